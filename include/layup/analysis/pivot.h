@@ -1,0 +1,19 @@
+/* Pivot tables, ROWS/COLUMNS[/MEASURE], exact for any window. Sums and counts cost
+ * O(threads * bins * log n), whatever the number of intervals. */
+#ifndef LAYUP_ANALYSIS_PIVOT_H
+#define LAYUP_ANALYSIS_PIVOT_H
+#include "layup/analysis/selection.h"
+
+enum { STANDARD_TABLE_COUNT = 6 };
+
+/* The tables of a .stats file, in its order. */
+extern const char *const standard_tables[STANDARD_TABLE_COUNT];
+
+/* Fails with ERROR_USAGE and says what would be right. Needs no trace. */
+bool pivot_check(const char *spec, struct error *err);
+
+/* Fills `tables` with one for each spec, sharing the work between them. The caller frees each. On
+ * failure none is left. A label says which state, thread or bin it stands for. */
+bool pivot_compute(const struct inquiry *inquiry, const char *const *specs, size_t count,
+                   struct table **tables, struct error *err);
+#endif

@@ -1,0 +1,35 @@
+/* The part of a trace that a table, a report or a picture is about. */
+#ifndef LAYUP_ANALYSIS_SELECTION_H
+#define LAYUP_ANALYSIS_SELECTION_H
+#include "layup/store/store.h"
+
+/* The arrays are borrowed. */
+struct selection {
+    struct range window;
+    enum view view;
+    const bool *rows;          /* for each row of the view, whether it is shown; NULL for all */
+    const bool *hidden_states; /* for each state; NULL for none */
+};
+
+/* All that an analysis needs. */
+struct inquiry {
+    struct store *store;
+    struct selection selection;
+    unsigned jobs;             /* threads that it may use; at least 1 */
+    const atomic_bool *cancel; /* may be NULL */
+    size_t bins;               /* of Time Bin; 0 for the default */
+    int digits;                /* negative for the default */
+};
+
+/* Whether a thread's intervals of a kind are in a shown row and not hidden. O(1), but
+ * O(log rows) with a filter on node:cpu. */
+bool selection_includes(const struct trace *trace, const struct selection *selection,
+                        uint32_t thread, uint32_t kind);
+
+/* A pattern is a list, split by commas, of labels or names with `*` and `?`, and of number ranges:
+ * "0:*", "3-7", "MPI_*,idle". A backslash makes the next character plain. Each function gives a
+ * new array for `struct selection`, which the caller frees, or NULL without memory. */
+bool *rows_matching(const struct trace *trace, enum view view, const char *pattern,
+                    size_t *match_count);
+bool *states_matching(const struct trace *trace, const char *pattern, size_t *match_count);
+#endif

@@ -1,0 +1,15 @@
+/* Tables as text. A name from a trace stays text in every format: never a control sequence, a
+ * formula, markup, or a new row or column. */
+#ifndef LAYUP_ANALYSIS_TABLE_WRITER_H
+#define LAYUP_ANALYSIS_TABLE_WRITER_H
+#include "layup/base/buffer.h"
+#include "layup/trace/table.h"
+
+enum table_format { TABLE_TEXT, TABLE_STATS, TABLE_CSV, TABLE_JSON, TABLE_MARKDOWN };
+
+bool table_format_parse(const char *name, enum table_format *format);
+
+/* Appends one whole document. Check `out->failed`. */
+void tables_write(struct table *const *tables, size_t count, struct range window,
+                  enum table_format format, struct buffer *out);
+#endif

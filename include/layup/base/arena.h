@@ -1,0 +1,19 @@
+/* Memory that is released all at once, and never moves. A zeroed arena is empty. One thread. */
+#ifndef LAYUP_BASE_ARENA_H
+#define LAYUP_BASE_ARENA_H
+#include "layup/base/error.h"
+#include "layup/base/text.h"
+
+struct arena {
+    struct arena_block *last;
+    bool failed; /* an allocation has failed */
+};
+
+void *arena_allocate(struct arena *arena, size_t count, size_t size); /* zeroed; NULL on failure */
+
+/* These give "" on failure, so that `failed` can be checked once, at the end. */
+const char *arena_copy(struct arena *arena, struct text text);
+const char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+void arena_free(struct arena *arena);
+#endif

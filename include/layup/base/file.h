@@ -1,0 +1,36 @@
+/* Files that are written whole or not at all, and the folders that hold them. */
+#ifndef LAYUP_BASE_FILE_H
+#define LAYUP_BASE_FILE_H
+#include "layup/base/error.h"
+#include "layup/base/text.h"
+
+/* Written under a temporary name beside `path`, and renamed when complete. A path that names a
+ * pipe or a device is written directly. */
+struct output;
+struct output *output_create(const char *path, struct error *err);
+bool output_write(struct output *output, struct text bytes, struct error *err);
+bool output_finish(struct output *output, struct error *err); /* frees it, also on failure */
+void output_abandon(struct output *output);                   /* accepts NULL */
+
+bool file_save(const char *path, struct text bytes, struct error *err); /* all of the above */
+
+/* A descriptor for a new file in `folder` that has no name, so that nothing is ever left behind.
+ * -1 on failure. */
+int file_nameless(const char *folder, struct error *err);
+
+/* Go on after short transfers. On failure they set errno; reading past the end sets EIO. */
+bool write_fully(int fd, const void *bytes, size_t size);
+bool write_fully_at(int fd, const void *bytes, size_t size, uint64_t offset);
+bool read_fully_at(int fd, void *into, size_t size, uint64_t offset);
+
+/* Makes the folder and its parents, private to the user. */
+bool folder_make(const char *path, struct error *err);
+
+/* "$variable/layup", or else "$HOME/fallback/layup". The caller frees it. NULL if neither is set.
+ */
+char *folder_for_user(const char *variable, const char *fallback);
+
+char *path_join(const char *folder,
+                const char *name); /* the caller frees it; NULL without memory */
+const char *path_last_part(const char *path);
+#endif

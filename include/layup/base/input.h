@@ -1,0 +1,41 @@
+/* A stream of bytes from a file or a pipe, with gzip and zstd unpacked. One thread at a time.
+ * Reading never fails outright: where the data is cut short, damaged or unreadable the stream
+ * ends, and input_problem() says why. */
+#ifndef LAYUP_BASE_INPUT_H
+#define LAYUP_BASE_INPUT_H
+#include "layup/base/error.h"
+#include "layup/base/text.h"
+
+struct input;
+
+struct input_watch {
+    const atomic_bool *cancel;  /* ends the stream, also while it waits on a pipe */
+    _Atomic uint64_t *progress; /* grows by the bytes taken from the file, before unpacking */
+};
+
+/* "-" is standard input. The watch's members may be NULL, and must outlive the input. */
+struct input *input_open(const char *path, struct input_watch watch, struct error *err);
+void input_close(struct input *input); /* accepts NULL */
+
+/* From here on, drops a byte order mark and turns UTF-16 into UTF-8. Call it before reading. */
+void input_decode_text(struct input *input);
+
+/* The next `size` bytes, or all that are left, without taking them. Valid until the next call. */
+struct text input_peek(struct input *input, size_t size);
+
+/* Takes `size` bytes; fewer only at the end. */
+size_t input_read(struct input *input, void *into, size_t size);
+uint64_t input_offset(const struct input *input); /* bytes taken so far */
+
+const char *input_problem(const struct input *input); /* NULL if there was none */
+
+/* Whether this is a plain, unpacked file. input_spool() makes it one, by copying what is left to
+ * a nameless file in `folder`; call it before reading. */
+bool input_can_seek(const struct input *input);
+bool input_spool(struct input *input, const char *folder, struct error *err);
+
+/* These need an input that can seek, and do not move the stream. */
+uint64_t input_size(const struct input *input);
+size_t input_read_at(struct input *input, uint64_t offset, void *into, size_t size);
+const char *input_seekable_path(const struct input *input); /* for a library that opens by name */
+#endif

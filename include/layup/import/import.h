@@ -1,0 +1,33 @@
+/* From paths to an open store: through the cache where it holds these files, else by reading them.
+ */
+#ifndef LAYUP_IMPORT_IMPORT_H
+#define LAYUP_IMPORT_IMPORT_H
+#include "layup/formats/format.h"
+#include "layup/store/store.h"
+
+struct import_progress {
+    uint64_t bytes_read;
+    uint64_t bytes_total; /* 0 if not known, as for a pipe */
+    double indexed;       /* from 0 to 1, once everything has been read; negative before */
+    int64_t elapsed;      /* nanoseconds */
+};
+
+struct import_request {
+    const char *const *paths;
+    size_t path_count;
+    struct read_options reading;
+    enum alignment alignment;
+    unsigned jobs;             /* 0 for workers_default() */
+    const atomic_bool *cancel; /* may be NULL; a cancelled import leaves nothing behind */
+    bool refresh;              /* read the files even if the cache has them */
+
+    /* Either may be NULL. `progress` is called ten times a second from another thread, but only
+     * while files are read; `notice` tells of something unusual about the cache. */
+    void (*progress)(void *context, const struct import_progress *progress);
+    void (*notice)(void *context, const char *message);
+    void *context;
+};
+
+/* The caller closes the store. */
+struct store *import_open(const struct import_request *request, struct error *err);
+#endif

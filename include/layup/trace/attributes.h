@@ -1,0 +1,22 @@
+/* Attributes are stored as the members of a JSON object, as loosely as their file wrote them. */
+#ifndef LAYUP_TRACE_ATTRIBUTES_H
+#define LAYUP_TRACE_ATTRIBUTES_H
+#include "layup/base/buffer.h"
+#include "layup/trace/model.h"
+
+/* For readers: each appends one member to `members`. */
+void attributes_add_text(struct buffer *members, struct text name, struct text value);
+void attributes_add_integer(struct buffer *members, struct text name, int64_t value);
+void attributes_add_real(struct buffer *members, struct text name, double value);
+
+/* Takes the next member off `rest`, and replaces the buffers' contents with its name and its
+ * value as a person would read them: strings unescaped, lists and objects on one line. */
+bool attributes_next(struct text *rest, struct buffer *name, struct buffer *value);
+
+/* Appends the typed fields and the attributes as one strictly valid JSON object. */
+void detail_to_json(const struct detail *detail, struct buffer *out);
+
+/* Appends what stands between a JSON string's quotes, unescaped. An unknown escape keeps its
+ * backslash. */
+void json_unescape(struct text escaped, struct buffer *out);
+#endif

@@ -1,0 +1,107 @@
+/* An opened trace: everything but its events, which the store holds. It never changes, so any
+ * thread may read it. Times are trace time, in which the earliest interval begins at 0. Texts are
+ * never NULL, and may hold any bytes but NUL: make them safe before they reach a terminal. */
+#ifndef LAYUP_TRACE_TRACE_H
+#define LAYUP_TRACE_TRACE_H
+#include "layup/trace/model.h"
+#include "layup/trace/table.h"
+
+struct source {
+    const char *path;
+    const char *format; /* "chrome" */
+};
+
+struct state {
+    const char *name;
+    uint32_t colour;   /* the file's, or NO_COLOUR */
+    uint32_t category; /* the one that it spends most time in */
+    int64_t exclusive; /* over the whole run */
+    uint64_t count;    /* of intervals: 0 for a name that only instants or arrows have */
+};
+
+struct rank {
+    const char *label; /* "3" */
+    const char *name;  /* the process's, or "" */
+    int64_t number;
+    uint32_t node;
+    uint32_t first_thread, thread_count;
+};
+
+struct node {
+    const char *label; /* its name, or else a number */
+};
+
+struct thread {
+    const char *label;         /* its number within its rank */
+    const char *label_in_node; /* its number in the node:thread view */
+    const char *name;          /* or "" */
+    const char *device;        /* "GPU 0" for a device's stream, "" on the host */
+    uint32_t rank, node;       /* may be NO_ID, but only for a thread without intervals */
+    uint32_t source;
+    int64_t shift;     /* trace time = the file's own timestamp + shift */
+    struct range life; /* first begin to last end */
+    uint64_t interval_count, instant_count, arrow_end_count;
+    uint64_t first_interval_id; /* an interval's id in the trace is this plus its index */
+    const int32_t *cpus;        /* those that its intervals name, rising */
+    size_t cpu_count;
+};
+
+struct counter {
+    const char *name;
+    uint32_t rank, thread; /* either may be NO_ID */
+    uint64_t sample_count;
+    double least, most;
+};
+
+/* A line of a view. It holds its threads' intervals: in node:cpu, only those on its cpu. */
+struct row {
+    const char *label; /* "0:3" */
+    const char *name;  /* the thread's, the process's or the host's, or "" */
+    uint32_t rank;     /* NO_ID in node:cpu */
+    uint32_t node;
+    int32_t cpu; /* NO_CPU except in node:cpu */
+    const uint32_t *threads;
+    size_t thread_count;
+};
+
+struct rows {
+    const struct row *items; /* in the screen's order: natural, but device rows after the host's */
+    size_t count;
+};
+
+struct trace {
+    const struct source *sources;
+    const struct state *states;     /* in natural order of name, with "Running" last */
+    const char *const *categories;  /* in natural order, so "" is first */
+    const struct kind *kinds;       /* in no defined order; two may be equal */
+    const struct rank *ranks;       /* by number; only those with intervals */
+    const struct node *nodes;       /* in natural order */
+    const struct thread *threads;   /* in the order of rank:thread, then those without intervals */
+    const struct counter *counters; /* by rank, thread and name */
+    const char *const *warnings;
+    const struct table *const *tables; /* ready-made, from .stats files */
+    size_t source_count, state_count, category_count, kind_count, rank_count, node_count;
+    size_t counter_count, warning_count, table_count;
+    size_t thread_count;     /* those with intervals */
+    size_t all_thread_count; /* and those with only instants or arrows */
+
+    struct rows rows[VIEW_COUNT]; /* node:cpu has none where no cpu is known */
+    enum view default_view;
+    bool names_ranks, names_nodes; /* whether the files said so, or layup numbered them */
+
+    int64_t span;        /* the latest end of an interval */
+    struct range extent; /* from the earliest to the latest event of any sort; holds [0, span] */
+    uint64_t interval_count, instant_count, arrow_count, sample_count;
+};
+
+/* The row that shows a thread's time on a cpu, or NO_ID. The cpu matters only in node:cpu.
+ * O(1), but O(log rows) in node:cpu. */
+uint32_t trace_row_of(const struct trace *trace, enum view view, uint32_t thread, int32_t cpu);
+uint32_t trace_find_state(const struct trace *trace, const char *name); /* or NO_ID; O(log n) */
+uint32_t trace_find_rank(const struct trace *trace, int64_t number);    /* or NO_ID; O(log n) */
+
+static inline uint32_t trace_state_of(const struct trace *trace, uint32_t kind)
+{
+    return trace->kinds[kind].state;
+}
+#endif

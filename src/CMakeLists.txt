@@ -1,0 +1,27 @@
+# Every room but record/ goes into one library, which the program and the tests link.
+set(rooms base trace formats store import analysis render tui cli)
+list(TRANSFORM rooms APPEND "/*.c" OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+
+add_library(layup_rooms STATIC ${sources})
+target_include_directories(layup_rooms PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(layup_rooms PRIVATE ${LAYUP_WARNINGS})
+target_compile_definitions(layup_rooms PRIVATE LAYUP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(layup_rooms PUBLIC PkgConfig::NCURSES PkgConfig::TERMKEY PkgConfig::SQLITE
+                                         PkgConfig::ZLIB PkgConfig::ZSTD Threads::Threads m)
+if(LAYUP_WITH_ISAL AND ISAL_FOUND)
+  target_link_libraries(layup_rooms PUBLIC PkgConfig::ISAL)
+  set_property(SOURCE base/unpack.c APPEND PROPERTY COMPILE_DEFINITIONS LAYUP_HAVE_ISAL)
+endif()
+
+# A room that generates a source or needs an optional library says so in its own room.cmake.
+file(GLOB room_scripts CONFIGURE_DEPENDS */room.cmake)
+foreach(script IN LISTS room_scripts)
+  include(${script})
+endforeach()
+
+add_executable(layup cli/main.c)
+target_compile_options(layup PRIVATE ${LAYUP_WARNINGS})
+target_link_libraries(layup PRIVATE layup_rooms)
+set_target_properties(layup PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -36,8 +36,8 @@ struct format {
     bool (*read)(const struct reading *reading, struct error *err);
 };
 
-extern const struct format *const formats[];
-extern const size_t format_count;
+extern const struct format *const known_formats[];
+extern const size_t known_format_count;
 
 const struct format *format_named(const char *name); /* or NULL */
 

@@ -1,0 +1,34 @@
+/* The commands, in one table from which dispatch and help both come.
+ * A new command is a file with its run function, and a line in commands.c. */
+#ifndef LAYUP_CLI_COMMANDS_H
+#define LAYUP_CLI_COMMANDS_H
+#include "options.h"
+
+enum { EXAMPLE_LIMIT = 5 };
+
+struct example {
+    const char *line, *purpose;
+};
+
+struct command {
+    const char *name;  /* "" for the viewer */
+    const char *usage; /* what follows the name */
+    const char *summary;
+    const char *details; /* paragraphs for its own help, each on one line; may be NULL */
+    unsigned groups;     /* of the options that it takes */
+    bool needs_files;
+    struct example examples[EXAMPLE_LIMIT];
+    /* On failure the caller prints the error, and its kind gives the exit status. */
+    bool (*run)(const struct options *options, struct error *err);
+};
+
+extern const struct command commands[]; /* the viewer is the first */
+extern const size_t command_count;
+
+const struct command *command_named(const char *name); /* or NULL */
+
+bool view_command(const struct options *options, struct error *err);
+bool show_command(const struct options *options, struct error *err);
+bool stats_command(const struct options *options, struct error *err);
+bool info_command(const struct options *options, struct error *err);
+#endif

@@ -1,0 +1,68 @@
+/* The options of every command, in one table from which parsing and help both come.
+ * A new option is a member of `struct options`, a setter and a line in options.c. */
+#ifndef LAYUP_CLI_OPTIONS_H
+#define LAYUP_CLI_OPTIONS_H
+#include "layup/analysis/table_writer.h"
+#include "layup/import/import.h"
+
+/* A command takes options by the group. */
+enum option_group {
+    OPTIONS_GENERAL = 1 << 0,   /* --help, --version */
+    OPTIONS_READING = 1 << 1,   /* how the files are read */
+    OPTIONS_SELECTION = 1 << 2, /* window, view, rows, hidden states */
+    OPTIONS_LOOK = 1 << 3,      /* how the timeline is drawn */
+    OPTIONS_FRAME = 1 << 4,     /* a picture on standard output */
+    OPTIONS_TABLES = 1 << 5,
+    OPTIONS_FORMAT = 1 << 6,
+    OPTIONS_OUTPUT = 1 << 7,
+};
+
+enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
+
+/* What the user asked for. Strings point into argv, and are NULL where not given. */
+struct options {
+    ARRAY(const char *) paths;
+    bool help, version;
+
+    struct read_options reading;
+    enum alignment alignment;
+    unsigned jobs; /* 0 if not given */
+    bool refresh;  /* read the files even if the cache has them */
+
+    bool has_from, has_to, has_view;
+    int64_t from, to;
+    enum view view;
+    const char *rows; /* a pattern; those given are joined by commas */
+    const char *hide; /* likewise */
+
+    const char *theme;
+    int width, height; /* of --size; 0 if not given */
+    enum colour_use colour;
+
+    ARRAY(const char *) tables;
+    size_t bins; /* 0 if not given */
+    int digits;  /* negative if not given */
+    bool has_format;
+    enum table_format format;
+    const char *output;
+
+    struct arena arena;
+};
+
+struct option_spec {
+    const char *name;     /* without its dashes */
+    char letter;          /* its short form, or 0 */
+    const char *argument; /* "TIME"; NULL for a flag */
+    enum option_group group;
+    const char *help;
+    /* The words that it takes, for help and suggestions; NULL past the last. May be NULL. */
+    const char *(*choice)(size_t index);
+    /* On failure says what is wrong with the value; the parser adds the option's name. */
+    bool (*set)(struct options *options, const char *value, struct error *err);
+};
+
+extern const struct option_spec option_specs[];
+extern const size_t option_spec_count;
+
+void options_free(struct options *options);
+#endif

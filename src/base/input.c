@@ -1,0 +1,335 @@
+/* Bytes pass through up to three stages, each with a queue of what it has made and the next has
+ * not yet taken: the file, unpacking, and UTF-16. Large reads go around the queues. */
+#include "layup/base/input.h"
+
+#include "layup/base/array.h"
+#include "layup/base/buffer.h"
+#include "layup/base/cursor.h"
+#include "layup/base/file.h"
+#include "unpack.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { QUEUE_STEP = 1 << 16, CANCEL_CHECK_MS = 100, PIPE_SIZE = 1 << 20 };
+
+struct queue {
+    struct buffer bytes;
+    size_t taken;
+};
+
+struct input {
+    int fd;
+    bool is_regular, file_has_ended, unpacking_has_ended;
+    uint64_t size, file_offset, offset;
+    uint64_t progress_reported;
+    struct input_watch watch;
+    struct unpacker *unpacker;
+    bool is_text, is_utf16;
+    enum byte_order utf16_order;
+    struct queue packed, utf16, ready;
+    char problem[128];
+    char fd_path[32];
+};
+
+typedef size_t stage(struct input *input, char *into, size_t size);
+
+static struct text queued(const struct queue *queue)
+{
+    return text_after(buffer_text(&queue->bytes), queue->taken);
+}
+
+static void note_problem(struct input *input, const char *problem)
+{
+    if (!input->problem[0])
+        snprintf(input->problem, sizeof input->problem, "%s", problem);
+}
+
+/* Tops a queue up to `wanted` bytes, or to the end of its stage. */
+static struct text fill(struct input *input, struct queue *queue, stage *from, size_t wanted)
+{
+    struct text held = queued(queue);
+    if (held.size >= wanted)
+        return held;
+    if (held.size)
+        memmove(queue->bytes.data, held.data, held.size);
+    queue->bytes.size = held.size;
+    queue->taken = 0;
+    while (queue->bytes.size < wanted) {
+        char *room = buffer_reserve(&queue->bytes, QUEUE_STEP);
+        if (!room)
+            note_problem(input, "reading stopped for want of memory");
+        size_t added = room ? from(input, room, QUEUE_STEP) : 0;
+        if (added == 0)
+            break;
+        queue->bytes.size += added;
+    }
+    return queued(queue);
+}
+
+static void report_progress(struct input *input, uint64_t bytes)
+{
+    if (input->is_regular)
+        bytes = MIN(bytes, input->size - MIN(input->size, input->progress_reported));
+    input->progress_reported += bytes;
+    if (input->watch.progress)
+        atomic_fetch_add_explicit(input->watch.progress, bytes, memory_order_relaxed);
+}
+
+static size_t read_file(struct input *input, char *into, size_t size)
+{
+    while (!input->file_has_ended && !is_cancelled(input->watch.cancel)) {
+        struct pollfd waiting = {.fd = input->fd, .events = POLLIN};
+        if (!input->is_regular && poll(&waiting, 1, CANCEL_CHECK_MS) <= 0)
+            continue;
+        ssize_t got = read(input->fd, into, size);
+        if (got > 0) {
+            input->file_offset += (uint64_t)got;
+            report_progress(input, (uint64_t)got);
+            return (size_t)got;
+        }
+        if (got < 0 && (errno == EINTR || errno == EAGAIN))
+            continue;
+        if (got < 0 && !input->problem[0])
+            snprintf(input->problem, sizeof input->problem,
+                     "cannot be read past byte %" PRIu64 ": %s", input->file_offset,
+                     strerror(errno));
+        input->file_has_ended = true;
+    }
+    return 0;
+}
+
+static void stop_unpacking(struct input *input, const char *why)
+{
+    if (why && !input->problem[0])
+        snprintf(input->problem, sizeof input->problem, "the compressed data %s at byte %" PRIu64,
+                 why, input->file_offset - queued(&input->packed).size);
+    input->unpacking_has_ended = true;
+}
+
+static size_t read_unpacked(struct input *input, char *into, size_t size)
+{
+    if (!input->unpacker)
+        return read_file(input, into, size);
+    while (!input->unpacking_has_ended && !is_cancelled(input->watch.cancel)) {
+        struct text packed = fill(input, &input->packed, read_file, 1), rest = packed;
+        size_t made = size;
+        bool ok = unpacker_run(input->unpacker, &rest, into, &made);
+        input->packed.taken += packed.size - rest.size;
+        if (!ok)
+            stop_unpacking(input, "is damaged");
+        else if (made == 0 && packed.size == 0)
+            stop_unpacking(input, unpacker_is_complete(input->unpacker) ? NULL : "is cut short");
+        if (made)
+            return made;
+    }
+    return 0;
+}
+
+static size_t read_utf16(struct input *input, char *into, size_t size)
+{
+    enum { LONGEST_CHARACTER = 4 };
+    struct buffer out = {.data = into, .capacity = size}; /* never grows: see the loop's test */
+    while (out.size + LONGEST_CHARACTER < size) {
+        struct text units = fill(input, &input->utf16, read_unpacked, LONGEST_CHARACTER);
+        struct cursor cursor = cursor_over(units, input->utf16_order);
+        uint32_t character = cursor_u16(&cursor);
+        if (cursor.failed)
+            break;
+        input->utf16.taken += 2;
+        uint32_t low = cursor_u16(&cursor);
+        if ((character & 0xfc00) == 0xd800 && (low & 0xfc00) == 0xdc00) {
+            character = 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
+            input->utf16.taken += 2;
+        }
+        buffer_add_character(&out, character);
+    }
+    return out.size;
+}
+
+static stage *last_stage(const struct input *input)
+{
+    return input->is_utf16 ? read_utf16 : read_unpacked;
+}
+
+static void adopt_file(struct input *input, int fd)
+{
+    struct stat status;
+    input->fd = fd;
+    input->is_regular =
+        fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
+    input->size = input->is_regular ? (uint64_t)status.st_size : 0;
+    snprintf(input->fd_path, sizeof input->fd_path, "/proc/self/fd/%d", fd);
+    if (!input->is_regular)
+        fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE); /* fewer switches, if it is a pipe and may grow */
+}
+
+struct input *input_open(const char *path, struct input_watch watch, struct error *err)
+{
+    int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0) {
+        fail(err, "%s: cannot open it: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct input *input = allocate(1, sizeof *input);
+    if (!input) {
+        close(fd);
+        fail_memory(err);
+        return NULL;
+    }
+    input->watch = watch;
+    adopt_file(input, fd);
+
+    enum { MAGIC_SIZE = 4 };
+    enum packing packing = packing_of(fill(input, &input->ready, read_file, MAGIC_SIZE));
+    if (packing == PACKING_NONE)
+        return input;
+    input->packed = input->ready;
+    input->ready = (struct queue){0};
+    input->unpacker = unpacker_new(packing);
+    if (input->unpacker)
+        return input;
+    input_close(input);
+    fail_memory(err);
+    return NULL;
+}
+
+static void drop_stages(struct input *input)
+{
+    close(input->fd);
+    unpacker_free(input->unpacker);
+    buffer_free(&input->packed.bytes);
+    buffer_free(&input->utf16.bytes);
+    buffer_free(&input->ready.bytes);
+}
+
+void input_close(struct input *input)
+{
+    if (!input)
+        return;
+    if (input->is_regular)
+        report_progress(input, input->size);
+    drop_stages(input);
+    free(input);
+}
+
+/* Text without a byte order mark gives itself away: ASCII has a zero in every other byte. */
+static bool has_zeros_only_at(struct text head, size_t parity)
+{
+    for (size_t i = 0; i < head.size; i++)
+        if ((head.data[i] == '\0') != (i % 2 == parity))
+            return false;
+    return head.size >= 4;
+}
+
+void input_decode_text(struct input *input)
+{
+    if (input->is_text)
+        return;
+    input->is_text = true;
+    struct text head = input_peek(input, 8);
+    bool has_mark = text_starts(head, "\xff\xfe") || text_starts(head, "\xfe\xff");
+    if (has_mark || has_zeros_only_at(head, 0) || has_zeros_only_at(head, 1)) {
+        input->is_utf16 = true;
+        input->utf16_order =
+            head.data[0] == '\xfe' || !head.data[0] ? BIG_END_FIRST : LITTLE_END_FIRST;
+        input->utf16 = input->ready;
+        input->ready = (struct queue){0};
+    }
+    while (text_starts(input_peek(input, 3), "\xef\xbb\xbf"))
+        input->ready.taken += 3;
+}
+
+struct text input_peek(struct input *input, size_t size)
+{
+    struct text held = fill(input, &input->ready, last_stage(input), size);
+    held.size = MIN(held.size, size);
+    return held;
+}
+
+size_t input_read(struct input *input, void *into, size_t size)
+{
+    size_t done = 0;
+    for (size_t got = 1; got > 0 && done < size; done += got) {
+        char *next = (char *)into + done;
+        if (queued(&input->ready).size == 0 && size - done >= QUEUE_STEP) {
+            got = last_stage(input)(input, next, size - done);
+            continue;
+        }
+        struct text held = fill(input, &input->ready, last_stage(input), 1);
+        got = MIN(held.size, size - done);
+        memcpy(next, held.data, got);
+        input->ready.taken += got;
+    }
+    input->offset += done;
+    return done;
+}
+
+uint64_t input_offset(const struct input *input)
+{
+    return input->offset;
+}
+
+const char *input_problem(const struct input *input)
+{
+    return input->problem[0] ? input->problem : NULL;
+}
+
+bool input_can_seek(const struct input *input)
+{
+    return input->is_regular && !input->unpacker && !input->is_utf16;
+}
+
+bool input_spool(struct input *input, const char *folder, struct error *err)
+{
+    if (input_can_seek(input))
+        return true;
+    int fd = file_nameless(folder, err);
+    if (fd < 0)
+        return false;
+    for (struct text held; (held = input_peek(input, QUEUE_STEP)).size;) {
+        if (!write_fully(fd, held.data, held.size)) {
+            fail(err, "cannot unpack it into %s: %s; set LAYUP_CACHE_DIR to a folder with room",
+                 folder, strerror(errno));
+            close(fd);
+            return false;
+        }
+        input->ready.taken += held.size;
+    }
+    struct input spooled = {.watch.cancel = input->watch.cancel, .is_text = input->is_text};
+    memcpy(spooled.problem, input->problem, sizeof spooled.problem);
+    drop_stages(input);
+    *input = spooled;
+    lseek(fd, 0, SEEK_SET);
+    adopt_file(input, fd);
+    return true;
+}
+
+uint64_t input_size(const struct input *input)
+{
+    return input->size;
+}
+
+size_t input_read_at(struct input *input, uint64_t offset, void *into, size_t size)
+{
+    if (offset >= input->size || is_cancelled(input->watch.cancel))
+        return 0;
+    size = (size_t)MIN(size, input->size - offset);
+    if (!read_fully_at(input->fd, into, size, offset)) {
+        note_problem(input, "part of it could not be read");
+        return 0;
+    }
+    report_progress(input, size);
+    return size;
+}
+
+const char *input_seekable_path(const struct input *input)
+{
+    return input->fd_path;
+}

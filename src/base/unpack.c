@@ -1,0 +1,139 @@
+#include "unpack.h"
+
+#include "layup/base/array.h"
+
+#include <zstd.h>
+#ifdef LAYUP_HAVE_ISAL
+#include <isa-l/igzip_lib.h>
+typedef struct inflate_state gzip_state;
+#else
+#define ZLIB_CONST
+#include <zlib.h>
+typedef z_stream gzip_state;
+#endif
+
+enum { GZIP_STEP_LIMIT = 1 << 30 }; /* both libraries count in 32 bits */
+
+struct unpacker {
+    enum packing packing;
+    bool is_complete;
+    gzip_state gzip;
+    ZSTD_DStream *zstd;
+};
+
+#ifdef LAYUP_HAVE_ISAL
+static bool gzip_start(gzip_state *state)
+{
+    isal_inflate_init(state);
+    state->crc_flag = ISAL_GZIP;
+    return true;
+}
+
+static void gzip_stop(gzip_state *state)
+{
+    (void)state;
+}
+
+static bool gzip_step(gzip_state *state, bool *has_ended)
+{
+    bool ok = isal_inflate(state) >= 0;
+    *has_ended = state->block_state == ISAL_BLOCK_FINISH;
+    return ok;
+}
+#else
+static bool gzip_start(gzip_state *state)
+{
+    enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+    return (state->state ? inflateReset(state) : inflateInit2(state, GZIP_WINDOW_BITS)) == Z_OK;
+}
+
+static void gzip_stop(gzip_state *state)
+{
+    inflateEnd(state);
+}
+
+static bool gzip_step(gzip_state *state, bool *has_ended)
+{
+    int status = inflate(state, Z_NO_FLUSH);
+    *has_ended = status == Z_STREAM_END;
+    return status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR;
+}
+#endif
+
+static bool run_gzip(struct unpacker *unpacker, struct text *packed, char *into, size_t *size)
+{
+    gzip_state *state = &unpacker->gzip;
+    size_t room = MIN(*size, GZIP_STEP_LIMIT);
+    *size = 0;
+    if (unpacker->is_complete) {
+        while (packed->size && packed->data[0] == '\0') /* tapes and tar pad with zeros */
+            *packed = text_after(*packed, 1);
+        if (!packed->size)
+            return true;
+        if (!gzip_start(state))
+            return false;
+    }
+    state->next_in = (unsigned char *)packed->data;
+    state->avail_in = (uint32_t)packed->size;
+    state->next_out = (unsigned char *)into;
+    state->avail_out = (uint32_t)room;
+    bool ok = gzip_step(state, &unpacker->is_complete);
+    *packed = text_after(*packed, packed->size - state->avail_in);
+    *size = room - state->avail_out;
+    return ok;
+}
+
+static bool run_zstd(struct unpacker *unpacker, struct text *packed, char *into, size_t *size)
+{
+    ZSTD_inBuffer in = {packed->data, packed->size, 0};
+    ZSTD_outBuffer out = {into, *size, 0};
+    size_t status = ZSTD_decompressStream(unpacker->zstd, &out, &in);
+    if (in.pos || out.pos)
+        unpacker->is_complete = status == 0;
+    *packed = text_after(*packed, in.pos);
+    *size = out.pos;
+    return !ZSTD_isError(status);
+}
+
+enum packing packing_of(struct text head)
+{
+    if (text_starts(head, "\x1f\x8b"))
+        return PACKING_GZIP;
+    /* pzstd begins with a skippable frame. */
+    bool is_zstd = text_starts(head, "\x28\xb5\x2f\xfd") || text_starts(head, "\x50\x2a\x4d\x18");
+    return is_zstd ? PACKING_ZSTD : PACKING_NONE;
+}
+
+struct unpacker *unpacker_new(enum packing packing)
+{
+    struct unpacker *unpacker = allocate(1, sizeof *unpacker);
+    if (!unpacker)
+        return NULL;
+    unpacker->packing = packing;
+    if (packing == PACKING_ZSTD)
+        unpacker->zstd = ZSTD_createDStream();
+    if (packing == PACKING_ZSTD ? unpacker->zstd != NULL : gzip_start(&unpacker->gzip))
+        return unpacker;
+    free(unpacker);
+    return NULL;
+}
+
+void unpacker_free(struct unpacker *unpacker)
+{
+    if (unpacker && unpacker->packing == PACKING_ZSTD)
+        ZSTD_freeDStream(unpacker->zstd);
+    else if (unpacker)
+        gzip_stop(&unpacker->gzip);
+    free(unpacker);
+}
+
+bool unpacker_run(struct unpacker *unpacker, struct text *packed, char *into, size_t *size)
+{
+    return unpacker->packing == PACKING_ZSTD ? run_zstd(unpacker, packed, into, size)
+                                             : run_gzip(unpacker, packed, into, size);
+}
+
+bool unpacker_is_complete(const struct unpacker *unpacker)
+{
+    return unpacker->is_complete;
+}

@@ -1,0 +1,20 @@
+/* Streaming gzip and zstd decoders behind one call. Members and frames may follow one another. */
+#ifndef LAYUP_BASE_UNPACK_H
+#define LAYUP_BASE_UNPACK_H
+#include "layup/base/text.h"
+
+enum packing { PACKING_NONE, PACKING_GZIP, PACKING_ZSTD };
+
+struct unpacker;
+
+enum packing packing_of(struct text head);
+struct unpacker *unpacker_new(enum packing packing); /* NULL without memory */
+void unpacker_free(struct unpacker *unpacker);       /* accepts NULL */
+
+/* Takes bytes off `packed` and writes up to `*size`, which becomes the number written. False if
+ * the data is damaged; what was written is still good. */
+bool unpacker_run(struct unpacker *unpacker, struct text *packed, char *into, size_t *size);
+
+/* Whether the data could end here. */
+bool unpacker_is_complete(const struct unpacker *unpacker);
+#endif

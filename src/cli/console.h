@@ -10,9 +10,6 @@ void console_warnings(const struct trace *trace);
 /* Whether a command's result goes to a terminal. */
 bool console_is_terminal(const struct options *options);
 
-/* Fails if -o names one of the traces. */
-bool console_check_output(const struct options *options, struct error *err);
-
 /* Writes a command's result, as it is, to standard output, or whole or not at all to the file of
  * -o. Fails if the buffer has. A closed pipe ends the program quietly. */
 bool console_deliver(const struct options *options, const struct buffer *result, struct error *err);

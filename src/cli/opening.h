@@ -12,7 +12,7 @@ struct opened {
 
 /* Imports if need be, with progress on a terminal. A signal that ends the program meanwhile does
  * so only once nothing is left behind. Afterwards signals are as they were. The trace's warnings
- * are not printed. On failure there is nothing to close. */
+ * are not printed. Fails if -o names one of the traces. On failure there is nothing to close. */
 bool opened_from(const struct options *options, struct opened *opened, struct error *err);
 void opened_close(struct opened *opened);
 #endif

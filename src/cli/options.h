@@ -49,16 +49,20 @@ struct options {
     struct arena arena;
 };
 
+/* The words that an option takes, for help and suggestions; NULL past the last. */
+typedef const char *option_choice(size_t index);
+void choices_write(option_choice *choice, struct buffer *out); /* "a, b or c" */
+
 struct option_spec {
     const char *name;     /* without its dashes */
     char letter;          /* its short form, or 0 */
     const char *argument; /* "TIME"; NULL for a flag */
     enum option_group group;
     const char *help;
-    /* The words that it takes, for help and suggestions; NULL past the last. May be NULL. */
-    const char *(*choice)(size_t index);
+    option_choice *choice; /* may be NULL */
     /* On failure says what is wrong with the value; the parser adds the option's name. */
     bool (*set)(struct options *options, const char *value, struct error *err);
+    size_t flag; /* for a flag, in place of `set`: the offset of its bool in `struct options` */
 };
 
 extern const struct option_spec option_specs[];

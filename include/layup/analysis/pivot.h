@@ -16,4 +16,14 @@ bool pivot_check(const char *spec, struct error *err);
  * failure none is left. A label says which state, thread or bin it stands for. */
 bool pivot_compute(const struct inquiry *inquiry, const char *const *specs, size_t count,
                    struct table **tables, struct error *err);
+
+/* A .stats file has no timeline. For one, pivot_compute() gives copies of the stored tables that
+ * have those titles, with or without the measure. */
+static inline bool trace_has_only_tables(const struct trace *trace)
+{
+    return trace->table_count > 0 && trace->interval_count == 0;
+}
+
+/* Fills `tables` with a copy of each stored table. On failure none is left. */
+bool pivot_copy_stored(const struct inquiry *inquiry, struct table **tables, struct error *err);
 #endif

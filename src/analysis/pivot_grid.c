@@ -1,0 +1,127 @@
+#include "pivot_grid.h"
+
+static size_t capacity_for(size_t needed, size_t capacity)
+{
+    return needed <= capacity ? capacity : MAX(needed, capacity + capacity / 2);
+}
+
+static bool make_room(struct pivot_grid *grid, struct error *err)
+{
+    size_t rows = MAX(axis_size(&grid->rows), 1), columns = MAX(axis_size(&grid->columns), 1);
+    if (rows <= grid->row_capacity && columns <= grid->column_capacity &&
+        rows * columns <= TABLE_CELL_LIMIT)
+        return true;
+    if (rows > TABLE_CELL_LIMIT / columns)
+        return fail(err,
+                    "the table %s would have more than %s cells; narrow it with --rows, --hide, "
+                    "--from and --to, or choose a coarser --table such as type/all",
+                    pivot_spec_title(&grid->spec).text, format_count(TABLE_CELL_LIMIT).text);
+
+    rows = capacity_for(rows, grid->row_capacity);
+    columns = capacity_for(columns, grid->column_capacity);
+    int64_t *cells = allocate(rows * columns, sizeof *cells);
+    if (!cells)
+        return fail_memory(err);
+    for (size_t row = 0; row < grid->row_capacity; row++)
+        memcpy(&cells[row * columns], &grid->cells[row * grid->column_capacity],
+               grid->column_capacity * sizeof *cells);
+    free(grid->cells);
+    grid->cells = cells;
+    grid->row_capacity = rows;
+    grid->column_capacity = columns;
+    return true;
+}
+
+bool pivot_grid_start(struct pivot_grid *grid, const struct pivot_spec *spec,
+                      struct pivot_scope *scope, struct error *err)
+{
+    *grid = (struct pivot_grid){.spec = *spec};
+    if (!axis_start(&grid->rows, spec->rows, scope) ||
+        !axis_start(&grid->columns, spec->columns, scope))
+        return fail_memory(err);
+    return make_room(grid, err);
+}
+
+static int64_t amount_of(const struct kind_sums *sums, enum measure measure)
+{
+    switch (measure) {
+    case MEASURE_DURATION:
+        return sums->exclusive;
+    case MEASURE_INCLUSIVE:
+        return sums->inclusive;
+    case MEASURE_COUNT:
+        return sums->count;
+    }
+    return 0;
+}
+
+static bool place_on(struct axis *axis, uint32_t thread, size_t bin, const struct kind_sums *sums,
+                     size_t *place)
+{
+    if (sums->is_left_out && axis_has(axis->spec, DIMENSION_TYPE))
+        return true;
+    return axis_place(axis, thread, sums->kind, bin, place);
+}
+
+bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
+                    const struct kind_sums *sums, size_t count, struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t row = 0, column = 0;
+        if (!place_on(&grid->rows, thread, bin, &sums[i], &row) ||
+            !place_on(&grid->columns, thread, bin, &sums[i], &column))
+            return fail_memory(err);
+        if (!make_room(grid, err))
+            return false;
+        int64_t *cell = &grid->cells[row * grid->column_capacity + column];
+        if (!sums[i].is_left_out)
+            *cell = sum_add(*cell, amount_of(&sums[i], grid->spec.measure));
+    }
+    return true;
+}
+
+static bool fill_values(const struct pivot_grid *grid, const size_t *row_places,
+                        const size_t *column_places, struct table *table, struct error *err)
+{
+    enum value_type type = grid->spec.measure == MEASURE_COUNT ? VALUE_COUNT : VALUE_TIME;
+    for (size_t row = 0; row < table->row_count; row++) {
+        const int64_t *cells = &grid->cells[row_places[row] * grid->column_capacity];
+        for (size_t column = 0; column < table->column_count; column++) {
+            int64_t sum = cells[column_places[column]];
+            if (sum == SUM_OVERFLOW)
+                return fail(err,
+                            "in the table %s, the sum for %.100s and %.100s is over 292 years, "
+                            "which is too large to hold; check --unit, or narrow the window",
+                            table->title, table->rows[row].text, table->columns[column].text);
+            *table_at(table, row, column) = (struct value){.type = type, .integer = sum};
+        }
+    }
+    return true;
+}
+
+struct table *pivot_grid_table(const struct pivot_grid *grid, struct error *err)
+{
+    struct table *table = table_new(pivot_spec_title(&grid->spec).text, axis_size(&grid->rows),
+                                    axis_size(&grid->columns), err);
+    if (!table)
+        return NULL;
+    table->digits = grid->rows.scope->digits;
+    size_t *row_places = axis_write_labels(&grid->rows, table->rows, &table->arena);
+    size_t *column_places = axis_write_labels(&grid->columns, table->columns, &table->arena);
+    bool ok = row_places && column_places && !table->arena.failed
+                  ? fill_values(grid, row_places, column_places, table, err)
+                  : fail_memory(err);
+    free(row_places);
+    free(column_places);
+    if (ok)
+        return table;
+    table_free(table);
+    return NULL;
+}
+
+void pivot_grid_free(struct pivot_grid *grid)
+{
+    axis_free(&grid->rows);
+    axis_free(&grid->columns);
+    free(grid->cells);
+}

@@ -1,0 +1,96 @@
+#include "pivot_spec.h"
+
+#include "layup/trace/model.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *name, *other_names[2];
+} dimensions[DIMENSION_COUNT] = {
+    [DIMENSION_NONE] = {""},
+    [DIMENSION_BIN] = {"Time Bin", {"bin"}},
+    [DIMENSION_NODE] = {"node"},
+    [DIMENSION_RANK] = {"rank"},
+    [DIMENSION_THREAD] = {"thread"},
+    [DIMENSION_CPU] = {"cpu"},
+    [DIMENSION_TYPE] = {"type", {"state", "etype"}},
+    [DIMENSION_CATEGORY] = {"category"},
+    [DIMENSION_ALL] = {"all"},
+};
+
+static const char *const measures[] = {
+    [MEASURE_DURATION] = "sum(duration)",
+    [MEASURE_INCLUSIVE] = "sum(inclusive)",
+    [MEASURE_COUNT] = "count",
+};
+
+static bool parse_dimension(struct text name, enum dimension *found, struct error *err)
+{
+    name = text_trim(name);
+    for (*found = DIMENSION_NONE + 1; *found < DIMENSION_COUNT; ++*found) {
+        if (text_is_any_case(name, dimensions[*found].name))
+            return true;
+        for (size_t i = 0; i < COUNT_OF(dimensions->other_names); i++) {
+            const char *other = dimensions[*found].other_names[i];
+            if (other && text_is_any_case(name, other))
+                return true;
+        }
+    }
+    return fail_as(err, ERROR_USAGE,
+                   "'%.*s' is not a dimension; use bin, node, rank, thread, cpu, type, category or "
+                   "all, or two of them joined by a colon",
+                   TEXT_ARGS(name));
+}
+
+static bool parse_axis(struct text text, struct axis_spec *axis, struct error *err)
+{
+    char name[40];
+    enum view view;
+    snprintf(name, sizeof name, "%.*s", TEXT_ARGS(text));
+    if (view_parse(name, &view)) /* which knows Jumpshot's names */
+        text = text_of(view_name(view));
+
+    bool is_pair = text_find(text, ":") != NULL;
+    if (!parse_dimension(text_split(&text, ':'), &axis->parts[0], err) ||
+        (is_pair && !parse_dimension(text, &axis->parts[1], err)))
+        return false;
+    return axis->parts[0] != axis->parts[1] ||
+           fail_as(err, ERROR_USAGE, "'%s' joins a dimension to itself; name it once", name);
+}
+
+static bool parse_measure(struct text name, enum measure *measure, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(measures); i++) {
+        if (text_is_any_case(text_trim(name), measures[i])) {
+            *measure = (enum measure)i;
+            return true;
+        }
+    }
+    return fail_as(err, ERROR_USAGE,
+                   "'%.*s' is not a measure; use sum(duration), sum(inclusive) or count",
+                   TEXT_ARGS(name));
+}
+
+bool pivot_spec_parse(const char *text, struct pivot_spec *spec, struct error *err)
+{
+    struct text rest = text_of(text);
+    struct text rows = text_split(&rest, '/'), columns = text_split(&rest, '/');
+    if (rows.size == 0 || columns.size == 0)
+        return fail_as(err, ERROR_USAGE,
+                       "'%s' is not a table; write ROWS/COLUMNS[/MEASURE], such as type/all or "
+                       "rank/type/count",
+                       text);
+    *spec = (struct pivot_spec){.measure = MEASURE_DURATION, .names_measure = rest.size > 0};
+    return parse_axis(rows, &spec->rows, err) && parse_axis(columns, &spec->columns, err) &&
+           (!spec->names_measure || parse_measure(rest, &spec->measure, err));
+}
+
+struct pivot_title pivot_spec_title(const struct pivot_spec *spec)
+{
+    const enum dimension *rows = spec->rows.parts, *columns = spec->columns.parts;
+    struct pivot_title title;
+    snprintf(title.text, sizeof title.text, "%s%s%s/%s%s%s/%s", dimensions[rows[0]].name,
+             rows[1] ? ":" : "", dimensions[rows[1]].name, dimensions[columns[0]].name,
+             columns[1] ? ":" : "", dimensions[columns[1]].name, measures[spec->measure]);
+    return title;
+}

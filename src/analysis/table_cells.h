@@ -1,0 +1,13 @@
+/* What the table writers share. */
+#ifndef LAYUP_ANALYSIS_TABLE_CELLS_H
+#define LAYUP_ANALYSIS_TABLE_CELLS_H
+#include "layup/analysis/table_writer.h"
+
+/* A value as text, not yet made safe. A figure lies in `room`; an estimate begins with "~". */
+const char *cell_text(const struct table *table, size_t row, size_t column,
+                      enum table_format format, struct short_text *room);
+
+void table_write_aligned(const struct table *table, struct buffer *out);
+void tables_write_json(struct table *const *tables, size_t count, struct range window,
+                       struct buffer *out);
+#endif

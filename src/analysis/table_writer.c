@@ -1,0 +1,180 @@
+/* The formats in which a table is lines of separated cells: stats, CSV and Markdown. */
+#include "table_cells.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+const char *table_format_name(enum table_format format)
+{
+    static const char *const names[TABLE_FORMAT_COUNT] = {
+        [TABLE_TEXT] = "text", [TABLE_STATS] = "stats",       [TABLE_CSV] = "csv",
+        [TABLE_JSON] = "json", [TABLE_MARKDOWN] = "markdown",
+    };
+    return names[format];
+}
+
+bool table_format_parse(const char *name, enum table_format *format)
+{
+    for (enum table_format known = 0; known < TABLE_FORMAT_COUNT; known++) {
+        if (text_is_any_case(text_of(name), table_format_name(known))) {
+            *format = known;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *cell_text(const struct table *table, size_t row, size_t column,
+                      enum table_format format, struct short_text *room)
+{
+    const struct value *value = table_at(table, row, column);
+    bool is_real = value->type == VALUE_SHARE || value->type == VALUE_REAL;
+    if (value->type == VALUE_NONE || (is_real && !isfinite(value->real)))
+        return "n/a";
+    if (value->type == VALUE_TEXT)
+        return value->text;
+
+    const char *mark = value->is_estimate ? "~" : "";
+    char *text = room->text;
+    if (value->type == VALUE_TIME)
+        snprintf(text, sizeof *room, "%s%s", mark,
+                 format_seconds(value->integer, table->digits).text);
+    else if (value->type == VALUE_COUNT)
+        snprintf(text, sizeof *room, "%s%" PRId64, mark, value->integer);
+    else if (value->type == VALUE_SHARE && (format == TABLE_TEXT || format == TABLE_MARKDOWN))
+        snprintf(text, sizeof *room, "%s%.1f%%", mark, value->real * 100);
+    else
+        snprintf(text, sizeof *room, "%s%.9g", mark, value->real);
+    return text;
+}
+
+/* ---- Names as plain text. Each is given one that has no control character left ---- */
+
+static bool looks_like_formula(struct text name)
+{
+    name = text_trim(name);
+    if (name.size == 0 || !strchr("=+-@", name.data[0]))
+        return false;
+    /* A lone dash is an unknown cpu, and a bin may end before zero. */
+    for (size_t i = 1; i < name.size; i++)
+        if (!is_digit(name.data[i]) && name.data[i] != '.')
+            return true;
+    return name.data[0] != '-';
+}
+
+static void add_csv_name(struct buffer *out, struct text name)
+{
+    /* Some locales split at semicolons, and what follows one would be a cell of its own. */
+    bool is_quoted = text_find(name, ",") || text_find(name, "\"") || text_find(name, ";");
+    buffer_add_string(out, is_quoted ? "\"" : "");
+    buffer_add_string(out, looks_like_formula(name) ? "'" : "");
+    for (size_t i = 0; i < name.size; i++) {
+        if (name.data[i] == '"')
+            buffer_add_byte(out, '"');
+        buffer_add_byte(out, name.data[i]);
+    }
+    buffer_add_string(out, is_quoted ? "\"" : "");
+}
+
+static bool is_within_word(struct text name, size_t at)
+{
+    return at > 0 && at + 1 < name.size && isalnum((unsigned char)name.data[at - 1]) &&
+           isalnum((unsigned char)name.data[at + 1]);
+}
+
+static void add_markdown_name(struct buffer *out, struct text name)
+{
+    for (size_t i = 0; i < name.size; i++) {
+        char byte = name.data[i];
+        if (strchr("\\`*[]<>|&~$", byte) || (byte == '_' && !is_within_word(name, i)))
+            buffer_add_byte(out, '\\');
+        buffer_add_byte(out, byte);
+    }
+}
+
+/* ---- Lines of cells ---- */
+
+struct layout {
+    const char *line_start, *separator, *line_end, *between_tables;
+    void (*add_name)(struct buffer *out, struct text name);
+};
+
+static const struct layout layouts[TABLE_FORMAT_COUNT] = {
+    [TABLE_TEXT] = {.between_tables = "\n"},
+    [TABLE_STATS] = {"", "\t", "\n", "\f", buffer_add_text},
+    [TABLE_CSV] = {"", ",", "\n", "\n", add_csv_name},
+    [TABLE_MARKDOWN] = {"| ", " | ", " |\n", "\n", add_markdown_name},
+};
+
+struct writer {
+    enum table_format format;
+    const struct layout *layout;
+    struct buffer *out, safe;
+};
+
+static void write_name(struct writer *writer, const char *before, const char *name)
+{
+    buffer_clear(&writer->safe);
+    buffer_add_safe(&writer->safe, text_of(name));
+    buffer_add_string(writer->out, before);
+    writer->layout->add_name(writer->out, buffer_text(&writer->safe));
+}
+
+static void write_header(struct writer *writer, const struct table *table)
+{
+    write_name(writer, writer->layout->line_start, table->title);
+    for (size_t column = 0; column < table->column_count; column++)
+        write_name(writer, writer->layout->separator, table->columns[column].text);
+    buffer_add_string(writer->out, writer->layout->line_end);
+    if (writer->format != TABLE_MARKDOWN)
+        return;
+    buffer_add_string(writer->out, "| :-- |");
+    for (size_t column = 0; column < table->column_count; column++) {
+        bool is_text = table->row_count > 0 && table_at(table, 0, column)->type == VALUE_TEXT;
+        buffer_add_string(writer->out, is_text ? " :-- |" : " --: |");
+    }
+    buffer_add_byte(writer->out, '\n');
+}
+
+static void write_separated(struct writer *writer, const struct table *table)
+{
+    write_header(writer, table);
+    for (size_t row = 0; row < table->row_count; row++) {
+        write_name(writer, writer->layout->line_start, table->rows[row].text);
+        for (size_t column = 0; column < table->column_count; column++) {
+            struct short_text room;
+            const char *text = cell_text(table, row, column, writer->format, &room);
+            buffer_add_string(writer->out, writer->layout->separator);
+            if (text == room.text)
+                buffer_add_string(writer->out, text);
+            else
+                write_name(writer, "", text);
+        }
+        buffer_add_string(writer->out, writer->layout->line_end);
+    }
+    for (size_t i = 0; i < table->notes.count && writer->format == TABLE_MARKDOWN; i++) {
+        write_name(writer, "\nNote: ", table->notes.items[i]);
+        buffer_add_byte(writer->out, '\n');
+    }
+}
+
+void tables_write(struct table *const *tables, size_t count, struct range window,
+                  enum table_format format, struct buffer *out)
+{
+    if (format == TABLE_JSON) {
+        tables_write_json(tables, count, window, out);
+        return;
+    }
+    struct writer writer = {.format = format, .layout = &layouts[format], .out = out};
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_string(out, i > 0 ? writer.layout->between_tables : "");
+        if (format == TABLE_TEXT)
+            table_write_aligned(tables[i], out);
+        else
+            write_separated(&writer, tables[i]);
+    }
+    out->failed |= writer.safe.failed;
+    buffer_free(&writer.safe);
+}

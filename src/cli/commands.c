@@ -1,0 +1,90 @@
+#include "commands.h"
+
+enum {
+    TRACE_OPTIONS = OPTIONS_GENERAL | OPTIONS_READING,
+    PICTURE_OPTIONS = TRACE_OPTIONS | OPTIONS_SELECTION | OPTIONS_LOOK | OPTIONS_FRAME,
+    RESULT_OPTIONS = TRACE_OPTIONS | OPTIONS_FORMAT | OPTIONS_OUTPUT,
+};
+
+const struct command commands[] = {
+    {
+        .name = "",
+        .usage = "[OPTION...] FILE...",
+        .summary = "Show what every rank, thread, cpu and GPU stream of a parallel program did",
+        .details = "Opens the files as one trace in the viewer, where ? lists the keys. Without a "
+                   "terminal on standard output it writes one frame, as 'layup show' does.\n"
+                   "FILE is a file, a folder, or - for standard input. Its format is known by its "
+                   "content, and gzip and zstd are unpacked. A trace is read once and never "
+                   "changed; its index is kept in $LAYUP_CACHE_DIR, or else $XDG_CACHE_HOME/layup.",
+        .groups = PICTURE_OPTIONS,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup trace.json.gz", "open a trace"},
+                {"layup rank*.json --view rank", "several files, with a row for each rank"},
+                {"layup run.csv --from 1.5s --to 1.6s --hide 'MPI_*'", "begin at a window"},
+            },
+        .run = NULL,
+    },
+    {
+        .name = "show",
+        .usage = "[OPTION...] FILE...",
+        .summary = "Write one frame of the viewer to standard output",
+        .groups = PICTURE_OPTIONS,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup show run.csv --size 120x40", "a picture for a job's log"},
+                {"layup show run.csv --view node:cpu --color always | less -R",
+                 "the cpus, in colour, through a pager"},
+            },
+        .run = NULL,
+    },
+    {
+        .name = "stats",
+        .usage = "[OPTION...] FILE...",
+        .summary = "Write tables of times and counts, exact for any window",
+        .details = "A table is ROWS/COLUMNS[/MEASURE]. ROWS and COLUMNS are each one of bin (Time "
+                   "Bin), node, rank, thread, cpu, type (the state), category and all, or two of "
+                   "them joined by a colon.\n"
+                   "MEASURE is sum(duration), the default, for the time as the innermost state; "
+                   "sum(inclusive) for the plain sum of lengths; or count for the intervals that "
+                   "begin in the window. Times are seconds.\n"
+                   "Without --table it writes the six tables of a Jumpshot .stats file. The format "
+                   "is text on a terminal, and stats elsewhere.",
+        .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_TABLES,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup stats run.csv --table type/all", "the time in each state"},
+                {"layup stats run.csv --table rank/type/count --format csv",
+                 "each rank's calls, for a spreadsheet"},
+                {"layup stats run.csv --from 2s --to 3s -o second.stats",
+                 "the six tables of one second"},
+            },
+        .run = stats_command,
+    },
+    {
+        .name = "info",
+        .usage = "[OPTION...] FILE...",
+        .summary = "Tell a trace's format, counts, span, rows and warnings",
+        .groups = RESULT_OPTIONS,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup info trace.json.gz", "what is in a trace"},
+                {"layup info rank*.json --format json", "the same for a script"},
+            },
+        .run = info_command,
+    },
+};
+
+const size_t command_count = COUNT_OF(commands);
+
+const struct command *command_named(const char *name)
+{
+    for (size_t i = 0; i < command_count; i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    return NULL;
+}

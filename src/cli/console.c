@@ -1,0 +1,74 @@
+#include "console.h"
+
+#include "interruption.h"
+
+#include "layup/base/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void print_message(const char *prefix, const char *message)
+{
+    struct buffer safe = {0};
+    buffer_add_safe(&safe, text_of(message));
+    fprintf(stderr, "layup: %s%s\n", prefix, safe.failed ? "out of memory" : buffer_string(&safe));
+    buffer_free(&safe);
+}
+
+void console_error(const char *message)
+{
+    print_message("", message);
+}
+
+void console_warning(const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    print_message("warning: ", message);
+}
+
+void console_warnings(const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->warning_count; i++)
+        print_message("warning: ", trace->warnings[i]);
+}
+
+bool console_is_terminal(const struct options *options)
+{
+    return !options->output && isatty(STDOUT_FILENO);
+}
+
+static bool save(const char *path, struct text bytes, struct error *err)
+{
+    /* A pipe leaves nothing behind and may block for ever, so signals must still work there. */
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return file_save(path, bytes, err);
+    interruption_defer();
+    bool ok = file_save(path, bytes, err);
+    interruption_allow();
+    return ok;
+}
+
+bool console_deliver(const struct options *options, const struct buffer *result, struct error *err)
+{
+    if (result->failed)
+        return fail_memory(err);
+    if (options->output)
+        return save(options->output, buffer_text(result), err);
+    if (write_fully(STDOUT_FILENO, result->data, result->size))
+        return true;
+    int cause = errno;
+    if (cause == EPIPE) { /* the parent left SIGPIPE ignored */
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
+    return fail(err, "cannot write to standard output: %s", strerror(cause));
+}

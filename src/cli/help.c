@@ -1,0 +1,80 @@
+#include "help.h"
+
+enum { LINE_WIDTH = 79, OPTION_WIDTH = 24, COMMAND_WIDTH = 12 };
+
+/* Goes on from column `indent`, at which the buffer stands, and ends the last line. */
+static void write_wrapped(struct text words, int indent, struct buffer *out)
+{
+    size_t used = 0;
+    while (words.size > 0) {
+        struct text word = text_split(&words, ' ');
+        if (used > 0 && (size_t)indent + used + 1 + word.size > LINE_WIDTH) {
+            buffer_printf(out, "\n%*s", indent, "");
+            used = 0;
+        } else if (used > 0) {
+            buffer_add_byte(out, ' ');
+            used++;
+        }
+        buffer_add_text(out, word);
+        used += word.size;
+    }
+    buffer_add_byte(out, '\n');
+}
+
+static void write_option(const struct option_spec *spec, struct buffer *out)
+{
+    size_t start = out->size;
+    buffer_add_string(out, "  ");
+    if (spec->letter)
+        buffer_printf(out, "-%c, ", spec->letter);
+    buffer_printf(out, "--%s %s", spec->name, spec->argument ? spec->argument : "");
+    buffer_printf(out, "%*s", MAX(1, OPTION_WIDTH - (int)(out->size - start)), "");
+
+    struct buffer help = {0};
+    buffer_add_string(&help, spec->help);
+    if (spec->choice) {
+        buffer_add_string(&help, ": ");
+        choices_write(spec->choice, &help);
+    }
+    write_wrapped(buffer_text(&help), OPTION_WIDTH, out);
+    out->failed |= help.failed;
+    buffer_free(&help);
+}
+
+static void write_commands(struct buffer *out)
+{
+    buffer_add_string(out, "\nCommands, each with a --help of its own:\n");
+    for (size_t i = 1; i < command_count; i++) {
+        buffer_printf(out, "  %-*s", COMMAND_WIDTH - 2, commands[i].name);
+        write_wrapped(text_of(commands[i].summary), COMMAND_WIDTH, out);
+    }
+}
+
+void help_write(const struct command *command, struct buffer *out)
+{
+    bool is_viewer = !*command->name;
+    buffer_printf(out, "Usage: layup %s%s%s\n", command->name, is_viewer ? "" : " ",
+                  command->usage);
+    if (is_viewer)
+        buffer_printf(out, "       layup COMMAND %s\n", command->usage);
+    buffer_printf(out, "\n%s.\n", command->summary);
+    for (struct text rest = text_of(command->details); rest.size > 0;) {
+        buffer_add_byte(out, '\n');
+        write_wrapped(text_split(&rest, '\n'), 0, out);
+    }
+    if (is_viewer)
+        write_commands(out);
+
+    buffer_add_string(out, "\nOptions, before or after the files:\n");
+    for (size_t i = 0; i < option_spec_count; i++)
+        if (command->groups & option_specs[i].group)
+            write_option(&option_specs[i], out);
+
+    buffer_add_string(out, "\nExamples:\n");
+    for (size_t i = 0; i < EXAMPLE_LIMIT && command->examples[i].line; i++)
+        buffer_printf(out, "  %s\n      %s\n", command->examples[i].line,
+                      command->examples[i].purpose);
+    if (is_viewer)
+        buffer_add_string(out, "\nExit status: 0 on success, 1 if the input or the system failed, "
+                               "2 on misuse.\n");
+}

@@ -1,0 +1,71 @@
+#include "arguments.h"
+#include "console.h"
+#include "help.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2 };
+
+static bool describe(const struct command *command, bool wants_help, struct error *err)
+{
+    struct buffer text = {0};
+    if (wants_help)
+        help_write(command, &text);
+    else
+        buffer_add_string(&text, "layup " LAYUP_VERSION "\n");
+    bool ok = console_deliver(&(struct options){0}, &text, err);
+    buffer_free(&text);
+    return ok;
+}
+
+static bool can_read_again(const struct options *options)
+{
+    for (size_t i = 0; i < options->paths.count; i++) {
+        struct stat status;
+        if (stat(options->paths.items[i], &status) != 0 ||
+            !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+            return false;
+    }
+    return options->paths.count > 0;
+}
+
+static bool run(const struct command *command, struct options *options, struct error *err)
+{
+    if (options->help || options->version)
+        return describe(command, options->help, err);
+    if (!*command->name && !isatty(STDOUT_FILENO))
+        command = command_named("show");
+    if (!command->run)
+        return fail(err, "this build has no viewer; use layup info or layup stats");
+    if (command->run(options, err))
+        return true;
+
+    /* Damage deep in a cache file shows only when that part is read. */
+    if (err->kind != ERROR_DAMAGED || !can_read_again(options))
+        return false;
+    options->refresh = true;
+    return command->run(options, err);
+}
+
+int main(int argc, char **argv)
+{
+    /* A write past `ulimit -f` must fail like any other, so that it is cleaned up. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    const struct command *command;
+    struct options options;
+    struct error err = {0};
+    bool is_parsed = arguments_parse(argv + (argc > 0), &command, &options, &err);
+    bool ok = is_parsed && run(command, &options, &err);
+    options_free(&options);
+    if (ok)
+        return EXIT_SUCCESS;
+
+    console_error(err.message);
+    if (!is_parsed)
+        fprintf(stderr, "Try 'layup %s%s--help'.\n", command->name, *command->name ? " " : "");
+    return err.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+}

@@ -1,0 +1,149 @@
+#include "opening.h"
+
+#include "console.h"
+#include "interruption.h"
+#include "progress.h"
+
+#include "layup/analysis/pivot.h"
+#include "layup/base/workers.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void show_progress(void *context, const struct import_progress *progress)
+{
+    (void)context;
+    progress_show(progress);
+}
+
+static void show_notice(void *context, const char *message)
+{
+    (void)context;
+    progress_erase();
+    console_warning("%s", message);
+}
+
+static struct store *open_store(const struct options *options, struct error *err)
+{
+    struct import_request request = {
+        .paths = options->paths.items,
+        .path_count = options->paths.count,
+        .reading = options->reading,
+        .alignment = options->alignment,
+        .jobs = options->jobs,
+        .cancel = interruption_defer(),
+        .refresh = options->refresh,
+        .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+        .notice = show_notice,
+    };
+    struct store *store = import_open(&request, err);
+    progress_erase();
+    interruption_allow();
+    return store;
+}
+
+static bool check_not_output(const struct options *options, const char *path, struct error *err)
+{
+    struct stat output, input;
+    if (!options->output || stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
+        return true;
+    int failure = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(path, &input);
+    return failure || input.st_dev != output.st_dev || input.st_ino != output.st_ino ||
+           fail_as(err, ERROR_USAGE, "%s is a trace being read; give -o another name",
+                   options->output);
+}
+
+static bool select_window(const struct options *options, const struct trace *trace,
+                          struct range *window, struct error *err)
+{
+    window->from = options->has_from ? options->from : 0;
+    window->to = options->has_to ? options->to : trace->span;
+    bool is_whole_run = window->from == 0 && window->to == trace->span;
+    if (window->from < window->to || is_whole_run)
+        return true;
+    return fail_as(err, ERROR_USAGE, "%s %s leaves nothing of the run, which lasts from 0 to %s",
+                   options->has_from ? "--from" : "--to",
+                   format_time_exactly(options->has_from ? window->from : window->to).text,
+                   format_time_exactly(trace->span).text);
+}
+
+static bool select_rows(const char *pattern, struct opened *opened, struct error *err)
+{
+    enum view view = opened->inquiry.selection.view;
+    const struct rows *rows = &opened->trace->rows[view];
+    size_t matches;
+    opened->rows = rows_matching(opened->trace, view, pattern, &matches);
+    opened->inquiry.selection.rows = opened->rows;
+    if (!opened->rows)
+        return fail_memory(err);
+    if (rows->count == 0)
+        return fail_as(err, ERROR_USAGE, "--rows: this trace has no %s rows; try another --view",
+                       view_name(view));
+    return matches > 0 ||
+           fail_as(err, ERROR_USAGE, "--rows: '%s' matches none of the %s rows, from %s to %s",
+                   pattern, view_name(view), rows->items[0].label,
+                   rows->items[rows->count - 1].label);
+}
+
+static bool hide_states(const char *pattern, struct opened *opened, struct error *err)
+{
+    size_t matches;
+    opened->hidden_states = states_matching(opened->trace, pattern, &matches);
+    opened->inquiry.selection.hidden_states = opened->hidden_states;
+    if (!opened->hidden_states)
+        return fail_memory(err);
+    if (matches == 0)
+        console_warning("--hide: '%s' matches no state", pattern);
+    return true;
+}
+
+static bool select_part(const struct options *options, struct opened *opened, struct error *err)
+{
+    const struct trace *trace = opened->trace;
+    if (trace_has_only_tables(trace) &&
+        (options->has_from || options->has_to || options->rows || options->hide || options->bins))
+        return fail_as(err, ERROR_USAGE,
+                       "%s holds finished tables and no timeline, so --from, --to, --rows, --hide "
+                       "and --bins do not apply",
+                       options->paths.items[0]);
+
+    struct selection *selection = &opened->inquiry.selection;
+    selection->view = options->has_view ? options->view : trace->default_view;
+    return select_window(options, trace, &selection->window, err) &&
+           (!options->rows || select_rows(options->rows, opened, err)) &&
+           (!options->hide || hide_states(options->hide, opened, err));
+}
+
+bool opened_from(const struct options *options, struct opened *opened, struct error *err)
+{
+    for (size_t i = 0; i < options->paths.count; i++)
+        if (!check_not_output(options, options->paths.items[i], err))
+            return false;
+    struct store *store = open_store(options, err);
+    if (!store)
+        return false;
+
+    *opened = (struct opened){
+        .trace = store_trace(store),
+        .inquiry = {.store = store,
+                    .jobs = options->jobs ? options->jobs : workers_default(),
+                    .bins = options->bins,
+                    .digits = options->digits},
+    };
+    /* Only now is it known which of a folder's files are traces. */
+    bool ok = true;
+    for (size_t i = 0; ok && i < opened->trace->source_count; i++)
+        ok = check_not_output(options, opened->trace->sources[i].path, err);
+    if (ok && select_part(options, opened, err))
+        return true;
+    opened_close(opened);
+    return false;
+}
+
+void opened_close(struct opened *opened)
+{
+    free(opened->rows);
+    free(opened->hidden_states);
+    store_close(opened->inquiry.store);
+    *opened = (struct opened){0};
+}

@@ -1,0 +1,289 @@
+#include "options.h"
+
+#include "suggest.h"
+
+#include "layup/analysis/pivot.h"
+#include "layup/base/workers.h"
+
+enum { BIN_LIMIT = 1000000, SIZE_LIMIT = 2000 };
+
+/* ---- Values ---- */
+
+static const char *view_choice(size_t index)
+{
+    return index < VIEW_COUNT ? view_name((enum view)index) : NULL;
+}
+
+static const char *format_choice(size_t index)
+{
+    return index < TABLE_FORMAT_COUNT ? table_format_name((enum table_format)index) : NULL;
+}
+
+static const char *input_format_choice(size_t index)
+{
+    return index < known_format_count ? known_formats[index]->name : NULL;
+}
+
+static const char *alignment_choice(size_t index)
+{
+    static const char *const names[] = {[ALIGN_CLOCK] = "clock", [ALIGN_START] = "start"};
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
+static const char *colour_choice(size_t index)
+{
+    static const char *const names[] = {
+        [COLOUR_AUTO] = "auto", [COLOUR_ALWAYS] = "always", [COLOUR_NEVER] = "never"};
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
+void choices_write(option_choice *choice, struct buffer *out)
+{
+    for (size_t i = 0; choice(i); i++)
+        buffer_printf(out, "%s%s", i == 0 ? "" : choice(i + 1) ? ", " : " or ", choice(i));
+}
+
+static bool choose(option_choice *choice, const char *value, size_t *index, struct error *err)
+{
+    struct suggestion near = {.typed = text_of(value)};
+    for (*index = 0; choice(*index); ++*index) {
+        if (text_is_any_case(near.typed, choice(*index)))
+            return true;
+        suggestion_offer(&near, choice(*index));
+    }
+    struct buffer advice = {0};
+    if (near.best)
+        buffer_printf(&advice, "did you mean '%s'? It takes ", near.best);
+    else
+        buffer_add_string(&advice, "use ");
+    choices_write(choice, &advice);
+    error_set(err, ERROR_USAGE, "'%s' is not known; %s", value, buffer_string(&advice));
+    buffer_free(&advice);
+    return false;
+}
+
+static bool is_number_within(struct text text, int64_t least, int64_t most, int64_t *number)
+{
+    return parse_integer(text, number) && *number >= least && *number <= most;
+}
+
+static bool read_number(const char *value, int least, int most, int64_t *number, struct error *err)
+{
+    return is_number_within(text_of(value), least, most, number) ||
+           fail_as(err, ERROR_USAGE, "'%s' is not a whole number from %d to %d", value, least,
+                   most);
+}
+
+static bool read_time(const char *value, int64_t *time, struct error *err)
+{
+    return parse_time(text_of(value), time) ||
+           fail_as(err, ERROR_USAGE, "'%s' is not a time; write 1.5, 1.5s, 200ms, 30us or 7ns",
+                   value);
+}
+
+static bool extend_pattern(struct options *options, const char **pattern, const char *value,
+                           struct error *err)
+{
+    *pattern = *pattern ? arena_printf(&options->arena, "%s,%s", *pattern, value) : value;
+    return !options->arena.failed || fail_memory(err);
+}
+
+/* ---- Setters ---- */
+
+static bool set_from(struct options *options, const char *value, struct error *err)
+{
+    options->has_from = true;
+    return read_time(value, &options->from, err);
+}
+
+static bool set_to(struct options *options, const char *value, struct error *err)
+{
+    options->has_to = true;
+    return read_time(value, &options->to, err);
+}
+
+static bool set_view(struct options *options, const char *value, struct error *err)
+{
+    options->has_view = true;
+    if (view_parse(value, &options->view))
+        return true;
+    size_t index;
+    if (!choose(view_choice, value, &index, err))
+        return false;
+    options->view = (enum view)index;
+    return true;
+}
+
+static bool set_rows(struct options *options, const char *value, struct error *err)
+{
+    return extend_pattern(options, &options->rows, value, err);
+}
+
+static bool set_hide(struct options *options, const char *value, struct error *err)
+{
+    return extend_pattern(options, &options->hide, value, err);
+}
+
+static bool set_theme(struct options *options, const char *value, struct error *err)
+{
+    (void)err;
+    options->theme = value;
+    return true;
+}
+
+static bool set_size(struct options *options, const char *value, struct error *err)
+{
+    struct text rest = text_of(value);
+    int64_t width, height;
+    if (!is_number_within(text_split(&rest, 'x'), 1, SIZE_LIMIT, &width) ||
+        !is_number_within(rest, 1, SIZE_LIMIT, &height))
+        return fail_as(err, ERROR_USAGE,
+                       "'%s' is not a size; write one such as 120x40, each from 1 to %d", value,
+                       SIZE_LIMIT);
+    options->width = (int)width;
+    options->height = (int)height;
+    return true;
+}
+
+static bool set_colour(struct options *options, const char *value, struct error *err)
+{
+    size_t index;
+    if (!choose(colour_choice, value, &index, err))
+        return false;
+    options->colour = (enum colour_use)index;
+    return true;
+}
+
+static bool set_table(struct options *options, const char *value, struct error *err)
+{
+    return pivot_check(value, err) && (ARRAY_PUSH(&options->tables, value) || fail_memory(err));
+}
+
+static bool set_bins(struct options *options, const char *value, struct error *err)
+{
+    int64_t number;
+    if (!read_number(value, 1, BIN_LIMIT, &number, err))
+        return false;
+    options->bins = (size_t)number;
+    return true;
+}
+
+static bool set_digits(struct options *options, const char *value, struct error *err)
+{
+    int64_t number;
+    if (!read_number(value, 0, 9, &number, err))
+        return false;
+    options->digits = (int)number;
+    return true;
+}
+
+static bool set_format(struct options *options, const char *value, struct error *err)
+{
+    size_t index;
+    options->has_format = true;
+    return table_format_parse(value, &options->format) || choose(format_choice, value, &index, err);
+}
+
+static bool set_output(struct options *options, const char *value, struct error *err)
+{
+    options->output = strcmp(value, "-") == 0 ? NULL : value;
+    return *value || fail_as(err, ERROR_USAGE, "the file's name is empty");
+}
+
+static bool set_input_format(struct options *options, const char *value, struct error *err)
+{
+    size_t index;
+    if (!choose(input_format_choice, value, &index, err))
+        return false;
+    options->reading.format = input_format_choice(index);
+    return true;
+}
+
+static bool set_unit(struct options *options, const char *value, struct error *err)
+{
+    return parse_unit(text_of(value), &options->reading.unit) ||
+           fail_as(err, ERROR_USAGE,
+                   "'%s' is not a unit; use ns, us, ms, s, min, h, or a clock rate such as 1.41GHz",
+                   value);
+}
+
+static bool set_columns(struct options *options, const char *value, struct error *err)
+{
+    return extend_pattern(options, &options->reading.columns, value, err);
+}
+
+static bool set_alignment(struct options *options, const char *value, struct error *err)
+{
+    size_t index;
+    if (!choose(alignment_choice, value, &index, err))
+        return false;
+    options->alignment = (enum alignment)index;
+    return true;
+}
+
+static bool set_jobs(struct options *options, const char *value, struct error *err)
+{
+    int64_t number;
+    if (!read_number(value, 1, INT16_MAX, &number, err))
+        return false;
+    options->jobs = (unsigned)MIN(number, WORKER_LIMIT);
+    return true;
+}
+
+/* ---- The table, in the order of help ---- */
+
+#define FLAG(member) .flag = offsetof(struct options, member)
+
+const struct option_spec option_specs[] = {
+    {"from", 0, "TIME", OPTIONS_SELECTION,
+     "where the window begins: 1.5, 1.5s, 200ms, 30us, 7ns; 0 is the first interval's begin",
+     .set = set_from},
+    {"to", 0, "TIME", OPTIONS_SELECTION, "where the window ends; by default with the run",
+     .set = set_to},
+    {"view", 0, "VIEW", OPTIONS_SELECTION, "what a row is", .choice = view_choice, .set = set_view},
+    {"rows", 0, "PATTERN", OPTIONS_SELECTION,
+     "keep only these rows of the view, by label, number or name: '0:*', 3-7, 'main,worker*'",
+     .set = set_rows},
+    {"hide", 0, "PATTERN", OPTIONS_SELECTION, "leave out these states: 'MPI_*,idle'",
+     .set = set_hide},
+
+    {"table", 0, "SPEC", OPTIONS_TABLES, "a table, as ROWS/COLUMNS[/MEASURE]; may be repeated",
+     .set = set_table},
+    {"bins", 0, "N", OPTIONS_TABLES, "how many bins Time Bin has; 50 by default", .set = set_bins},
+    {"digits", 0, "N", OPTIONS_TABLES,
+     "decimals of a second; by default 6, or 9 where a bin is under 100 us", .set = set_digits},
+
+    {"theme", 0, "NAME", OPTIONS_LOOK, "the colours to draw in", .set = set_theme},
+    {"size", 0, "COLSxROWS", OPTIONS_FRAME, "the size of a frame written to standard output",
+     .set = set_size},
+    {"color", 0, "WHEN", OPTIONS_FRAME, "whether to draw in colour", .choice = colour_choice,
+     .set = set_colour},
+    {"format", 0, "FORMAT", OPTIONS_FORMAT, "how to write the result", .choice = format_choice,
+     .set = set_format},
+    {"output", 'o', "FILE", OPTIONS_OUTPUT, "write to this file, whole or not at all",
+     .set = set_output},
+
+    {"input-format", 0, "NAME", OPTIONS_READING, "the files' format, instead of recognising it",
+     .choice = input_format_choice, .set = set_input_format},
+    {"unit", 0, "UNIT", OPTIONS_READING,
+     "the unit of times where a file states none: ns, us, ms, s, or a clock rate such as 1.41GHz",
+     .set = set_unit},
+    {"columns", 0, "LIST", OPTIONS_READING,
+     "which column of a CSV file is which: state=Op,start=T0,end=T1", .set = set_columns},
+    {"align", 0, "HOW", OPTIONS_READING,
+     "whether files keep their own times or each begins at zero", .choice = alignment_choice,
+     .set = set_alignment},
+    {"jobs", 'j', "N", OPTIONS_READING, "how many threads to use", .set = set_jobs},
+
+    {"help", 'h', NULL, OPTIONS_GENERAL, "show this help", FLAG(help)},
+    {"version", 0, NULL, OPTIONS_GENERAL, "show layup's version", FLAG(version)},
+};
+
+const size_t option_spec_count = COUNT_OF(option_specs);
+
+void options_free(struct options *options)
+{
+    free(options->paths.items);
+    free(options->tables.items);
+    arena_free(&options->arena);
+}

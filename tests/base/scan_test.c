@@ -20,6 +20,7 @@ static void check_against_plain_search(struct marks *marks, struct text text, st
 
 static void both_paths_agree_with_a_plain_search(void **state)
 {
+    (void)state;
     uint64_t seed = 1;
     struct marks marks = {0};
     for (int round = 0; round < 2000; round++) {

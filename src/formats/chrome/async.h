@@ -1,0 +1,30 @@
+/* The async intervals that have begun and not ended, in file order. The sink pairs a begin and an
+ * end by process and key; this finds those for an end that has no name, or is in another process.
+ * Zeroed, it is empty. */
+#ifndef LAYUP_FORMATS_CHROME_ASYNC_H
+#define LAYUP_FORMATS_CHROME_ASYNC_H
+#include "layup/base/map.h"
+
+struct async_mark {
+    uint64_t chain; /* a hash of category and id */
+    uint64_t key;   /* and of the name too */
+    uint32_t process;
+};
+
+struct open_async {
+    uint64_t key;
+    uint32_t process;
+    uint32_t outer; /* the one before it in its chain, or NO_ID */
+};
+
+struct async_table {
+    struct map innermost; /* by chain */
+    ARRAY(struct open_async) open;
+    ARRAY(uint32_t) unused;
+};
+
+bool async_begin(struct async_table *table, struct async_mark mark); /* false without memory */
+/* Gives the end the key and process of its begin, if that has been seen. False without memory. */
+bool async_end(struct async_table *table, struct async_mark *mark, bool has_name);
+void async_free(struct async_table *table);
+#endif

@@ -1,0 +1,108 @@
+/* A tolerant JSON tokenizer over one block. It takes stray commas, any bytes in strings and bare
+ * words as values. It finds where values lie, and converts nothing. */
+#ifndef LAYUP_FORMATS_CHROME_JSON_H
+#define LAYUP_FORMATS_CHROME_JSON_H
+#include "layup/base/scan.h"
+
+/* A value's place in the block: a string without its quotes, a list or object with its brackets.
+ * Zeroed, there is no value. */
+struct span {
+    uint32_t at, size;
+};
+
+struct json {
+    const char *data; /* followed by BLOCK_PADDING zeros */
+    size_t size;
+    size_t at; /* after a failure, where the text went wrong or ran out */
+    struct marks quotes;
+    struct marks braces; /* and backslashes */
+    bool refuses_depth;  /* set by damage deep in a value, which it would be slow to meet again */
+};
+
+bool json_start(struct json *json, struct text padded); /* false without memory */
+void json_free(struct json *json);
+
+/* Each of these reads at `json->at` and moves it on. */
+bool json_value(struct json *json, struct span *value);
+bool json_key(struct json *json, struct span *key); /* up to the first byte of its value */
+
+/* Within an object, after its `{` or a value. JSON_END has taken the closing brace. */
+enum json_step { JSON_MEMBER, JSON_END, JSON_FAILED };
+enum json_step json_member(struct json *json, struct span *key, struct span *value);
+
+/* For a value that json_value() has passed. They give false or nothing if it is no object. `inside`
+ * is ready for json_member(), and borrows from `json`. */
+bool json_enter(const struct json *json, struct span object, struct json *inside);
+struct span json_find(const struct json *json, struct span object, const char *key);
+
+/* Whether the `{` at `at` stands where one record of a list would follow another. */
+bool json_begins_record(struct text padded, size_t at);
+
+static inline bool json_ran_out(const struct json *json)
+{
+    return json->at >= json->size;
+}
+
+static inline struct text json_text(const struct json *json, struct span span)
+{
+    return (struct text){json->data + span.at, span.size};
+}
+
+static inline bool json_is_object(const struct json *json, struct span span)
+{
+    return span.size && json->data[span.at] == '{' && json->data[span.at - 1] != '"';
+}
+
+static inline struct span span_between(size_t from, size_t to)
+{
+    return (struct span){(uint32_t)from, (uint32_t)(to - from)};
+}
+
+static inline bool json_is_blank(char c)
+{
+    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+/* Passes blanks and commas, and gives the byte after them. */
+static inline char json_skip_separators(struct json *json)
+{
+    size_t at = json->at;
+    while (json->data[at] == ',' || json_is_blank(json->data[at]))
+        at++;
+    json->at = at;
+    return json->data[at];
+}
+
+/* The closing quote of the string that goes on at `at`, or the text's end. */
+static inline size_t json_string_end(const struct json *json, size_t at)
+{
+    for (size_t end = marks_next(&json->quotes, at);; end = marks_next(&json->quotes, end + 1)) {
+        size_t plain = end;
+        while (plain > at && json->data[plain - 1] == '\\')
+            plain--;
+        if ((end - plain) % 2 == 0 || end == json->size)
+            return end;
+    }
+}
+
+extern const bool json_ends_word[256];
+
+/* The end of the number or bare word at `at`. Digits, points and minus signs go eight at a time. */
+static inline size_t json_word_end(const struct json *json, size_t at)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    for (;; at += 8) {
+        uint64_t bytes = load_word(json->data + at);
+        uint64_t below = bytes - each * '-';
+        uint64_t above = bytes + each * (0x7f - '9');
+        uint64_t others = (below | above) & each * 0x80;
+        if (others) {
+            at += (size_t)__builtin_ctzll(others) / 8;
+            break;
+        }
+    }
+    while (!json_ends_word[(unsigned char)json->data[at]])
+        at++;
+    return at;
+}
+#endif

@@ -1,0 +1,422 @@
+#include "meaning.h"
+
+#include "dialect.h"
+#include "layup/trace/attributes.h"
+
+enum { MICROSECOND_DIGITS = 3 };
+
+/* Names that stand in for the file's, with room for the cache's wide loads. */
+static const char default_pid[PAIR_HEAD_SIZE] = "0";
+static const char no_category[PAIR_HEAD_SIZE] = "";
+static const char launch_name[PAIR_HEAD_SIZE] = "launch";
+
+/* ---- An event's members ---- */
+
+static inline bool has(const struct event *event, enum member member)
+{
+    return event->members[member].at != 0;
+}
+
+static inline struct text text_in(const struct interpreter *in, const struct event *event,
+                                  enum member member)
+{
+    return json_text(in->json, event->members[member]);
+}
+
+static inline struct text pid_of(const struct interpreter *in, const struct event *event)
+{
+    return has(event, MEMBER_PID) ? text_in(in, event, MEMBER_PID) : (struct text){default_pid, 1};
+}
+
+static inline struct text tid_of(const struct interpreter *in, const struct event *event)
+{
+    return has(event, MEMBER_TID) ? text_in(in, event, MEMBER_TID) : pid_of(in, event);
+}
+
+static void warn(struct interpreter *in, const struct event *event, const char *what)
+{
+    sink_warn(in->sink, AT_BYTE, in->offset + event->members[MEMBER_PH].at, "%s", what);
+}
+
+static inline bool read_time(struct interpreter *in, const struct event *event, int64_t *time)
+{
+    if (parse_scaled(text_in(in, event, MEMBER_TS), MICROSECOND_DIGITS, time))
+        return true;
+    warn(in, event, "skipped an event whose \"ts\" is missing or is not a time in microseconds");
+    return false;
+}
+
+/* Fills `detail` and gives it, or gives NULL where the event has no arguments. */
+static inline struct detail *read_detail(const struct interpreter *in, const struct event *event,
+                                         struct detail *detail)
+{
+    struct span args = event->members[MEMBER_ARGS];
+    if (args.size <= 2 || !json_is_object(in->json, args))
+        return NULL;
+    *detail = (struct detail){
+        .attributes = text_trim(json_text(in->json, (struct span){args.at + 1, args.size - 2}))};
+    return detail->attributes.size ? detail : NULL;
+}
+
+static struct text unescaped(struct interpreter *in, struct text text, struct buffer *room)
+{
+    if (!memchr(text.data, '\\', text.size))
+        return text;
+    buffer_clear(room);
+    json_unescape(text, room);
+    if (room->failed)
+        sink_out_of_memory(in->sink);
+    return buffer_text(room);
+}
+
+struct text interpret_string(struct interpreter *interpreter, struct span string,
+                             struct buffer *room)
+{
+    return unescaped(interpreter, json_text(interpreter->json, string), room);
+}
+
+/* Hashes the id that ties events together within a category. Warns where there is none. */
+static bool read_chain(struct interpreter *in, const struct event *event, struct text category,
+                       uint64_t *chain)
+{
+    uint64_t seed = text_hash(category, sink_file_key(in->sink));
+    struct span id = event->members[MEMBER_ID];
+    if (!id.at)
+        id = json_find(in->json, event->members[MEMBER_ID2], "global");
+    if (!id.at) {
+        id = json_find(in->json, event->members[MEMBER_ID2], "local");
+        seed = text_hash(pid_of(in, event), seed);
+    }
+    *chain = text_hash(json_text(in->json, id), seed);
+    if (!id.at)
+        warn(in, event, "skipped a flow or async event that has no \"id\"");
+    return id.at != 0;
+}
+
+/* ---- Tracks and kinds ---- */
+
+static struct pair_value *or_nothing(struct interpreter *in, struct pair_value *added)
+{
+    if (!added)
+        sink_out_of_memory(in->sink);
+    return added ? added : &in->nothing;
+}
+
+/* Its id is the thread, its parent the process, and its flags the traits that the roster knows. */
+static inline struct pair_value track_of(struct interpreter *in, const struct event *event,
+                                         unsigned traits)
+{
+    struct text pid = pid_of(in, event);
+    struct text tid = tid_of(in, event);
+    struct pair_value *known = pair_find(&in->tracks, pid, tid);
+    if (known && !(traits & ~known->flags))
+        return *known;
+
+    struct track track = roster_track(in->roster, in->sink, unescaped(in, pid, &in->first_text),
+                                      unescaped(in, tid, &in->second_text), traits);
+    if (!known) {
+        struct pair_value value = {.id = track.thread, .parent = track.process};
+        known = or_nothing(in, pair_add(&in->tracks, pid, tid, value));
+    }
+    known->flags |= traits;
+    return *known;
+}
+
+/* Its flags are the category's traits. */
+static inline struct pair_value kind_named(struct interpreter *in, struct text name,
+                                           struct text category)
+{
+    struct pair_value *known = pair_find(&in->kinds, name, category);
+    if (known)
+        return *known;
+
+    struct text state = name.size ? unescaped(in, name, &in->first_text) : TEXT("(unnamed)");
+    struct pair_value value = {
+        .id = sink_named_kind(in->sink, state, unescaped(in, category, &in->second_text), NO_CPU),
+        .flags = category_traits(category),
+    };
+    return *or_nothing(in, pair_add(&in->kinds, name, category, value));
+}
+
+static inline struct pair_value kind_of(struct interpreter *in, const struct event *event)
+{
+    return kind_named(in, text_in(in, event, MEMBER_NAME), text_in(in, event, MEMBER_CAT));
+}
+
+/* Without its category, since unitrace gives every flow one of its own. */
+static uint32_t arrow_kind(struct interpreter *in, struct text name)
+{
+    return kind_named(in, name, (struct text){no_category, 0}).id;
+}
+
+/* ---- Arrows ---- */
+
+static void add_flow_point(struct interpreter *in, const struct event *event, int64_t time,
+                           enum end_role role)
+{
+    struct text category = text_in(in, event, MEMBER_CAT);
+    struct text name = text_in(in, event, MEMBER_NAME);
+    struct arrow_end end = {.role = role, .type = flow_type(category, name), .time = time};
+    if (!read_chain(in, event, flow_family(category), &end.key))
+        return;
+    end.thread = track_of(in, event, 0).id;
+    end.kind = arrow_kind(in, end.type == ARROW_LAUNCH ? text_of(launch_name) : name);
+    end.binds_next = role == END_CHAIN_FINISH && !text_is(text_in(in, event, MEMBER_BP), "e");
+    sink_arrow_end(in->sink, &end);
+}
+
+/* An interval may itself be a point of a flow. */
+static void add_bound_flow(struct interpreter *in, const struct event *event, uint32_t thread,
+                           int64_t time)
+{
+    bool flows_in = text_is(text_in(in, event, MEMBER_FLOW_IN), "true");
+    bool flows_out = text_is(text_in(in, event, MEMBER_FLOW_OUT), "true");
+    if (!flows_in && !flows_out)
+        return;
+    struct arrow_end end = {
+        .key = text_hash(text_in(in, event, MEMBER_BIND_ID), sink_file_key(in->sink)),
+        .role = END_CHAIN_START,
+        .type = ARROW_FLOW,
+        .thread = thread,
+        .kind = arrow_kind(in, text_in(in, event, MEMBER_NAME)),
+        .time = time,
+    };
+    if (flows_in)
+        end.role = flows_out ? END_CHAIN_STEP : END_CHAIN_FINISH;
+    sink_arrow_end(in->sink, &end);
+}
+
+/* Under the key of the flow that may repeat it, so that the two make one arrow. */
+static void add_correlation(struct interpreter *in, const struct event *event, unsigned traits,
+                            int64_t time, struct detail *detail)
+{
+    struct span found = json_find(in->json, event->members[MEMBER_ARGS], "correlation");
+    struct text id = json_text(in->json, found);
+    int64_t correlation;
+    if (!parse_integer(id, &correlation))
+        return;
+    detail_set(detail, FIELD_CORRELATION, correlation);
+    if (correlation == 0 || !(traits & (TRAIT_LAUNCHES | TRAIT_LAUNCHED)))
+        return;
+
+    struct arrow_end end = {
+        .key = text_hash(id, text_hash(LAUNCH_CATEGORY, sink_file_key(in->sink))),
+        .role = traits & TRAIT_LAUNCHES ? END_FAN_SOURCE : END_FAN_TARGET,
+        .type = ARROW_LAUNCH,
+        .thread = track_of(in, event, traits | TRAIT_PROFILER).id,
+        .kind = arrow_kind(in, text_of(launch_name)),
+        .time = time,
+    };
+    detail_set(&end.detail, FIELD_CORRELATION, correlation);
+    sink_arrow_end(in->sink, &end);
+}
+
+/* ---- Intervals, instants and counters ---- */
+
+/* An "X" event, or with `is_whole` false a "B". */
+static inline void add_interval(struct interpreter *in, const struct event *event, int64_t begin,
+                                bool is_whole)
+{
+    int64_t length = 0;
+    if (is_whole && (!parse_scaled(text_in(in, event, MEMBER_DUR), MICROSECOND_DIGITS, &length) ||
+                     length < 0)) {
+        warn(in, event, "skipped a complete event whose \"dur\" is missing or negative");
+        return;
+    }
+    struct pair_value kind = kind_of(in, event);
+    uint32_t thread = track_of(in, event, kind.flags).id;
+    struct detail room;
+    struct detail *detail = read_detail(in, event, &room);
+    if (detail && kind.flags & (TRAIT_LAUNCHES | TRAIT_DEVICE))
+        add_correlation(in, event, kind.flags, begin, detail);
+    if (has(event, MEMBER_BIND_ID))
+        add_bound_flow(in, event, thread, begin);
+
+    if (is_whole)
+        sink_interval(in->sink, thread, kind.id, (struct range){begin, begin + length}, detail);
+    else
+        sink_begin(in->sink, thread, kind.id, begin, 0, detail);
+}
+
+/* An instant that is about more than its thread says so in an attribute. */
+static void add_instant(struct interpreter *in, const struct event *event, int64_t time)
+{
+    uint32_t thread = track_of(in, event, 0).id;
+    uint32_t kind = kind_of(in, event).id;
+    struct detail detail = {0};
+    read_detail(in, event, &detail);
+
+    struct text scope = text_in(in, event, MEMBER_SCOPE);
+    if (text_is(scope, "g") || text_is(scope, "p")) {
+        struct buffer *members = &in->first_text;
+        buffer_clear(members);
+        attributes_add_text(members, TEXT("scope"),
+                            text_is(scope, "g") ? TEXT("global") : TEXT("process"));
+        if (detail.attributes.size)
+            buffer_printf(members, ",%.*s", TEXT_ARGS(detail.attributes));
+        if (members->failed)
+            sink_out_of_memory(in->sink);
+        detail.attributes = buffer_text(members);
+    }
+    sink_instant(in->sink, thread, kind, time, detail.attributes.size ? &detail : NULL);
+}
+
+/* "NAME[ID] SERIES", without the parts that add nothing. */
+static struct text counter_name(struct interpreter *in, const struct event *event,
+                                struct text series)
+{
+    struct buffer *full = &in->first_text;
+    struct text name = text_in(in, event, MEMBER_NAME);
+    buffer_clear(full);
+    json_unescape(name, full);
+    if (has(event, MEMBER_ID))
+        buffer_printf(full, "[%.*s]", TEXT_ARGS(text_in(in, event, MEMBER_ID)));
+    if (!full->size || !(text_is(series, "value") || text_equal(series, name))) {
+        buffer_add_byte(full, ' ');
+        json_unescape(series, full);
+    }
+    if (full->failed)
+        sink_out_of_memory(in->sink);
+    return text_trim(buffer_text(full));
+}
+
+static void add_samples(struct interpreter *in, const struct event *event, int64_t time)
+{
+    uint32_t process = track_of(in, event, 0).parent;
+    struct json members;
+    struct span series;
+    struct span number;
+    size_t count = 0;
+    for (bool more = json_enter(in->json, event->members[MEMBER_ARGS], &members);
+         more && json_member(&members, &series, &number) == JSON_MEMBER;) {
+        double value;
+        if (!parse_real(json_text(in->json, number), &value))
+            continue;
+        struct text name = counter_name(in, event, json_text(in->json, series));
+        sink_sample(in->sink, sink_counter(in->sink, process, NO_ID, name), time, value);
+        count++;
+    }
+    if (!count)
+        warn(in, event, "skipped a counter event that has no number in its \"args\"");
+}
+
+/* ---- By phase ---- */
+
+static void interpret_timed(struct interpreter *in, const struct event *event, char phase,
+                            int64_t time)
+{
+    struct detail room;
+    switch (phase) {
+    case 'E':
+        sink_end(in->sink, track_of(in, event, 0).id, time, 0, read_detail(in, event, &room));
+        break;
+    case 's':
+        add_flow_point(in, event, time, END_CHAIN_START);
+        break;
+    case 't':
+        add_flow_point(in, event, time, END_CHAIN_STEP);
+        break;
+    case 'f':
+        add_flow_point(in, event, time, END_CHAIN_FINISH);
+        break;
+    case 'C':
+        add_samples(in, event, time);
+        break;
+    default:
+        add_instant(in, event, time);
+    }
+}
+
+enum phase_group { PHASE_UNKNOWN, PHASE_INTERVAL, PHASE_TIMED, PHASE_ORDERED, PHASE_UNUSED };
+
+static inline enum phase_group group_of(char phase)
+{
+    static const unsigned char groups[256] = {
+        ['X'] = PHASE_INTERVAL, ['B'] = PHASE_INTERVAL, ['E'] = PHASE_TIMED,
+        ['i'] = PHASE_TIMED,    ['I'] = PHASE_TIMED,    ['R'] = PHASE_TIMED,
+        ['n'] = PHASE_TIMED,    ['T'] = PHASE_TIMED,    ['p'] = PHASE_TIMED,
+        ['s'] = PHASE_TIMED,    ['t'] = PHASE_TIMED,    ['f'] = PHASE_TIMED,
+        ['C'] = PHASE_TIMED,    ['M'] = PHASE_ORDERED,  ['b'] = PHASE_ORDERED,
+        ['e'] = PHASE_ORDERED,  ['S'] = PHASE_ORDERED,  ['F'] = PHASE_ORDERED,
+        ['P'] = PHASE_UNUSED,   ['N'] = PHASE_UNUSED,   ['O'] = PHASE_UNUSED,
+        ['D'] = PHASE_UNUSED,   ['v'] = PHASE_UNUSED,   ['V'] = PHASE_UNUSED,
+        ['c'] = PHASE_UNUSED,   ['('] = PHASE_UNUSED,   [')'] = PHASE_UNUSED,
+        ['='] = PHASE_UNUSED,
+    };
+    return groups[(unsigned char)phase];
+}
+
+void interpret_freely(struct interpreter *interpreter, const struct event *events, size_t count)
+{
+    for (const struct event *event = events; count--; event++) {
+        char phase = event_phase(interpreter->json, event);
+        enum phase_group group = group_of(phase);
+        int64_t time;
+        if (group == PHASE_INTERVAL && read_time(interpreter, event, &time))
+            add_interval(interpreter, event, time, phase == 'X');
+        else if (group == PHASE_TIMED && read_time(interpreter, event, &time))
+            interpret_timed(interpreter, event, phase, time);
+        else if (group == PHASE_UNKNOWN)
+            warn(interpreter, event, "skipped an event whose \"ph\" is unknown");
+        else if (group == PHASE_UNUSED &&
+                 parse_scaled(text_in(interpreter, event, MEMBER_TS), MICROSECOND_DIGITS, &time))
+            sink_note_time(interpreter->sink, time);
+    }
+}
+
+static void add_metadata(struct interpreter *in, const struct event *event)
+{
+    struct text what = text_in(in, event, MEMBER_NAME);
+    struct span value = json_find(in->json, event->members[MEMBER_ARGS],
+                                  text_is(what, "process_labels") ? "labels" : "name");
+    if (!value.at)
+        return;
+    struct buffer room = {0};
+    roster_describe(in->roster, in->sink, unescaped(in, pid_of(in, event), &in->first_text),
+                    unescaped(in, tid_of(in, event), &in->second_text), what,
+                    interpret_string(in, value, &room));
+    buffer_free(&room);
+}
+
+static void add_async(struct interpreter *in, struct async_table *asyncs, const struct event *event,
+                      bool begins)
+{
+    int64_t time;
+    struct async_mark mark;
+    if (!read_time(in, event, &time) ||
+        !read_chain(in, event, text_in(in, event, MEMBER_CAT), &mark.chain))
+        return;
+    struct text name = text_in(in, event, MEMBER_NAME);
+    mark.key = text_hash(name, mark.chain);
+    mark.process = track_of(in, event, 0).parent;
+    if (!(begins ? async_begin(asyncs, mark) : async_end(asyncs, &mark, name.size > 0)))
+        sink_out_of_memory(in->sink);
+
+    uint32_t lanes = sink_lanes(in->sink, mark.process, TEXT("async"));
+    struct detail room;
+    const struct detail *detail = read_detail(in, event, &room);
+    if (begins)
+        sink_begin(in->sink, lanes, kind_of(in, event).id, time, mark.key, detail);
+    else
+        sink_end(in->sink, lanes, time, mark.key, detail);
+}
+
+void interpret_in_order(struct interpreter *interpreter, struct async_table *asyncs,
+                        const struct event *events, size_t count)
+{
+    for (const struct event *event = events; count--; event++) {
+        char phase = event_phase(interpreter->json, event);
+        if (phase == 'M')
+            add_metadata(interpreter, event);
+        else if (group_of(phase) == PHASE_ORDERED)
+            add_async(interpreter, asyncs, event, phase == 'b' || phase == 'S');
+    }
+}
+
+void interpreter_free(struct interpreter *interpreter)
+{
+    pair_cache_free(&interpreter->tracks);
+    pair_cache_free(&interpreter->kinds);
+    buffer_free(&interpreter->first_text);
+    buffer_free(&interpreter->second_text);
+}

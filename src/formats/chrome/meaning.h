@@ -1,0 +1,33 @@
+/* Turns scanned events into calls on a sink. */
+#ifndef LAYUP_FORMATS_CHROME_MEANING_H
+#define LAYUP_FORMATS_CHROME_MEANING_H
+#include "async.h"
+#include "event.h"
+#include "layup/base/buffer.h"
+#include "pair_cache.h"
+#include "roster.h"
+
+/* One for each thread. Set the first four members and zero the rest. */
+struct interpreter {
+    struct sink *sink;
+    struct roster *roster;
+    const struct json *json; /* the block that the events lie in */
+    uint64_t offset;         /* of that block in the file */
+
+    struct pair_cache tracks, kinds;
+    struct pair_value nothing; /* what lookups give once memory has run out */
+    struct buffer first_text, second_text;
+};
+
+/* Metadata and async intervals, whose meaning depends on what came before: one block at a time. */
+void interpret_in_order(struct interpreter *interpreter, struct async_table *asyncs,
+                        const struct event *events, size_t count);
+/* All other events: side by side. */
+void interpret_freely(struct interpreter *interpreter, const struct event *events, size_t count);
+
+/* A string's meaning, in `room` if it has escapes. */
+struct text interpret_string(struct interpreter *interpreter, struct span string,
+                             struct buffer *room);
+
+void interpreter_free(struct interpreter *interpreter);
+#endif

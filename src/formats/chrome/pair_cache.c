@@ -1,0 +1,106 @@
+#include "pair_cache.h"
+
+enum { TAIL_BYTES_LIMIT = 2 << 20 };
+
+static inline void load_head(uint64_t words[2], struct text text)
+{
+    static const char keep[2 * PAIR_HEAD_SIZE + 1] = "\xff\xff\xff\xff\xff\xff\xff\xff"
+                                                     "\xff\xff\xff\xff\xff\xff\xff\xff";
+    const char *mask = keep + PAIR_HEAD_SIZE - MIN(text.size, PAIR_HEAD_SIZE);
+    words[0] = load_word(text.data) & load_word(mask);
+    words[1] = load_word(text.data + 8) & load_word(mask + 8);
+}
+
+static inline struct pair_key key_of(struct text a, struct text b)
+{
+    struct pair_key key;
+    load_head(key.heads, a);
+    load_head(key.heads + 2, b);
+    key.sizes = (uint64_t)a.size << 32 | b.size;
+    return key;
+}
+
+static inline bool keys_equal(const struct pair_key *a, const struct pair_key *b)
+{
+    return !((a->heads[0] ^ b->heads[0]) | (a->heads[1] ^ b->heads[1]) |
+             (a->heads[2] ^ b->heads[2]) | (a->heads[3] ^ b->heads[3]) | (a->sizes ^ b->sizes));
+}
+
+static inline bool has_tails(struct text a, struct text b)
+{
+    return MAX(a.size, b.size) > PAIR_HEAD_SIZE;
+}
+
+static struct text tail_of(struct text text)
+{
+    return text_after(text, PAIR_HEAD_SIZE);
+}
+
+static bool tails_equal(const char *tails, struct text a, struct text b)
+{
+    a = tail_of(a);
+    b = tail_of(b);
+    return memcmp(tails, a.data, a.size) == 0 && memcmp(tails + a.size, b.data, b.size) == 0;
+}
+
+static inline size_t first_slot(const struct pair_key *key, struct text a, struct text b)
+{
+    uint64_t hash = key->heads[0] * UINT64_C(0x9e3779b97f4a7c15) +
+                    key->heads[1] * UINT64_C(0xc2b2ae3d27d4eb4f) +
+                    key->heads[2] * UINT64_C(0xff51afd7ed558ccd) +
+                    key->heads[3] * UINT64_C(0xd6e8feb86659fd93);
+    if (has_tails(a, b))
+        hash = text_hash(tail_of(a), text_hash(tail_of(b), hash));
+    return (size_t)((hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PAIR_SLOT_BITS));
+}
+
+struct pair_value *pair_find(struct pair_cache *cache, struct text a, struct text b)
+{
+    struct pair_key key = key_of(a, b);
+    for (size_t i = first_slot(&key, a, b); cache->slots[i].tails; i = (i + 1) % PAIR_SLOTS) {
+        struct pair_slot *slot = &cache->slots[i];
+        if (keys_equal(&slot->key, &key) && (!has_tails(a, b) || tails_equal(slot->tails, a, b)))
+            return &slot->value;
+    }
+    return NULL;
+}
+
+static const char *keep_tails(struct pair_cache *cache, struct text a, struct text b)
+{
+    if (!has_tails(a, b))
+        return "";
+    a = tail_of(a);
+    b = tail_of(b);
+    char *tails = arena_allocate(&cache->tails, a.size + b.size, 1);
+    if (tails) {
+        memcpy(tails, a.data, a.size);
+        memcpy(tails + a.size, b.data, b.size);
+        cache->tail_bytes += a.size + b.size;
+    }
+    return tails;
+}
+
+struct pair_value *pair_add(struct pair_cache *cache, struct text a, struct text b,
+                            struct pair_value value)
+{
+    if (cache->count >= PAIR_SLOTS / 2 || cache->tail_bytes > TAIL_BYTES_LIMIT) {
+        pair_cache_free(cache);
+        memset(cache, 0, sizeof *cache);
+    }
+    const char *tails = keep_tails(cache, a, b);
+    if (!tails)
+        return NULL;
+
+    struct pair_key key = key_of(a, b);
+    size_t i = first_slot(&key, a, b);
+    while (cache->slots[i].tails)
+        i = (i + 1) % PAIR_SLOTS;
+    cache->slots[i] = (struct pair_slot){key, tails, value};
+    cache->count++;
+    return &cache->slots[i].value;
+}
+
+void pair_cache_free(struct pair_cache *cache)
+{
+    arena_free(&cache->tails);
+}

@@ -1,0 +1,322 @@
+#include "roster.h"
+
+#include "dialect.h"
+#include "layup/base/buffer.h"
+
+#include <pthread.h>
+
+enum { DEVICE_NUMBER_LIMIT = 256 }; /* a larger pid is no device's number */
+
+struct process_entry {
+    uint32_t id; /* the sink's; NO_ID while it has no event */
+    struct text name, label;
+    struct process_facts facts;
+};
+
+struct track_entry {
+    uint32_t id; /* the sink's; NO_ID while it has no event */
+    uint32_t process;
+    struct text tid, name;
+    unsigned traits;
+};
+
+struct roster {
+    pthread_mutex_t lock;
+    struct names pids; /* indexes `processes` */
+    struct names texts;
+    struct map track_indexes; /* by process and tid */
+    ARRAY(struct process_entry) processes;
+    ARRAY(struct track_entry) tracks;
+};
+
+struct roster *roster_new(void)
+{
+    struct roster *roster = allocate(1, sizeof *roster);
+    if (roster)
+        pthread_mutex_init(&roster->lock, NULL);
+    return roster;
+}
+
+void roster_free(struct roster *roster)
+{
+    pthread_mutex_destroy(&roster->lock);
+    names_free(&roster->pids);
+    names_free(&roster->texts);
+    map_free(&roster->track_indexes);
+    free(roster->processes.items);
+    free(roster->tracks.items);
+    free(roster);
+}
+
+/* ---- Gathering. What finds or makes an entry gives NULL without memory ---- */
+
+static struct process_entry *process_entry(struct roster *roster, struct text pid)
+{
+    if (!ARRAY_RESERVE(&roster->processes, roster->processes.count + 1))
+        return NULL;
+    uint32_t index = names_add(&roster->pids, pid);
+    if (index == NO_ID)
+        return NULL;
+    if (index == roster->processes.count)
+        roster->processes.items[roster->processes.count++] =
+            (struct process_entry){.id = NO_ID, .name = TEXT(""), .label = TEXT("")};
+    return &roster->processes.items[index];
+}
+
+static uint64_t track_key(uint32_t process, uint32_t tid)
+{
+    return (uint64_t)process << 32 | tid;
+}
+
+static struct track_entry *track_entry(struct roster *roster, struct text pid, struct text tid)
+{
+    struct process_entry *process = process_entry(roster, pid);
+    uint32_t tid_index = names_add(&roster->texts, tid);
+    if (!process || tid_index == NO_ID || !ARRAY_RESERVE(&roster->tracks, roster->tracks.count + 1))
+        return NULL;
+
+    uint32_t process_index = (uint32_t)(process - roster->processes.items);
+    uint64_t key = track_key(process_index, tid_index);
+    uint32_t index = map_get(&roster->track_indexes, key);
+    if (index == NO_ID) {
+        index = (uint32_t)roster->tracks.count;
+        if (!map_put(&roster->track_indexes, key, index))
+            return NULL;
+        roster->tracks.items[roster->tracks.count++] = (struct track_entry){
+            .id = NO_ID, .process = process_index, .tid = roster->texts.texts.items[tid_index]};
+    }
+    return &roster->tracks.items[index];
+}
+
+struct track roster_track(struct roster *roster, struct sink *sink, struct text pid,
+                          struct text tid, unsigned traits)
+{
+    struct track found = {0};
+    pthread_mutex_lock(&roster->lock);
+    struct track_entry *track = track_entry(roster, pid, tid);
+    if (track) {
+        struct process_entry *process = &roster->processes.items[track->process];
+        if (process->id == NO_ID)
+            process->id = sink_process(sink, pid);
+        found.process = process->id;
+        if (track->id == NO_ID)
+            track->id = sink_thread(sink, found.process, tid);
+        found.thread = track->id;
+        track->traits |= traits;
+    }
+    pthread_mutex_unlock(&roster->lock);
+    if (!track)
+        sink_out_of_memory(sink);
+    return found;
+}
+
+static bool keep_text(struct roster *roster, struct text text, struct text *kept)
+{
+    uint32_t index = names_add(&roster->texts, text);
+    if (index != NO_ID)
+        *kept = roster->texts.texts.items[index];
+    return index != NO_ID;
+}
+
+void roster_describe(struct roster *roster, struct sink *sink, struct text pid, struct text tid,
+                     struct text what, struct text value)
+{
+    bool ok = true;
+    pthread_mutex_lock(&roster->lock);
+    if (text_is(what, "thread_name")) {
+        struct track_entry *track = track_entry(roster, pid, tid);
+        ok = track && keep_text(roster, value, &track->name);
+    } else if (text_is(what, "process_name")) {
+        struct process_entry *process = process_entry(roster, pid);
+        ok = process && keep_text(roster, value, &process->name);
+    } else if (text_is(what, "process_labels")) {
+        struct process_entry *process = process_entry(roster, pid);
+        ok = process && keep_text(roster, value, &process->label);
+    }
+    pthread_mutex_unlock(&roster->lock);
+    if (!ok)
+        sink_out_of_memory(sink);
+}
+
+/* ---- Conclusions ---- */
+
+struct verdict {
+    size_t named_by[PRODUCER_COUNT]; /* how many processes */
+    bool is_gpu_profile;             /* Kineto's categories mean what they mean there */
+    bool has_several_ranks;
+    int64_t rank; /* the only one, or NO_RANK */
+};
+
+static int compare_tasks(const void *a, const void *b)
+{
+    return natural_compare(((const struct text *)a)->data, ((const struct text *)b)->data);
+}
+
+/* Where several TensorFlow jobs share a file, each has a task 0: number them all afresh. */
+static bool number_tasks(struct roster *roster)
+{
+    struct names tasks = {0};
+    struct map by_number = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < roster->processes.count; i++) {
+        const struct process_facts *facts = &roster->processes.items[i].facts;
+        if (facts->task.size)
+            ok = names_add(&tasks, facts->task) != NO_ID &&
+                 map_put(&by_number, (uint64_t)facts->rank, 0);
+    }
+    if (ok && by_number.count < tasks.texts.count) {
+        ARRAY_SORT(&tasks.texts, compare_tasks);
+        for (size_t i = 0; ok && i < roster->processes.count; i++) {
+            struct process_facts *facts = &roster->processes.items[i].facts;
+            struct text task;
+            if (!facts->task.size || !(ok = keep_text(roster, facts->task, &task)))
+                continue;
+            const struct text *found =
+                bsearch(&task, tasks.texts.items, tasks.texts.count, sizeof task, compare_tasks);
+            facts->rank = found ? found - tasks.texts.items : NO_RANK;
+        }
+    }
+    names_free(&tasks);
+    map_free(&by_number);
+    return ok;
+}
+
+static struct verdict judge(const struct roster *roster, const struct file_facts *file)
+{
+    struct verdict verdict = {.rank = NO_RANK};
+    for (size_t i = 0; i < roster->processes.count; i++) {
+        const struct process_facts *facts = &roster->processes.items[i].facts;
+        verdict.named_by[facts->producer]++;
+        if (facts->rank == NO_RANK)
+            continue;
+        verdict.has_several_ranks |= verdict.rank != NO_RANK && verdict.rank != facts->rank;
+        verdict.rank = facts->rank;
+    }
+    if (file->rank != NO_RANK)
+        verdict.rank = file->rank;
+
+    unsigned traits = 0;
+    for (size_t i = 0; i < roster->tracks.count; i++)
+        traits |= roster->tracks.items[i].traits;
+    verdict.is_gpu_profile =
+        traits & TRAIT_PROFILER || (traits && file->has_schema_version) || file->rank != NO_RANK;
+    return verdict;
+}
+
+/* These profilers use pids for the parts of one process. */
+static bool is_one_process(const struct verdict *verdict)
+{
+    return !verdict->has_several_ranks &&
+           (verdict->is_gpu_profile || verdict->named_by[PRODUCER_UNITRACE] ||
+            verdict->named_by[PRODUCER_ROCPROF] || verdict->named_by[PRODUCER_TENSORFLOW] ||
+            verdict->named_by[PRODUCER_JAX] == 1);
+}
+
+static void describe_process(struct process_entry *process, struct sink *sink,
+                             const struct verdict *verdict)
+{
+    struct process_facts *facts = &process->facts;
+    if (verdict->named_by[PRODUCER_ROCPROF])
+        read_device_label(process->name, facts);
+    else if (verdict->is_gpu_profile)
+        read_device_label(process->label, facts);
+
+    if (facts->node.size && !verdict->has_several_ranks && facts->producer == PRODUCER_UNITRACE)
+        sink_set_file_node(sink, facts->node);
+    if (process->id == NO_ID)
+        return;
+    if (facts->rank != NO_RANK)
+        sink_set_rank(sink, process->id, facts->rank);
+    if (facts->node.size)
+        sink_set_node(sink, process->id, facts->node);
+
+    /* The name of a part would be misleading for the whole rank. */
+    if (facts->task.size)
+        sink_name_process(sink, process->id, facts->task);
+    else if (process->name.size && !facts->is_device && !verdict->named_by[PRODUCER_ROCPROF] &&
+             !verdict->named_by[PRODUCER_TENSORFLOW] && facts->producer != PRODUCER_JAX)
+        sink_name_process(sink, process->id, process->name);
+}
+
+static struct text track_name(const struct roster *roster, const struct track_entry *track,
+                              const struct verdict *verdict)
+{
+    if (track->name.size)
+        return track->name;
+    const struct process_entry *process = &roster->processes.items[track->process];
+    if (verdict->named_by[PRODUCER_ROCPROF] || verdict->named_by[PRODUCER_TENSORFLOW])
+        return text_after(process->name, process->facts.task.size);
+
+    /* uftrace names a thread as if it were a process, which then has no events. */
+    uint32_t as_process = names_find(&roster->pids, track->tid);
+    if (as_process != NO_ID && roster->processes.items[as_process].id == NO_ID) {
+        uint64_t key = track_key(as_process, names_find(&roster->texts, track->tid));
+        uint32_t alias = map_get(&roster->track_indexes, key);
+        if (alias != NO_ID)
+            return roster->tracks.items[alias].name;
+    }
+    bool is_word = strspn(track->tid.data, "-0123456789") < track->tid.size;
+    return is_word ? track->tid : TEXT("");
+}
+
+/* Leaves `device` empty for a thread of the host. In a container, the host's pid can equal a GPU's
+ * number, so categories count for more than the process's label. */
+static void name_device(const struct roster *roster, const struct track_entry *track,
+                        const struct verdict *verdict, struct buffer *device)
+{
+    const struct process_facts *facts = &roster->processes.items[track->process].facts;
+    bool has_device_work = verdict->is_gpu_profile && track->traits & TRAIT_DEVICE;
+    buffer_clear(device);
+    if (facts->is_device && (has_device_work || !(track->traits & TRAIT_HOST))) {
+        buffer_printf(device, "%.*s %.*s", TEXT_ARGS(facts->device_type),
+                      TEXT_ARGS(facts->device_number));
+    } else if (has_device_work) {
+        int64_t number;
+        buffer_add_string(device, "GPU");
+        if (facts->rank == NO_RANK &&
+            parse_integer(roster->pids.texts.items[track->process], &number) && number >= 0 &&
+            number < DEVICE_NUMBER_LIMIT)
+            buffer_printf(device, " %d", (int)number);
+    }
+}
+
+static bool describe_tracks(const struct roster *roster, struct sink *sink,
+                            const struct verdict *verdict)
+{
+    struct buffer device = {0};
+    for (size_t i = 0; i < roster->tracks.count; i++) {
+        const struct track_entry *track = &roster->tracks.items[i];
+        if (track->id == NO_ID)
+            continue;
+        struct text name = text_trim(track_name(roster, track, verdict));
+        if (name.size)
+            sink_name_thread(sink, track->id, name);
+        name_device(roster, track, verdict, &device);
+        if (device.size)
+            sink_set_device(sink, track->id, text_trim(buffer_text(&device)));
+    }
+    bool ok = !device.failed;
+    buffer_free(&device);
+    return ok;
+}
+
+void roster_finish(struct roster *roster, struct sink *sink, const struct file_facts *file)
+{
+    for (size_t i = 0; i < roster->processes.count; i++)
+        roster->processes.items[i].facts = read_process_name(roster->processes.items[i].name);
+    bool ok = number_tasks(roster);
+
+    struct verdict verdict = judge(roster, file);
+    if (is_one_process(&verdict)) {
+        sink_join_processes(sink);
+        if (verdict.rank != NO_RANK)
+            sink_set_file_rank(sink, verdict.rank);
+    }
+    if (verdict.named_by[PRODUCER_JAX] == 1 && jax_host_of(file->path).size)
+        sink_set_file_node(sink, jax_host_of(file->path));
+
+    for (size_t i = 0; i < roster->processes.count; i++)
+        describe_process(&roster->processes.items[i], sink, &verdict);
+    if (!describe_tracks(roster, sink, &verdict) || !ok)
+        sink_out_of_memory(sink);
+}

@@ -1,0 +1,33 @@
+/* The processes and threads of one file, and all that the file says about them. That may come
+ * anywhere, so it is gathered first, and turned into ranks, nodes and devices at the end. */
+#ifndef LAYUP_FORMATS_CHROME_ROSTER_H
+#define LAYUP_FORMATS_CHROME_ROSTER_H
+#include "layup/trace/sink.h"
+
+struct roster;
+
+/* What the top object says. */
+struct file_facts {
+    const char *path;
+    bool has_schema_version;
+    int64_t rank; /* or NO_RANK */
+};
+
+struct track {
+    uint32_t thread, process; /* the sink's */
+};
+
+struct roster *roster_new(void); /* NULL without memory */
+void roster_free(struct roster *roster);
+
+/* Any thread may call these, and passes its own sink. Each takes a lock.
+ * `traits` are those of a category that was seen on the track, or 0. */
+struct track roster_track(struct roster *roster, struct sink *sink, struct text pid,
+                          struct text tid, unsigned traits);
+/* `what` is a metadata event's name. The last word counts. */
+void roster_describe(struct roster *roster, struct sink *sink, struct text pid, struct text tid,
+                     struct text what, struct text value);
+
+/* Tells the sink, once the file has been read. */
+void roster_finish(struct roster *roster, struct sink *sink, const struct file_facts *file);
+#endif

@@ -1,0 +1,103 @@
+#include "layup/formats/format.h"
+
+#include "layup/base/buffer.h"
+
+extern const struct format chrome_format;
+
+/* Among formats that are equally likely, the first wins. */
+const struct format *const known_formats[] = {
+    &chrome_format,
+};
+const size_t known_format_count = COUNT_OF(known_formats);
+
+const struct format *format_named(const char *name)
+{
+    for (size_t i = 0; i < known_format_count; i++)
+        if (text_is_any_case(text_of(name), known_formats[i]->name))
+            return known_formats[i];
+    return NULL;
+}
+
+static void list_formats(struct buffer *list, bool by_title)
+{
+    for (size_t i = 0; i < known_format_count; i++)
+        buffer_printf(list, "%s%s", i ? ", " : "",
+                      by_title ? known_formats[i]->title : known_formats[i]->name);
+}
+
+static const struct format *chosen_format(struct input *input, const char *name, struct error *err)
+{
+    const struct format *format = format_named(name);
+    if (!format) {
+        struct buffer names = {0};
+        list_formats(&names, false);
+        error_set(err, ERROR_USAGE, "no input format is called '%s'; choose from %s", name,
+                  buffer_string(&names));
+        buffer_free(&names);
+    } else if (format->is_text) {
+        input_decode_text(input);
+    }
+    return format;
+}
+
+/* The first of the text formats, or of the binary ones, that finds the input at least so alike. */
+static const struct format *first_alike(struct input *input, const struct read_options *options,
+                                        bool is_text, enum likeness least)
+{
+    struct text head = input_peek(input, FORMAT_HEAD_SIZE);
+    for (size_t i = 0; i < known_format_count; i++) {
+        const struct format *format = known_formats[i];
+        if (format->is_text == is_text && format->recognise(head, options) >= least)
+            return format;
+    }
+    return NULL;
+}
+
+/* Decoding cannot be undone, so a doubtful binary format is given up where it changed anything. */
+static const struct format *likeliest_format(struct input *input,
+                                             const struct read_options *options)
+{
+    const struct format *format = first_alike(input, options, false, LIKE_SURELY);
+    if (format)
+        return format;
+    const struct format *doubtful = first_alike(input, options, false, LIKE_MAYBE);
+    uint64_t raw_head = text_hash(input_peek(input, FORMAT_HEAD_SIZE), 0);
+
+    input_decode_text(input);
+    format = first_alike(input, options, true, LIKE_SURELY);
+    if (format)
+        return format;
+    if (doubtful && raw_head == text_hash(input_peek(input, FORMAT_HEAD_SIZE), 0))
+        return doubtful;
+    return first_alike(input, options, true, LIKE_MAYBE);
+}
+
+static void explain_unknown(struct input *input, struct error *err)
+{
+    struct text head = input_peek(input, FORMAT_HEAD_SIZE);
+    if (input_problem(input)) {
+        error_set(err, ERROR_FAILED, "%s", input_problem(input));
+    } else if (text_trim(head).size == 0) {
+        error_set(err, ERROR_FAILED, "the file is empty");
+    } else {
+        struct buffer titles = {0};
+        list_formats(&titles, true);
+        error_set(err, ERROR_FAILED,
+                  "unknown format; layup reads %s (if it is one of these, say which with "
+                  "--input-format)",
+                  buffer_string(&titles));
+        buffer_free(&titles);
+    }
+}
+
+const struct format *format_recognise(struct input *input, const struct read_options *options,
+                                      struct error *err)
+{
+    bool is_empty = input_peek(input, 1).size == 0;
+    if (options->format && !is_empty)
+        return chosen_format(input, options->format, err);
+    const struct format *format = is_empty ? NULL : likeliest_format(input, options);
+    if (!format)
+        explain_unknown(input, err);
+    return format;
+}

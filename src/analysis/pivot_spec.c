@@ -7,15 +7,15 @@
 static const struct {
     const char *name, *other_names[2];
 } dimensions[DIMENSION_COUNT] = {
-    [DIMENSION_NONE] = {""},
+    [DIMENSION_NONE] = {"", {NULL}},
     [DIMENSION_BIN] = {"Time Bin", {"bin"}},
-    [DIMENSION_NODE] = {"node"},
-    [DIMENSION_RANK] = {"rank"},
-    [DIMENSION_THREAD] = {"thread"},
-    [DIMENSION_CPU] = {"cpu"},
+    [DIMENSION_NODE] = {"node", {NULL}},
+    [DIMENSION_RANK] = {"rank", {NULL}},
+    [DIMENSION_THREAD] = {"thread", {NULL}},
+    [DIMENSION_CPU] = {"cpu", {NULL}},
     [DIMENSION_TYPE] = {"type", {"state", "etype"}},
-    [DIMENSION_CATEGORY] = {"category"},
-    [DIMENSION_ALL] = {"all"},
+    [DIMENSION_CATEGORY] = {"category", {NULL}},
+    [DIMENSION_ALL] = {"all", {NULL}},
 };
 
 static const char *const measures[] = {

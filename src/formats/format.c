@@ -3,10 +3,14 @@
 #include "layup/base/buffer.h"
 
 extern const struct format chrome_format;
+extern const struct format csv_format;
+extern const struct format slog1_format;
 
 /* Among formats that are equally likely, the first wins. */
 const struct format *const known_formats[] = {
+    &slog1_format,
     &chrome_format,
+    &csv_format,
 };
 const size_t known_format_count = COUNT_OF(known_formats);
 

@@ -121,8 +121,7 @@ static bool rows_agree(const struct header *header, struct text head)
 static enum likeness recognise(struct text head, const struct read_options *options)
 {
     struct text first = text_trim(head);
-    if (first.size == 0 || text_starts(first, "{") || text_starts(first, "[{") ||
-        memchr(head.data, '\0', MIN(head.size, (size_t)512)))
+    if (first.size == 0 || text_starts(first, "{") || text_starts(first, "[{"))
         return LIKE_NOT;
 
     struct header header;
@@ -130,9 +129,11 @@ static enum likeness recognise(struct text head, const struct read_options *opti
     enum likeness likeness = LIKE_MAYBE;
     if (header_find(&header, head, options->columns, &ignored)) {
         bool may_be_json = text_starts(first, "[");
-        if (header.is_usable)
+        bool may_be_binary = memchr(head.data, '\0', head.size) != NULL;
+        /* An archive that holds a table has NULs before it. */
+        if (header.is_usable && !memchr(head.data, '\0', header.end))
             likeness = may_be_json ? LIKE_MAYBE : LIKE_SURELY;
-        else if (may_be_json || header.titles.count < 2 ||
+        else if (may_be_json || may_be_binary || header.titles.count < 2 ||
                  !(options->columns || rows_agree(&header, head)))
             likeness = LIKE_NOT;
     }

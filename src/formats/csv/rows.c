@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-enum { CACHE_LIMIT = 1 << 16 }; /* keys; a full cache starts again */
-
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static struct text cell_of(const struct rows *rows, enum role role)
@@ -17,13 +15,6 @@ static void warn(struct rows *rows, const char *what)
 }
 
 /* ---- Threads and kinds ---- */
-
-static void cache_free(struct id_cache *cache)
-{
-    names_free(&cache->keys);
-    free(cache->ids.items);
-    *cache = (struct id_cache){0};
-}
 
 static inline struct text key_of_row(struct rows *rows, const struct key_columns *key)
 {
@@ -39,7 +30,9 @@ static inline struct text key_of_row(struct rows *rows, const struct key_columns
         buffer_add_text(&rows->key, splitter_cell(row, key->columns[i]));
         buffer_add_byte(&rows->key, '\0');
     }
-    return buffer_text(&rows->key);
+    static const char no_key[KEY_PADDING];
+    bool is_padded = buffer_reserve(&rows->key, KEY_PADDING) != NULL;
+    return is_padded ? (struct text){rows->key.data, rows->key.size} : (struct text){no_key, 0};
 }
 
 static inline uint32_t cached_id(struct rows *rows, struct id_cache *cache,
@@ -47,14 +40,11 @@ static inline uint32_t cached_id(struct rows *rows, struct id_cache *cache,
                                  uint32_t (*look_up)(struct rows *))
 {
     struct text key = key_of_row(rows, columns);
-    uint32_t index = names_find(&cache->keys, key);
-    if (index < cache->ids.count)
-        return cache->ids.items[index];
-
-    if (cache->ids.count == CACHE_LIMIT)
-        cache_free(cache);
-    uint32_t id = look_up(rows);
-    if (names_add(&cache->keys, key) == NO_ID || !ARRAY_PUSH(&cache->ids, id))
+    uint32_t id = id_cache_get(cache, key);
+    if (id != NO_ID)
+        return id;
+    id = look_up(rows);
+    if (id != NO_ID && !id_cache_put(cache, key, id))
         sink_out_of_memory(rows->sink);
     return id;
 }
@@ -248,7 +238,8 @@ static bool overflows_seconds(const struct rows *rows)
 static void skip_timeless_row(struct rows *rows)
 {
     struct text line = text_trim(without_mark(rows->splitter.row));
-    if (!has_cells_from(&rows->splitter, 0) || text_starts(line, "#") || text_is(line, "\x1a") ||
+    if (!has_cells_from(&rows->splitter, 0) ||
+        text_starts(rows->splitter.row, BYTE_ORDER_MARK "#") || text_is(line, "\x1a") ||
         names_find(&rows->layout->preamble, line) != NO_ID)
         return;
     size_t in_place, titles = count_titles(rows, &in_place);
@@ -262,6 +253,16 @@ static void skip_timeless_row(struct rows *rows)
                    "their unit with --unit");
     else
         warn(rows, "skipped a row with no usable time");
+}
+
+/* A spreadsheet's row of sums. It names no state, though a state may be called "total". */
+static bool is_total(const struct rows *rows)
+{
+    struct text first = splitter_cell(&rows->splitter, 0);
+    if (first.size == 0 || (*first.data != 'T' && *first.data != 't' && *first.data != 'G'))
+        return false;
+    return cell_of(rows, ROLE_STATE).size == 0 &&
+           (text_is_any_case(first, "total") || text_is_any_case(first, "grand total"));
 }
 
 static void emit_row(struct rows *rows)
@@ -282,6 +283,10 @@ static void emit_row(struct rows *rows)
     if (has_cells_from(row, layout->header.titles.count)) {
         warn(rows,
              "skipped a row with more cells than the header; quote cells that hold the separator");
+        return;
+    }
+    if (is_total(rows)) {
+        warn(rows, "skipped a row of totals");
         return;
     }
     if (time.to < time.from) {
@@ -312,8 +317,8 @@ void rows_emit(struct rows *rows, struct text text, uint64_t line)
 void rows_free(struct rows *rows)
 {
     splitter_free(&rows->splitter);
-    cache_free(&rows->threads);
-    cache_free(&rows->kinds);
+    id_cache_free(&rows->threads);
+    id_cache_free(&rows->kinds);
     buffer_free(&rows->key);
     buffer_free(&rows->scratch);
 }

@@ -3,6 +3,8 @@
 /* How far a closing quote is looked for, so that a stray one cannot swallow the file. */
 enum { QUOTED_CELL_LIMIT = 4 << 20 };
 
+enum { WINDOW_CELLS = 64 }; /* the most that one word of marks can end */
+
 enum quoting { QUOTE_CLOSED, QUOTE_STRAY, QUOTE_UNDECIDED };
 
 void splitter_start(struct splitter *splitter, struct dialect dialect, struct text text,
@@ -81,13 +83,25 @@ static enum quoting take_quoted(struct splitter *splitter, struct text *cell, si
     return QUOTE_CLOSED;
 }
 
+/* A spreadsheet's marks for a failed formula begin with '#' too. */
+static bool is_comment(struct text line)
+{
+    static const char *const errors[] = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"};
+    if (*line.data != '#')
+        return false;
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (text_starts(line, errors[i]))
+            return false;
+    return true;
+}
+
 /* False if no row begins within the text. */
 static bool skip_comments(struct splitter *splitter)
 {
     while (splitter->at < splitter->text.size) {
         const char *line = splitter->text.data + splitter->at;
         size_t left = splitter->text.size - splitter->at;
-        if (*line != '#' && *line != splitter->dialect.line_end)
+        if (*line != splitter->dialect.line_end && !is_comment((struct text){line, left}))
             return true;
         const char *end = memchr(line, splitter->dialect.line_end, left);
         if (!end && !splitter->is_whole)
@@ -95,6 +109,55 @@ static bool skip_comments(struct splitter *splitter)
         splitter->at += end ? (size_t)(end - line) + 1 : left;
     }
     return false;
+}
+
+/* The common case: takes cells for as long as none begins with a quote and there is room for them.
+ * Walking a word of marks is far quicker than searching for each. Returns the place after the last
+ * one taken, and whether that ended the row. */
+static size_t take_plain_cells(struct splitter *splitter, size_t at, bool *is_done)
+{
+    const char *data = splitter->text.data;
+    char line_end = splitter->dialect.line_end;
+    struct text *cells = splitter->cells.items;
+    size_t size = splitter->text.size, count = splitter->cells.count, base = at;
+    if (count + WINDOW_CELLS > MIN(splitter->cells.capacity, (size_t)CELL_LIMIT))
+        return at;
+    bool at_line_end = false;
+    for (uint64_t marks = marks_window(&splitter->marks, at); marks && !at_line_end;
+         marks &= marks - 1) {
+        size_t end = base + (size_t)__builtin_ctzll(marks);
+        if (end == size)
+            break;
+        struct text cell = {data + at, end - at};
+        if (at < end && ((unsigned char)data[at] <= '"' || (unsigned char)data[end - 1] <= ' ')) {
+            cell = between(data + at, data + end);
+            if (cell.size && *cell.data == '"')
+                break;
+        }
+        cells[count++] = cell;
+        at_line_end = data[end] == line_end;
+        at = end + 1;
+    }
+    splitter->cells.count = count;
+    *is_done = at_line_end;
+    return at;
+}
+
+/* Takes one cell of any sort, and moves *at past it. False if it may go on past the text. */
+static bool take_cell(struct splitter *splitter, size_t *at, bool *is_done)
+{
+    const char *data = splitter->text.data;
+    size_t end = marks_next(&splitter->marks, *at);
+    struct text cell = between(data + *at, data + end);
+    if (cell.size && *cell.data == '"' && take_quoted(splitter, &cell, &end) == QUOTE_UNDECIDED)
+        return false;
+    if (!ARRAY_RESERVE(&splitter->cells, splitter->cells.count + 2 * WINDOW_CELLS))
+        splitter->failed = true;
+    else if (splitter->cells.count < CELL_LIMIT)
+        splitter->cells.items[splitter->cells.count++] = cell;
+    *at = end + 1;
+    *is_done = end == splitter->text.size || data[end] == splitter->dialect.line_end;
+    return !splitter->failed && (end < splitter->text.size || splitter->is_whole);
 }
 
 bool splitter_next(struct splitter *splitter)
@@ -105,23 +168,14 @@ bool splitter_next(struct splitter *splitter)
     splitter->unquoted.size = 0;
     splitter->has_quotes = false;
 
-    const char *data = splitter->text.data;
-    size_t size = splitter->text.size, end;
-    char line_end = splitter->dialect.line_end;
-    for (size_t at = splitter->at;; at = end + 1) {
-        end = marks_next(&splitter->marks, at);
-        struct text cell = between(data + at, data + end);
-        if (cell.size && *cell.data == '"' && take_quoted(splitter, &cell, &end) == QUOTE_UNDECIDED)
+    size_t at = splitter->at;
+    for (bool is_done = false; !is_done;) {
+        at = take_plain_cells(splitter, at, &is_done);
+        if (!is_done && !take_cell(splitter, &at, &is_done))
             return false;
-        if (splitter->cells.count < CELL_LIMIT && !ARRAY_PUSH(&splitter->cells, cell))
-            splitter->failed = true;
-        if (end == size || data[end] == line_end)
-            break;
     }
-    if (splitter->failed || (end == size && !splitter->is_whole))
-        return false;
-    splitter->row = (struct text){data + splitter->at, end - splitter->at};
-    splitter->at = MIN(end + 1, size);
+    splitter->row = (struct text){splitter->text.data + splitter->at, at - 1 - splitter->at};
+    splitter->at = MIN(at, splitter->text.size);
     return true;
 }
 

@@ -33,7 +33,7 @@ struct splitter {
 void splitter_start(struct splitter *splitter, struct dialect dialect, struct text text,
                     bool is_whole);
 
-/* Takes the next row, passing over empty lines and those that begin with '#'. False, with `at`
+/* Takes the next row, passing over empty lines and '#' comments. False, with `at`
  * before it, where the row may go on past the text. */
 bool splitter_next(struct splitter *splitter);
 

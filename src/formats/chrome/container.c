@@ -174,17 +174,11 @@ static bool step_in_ignored_string(struct walk *walk)
     struct json *json = &walk->json;
     size_t from = json->at;
     size_t end = json_string_end(json, from);
-    if (end == json->size) {
-        /* A backslash must stay with the byte that it escapes. */
-        size_t plain = end;
-        while (plain > from && json->data[plain - 1] == '\\')
-            plain--;
-        return wait_at(walk, end - (end - plain) % 2);
-    }
+    if (end == json->size) /* a backslash must stay with the byte that it escapes */
+        return wait_at(walk, end - json_is_escaped(json, from, end));
     walk->position.in_string = false;
     json->at = end + 1;
-    char next = json->data[json->at];
-    if (next == ':' || json_ends_word[(unsigned char)next])
+    if (json_may_follow_string(json->data[json->at]))
         return true;
     note(walk, NOTE_DAMAGE, end); /* the quotes are out of step, and this one may open a key */
     json->at = end;

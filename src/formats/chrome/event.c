@@ -30,23 +30,23 @@ static inline bool literal_fits(const struct shape_step *step, const char *bytes
 /* No literal holds a zero, so none fits the padding, and `at` never passes the text's end. */
 static bool fit_shape(struct json *json, size_t at, const struct shape *shape, struct event *event)
 {
-    static const struct event empty;
+    static const struct event empty; /* quicker to copy than to clear with GCC */
     *event = empty;
     for (const struct shape_step *step = shape->steps; literal_fits(step, json->data + at);
          step++) {
         size_t from = at + step->size;
         if (step->form == FORM_STRING) {
             at = json_string_end(json, from);
-        } else if (step->form == FORM_WORD) {
-            at = json_word_end(json, from);
+        } else if (step->form == FORM_DIGITS) {
+            at = json_digits_end(json, from);
             if (at == from)
                 return false;
         } else {
             json->at = from;
             if (step->form == FORM_NONE)
                 return true;
-            struct span nested;
-            if (json->data[from] == '"' || !json_value(json, &nested))
+            struct span value;
+            if (json->data[from] == '"' || !json_value(json, &value))
                 return false;
             at = json->at;
         }
@@ -59,7 +59,7 @@ static enum value_form form_of(const struct json *json, struct span value)
 {
     if (json->data[value.at - 1] == '"')
         return FORM_STRING;
-    return json->data[value.at] == '{' || json->data[value.at] == '[' ? FORM_NESTED : FORM_WORD;
+    return json_digits_end(json, value.at) == value.at + value.size ? FORM_DIGITS : FORM_OTHER;
 }
 
 /* A shape in the making. */

@@ -33,7 +33,7 @@ struct event {
 
 enum { SHAPE_COUNT = 8, SHAPE_STEPS = 20, LITERAL_WORDS = 4 };
 
-enum value_form { FORM_STRING, FORM_WORD, FORM_NESTED, FORM_NONE };
+enum value_form { FORM_STRING, FORM_DIGITS, FORM_OTHER, FORM_NONE };
 
 /* Literal bytes, then a value. The last step of a shape has no value. */
 struct shape_step {

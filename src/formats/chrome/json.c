@@ -2,7 +2,7 @@
 
 enum { TRACKED_DEPTH = 64 }; /* how many open brackets are checked against those that close */
 
-const bool json_ends_word[256] = {
+static const bool ends_word[256] = {
     ['\0'] = true, ['\t'] = true, ['\n'] = true, ['\r'] = true, [' '] = true, ['"'] = true,
     [','] = true,  ['['] = true,  [']'] = true,  ['{'] = true,  ['}'] = true,
 };
@@ -40,12 +40,17 @@ static bool take_string(struct json *json, struct span *string)
     return true;
 }
 
+bool json_may_follow_string(char next)
+{
+    return next == ':' || ends_word[(unsigned char)next];
+}
+
 bool json_begins_record(struct text padded, size_t at)
 {
     size_t next = at + 1;
     while (json_is_blank(padded.data[next]))
         next++;
-    if (padded.data[next] != '"' || json_ends_word[(unsigned char)padded.data[next + 1]])
+    if (padded.data[next] != '"' || ends_word[(unsigned char)padded.data[next + 1]])
         return false;
 
     for (; at > 0; at--) {
@@ -113,12 +118,8 @@ static bool skip_nested(struct json *json)
     while (!json_ran_out(json)) {
         char c = json->data[json->at];
         if (c == '"') {
-            /* Text just after a string means that its quotes are out of step. */
             struct span string;
-            if (!take_string(json, &string))
-                break;
-            c = json->data[json->at];
-            if (c != ':' && !json_ends_word[(unsigned char)c])
+            if (!take_string(json, &string) || !json_may_follow_string(json->data[json->at]))
                 break;
             before = '"';
             continue;
@@ -148,7 +149,8 @@ bool json_value(struct json *json, struct span *value)
         if (!(first == '{' && skip_flat_object(json)) && !skip_nested(json))
             return false;
     } else {
-        json->at = json_word_end(json, from);
+        while (!ends_word[(unsigned char)json->data[json->at]])
+            json->at++;
         if (json->at == from || json_ran_out(json))
             return false;
     }

@@ -35,6 +35,9 @@ enum json_step json_member(struct json *json, struct span *key, struct span *val
 bool json_enter(const struct json *json, struct span object, struct json *inside);
 struct span json_find(const struct json *json, struct span object, const char *key);
 
+/* Any other byte just after a closing quote means that the quotes are out of step. */
+bool json_may_follow_string(char next);
+
 /* Whether the `{` at `at` stands where one record of a list would follow another. */
 bool json_begins_record(struct text padded, size_t at);
 
@@ -73,36 +76,33 @@ static inline char json_skip_separators(struct json *json)
     return json->data[at];
 }
 
-/* The closing quote of the string that goes on at `at`, or the text's end. */
-static inline size_t json_string_end(const struct json *json, size_t at)
+/* Whether an odd number of backslashes, from `from` on, stand just before `at`. */
+static inline bool json_is_escaped(const struct json *json, size_t from, size_t at)
 {
-    for (size_t end = marks_next(&json->quotes, at);; end = marks_next(&json->quotes, end + 1)) {
-        size_t plain = end;
-        while (plain > at && json->data[plain - 1] == '\\')
-            plain--;
-        if ((end - plain) % 2 == 0 || end == json->size)
-            return end;
-    }
+    size_t plain = at;
+    while (plain > from && json->data[plain - 1] == '\\')
+        plain--;
+    return (at - plain) % 2;
 }
 
-extern const bool json_ends_word[256];
+/* The closing quote of the string that goes on at `from`, or the text's end. */
+static inline size_t json_string_end(const struct json *json, size_t from)
+{
+    size_t end = marks_next(&json->quotes, from);
+    while (json_is_escaped(json, from, end) && end < json->size)
+        end = marks_next(&json->quotes, end + 1);
+    return end;
+}
 
-/* The end of the number or bare word at `at`. Digits, points and minus signs go eight at a time. */
-static inline size_t json_word_end(const struct json *json, size_t at)
+/* The end of the run of digits, points, minus signs and slashes at `at`, eight bytes at a time. */
+static inline size_t json_digits_end(const struct json *json, size_t at)
 {
     const uint64_t each = UINT64_C(0x0101010101010101);
     for (;; at += 8) {
         uint64_t bytes = load_word(json->data + at);
-        uint64_t below = bytes - each * '-';
-        uint64_t above = bytes + each * (0x7f - '9');
-        uint64_t others = (below | above) & each * 0x80;
-        if (others) {
-            at += (size_t)__builtin_ctzll(others) / 8;
-            break;
-        }
+        uint64_t others = ((bytes - each * '-') | (bytes + each * (0x7f - '9'))) & each * 0x80;
+        if (others)
+            return at + (unsigned)__builtin_ctzll(others) / 8;
     }
-    while (!json_ends_word[(unsigned char)json->data[at]])
-        at++;
-    return at;
 }
 #endif

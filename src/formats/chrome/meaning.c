@@ -2,8 +2,7 @@
 
 #include "dialect.h"
 #include "layup/trace/attributes.h"
-
-enum { MICROSECOND_DIGITS = 3 };
+#include "microseconds.h"
 
 /* Names that stand in for the file's, with room for the cache's wide loads. */
 static const char default_pid[PAIR_HEAD_SIZE] = "0";
@@ -40,7 +39,7 @@ static void warn(struct interpreter *in, const struct event *event, const char *
 
 static inline bool read_time(struct interpreter *in, const struct event *event, int64_t *time)
 {
-    if (parse_scaled(text_in(in, event, MEMBER_TS), MICROSECOND_DIGITS, time))
+    if (parse_microseconds(text_in(in, event, MEMBER_TS), time))
         return true;
     warn(in, event, "skipped an event whose \"ts\" is missing or is not a time in microseconds");
     return false;
@@ -218,8 +217,7 @@ static inline void add_interval(struct interpreter *in, const struct event *even
                                 bool is_whole)
 {
     int64_t length = 0;
-    if (is_whole && (!parse_scaled(text_in(in, event, MEMBER_DUR), MICROSECOND_DIGITS, &length) ||
-                     length < 0)) {
+    if (is_whole && (!parse_microseconds(text_in(in, event, MEMBER_DUR), &length) || length < 0)) {
         warn(in, event, "skipped a complete event whose \"dur\" is missing or negative");
         return;
     }
@@ -359,7 +357,7 @@ void interpret_freely(struct interpreter *interpreter, const struct event *event
         else if (group == PHASE_UNKNOWN)
             warn(interpreter, event, "skipped an event whose \"ph\" is unknown");
         else if (group == PHASE_UNUSED &&
-                 parse_scaled(text_in(interpreter, event, MEMBER_TS), MICROSECOND_DIGITS, &time))
+                 parse_microseconds(text_in(interpreter, event, MEMBER_TS), &time))
             sink_note_time(interpreter->sink, time);
     }
 }
@@ -415,8 +413,8 @@ void interpret_in_order(struct interpreter *interpreter, struct async_table *asy
 
 void interpreter_free(struct interpreter *interpreter)
 {
-    pair_cache_free(&interpreter->tracks);
-    pair_cache_free(&interpreter->kinds);
+    pair_cache_clear(&interpreter->tracks);
+    pair_cache_clear(&interpreter->kinds);
     buffer_free(&interpreter->first_text);
     buffer_free(&interpreter->second_text);
 }

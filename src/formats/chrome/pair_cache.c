@@ -43,26 +43,43 @@ static bool tails_equal(const char *tails, struct text a, struct text b)
     return memcmp(tails, a.data, a.size) == 0 && memcmp(tails + a.size, b.data, b.size) == 0;
 }
 
-static inline size_t first_slot(const struct pair_key *key, struct text a, struct text b)
+static inline size_t first_slot(const struct pair_key *key, uint64_t tails_hash)
 {
     uint64_t hash = key->heads[0] * UINT64_C(0x9e3779b97f4a7c15) +
                     key->heads[1] * UINT64_C(0xc2b2ae3d27d4eb4f) +
                     key->heads[2] * UINT64_C(0xff51afd7ed558ccd) +
-                    key->heads[3] * UINT64_C(0xd6e8feb86659fd93);
-    if (has_tails(a, b))
-        hash = text_hash(tail_of(a), text_hash(tail_of(b), hash));
+                    key->heads[3] * UINT64_C(0xd6e8feb86659fd93) + tails_hash;
     return (size_t)((hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PAIR_SLOT_BITS));
+}
+
+static uint64_t hash_tails(struct text a, struct text b)
+{
+    return has_tails(a, b) ? text_hash(tail_of(a), text_hash(tail_of(b), 0)) : 0;
+}
+
+static inline struct pair_value *find(struct pair_cache *cache, struct text a, struct text b,
+                                      bool is_long)
+{
+    struct pair_key key = key_of(a, b);
+    for (size_t i = first_slot(&key, is_long ? hash_tails(a, b) : 0); cache->slots[i];
+         i = (i + 1) % PAIR_SLOTS) {
+        struct pair_entry *entry = &cache->entries[cache->slots[i] - 1];
+        if (keys_equal(&entry->key, &key) && (!is_long || tails_equal(entry->tails, a, b)))
+            return &entry->value;
+    }
+    return NULL;
+}
+
+/* Apart, so that short pairs do not pay for the registers that its calls need. */
+__attribute__((noinline)) static struct pair_value *find_long(struct pair_cache *cache,
+                                                              struct text a, struct text b)
+{
+    return find(cache, a, b, true);
 }
 
 struct pair_value *pair_find(struct pair_cache *cache, struct text a, struct text b)
 {
-    struct pair_key key = key_of(a, b);
-    for (size_t i = first_slot(&key, a, b); cache->slots[i].tails; i = (i + 1) % PAIR_SLOTS) {
-        struct pair_slot *slot = &cache->slots[i];
-        if (keys_equal(&slot->key, &key) && (!has_tails(a, b) || tails_equal(slot->tails, a, b)))
-            return &slot->value;
-    }
-    return NULL;
+    return has_tails(a, b) ? find_long(cache, a, b) : find(cache, a, b, false);
 }
 
 static const char *keep_tails(struct pair_cache *cache, struct text a, struct text b)
@@ -83,24 +100,25 @@ static const char *keep_tails(struct pair_cache *cache, struct text a, struct te
 struct pair_value *pair_add(struct pair_cache *cache, struct text a, struct text b,
                             struct pair_value value)
 {
-    if (cache->count >= PAIR_SLOTS / 2 || cache->tail_bytes > TAIL_BYTES_LIMIT) {
-        pair_cache_free(cache);
-        memset(cache, 0, sizeof *cache);
-    }
+    if (cache->count == COUNT_OF(cache->entries) || cache->tail_bytes > TAIL_BYTES_LIMIT)
+        pair_cache_clear(cache);
     const char *tails = keep_tails(cache, a, b);
     if (!tails)
         return NULL;
 
     struct pair_key key = key_of(a, b);
-    size_t i = first_slot(&key, a, b);
-    while (cache->slots[i].tails)
+    size_t i = first_slot(&key, hash_tails(a, b));
+    while (cache->slots[i])
         i = (i + 1) % PAIR_SLOTS;
-    cache->slots[i] = (struct pair_slot){key, tails, value};
-    cache->count++;
-    return &cache->slots[i].value;
+    struct pair_entry *entry = &cache->entries[cache->count++];
+    *entry = (struct pair_entry){key, value, tails};
+    cache->slots[i] = (uint16_t)cache->count;
+    return &entry->value;
 }
 
-void pair_cache_free(struct pair_cache *cache)
+void pair_cache_clear(struct pair_cache *cache)
 {
+    memset(cache->slots, 0, sizeof cache->slots);
+    cache->count = cache->tail_bytes = 0;
     arena_free(&cache->tails);
 }

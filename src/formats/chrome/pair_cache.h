@@ -18,14 +18,15 @@ struct pair_value {
     unsigned flags;
 };
 
-struct pair_slot {
+struct pair_entry {
     struct pair_key key;
-    const char *tails; /* what follows the two heads; NULL where the slot is free */
     struct pair_value value;
+    const char *tails; /* what follows the two heads */
 };
 
 struct pair_cache {
-    struct pair_slot slots[PAIR_SLOTS];
+    uint16_t slots[PAIR_SLOTS]; /* an entry's index plus 1, or 0 */
+    struct pair_entry entries[PAIR_SLOTS / 2];
     size_t count, tail_bytes;
     struct arena tails;
 };
@@ -36,5 +37,5 @@ struct pair_value *pair_find(struct pair_cache *cache, struct text a, struct tex
 /* The pair must be absent. NULL without memory. */
 struct pair_value *pair_add(struct pair_cache *cache, struct text a, struct text b,
                             struct pair_value value);
-void pair_cache_free(struct pair_cache *cache);
+void pair_cache_clear(struct pair_cache *cache); /* also releases its memory */
 #endif

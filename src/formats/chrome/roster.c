@@ -245,7 +245,8 @@ static struct text track_name(const struct roster *roster, const struct track_en
         return track->name;
     const struct process_entry *process = &roster->processes.items[track->process];
     if (verdict->named_by[PRODUCER_ROCPROF] || verdict->named_by[PRODUCER_TENSORFLOW])
-        return text_after(process->name, process->facts.task.size);
+        return text_after(process->name,
+                          process->facts.task.size ? process->facts.task.size + 1 : 0);
 
     /* uftrace names a thread as if it were a process, which then has no events. */
     uint32_t as_process = names_find(&roster->pids, track->tid);

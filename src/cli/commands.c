@@ -24,7 +24,7 @@ const struct command commands[] = {
                 {"layup rank*.json --view rank", "several files, with a row for each rank"},
                 {"layup run.csv --from 1.5s --to 1.6s --hide 'MPI_*'", "begin at a window"},
             },
-        .run = NULL,
+        .run = view_command,
     },
     {
         .name = "show",
@@ -38,7 +38,7 @@ const struct command commands[] = {
                 {"layup show run.csv --view node:cpu --color always | less -R",
                  "the cpus, in colour, through a pager"},
             },
-        .run = NULL,
+        .run = show_command,
     },
     {
         .name = "stats",

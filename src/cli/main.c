@@ -38,8 +38,6 @@ static bool run(const struct command *command, struct options *options, struct e
         return describe(command, options->help, err);
     if (!*command->name && !isatty(STDOUT_FILENO))
         command = command_named("show");
-    if (!command->run)
-        return fail(err, "this build has no viewer; use layup info or layup stats");
     if (command->run(options, err))
         return true;
 

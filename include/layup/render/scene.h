@@ -1,0 +1,79 @@
+/* What the viewer shows: a plain value, so a copy is a request that another thread can work from.
+ * After changing a field, call scene_settle(). Everything here is O(1) unless it says otherwise. */
+#ifndef LAYUP_RENDER_SCENE_H
+#define LAYUP_RENDER_SCENE_H
+#include "layup/render/stage.h"
+
+enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8 };
+
+/* Where each part lies. One that has no room has no height. */
+struct layout {
+    struct rect title, strip, axis, labels, bars, legend, pick, footer;
+    struct rect tabs, pane;
+    bool can_dock; /* there is room for the pane beside the rows; else it opens over them */
+    int pitch;     /* lines from one band to the next */
+    int band_height;
+    size_t page; /* how many bands fit; at least 1 */
+};
+
+enum focus { FOCUS_ROWS, FOCUS_PANE };
+
+struct pane_state {
+    size_t choice;    /* which of its tables */
+    size_t top, left; /* how far it is scrolled */
+};
+
+struct scene {
+    const struct stage *stage;
+    int width, height;
+    bool is_interactive; /* there is a footer, and a cursor on the bars */
+
+    struct range window;
+    enum view view;
+    int64_t cursor_time;
+    size_t cursor_band, first_band;
+
+    enum focus focus;
+    size_t pane;
+    bool hides_pane;
+    struct pane_state panes[PANE_LIMIT];
+
+    struct layout layout; /* follows from the rest */
+};
+
+struct scene scene_new(const struct stage *stage, struct range window, enum view view, int width,
+                       int height);
+
+/* Lays the screen out, keeps the cursor in the window, and scrolls to it. */
+void scene_settle(struct scene *scene);
+
+const struct lineup *scene_lineup(const struct scene *scene);
+size_t scene_visible_bands(const struct scene *scene);
+const struct row *scene_row(const struct scene *scene, size_t band);
+struct range scene_whole_run(const struct scene *scene);
+int scene_cursor_column(const struct scene *scene); /* counted from the bars' left edge */
+
+/* The question that the tables of this scene answer. */
+struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cancel);
+
+/* ---- Moves. Each leaves the scene settled ---- */
+
+void scene_zoom(struct scene *scene, bool inward); /* by 2, with the cursor kept in its place */
+void scene_pan(struct scene *scene, int64_t ns);
+void scene_fit(struct scene *scene, struct range range);   /* with a margin around it */
+void scene_go_to_time(struct scene *scene, int64_t time);  /* pans if it must */
+void scene_step_cursor(struct scene *scene, int columns);  /* likewise */
+void scene_step_bands(struct scene *scene, int64_t bands); /* stops at either end */
+void scene_set_view(struct scene *scene, enum view view);  /* costs a scene_pick() */
+
+/* The innermost interval at the cursor, or else the first that begins in the cursor's cell. */
+struct pick {
+    bool is_found;
+    uint32_t thread;
+    struct interval interval;
+};
+
+/* O(log n) for each thread of the cursor's row. */
+bool scene_pick(const struct scene *scene, const atomic_bool *cancel, struct pick *pick,
+                struct error *err);
+#endif

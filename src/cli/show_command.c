@@ -1,0 +1,61 @@
+/* layup show: one frame of the viewer on standard output. */
+#include "commands.h"
+#include "console.h"
+#include "staging.h"
+
+#include "layup/render/frame.h"
+#include "layup/tui/viewer.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { USUAL_WIDTH = 120, USUAL_HEIGHT = 40 };
+
+static void choose_size(const struct options *options, struct scene *scene)
+{
+    struct winsize size;
+    scene->width = USUAL_WIDTH;
+    scene->height = USUAL_HEIGHT;
+    if (options->width) {
+        scene->width = options->width;
+        scene->height = options->height;
+    } else if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col && size.ws_row) {
+        scene->width = size.ws_col;
+        scene->height = size.ws_row - 1; /* leaves a line for the shell's prompt */
+    }
+    scene_settle(scene);
+}
+
+/* A pipe or a file will be looked at on some other terminal than this one. */
+static enum colour_depth choose_depth(const struct options *options)
+{
+    bool is_terminal = console_is_terminal(options);
+    if (!wants_colour(options, is_terminal))
+        return COLOURS_NONE;
+    enum colour_depth depth = is_terminal ? viewer_colour_depth() : COLOURS_256;
+    return depth == COLOURS_NONE && options->colour == COLOUR_ALWAYS ? COLOURS_256 : depth;
+}
+
+bool show_command(const struct options *options, struct error *err)
+{
+    enum colour_depth depth = choose_depth(options);
+    struct staged staged;
+    if (!staged_from(options, depth, &staged, err))
+        return false;
+    choose_size(options, &staged.scene);
+
+    struct results results = {0};
+    struct grid grid = {0};
+    struct buffer text = {0};
+    bool ok = frame_render(&staged.scene, &results, &grid, err);
+    if (ok) {
+        grid_write(&grid, depth == COLOURS_NONE, &text);
+        console_warnings(staged.opened.trace);
+        ok = console_deliver(options, &text, err);
+    }
+    buffer_free(&text);
+    grid_free(&grid);
+    results_free(&results);
+    staged_close(&staged);
+    return ok;
+}

@@ -1,0 +1,70 @@
+#include "staging.h"
+
+#include "console.h"
+#include "layup/base/file.h"
+#include "layup/base/lines.h"
+
+bool wants_colour(const struct options *options, bool is_terminal)
+{
+    if (options->colour == COLOUR_AUTO)
+        return is_terminal && !look_forbids_colour();
+    return options->colour == COLOUR_ALWAYS;
+}
+
+static void write_title(const struct options *options, struct buffer *title)
+{
+    const char *path = options->paths.items[0], *name = path_last_part(path);
+    buffer_add_string(title, strcmp(path, "-") == 0 ? "stdin" : *name ? name : path);
+    if (options->paths.count > 1)
+        buffer_printf(title, " +%zu", options->paths.count - 1);
+}
+
+static bool set_stage(const struct options *options, bool has_unicode, struct staged *staged,
+                      struct error *err)
+{
+    const struct inquiry *inquiry = &staged->opened.inquiry;
+    write_title(options, &staged->title);
+    struct stage_request request = {
+        .store = inquiry->store,
+        .theme = staged->theme,
+        .has_unicode = has_unicode,
+        .title = buffer_string(&staged->title),
+        .row_pattern = options->rows,
+        .hide_pattern = options->hide,
+        .jobs = inquiry->jobs,
+    };
+    staged->stage = stage_new(&request, err);
+    if (!staged->stage)
+        return false;
+    staged->scene =
+        scene_new(staged->stage, inquiry->selection.window, inquiry->selection.view, 80, 24);
+    return true;
+}
+
+bool staged_from(const struct options *options, enum colour_depth depth, struct staged *staged,
+                 struct error *err)
+{
+    *staged = (struct staged){0};
+    bool has_unicode = look_set_locale();
+    staged->theme = theme_load(options->theme, depth, &staged->theme_problems, err);
+    for (struct text rest = buffer_text(&staged->theme_problems), line;
+         text_next_line(&rest, &line);)
+        console_warning("%.*s", TEXT_ARGS(line));
+
+    if (!staged->theme || !opened_from(options, &staged->opened, err))
+        staged->opened = (struct opened){0};
+    else if (set_stage(options, has_unicode, staged, err))
+        return true;
+    staged_close(staged);
+    return false;
+}
+
+void staged_close(struct staged *staged)
+{
+    stage_free(staged->stage);
+    if (staged->opened.trace)
+        opened_close(&staged->opened);
+    theme_free(staged->theme);
+    buffer_free(&staged->theme_problems);
+    buffer_free(&staged->title);
+}

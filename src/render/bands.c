@@ -1,0 +1,63 @@
+/* The timeline's body: the visible bands with their labels, or why there are none. */
+#include "parts.h"
+
+const struct band_painter *const band_painters[BAND_KIND_COUNT] = {
+    [BAND_ROW] = &row_painter,
+};
+
+static const char *why_empty(const struct scene *scene)
+{
+    const struct trace *trace = scene->stage->trace;
+    if (trace->interval_count == 0)
+        return "This trace holds no intervals, so it has no timeline.";
+    if (trace->rows[scene->view].count)
+        return "No row of this view matches --rows.";
+    return "This trace does not say which cpu anything ran on, so node:cpu has no rows. Cpus come "
+           "with scheduler traces (perf sched, ftrace), SLOG-1 files, and CSV files that have a "
+           "cpu column.";
+}
+
+static void draw_notice(const struct frame *frame, const char *text, enum role role)
+{
+    struct rect area = frame->scene->layout.bars;
+    area.width = MIN(area.width - 1, 72);
+    draw_paragraph(frame->grid, area, area.height > 4, text, role_style(frame->scene, role));
+}
+
+static void draw_band(const struct frame *frame, size_t band, int top)
+{
+    const struct scene *scene = frame->scene;
+    const struct layout *layout = &scene->layout;
+    const struct band_painter *painter = band_painters[scene_lineup(scene)->bands[band].kind];
+
+    struct style style = role_style(scene, band == scene->cursor_band ? ROLE_SELECTED : ROLE_TEXT);
+    struct pen pen =
+        pen_in(frame->grid, layout->labels, top + (layout->band_height - 1) / 2, style);
+    pen.end--;
+    pen_text(&pen, " ");
+    painter->draw_label(scene, band, &pen);
+
+    struct rect area = layout->bars;
+    area.y += top;
+    area.height = layout->band_height;
+    const void *value = results_of(frame->results, &painter->job)->value;
+    if (value)
+        painter->draw(frame, value, band, area);
+}
+
+static void draw_bands(const struct frame *frame)
+{
+    const struct scene *scene = frame->scene;
+    if (scene_lineup(scene)->count == 0)
+        draw_notice(frame, why_empty(scene), ROLE_TEXT);
+    for (size_t i = 0; i < scene_visible_bands(scene); i++)
+        draw_band(frame, scene->first_band + i, (int)i * scene->layout.pitch);
+
+    for (size_t kind = 0; kind < BAND_KIND_COUNT; kind++) {
+        const struct result *result = frame_result(frame, &band_painters[kind]->job);
+        if (result && !result->value)
+            draw_notice(frame, result->failure.message, ROLE_ERROR);
+    }
+}
+
+const struct part bands_part = {draw_bands, NULL};

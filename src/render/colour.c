@@ -1,0 +1,100 @@
+#include "colour.h"
+
+#include "layup/base/array.h"
+
+#include <limits.h>
+#include <math.h>
+
+enum { CUBE_START = 16, GREYS_START = 232, BLACK = 16, WHITE = 231 };
+
+struct rgb {
+    int red, green, blue;
+};
+
+static struct rgb split(uint32_t rgb)
+{
+    return (struct rgb){(int)(rgb >> 16 & 255), (int)(rgb >> 8 & 255), (int)(rgb & 255)};
+}
+
+uint32_t colour_rgb(int colour)
+{
+    static const uint32_t first[CUBE_START] = {
+        0x000000, 0xcd0000, 0x00cd00, 0xcdcd00, 0x0000ee, 0xcd00cd, 0x00cdcd, 0xe5e5e5,
+        0x7f7f7f, 0xff0000, 0x00ff00, 0xffff00, 0x5c5cff, 0xff00ff, 0x00ffff, 0xffffff};
+    static const uint32_t levels[] = {0, 95, 135, 175, 215, 255};
+    if (colour < CUBE_START)
+        return first[MAX(colour, 0)];
+    if (colour >= GREYS_START)
+        return (uint32_t)(8 + 10 * (colour - GREYS_START)) * 0x010101;
+    int cube = colour - CUBE_START;
+    return levels[cube / 36] << 16 | levels[cube / 6 % 6] << 8 | levels[cube % 6];
+}
+
+static int squared_distance(struct rgb a, struct rgb b)
+{
+    int red = a.red - b.red, green = a.green - b.green, blue = a.blue - b.blue;
+    return 3 * red * red + 4 * green * green + 2 * blue * blue;
+}
+
+static int brightness(struct rgb colour)
+{
+    return (30 * colour.red + 59 * colour.green + 11 * colour.blue) / 100;
+}
+
+static int nearest_between(struct rgb wanted, int darkest, int brightest)
+{
+    int best = BLACK, least = INT_MAX;
+    for (int colour = CUBE_START; colour < 256; colour++) {
+        struct rgb offered = split(colour_rgb(colour));
+        int distance = squared_distance(wanted, offered);
+        if (distance < least && brightness(offered) >= darkest &&
+            brightness(offered) <= brightest) {
+            least = distance;
+            best = colour;
+        }
+    }
+    return best;
+}
+
+int colour_nearest(uint32_t rgb)
+{
+    return nearest_between(split(rgb), 0, 255);
+}
+
+int colour_nearest_visible(uint32_t rgb)
+{
+    return nearest_between(split(rgb), 75, 215);
+}
+
+int colour_basic(int colour)
+{
+    struct rgb rgb = split(colour_rgb(colour));
+    int most = MAX(rgb.red, MAX(rgb.green, rgb.blue));
+    int least = MIN(rgb.red, MIN(rgb.green, rgb.blue));
+    if (most == least)
+        return 7;
+    int middle = (most + least) / 2;
+    return (rgb.red > middle) | (rgb.green > middle) << 1 | (rgb.blue > middle) << 2;
+}
+
+int colour_darker(int colour)
+{
+    struct rgb rgb = split(colour_rgb(colour));
+    struct rgb wanted = {rgb.red * 84 / 100, rgb.green * 84 / 100, rgb.blue * 84 / 100};
+    return nearest_between(wanted, 0, brightness(rgb) - 8);
+}
+
+int colour_distance(int a, int b)
+{
+    return (int)sqrt(squared_distance(split(colour_rgb(a)), split(colour_rgb(b))));
+}
+
+struct style style_on(int background, enum colour_depth depth)
+{
+    if (depth == COLOURS_NONE || background == DEFAULT_COLOUR)
+        return PLAIN_STYLE;
+    bool is_bright = brightness(split(colour_rgb(background))) >= 112;
+    if (depth == COLOURS_8)
+        return (struct style){is_bright ? 0 : 7, background, 0};
+    return (struct style){is_bright ? BLACK : WHITE, background, 0};
+}

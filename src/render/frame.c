@@ -1,0 +1,110 @@
+#include "layup/render/pane.h"
+#include "parts.h"
+
+/* In the order of drawing. */
+static const struct part *const parts[] = {
+    &title_part, &strip_part, &axis_part, &bands_part, &legend_part, &pick_part, &pane_part,
+};
+
+_Static_assert(BAND_KIND_COUNT + COUNT_OF(parts) + PANE_LIMIT <= JOB_LIMIT, "too many jobs");
+
+const struct job *job_at(size_t index)
+{
+    if (index < BAND_KIND_COUNT)
+        return &band_painters[index]->job;
+    index -= BAND_KIND_COUNT;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (parts[i]->job && index-- == 0)
+            return parts[i]->job;
+    const struct pane *pane = pane_at(index);
+    return pane ? &pane->job : NULL;
+}
+
+void *job_allocate(size_t size, struct error *err)
+{
+    void *value = allocate(1, size);
+    if (!value)
+        (void)fail_memory(err);
+    return value;
+}
+
+uint64_t selection_key(const struct scene *scene)
+{
+    uint64_t key = hash_number((uint64_t)scene->window.from, 1);
+    key = hash_number((uint64_t)scene->window.to, key);
+    return hash_number(scene->view, key);
+}
+
+bool results_lack(const struct results *results, size_t job, const struct scene *scene)
+{
+    uint64_t key = job_at(job)->key(scene);
+    return key && key != results->of_job[job].key;
+}
+
+void results_put(struct results *results, size_t job, const struct result *result)
+{
+    if (results->of_job[job].value)
+        job_at(job)->release(results->of_job[job].value);
+    results->of_job[job] = *result;
+}
+
+void results_free(struct results *results)
+{
+    for (size_t i = 0; job_at(i); i++)
+        results_put(results, i, &(struct result){0});
+}
+
+const struct result *results_of(const struct results *results, const struct job *job)
+{
+    size_t index = 0;
+    while (job_at(index) != job)
+        index++;
+    return &results->of_job[index];
+}
+
+const struct result *frame_result(const struct frame *frame, const struct job *job)
+{
+    const struct result *result = results_of(frame->results, job);
+    return result->key && result->key == job->key(frame->scene) ? result : NULL;
+}
+
+void frame_draw(const struct scene *scene, const struct results *results, struct grid *grid)
+{
+    struct frame frame = {scene, results, grid};
+    grid_fill(grid, (struct rect){0, 0, grid->width, grid->height}, ' ',
+              role_style(scene, ROLE_TEXT));
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        parts[i]->draw(&frame);
+}
+
+bool frame_render(const struct scene *scene, struct results *results, struct grid *grid,
+                  struct error *err)
+{
+    for (size_t i = 0; job_at(i); i++) {
+        if (!results_lack(results, i, scene))
+            continue;
+        struct result result = {.key = job_at(i)->key(scene)};
+        result.value = job_at(i)->compute(scene, NULL, err);
+        if (!result.value)
+            return false;
+        results_put(results, i, &result);
+    }
+    if (!grid_reset(grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
+        return false;
+    frame_draw(scene, results, grid);
+    return true;
+}
+
+int draw_paragraph(struct grid *grid, struct rect area, int line, const char *text,
+                   struct style style)
+{
+    struct pen pen = pen_in(grid, area, line, style);
+    for (struct text rest = text_of(text); rest.size;) {
+        struct text word = text_split(&rest, ' ');
+        if (pen.x > area.x && text_columns(word) > pen_room(&pen))
+            pen = pen_in(grid, area, ++line, style);
+        pen_printf(&pen, "%.*s", TEXT_ARGS(word));
+        pen_glyph(&pen, ' ', style);
+    }
+    return line + 1;
+}

@@ -1,0 +1,199 @@
+#include "palette.h"
+
+#include "colour.h"
+#include "glyphs.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+
+enum {
+    DISTINCT_STATES = 24, /* this many of the largest avoid each other's colours */
+    FAR_ENOUGH = 130,     /* by colour_distance() */
+    FAR_ENOUGH_IN_FAMILY = 60,
+    MIXTURE_COLOUR = 246,
+};
+
+struct mixer {
+    const struct theme *theme;
+    struct palette *palette;
+    int taken[DISTINCT_STATES];
+    size_t taken_count;
+    uint16_t shared[256]; /* the paint that small states of each colour share, or 0 */
+    bool has_letter[26];
+};
+
+struct ranked_state {
+    int64_t time;
+    uint32_t state;
+};
+
+static int larger_first(const void *left, const void *right)
+{
+    const struct ranked_state *a = left, *b = right;
+    return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->state, b->state);
+}
+
+static const struct colours *rule_for(const struct theme *theme, const char *name, bool is_family)
+{
+    for (size_t i = theme->rules.count; i-- > 0;) {
+        const struct colour_rule *rule = &theme->rules.items[i];
+        if (rule->is_family == is_family && fnmatch(rule->pattern, name, 0) == 0)
+            return &rule->colours;
+    }
+    return NULL;
+}
+
+static int as_shown(const struct mixer *mixer, int colour)
+{
+    return mixer->theme->depth == COLOURS_8 && colour >= 8 ? colour_basic(colour) : colour;
+}
+
+struct candidate {
+    int colour;
+    int distance; /* to the nearest colour that is taken */
+};
+
+/* Goes round the list from `start` until a colour is far enough from those taken. */
+static void improve(const struct mixer *mixer, const struct colours *list, uint64_t start,
+                    int enough, struct candidate *best)
+{
+    for (size_t i = 0; i < list->count && best->distance < enough; i++) {
+        int colour = as_shown(mixer, list->items[(start % list->count + i) % list->count]);
+        int distance = INT_MAX;
+        for (size_t t = 0; t < mixer->taken_count; t++) {
+            int apart = colour_distance(colour, mixer->taken[t]);
+            distance = MIN(distance, apart);
+        }
+        if (distance > best->distance)
+            *best = (struct candidate){colour, distance};
+    }
+}
+
+static int choose_colour(const struct mixer *mixer, const struct state *state, bool is_large)
+{
+    const struct theme *theme = mixer->theme;
+    const struct colours *list = rule_for(theme, state->name, false);
+    if (!list && state->colour != NO_COLOUR)
+        return as_shown(mixer, colour_nearest_visible(state->colour));
+    if (!list)
+        list = rule_for(theme, state->name, true);
+
+    uint64_t hash = text_hash(text_of(state->name), 0);
+    struct candidate best = {0, -1};
+    if (!is_large) {
+        const struct colours *any = hash >> 63 ? &theme->states : &theme->spare;
+        list = list ? list : any;
+        return as_shown(mixer, list->items[hash % list->count]);
+    }
+    if (list) {
+        improve(mixer, list, 0, FAR_ENOUGH_IN_FAMILY, &best);
+    } else {
+        improve(mixer, &theme->states, hash, FAR_ENOUGH, &best);
+        improve(mixer, &theme->spare, hash, FAR_ENOUGH, &best);
+    }
+    return best.colour;
+}
+
+static char take_letter(struct mixer *mixer, const char *from)
+{
+    for (; *from; from++) {
+        int index = (*from | 0x20) - 'a';
+        if (index >= 0 && index < 26 && !mixer->has_letter[index]) {
+            mixer->has_letter[index] = true;
+            return (char)('A' + index);
+        }
+    }
+    return 0;
+}
+
+/* A letter of the name if one is free, skipping a prefix such as "MPI_" or "aten::". */
+static char choose_letter(struct mixer *mixer, const char *name)
+{
+    size_t prefix = strcspn(name, "_:");
+    char letter = take_letter(mixer, prefix <= 4 && name[prefix] ? name + prefix : name);
+    if (!letter)
+        letter = take_letter(mixer, "abcdefghijklmnopqrstuvwxyz");
+    return letter ? letter : '#';
+}
+
+static uint16_t add_paint(struct mixer *mixer, int colour, char letter)
+{
+    struct palette *palette = mixer->palette;
+    enum colour_depth depth = mixer->theme->depth;
+    if (depth == COLOURS_NONE)
+        colour = DEFAULT_COLOUR;
+    int darker = depth == COLOURS_256 && colour != DEFAULT_COLOUR ? colour_darker(colour) : colour;
+    palette->paints[palette->count] = (struct paint){colour, darker, letter};
+    return (uint16_t)palette->count++;
+}
+
+static uint16_t choose_paint(struct mixer *mixer, const struct state *state, size_t place)
+{
+    int colour = choose_colour(mixer, state, place < DISTINCT_STATES);
+    if (place < DISTINCT_STATES)
+        mixer->taken[mixer->taken_count++] = colour;
+    if (place < OWN_PAINT_LIMIT)
+        return add_paint(mixer, colour, choose_letter(mixer, state->name));
+    if (!mixer->shared[colour])
+        mixer->shared[colour] = add_paint(mixer, colour, '#');
+    return mixer->shared[colour];
+}
+
+static bool paint_states(struct mixer *mixer, const struct trace *trace)
+{
+    struct ranked_state *ranked = allocate(trace->state_count, sizeof *ranked);
+    if (!ranked)
+        return false;
+    for (uint32_t i = 0; i < trace->state_count; i++)
+        ranked[i] = (struct ranked_state){trace->states[i].exclusive, i};
+    qsort(ranked, trace->state_count, sizeof *ranked, larger_first);
+
+    add_paint(mixer, DEFAULT_COLOUR, ' ');
+    for (size_t i = 0; i < trace->state_count; i++) {
+        uint32_t state = ranked[i].state;
+        mixer->palette->of_state[state] = choose_paint(mixer, &trace->states[state], i);
+    }
+    mixer->palette->mixture = add_paint(mixer, as_shown(mixer, MIXTURE_COLOUR), '#');
+    free(ranked);
+    return true;
+}
+
+struct palette *palette_new(const struct trace *trace, const struct theme *theme,
+                            const bool *hidden_states)
+{
+    struct palette *palette = allocate(1, sizeof *palette);
+    if (!palette)
+        return NULL;
+    palette->of_state = allocate(trace->state_count, sizeof *palette->of_state);
+    palette->of_kind = allocate(trace->kind_count, sizeof *palette->of_kind);
+    struct mixer mixer = {.theme = theme, .palette = palette};
+    if (!palette->of_state || !palette->of_kind || !paint_states(&mixer, trace)) {
+        palette_free(palette);
+        return NULL;
+    }
+    for (uint32_t kind = 0; kind < trace->kind_count; kind++) {
+        uint32_t state = trace_state_of(trace, kind);
+        if (!hidden_states || !hidden_states[state])
+            palette->of_kind[kind] = palette->of_state[state];
+    }
+    return palette;
+}
+
+void palette_free(struct palette *palette)
+{
+    if (!palette)
+        return;
+    free(palette->of_state);
+    free(palette->of_kind);
+    free(palette);
+}
+
+void pen_swatch(struct pen *pen, const struct stage *stage, uint32_t state)
+{
+    const struct paint *paint = paint_of_state(stage, state);
+    if (uses_letters(stage))
+        pen_glyph(pen, (uint32_t)paint->letter, style_on(paint->colour, stage->look.depth));
+    else
+        pen_glyph(pen, GLYPH_SWATCH, (struct style){paint->colour, pen->style.background, 0});
+    pen_glyph(pen, ' ', pen->style);
+}

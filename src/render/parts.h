@@ -1,0 +1,59 @@
+/* The parts of the screen, and what they share. A new part is a file, and a line in the table in
+ * frame.c; a new kind of band is a file, and a line in the table in bands.c. */
+#ifndef LAYUP_RENDER_PARTS_H
+#define LAYUP_RENDER_PARTS_H
+#include "layup/render/frame.h"
+
+struct frame {
+    const struct scene *scene;
+    const struct results *results;
+    struct grid *grid;
+};
+
+struct part {
+    void (*draw)(const struct frame *frame);
+    const struct job *job; /* or NULL */
+};
+
+extern const struct part title_part, strip_part, axis_part, bands_part, legend_part, pick_part,
+    pane_part;
+
+struct band_painter {
+    struct job job; /* computes all the visible bands of this kind */
+    void (*draw_label)(const struct scene *scene, size_t band, struct pen *pen);
+    /* `value` is the job's, and may be for an earlier scene. */
+    void (*draw)(const struct frame *frame, const void *value, size_t band, struct rect area);
+};
+
+extern const struct band_painter row_painter;
+extern const struct band_painter *const band_painters[BAND_KIND_COUNT];
+
+/* The window of the bars on the screen, which lags the scene's while new ones are computed. */
+struct range rows_shown_window(const struct frame *frame);
+const char *row_shown_name(const struct row *row); /* "" where the label says it already */
+
+struct layout layout_of(const struct scene *scene);
+
+/* A job's latest result, whichever scene it was for. */
+const struct result *results_of(const struct results *results, const struct job *job);
+/* The same, but NULL unless it was for this frame's scene. */
+const struct result *frame_result(const struct frame *frame, const struct job *job);
+
+/* The start of a job's key: a hash of the scene's window and its choice of rows. */
+uint64_t selection_key(const struct scene *scene);
+
+/* Zeroed memory for a job's value. */
+void *job_allocate(size_t size, struct error *err);
+
+static inline struct style role_style(const struct scene *scene, enum role role)
+{
+    return scene->stage->theme->roles[role];
+}
+
+/* Wraps text at spaces, from a line of the area on. Gives the line after it. */
+int draw_paragraph(struct grid *grid, struct rect area, int line, const char *text,
+                   struct style style);
+
+/* A moment, in the unit that suits `scale`, with as many decimals as `resolution` needs. */
+struct short_text format_moment(int64_t ns, int64_t scale, int64_t resolution);
+#endif

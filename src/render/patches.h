@@ -1,0 +1,25 @@
+/* Turns a cell's time into what a character can show: two paints, divided at an eighth. */
+#ifndef LAYUP_RENDER_PATCHES_H
+#define LAYUP_RENDER_PATCHES_H
+#include "shares.h"
+
+enum { PATCH_LINE_LIMIT = 8 };
+
+enum patch_shape {
+    PATCH_SOLID, /* all `first` */
+    PATCH_STACK, /* `first` below `second`: shares of the cell's time */
+    PATCH_EDGE,  /* `first` to the left of `second`: one ends and the other begins */
+    PATCH_SEAM,  /* all `first`, but one interval ends and the next begins */
+};
+
+/* Zeroed, it is idle. */
+struct patch {
+    uint16_t first, second;
+    uint16_t main;   /* the one to show where only one can be */
+    uint8_t eighths; /* of `first` */
+    uint8_t shape;
+};
+
+/* Fills `height` lines of the canvas's width, the top one first. */
+void patches_from_canvas(struct canvas *canvas, int height, struct patch *patches);
+#endif

@@ -1,0 +1,279 @@
+/* The band that shows a row of the view: what is innermost on it, as bars or as shares. */
+#include "colour.h"
+#include "glyphs.h"
+#include "parts.h"
+#include "patches.h"
+
+enum { SHORTEST_NAME = 4 }; /* cells, where it has to be cut */
+
+struct row_picture {
+    struct patch *patches; /* NULL if the row is empty */
+    ARRAY(struct bar) names;
+};
+
+struct rows_picture {
+    struct range window;
+    enum view view;
+    int width, height;
+    size_t first_band, count;
+    struct row_picture rows[];
+};
+
+static uint64_t rows_key(const struct scene *scene)
+{
+    const struct layout *layout = &scene->layout;
+    if (scene_visible_bands(scene) == 0 || layout->bars.width == 0)
+        return 0;
+    uint64_t key = hash_number(scene->first_band, selection_key(scene));
+    key = hash_number(scene_visible_bands(scene), key);
+    key = hash_number((uint64_t)layout->bars.width, key);
+    return hash_number((uint64_t)layout->band_height, key);
+}
+
+static void release_rows(void *value)
+{
+    struct rows_picture *picture = value;
+    for (size_t i = 0; i < picture->count; i++) {
+        free(picture->rows[i].patches);
+        free(picture->rows[i].names.items);
+    }
+    free(picture);
+}
+
+static int name_line(int height)
+{
+    return (height - 1) / 2;
+}
+
+static int leftmost_first(const void *left, const void *right)
+{
+    const struct bar *a = left, *b = right;
+    if (a->from != b->from)
+        return COMPARE(a->from, b->from);
+    return a->to != b->to ? COMPARE(b->to, a->to) : COMPARE(a->state, b->state);
+}
+
+static bool is_all(const struct patch *patch, uint16_t paint)
+{
+    return patch->shape == PATCH_SOLID && patch->first == paint;
+}
+
+/* A name goes on the first cells that are wholly its bar's, so that it hides nothing. */
+static bool place_names(struct row_picture *row, struct canvas *canvas, const struct patch *line)
+{
+    ARRAY_SORT(&canvas->bars, leftmost_first);
+    int taken = 0;
+    for (size_t i = 0; i < canvas->bars.count; i++) {
+        struct bar name = canvas->bars.items[i];
+        int end = name.to;
+        name.from = MAX(name.from, taken);
+        while (name.from < end && !is_all(&line[name.from], name.paint))
+            name.from++;
+        for (name.to = name.from; name.to < end && is_all(&line[name.to], name.paint);)
+            name.to++;
+        if (name.to == name.from)
+            continue;
+        if (!ARRAY_PUSH(&row->names, name))
+            return false;
+        taken = name.to;
+    }
+    return true;
+}
+
+static bool finish_row(void *context, size_t index, struct canvas *canvas)
+{
+    struct rows_picture *picture = context;
+    struct row_picture *row = &picture->rows[index];
+    row->patches = allocate((size_t)picture->width * (size_t)picture->height, sizeof(struct patch));
+    if (!row->patches)
+        return false;
+    patches_from_canvas(canvas, picture->height, row->patches);
+    return place_names(row, canvas, &row->patches[name_line(picture->height) * picture->width]);
+}
+
+static void *compute_rows(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    size_t count = scene_visible_bands(scene);
+    struct rows_picture *picture =
+        job_allocate(sizeof *picture + count * sizeof *picture->rows, err);
+    if (!picture)
+        return NULL;
+    picture->window = scene->window;
+    picture->view = scene->view;
+    picture->width = scene->layout.bars.width;
+    picture->height = scene->layout.band_height;
+    picture->first_band = scene->first_band;
+    picture->count = count;
+
+    const struct row *rows[GRID_SIDE_LIMIT];
+    for (size_t i = 0, band = scene->first_band; i < count; i++, band++)
+        rows[i] = scene_lineup(scene)->bands[band].kind == BAND_ROW ? scene_row(scene, band) : NULL;
+    struct shares_request request = {
+        .stage = scene->stage,
+        .paint_of_kind = scene->stage->palette->of_kind,
+        .window = scene->window,
+        .width = picture->width,
+        .rows = rows,
+        .row_count = count,
+        .cancel = cancel,
+        .finish = finish_row,
+        .context = picture,
+    };
+    if (shares_gather(&request, err))
+        return picture;
+    release_rows(picture);
+    return NULL;
+}
+
+/* Whether a picture, perhaps of an earlier window, still belongs where the bars are. */
+static bool fits(const struct rows_picture *picture, const struct scene *scene)
+{
+    return picture && picture->view == scene->view && picture->width == scene->layout.bars.width &&
+           picture->height == scene->layout.band_height;
+}
+
+struct range rows_shown_window(const struct frame *frame)
+{
+    const struct rows_picture *picture = results_of(frame->results, &row_painter.job)->value;
+    return fits(picture, frame->scene) ? picture->window : frame->scene->window;
+}
+
+struct brush {
+    const struct stage *stage;
+    bool is_shaded; /* every other row is, where no blank line parts them */
+};
+
+static int colour_of(struct brush brush, uint16_t paint)
+{
+    const struct paint *of = &brush.stage->palette->paints[paint];
+    return paint == PAINT_IDLE ? brush.stage->theme->roles[ROLE_TEXT].background
+           : brush.is_shaded   ? of->darker
+                               : of->colour;
+}
+
+static struct style text_on(struct brush brush, uint16_t paint)
+{
+    return style_on(colour_of(brush, paint), brush.stage->look.depth);
+}
+
+/* The terminal's own background can be a glyph's colour only in reverse. */
+static struct cell two_colours(uint32_t glyph, int foreground, int background)
+{
+    if (foreground == DEFAULT_COLOUR)
+        return (struct cell){glyph, {background, DEFAULT_COLOUR, STYLE_REVERSE}};
+    return (struct cell){glyph, {foreground, background, 0}};
+}
+
+static struct cell block_cell(struct brush brush, struct patch patch)
+{
+    int first = colour_of(brush, patch.first), second = colour_of(brush, patch.second);
+    switch (patch.shape) {
+    case PATCH_STACK:
+        return two_colours(glyph_lower(patch.eighths), first, second);
+    case PATCH_EDGE:
+        return two_colours(glyph_left(patch.eighths), first, second);
+    case PATCH_SEAM:
+        return two_colours(glyph_left(1), colour_of(brush, PAINT_IDLE), first);
+    default:
+        return (struct cell){' ', text_on(brush, patch.first)};
+    }
+}
+
+/* A capital where the state has the cell to itself. */
+static struct cell letter_cell(struct brush brush, struct patch patch)
+{
+    char letter = brush.stage->palette->paints[patch.main].letter;
+    if (patch.shape == PATCH_SEAM)
+        letter = '|';
+    else if (patch.shape != PATCH_SOLID)
+        letter = (char)(letter | 0x20);
+    return (struct cell){(uint32_t)letter, text_on(brush, patch.main)};
+}
+
+static void draw_name(struct grid *grid, struct brush brush, struct bar bar, struct rect area)
+{
+    const char *name = brush.stage->trace->states[bar.state].name;
+    struct pen pen = pen_in(grid, area, name_line(area.height), text_on(brush, bar.paint));
+    pen.x = area.x + bar.from;
+    pen.end = area.x + bar.to;
+    int width = text_columns(text_of(name));
+
+    if (uses_letters(brush.stage)) {
+        /* Among letters, a name must be set off and whole. */
+        pen.x++;
+        if (width + 3 <= pen_room(&pen))
+            pen_printf(&pen, "[%s]", name);
+    } else if (pen_room(&pen) >= MIN(width, SHORTEST_NAME)) {
+        pen_text(&pen, name);
+    }
+}
+
+static void draw_cursor(const struct frame *frame, struct brush brush, const struct patch *patches,
+                        struct rect area)
+{
+    int column = scene_cursor_column(frame->scene);
+    for (int line = 0; line < area.height; line++) {
+        uint16_t paint = patches ? patches[line * area.width + column].main : PAINT_IDLE;
+        struct style style = text_on(brush, paint);
+        if (paint == PAINT_IDLE)
+            style = role_style(frame->scene, ROLE_CURSOR);
+
+        /* It leaves letters readable. */
+        struct cell cell = *grid_at(frame->grid, area.x + column, area.y + line);
+        bool is_letter = cell.character > ' ' && cell.character < 0x7f;
+        style.flags |= is_letter ? STYLE_REVERSE : 0;
+        grid_put(frame->grid, area.x + column, area.y + line,
+                 is_letter ? cell.character : GLYPH_HEAVY_UPRIGHT, style);
+    }
+}
+
+static void draw_row(const struct frame *frame, const void *value, size_t band, struct rect area)
+{
+    const struct scene *scene = frame->scene;
+    const struct rows_picture *picture = value;
+    if (!fits(picture, scene) || band - picture->first_band >= picture->count)
+        return;
+    const struct row_picture *row = &picture->rows[band - picture->first_band];
+    struct brush brush = {scene->stage, scene->layout.pitch == 1 && band % 2};
+    bool as_letters = uses_letters(scene->stage);
+
+    for (int line = 0; row->patches && line < area.height; line++) {
+        for (int x = 0; x < area.width; x++) {
+            struct patch patch = row->patches[line * area.width + x];
+            struct cell cell = as_letters ? letter_cell(brush, patch) : block_cell(brush, patch);
+            grid_put(frame->grid, area.x + x, area.y + line, cell.character, cell.style);
+        }
+    }
+    for (size_t i = 0; i < row->names.count; i++)
+        draw_name(frame->grid, brush, row->names.items[i], area);
+    if (scene->is_interactive && band == scene->cursor_band)
+        draw_cursor(frame, brush, row->patches, area);
+}
+
+const char *row_shown_name(const struct row *row)
+{
+    size_t size = strlen(row->name);
+    bool is_said = strncmp(row->label, row->name, size) == 0 &&
+                   (row->label[size] == ':' || row->label[size] == '\0');
+    return is_said ? "" : row->name;
+}
+
+static void draw_row_label(const struct scene *scene, size_t band, struct pen *pen)
+{
+    const struct lineup *lineup = scene_lineup(scene);
+    const struct row *row = scene_row(scene, band);
+    if (lineup->name_width == 0) {
+        pen_field(pen, row->label, pen_room(pen), TO_RIGHT);
+        return;
+    }
+    pen_field(pen, row->label, lineup->label_width + 1, TO_LEFT);
+    if (band != scene->cursor_band)
+        pen->style = role_style(scene, ROLE_FAINT);
+    pen_field(pen, row_shown_name(row), pen_room(pen), TO_LEFT);
+}
+
+const struct band_painter row_painter = {
+    {rows_key, compute_rows, release_rows},
+    draw_row_label,
+    draw_row,
+};

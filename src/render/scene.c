@@ -1,0 +1,75 @@
+#include "layup/render/scene.h"
+
+#include "parts.h"
+
+struct scene scene_new(const struct stage *stage, struct range window, enum view view, int width,
+                       int height)
+{
+    window.to = MAX(window.to, window.from + 1);
+    struct scene scene = {
+        .stage = stage,
+        .width = width,
+        .height = height,
+        .window = window,
+        .view = view,
+        .cursor_time = range_edge(window, 1, 2),
+    };
+    scene_settle(&scene);
+    return scene;
+}
+
+void scene_settle(struct scene *scene)
+{
+    scene->width = CLAMP(scene->width, 1, GRID_SIDE_LIMIT);
+    scene->height = CLAMP(scene->height, 1, GRID_SIDE_LIMIT);
+    scene->layout = layout_of(scene);
+    scene->cursor_time = CLAMP(scene->cursor_time, scene->window.from, scene->window.to - 1);
+
+    size_t count = scene_lineup(scene)->count, page = scene->layout.page;
+    size_t cursor = MIN(scene->cursor_band, count ? count - 1 : 0);
+    size_t earliest = cursor >= page ? cursor - page + 1 : 0;
+    size_t latest = MIN(cursor, count > page ? count - page : 0);
+    scene->cursor_band = cursor;
+    scene->first_band = CLAMP(scene->first_band, earliest, latest);
+}
+
+const struct lineup *scene_lineup(const struct scene *scene)
+{
+    return &scene->stage->lineups[scene->view];
+}
+
+size_t scene_visible_bands(const struct scene *scene)
+{
+    if (scene->layout.bars.height == 0)
+        return 0;
+    return MIN(scene->layout.page, scene_lineup(scene)->count - scene->first_band);
+}
+
+const struct row *scene_row(const struct scene *scene, size_t band)
+{
+    return &scene->stage->trace->rows[scene->view].items[scene_lineup(scene)->bands[band].row];
+}
+
+struct range scene_whole_run(const struct scene *scene)
+{
+    return (struct range){0, MAX(scene->stage->trace->span, 1)};
+}
+
+int scene_cursor_column(const struct scene *scene)
+{
+    return (int)scale_down(scene->cursor_time - scene->window.from, scene->layout.bars.width,
+                           range_length(scene->window));
+}
+
+struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cancel)
+{
+    const struct stage *stage = scene->stage;
+    return (struct inquiry){
+        .store = stage->store,
+        .selection = {scene->window, scene->view, scene_lineup(scene)->shown_rows,
+                      stage->hidden_states},
+        .jobs = stage->jobs,
+        .cancel = cancel,
+        .digits = -1,
+    };
+}

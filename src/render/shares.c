@@ -1,0 +1,325 @@
+#include "shares.h"
+
+enum { GATHER_WORKER_LIMIT = 8, NARROWEST_NAMED_BAR = 3 };
+static const double long_piece = 1.5;   /* cells */
+static const float least_share = 1e-9F; /* keeps what has no length from vanishing */
+
+/* A thread to walk, and the row that it belongs to; in node:cpu, NO_ID. */
+struct visit {
+    uint32_t thread, row;
+};
+
+struct gathering {
+    const struct shares_request *request;
+    ARRAY(struct visit) visits;
+    unsigned workers;
+    struct canvas *canvases; /* for each worker and row; made when first drawn on */
+    size_t cpu_count;        /* in node:cpu, the highest cpu of a row, plus 1 */
+    uint32_t *row_of_cpu;    /* for each worker and cpu, on the node of the thread in hand */
+};
+
+struct walk {
+    const struct gathering *gathering;
+    const struct kind *kinds;
+    const uint16_t *paint_of_kind;
+    int64_t from;
+    double cells_per_ns;
+    int width;
+    struct canvas *canvases; /* this worker's */
+    struct canvas *only;     /* where everything goes, except in node:cpu */
+    const uint32_t *row_of_cpu;
+    struct piece held; /* waits for the next, which may carry it on */
+    bool is_holding, is_out_of_memory;
+};
+
+static void canvas_free(struct canvas *canvas)
+{
+    free(canvas->shares);
+    free(canvas->slices);
+    free(canvas->bars.items);
+    *canvas = (struct canvas){0};
+}
+
+static bool canvas_make(struct canvas *canvas, const struct shares_request *request)
+{
+    canvas->width = request->width;
+    canvas->paint_count = request->stage->palette->count;
+    canvas->shares = allocate((size_t)canvas->width * canvas->paint_count, sizeof(float));
+    canvas->slices = allocate((size_t)canvas->width, sizeof *canvas->slices);
+    if (canvas->shares && canvas->slices)
+        return true;
+    canvas_free(canvas);
+    return false;
+}
+
+/* NULL where the kind's cpu has no row here. */
+static inline struct canvas *canvas_for(struct walk *walk, uint32_t kind)
+{
+    if (walk->only)
+        return walk->only;
+    size_t cpu = (size_t)walk->kinds[kind].cpu;
+    if (cpu >= walk->gathering->cpu_count || walk->row_of_cpu[cpu] == NO_ID)
+        return NULL;
+    struct canvas *canvas = &walk->canvases[walk->row_of_cpu[cpu]];
+    if (!canvas->shares && !canvas_make(canvas, walk->gathering->request)) {
+        walk->is_out_of_memory = true;
+        return NULL;
+    }
+    return canvas;
+}
+
+static inline double position(const struct walk *walk, int64_t time)
+{
+    double cells = (double)(time - walk->from) * walk->cells_per_ns;
+    return CLAMP(cells, 0, walk->width);
+}
+
+static inline void add_slice(struct slices *slices, struct slice slice)
+{
+    if (slices->count < CELL_SLICE_LIMIT)
+        slices->items[slices->count] = slice;
+    slices->count += slices->count < CELL_CROWDED;
+}
+
+static void add_piece(struct walk *walk, const struct piece *piece)
+{
+    static const double slack = 1e-7; /* rounding must not carry an edge into the next cell */
+    uint16_t paint = walk->paint_of_kind[piece->kind];
+    struct canvas *canvas = paint == PAINT_IDLE ? NULL : canvas_for(walk, piece->kind);
+    if (!canvas)
+        return;
+    double from = position(walk, piece->begin), to = position(walk, piece->end);
+    int first = MIN((int)(from + slack), walk->width - 1);
+    int last = MAX((int)(to - slack), first);
+
+    for (int cell = first; cell <= last; cell++) {
+        struct slice slice = {(float)MAX(from - cell, 0), (float)CLAMP(to - cell, 0, 1), paint,
+                              to - from >= long_piece, cell == first};
+        canvas->shares[(size_t)cell * canvas->paint_count + paint] +=
+            slice.to - slice.from + least_share;
+        add_slice(&canvas->slices[cell], slice);
+    }
+    if (last - first + 1 >= NARROWEST_NAMED_BAR) {
+        struct bar bar = {first, last + 1, walk->kinds[piece->kind].state, paint};
+        walk->is_out_of_memory |= !ARRAY_PUSH(&canvas->bars, bar);
+    }
+}
+
+static bool visit_pieces(void *context, const struct piece *pieces, size_t count)
+{
+    struct walk *walk = context;
+    for (size_t i = 0; i < count; i++) {
+        if (walk->is_holding && pieces[i].index == walk->held.index &&
+            pieces[i].begin == walk->held.end) {
+            walk->held.end = pieces[i].end;
+            continue;
+        }
+        if (walk->is_holding)
+            add_piece(walk, &walk->held);
+        walk->held = pieces[i];
+        walk->is_holding = true;
+    }
+    return !walk->is_out_of_memory;
+}
+
+static void blend_into_row(const struct walk *walk, const struct blend *blend, int cell,
+                           float weight)
+{
+    uint16_t mixture = walk->gathering->request->stage->palette->mixture;
+    float *shares = &walk->only->shares[(size_t)cell * walk->only->paint_count];
+    for (size_t i = 0; i < blend->count; i++) {
+        uint32_t kind = blend->kinds[i];
+        shares[kind == NO_ID ? mixture : walk->paint_of_kind[kind]] +=
+            blend->shares[i] * weight + least_share;
+    }
+    walk->only->slices[cell].count = CELL_CROWDED;
+}
+
+static void blend_into_cpus(struct walk *walk, const struct blend *blend, int cell, float weight)
+{
+    uint16_t mixture = walk->gathering->request->stage->palette->mixture;
+    struct canvas *canvas = NULL;
+    for (size_t i = 0; i < blend->count; i++) {
+        /* The smallest kinds together name no cpu: they go with the kind before them. */
+        uint32_t kind = blend->kinds[i];
+        if (kind != NO_ID)
+            canvas = canvas_for(walk, kind);
+        if (!canvas)
+            continue;
+        uint16_t paint = kind == NO_ID ? mixture : walk->paint_of_kind[kind];
+        canvas->shares[(size_t)cell * canvas->paint_count + paint] +=
+            blend->shares[i] * weight + least_share;
+        canvas->slices[cell].count = CELL_CROWDED;
+    }
+}
+
+static bool visit_blend(void *context, const struct blend *blend)
+{
+    struct walk *walk = context;
+    double from = position(walk, blend->begin), to = position(walk, blend->end);
+    int cell = MIN((int)from, walk->width - 1);
+    do {
+        float weight = (float)(MIN(to, cell + 1) - MAX(from, cell));
+        if (walk->only)
+            blend_into_row(walk, blend, cell, weight);
+        else
+            blend_into_cpus(walk, blend, cell, weight);
+    } while (++cell < to);
+    return !walk->is_out_of_memory;
+}
+
+static const uint32_t *map_cpus(const struct gathering *gathering, unsigned worker, uint32_t thread)
+{
+    const struct shares_request *request = gathering->request;
+    uint32_t node = request->stage->trace->threads[thread].node;
+    uint32_t *row_of_cpu = &gathering->row_of_cpu[worker * gathering->cpu_count];
+    for (uint32_t i = 0; i < request->row_count; i++)
+        if (request->rows[i])
+            row_of_cpu[request->rows[i]->cpu] = NO_ID;
+    for (uint32_t i = 0; i < request->row_count; i++)
+        if (request->rows[i] && request->rows[i]->node == node)
+            row_of_cpu[request->rows[i]->cpu] = i;
+    return row_of_cpu;
+}
+
+static bool finish_row(const struct shares_request *request, size_t row, struct canvas *canvas)
+{
+    bool ok = request->finish(request->context, row, canvas);
+    canvas_free(canvas);
+    return ok;
+}
+
+static bool walk_thread(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                        struct error *err)
+{
+    const struct gathering *gathering = context;
+    const struct shares_request *request = gathering->request;
+    struct visit visit = gathering->visits.items[item];
+    int64_t length = range_length(request->window);
+    struct walk walk = {
+        .gathering = gathering,
+        .kinds = request->stage->trace->kinds,
+        .paint_of_kind = request->paint_of_kind,
+        .from = request->window.from,
+        .cells_per_ns = request->width / (double)length,
+        .width = request->width,
+        .canvases = &gathering->canvases[worker * request->row_count],
+    };
+    if (visit.row == NO_ID) {
+        walk.row_of_cpu = map_cpus(gathering, worker, visit.thread);
+    } else {
+        walk.only = &walk.canvases[visit.row];
+        if (!walk.only->shares && !canvas_make(walk.only, request))
+            return fail_memory(err);
+    }
+
+    struct shape_visitor visitor = {visit_pieces, visit_blend, &walk};
+    int64_t grain = length / request->width / 2;
+    if (!store_shape(reader, visit.thread, request->window, grain, &visitor, err))
+        return false;
+    if (walk.is_holding)
+        add_piece(&walk, &walk.held);
+
+    /* A row of one thread is finished while its canvas is in the processor's cache. */
+    if (walk.only && request->rows[visit.row]->thread_count == 1)
+        walk.is_out_of_memory |= !finish_row(request, visit.row, walk.only);
+    return !walk.is_out_of_memory || fail_memory(err);
+}
+
+static bool canvas_merge(struct canvas *into, const struct canvas *from)
+{
+    for (size_t i = 0; i < (size_t)into->width * into->paint_count; i++)
+        into->shares[i] += from->shares[i];
+    for (int cell = 0; cell < into->width; cell++) {
+        const struct slices *slices = &from->slices[cell];
+        if (slices->count >= CELL_CROWDED)
+            into->slices[cell].count = CELL_CROWDED;
+        else
+            for (unsigned i = 0; i < slices->count; i++)
+                add_slice(&into->slices[cell], slices->items[i]);
+    }
+    for (size_t i = 0; i < from->bars.count; i++)
+        if (!ARRAY_PUSH(&into->bars, from->bars.items[i]))
+            return false;
+    return true;
+}
+
+static bool merge_row(const struct gathering *gathering, size_t row)
+{
+    const struct shares_request *request = gathering->request;
+    struct canvas *sum = NULL;
+    for (unsigned worker = 0; worker < gathering->workers; worker++) {
+        struct canvas *canvas = &gathering->canvases[worker * request->row_count + row];
+        if (!canvas->shares)
+            continue;
+        if (!sum)
+            sum = canvas;
+        else if (!canvas_merge(sum, canvas))
+            return false;
+    }
+    return !sum || finish_row(request, row, sum);
+}
+
+static int by_thread(const void *left, const void *right)
+{
+    const struct visit *a = left, *b = right;
+    return COMPARE(a->thread, b->thread);
+}
+
+/* A thread that migrates belongs to many cpus' rows, but is walked once. */
+static void drop_repeated_visits(struct gathering *gathering)
+{
+    ARRAY_SORT(&gathering->visits, by_thread);
+    struct visit *visits = gathering->visits.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < gathering->visits.count; i++)
+        if (kept == 0 || visits[i].thread != visits[kept - 1].thread)
+            visits[kept++] = visits[i];
+    gathering->visits.count = kept;
+}
+
+static bool plan(struct gathering *gathering)
+{
+    const struct shares_request *request = gathering->request;
+    for (uint32_t i = 0; i < request->row_count; i++) {
+        const struct row *row = request->rows[i];
+        for (size_t t = 0; row && t < row->thread_count; t++) {
+            struct visit visit = {row->threads[t], row->cpu == NO_CPU ? i : NO_ID};
+            if (!ARRAY_PUSH(&gathering->visits, visit))
+                return false;
+        }
+        if (row && row->cpu != NO_CPU)
+            gathering->cpu_count = MAX(gathering->cpu_count, (size_t)row->cpu + 1);
+    }
+    if (gathering->cpu_count)
+        drop_repeated_visits(gathering);
+
+    size_t entries = gathering->workers * gathering->cpu_count;
+    gathering->row_of_cpu = allocate(entries, sizeof *gathering->row_of_cpu);
+    gathering->canvases = allocate(gathering->workers * request->row_count, sizeof(struct canvas));
+    if (!gathering->row_of_cpu || !gathering->canvases)
+        return false;
+    for (size_t i = 0; i < entries; i++)
+        gathering->row_of_cpu[i] = NO_ID;
+    return true;
+}
+
+bool shares_gather(const struct shares_request *request, struct error *err)
+{
+    struct gathering gathering = {
+        .request = request,
+        .workers = MIN(request->stage->jobs, GATHER_WORKER_LIMIT),
+    };
+    bool ok = (plan(&gathering) || fail_memory(err)) &&
+              store_run(request->stage->store, gathering.workers, request->cancel,
+                        gathering.visits.count, walk_thread, &gathering, err);
+    for (size_t row = 0; ok && row < request->row_count; row++)
+        ok = merge_row(&gathering, row) || fail_memory(err);
+
+    for (size_t i = 0; gathering.canvases && i < gathering.workers * request->row_count; i++)
+        canvas_free(&gathering.canvases[i]);
+    free(gathering.canvases);
+    free(gathering.row_of_cpu);
+    free(gathering.visits.items);
+    return ok;
+}

@@ -1,0 +1,90 @@
+/* The top line: the file, the view, the window, warnings, and whether work is running. */
+#include "parts.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool is_working(const struct frame *frame)
+{
+    for (size_t i = 0; job_at(i); i++)
+        if (results_lack(frame->results, i, frame->scene))
+            return true;
+    return false;
+}
+
+/* Writes at the right end, and takes that room from the pen. */
+static void put_last(struct pen *pen, const char *text, struct style style)
+{
+    struct pen last = *pen;
+    last.x = MAX(pen->x, pen->end - text_columns(text_of(text)));
+    last.style = style;
+    pen->end = last.x - 1;
+    pen_text(&last, text);
+}
+
+static void draw_window(struct pen *pen, const struct scene *scene)
+{
+    struct range window = scene->window;
+    int64_t span = scene->stage->trace->span;
+    int64_t scale = MAX(imaxabs(window.from), imaxabs(window.to));
+    int64_t resolution = range_length(window) / 1000;
+    char text[100];
+
+    snprintf(text, sizeof text, "%s – %s", format_moment(window.from, scale, resolution).text,
+             format_moment(window.to, scale, resolution).text);
+    if (!pen_if_room(pen, 3, text))
+        return;
+    pen->style = role_style(scene, ROLE_BAR_FAINT);
+    snprintf(text, sizeof text, "of %s", format_moment(span, span, span / 1000).text);
+    pen_if_room(pen, 1, text);
+}
+
+static void draw_counts(struct pen *pen, const struct scene *scene)
+{
+    size_t count = scene_lineup(scene)->count, visible = scene_visible_bands(scene);
+    uint64_t intervals = scene->stage->trace->interval_count;
+    char text[100];
+
+    if (visible && visible < count)
+        snprintf(text, sizeof text, "rows %zu–%zu of %s", scene->first_band + 1,
+                 scene->first_band + visible, format_count(count).text);
+    else
+        snprintf(text, sizeof text, "%s row%s", format_count(count).text, count == 1 ? "" : "s");
+    if (!pen_if_room(pen, 3, text))
+        return;
+    snprintf(text, sizeof text, "%s interval%s", format_count(intervals).text,
+             intervals == 1 ? "" : "s");
+    pen_if_room(pen, 3, text);
+}
+
+static void draw_title(const struct frame *frame)
+{
+    const struct scene *scene = frame->scene;
+    struct rect area = scene->layout.title;
+    grid_fill(frame->grid, area, ' ', role_style(scene, ROLE_BAR));
+    struct pen pen = pen_in(frame->grid, area, 0, role_style(scene, ROLE_BAR_STRONG));
+    bool is_wide = area.width >= 100;
+
+    size_t warnings = scene->stage->trace->warning_count;
+    if (warnings) {
+        char text[40];
+        snprintf(text, sizeof text, "%zu warning%s ", warnings, warnings == 1 ? "" : "s");
+        put_last(&pen, text, role_style(scene, ROLE_BAR_WARNING));
+    }
+    if (is_working(frame))
+        put_last(&pen, "working… ", role_style(scene, ROLE_BAR_WARNING));
+
+    struct pen name = pen;
+    name.end = MIN(pen.end, MAX(area.width / 4, area.width - 90));
+    pen_printf(&name, "%s%s", is_wide ? " layup  " : " ", scene->stage->title);
+    pen.x = name.x;
+
+    pen.style = role_style(scene, ROLE_BAR_FAINT);
+    pen_if_room(&pen, 2, is_wide ? "  view" : "");
+    pen.style = role_style(scene, ROLE_BAR);
+    pen_if_room(&pen, 1, view_name(scene->view));
+    draw_window(&pen, scene);
+    draw_counts(&pen, scene);
+}
+
+const struct part title_part = {draw_title, NULL};

@@ -1,0 +1,45 @@
+/* The running viewer, as its actions, overlays and background work see it. Only the event loop's
+ * thread may touch it. */
+#ifndef LAYUP_TUI_APP_H
+#define LAYUP_TUI_APP_H
+#include "keyboard.h"
+#include "layup/render/frame.h"
+#include "prompt.h"
+#include "work.h"
+
+/* Something that lies over the screen and takes the keys. Open one by setting `app->overlay`. */
+struct overlay {
+    void (*draw)(struct app *app, struct grid *grid);
+    void (*take_key)(struct app *app, const struct key *key);
+};
+
+struct app {
+    struct scene scene;
+    struct results results;
+    struct work *works;                /* all that is running */
+    struct work *job_works[JOB_LIMIT]; /* among them, each job's */
+    struct terminal *terminal;
+
+    const struct overlay *overlay; /* or NULL */
+    struct prompt prompt;
+    int help_scroll;
+
+    struct buffer status; /* shown in place of the key hints until the next key */
+    enum role status_role;
+
+    bool needs_drawing, is_quitting;
+    struct error *failure; /* where to say why the viewer had to end */
+    bool has_failed;
+};
+
+void app_say(struct app *app, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+void app_suspend(struct app *app);
+
+void footer_draw(const struct app *app, struct grid *grid);
+extern const struct overlay help_overlay;
+void export_ask(struct app *app);
+
+/* Starts the jobs that the scene needs, and cancels those that it no longer does. */
+void jobs_update(struct app *app);
+bool jobs_are_running(const struct app *app);
+#endif

@@ -1,0 +1,71 @@
+/* Keeps the frame's results up with the scene. Each job runs on a thread of its own, one run at a
+ * time, so that a slow pane never holds up the rows. */
+#include "app.h"
+
+struct job_work {
+    struct work work;
+    size_t job;
+    struct scene scene;
+    struct result result;
+};
+
+static bool run_job(struct work *work, struct error *err)
+{
+    struct job_work *self = (struct job_work *)work;
+    self->result.value = job_at(self->job)->compute(&self->scene, &work->cancel, err);
+    return self->result.value != NULL;
+}
+
+static void finish_job(struct app *app, struct work *work)
+{
+    struct job_work *self = (struct job_work *)work;
+    app->job_works[self->job] = NULL;
+    self->result.failure = work->failure;
+    if (work->has_succeeded || !is_cancelled(&work->cancel)) {
+        results_put(&app->results, self->job, &self->result);
+        app->needs_drawing = true;
+    }
+    if (!work->has_succeeded && work->failure.kind == ERROR_DAMAGED) {
+        *app->failure = work->failure;
+        app->has_failed = app->is_quitting = true;
+    }
+    free(self);
+}
+
+static void start_job(struct app *app, size_t job, uint64_t key)
+{
+    struct job_work *self = allocate(1, sizeof *self);
+    if (!self) {
+        struct result result = {.key = key};
+        (void)fail_memory(&result.failure);
+        results_put(&app->results, job, &result);
+        return;
+    }
+    self->work.run = run_job;
+    self->work.finish = finish_job;
+    self->job = job;
+    self->scene = app->scene;
+    self->result.key = key;
+    app->job_works[job] = &self->work;
+    work_start(app, &self->work);
+}
+
+void jobs_update(struct app *app)
+{
+    for (size_t job = 0; job_at(job); job++) {
+        uint64_t key = job_at(job)->key(&app->scene);
+        struct job_work *running = (struct job_work *)app->job_works[job];
+        if (running && running->result.key != key)
+            atomic_store(&running->work.cancel, true);
+        else if (!running && results_lack(&app->results, job, &app->scene))
+            start_job(app, job, key);
+    }
+}
+
+bool jobs_are_running(const struct app *app)
+{
+    for (size_t job = 0; job < JOB_LIMIT; job++)
+        if (app->job_works[job])
+            return true;
+    return false;
+}

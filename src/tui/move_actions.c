@@ -1,0 +1,90 @@
+/* Actions that move the window, the cursor or the view. */
+#include "actions.h"
+#include "layup/render/pane.h"
+
+enum { PAN_PARTS = 4 }; /* a pan moves by about one of this many parts of the window */
+static const int64_t all_the_way = INT32_MAX;
+
+void act_zoom(struct app *app, int direction)
+{
+    scene_zoom(&app->scene, direction > 0);
+}
+
+/* By whole cells, so that the picture slides without changing. */
+void act_pan(struct app *app, int direction)
+{
+    int width = MAX(app->scene.layout.bars.width, PAN_PARTS);
+    int64_t ns = scale_down(range_length(app->scene.window), width / PAN_PARTS, width);
+    scene_pan(&app->scene, direction * MAX(ns, 1));
+}
+
+void act_fit_selection(struct app *app, int unused)
+{
+    (void)unused;
+    struct pick pick;
+    struct error err;
+    if (!scene_pick(&app->scene, NULL, &pick, &err))
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+    else if (pick.is_found)
+        scene_fit(&app->scene, (struct range){pick.interval.begin, pick.interval.end});
+    else
+        app_say(app, ROLE_BAR, "No interval is under the cursor");
+}
+
+void act_fit_run(struct app *app, int unused)
+{
+    (void)unused;
+    app->scene.window = scene_whole_run(&app->scene);
+}
+
+static void move_down(struct app *app, int64_t lines)
+{
+    if (app->scene.focus == FOCUS_PANE)
+        pane_scroll(&app->scene, &app->results, lines, 0);
+    else
+        scene_step_bands(&app->scene, lines);
+}
+
+void act_step_down(struct app *app, int direction)
+{
+    move_down(app, direction);
+}
+
+void act_page(struct app *app, int direction)
+{
+    enum { PANE_HEADINGS = 2 };
+    struct scene *scene = &app->scene;
+    int64_t lines = MAX(scene->layout.pane.height - PANE_HEADINGS, 1);
+    if (scene->focus == FOCUS_ROWS) {
+        lines = (int64_t)scene->layout.page;
+        scene->first_band = (size_t)MAX((int64_t)scene->first_band + direction * lines, 0);
+    }
+    move_down(app, direction * lines);
+}
+
+void act_row_end(struct app *app, int direction)
+{
+    move_down(app, direction * all_the_way);
+}
+
+void act_step_sideways(struct app *app, int direction)
+{
+    if (app->scene.focus == FOCUS_PANE)
+        pane_scroll(&app->scene, &app->results, 0, direction);
+    else
+        scene_step_cursor(&app->scene, direction);
+}
+
+void act_time_end(struct app *app, int direction)
+{
+    if (app->scene.focus == FOCUS_PANE)
+        pane_scroll(&app->scene, &app->results, 0, direction * all_the_way);
+    else
+        scene_go_to_time(&app->scene, direction < 0 ? 0 : scene_whole_run(&app->scene).to - 1);
+}
+
+void act_change_view(struct app *app, int direction)
+{
+    int view = ((int)app->scene.view + VIEW_COUNT + direction) % VIEW_COUNT;
+    scene_set_view(&app->scene, (enum view)view);
+}

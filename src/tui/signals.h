@@ -1,0 +1,15 @@
+/* Signals, and news from other threads, as bytes in a pipe that the event loop polls. */
+#ifndef LAYUP_TUI_SIGNALS_H
+#define LAYUP_TUI_SIGNALS_H
+#include "layup/base/error.h"
+
+/* `rescue` runs in the handler of a crash, before the program dies of it. */
+bool signals_catch(void (*rescue)(void), struct error *err);
+void signals_release(void); /* once no thread can call signals_wake() */
+
+int signals_descriptor(void);
+void signals_wake(void); /* from any thread */
+int signals_next(void);  /* a signal that came, or 0 once the pipe is empty */
+
+void signals_stop_program(void); /* as Ctrl-Z does; returns on `fg` */
+#endif

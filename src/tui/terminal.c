@@ -1,0 +1,183 @@
+#include "terminal.h"
+
+#include "layup/base/array.h"
+#include "layup/base/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+
+static const char modes_on[] = "\033[?2004h", modes_off[] = "\033[?2004l"; /* bracketed paste */
+
+struct terminal {
+    FILE *tty;
+    SCREEN *screen;
+    bool has_colours;
+    bool is_direct; /* its colours are 0xRRGGBB, not indexes */
+};
+
+/* All that a signal handler needs, made ready beforehand. */
+static struct {
+    volatile sig_atomic_t is_armed;
+    int fd;
+    struct termios settings;
+    char sequence[256];
+} rescue;
+
+static const char *capability(const char *name)
+{
+    const char *value = tigetstr(name);
+    return value && (intptr_t)value != -1 ? value : "";
+}
+
+static void prepare_rescue(void)
+{
+    static const char *const undoing[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    size_t size = (size_t)snprintf(rescue.sequence, sizeof rescue.sequence, "%s", modes_off);
+    for (size_t i = 0; i < COUNT_OF(undoing) && size < sizeof rescue.sequence; i++) {
+        const char *value = capability(undoing[i]);
+        size += (size_t)snprintf(rescue.sequence + size, sizeof rescue.sequence - size, "%.*s",
+                                 (int)strcspn(value, "$"), value); /* without any padding */
+    }
+}
+
+void terminal_rescue(void)
+{
+    if (!rescue.is_armed)
+        return;
+    write_fully(rescue.fd, rescue.sequence, strlen(rescue.sequence));
+    tcsetattr(rescue.fd, TCSANOW, &rescue.settings);
+}
+
+static bool start_screen(struct terminal *terminal, const char *type, struct error *err)
+{
+    /* Not standard input, which may be the trace. */
+    terminal->tty = fopen("/dev/tty", "r+e");
+    if (!terminal->tty || tcgetattr(fileno(terminal->tty), &rescue.settings) != 0)
+        return fail(err, "cannot open the terminal: %s; try layup show", strerror(errno));
+    rescue.fd = fileno(terminal->tty);
+    terminal->screen = newterm(type, terminal->tty, terminal->tty);
+    if (!terminal->screen || !*capability("cup"))
+        return fail(
+            err, "a terminal of type '%s' cannot run the viewer; set TERM or try layup show", type);
+    prepare_rescue();
+
+    raw();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    typeahead(-1);
+    curs_set(0);
+    leaveok(stdscr, TRUE);
+    terminal->has_colours = has_colors() && start_color() == OK;
+    if (terminal->has_colours)
+        use_default_colors();
+    terminal->is_direct = COLORS > 256;
+    terminal_resume(terminal);
+    return true;
+}
+
+struct terminal *terminal_open(const char *type, struct error *err)
+{
+    struct terminal *terminal = allocate(1, sizeof *terminal);
+    if (terminal ? start_screen(terminal, type, err) : fail_memory(err))
+        return terminal;
+    terminal_close(terminal);
+    return NULL;
+}
+
+void terminal_close(struct terminal *terminal)
+{
+    if (!terminal)
+        return;
+    if (terminal->screen) {
+        terminal_leave(terminal);
+        delscreen(terminal->screen);
+    }
+    if (terminal->tty)
+        fclose(terminal->tty);
+    free(terminal);
+}
+
+void terminal_leave(struct terminal *terminal)
+{
+    if (rescue.is_armed)
+        write_fully(terminal_descriptor(terminal), modes_off, strlen(modes_off));
+    endwin();
+    rescue.is_armed = false;
+}
+
+void terminal_resume(struct terminal *terminal)
+{
+    rescue.is_armed = true;
+    reset_prog_mode();
+    clearok(curscr, TRUE);
+    refresh();
+    write_fully(terminal_descriptor(terminal), modes_on, strlen(modes_on));
+}
+
+int terminal_descriptor(const struct terminal *terminal)
+{
+    return fileno(terminal->tty);
+}
+
+void terminal_measure(struct terminal *terminal, int *width, int *height)
+{
+    struct winsize size;
+    if (ioctl(terminal_descriptor(terminal), TIOCGWINSZ, &size) == 0 && size.ws_col && size.ws_row)
+        resize_term(MIN(size.ws_row, GRID_SIDE_LIMIT), MIN(size.ws_col, GRID_SIDE_LIMIT));
+    clearok(curscr, TRUE);
+    *width = COLS;
+    *height = LINES;
+}
+
+static int curses_colour(const struct terminal *terminal, int colour)
+{
+    return terminal->is_direct && colour >= 8 ? (int)colour_rgb(colour) : colour;
+}
+
+static int pair_of(const struct terminal *terminal, struct style style)
+{
+    if (!terminal->has_colours ||
+        (style.foreground == DEFAULT_COLOUR && style.background == DEFAULT_COLOUR))
+        return 0;
+    int pair = alloc_pair(curses_colour(terminal, style.foreground),
+                          curses_colour(terminal, style.background));
+    return MAX(pair, 0);
+}
+
+static attr_t attributes_of(struct style style)
+{
+    return (style.flags & STYLE_BOLD ? A_BOLD : 0) | (style.flags & STYLE_DIM ? A_DIM : 0) |
+           (style.flags & STYLE_REVERSE ? A_REVERSE : 0) |
+           (style.flags & STYLE_UNDERLINE ? A_UNDERLINE : 0);
+}
+
+void terminal_show(struct terminal *terminal, const struct grid *grid)
+{
+    struct style style = PLAIN_STYLE;
+    int pair = 0;
+    erase();
+    for (int y = 0; y < grid->height; y++) {
+        for (int x = 0; x < grid->width; x++) {
+            const struct cell *cell = grid_at(grid, x, y);
+            if (cell->character == 0)
+                continue;
+            if (!style_equal(cell->style, style)) {
+                style = cell->style;
+                pair = pair_of(terminal, style);
+            }
+            cchar_t glyph;
+            wchar_t text[] = {(wchar_t)cell->character, 0};
+            setcchar(&glyph, text, attributes_of(style), 0, &pair);
+            mvadd_wch(y, x, &glyph);
+        }
+    }
+    refresh();
+}

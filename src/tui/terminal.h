@@ -1,0 +1,24 @@
+/* The screen of /dev/tty, through ncurses. */
+#ifndef LAYUP_TUI_TERMINAL_H
+#define LAYUP_TUI_TERMINAL_H
+#include "layup/render/grid.h"
+
+struct terminal;
+
+/* Catch the signals first, or ncurses takes them. */
+struct terminal *terminal_open(const char *type, struct error *err);
+void terminal_close(struct terminal *terminal); /* accepts NULL */
+
+/* Gives the terminal back as it was found. For a crash: safe in a signal handler. */
+void terminal_rescue(void);
+
+/* Hand it to the shell for a while, and take it again. The second also repairs the screen. */
+void terminal_leave(struct terminal *terminal);
+void terminal_resume(struct terminal *terminal);
+
+int terminal_descriptor(const struct terminal *terminal);
+void terminal_measure(struct terminal *terminal, int *width, int *height);
+
+/* Sends only what differs from the last picture. */
+void terminal_show(struct terminal *terminal, const struct grid *grid);
+#endif

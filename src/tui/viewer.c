@@ -1,0 +1,170 @@
+/* The event loop: wait, take every key that has come, start the work they call for, draw once. */
+#include "layup/tui/viewer.h"
+
+#include "actions.h"
+#include "signals.h"
+#include "terminal.h"
+#include "terminfo.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* How long a frame waits for its results before it is drawn without them. */
+enum { PATIENCE_MS = 12, NS_PER_MS = 1000000 };
+
+struct loop {
+    struct app app;
+    struct keyboard *keyboard;
+    struct grid grid;
+    int64_t due; /* when the next frame must be drawn; 0 if none is needed */
+    int fatal_signal;
+};
+
+void app_say(struct app *app, enum role role, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    buffer_clear(&app->status);
+    buffer_add_string(&app->status, text);
+    app->status_role = role;
+    app->needs_drawing = true;
+}
+
+static void measure(struct app *app)
+{
+    terminal_measure(app->terminal, &app->scene.width, &app->scene.height);
+    scene_settle(&app->scene);
+    app->needs_drawing = true;
+}
+
+void app_suspend(struct app *app)
+{
+    terminal_leave(app->terminal);
+    signals_stop_program();
+    terminal_resume(app->terminal);
+    measure(app);
+}
+
+static void take_key(struct app *app, const struct key *key)
+{
+    buffer_clear(&app->status);
+    if (app->overlay && !key_is(key, "Ctrl-z"))
+        app->overlay->take_key(app, key);
+    else
+        actions_take_key(app, key);
+    scene_settle(&app->scene);
+    app->needs_drawing = true;
+}
+
+static void take_signal(struct loop *loop, int number)
+{
+    struct app *app = &loop->app;
+    if (number == SIGTSTP) {
+        app_suspend(app);
+    } else if (number == SIGCONT) {
+        terminal_resume(app->terminal);
+        measure(app);
+    } else if (number == SIGWINCH) {
+        measure(app);
+    } else {
+        loop->fatal_signal = number;
+        app->is_quitting = true;
+    }
+}
+
+static int wait_limit(const struct loop *loop)
+{
+    int limit = keyboard_timeout(loop->keyboard);
+    if (!loop->due)
+        return limit;
+    int64_t left = loop->due - monotonic_ns();
+    int until_frame = left > 0 ? (int)(left / NS_PER_MS) + 1 : 0;
+    return limit < 0 ? until_frame : MIN(limit, until_frame);
+}
+
+static void take_events(struct loop *loop)
+{
+    struct app *app = &loop->app;
+    struct pollfd sources[] = {{terminal_descriptor(app->terminal), POLLIN, 0},
+                               {signals_descriptor(), POLLIN, 0}};
+    poll(sources, COUNT_OF(sources), wait_limit(loop));
+    for (int number; (number = signals_next()) != 0;)
+        take_signal(loop, number);
+    work_collect(app);
+
+    for (struct key key; !app->is_quitting;) {
+        if (keyboard_next(loop->keyboard, &key))
+            take_key(app, &key);
+        else if (poll(sources, 1, 0) <= 0)
+            break;
+        else if (!keyboard_read(loop->keyboard, sources[0].fd))
+            take_signal(loop, SIGHUP);
+    }
+}
+
+static bool draw(struct loop *loop, struct error *err)
+{
+    struct app *app = &loop->app;
+    const struct scene *scene = &app->scene;
+    if (!grid_reset(&loop->grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
+        return false;
+    frame_draw(scene, &app->results, &loop->grid);
+    footer_draw(app, &loop->grid);
+    if (app->overlay)
+        app->overlay->draw(app, &loop->grid);
+    terminal_show(app->terminal, &loop->grid);
+    app->needs_drawing = false;
+    loop->due = 0;
+    return true;
+}
+
+static bool run_loop(struct loop *loop, struct error *err)
+{
+    struct app *app = &loop->app;
+    measure(app);
+    while (!app->is_quitting) {
+        jobs_update(app);
+        if (app->needs_drawing && !loop->due)
+            loop->due = monotonic_ns() + (int64_t)PATIENCE_MS * NS_PER_MS;
+        if (loop->due && (!jobs_are_running(app) || monotonic_ns() >= loop->due) &&
+            !draw(loop, err))
+            return false;
+        take_events(loop);
+    }
+    return !app->has_failed;
+}
+
+bool viewer_run(const struct scene *start, const char *notice, struct error *err)
+{
+    const char *type = terminfo_name();
+    if (!type)
+        return fail(err, "no terminal descriptions found; install ncurses-base or try layup show");
+    if (!signals_catch(terminal_rescue, err))
+        return false;
+
+    struct loop loop = {.app = {.scene = *start, .failure = err}, .keyboard = keyboard_new(type)};
+    struct app *app = &loop.app;
+    app->scene.is_interactive = true;
+    if (notice)
+        app_say(app, ROLE_BAR_WARNING, "%s", notice);
+    bool ok = loop.keyboard || fail(err, "cannot read keys from a terminal of type '%s'", type);
+    app->terminal = ok ? terminal_open(type, err) : NULL;
+    ok = app->terminal && run_loop(&loop, err);
+
+    terminal_close(app->terminal);
+    work_end_all(app, loop.fatal_signal != 0);
+    signals_release();
+    keyboard_free(loop.keyboard);
+    grid_free(&loop.grid);
+    results_free(&app->results);
+    buffer_free(&app->status);
+    if (loop.fatal_signal)
+        raise(loop.fatal_signal);
+    return ok && !app->has_failed;
+}

@@ -1,0 +1,48 @@
+#include "app.h"
+#include "signals.h"
+
+static void *run_work(void *context)
+{
+    struct work *work = context;
+    work->has_succeeded = work->run(work, &work->failure);
+    atomic_store(&work->is_done, true);
+    signals_wake();
+    return NULL;
+}
+
+void work_start(struct app *app, struct work *work)
+{
+    work->next = app->works;
+    app->works = work;
+    work->has_thread = pthread_create(&work->thread, NULL, run_work, work) == 0;
+    if (!work->has_thread)
+        run_work(work); /* slow keys are better than no picture */
+}
+
+static void finish(struct app *app, struct work **link)
+{
+    struct work *work = *link;
+    *link = work->next;
+    if (work->has_thread)
+        pthread_join(work->thread, NULL);
+    work->finish(app, work);
+}
+
+void work_collect(struct app *app)
+{
+    for (struct work **link = &app->works; *link;) {
+        if (atomic_load(&(*link)->is_done))
+            finish(app, link);
+        else
+            link = &(*link)->next;
+    }
+}
+
+void work_end_all(struct app *app, bool is_urgent)
+{
+    for (struct work *work = app->works; work; work = work->next)
+        if (is_urgent || !work->outlasts_quit)
+            atomic_store(&work->cancel, true);
+    while (app->works)
+        finish(app, &app->works);
+}

@@ -1,0 +1,29 @@
+/* Work that runs on a thread of its own, so that keys never wait for it. Make it the first member
+ * of a struct that holds copies of all that it needs. */
+#ifndef LAYUP_TUI_WORK_H
+#define LAYUP_TUI_WORK_H
+#include "layup/base/error.h"
+
+#include <pthread.h>
+
+struct app;
+
+struct work {
+    bool (*run)(struct work *work, struct error *err);  /* on its own thread */
+    void (*finish)(struct app *app, struct work *work); /* on the event loop's; frees it */
+    bool outlasts_quit;                                 /* only a signal cancels it */
+
+    atomic_bool cancel;
+    bool has_succeeded;
+    struct error failure;
+
+    atomic_bool is_done;
+    bool has_thread;
+    pthread_t thread;
+    struct work *next;
+};
+
+void work_start(struct app *app, struct work *work);
+void work_collect(struct app *app); /* finishes what is done */
+void work_end_all(struct app *app, bool is_urgent);
+#endif

@@ -1,0 +1,321 @@
+/* What the cells of a frame show, against plain sums over the intervals. */
+#include "layup/render/pane.h"
+#include "render/shares.h"
+#include "support/testing.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define HEADER "rank,thread,cpu,state,start_ns,end_ns\n"
+
+struct fixture {
+    struct store *store;
+    struct theme *theme;
+    struct stage *stage;
+    struct scene scene;
+    struct results results;
+    struct grid grid;
+};
+
+static void set_up(struct fixture *fixture, struct store *store, enum colour_depth depth)
+{
+    struct error err;
+    struct buffer problems = {0};
+    *fixture = (struct fixture){.store = store, .theme = theme_load(NULL, depth, &problems, &err)};
+    require(fixture->theme && problems.size == 0);
+    struct stage_request request = {store, fixture->theme, true, "test", NULL, NULL, 3};
+    require_ok(fixture->stage = stage_new(&request, &err), &err);
+    struct range run = {0, store_trace(store)->span};
+    fixture->scene = scene_new(fixture->stage, run, VIEW_RANK_THREAD, 105, 4);
+}
+
+static void tear_down(struct fixture *fixture)
+{
+    grid_free(&fixture->grid);
+    results_free(&fixture->results);
+    stage_free(fixture->stage);
+    theme_free(fixture->theme);
+    store_close(fixture->store);
+}
+
+static void render(struct fixture *fixture)
+{
+    struct error err;
+    scene_settle(&fixture->scene);
+    require_ok(frame_render(&fixture->scene, &fixture->results, &fixture->grid, &err), &err);
+}
+
+static const struct cell *bar_cell(const struct fixture *fixture, int column, int line)
+{
+    struct rect bars = fixture->scene.layout.bars;
+    return grid_at(&fixture->grid, bars.x + column, bars.y + line);
+}
+
+static int colour(const struct fixture *fixture, const char *state)
+{
+    return paint_of_state(fixture->stage, trace_find_state(fixture->stage->trace, state))->colour;
+}
+
+enum { THREADS = 4, CPUS = 3, STATES = 5, EACH = 6000, WIDTH = 50, ROW_LIMIT = 8 };
+
+struct made_interval {
+    struct range time;
+    int cpu, state;
+};
+
+static struct made_interval made[THREADS][EACH];
+static float gathered[ROW_LIMIT][WIDTH][STATES + 2];
+
+static struct store *random_trace(uint64_t *seed)
+{
+    struct buffer csv = {0};
+    buffer_add_string(&csv, HEADER);
+    for (int thread = 0; thread < THREADS; thread++) {
+        int64_t time = 0;
+        for (int i = 0; i < EACH; i++) {
+            int64_t length = (int64_t)random_below(seed, i % 500 ? 200 : 40000);
+            struct made_interval *interval = &made[thread][i];
+            *interval = (struct made_interval){{time, time + length},
+                                               (int)random_below(seed, CPUS),
+                                               (int)random_below(seed, STATES)};
+            buffer_printf(&csv, "%d,%d,%d,s%d,%" PRId64 ",%" PRId64 "\n", thread / 2, thread % 2,
+                          interval->cpu, interval->state, time, time + length);
+            time += length + (int64_t)random_below(seed, 40);
+        }
+    }
+    struct store *store = open_content(buffer_text(&csv));
+    buffer_free(&csv);
+    return store;
+}
+
+static bool keep_shares(void *context, size_t row, struct canvas *canvas)
+{
+    (void)context;
+    memcpy(gathered[row], canvas->shares, sizeof gathered[row]);
+    return true;
+}
+
+static double true_share(const struct row *row, int state, double from, double to)
+{
+    double sum = 0;
+    for (size_t t = 0; t < row->thread_count; t++) {
+        for (int i = 0; i < EACH; i++) {
+            const struct made_interval *interval = &made[row->threads[t]][i];
+            if (interval->state == state && (row->cpu == NO_CPU || row->cpu == interval->cpu))
+                sum += MAX(
+                    MIN((double)interval->time.to, to) - MAX((double)interval->time.from, from), 0);
+        }
+    }
+    return sum / (to - from);
+}
+
+/* A blend that straddles two cells is shared between them evenly, so a cell may be off by part of
+ * one. That error goes to its neighbour: it never adds up along the row. */
+static void check_row(const struct stage *stage, const struct row *row, size_t index,
+                      struct range window, bool is_exact)
+{
+    double cell = (double)range_length(window) / WIDTH;
+    for (int state = 0; state < STATES; state++) {
+        double error = 0;
+        for (int x = 0; x < WIDTH; x++) {
+            double from = (double)window.from + x * cell;
+            error += gathered[index][x][stage->palette->of_state[state]] -
+                     true_share(row, state, from, from + cell);
+            assert_true(fabs(error) < (is_exact ? 0.001 : 0.25 * (double)row->thread_count));
+        }
+        assert_true(window.from > 0 || fabs(error) < 0.002 * WIDTH);
+    }
+}
+
+static void shares_match_brute_force(void **state)
+{
+    (void)state;
+    uint64_t seed = 7;
+    struct fixture fixture;
+    set_up(&fixture, random_trace(&seed), COLOURS_256);
+    const struct trace *trace = fixture.stage->trace;
+    require(fixture.stage->palette->count == STATES + 2);
+
+    for (int round = 0; round < 24; round++) {
+        const struct rows *rows = &trace->rows[round % VIEW_COUNT];
+        struct range window = {0, trace->span};
+        if (round >= VIEW_COUNT) {
+            window.from = 1 + (int64_t)random_below(&seed, (uint64_t)trace->span / 2);
+            window.to = window.from + (trace->span >> (round / VIEW_COUNT * 3));
+        }
+        const struct row *chosen[ROW_LIMIT];
+        for (size_t i = 0; i < rows->count; i++)
+            chosen[i] = &rows->items[i];
+        struct shares_request request = {fixture.stage, fixture.stage->palette->of_kind,
+                                         window,        WIDTH,
+                                         chosen,        rows->count,
+                                         NULL,          keep_shares,
+                                         NULL};
+        struct error err;
+        memset(gathered, 0, sizeof gathered);
+        require_ok(shares_gather(&request, &err), &err);
+        for (size_t i = 0; i < rows->count; i++)
+            check_row(fixture.stage, chosen[i], i, window, range_length(window) < 10 * WIDTH);
+    }
+    tear_down(&fixture);
+}
+
+static void zoomed_out_cells_stack_the_shares(void **state)
+{
+    (void)state;
+    struct buffer csv = {0};
+    buffer_add_string(&csv, HEADER);
+    for (int time = 0; time < 800000; time += 80)
+        buffer_printf(&csv, "0,0,0,work,%d,%d\n0,0,0,wait,%d,%d\n", time, time + 50, time + 50,
+                      time + 80);
+    struct fixture fixture;
+    set_up(&fixture, open_content(buffer_text(&csv)), COLOURS_256);
+    buffer_free(&csv);
+
+    fixture.scene.height = 2;
+    render(&fixture);
+    require(fixture.scene.layout.bars.width == 100 && fixture.scene.layout.band_height == 2);
+    for (int x = 0; x < 100; x++) {
+        /* Five eighths of two lines. */
+        assert_int_equal(bar_cell(&fixture, x, 1)->style.background, colour(&fixture, "work"));
+        assert_int_equal(bar_cell(&fixture, x, 0)->character, U'▂');
+        assert_int_equal(bar_cell(&fixture, x, 0)->style.foreground, colour(&fixture, "work"));
+        assert_int_equal(bar_cell(&fixture, x, 0)->style.background, colour(&fixture, "wait"));
+    }
+    tear_down(&fixture);
+}
+
+static void zoomed_in_bars_have_edges_seams_and_names(void **state)
+{
+    (void)state;
+    struct fixture fixture;
+    set_up(&fixture,
+           open_content(TEXT(HEADER "0,0,0,work,0,1030\n0,0,0,wait,1030,2000\n"
+                                    "0,0,0,wait,2000,4000\n0,0,0,blip,3050,3051\n"
+                                    "0,0,0,blip,6000,6000\n0,0,0,work,7040,8000\n")),
+           COLOURS_256);
+    fixture.scene.height = 1;
+    render(&fixture); /* 80 ns a cell */
+
+    assert_int_equal(bar_cell(&fixture, 1, 0)->character, 'o');
+    assert_int_equal(bar_cell(&fixture, 12, 0)->character, U'▉');
+    assert_int_equal(bar_cell(&fixture, 12, 0)->style.foreground, colour(&fixture, "work"));
+    assert_int_equal(bar_cell(&fixture, 12, 0)->style.background, colour(&fixture, "wait"));
+    assert_int_equal(bar_cell(&fixture, 25, 0)->character, U'▏');
+    assert_int_equal(bar_cell(&fixture, 26, 0)->character, 'w');
+    assert_int_equal(bar_cell(&fixture, 38, 0)->style.foreground, colour(&fixture, "blip"));
+    assert_int_equal(bar_cell(&fixture, 75, 0)->style.foreground, colour(&fixture, "blip"));
+    assert_true(style_equal(bar_cell(&fixture, 60, 0)->style, PLAIN_STYLE));
+    tear_down(&fixture);
+}
+
+static void move_at_random(struct fixture *fixture, uint64_t *seed)
+{
+    struct scene *scene = &fixture->scene;
+    uint64_t move = random_below(seed, 8);
+    int direction = random_below(seed, 2) ? 1 : -1;
+    for (uint64_t i = random_below(seed, 20); move < 2 && i > 0; i--)
+        scene_zoom(scene, direction > 0);
+    if (move == 2)
+        scene_pan(scene, direction * range_length(scene->window));
+    if (move == 3)
+        scene_step_cursor(scene, direction);
+    if (move == 4)
+        scene_set_view(scene, (enum view)random_below(seed, VIEW_COUNT));
+    if (move == 5)
+        scene_step_bands(scene, direction * 7);
+    if (move == 6)
+        pane_scroll(scene, &fixture->results, direction * 9, direction);
+    scene->focus = (enum focus)random_below(seed, 2);
+    scene->pane = random_below(seed, 2);
+    scene->panes[1].choice = random_below(seed, tables_pane.choice_count);
+    scene->is_interactive = random_below(seed, 2);
+}
+
+static void any_size_and_any_move(void **state)
+{
+    (void)state;
+    uint64_t seed = 3;
+    for (enum colour_depth depth = COLOURS_NONE; depth <= COLOURS_256; depth++) {
+        struct fixture fixture;
+        const char *name =
+            depth == COLOURS_8 ? "sample-logs/training.json.gz" : "sample-logs/heat.csv.gz";
+        set_up(&fixture, open_trace(source_path(name)), depth);
+        struct scene *scene = &fixture.scene;
+        for (int round = 0; round < 150; round++) {
+            scene->width = 1 + (int)random_below(&seed, round % 2 ? 12 : 200);
+            scene->height = 1 + (int)random_below(&seed, round % 3 ? 50 : 7);
+            scene_settle(scene);
+            move_at_random(&fixture, &seed);
+            scene_settle(scene);
+
+            /* First as the viewer does while its results are still on their way. */
+            struct error err;
+            require_ok(grid_reset(&fixture.grid, scene->width, scene->height, true, &err), &err);
+            frame_draw(scene, &fixture.results, &fixture.grid);
+            render(&fixture);
+            assert_true(range_length(scene->window) >= SHORTEST_WINDOW);
+            assert_true(scene->cursor_time >= scene->window.from);
+            assert_true(scene->cursor_time < scene->window.to);
+        }
+        tear_down(&fixture);
+    }
+}
+
+static void zooming_keeps_the_cursor_and_comes_back(void **state)
+{
+    (void)state;
+    struct fixture fixture;
+    set_up(&fixture, open_content(TEXT(HEADER "0,0,0,work,0,987654321987\n")), COLOURS_256);
+    struct scene *scene = &fixture.scene;
+    scene_go_to_time(scene, 123456789012);
+    for (int i = 0; i < 50; i++) {
+        assert_true(i > 25 || scene_cursor_column(scene) == 12);
+        scene_zoom(scene, true);
+    }
+    assert_int_equal(range_length(scene->window), SHORTEST_WINDOW);
+    assert_int_equal(scene->cursor_time, 123456789012);
+    for (int i = 0; i < 50; i++)
+        scene_zoom(scene, false);
+    assert_int_equal(scene->window.from, 0);
+    assert_int_equal(scene->window.to, 987654321987);
+    tear_down(&fixture);
+}
+
+static void a_theme_reports_bad_lines_and_applies_the_rest(void **state)
+{
+    (void)state;
+    scratch_file("t.csv", TEXT(HEADER "0,0,0,std::sort,0,100\n"));
+    scratch_file("my.theme", TEXT("bar = mauve\nnonsense\nstate std::* = #ff0000\n"));
+    struct outcome outcome = RUN_LAYUP("show", "t.csv", "--theme", "my.theme", "--color", "always");
+    assert_int_equal(outcome.status, 0);
+    assert_contains(outcome.errors, "my.theme:1: 'mauve' is not a colour");
+    assert_contains(outcome.errors, "my.theme:2: expected NAME = VALUE");
+    assert_contains(outcome.out, "5;196");
+    assert_int_equal(RUN_LAYUP("show", "t.csv", "--theme", "absent").status, 2);
+}
+
+static void names_stay_text(void **state)
+{
+    (void)state;
+    scratch_file("t.json", TEXT("[{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":9,"
+                                "\"name\":\"\\u001b[2J計算\"}]"));
+    struct outcome outcome = run_shell("LC_ALL=C.UTF-8 \"$LAYUP\" t.json --size 60x12");
+    assert_null(strchr(outcome.out, '\033'));
+    assert_contains(outcome.out, "[2J計算");
+}
+
+int main(void)
+{
+    look_set_locale();
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shares_match_brute_force),
+        cmocka_unit_test(zoomed_out_cells_stack_the_shares),
+        cmocka_unit_test(zoomed_in_bars_have_edges_seams_and_names),
+        cmocka_unit_test(any_size_and_any_move),
+        cmocka_unit_test(zooming_keeps_the_cursor_and_comes_back),
+        cmocka_unit_test(a_theme_reports_bad_lines_and_applies_the_rest),
+        cmocka_unit_test(names_stay_text),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

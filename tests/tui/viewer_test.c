@@ -1,0 +1,241 @@
+/* The viewer as its user meets it, through a pseudo-terminal. */
+#include "support/pty_screen.h"
+#include "tui/actions.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const char *sample(void)
+{
+    return source_path("sample-logs/heat.csv.gz");
+}
+
+static struct pty *open_sample(int width, int height, const char *environment)
+{
+    struct pty *pty =
+        pty_start(width, height, "ulimit -c 0; exec env %s \"$LAYUP\" '%s'", environment, sample());
+    pty_expect(pty, "q quit");
+    pty_expect(pty, "rank 0");
+    pty_expect(pty, "MPI_Allreduce");
+    return pty;
+}
+
+static void quit(struct pty *pty)
+{
+    pty_type(pty, "q");
+    assert_int_equal(pty_wait(pty), 0);
+    assert_true(pty_is_restored(pty));
+    pty_free(pty);
+}
+
+static void the_whole_visit(void **state)
+{
+    (void)state;
+    struct pty *pty = open_sample(160, 44, "");
+    pty_expect(pty, "view node:thread");
+    pty_expect(pty, "16 rows");
+    pty_expect_no(pty, "working");
+    assert_true(pty_count_backgrounds(pty) >= 4);
+
+    pty_type(pty, "wwwsddav");
+    pty_expect(pty, "view node:cpu");
+    pty_expect(pty, "node:cpu/type");
+    pty_type(pty, "e");
+    pty_expect(pty, "Export to: heat.stats");
+    pty_type(pty, "\r");
+    pty_expect(pty, "Saved heat.stats");
+    char from[40], to[40];
+    const char *said = strstr(pty_expect(pty, "s)"), "(--from");
+    require(said && sscanf(said, "(--from %39s --to %39[^)]", from, to) == 2);
+
+    /* A quarter of the run, a little past its middle, whatever the view. */
+    struct store *store = open_trace(sample());
+    int64_t span = store_trace(store)->span, begin, end;
+    store_close(store);
+    require(parse_time(text_of(from), &begin) && parse_time(text_of(to), &end));
+    assert_in_range(end - begin, span / 4 - 2, span / 4 + 2);
+    assert_in_range(begin, span * 42 / 100, span * 45 / 100);
+    struct outcome stats =
+        RUN_LAYUP("stats", "--format", "stats", "--from", from, "--to", to, sample());
+    assert_string_equal(file_content(scratch_path("heat.stats")).data, stats.out);
+
+    /* The pane has the same figures. */
+    pty_type(pty, "2T");
+    pty_expect(pty, "6/6 node/cpu/sum(duration)");
+    char figure[40];
+    require(sscanf(strchr(strrchr(stats.out, '\f'), '\n'), "%*s %39s", figure) == 1);
+    pty_expect(pty, figure);
+    quit(pty);
+}
+
+static void export_asks_before_it_replaces(void **state)
+{
+    (void)state;
+    const char *path = scratch_file("kept.stats", TEXT("precious"));
+    struct pty *pty = open_sample(100, 30, "");
+    pty_type(pty, "e\025kept.stats\r");
+    pty_expect(pty, "kept.stats exists. Replace it?");
+    pty_type(pty, "\rn");
+    pty_expect(pty, "Export to: kept.stats");
+    pty_type(pty, "\033");
+    pty_expect(pty, "q quit");
+    assert_string_equal(file_content(path).data, "precious");
+
+    pty_type(pty, "e\025no/such/folder.stats\r");
+    pty_expect(pty, "Not saved");
+    pty_type(pty, "e\025kept.stats\ry");
+    quit(pty);
+    assert_contains(file_content(path).data, "Time Bin/node/sum(duration)");
+}
+
+static void a_small_screen_has_everything(void **state)
+{
+    (void)state;
+    struct pty *pty = open_sample(80, 24, "");
+    pty_type(pty, "\t");
+    pty_expect(pty, "share");
+    pty_type(pty, "t");
+    pty_expect(pty, "1/6 Time Bin/node");
+    pty_expect(pty, "↓");
+    pty_type(pty, "G");
+    pty_expect(pty, "↑");
+    pty_type(pty, "tt");
+    pty_expect(pty, "›");
+    pty_type(pty, "$");
+    pty_expect(pty, "‹");
+    pty_type(pty, "\033");
+    pty_expect_no(pty, "Tables");
+    pty_type(pty, "?");
+    pty_expect(pty, "Zoom in at the cursor");
+    pty_type(pty, " G");
+    pty_expect(pty, "rank 7");
+    quit(pty);
+}
+
+static void any_size_will_do(void **state)
+{
+    (void)state;
+    struct pty *pty = open_sample(160, 44, "");
+    pty_resize(pty, 90, 12);
+    pty_expect(pty, "rows 1–7 of 16");
+    pty_resize(pty, 12, 2);
+    pty_type(pty, "wjv\tt? e\025xyz");
+    pty_expect(pty, "Export to");
+    pty_resize(pty, 130, 40);
+    pty_expect(pty, "Export to: xyz");
+    pty_type(pty, "\003");
+    pty_expect(pty, "1/6 Time Bin/node");
+    quit(pty);
+}
+
+static void every_way_out_restores_the_terminal(void **state)
+{
+    (void)state;
+    static const int signals[] = {SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        struct pty *pty = open_sample(80, 24, "");
+        assert_false(pty_is_restored(pty));
+        kill(pty_process(pty), signals[i]);
+        assert_int_equal(pty_wait(pty), 128 + signals[i]);
+        assert_true(pty_is_restored(pty));
+        pty_free(pty);
+    }
+    struct pty *pty = open_sample(80, 24, "");
+    assert_int_equal(pty_hang_up(pty), 128 + SIGHUP);
+    pty_free(pty);
+}
+
+static void it_can_be_suspended(void **state)
+{
+    (void)state;
+    struct pty *pty =
+        pty_start(80, 24, "set -m; \"$LAYUP\" '%s'; echo parked; read -r line; fg", sample());
+    pty_expect(pty, "q quit");
+    pty_type(pty, "\032");
+    pty_expect(pty, "parked");
+    assert_true(pty_is_restored(pty));
+    pty_type(pty, "\n");
+    pty_expect(pty, "q quit");
+    pty_type(pty, "v");
+    pty_expect(pty, "node:cpu");
+    quit(pty);
+}
+
+static void pastes_and_clicks_are_not_keys(void **state)
+{
+    (void)state;
+    struct pty *pty = open_sample(120, 30, "");
+    pty_type(pty, "\033[200~qvv\033[201~\033[<0;12;5Mve\025\033[200~a b\r\033[201~!");
+    pty_expect(pty, "Export to: a b!");
+    pty_expect(pty, "view node:cpu");
+    pty_type(pty, "\033"); /* with the q behind it, as Alt-q is sent */
+    quit(pty);
+}
+
+static void odd_terminals_work(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *environment;
+        bool has_colour, has_letters;
+    } cases[] = {
+        {"TERM=xterm-unheard-of", true, false},
+        {"TERM=xterm", true, false},
+        {"LANG=xx_XX.UTF-8", true, false},
+        {"LANG=C", true, true},
+        {"NO_COLOR=1", false, true},
+        {"TERM=vt100", false, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct pty *pty = open_sample(100, 24, cases[i].environment);
+        const char *screen = pty_expect_no(pty, "working");
+        assert_int_equal(strstr(screen, "sssss") != NULL, cases[i].has_letters);
+        assert_int_equal(pty_count_backgrounds(pty) > 0, cases[i].has_colour);
+        quit(pty);
+    }
+}
+
+static void a_piped_trace_without_cpus(void **state)
+{
+    (void)state;
+    struct pty *pty = pty_start(120, 30, "cat '%s' | \"$LAYUP\" - --view node:thread",
+                                source_path("sample-logs/training.json.gz"));
+    pty_expect(pty, "q quit");
+    pty_type(pty, "v");
+    pty_expect(pty, "does not say which cpu");
+    pty_type(pty, "jlfGv");
+    pty_expect(pty, "view rank ");
+    quit(pty);
+}
+
+static void no_key_or_name_is_used_twice(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < action_count; i++) {
+        assert_ptr_equal(action_named(actions[i].name), &actions[i]);
+        for (struct text keys = text_of(actions[i].keys); keys.size;) {
+            char name[32];
+            struct text key = text_split(&keys, ' ');
+            snprintf(name, sizeof name, "%.*s", TEXT_ARGS(key));
+            assert_ptr_equal(action_for_key(name), &actions[i]);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_whole_visit),
+        cmocka_unit_test(export_asks_before_it_replaces),
+        cmocka_unit_test(a_small_screen_has_everything),
+        cmocka_unit_test(any_size_will_do),
+        cmocka_unit_test(every_way_out_restores_the_terminal),
+        cmocka_unit_test(it_can_be_suspended),
+        cmocka_unit_test(pastes_and_clicks_are_not_keys),
+        cmocka_unit_test(odd_terminals_work),
+        cmocka_unit_test(a_piped_trace_without_cpus),
+        cmocka_unit_test(no_key_or_name_is_used_twice),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

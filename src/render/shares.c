@@ -34,10 +34,11 @@ struct walk {
 
 static void canvas_free(struct canvas *canvas)
 {
-    free(canvas->shares);
-    free(canvas->slices);
-    free(canvas->bars.items);
+    struct canvas old = *canvas;
     *canvas = (struct canvas){0};
+    free(old.shares);
+    free(old.slices);
+    free(old.bars.items);
 }
 
 static bool canvas_make(struct canvas *canvas, const struct shares_request *request)

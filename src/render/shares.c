@@ -34,11 +34,10 @@ struct walk {
 
 static void canvas_free(struct canvas *canvas)
 {
-    struct canvas old = *canvas;
+    free(canvas->shares);
+    free(canvas->slices);
+    free(canvas->bars.items);
     *canvas = (struct canvas){0};
-    free(old.shares);
-    free(old.slices);
-    free(old.bars.items);
 }
 
 static bool canvas_make(struct canvas *canvas, const struct shares_request *request)
@@ -183,13 +182,6 @@ static const uint32_t *map_cpus(const struct gathering *gathering, unsigned work
     return row_of_cpu;
 }
 
-static bool finish_row(const struct shares_request *request, size_t row, struct canvas *canvas)
-{
-    bool ok = request->finish(request->context, row, canvas);
-    canvas_free(canvas);
-    return ok;
-}
-
 static bool walk_thread(void *context, unsigned worker, struct store_reader *reader, size_t item,
                         struct error *err)
 {
@@ -222,8 +214,10 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
         add_piece(&walk, &walk.held);
 
     /* A row of one thread is finished while its canvas is in the processor's cache. */
-    if (walk.only && request->rows[visit.row]->thread_count == 1)
-        walk.is_out_of_memory |= !finish_row(request, visit.row, walk.only);
+    if (walk.only && request->rows[visit.row]->thread_count == 1) {
+        walk.is_out_of_memory |= !request->finish(request->context, visit.row, walk.only);
+        canvas_free(walk.only);
+    }
     return !walk.is_out_of_memory || fail_memory(err);
 }
 
@@ -258,7 +252,7 @@ static bool merge_row(const struct gathering *gathering, size_t row)
         else if (!canvas_merge(sum, canvas))
             return false;
     }
-    return !sum || finish_row(request, row, sum);
+    return !sum || request->finish(request->context, row, sum);
 }
 
 static int by_thread(const void *left, const void *right)

@@ -1,0 +1,11 @@
+/* For the tests of readers. */
+#ifndef LAYUP_TESTS_READING_H
+#define LAYUP_TESTS_READING_H
+#include "support/testing.h"
+
+/* Opens the first `size` bytes of the content; NULL if they are refused. */
+struct store *open_cut(struct text content, size_t size, struct error *err);
+
+/* Those of the first thread's first interval, as stored. They last until the next call. */
+const char *attributes_of_first(struct store *store);
+#endif

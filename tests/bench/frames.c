@@ -1,0 +1,144 @@
+/* bench-frames TRACE: times what the viewer does for a key, through the viewer's own code, and
+ * prints lines of "NAME MILLISECONDS". The trace should be in the cache already. */
+#include "layup/analysis/pivot.h"
+#include "layup/import/import.h"
+#include "layup/render/frame.h"
+
+#include <stdio.h>
+
+enum { WIDTH = 200, HEIGHT = 60, PLACES = 3 };
+
+struct timings {
+    ARRAY(int64_t) times;
+};
+
+struct bench {
+    struct results results;
+    struct grid grid;
+    struct timings frames, tables;
+};
+
+static bool note_since(struct timings *timings, int64_t start, struct error *err)
+{
+    return ARRAY_PUSH(&timings->times, monotonic_ns() - start) || fail_memory(err);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+static void print_time(const char *name, const char *suffix, int64_t ns)
+{
+    printf("%s_%s %.1f\n", name, suffix, (double)ns / 1e6);
+}
+
+static void print_timings(const char *name, struct timings *timings)
+{
+    size_t count = timings->times.count;
+    if (count == 0)
+        return;
+    ARRAY_SORT(&timings->times, compare_times);
+    print_time(name, "median", timings->times.items[count / 2]);
+    print_time(name, "p99", timings->times.items[(count * 99 + 99) / 100 - 1]);
+    print_time(name, "worst", timings->times.items[count - 1]);
+}
+
+/* With the side pane's figures, although the viewer does not make a key wait for those. */
+static bool time_frame(struct bench *bench, const struct scene *scene, struct error *err)
+{
+    int64_t start = monotonic_ns();
+    return frame_render(scene, &bench->results, &bench->grid, err) &&
+           note_since(&bench->frames, start, err);
+}
+
+static bool time_tables(struct bench *bench, const struct scene *scene, struct error *err)
+{
+    struct inquiry inquiry = scene_inquiry(scene, NULL);
+    struct table *tables[STANDARD_TABLE_COUNT];
+    int64_t start = monotonic_ns();
+    if (!pivot_compute(&inquiry, standard_tables, STANDARD_TABLE_COUNT, tables, err))
+        return false;
+    for (size_t i = 0; i < STANDARD_TABLE_COUNT; i++)
+        table_free(tables[i]);
+    return note_since(&bench->tables, start, err);
+}
+
+/* From the whole run down to nanoseconds, with a pan at each step. */
+static bool time_descent(struct bench *bench, struct scene scene, bool with_tables,
+                         struct error *err)
+{
+    for (int64_t length = INT64_MAX; range_length(scene.window) < length;) {
+        length = range_length(scene.window);
+        struct scene panned = scene;
+        scene_pan(&panned, length / 4);
+        if (!time_frame(bench, &scene, err) || !time_frame(bench, &panned, err) ||
+            (with_tables && !time_tables(bench, &scene, err)))
+            return false;
+        scene_zoom(&scene, true);
+    }
+    return true;
+}
+
+static bool time_views(struct bench *bench, const struct stage *stage, int64_t start,
+                       struct error *err)
+{
+    const struct trace *trace = stage->trace;
+    struct range run = {0, trace->span};
+    struct scene scene = scene_new(stage, run, trace->default_view, WIDTH, HEIGHT);
+    scene.is_interactive = true;
+    scene_settle(&scene);
+    if (!frame_render(&scene, &bench->results, &bench->grid, err))
+        return false;
+    print_time("open", "first_frame", monotonic_ns() - start);
+
+    for (enum view view = 0; view < VIEW_COUNT; view++) {
+        for (size_t place = 0; place < PLACES && trace->rows[view].count > 0; place++) {
+            scene_set_view(&scene, view);
+            scene_go_to_time(&scene, range_edge(run, 2 * place + 1, 2 * PLACES));
+            if (!time_descent(bench, scene, view == trace->default_view, err))
+                return false;
+        }
+    }
+    print_timings("frame", &bench->frames);
+    print_timings("tables", &bench->tables);
+    return true;
+}
+
+static bool time_trace(const char *path, struct error *err)
+{
+    static struct bench bench;
+    struct buffer problems = {0};
+    int64_t start = monotonic_ns();
+    struct store *store =
+        import_open(&(struct import_request){.paths = &path, .path_count = 1}, err);
+    struct theme *theme = store ? theme_load(NULL, COLOURS_256, &problems, err) : NULL;
+    struct stage_request request = {
+        .store = store, .theme = theme, .has_unicode = true, .title = path};
+    struct stage *stage = theme ? stage_new(&request, err) : NULL;
+    bool ok = stage && time_views(&bench, stage, start, err);
+
+    results_free(&bench.results);
+    grid_free(&bench.grid);
+    free(bench.frames.times.items);
+    free(bench.tables.times.items);
+    stage_free(stage);
+    theme_free(theme);
+    buffer_free(&problems);
+    store_close(store);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2) {
+        fputs("usage: bench-frames TRACE\n", stderr);
+        return 2;
+    }
+    look_set_locale();
+    struct error err;
+    if (time_trace(argv[1], &err))
+        return 0;
+    fprintf(stderr, "bench-frames: %s\n", err.message);
+    return 1;
+}

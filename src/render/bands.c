@@ -45,13 +45,37 @@ static void draw_band(const struct frame *frame, size_t band, int top)
         painter->draw(frame, value, band, area);
 }
 
+static bool starts_group(const struct scene *scene, size_t band)
+{
+    if (band == 0)
+        return false;
+    const struct row *row = scene_row(scene, band), *above = scene_row(scene, band - 1);
+    return scene->view == VIEW_RANK_THREAD ? row->rank != above->rank : row->node != above->node;
+}
+
+/* Lines too few to part every band may still be enough to part the nodes or ranks. */
+static bool has_room_between_groups(const struct scene *scene)
+{
+    size_t count = scene_lineup(scene)->count, gaps = 0;
+    if (count > scene->layout.page)
+        return false;
+    for (size_t band = 0; band < count; band++)
+        gaps += starts_group(scene, band);
+    int used = (int)(count - 1) * scene->layout.pitch + scene->layout.band_height;
+    return used + (int)gaps <= scene->layout.bars.height;
+}
+
 static void draw_bands(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
     if (scene_lineup(scene)->count == 0)
         draw_notice(frame, why_empty(scene), ROLE_TEXT);
-    for (size_t i = 0; i < scene_visible_bands(scene); i++)
-        draw_band(frame, scene->first_band + i, (int)i * scene->layout.pitch);
+    bool parts_groups = has_room_between_groups(scene);
+    int top = 0;
+    for (size_t i = 0; i < scene_visible_bands(scene); i++, top += scene->layout.pitch) {
+        top += parts_groups && starts_group(scene, i);
+        draw_band(frame, scene->first_band + i, top);
+    }
 
     for (size_t kind = 0; kind < BAND_KIND_COUNT; kind++) {
         const struct result *result = frame_result(frame, &band_painters[kind]->job);

@@ -8,7 +8,7 @@
 
 enum {
     DISTINCT_STATES = 24, /* this many of the largest avoid each other's colours */
-    FAR_ENOUGH = 130,     /* by colour_distance() */
+    FAR_ENOUGH = 170,     /* by colour_distance() */
     FAR_ENOUGH_IN_FAMILY = 60,
     MIXTURE_COLOUR = 246,
 };
@@ -16,6 +16,7 @@ enum {
 struct mixer {
     const struct theme *theme;
     struct palette *palette;
+    int largest[DISTINCT_STATES]; /* their colours, by size */
     int taken[DISTINCT_STATES];
     size_t taken_count;
     uint16_t shared[256]; /* the paint that small states of each colour share, or 0 */
@@ -127,11 +128,31 @@ static uint16_t add_paint(struct mixer *mixer, int colour, char letter)
     return (uint16_t)palette->count++;
 }
 
+static bool has_set_colour(const struct theme *theme, const struct state *state)
+{
+    return state->colour != NO_COLOUR || rule_for(theme, state->name, false) ||
+           rule_for(theme, state->name, true);
+}
+
+/* Those with a colour or a family go first, so that the others can keep clear of them. */
+static void colour_largest(struct mixer *mixer, const struct trace *trace,
+                           const struct ranked_state *ranked)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < MIN(trace->state_count, DISTINCT_STATES); i++) {
+            const struct state *state = &trace->states[ranked[i].state];
+            if (has_set_colour(mixer->theme, state) != (pass == 0))
+                continue;
+            mixer->largest[i] = choose_colour(mixer, state, true);
+            mixer->taken[mixer->taken_count++] = mixer->largest[i];
+        }
+    }
+}
+
 static uint16_t choose_paint(struct mixer *mixer, const struct state *state, size_t place)
 {
-    int colour = choose_colour(mixer, state, place < DISTINCT_STATES);
-    if (place < DISTINCT_STATES)
-        mixer->taken[mixer->taken_count++] = colour;
+    int colour =
+        place < DISTINCT_STATES ? mixer->largest[place] : choose_colour(mixer, state, false);
     if (place < OWN_PAINT_LIMIT)
         return add_paint(mixer, colour, choose_letter(mixer, state->name));
     if (!mixer->shared[colour])
@@ -148,6 +169,7 @@ static bool paint_states(struct mixer *mixer, const struct trace *trace)
         ranked[i] = (struct ranked_state){trace->states[i].exclusive, i};
     qsort(ranked, trace->state_count, sizeof *ranked, larger_first);
 
+    colour_largest(mixer, trace, ranked);
     add_paint(mixer, DEFAULT_COLOUR, ' ');
     for (size_t i = 0; i < trace->state_count; i++) {
         uint32_t state = ranked[i].state;

@@ -97,7 +97,8 @@ static void describe_place(struct pen *pen, const struct trace *trace, const str
     pen_if_room(pen, 3, text);
     snprintf(text, sizeof text, "thread %s", thread->label);
     pen_if_room(pen, 2, text);
-    snprintf(text, sizeof text, "node %s", trace->nodes[thread->node].label);
+    const char *node = trace->nodes[thread->node].label;
+    snprintf(text, sizeof text, "%s %s", is_digit(*node) ? "node" : "on", node);
     if (trace->names_nodes)
         pen_if_room(pen, 2, text);
     snprintf(text, sizeof text, "cpu %d", cpu);

@@ -4,7 +4,7 @@
 #include "parts.h"
 #include "patches.h"
 
-enum { SHORTEST_NAME = 4 }; /* cells, where it has to be cut */
+enum { SHORTEST_NAME = 5 }; /* cells, where it has to be cut */
 
 struct row_picture {
     struct patch *patches; /* NULL if the row is empty */

@@ -118,7 +118,7 @@ static void any_size_will_do(void **state)
     (void)state;
     struct pty *pty = open_sample(160, 44, "");
     pty_resize(pty, 90, 12);
-    pty_expect(pty, "rows 1–7 of 16");
+    pty_expect(pty, "rows 1–6 of 16");
     pty_resize(pty, 12, 2);
     pty_type(pty, "wjv\tt? e\025xyz");
     pty_expect(pty, "Export to");

@@ -12,11 +12,6 @@
 struct store;
 struct store_reader;
 
-enum alignment {
-    ALIGN_CLOCK, /* files keep the times that they state */
-    ALIGN_START, /* each file's first interval begins at zero */
-};
-
 /* O(threads + states): reads no events. */
 struct store *store_open(const char *path, enum alignment alignment, struct error *err);
 void store_close(struct store *store); /* accepts NULL; every reader must have been given back */

@@ -15,6 +15,7 @@ enum {
     ATTRIBUTES_LIMIT = 1 << 22, /* bytes for one event; more is dropped, with a warning */
     THREAD_LIMIT = 1 << 21,     /* also processes, and counters */
     STATE_LIMIT = 1 << 22,
+    CATEGORY_LIMIT = 1 << 18,
     KIND_LIMIT = 1 << 23,
     DEPTH_LIMIT = 1 << 18, /* intervals open at once on one thread */
     CPU_LIMIT = 1 << 20,   /* the highest cpu number, plus 1 */

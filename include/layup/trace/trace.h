@@ -6,6 +6,11 @@
 #include "layup/trace/model.h"
 #include "layup/trace/table.h"
 
+enum alignment {
+    ALIGN_CLOCK, /* files keep the times that they state */
+    ALIGN_START, /* each file's first interval begins at zero */
+};
+
 struct source {
     const char *path;
     const char *format; /* "chrome" */
@@ -37,6 +42,7 @@ struct thread {
     const char *name;          /* or "" */
     const char *device;        /* "GPU 0" for a device's stream, "" on the host */
     uint32_t rank, node;       /* may be NO_ID, but only for a thread without intervals */
+    uint32_t row_in_node;      /* its row in the node:thread view */
     uint32_t source;
     int64_t shift;     /* trace time = the file's own timestamp + shift */
     struct range life; /* first begin to last end */
@@ -49,6 +55,7 @@ struct thread {
 struct counter {
     const char *name;
     uint32_t rank, thread; /* either may be NO_ID */
+    int64_t shift;         /* as a thread's */
     uint64_t sample_count;
     double least, most;
 };

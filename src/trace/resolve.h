@@ -1,0 +1,23 @@
+/* The steps from a catalog to a trace. Each gives false if memory ran out. */
+#ifndef LAYUP_TRACE_RESOLVE_H
+#define LAYUP_TRACE_RESOLVE_H
+#include "layup/trace/catalog.h"
+
+struct resolving {
+    const struct catalog *catalog;
+    struct resolved *out;
+    struct arena scratch;
+    struct thread *threads;  /* the trace's, while they may still be written */
+    uint32_t *process_ranks; /* for each process of the catalog, its rank's index or NO_ID */
+};
+
+/* Ranks, nodes, and threads with their labels. */
+bool resolve_threads(struct resolving *resolving);
+bool resolve_rows(struct resolving *resolving);
+bool resolve_warnings(struct resolving *resolving);
+
+#define KEPT(resolving, count, type) \
+    ((type *)arena_allocate(&(resolving)->out->arena, count, sizeof(type)))
+#define SCRATCH(resolving, count, type) \
+    ((type *)arena_allocate(&(resolving)->scratch, count, sizeof(type)))
+#endif

@@ -1,0 +1,198 @@
+/* A sink's events: checked, put in batches, and drained. */
+#include "registry.h"
+
+#include <endian.h>
+#include <math.h>
+
+/* An event's order is its depth, then its block, so that it does not depend on the threads. */
+enum { BLOCK_BITS = 24, DEPTH_IN_ORDER_LIMIT = 255 };
+
+static void drain_batch(struct sink *sink, enum stream stream)
+{
+    struct batch *batch = &sink->batches[stream];
+    struct error cause;
+    if (batch->events.count && !sink_stopped(sink) &&
+        !sink->drain.take(sink->drain.context, stream, batch, &cause))
+        sink_stop(sink, &cause);
+    batch->events.count = 0;
+    buffer_clear(&batch->payloads);
+}
+
+void sink_drain(struct sink *sink)
+{
+    for (enum stream stream = 0; stream < STREAM_COUNT; stream++) {
+        drain_batch(sink, stream);
+        batch_free(&sink->batches[stream]);
+    }
+}
+
+/* Adds an event whose payload is in `scratch`. */
+static void add_event(struct sink *sink, enum stream stream, struct event event)
+{
+    struct batch *batch = &sink->batches[stream];
+    event.order |= sink->block;
+    event.track &= ~LANES_BIT;
+    if (sink->scratch.failed || !batch_add(batch, event, buffer_text(&sink->scratch)))
+        sink_out_of_memory(sink);
+    if (batch->events.count >= sink->drain.event_limit ||
+        batch->payloads.size >= sink->drain.payload_limit)
+        drain_batch(sink, stream);
+}
+
+static bool has_content(const struct detail *detail)
+{
+    return detail && (detail->present || detail->attributes.size);
+}
+
+static void add_detail(struct sink *sink, const struct detail *detail)
+{
+    if (!has_content(detail))
+        return;
+    struct detail kept = *detail;
+    if (kept.attributes.size > ATTRIBUTES_LIMIT) {
+        sink_warn(sink, AT_NOWHERE, 0, "dropped an event's attributes of more than %s",
+                  format_size(ATTRIBUTES_LIMIT).text);
+        kept.attributes.size = 0;
+    }
+    detail_encode(&kept, &sink->scratch);
+}
+
+/* Starts an event, if its times make sense. */
+static bool accept(struct sink *sink, int64_t from, int64_t to)
+{
+    if (from < -TIME_LIMIT || to > TIME_LIMIT || to < from) {
+        sink_warn(sink, AT_NOWHERE, 0, "skipped an event that %s",
+                  to < from ? "ends before it begins" : "lies more than 127 years from zero");
+        return false;
+    }
+    sink->last_time = MAX(sink->last_time, to);
+    sink->event_count++;
+    sink->scratch.size = 0;
+    return true;
+}
+
+void sink_set_block(struct sink *sink, uint64_t block)
+{
+    sink->block = (uint32_t)MIN(block, (1U << BLOCK_BITS) - 1);
+}
+
+void sink_note_time(struct sink *sink, int64_t time)
+{
+    if (time <= TIME_LIMIT)
+        sink->last_time = MAX(sink->last_time, time);
+}
+
+static void add_unpaired(struct sink *sink, struct event event, enum unpaired role, uint64_t number,
+                         const struct detail *detail)
+{
+    buffer_add_varint(&sink->scratch, role);
+    buffer_add_varint(&sink->scratch, number);
+    add_detail(sink, detail);
+    add_event(sink, STREAM_UNPAIRED, event);
+}
+
+void sink_nested_interval(struct sink *sink, uint32_t thread, uint32_t kind, struct range time,
+                          size_t depth, const struct detail *detail)
+{
+    if (!accept(sink, time.from, time.to))
+        return;
+    struct event event = {.time = time.from, .track = thread, .kind = kind};
+    uint64_t length = (uint64_t)range_length(time);
+    if (thread & LANES_BIT) {
+        add_unpaired(sink, event, UNPAIRED_WHOLE, length, detail);
+        return;
+    }
+    event.length = length;
+    event.order = (uint32_t)MIN(depth, DEPTH_IN_ORDER_LIMIT) << BLOCK_BITS | sink->block;
+
+    /* Nearly all events of a large trace take this way. */
+    struct batch *batch = &sink->batches[STREAM_INTERVALS];
+    size_t count = batch->events.count;
+    if (!has_content(detail) && count + 1 < MIN(batch->events.capacity, sink->drain.event_limit)) {
+        batch->events.items[batch->events.count++] = event;
+        return;
+    }
+    add_detail(sink, detail);
+    add_event(sink, STREAM_INTERVALS, event);
+}
+
+void sink_interval(struct sink *sink, uint32_t thread, uint32_t kind, struct range time,
+                   const struct detail *detail)
+{
+    sink_nested_interval(sink, thread, kind, time, 0, detail);
+}
+
+void sink_begin(struct sink *sink, uint32_t thread, uint32_t kind, int64_t time, uint64_t key,
+                const struct detail *detail)
+{
+    if (accept(sink, time, time))
+        add_unpaired(sink, (struct event){.time = time, .track = thread, .kind = kind},
+                     UNPAIRED_BEGIN, key, detail);
+}
+
+void sink_end(struct sink *sink, uint32_t thread, int64_t time, uint64_t key,
+              const struct detail *detail)
+{
+    if (accept(sink, time, time))
+        add_unpaired(sink, (struct event){.time = time, .track = thread}, UNPAIRED_END, key,
+                     detail);
+}
+
+void sink_instant(struct sink *sink, uint32_t thread, uint32_t kind, int64_t time,
+                  const struct detail *detail)
+{
+    if (!accept(sink, time, time))
+        return;
+    add_detail(sink, detail);
+    add_event(sink, STREAM_INSTANTS, (struct event){.time = time, .track = thread, .kind = kind});
+}
+
+void sink_sample(struct sink *sink, uint32_t counter, int64_t time, double value)
+{
+    if (!isfinite(value)) {
+        sink_warn(sink, AT_NOWHERE, 0, "skipped a counter's value that is not a number");
+        return;
+    }
+    if (!accept(sink, time, time))
+        return;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = htole64(bits);
+    buffer_add(&sink->scratch, &bits, sizeof bits);
+    add_event(sink, STREAM_SAMPLES, (struct event){.time = time, .track = counter});
+}
+
+void sink_arrow_end(struct sink *sink, const struct arrow_end *end)
+{
+    if (!accept(sink, end->time, end->time))
+        return;
+    struct arrow_end kept = *end;
+    kept.thread &= ~LANES_BIT;
+    kept.posted_before = CLAMP(end->posted_before, 0, MIN(TIME_LIMIT, end->time + TIME_LIMIT));
+    kept.completed_after = CLAMP(end->completed_after, 0, MIN(TIME_LIMIT, TIME_LIMIT - end->time));
+    arrow_end_encode(&kept, &sink->scratch);
+    add_event(sink, STREAM_ARROW_ENDS, arrow_end_event(&kept));
+}
+
+void sink_arrow(struct sink *sink, const struct arrow_end *tail, const struct arrow_end *head)
+{
+    uint64_t seed = hash_number((uintptr_t)sink, sink->file_key);
+    struct arrow_end ends[] = {*tail, *head};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        ends[i].key = hash_number(sink->whole_arrows, seed);
+        ends[i].role = i == 0 ? END_SEND : END_RECEIVE;
+        sink_arrow_end(sink, &ends[i]);
+    }
+    sink->whole_arrows++;
+}
+
+uint64_t sink_file_key(const struct sink *sink)
+{
+    return sink->file_key;
+}
+
+uint64_t message_key(int64_t communicator, int64_t sender, int64_t receiver, int64_t tag)
+{
+    uint64_t key = hash_number((uint64_t)sender, hash_number((uint64_t)communicator, 0));
+    return hash_number((uint64_t)tag, hash_number((uint64_t)receiver, key));
+}

@@ -1,0 +1,298 @@
+/* A sink's ids: states, categories, kinds, processes, threads and counters. */
+#include "registry.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const struct {
+    size_t limit;
+    const char *plural;
+} spaces[SPACE_COUNT] = {
+    [SPACE_STATES] = {STATE_LIMIT, "distinct state names"},
+    [SPACE_CATEGORIES] = {CATEGORY_LIMIT, "categories"},
+    [SPACE_PROCESSES] = {THREAD_LIMIT, "processes"},
+    [SPACE_THREADS] = {THREAD_LIMIT, "threads"},
+    [SPACE_COUNTERS] = {THREAD_LIMIT, "counters"},
+};
+
+/* What a name belongs to. */
+struct scope {
+    enum space space;
+    uint32_t owner; /* a source or a process */
+    uint32_t part;  /* a counter's thread; whether a thread is a stand-in for lanes */
+};
+
+static uint32_t stop_at_limit(struct sink *sink, size_t limit, const char *plural)
+{
+    struct error cause;
+    fail(&cause, "the trace has more than %s %s, which is layup's limit; open a part of it",
+         format_count(limit).text, plural);
+    sink_stop(sink, &cause);
+    return 0;
+}
+
+/* Appends a name as it is kept: UTF-8 without NULs, and no longer than the limit. */
+static void add_clean(struct sink *sink, struct text name)
+{
+    if (name.size > NAME_LIMIT) {
+        sink_warn(sink, AT_NOWHERE, 0, "shortened a name to %d bytes", NAME_LIMIT);
+        name.size = NAME_LIMIT;
+    }
+    if (!name.size || (!memchr(name.data, '\0', name.size) && text_is_utf8(name))) {
+        buffer_add_text(&sink->scratch, name);
+        return;
+    }
+    while (name.size) {
+        uint32_t character = text_next_character(&name);
+        buffer_add_character(&sink->scratch, character ? character : ' ');
+    }
+}
+
+static bool add_to_catalog(struct catalog *catalog, struct scope scope, const char *name)
+{
+    switch (scope.space) {
+    case SPACE_STATES:
+        return ARRAY_PUSH(&catalog->states, (struct catalog_name){name, NO_COLOUR});
+    case SPACE_CATEGORIES:
+        return ARRAY_PUSH(&catalog->categories, (struct catalog_name){name, NO_COLOUR});
+    case SPACE_PROCESSES:
+        return ARRAY_PUSH(&catalog->processes,
+                          (struct catalog_process){scope.owner, name, "", "", NO_RANK});
+    case SPACE_THREADS:
+        return ARRAY_PUSH(&catalog->threads, (struct catalog_thread){.process = scope.owner,
+                                                                     .id = name,
+                                                                     .name = "",
+                                                                     .device = "",
+                                                                     .is_lanes = scope.part});
+    default:
+        return ARRAY_PUSH(
+            &catalog->counters,
+            (struct catalog_counter){.process = scope.owner, .thread = scope.part, .name = name});
+    }
+}
+
+/* Asks the registry, and gives its copy of the name in `kept`. */
+static uint32_t register_name(struct sink *sink, struct scope scope, struct text name,
+                              struct text *kept)
+{
+    buffer_clear(&sink->scratch);
+    if (scope.space >= SPACE_PROCESSES) {
+        buffer_add_varint(&sink->scratch, scope.owner);
+        buffer_add_varint(&sink->scratch, scope.part);
+    }
+    size_t prefix = sink->scratch.size;
+    add_clean(sink, name);
+
+    struct catalog *catalog = sink_lock(sink);
+    if (!catalog)
+        return 0;
+    struct names *names = &sink->registry->names[scope.space];
+    size_t known = names->texts.count;
+    uint32_t id = sink->scratch.failed ? NO_ID : names_add(names, buffer_text(&sink->scratch));
+    if (id != NO_ID)
+        *kept = (struct text){names->texts.items[id].data + prefix, sink->scratch.size - prefix};
+    if (id == NO_ID || (id == known && !add_to_catalog(catalog, scope, kept->data))) {
+        catalog->arena.failed = true;
+        id = 0;
+    }
+    sink_unlock(sink);
+    if (id >= spaces[scope.space].limit)
+        return stop_at_limit(sink, spaces[scope.space].limit, spaces[scope.space].plural);
+    return id;
+}
+
+static uint32_t find_name(struct sink *sink, struct scope scope, struct text name)
+{
+    uint64_t packed = (uint64_t)scope.part << 32 | (uint64_t)scope.owner << 3 | scope.space;
+    struct cached_name *cached = &sink->names[text_hash(name, packed) % NAME_CACHE_SIZE];
+    if (cached->text && cached->scope == packed &&
+        text_equal((struct text){cached->text, cached->size}, name))
+        return cached->id;
+
+    struct text kept = {0};
+    uint32_t id = register_name(sink, scope, name, &kept);
+    *cached = (struct cached_name){packed, kept.data, (uint32_t)kept.size, id};
+    return id;
+}
+
+/* Takes the lock, and gives the catalog's copy of a text in `kept`. */
+static struct catalog *lock_to_keep(struct sink *sink, struct text text, const char **kept)
+{
+    buffer_clear(&sink->scratch);
+    add_clean(sink, text);
+    struct catalog *catalog = sink_lock(sink);
+    if (catalog) {
+        catalog->arena.failed |= sink->scratch.failed;
+        *kept = buffer_string(&sink->scratch);
+    }
+    return catalog;
+}
+
+/* Files repeat their metadata, which must not make memory grow. */
+static void replace_and_unlock(struct sink *sink, const char **field, const char *text)
+{
+    if (strcmp(*field, text) != 0)
+        *field = arena_copy(&sink->registry->catalog.arena, text_of(text));
+    sink_unlock(sink);
+}
+
+static struct short_text decimal(int64_t number)
+{
+    struct short_text out;
+    snprintf(out.text, sizeof out.text, "%" PRId64, number);
+    return out;
+}
+
+void sink_set_file_node(struct sink *sink, struct text node)
+{
+    const char *text;
+    struct catalog *catalog = lock_to_keep(sink, node, &text);
+    if (catalog)
+        replace_and_unlock(sink, &catalog->sources.items[sink->source].node, text);
+}
+
+uint32_t sink_process(struct sink *sink, struct text id)
+{
+    return find_name(sink, (struct scope){SPACE_PROCESSES, sink->source, 0}, id);
+}
+
+uint32_t sink_rank_process(struct sink *sink, int64_t rank)
+{
+    struct short_text id = decimal(rank);
+    uint32_t process = sink_process(sink, text_of(id.text));
+    sink_set_rank(sink, process, rank);
+    return process;
+}
+
+void sink_name_process(struct sink *sink, uint32_t process, struct text name)
+{
+    const char *text;
+    struct catalog *catalog = lock_to_keep(sink, name, &text);
+    if (catalog)
+        replace_and_unlock(sink, &catalog->processes.items[process].name, text);
+}
+
+void sink_set_rank(struct sink *sink, uint32_t process, int64_t rank)
+{
+    struct catalog *catalog = sink_lock(sink);
+    if (!catalog)
+        return;
+    catalog->processes.items[process].rank = rank >= 0 && rank <= TIME_LIMIT ? rank : NO_RANK;
+    sink_unlock(sink);
+}
+
+void sink_set_node(struct sink *sink, uint32_t process, struct text node)
+{
+    const char *text;
+    struct catalog *catalog = lock_to_keep(sink, node, &text);
+    if (catalog)
+        replace_and_unlock(sink, &catalog->processes.items[process].node, text);
+}
+
+uint32_t sink_thread(struct sink *sink, uint32_t process, struct text id)
+{
+    return find_name(sink, (struct scope){SPACE_THREADS, process, false}, id);
+}
+
+uint32_t sink_numbered_thread(struct sink *sink, uint32_t process, int64_t id)
+{
+    struct short_text digits = decimal(id);
+    return sink_thread(sink, process, text_of(digits.text));
+}
+
+uint32_t sink_lanes(struct sink *sink, uint32_t process, struct text name)
+{
+    return find_name(sink, (struct scope){SPACE_THREADS, process, true}, name) | LANES_BIT;
+}
+
+void sink_name_thread(struct sink *sink, uint32_t thread, struct text name)
+{
+    const char *text;
+    struct catalog *catalog = lock_to_keep(sink, name, &text);
+    if (catalog)
+        replace_and_unlock(sink, &catalog->threads.items[thread & ~LANES_BIT].name, text);
+}
+
+void sink_set_device(struct sink *sink, uint32_t thread, struct text device)
+{
+    const char *text;
+    struct catalog *catalog = lock_to_keep(sink, device, &text);
+    if (catalog)
+        replace_and_unlock(sink, &catalog->threads.items[thread & ~LANES_BIT].device, text);
+}
+
+uint32_t sink_counter(struct sink *sink, uint32_t process, uint32_t thread, struct text name)
+{
+    thread = thread & LANES_BIT ? NO_ID : thread;
+    return find_name(sink, (struct scope){SPACE_COUNTERS, process, thread}, name);
+}
+
+uint32_t sink_state(struct sink *sink, struct text name)
+{
+    return find_name(sink, (struct scope){.space = SPACE_STATES}, name);
+}
+
+void sink_colour_state(struct sink *sink, uint32_t state, uint32_t colour)
+{
+    struct catalog *catalog = sink_lock(sink);
+    if (!catalog)
+        return;
+    /* Where files disagree, the choice must not depend on which was read first. */
+    catalog->states.items[state].colour = MIN(catalog->states.items[state].colour, colour);
+    sink_unlock(sink);
+}
+
+uint32_t sink_category(struct sink *sink, struct text name)
+{
+    return name.size ? find_name(sink, (struct scope){.space = SPACE_CATEGORIES}, name) : 0;
+}
+
+static uint32_t register_kind(struct sink *sink, struct kind kind, uint64_t packed)
+{
+    struct catalog *catalog = sink_lock(sink);
+    if (!catalog)
+        return 0;
+    uint32_t id = map_get(&sink->registry->kinds, packed);
+    if (id == NO_ID) {
+        id = (uint32_t)catalog->kinds.count;
+        if (!ARRAY_PUSH(&catalog->kinds, (struct catalog_kind){.kind = kind}) ||
+            !map_put(&sink->registry->kinds, packed, id))
+            catalog->arena.failed = true;
+    }
+    sink_unlock(sink);
+    if (id >= KIND_LIMIT)
+        return stop_at_limit(sink, KIND_LIMIT, "combinations of state, category and cpu");
+    return id;
+}
+
+uint32_t sink_kind(struct sink *sink, struct kind kind)
+{
+    if (kind.cpu >= CPU_LIMIT)
+        sink_warn(sink, AT_NOWHERE, 0, "ignored a cpu number above %d", CPU_LIMIT - 1);
+    if (kind.cpu < 0 || kind.cpu >= CPU_LIMIT)
+        kind.cpu = NO_CPU;
+
+    uint64_t packed = (uint64_t)(kind.cpu + 1) * CATEGORY_LIMIT + kind.category;
+    packed = (packed * STATE_LIMIT + kind.state) << 3 | kind.flags;
+    struct cached_kind *cached = &sink->kinds[hash_number(packed, 0) % KIND_CACHE_SIZE];
+    if (!cached->id_plus_one || cached->packed != packed)
+        *cached = (struct cached_kind){packed, register_kind(sink, kind, packed) + 1};
+    return cached->id_plus_one - 1;
+}
+
+uint32_t sink_named_kind(struct sink *sink, struct text state, struct text category, int32_t cpu)
+{
+    return sink_kind(sink,
+                     (struct kind){sink_state(sink, state), sink_category(sink, category), cpu, 0});
+}
+
+uint32_t sink_flagged_kind(struct sink *sink, uint32_t kind, unsigned more_flags)
+{
+    struct catalog *catalog = sink_lock(sink);
+    if (!catalog)
+        return 0;
+    struct kind flagged = catalog->kinds.items[kind].kind;
+    sink_unlock(sink);
+    flagged.flags |= more_flags;
+    return sink_kind(sink, flagged);
+}

@@ -25,4 +25,6 @@ add_executable(layup cli/main.c)
 target_compile_options(layup PRIVATE ${LAYUP_WARNINGS})
 target_compile_definitions(layup PRIVATE LAYUP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(layup PRIVATE layup_rooms)
+# The cache is keyed by the build id.
+target_link_options(layup PRIVATE LINKER:--build-id)
 set_target_properties(layup PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -34,7 +34,6 @@ struct input {
     enum byte_order utf16_order;
     struct queue packed, utf16, ready;
     char problem[128];
-    char fd_path[32];
 };
 
 typedef size_t stage(struct input *input, char *into, size_t size);
@@ -164,7 +163,6 @@ static void adopt_file(struct input *input, int fd)
     input->is_regular =
         fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
     input->size = input->is_regular ? (uint64_t)status.st_size : 0;
-    snprintf(input->fd_path, sizeof input->fd_path, "/proc/self/fd/%d", fd);
     if (!input->is_regular)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE); /* fewer switches, if it is a pipe and may grow */
 }
@@ -329,7 +327,7 @@ size_t input_read_at(struct input *input, uint64_t offset, void *into, size_t si
     return size;
 }
 
-const char *input_seekable_path(const struct input *input)
+int input_descriptor(const struct input *input)
 {
-    return input->fd_path;
+    return input->fd;
 }

@@ -2,7 +2,6 @@
  */
 #include "resolve.h"
 
-#include "layup/base/buffer.h"
 #include "layup/base/file.h"
 
 #include <inttypes.h>
@@ -29,21 +28,27 @@ static int compare_texts(const void *a, const void *b)
     return order ? order : compare_places(a, b);
 }
 
+void catalog_word_warning(const struct catalog_warning *warning, struct buffer *out)
+{
+    const char *unit = warning->unit == AT_LINE ? "line" : "byte";
+    buffer_add_string(out, warning->what);
+    if (warning->count > 1)
+        buffer_printf(out, " (%s times%s", format_count(warning->count).text,
+                      warning->unit == AT_NOWHERE ? ")" : ", first ");
+    if (warning->unit != AT_NOWHERE)
+        buffer_printf(out, "%sat %s %" PRIu64 ")", warning->count > 1 ? "" : " (", unit,
+                      warning->place);
+}
+
 static void word(const struct entry *entry, struct buffer *out)
 {
-    const struct catalog_warning *warning = entry->warning;
+    struct catalog_warning in_all_files = *entry->warning;
+    in_all_files.count = entry->count;
     buffer_add_string(out, path_last_part(entry->path));
     if (entry->files > 1)
         buffer_printf(out, " and %zu other file%s", entry->files - 1, entry->files > 2 ? "s" : "");
-    buffer_printf(out, "%s%s", out->size ? ": " : "", warning->what);
-
-    const char *unit = warning->unit == AT_LINE ? "line" : "byte";
-    if (entry->count > 1)
-        buffer_printf(out, " (%s times%s", format_count(entry->count).text,
-                      warning->unit == AT_NOWHERE ? ")" : ", first ");
-    if (warning->unit != AT_NOWHERE)
-        buffer_printf(out, "%sat %s %" PRIu64 ")", entry->count > 1 ? "" : " (", unit,
-                      warning->place);
+    buffer_add_string(out, out->size ? ": " : "");
+    catalog_word_warning(&in_all_files, out);
 }
 
 /* Files whose clocks have nothing to do with each other would show as slivers far apart. */

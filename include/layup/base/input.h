@@ -37,5 +37,5 @@ bool input_spool(struct input *input, const char *folder, struct error *err);
 /* These need an input that can seek, and do not move the stream. */
 uint64_t input_size(const struct input *input);
 size_t input_read_at(struct input *input, uint64_t offset, void *into, size_t size);
-const char *input_seekable_path(const struct input *input); /* for a library that opens by name */
+int input_descriptor(const struct input *input); /* borrowed, for a library that reads it itself */
 #endif

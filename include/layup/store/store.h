@@ -54,13 +54,13 @@ struct piece {
     uint32_t kind;
 };
 
-/* A stretch for which only each kind's share of the time is known, to about 1 part in 1,000.
+/* A stretch for which only each kind's share of the time is known, to about 1 part in 250.
  * It is not clipped to the window. A share may be 0, for a kind that is there but very short. The
  * kind NO_ID stands for the smallest ones together, where there are very many. */
 struct blend {
     int64_t begin, end;
     const uint32_t *kinds;
-    const float *shares; /* they add up to at most 1; the rest is idle */
+    const float *shares; /* what they leave of 1 is idle */
     size_t count;
 };
 

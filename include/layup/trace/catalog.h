@@ -2,6 +2,7 @@
  * collects and a store file keeps. Texts are never NULL. A zeroed catalog is empty. */
 #ifndef LAYUP_TRACE_CATALOG_H
 #define LAYUP_TRACE_CATALOG_H
+#include "layup/base/buffer.h"
 #include "layup/trace/sink.h"
 #include "layup/trace/trace.h"
 
@@ -56,6 +57,9 @@ struct catalog_warning {
     enum place_unit unit;
     uint64_t place, count;
 };
+
+/* Appends "WHAT (3 times, first at line 7)". */
+void catalog_word_warning(const struct catalog_warning *warning, struct buffer *out);
 
 typedef ARRAY(struct catalog_name) catalog_names;
 

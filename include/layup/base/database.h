@@ -1,0 +1,17 @@
+/* Reading an SQLite file that may be someone else's. It is read through a descriptor, so it may be
+ * deleted or replaced meanwhile; it takes no locks, which network file systems may lack; and its
+ * views, triggers and schema cannot run anything. */
+#ifndef LAYUP_BASE_DATABASE_H
+#define LAYUP_BASE_DATABASE_H
+#include "layup/base/error.h"
+#include "layup/base/text.h"
+
+#include <sqlite3.h>
+
+/* The descriptor is borrowed until sqlite3_close(), and may serve many connections at once. Each
+ * connection is for one thread at a time. What the file holds shows at the first query. */
+sqlite3 *database_open(int fd, struct error *err);
+
+/* A column as text, or "" for NULL. It lasts until the statement's next step. */
+struct text database_text(sqlite3_stmt *statement, int column);
+#endif

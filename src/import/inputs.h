@@ -1,0 +1,24 @@
+/* The files that a request names. */
+#ifndef LAYUP_IMPORT_INPUTS_H
+#define LAYUP_IMPORT_INPUTS_H
+#include "layup/import/import.h"
+
+struct input_file {
+    const char *given; /* as the user would know it */
+    const char *path;  /* absolute; for a pipe, a name */
+    uint64_t size;
+    uint64_t identity; /* changes when the file does */
+    bool is_stream;    /* it can be read only once */
+};
+
+/* Zeroed, it is empty. */
+struct inputs {
+    ARRAY(struct input_file) files; /* in natural order, each once */
+    uint64_t total_size;
+    bool has_stream;
+    struct arena arena;
+};
+
+bool inputs_list(const struct import_request *request, struct inputs *inputs, struct error *err);
+void inputs_free(struct inputs *inputs);
+#endif

@@ -1,0 +1,153 @@
+#include "reading.h"
+
+#include "layup/base/workers.h"
+#include "progress.h"
+
+struct job {
+    const struct import_request *request;
+    const struct inputs *inputs;
+    const struct builder_setup *setup;
+    struct builder *builder;
+    struct reporter reporter;
+    unsigned teams; /* each reads one file at a time, with its share of the sinks */
+};
+
+static bool run_reader(const struct job *job, const struct reading *reading, struct error *err)
+{
+    const struct format *format = format_recognise(reading->input, reading->options, err);
+    if (!format ||
+        (format->needs_seek && !input_spool(reading->input, job->setup->scratch_folder, err)))
+        return false;
+    sink_set_format(reading->sinks[0], format->name);
+    return format->read(reading, err);
+}
+
+static bool read_input(const struct job *job, const struct reading *reading, struct error *err)
+{
+    /* A process that was killed early leaves an empty file among the good ones. */
+    if (job->inputs->files.count > 1 && input_peek(reading->input, 1).size == 0) {
+        sink_warn(reading->sinks[0], AT_NOWHERE, 0, "the file is empty");
+        return true;
+    }
+    bool ok = run_reader(job, reading, err);
+    const char *problem = input_problem(reading->input);
+    if (problem && ok)
+        sink_warn(reading->sinks[0], AT_NOWHERE, 0, "%s; kept what came before", problem);
+    else if (problem)
+        fail(err, "%s, and what came before is of no use: %s", problem, err->message);
+    return ok;
+}
+
+static bool read_file(void *context, unsigned team, size_t index, struct error *err)
+{
+    struct job *job = context;
+    const struct input_file *file = &job->inputs->files.items[index];
+    unsigned first_sink = team * job->setup->jobs / job->teams;
+    struct input_watch watch = {job->request->cancel, &job->reporter.bytes_read};
+    struct reading reading = {
+        .path = file->given,
+        .input = input_open(file->given, watch, err),
+        .options = &job->request->reading,
+        .sinks = builder_sinks(job->builder) + first_sink,
+        .sink_count = (team + 1) * job->setup->jobs / job->teams - first_sink,
+    };
+    if (!reading.input)
+        return false;
+    for (unsigned i = 0; i < reading.sink_count; i++)
+        sink_set_source(reading.sinks[i], (uint32_t)index);
+    bool ok = read_input(job, &reading, err);
+    for (unsigned i = 0; i < reading.sink_count; i++)
+        sink_set_source(reading.sinks[i], NO_ID);
+    input_close(reading.input);
+
+    if (!ok)
+        error_prefix(err, "%s: ", strcmp(file->given, "-") == 0 ? file->path : file->given);
+    return registry_check(builder_registry(job->builder), err) && ok;
+}
+
+static bool add_sources(struct catalog *catalog, const struct inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->files.count; i++) {
+        struct catalog_source source = {
+            .path = inputs->files.items[i].path,
+            .format = "",
+            .rank = NO_RANK,
+            .node = "",
+            .last_time = -TIME_LIMIT,
+        };
+        if (!ARRAY_PUSH(&catalog->sources, source))
+            return false;
+    }
+    return true;
+}
+
+static bool has_warning(const struct catalog *catalog, size_t source)
+{
+    for (size_t i = 0; i < catalog->warnings.count; i++)
+        if (catalog->warnings.items[i].source == source)
+            return true;
+    return false;
+}
+
+static void warn_of_silent_files(const struct job *job)
+{
+    const struct catalog *catalog = registry_catalog(builder_registry(job->builder));
+    struct sink *sink = builder_sinks(job->builder)[0];
+    for (uint32_t i = 0; catalog->sources.count > 1 && i < catalog->sources.count; i++) {
+        if (catalog->sources.items[i].event_count || has_warning(catalog, i))
+            continue;
+        sink_set_source(sink, i);
+        sink_warn(sink, AT_NOWHERE, 0, "the file holds no events");
+    }
+}
+
+static bool check_something_was_read(const struct job *job, struct error *err)
+{
+    const struct catalog *catalog = registry_catalog(builder_registry(job->builder));
+    for (size_t i = 0; i < catalog->threads.count; i++)
+        if (catalog->threads.items[i].interval_count)
+            return true;
+    if (catalog->tables.count)
+        return true;
+
+    const struct input_file *first = &job->inputs->files.items[0];
+    const char *name = strcmp(first->given, "-") == 0 ? first->path : first->given;
+    const char *others = job->inputs->files.count > 1 ? " and the other files" : "";
+    if (catalog->warnings.count == 0)
+        return fail(err, "%s%s: no interval to show; check that the program recorded any", name,
+                    others);
+    struct buffer cause = {0};
+    catalog_word_warning(&catalog->warnings.items[0], &cause);
+    fail(err, "%s%s: no interval could be read: %s", name, others, buffer_string(&cause));
+    buffer_free(&cause);
+    return false;
+}
+
+bool read_into_store(const struct import_request *request, const struct inputs *inputs,
+                     const struct builder_setup *setup, struct error *err)
+{
+    struct job job = {
+        .request = request,
+        .inputs = inputs,
+        .setup = setup,
+        .builder = builder_new(setup, err),
+        .teams = (unsigned)MIN(setup->jobs, inputs->files.count),
+    };
+    if (!job.builder)
+        return false;
+    job.reporter.request = request;
+    job.reporter.builder = job.builder;
+    job.reporter.bytes_total = inputs->has_stream ? 0 : inputs->total_size;
+    reporter_start(&job.reporter);
+
+    bool ok = (add_sources(registry_catalog(builder_registry(job.builder)), inputs) ||
+               fail_memory(err)) &&
+              workers_run(job.teams, inputs->files.count, read_file, &job, err);
+    if (ok)
+        warn_of_silent_files(&job);
+    ok = ok && builder_finish(job.builder, err) && check_something_was_read(&job, err);
+
+    reporter_stop(&job.reporter);
+    builder_free(job.builder);
+    return ok;
+}

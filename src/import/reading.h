@@ -1,0 +1,10 @@
+/* Reads input files into a new store file: many files side by side, few with several threads each.
+ */
+#ifndef LAYUP_IMPORT_READING_H
+#define LAYUP_IMPORT_READING_H
+#include "inputs.h"
+#include "layup/store/builder.h"
+
+bool read_into_store(const struct import_request *request, const struct inputs *inputs,
+                     const struct builder_setup *setup, struct error *err);
+#endif

@@ -1,0 +1,150 @@
+#include "arrows.h"
+
+enum { AT_HEAD = 1, BINDS_NEXT = 2 };
+
+bool stored_arrow_decode(struct text payload, struct stored_arrow *arrow)
+{
+    unsigned flags = payload.size ? (unsigned char)payload.data[0] : 0;
+    arrow->at_head = flags & AT_HEAD;
+    arrow->binds_next = flags & BINDS_NEXT;
+    return arrow_end_decode(text_after(payload, 1), &arrow->other);
+}
+
+static bool add_point(struct matcher *matcher, struct arrow_end both, const struct arrow_end *here,
+                      const struct arrow_end *there, bool at_head, struct error *err)
+{
+    both.thread = there->thread;
+    both.time = there->time;
+    both.binds_next = there->binds_next;
+    buffer_clear(&matcher->payload);
+    buffer_add_varint(&matcher->payload,
+                      (at_head ? AT_HEAD : 0U) | (here->binds_next ? BINDS_NEXT : 0U));
+    arrow_end_encode(&both, &matcher->payload);
+    if (matcher->payload.failed)
+        return fail_memory(err);
+
+    /* Points at one time go by their other ends, whichever worker matched them. */
+    struct event point = {
+        .time = here->time,
+        .length = (uint64_t)(TIME_LIMIT - there->time),
+        .track = here->thread,
+        .order = !at_head,
+    };
+    return matcher->take(matcher->context, point, buffer_text(&matcher->payload), err);
+}
+
+static bool join(struct matcher *matcher, const struct arrow_end *tail,
+                 const struct arrow_end *head, struct error *err)
+{
+    struct arrow_end both = *tail;
+    both.posted_before = head->posted_before;
+    detail_add_fields(&both.detail, &head->detail);
+    return add_point(matcher, both, tail, head, false, err) &&
+           add_point(matcher, both, head, tail, true, err);
+}
+
+static bool add_message_end(struct matcher *matcher, const struct arrow_end *end, struct error *err)
+{
+    arrow_ends *waiting = &matcher->waiting;
+    if (matcher->first_waiting == waiting->count ||
+        waiting->items[matcher->first_waiting].role == end->role)
+        return ARRAY_PUSH(waiting, *end) || fail_memory(err);
+
+    struct arrow_end partner = waiting->items[matcher->first_waiting++];
+    if (2 * matcher->first_waiting >= waiting->count) {
+        waiting->count -= matcher->first_waiting;
+        memmove(waiting->items, waiting->items + matcher->first_waiting,
+                waiting->count * sizeof *end);
+        matcher->first_waiting = 0;
+    }
+    return end->role == END_SEND ? join(matcher, end, &partner, err)
+                                 : join(matcher, &partner, end, err);
+}
+
+/* Ends a chain. A start that led nowhere takes the links that were stamped before it, as happens
+ * when a device's clock runs behind the host's. */
+static bool end_chain(struct matcher *matcher, struct error *err)
+{
+    bool ok = true;
+    if (matcher->has_link && !matcher->link_is_used) {
+        for (size_t i = 0; ok && i < matcher->chain.count; i++) {
+            ok = join(matcher, i ? &matcher->chain.items[i - 1] : &matcher->last_link,
+                      &matcher->chain.items[i], err);
+            matcher->chain_made_arrow = true;
+            if (matcher->chain.items[i].role == END_CHAIN_FINISH)
+                break;
+        }
+    }
+    if (matcher->has_link)
+        matcher->chain.count = 0;
+    matcher->has_link = false;
+    return ok;
+}
+
+static bool add_link(struct matcher *matcher, const struct arrow_end *end, struct error *err)
+{
+    if (end->role == END_CHAIN_START) {
+        if (!end_chain(matcher, err))
+            return false;
+    } else if (!matcher->has_link) {
+        return ARRAY_PUSH(&matcher->chain, *end) || fail_memory(err);
+    } else if (!join(matcher, &matcher->last_link, end, err)) {
+        return false;
+    }
+    matcher->last_link = *end;
+    matcher->has_link = true;
+    matcher->link_is_used = end->role != END_CHAIN_START;
+    matcher->chain_made_arrow |= matcher->link_is_used;
+    return end->role != END_CHAIN_FINISH || end_chain(matcher, err);
+}
+
+/* A target belongs to the latest source before it, or else to the first. */
+static bool end_fan(struct matcher *matcher, struct error *err)
+{
+    const arrow_ends *sources = &matcher->fan_sources;
+    size_t source = 0;
+    for (size_t i = 0; sources->count && i < matcher->fan_targets.count; i++) {
+        const struct arrow_end *target = &matcher->fan_targets.items[i];
+        while (source + 1 < sources->count && sources->items[source + 1].time <= target->time)
+            source++;
+        if (!join(matcher, &sources->items[source], target, err))
+            return false;
+    }
+    return true;
+}
+
+bool matcher_end(struct matcher *matcher, struct error *err)
+{
+    bool ok = end_chain(matcher, err) && (matcher->chain_made_arrow || end_fan(matcher, err));
+    matcher->waiting.count = matcher->first_waiting = matcher->chain.count = 0;
+    matcher->fan_sources.count = matcher->fan_targets.count = 0;
+    matcher->has_key = matcher->chain_made_arrow = false;
+    return ok;
+}
+
+bool matcher_add(struct matcher *matcher, const struct event *event, struct text payload,
+                 struct error *err)
+{
+    if (matcher->has_key && matcher->key != event->time && !matcher_end(matcher, err))
+        return false;
+    matcher->has_key = true;
+    matcher->key = event->time;
+
+    struct arrow_end end = {0};
+    arrow_end_decode(payload, &end);
+    if (end.role == END_SEND || end.role == END_RECEIVE)
+        return add_message_end(matcher, &end, err);
+    if (end.role != END_FAN_SOURCE && end.role != END_FAN_TARGET)
+        return add_link(matcher, &end, err);
+    arrow_ends *ends = end.role == END_FAN_SOURCE ? &matcher->fan_sources : &matcher->fan_targets;
+    return ARRAY_PUSH(ends, end) || fail_memory(err);
+}
+
+void matcher_free(struct matcher *matcher)
+{
+    free(matcher->waiting.items);
+    free(matcher->chain.items);
+    free(matcher->fan_sources.items);
+    free(matcher->fan_targets.items);
+    buffer_free(&matcher->payload);
+}

@@ -1,0 +1,255 @@
+/* A builder's second half: each spill is merged, by all workers on a range of tracks each, into
+ * the consumer that turns it into another spill or into objects of the heap. */
+#include "building.h"
+
+enum { RANGES_PER_JOB = 16, MERGE_MEMORY = 32 << 20 };
+
+static struct catalog *catalog_of(const struct workbench *bench)
+{
+    return registry_catalog(bench->builder->registry);
+}
+
+static bool pair_event(void *context, const struct event *event, struct text payload,
+                       struct error *err)
+{
+    (void)err; /* a sink keeps its failure for registry_check() */
+    pairing_add(((struct workbench *)context)->pairing, event, payload);
+    return true;
+}
+
+static bool end_pairing(void *context, uint32_t thread, struct error *err)
+{
+    (void)thread, (void)err;
+    pairing_end_thread(((struct workbench *)context)->pairing);
+    return true;
+}
+
+static bool spill_arrows(struct workbench *bench, struct error *err)
+{
+    bool ok = workbench_spill(bench, STREAM_ARROWS, &bench->arrows, err);
+    bench->arrows.events.count = 0;
+    buffer_clear(&bench->arrows.payloads);
+    return ok;
+}
+
+static bool take_arrow(void *context, struct event point, struct text payload, struct error *err)
+{
+    struct workbench *bench = context;
+    if (!batch_add(&bench->arrows, point, payload))
+        return fail_memory(err);
+    return bench->arrows.events.count < bench->builder->setup.batch_events ||
+           spill_arrows(bench, err);
+}
+
+static bool match_event(void *context, const struct event *event, struct text payload,
+                        struct error *err)
+{
+    return matcher_add(&((struct workbench *)context)->matcher, event, payload, err);
+}
+
+static bool end_matching(void *context, uint32_t track, struct error *err)
+{
+    (void)track;
+    return matcher_end(&((struct workbench *)context)->matcher, err);
+}
+
+static bool add_interval(void *context, const struct event *event, struct text payload,
+                         struct error *err)
+{
+    return tree_add(((struct workbench *)context)->tree, event, payload, err);
+}
+
+static bool end_intervals(void *context, uint32_t thread, struct error *err)
+{
+    struct workbench *bench = context;
+    return tree_end_thread(bench->tree, &catalog_of(bench)->threads.items[thread],
+                           &bench->builder->layout.threads.items[thread].tree, err);
+}
+
+/* An instant's payload is its kind, then any reference to a detail. */
+static bool add_instant(void *context, const struct event *event, struct text payload,
+                        struct error *err)
+{
+    struct workbench *bench = context;
+    buffer_clear(&bench->encoded);
+    buffer_add_varint(&bench->encoded, event->kind);
+    buffer_add_text(&bench->encoded, payload);
+    return bench->encoded.failed
+               ? fail_memory(err)
+               : series_add(&bench->series, event->time, buffer_text(&bench->encoded), 0, err);
+}
+
+static bool add_arrow(void *context, const struct event *event, struct text payload,
+                      struct error *err)
+{
+    return series_add(&((struct workbench *)context)->series, event->time, payload, 0, err);
+}
+
+static bool end_points(struct workbench *bench, struct catalog_thread *thread, uint64_t *count,
+                       uint64_t *address, struct error *err)
+{
+    struct series_block whole;
+    if (!series_end(&bench->series, &whole, err))
+        return false;
+    if (!thread->instant_count && !thread->arrow_end_count)
+        thread->extent = (struct range){whole.first_time, whole.last_time};
+    thread->extent.from = MIN(thread->extent.from, whole.first_time);
+    thread->extent.to = MAX(thread->extent.to, whole.last_time);
+    *count = whole.count;
+    *address = whole.address;
+    return true;
+}
+
+static bool end_instants(void *context, uint32_t track, struct error *err)
+{
+    struct workbench *bench = context;
+    struct catalog_thread *thread = &catalog_of(bench)->threads.items[track];
+    return end_points(bench, thread, &thread->instant_count,
+                      &bench->builder->layout.threads.items[track].instants, err);
+}
+
+static bool end_arrows(void *context, uint32_t track, struct error *err)
+{
+    struct workbench *bench = context;
+    struct catalog_thread *thread = &catalog_of(bench)->threads.items[track];
+    return end_points(bench, thread, &thread->arrow_end_count,
+                      &bench->builder->layout.threads.items[track].arrows, err);
+}
+
+static bool add_sample(void *context, const struct event *event, struct text payload,
+                       struct error *err)
+{
+    struct cursor cursor = cursor_over(payload, LITTLE_END_FIRST);
+    return series_add(&((struct workbench *)context)->series, event->time, payload,
+                      cursor_f64(&cursor), err);
+}
+
+static bool end_samples(void *context, uint32_t track, struct error *err)
+{
+    struct workbench *bench = context;
+    struct series_block whole;
+    if (!series_end(&bench->series, &whole, err))
+        return false;
+    struct catalog_counter *counter = &catalog_of(bench)->counters.items[track];
+    counter->extent = (struct range){whole.first_time, whole.last_time};
+    counter->sample_count = whole.count;
+    counter->least = whole.least;
+    counter->most = whole.most;
+    bench->builder->layout.counters.items[track].samples = whole.address;
+    return true;
+}
+
+static const struct track_consumer consumers[SPILL_COUNT] = {
+    [STREAM_UNPAIRED] = {pair_event, end_pairing, NULL},
+    [STREAM_ARROW_ENDS] = {match_event, end_matching, NULL},
+    [STREAM_INTERVALS] = {add_interval, end_intervals, NULL},
+    [STREAM_INSTANTS] = {add_instant, end_instants, NULL},
+    [STREAM_ARROWS] = {add_arrow, end_arrows, NULL},
+    [STREAM_SAMPLES] = {add_sample, end_samples, NULL},
+};
+
+struct stage {
+    struct builder *builder;
+    size_t stream;
+    track_ranges ranges;
+};
+
+static bool merge_range(void *context, unsigned worker, size_t item, struct error *err)
+{
+    const struct stage *stage = context;
+    struct builder *builder = stage->builder;
+    struct workbench *bench = &builder->benches[worker];
+    if (stage->stream == STREAM_INTERVALS && !bench->tree &&
+        !(bench->tree = tree_writer_new(builder->heap, catalog_of(bench), err)))
+        return false;
+
+    struct merge_setup setup = {MERGE_MEMORY / builder->setup.jobs, builder->setup.cancel,
+                                &builder->events_merged};
+    struct track_consumer consumer = consumers[stage->stream];
+    consumer.context = bench;
+    return spill_merge(&builder->spills[stage->stream], stage->ranges.items[item], &setup,
+                       &consumer, err);
+}
+
+static bool merge_stream(struct builder *builder, size_t stream, struct error *err)
+{
+    struct stage stage = {.builder = builder, .stream = stream};
+    unsigned jobs = builder->setup.jobs;
+    bool ok = (spill_divide(&builder->spills[stream], jobs * RANGES_PER_JOB, &stage.ranges) ||
+               fail_memory(err)) &&
+              workers_run(jobs, stage.ranges.count, merge_range, &stage, err);
+    free(stage.ranges.items);
+    spill_free(&builder->spills[stream]);
+    return ok && registry_check(builder->registry, err);
+}
+
+static bool drain_one(void *context, unsigned worker, size_t item, struct error *err)
+{
+    (void)worker;
+    struct builder *builder = context;
+    sink_drain(builder->sinks[item]);
+    sink_set_source(builder->sinks[item], NO_ID);
+    bool ok = spill_arrows(&builder->benches[item], err);
+    workbench_tidy(&builder->benches[item]);
+    return ok;
+}
+
+static bool drain_all(struct builder *builder, struct error *err)
+{
+    return workers_run(builder->setup.jobs, builder->setup.jobs, drain_one, builder, err) &&
+           registry_check(builder->registry, err);
+}
+
+static bool pair_and_match(struct builder *builder, struct error *err)
+{
+    const struct spill *spills = builder->spills;
+    uint64_t total =
+        1 + spills[STREAM_UNPAIRED].event_count / 2 + spills[STREAM_ARROW_ENDS].event_count;
+    for (size_t i = 0; i < SPILL_COUNT; i++)
+        total += spills[i].event_count;
+    atomic_store(&builder->events_to_merge, total);
+
+    for (unsigned i = 0; i < builder->setup.jobs; i++) {
+        struct workbench *bench = &builder->benches[i];
+        bench->matcher = (struct matcher){.take = take_arrow, .context = bench};
+        if (!(bench->pairing = pairing_new(builder->sinks[i], err)))
+            return false;
+    }
+    return merge_stream(builder, STREAM_UNPAIRED, err) &&
+           merge_stream(builder, STREAM_ARROW_ENDS, err);
+}
+
+static bool complete_layout(struct layout *layout, const struct catalog *catalog)
+{
+    while (layout->threads.count < catalog->threads.count)
+        if (!ARRAY_PUSH(&layout->threads, (struct thread_data){0}))
+            return false;
+    while (layout->counters.count < catalog->counters.count)
+        if (!ARRAY_PUSH(&layout->counters, (struct counter_data){0}))
+            return false;
+    return true;
+}
+
+bool builder_finish(struct builder *builder, struct error *err)
+{
+    struct catalog *catalog = registry_catalog(builder->registry);
+    if (!drain_all(builder, err) || !pair_and_match(builder, err) || !drain_all(builder, err))
+        return false;
+    if (!complete_layout(&builder->layout, catalog))
+        return fail_memory(err);
+
+    static const size_t stored[] = {STREAM_INTERVALS, STREAM_INSTANTS, STREAM_ARROWS,
+                                    STREAM_SAMPLES};
+    for (size_t i = 0; i < COUNT_OF(stored); i++)
+        if (!merge_stream(builder, stored[i], err))
+            return false;
+    for (unsigned i = 0; i < builder->setup.jobs; i++) {
+        struct workbench *bench = &builder->benches[i];
+        if (bench->tree)
+            tree_add_totals(bench->tree, catalog);
+        tree_writer_free(bench->tree);
+        bench->tree = NULL;
+    }
+    return catalog_sort_names(catalog, err) &&
+           contents_save(builder->heap, catalog, &builder->layout, err);
+}

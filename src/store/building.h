@@ -1,0 +1,48 @@
+/* The inside of a builder. */
+#ifndef LAYUP_STORE_BUILDING_H
+#define LAYUP_STORE_BUILDING_H
+#include "layup/store/builder.h"
+
+#include "arrows.h"
+#include "batch_sort.h"
+#include "contents.h"
+#include "details.h"
+#include "layup/base/workers.h"
+#include "series.h"
+#include "spill.h"
+#include "tree.h"
+
+/* After the sinks' streams comes that of matched arrows, by thread and time. */
+enum { STREAM_ARROWS = STREAM_COUNT, SPILL_COUNT };
+
+/* What one thread works with. */
+struct workbench {
+    struct builder *builder;
+    struct sort_space sort_space;
+    struct buffer encoded;
+    struct detail_writer details;
+
+    struct pairing *pairing;
+    struct matcher matcher;
+    struct batch arrows;
+    struct tree_writer *tree;
+    struct series_writer series;
+};
+
+struct builder {
+    struct builder_setup setup;
+    struct registry *registry;
+    struct heap_writer *heap;
+    struct layout layout;
+    struct spill spills[SPILL_COUNT];
+    struct sink *sinks[WORKER_LIMIT];
+    struct workbench benches[WORKER_LIMIT];
+    _Atomic uint64_t events_merged, events_to_merge;
+};
+
+/* Sorts a batch and adds it to a spill. */
+bool workbench_spill(struct workbench *bench, size_t stream, struct batch *batch,
+                     struct error *err);
+/* Releases the memory that spilling uses. */
+void workbench_tidy(struct workbench *bench);
+#endif

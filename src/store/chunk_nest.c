@@ -1,0 +1,170 @@
+/* Nesting within a chunk. At each moment, of the intervals that are open, the one begun last is
+ * the innermost. One that begins exactly where another ends is its sibling. */
+#include "chunk.h"
+
+struct sweep {
+    const struct interval *intervals;
+    const uint32_t *slots;
+    uint32_t *stack; /* may hold ended intervals under one that overlapped them */
+    size_t depth;
+    int64_t now;
+    struct piece *next;
+};
+
+/* Writes a piece in any case and keeps it only if it has a length, which spares a branch. */
+static inline void add_piece(struct sweep *sweep, uint32_t place, int64_t end)
+{
+    *sweep->next = (struct piece){sweep->now, end, place, sweep->slots[place]};
+    sweep->next += end > sweep->now;
+    sweep->now = MAX(sweep->now, end);
+}
+
+static inline void sweep_to(struct sweep *sweep, int64_t time)
+{
+    while (sweep->depth) {
+        uint32_t top = sweep->stack[sweep->depth - 1];
+        int64_t end = sweep->intervals[top].end;
+        add_piece(sweep, top, MIN(end, time));
+        if (end > time)
+            break;
+        sweep->depth--;
+    }
+    sweep->now = time;
+}
+
+bool chunk_find_pieces(struct chunk *chunk)
+{
+    size_t count = chunk->intervals.count;
+    if (chunk->pieces.count)
+        return true;
+    if (!ARRAY_RESERVE(&chunk->pieces, 2 * count + 2) || !ARRAY_RESERVE(&chunk->stack, count))
+        return false;
+    struct sweep sweep = {chunk->intervals.items, chunk->slots.items, chunk->stack.items, 0,
+                          chunk->time.from,       chunk->pieces.items};
+    for (uint32_t i = 0; i < chunk->carried; i++)
+        sweep.stack[sweep.depth++] = i;
+    for (uint32_t i = (uint32_t)chunk->carried; i < count; i++) {
+        int64_t begin = sweep.intervals[i].begin;
+        sweep_to(&sweep, begin);
+        if (sweep.intervals[i].end > begin)
+            sweep.stack[sweep.depth++] = i;
+        else
+            *sweep.next++ = (struct piece){begin, begin, i, sweep.slots[i]};
+    }
+    sweep_to(&sweep, chunk->time.to);
+    chunk->pieces.count = (size_t)(sweep.next - chunk->pieces.items);
+    return true;
+}
+
+bool chunk_find_depths(struct chunk *chunk)
+{
+    if (!ARRAY_RESERVE(&chunk->ends, chunk->intervals.count))
+        return false;
+    int64_t *ends = chunk->ends.items; /* of the open intervals, latest first */
+    size_t open = 0;
+    for (size_t i = 0; i < chunk->intervals.count; i++) {
+        struct interval *interval = &chunk->intervals.items[i];
+        while (open > 0 && ends[open - 1] <= interval->begin)
+            open--;
+        size_t depth = open++;
+        for (; depth > 0 && ends[depth - 1] < interval->end; depth--)
+            ends[depth] = ends[depth - 1];
+        ends[depth] = interval->end;
+        interval->depth = (uint32_t)depth;
+    }
+    return true;
+}
+
+void chunk_exclusive_until(const struct chunk *chunk, int64_t time, int64_t *exclusive)
+{
+    for (size_t i = 0; i < chunk->intervals.count; i++)
+        exclusive[i] = chunk->intervals.items[i].exclusive;
+    for (size_t i = 0; i < chunk->pieces.count && chunk->pieces.items[i].begin < time; i++) {
+        const struct piece *piece = &chunk->pieces.items[i];
+        exclusive[piece->index] += MIN(piece->end, time) - piece->begin;
+    }
+}
+
+static void tally_pieces(struct chunk *chunk, struct chunk_tallier *tallier, struct range clip)
+{
+    const struct piece *pieces = chunk->pieces.items;
+    struct tally *tallies = chunk->tallies.items;
+    size_t at = tallier->next_piece, count = chunk->pieces.count;
+    while (at < count && pieces[at].end <= clip.from)
+        at++;
+    for (; at < count && pieces[at].begin < clip.to; at++) {
+        tallies[pieces[at].kind].exclusive +=
+            MIN(pieces[at].end, clip.to) - MAX(pieces[at].begin, clip.from);
+        if (pieces[at].end > clip.to)
+            break;
+    }
+    tallier->next_piece = at;
+}
+
+/* The chunk's stack lists the intervals that began before the bin and may reach into it. */
+static void tally_open(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+                       struct range clip)
+{
+    const struct interval *intervals = chunk->intervals.items;
+    uint32_t *open = chunk->stack.items;
+    size_t at = tallier->next_interval, count = tallier->open_count;
+    for (; at < chunk->intervals.count && (at < chunk->carried || intervals[at].begin < bin.from);
+         at++) {
+        open[count] = (uint32_t)at;
+        count += intervals[at].end > clip.from;
+    }
+    tallier->next_interval = at;
+    tallier->open_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t end = intervals[open[i]].end;
+        struct tally *tally = &chunk->tallies.items[chunk->slots.items[open[i]]];
+        tally->inclusive = sum_add(tally->inclusive, MAX(MIN(end, clip.to) - clip.from, 0));
+        if (end > clip.to)
+            open[tallier->open_count++] = open[i];
+    }
+}
+
+static void tally_begins(struct chunk *chunk, struct chunk_tallier *tallier, int64_t last_begin,
+                         struct range clip)
+{
+    const struct interval *intervals = chunk->intervals.items;
+    const uint32_t *slots = chunk->slots.items;
+    struct tally *tallies = chunk->tallies.items;
+    uint32_t *open = chunk->stack.items;
+    size_t at = tallier->next_interval, count = chunk->intervals.count;
+    size_t open_count = tallier->open_count;
+    for (; at < count && intervals[at].begin <= last_begin; at++) {
+        int64_t begin = intervals[at].begin, end = intervals[at].end;
+        struct tally *tally = &tallies[slots[at]];
+        tally->inclusive = sum_add(tally->inclusive, MIN(end, clip.to) - begin);
+        tally->count++;
+        tally->shortest = MIN(tally->shortest, end - begin);
+        tally->longest = MAX(tally->longest, end - begin);
+        if (end > clip.to)
+            open[open_count++] = (uint32_t)at;
+    }
+    tallier->next_interval = at;
+    tallier->open_count = open_count;
+}
+
+bool chunk_tally(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+                 bool is_closed)
+{
+    size_t slots = chunk->palette.count;
+    if (!ARRAY_RESERVE(&chunk->tallies, slots))
+        return false;
+    struct tally *tallies = chunk->tallies.items;
+    for (size_t i = 0; i < slots; i++)
+        tallies[i] = (struct tally){.kind = chunk->palette.items[i], .shortest = INT64_MAX};
+
+    struct range clip = {MAX(bin.from, chunk->time.from), MIN(bin.to, chunk->time.to)};
+    tally_pieces(chunk, tallier, clip);
+    tally_open(chunk, tallier, bin, clip);
+    tally_begins(chunk, tallier, is_closed ? bin.to : bin.to - 1, clip);
+
+    chunk->tallies.count = 0;
+    for (size_t i = 0; i < slots; i++)
+        if (tallies[i].inclusive || tallies[i].count)
+            tallies[chunk->tallies.count++] = tallies[i];
+    return true;
+}

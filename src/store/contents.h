@@ -1,0 +1,42 @@
+/* A store file's tables other than its pages: the catalog, and where in the heap each thread's and
+ * counter's events are. */
+#ifndef LAYUP_STORE_CONTENTS_H
+#define LAYUP_STORE_CONTENTS_H
+#include "heap.h"
+#include "layup/trace/catalog.h"
+
+/* Part 0 is the file itself. The others are store files that it joins without copying them. */
+struct part {
+    const char *path;
+    uint64_t heap_size;
+    uint64_t checksum; /* of that file's tables, by which it is known again */
+};
+
+struct thread_data {
+    uint32_t part, kind_base; /* of the tree and the instants, whose kinds count from that base */
+    uint64_t tree, instants;
+    uint64_t arrows; /* always in part 0 */
+};
+
+struct counter_data {
+    uint32_t part;
+    uint64_t samples;
+};
+
+/* Zeroed, it is empty. */
+struct layout {
+    ARRAY(struct part) parts;
+    ARRAY(struct thread_data) threads;   /* one for each of the catalog's */
+    ARRAY(struct counter_data) counters; /* likewise */
+};
+
+void layout_free(struct layout *layout);
+
+/* Ends the heap, writes the tables and commits. Fills in part 0. */
+bool contents_save(struct heap_writer *heap, const struct catalog *catalog, struct layout *layout,
+                   struct error *err);
+
+/* Checks every id, so that they can be trusted afterwards. Free both also after a failure. */
+bool contents_load(int fd, const char *path, struct catalog *catalog, struct layout *layout,
+                   struct error *err);
+#endif

@@ -1,0 +1,212 @@
+/* Opening a store, and its pool of readers. */
+#include "reader.h"
+
+#include "layup/base/workers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+struct store *store_open(const char *path, enum alignment alignment, struct error *err)
+{
+    struct store *store = allocate(1, sizeof *store);
+    if (!store) {
+        fail_memory(err);
+        return NULL;
+    }
+    pthread_mutex_init(&store->lock, NULL);
+    store->fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (store->fd < 0)
+        fail(err, "%s: cannot open it: %s", path, strerror(errno));
+    else if (contents_load(store->fd, path, &store->catalog, &store->layout, err) &&
+             catalog_sort_names(&store->catalog, err) &&
+             catalog_resolve(&store->catalog, alignment, &store->resolved, err))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+static void close_part(struct open_part *part)
+{
+    if (!part->heap.database)
+        return;
+    heap_close(&part->heap);
+    if (part->fd >= 0)
+        close(part->fd);
+}
+
+static void free_reader(struct store_reader *reader)
+{
+    for (size_t i = 0; i < OPEN_PARTS; i++)
+        close_part(&reader->parts[i]);
+    buffer_free(&reader->chunk_bytes);
+    path_free(&reader->main_path);
+    path_free(&reader->side_path);
+    detail_reader_free(&reader->details);
+    buffer_free(&reader->series_index.bytes);
+    buffer_free(&reader->series_block.bytes);
+    free(reader->edges.items);
+    free(reader->tallies.items);
+    free(reader->pieces.items);
+    free(reader->intervals.items);
+    free(reader->stack.items);
+    free(reader->exclusive_before.items);
+    free(reader);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    while (store->idle_readers) {
+        struct store_reader *reader = store->idle_readers;
+        store->idle_readers = reader->next_idle;
+        free_reader(reader);
+    }
+    resolved_free(&store->resolved);
+    layout_free(&store->layout);
+    catalog_free(&store->catalog);
+    if (store->fd >= 0)
+        close(store->fd);
+    pthread_mutex_destroy(&store->lock);
+    free(store);
+}
+
+const struct trace *store_trace(const struct store *store)
+{
+    return &store->resolved.trace;
+}
+
+struct store_reader *store_take_reader(struct store *store, const atomic_bool *cancel,
+                                       struct error *err)
+{
+    pthread_mutex_lock(&store->lock);
+    struct store_reader *reader = store->idle_readers;
+    if (reader)
+        store->idle_readers = reader->next_idle;
+    pthread_mutex_unlock(&store->lock);
+
+    if (!reader && !(reader = allocate(1, sizeof *reader))) {
+        fail_memory(err);
+        return NULL;
+    }
+    reader->store = store;
+    reader->trace = store_trace(store);
+    reader->cancel = cancel;
+    return reader;
+}
+
+void store_give_back(struct store_reader *reader)
+{
+    if (!reader)
+        return;
+    struct store *store = reader->store;
+    pthread_mutex_lock(&store->lock);
+    reader->next_idle = store->idle_readers;
+    store->idle_readers = reader;
+    pthread_mutex_unlock(&store->lock);
+}
+
+struct errand {
+    struct store *store;
+    const atomic_bool *cancel;
+    store_task *task;
+    void *context;
+    struct store_reader *readers[WORKER_LIMIT];
+};
+
+static bool run_item(void *context, unsigned worker, size_t item, struct error *err)
+{
+    struct errand *errand = context;
+    if (is_cancelled(errand->cancel))
+        return fail_cancelled(err);
+    if (!errand->readers[worker])
+        errand->readers[worker] = store_take_reader(errand->store, errand->cancel, err);
+    return errand->readers[worker] &&
+           errand->task(errand->context, worker, errand->readers[worker], item, err);
+}
+
+bool store_run(struct store *store, unsigned workers, const atomic_bool *cancel, size_t items,
+               store_task *task, void *context, struct error *err)
+{
+    struct errand errand = {.store = store, .cancel = cancel, .task = task, .context = context};
+    bool ok = workers_run(workers, items, run_item, &errand, err);
+    for (size_t i = WORKER_LIMIT; i-- > 0;)
+        store_give_back(errand.readers[i]);
+    return ok;
+}
+
+struct heap_reader *reader_heap(struct store_reader *reader, uint32_t part, struct error *err)
+{
+    for (size_t i = 0; i < OPEN_PARTS; i++)
+        if (reader->parts[i].heap.database && reader->parts[i].number == part)
+            return &reader->parts[i].heap;
+
+    const struct part *about = &reader->store->layout.parts.items[part];
+    struct open_part *slot = &reader->parts[reader->next_part_to_close++ % OPEN_PARTS];
+    close_part(slot);
+    slot->number = part;
+    slot->fd = part ? open(about->path, O_RDONLY | O_CLOEXEC) : -1;
+    if (part && slot->fd < 0) {
+        fail(err, "%s: cannot open it: %s", about->path, strerror(errno));
+        return NULL;
+    }
+    if (heap_open(&slot->heap, part ? slot->fd : reader->store->fd, about->path, about->heap_size,
+                  err))
+        return &slot->heap;
+    if (slot->fd >= 0)
+        close(slot->fd);
+    return NULL;
+}
+
+bool reader_hold(struct store_reader *reader, struct held_object *held, uint32_t part,
+                 uint64_t address, struct error *err)
+{
+    if (is_cancelled(reader->cancel))
+        return fail_cancelled(err);
+    if (address != NO_ADDRESS && held->address == address && held->part == part)
+        return true;
+    held->address = NO_ADDRESS;
+    struct heap_reader *heap = reader_heap(reader, part, err);
+    if (!heap || !heap_read(heap, address, &held->bytes, err))
+        return false;
+    held->part = part;
+    held->address = address;
+    return true;
+}
+
+bool reader_check(const struct store_reader *reader, uint32_t part, enum decoding outcome,
+                  struct error *err)
+{
+    if (outcome == DECODING_DAMAGED)
+        return fail_damaged(err, reader->store->layout.parts.items[part].path,
+                            "an object makes no sense");
+    return outcome == DECODED || fail_memory(err);
+}
+
+const int64_t *reader_edges(struct store_reader *reader, struct range window, size_t bins,
+                            struct error *err)
+{
+    if (reader->edges.count == bins + 1 && reader->edges_window.from == window.from &&
+        reader->edges_window.to == window.to)
+        return reader->edges.items;
+    if (!ARRAY_RESERVE(&reader->edges, bins + 1)) {
+        fail_memory(err);
+        return NULL;
+    }
+    for (size_t i = 0; i <= bins; i++)
+        reader->edges.items[i] = range_edge(window, i, MAX(bins, 1));
+    reader->edges.count = bins + 1;
+    reader->edges_window = window;
+    return reader->edges.items;
+}
+
+bool store_detail(struct store_reader *reader, uint32_t thread, uint64_t reference,
+                  struct detail *detail, struct error *err)
+{
+    *detail = (struct detail){.attributes = TEXT("")};
+    if (reference == 0)
+        return true;
+    struct heap_reader *heap = reader_heap(reader, reader_thread_data(reader, thread)->part, err);
+    return heap && details_read(&reader->details, heap, reference, detail, err);
+}

@@ -81,7 +81,7 @@ void builder_free(struct builder *builder)
     }
     for (size_t i = 0; i < SPILL_COUNT; i++)
         spill_free(&builder->spills[i]);
-    layout_free(&builder->layout);
+    store_layout_free(&builder->layout);
     heap_writer_free(builder->heap);
     registry_free(builder->registry);
     free(builder);

@@ -219,7 +219,7 @@ static bool pair_and_match(struct builder *builder, struct error *err)
            merge_stream(builder, STREAM_ARROW_ENDS, err);
 }
 
-static bool complete_layout(struct layout *layout, const struct catalog *catalog)
+static bool complete_layout(struct store_layout *layout, const struct catalog *catalog)
 {
     while (layout->threads.count < catalog->threads.count)
         if (!ARRAY_PUSH(&layout->threads, (struct thread_data){0}))

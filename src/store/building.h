@@ -33,7 +33,7 @@ struct builder {
     struct builder_setup setup;
     struct registry *registry;
     struct heap_writer *heap;
-    struct layout layout;
+    struct store_layout layout;
     struct spill spills[SPILL_COUNT];
     struct sink *sinks[WORKER_LIMIT];
     struct workbench benches[WORKER_LIMIT];

@@ -12,12 +12,12 @@ struct any_array {
     size_t count, capacity;
 };
 
-void layout_free(struct layout *layout)
+void store_layout_free(struct store_layout *layout)
 {
     free(layout->parts.items);
     free(layout->threads.items);
     free(layout->counters.items);
-    *layout = (struct layout){0};
+    *layout = (struct store_layout){0};
 }
 
 static bool is_number(enum column_type type)
@@ -136,8 +136,8 @@ static bool save_table(struct saving *saving, const struct schema_table *table, 
     return ok && !saving->text.failed;
 }
 
-bool contents_save(struct heap_writer *heap, const struct catalog *catalog, struct layout *layout,
-                   struct error *err)
+bool contents_save(struct heap_writer *heap, const struct catalog *catalog,
+                   struct store_layout *layout, struct error *err)
 {
     struct saving saving = {.database = heap_end(heap, &layout->parts.items[0].heap_size, err)};
     if (!saving.database)
@@ -239,7 +239,7 @@ static int ask_number(sqlite3 *database, const char *sql, int64_t *value)
 }
 
 static bool load_all(struct loading *loading, const char *path, struct catalog *catalog,
-                     struct layout *layout, struct error *err)
+                     struct store_layout *layout, struct error *err)
 {
     int64_t application = 0, version = 0, checksum = 0;
     int status = ask_number(loading->database, "PRAGMA application_id", &application);
@@ -266,7 +266,7 @@ static bool load_all(struct loading *loading, const char *path, struct catalog *
     return !loading->arena->failed || fail_memory(err);
 }
 
-bool contents_load(int fd, const char *path, struct catalog *catalog, struct layout *layout,
+bool contents_load(int fd, const char *path, struct catalog *catalog, struct store_layout *layout,
                    struct error *err)
 {
     struct loading loading = {.database = database_open(fd, err), .arena = &catalog->arena};

@@ -24,19 +24,19 @@ struct counter_data {
 };
 
 /* Zeroed, it is empty. */
-struct layout {
+struct store_layout {
     ARRAY(struct part) parts;
     ARRAY(struct thread_data) threads;   /* one for each of the catalog's */
     ARRAY(struct counter_data) counters; /* likewise */
 };
 
-void layout_free(struct layout *layout);
+void store_layout_free(struct store_layout *layout);
 
 /* Ends the heap, writes the tables and commits. Fills in part 0. */
-bool contents_save(struct heap_writer *heap, const struct catalog *catalog, struct layout *layout,
-                   struct error *err);
+bool contents_save(struct heap_writer *heap, const struct catalog *catalog,
+                   struct store_layout *layout, struct error *err);
 
 /* Checks every id, so that they can be trusted afterwards. Free both also after a failure. */
-bool contents_load(int fd, const char *path, struct catalog *catalog, struct layout *layout,
+bool contents_load(int fd, const char *path, struct catalog *catalog, struct store_layout *layout,
                    struct error *err);
 #endif

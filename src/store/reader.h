@@ -11,7 +11,7 @@
 struct store {
     int fd;
     struct catalog catalog;
-    struct layout layout;
+    struct store_layout layout;
     struct resolved resolved;
 
     pthread_mutex_t lock;

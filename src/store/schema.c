@@ -101,7 +101,7 @@ static const struct column counter_data_columns[] = {
 #define IN_CATALOG(member) \
     false, offsetof(struct catalog, member), sizeof *((struct catalog *)0)->member.items
 #define IN_LAYOUT(member) \
-    true, offsetof(struct layout, member), sizeof *((struct layout *)0)->member.items
+    true, offsetof(struct store_layout, member), sizeof *((struct store_layout *)0)->member.items
 
 const struct schema_table schema[] = {
     {"sources", IN_CATALOG(sources), source_columns},
@@ -129,7 +129,7 @@ static bool is_rank(int64_t rank)
     return rank >= NO_RANK && rank <= TIME_LIMIT;
 }
 
-static bool threads_are_sound(const struct catalog *catalog, const struct layout *layout)
+static bool threads_are_sound(const struct catalog *catalog, const struct store_layout *layout)
 {
     bool ok = layout->threads.count == catalog->threads.count;
     for (size_t i = 0; ok && i < catalog->threads.count; i++) {
@@ -145,7 +145,7 @@ static bool threads_are_sound(const struct catalog *catalog, const struct layout
     return ok;
 }
 
-static bool counters_are_sound(const struct catalog *catalog, const struct layout *layout)
+static bool counters_are_sound(const struct catalog *catalog, const struct store_layout *layout)
 {
     bool ok = layout->counters.count == catalog->counters.count;
     for (size_t i = 0; ok && i < catalog->counters.count; i++) {
@@ -157,7 +157,7 @@ static bool counters_are_sound(const struct catalog *catalog, const struct layou
     return ok;
 }
 
-bool contents_are_sound(const struct catalog *catalog, const struct layout *layout)
+bool contents_are_sound(const struct catalog *catalog, const struct store_layout *layout)
 {
     bool ok = layout->parts.count > 0 && catalog->categories.count > 0;
     for (size_t i = 0; ok && i < catalog->sources.count; i++) {

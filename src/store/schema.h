@@ -31,7 +31,7 @@ extern const struct schema_table schema[];
 extern const size_t schema_size;
 
 /* Whether every id and time is within bounds. */
-bool contents_are_sound(const struct catalog *catalog, const struct layout *layout);
+bool contents_are_sound(const struct catalog *catalog, const struct store_layout *layout);
 
 void table_encode(const struct table *table, struct buffer *out);
 struct table *table_decode(struct text bytes); /* NULL if damaged, or without memory */

@@ -64,7 +64,7 @@ void store_close(struct store *store)
         free_reader(reader);
     }
     resolved_free(&store->resolved);
-    layout_free(&store->layout);
+    store_layout_free(&store->layout);
     catalog_free(&store->catalog);
     if (store->fd >= 0)
         close(store->fd);

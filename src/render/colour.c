@@ -63,7 +63,7 @@ int colour_nearest(uint32_t rgb)
 
 int colour_nearest_visible(uint32_t rgb)
 {
-    return nearest_between(split(rgb), 75, 215);
+    return nearest_between(split(rgb), 115, 215);
 }
 
 int colour_basic(int colour)

@@ -10,7 +10,7 @@ struct strip_cell {
 };
 
 struct strip {
-    float busiest; /* the most time in any cell, of all states */
+    float busiest; /* the largest time among the cells */
     struct strip_cell cells[];
 };
 
@@ -25,13 +25,11 @@ static bool finish_strip(void *context, size_t row, struct canvas *canvas)
     struct strip *strip = context;
     for (int cell = 0; cell < canvas->width; cell++) {
         const float *shares = &canvas->shares[(size_t)cell * canvas->paint_count];
-        float sum = 0;
         for (size_t paint = PAINT_IDLE + 1; paint < canvas->paint_count; paint++) {
-            sum += shares[paint];
             if (shares[paint] > strip->cells[cell].time)
                 strip->cells[cell] = (struct strip_cell){(uint16_t)paint, shares[paint]};
         }
-        strip->busiest = MAX(strip->busiest, sum);
+        strip->busiest = MAX(strip->busiest, strip->cells[cell].time);
     }
     return true;
 }

@@ -3,14 +3,24 @@
 #include "layup/base/buffer.h"
 
 extern const struct format chrome_format;
+extern const struct format clog2_format;
 extern const struct format csv_format;
+extern const struct format irlog_format;
+extern const struct format nsys_format;
+extern const struct format otf2_format;
+extern const struct format paje_format;
+extern const struct format rlog_format;
+extern const struct format sched_format;
 extern const struct format slog1_format;
+extern const struct format slog2_format;
+extern const struct format stats_format;
+extern const struct format warps_format;
 
 /* Among formats that are equally likely, the first wins. */
 const struct format *const known_formats[] = {
-    &slog1_format,
-    &chrome_format,
-    &csv_format,
+    &slog1_format, &slog2_format, &clog2_format,  &rlog_format, &irlog_format,
+    &otf2_format,  &nsys_format,  &chrome_format, &paje_format, &stats_format,
+    &sched_format, &csv_format,   &warps_format,
 };
 const size_t known_format_count = COUNT_OF(known_formats);
 
@@ -94,9 +104,10 @@ static void explain_unknown(struct input *input, struct error *err)
     }
 }
 
-const struct format *format_recognise(struct input *input, const struct read_options *options,
-                                      struct error *err)
+const struct format *format_recognise(const struct reading *reading, struct error *err)
 {
+    struct input *input = reading->input;
+    const struct read_options *options = reading->options;
     bool is_empty = input_peek(input, 1).size == 0;
     if (options->format && !is_empty)
         return chosen_format(input, options->format, err);

@@ -41,8 +41,8 @@ char *cache_path(const char *folder, const struct inputs *inputs,
 {
     struct buffer key = {0};
     dl_iterate_phdr(add_build_notes, &key);
-    buffer_printf(&key, "%s\n%s\n%s\n%d %" PRId64 " %" PRId64 "\n", LAYUP_VERSION,
-                  text_of(options->format).data, text_of(options->columns).data,
+    buffer_printf(&key, "%s\n%s\n%s\n%d %d %" PRId64 " %" PRId64 "\n", LAYUP_VERSION,
+                  text_of(options->format).data, text_of(options->columns).data, options->connected,
                   options->unit.shift, options->unit.multiplier, options->unit.divisor);
     for (size_t i = 0; i < inputs->files.count; i++)
         buffer_printf(&key, "%s\n%" PRIx64 "\n", inputs->files.items[i].path,

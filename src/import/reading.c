@@ -14,7 +14,7 @@ struct job {
 
 static bool run_reader(const struct job *job, const struct reading *reading, struct error *err)
 {
-    const struct format *format = format_recognise(reading->input, reading->options, err);
+    const struct format *format = format_recognise(reading, err);
     if (!format ||
         (format->needs_seek && !input_spool(reading->input, job->setup->scratch_folder, err)))
         return false;
@@ -50,6 +50,7 @@ static bool read_file(void *context, unsigned team, size_t index, struct error *
         .options = &job->request->reading,
         .sinks = builder_sinks(job->builder) + first_sink,
         .sink_count = (team + 1) * job->setup->jobs / job->teams - first_sink,
+        .shard_count = 1,
     };
     if (!reading.input)
         return false;

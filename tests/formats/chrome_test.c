@@ -289,7 +289,7 @@ static void process_names_give_ranks_nodes_and_devices(void **state)
                   "n1 3 |\nn1 3 |GPU 2.1\n");
     check_threads(PROCESSES("t", "", "HOST<n1>", "DEVICE<n1>"), "n1 0 |\nn1 0 |GPU\n");
     check_threads(PROCESSES("t", "", "COPY", "CPU HIP API", "GPU1"),
-                  "- 0 CPU HIP API|\n- 0 COPY|GPU copy\n- 0 GPU1|GPU 1\n");
+                  "- 0 CPU HIP API|\n- 0 GPU1|GPU 1\n- 0 COPY|GPU copy\n");
     check_threads(PROCESSES("n9.trace.json", "", "/device:TPU:2", "/host:CPU"),
                   "n9 0 |\nn9 0 |TPU 2\n");
     check_threads(PROCESSES("t", "", "/job:w/replica:0/task:4/cpu:0 Compute",

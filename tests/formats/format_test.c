@@ -7,8 +7,10 @@ static const char *recognised(struct text content, const char *chosen)
     struct input *input =
         input_open(scratch_file("data.txt", content), (struct input_watch){0}, &err);
     require_ok(input, &err);
-    const struct format *format =
-        format_recognise(input, &(struct read_options){.format = chosen}, &err);
+    const struct format *format = format_recognise(
+        &(struct reading){
+            .path = "trace", .input = input, .options = &(struct read_options){.format = chosen}},
+        &err);
     input_close(input);
     return format ? format->name : err.message;
 }

@@ -12,6 +12,7 @@ struct read_options {
     const char *format;  /* a format's name, to override recognition */
     const char *columns; /* "state=Op,start=T0" */
     struct unit unit;    /* of times whose unit the file does not state */
+    bool connected;      /* the pieces of a call become one interval */
 };
 
 struct reading {
@@ -20,6 +21,8 @@ struct reading {
     const struct read_options *options;
     struct sink *const *sinks; /* one for each thread that the reader may use; at least one */
     unsigned sink_count;
+    /* A format with companions reads only every `shard_count`th of them, from `shard` on. */
+    unsigned shard, shard_count;
 };
 
 enum likeness { LIKE_NOT, LIKE_MAYBE, LIKE_SURELY };
@@ -41,8 +44,7 @@ extern const size_t known_format_count;
 
 const struct format *format_named(const char *name); /* or NULL */
 
-/* The format of a newly opened input, which is left ready for that format's reader, apart from
- * seeking. NULL if it is empty or unknown; the message does not name the file. */
-const struct format *format_recognise(struct input *input, const struct read_options *options,
-                                      struct error *err);
+/* The format of a reading's newly opened input, which is left ready for that format's reader, apart
+ * from seeking. NULL if it is empty or unknown; the message does not name the file. */
+const struct format *format_recognise(const struct reading *reading, struct error *err);
 #endif

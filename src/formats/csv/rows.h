@@ -1,7 +1,7 @@
 /* Turns a table's rows into intervals. */
 #ifndef LAYUP_FORMATS_CSV_ROWS_H
 #define LAYUP_FORMATS_CSV_ROWS_H
-#include "id_cache.h"
+#include "../id_cache.h"
 #include "layout.h"
 
 /* One thread's. Start with the first two members set, and the rest zeroed. */

@@ -1,7 +1,7 @@
 /* Remembers an id for each text, for lookups made once a row. It forgets everything when full.
  * Zeroed, it is empty. One thread. */
-#ifndef LAYUP_FORMATS_CSV_ID_CACHE_H
-#define LAYUP_FORMATS_CSV_ID_CACHE_H
+#ifndef LAYUP_FORMATS_ID_CACHE_H
+#define LAYUP_FORMATS_ID_CACHE_H
 #include "layup/base/map.h"
 
 enum { KEY_PADDING = 32 }; /* this many bytes from a key's start must be readable */

@@ -1,0 +1,9 @@
+#include "layup/formats/format.h"
+
+static enum likeness recognise(struct text head, const struct read_options *options)
+{
+    (void)head, (void)options;
+    return LIKE_NOT;
+}
+
+const struct format irlog_format = {.name = "irlog", .title = "IRLOG", .recognise = recognise};

@@ -105,20 +105,49 @@ static void add_piece(struct walk *walk, const struct piece *piece)
     }
 }
 
+/* Once a cell is crowded only its shares matter, which takes a fraction of the work. Adds the
+ * pieces that lie within the cell where the first begins, and gives their number. */
+static size_t add_to_crowded_cell(struct walk *walk, const struct piece *pieces, size_t count)
+{
+    uint32_t known_kind = pieces[0].kind;
+    struct canvas *canvas = canvas_for(walk, known_kind);
+    int cell = MIN((int)position(walk, pieces[0].begin), walk->width - 1);
+    if (!canvas || canvas->slices[cell].count < CELL_CROWDED)
+        return 0;
+
+    int64_t cell_end = walk->from + (int64_t)((cell + 1) / walk->cells_per_ns);
+    float *shares = &canvas->shares[(size_t)cell * canvas->paint_count];
+    float cells_per_ns = (float)walk->cells_per_ns;
+    size_t i = 0;
+    for (; i < count && pieces[i].end < cell_end; i++) {
+        if (!walk->only && walk->kinds[pieces[i].kind].cpu != walk->kinds[known_kind].cpu)
+            break;
+        shares[walk->paint_of_kind[pieces[i].kind]] +=
+            (float)(pieces[i].end - pieces[i].begin) * cells_per_ns + least_share;
+    }
+    return i;
+}
+
+/* The last piece of each call is held back, since a chunk's end may have cut it in two. */
 static bool visit_pieces(void *context, const struct piece *pieces, size_t count)
 {
     struct walk *walk = context;
-    for (size_t i = 0; i < count; i++) {
-        if (walk->is_holding && pieces[i].index == walk->held.index &&
-            pieces[i].begin == walk->held.end) {
-            walk->held.end = pieces[i].end;
-            continue;
-        }
-        if (walk->is_holding)
-            add_piece(walk, &walk->held);
-        walk->held = pieces[i];
-        walk->is_holding = true;
+    size_t at = 0;
+    if (walk->is_holding && pieces[0].index == walk->held.index &&
+        pieces[0].begin == walk->held.end)
+        walk->held.end = pieces[at++].end;
+    if (at == count)
+        return true;
+    if (walk->is_holding)
+        add_piece(walk, &walk->held);
+    while (at + 1 < count) {
+        size_t added = add_to_crowded_cell(walk, pieces + at, count - 1 - at);
+        if (added == 0)
+            add_piece(walk, &pieces[at]);
+        at += MAX(added, 1);
     }
+    walk->held = pieces[count - 1];
+    walk->is_holding = true;
     return !walk->is_out_of_memory;
 }
 

@@ -1,15 +1,16 @@
 /* Streams of bits, least significant first, read and written a word at a time.
  *
- * A number is its length in 5 bits and then its bits below the leading 1, or 31 and then all 64.
- * For the log-uniform times of real traces that is a tenth smaller than LEB128, and has no branch
- * to mispredict. */
+ * A number is a size code of 5 bits, and apart from it a body. The code is the number's length in
+ * bits and the body its bits below the leading 1; or the code is 31 and the body all 64 bits. For
+ * the log-uniform times of real traces that is a tenth smaller than LEB128, has no branch to
+ * mispredict, and lets a processor decode neighbouring numbers at once. */
 #ifndef LAYUP_STORE_BITS_H
 #define LAYUP_STORE_BITS_H
 #include <endian.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { LENGTH_BITS = 5, LENGTH_ESCAPE = 31, NUMBER_BYTES_LIMIT = 9 };
+enum { CODE_BITS = 5, CODE_OF_LARGE = 31 };
 
 static inline uint64_t load_word(const unsigned char *at)
 {
@@ -46,15 +47,17 @@ static inline void put_bits(struct bit_writer *writer, uint64_t bits, unsigned c
     writer->held_count %= 8;
 }
 
-static inline void put_number(struct bit_writer *writer, uint64_t value)
+/* Writes a number's body, and gives its code. */
+static inline uint64_t put_body(struct bit_writer *writer, uint64_t value)
 {
     unsigned length = bit_length(value), kept = length - (length > 0);
-    if (length < LENGTH_ESCAPE) {
-        put_bits(writer, length | (value & ((1U << kept) - 1)) << LENGTH_BITS, LENGTH_BITS + kept);
-        return;
+    if (length < CODE_OF_LARGE) {
+        put_bits(writer, value & ((1U << kept) - 1), kept);
+        return length;
     }
-    put_bits(writer, LENGTH_ESCAPE | (value & UINT32_MAX) << LENGTH_BITS, LENGTH_BITS + 32);
+    put_bits(writer, value & UINT32_MAX, 32);
     put_bits(writer, value >> 32, 32);
+    return CODE_OF_LARGE;
 }
 
 static inline unsigned char *bits_end(const struct bit_writer *writer)
@@ -75,17 +78,14 @@ static inline uint64_t take_bits(struct bit_reader *reader, unsigned count) /* u
     return word & ((UINT64_C(1) << count) - 1);
 }
 
-static inline uint64_t take_number(struct bit_reader *reader)
+/* The code is the lowest bits of `codes`. */
+static inline uint64_t take_body(struct bit_reader *reader, uint64_t codes)
 {
-    uint64_t word = load_word(reader->bytes + reader->position / 8) >> reader->position % 8;
-    unsigned length = word % (1U << LENGTH_BITS);
-    if (length == LENGTH_ESCAPE) {
-        reader->position += LENGTH_BITS;
+    unsigned code = codes % (1U << CODE_BITS);
+    if (code == CODE_OF_LARGE) {
         uint64_t low = take_bits(reader, 32);
         return low | take_bits(reader, 32) << 32;
     }
-    uint64_t leading = (UINT64_C(1) << length) >> 1;
-    reader->position += LENGTH_BITS + length - (length > 0);
-    return leading | (word >> LENGTH_BITS & (leading - (length > 0)));
+    return (UINT64_C(1) << code >> 1) | take_bits(reader, code - (code > 0));
 }
 #endif

@@ -3,8 +3,9 @@
  *   varints  palette size, the kinds, carried count, whether any interval has a detail
  *   varints  for each carried interval: slot, time since its begin, time to its end, exclusive
  *            time so far, distance back to its index, detail
- *   bits     for each own interval: slot, step from the last begin, length, and perhaps the step
- *            from the last detail */
+ *   bits     for each own interval, the size codes of its step from the last begin, its length and
+ *            perhaps its step from the last detail; then its slot
+ *   bits     from the next whole byte, the bodies of those numbers */
 #include "chunk.h"
 
 #include "bits.h"
@@ -36,13 +37,51 @@ static void encode_carried(const struct chunk *chunk, struct buffer *out)
     }
 }
 
+static unsigned code_bits_of(bool has_details)
+{
+    return (2U + has_details) * CODE_BITS;
+}
+
+static void encode_own(const struct chunk *chunk, bool has_details, struct buffer *out)
+{
+    const struct interval *intervals = chunk->intervals.items + chunk->carried;
+    const uint32_t *slots = chunk->slots.items + chunk->carried;
+    size_t count = chunk->intervals.count - chunk->carried;
+    unsigned code_bits = code_bits_of(has_details);
+    unsigned head_bits = code_bits + bit_length(chunk->palette.count - 1);
+    size_t heads_size = (count * head_bits + 7) / 8;
+
+    /* A writer spills into the 8 bytes after it, so the bodies start further on and move up. */
+    unsigned char *start = (unsigned char *)buffer_reserve(out, heads_size + (3 * count + 2) * 8);
+    if (!start)
+        return;
+    unsigned char *bodies_start = start + heads_size + 8;
+    struct bit_writer heads = {.at = start}, bodies = {.at = bodies_start};
+    int64_t last_begin = chunk->time.from;
+    uint64_t last_detail = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct interval interval = intervals[i];
+        uint64_t head = (uint64_t)slots[i] << code_bits;
+        head |= put_body(&bodies, (uint64_t)(interval.begin - last_begin));
+        head |= put_body(&bodies, (uint64_t)(interval.end - interval.begin)) << CODE_BITS;
+        last_begin = interval.begin;
+        if (interval.detail) {
+            head |= put_body(&bodies, zigzag((int64_t)(interval.detail - last_detail)))
+                    << 2 * CODE_BITS;
+            last_detail = interval.detail;
+        }
+        put_bits(&heads, head, head_bits);
+    }
+    size_t bodies_size = (size_t)(bits_end(&bodies) - bodies_start);
+    memmove(start + heads_size, bodies_start, bodies_size);
+    out->size += heads_size + bodies_size;
+}
+
 void chunk_encode(const struct chunk *chunk, struct buffer *out)
 {
-    const struct interval *intervals = chunk->intervals.items;
-    size_t count = chunk->intervals.count;
     bool has_details = false;
-    for (size_t i = chunk->carried; i < count; i++)
-        has_details |= intervals[i].detail != 0;
+    for (size_t i = chunk->carried; i < chunk->intervals.count; i++)
+        has_details |= chunk->intervals.items[i].detail != 0;
 
     buffer_add_varint(out, chunk->palette.count);
     for (size_t i = 0; i < chunk->palette.count; i++)
@@ -50,29 +89,7 @@ void chunk_encode(const struct chunk *chunk, struct buffer *out)
     buffer_add_varint(out, chunk->carried);
     buffer_add_varint(out, has_details);
     encode_carried(chunk, out);
-
-    unsigned char *start =
-        (unsigned char *)buffer_reserve(out, (count + 1) * 4 * NUMBER_BYTES_LIMIT);
-    if (!start)
-        return;
-    struct bit_writer writer = {.at = start};
-    unsigned slot_bits = bit_length(chunk->palette.count - 1);
-    const uint32_t *slots = chunk->slots.items;
-    int64_t last_begin = chunk->time.from;
-    uint64_t last_detail = 0;
-    for (size_t i = chunk->carried; i < count; i++) {
-        struct interval interval = intervals[i];
-        put_bits(&writer, slots[i], slot_bits);
-        put_number(&writer, (uint64_t)(interval.begin - last_begin));
-        put_number(&writer, (uint64_t)(interval.end - interval.begin));
-        last_begin = interval.begin;
-        if (has_details) {
-            put_number(&writer,
-                       interval.detail ? zigzag((int64_t)(interval.detail - last_detail)) : 0);
-            last_detail = interval.detail ? interval.detail : last_detail;
-        }
-    }
-    out->size += (size_t)(bits_end(&writer) - start);
+    encode_own(chunk, has_details, out);
 }
 
 static enum decoding decode_palette(struct chunk *chunk, struct cursor *cursor,
@@ -122,25 +139,29 @@ static bool decode_carried(struct chunk *chunk, struct cursor *cursor,
 static bool decode_own(struct chunk *chunk, struct text bits, bool has_details,
                        const struct chunk_frame *frame)
 {
-    struct bit_reader reader = {(const unsigned char *)bits.data, 0};
     struct interval *intervals = chunk->intervals.items + chunk->carried;
     uint32_t *slots = chunk->slots.items + chunk->carried;
     const uint32_t *palette = chunk->palette.items;
     const size_t palette_size = chunk->palette.count;
-    const unsigned slot_bits = bit_length(palette_size - 1);
+    const unsigned code_bits = code_bits_of(has_details);
+    const unsigned head_bits = code_bits + bit_length(palette_size - 1);
     const struct chunk_frame limits = *frame;
     int64_t begin = limits.time.from;
     uint64_t last_detail = 0;
 
+    struct bit_reader heads = {(const unsigned char *)bits.data, 0};
+    struct bit_reader bodies = {heads.bytes, (limits.count * head_bits + 7) / 8 * 8};
+    if (bodies.position > 8 * bits.size)
+        return false;
     for (size_t i = 0; i < limits.count; i++) {
-        uint64_t slot = take_bits(&reader, slot_bits);
-        uint64_t step = take_number(&reader);
-        uint64_t length = take_number(&reader);
-        if (reader.position > 8 * bits.size || slot >= palette_size ||
+        uint64_t head = take_bits(&heads, head_bits), slot = head >> code_bits;
+        uint64_t step = take_body(&bodies, head);
+        uint64_t length = take_body(&bodies, head >> CODE_BITS);
+        if (bodies.position > 8 * bits.size || slot >= palette_size ||
             step > (uint64_t)(limits.time.to - begin) ||
             length > (uint64_t)(limits.thread_end - begin) - step)
             return false;
-        uint64_t detail_step = has_details ? take_number(&reader) : 0;
+        uint64_t detail_step = has_details ? take_body(&bodies, head >> 2 * CODE_BITS) : 0;
         last_detail += (uint64_t)unzigzag(detail_step);
         begin += (int64_t)step;
         slots[i] = (uint32_t)slot;

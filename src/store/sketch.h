@@ -1,11 +1,11 @@
-/* A sketch says, for drawing, which kinds were innermost in each of up to 32 slices of a node's
+/* A sketch says, for drawing, which kinds were innermost in each of up to 64 slices of a node's
  * time. A slice is 2^shift nanoseconds on the file's own clock, so a parent's slices are unions of
  * its children's, and merging loses nothing. */
 #ifndef LAYUP_STORE_SKETCH_H
 #define LAYUP_STORE_SKETCH_H
 #include "chunk.h"
 
-enum { SKETCH_SLICES = 32, SLICE_KINDS_LIMIT = 128 };
+enum { SKETCH_SLICES = 64, SLICE_KINDS_LIMIT = 128 };
 
 unsigned sketch_shift(struct range time);
 

@@ -45,8 +45,8 @@ char *cache_path(const char *folder, const struct inputs *inputs,
                   text_of(options->format).data, text_of(options->columns).data, options->connected,
                   options->unit.shift, options->unit.multiplier, options->unit.divisor);
     for (size_t i = 0; i < inputs->files.count; i++)
-        buffer_printf(&key, "%s\n%" PRIx64 "\n", inputs->files.items[i].path,
-                      inputs->files.items[i].identity);
+        buffer_printf(&key, "%s\n%d %" PRIx64 "\n", inputs->files.items[i].path,
+                      inputs->files.items[i].is_found, inputs->files.items[i].identity);
 
     char name[64];
     snprintf(name, sizeof name, "%016" PRIx64 "%016" PRIx64 ".cache",

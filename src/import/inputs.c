@@ -2,6 +2,7 @@
 
 #include "layup/base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -25,21 +26,118 @@ static const char *absolute_path(struct arena *arena, const char *given)
     return arena_printf(arena, "%s/%s", strcmp(resolved, "/") == 0 ? "" : resolved, name);
 }
 
+typedef ARRAY(const char *) name_list;
+
+static int compare_names(const void *a, const void *b)
+{
+    return natural_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The paths of what a folder holds, but for hidden names. The caller frees the list. */
+static bool list_folder(const char *folder, struct arena *arena, name_list *paths,
+                        struct error *err)
+{
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return fail(err, "%s: cannot list it: %s", folder, strerror(errno));
+    const char *separator = text_ends(text_of(folder), "/") ? "" : "/";
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(stream));)
+        if (entry->d_name[0] != '.')
+            ok = ARRAY_PUSH(paths, arena_printf(arena, "%s%s%s", folder, separator, entry->d_name));
+    closedir(stream);
+    ARRAY_SORT(paths, compare_names);
+    return (ok && !arena->failed) || fail_memory(err);
+}
+
+static bool is_anchor(const char *path)
+{
+    return text_ends(text_of(path), ".otf2");
+}
+
+static void take_in(struct input_file *file, const char *companion)
+{
+    struct stat status;
+    if (stat(companion, &status) == 0)
+        file->identity = hash_number(identity_of(&status), file->identity);
+}
+
+/* An OTF2 anchor says next to nothing; the trace is in NAME.def and the folder NAME. */
+static bool take_in_archive(struct input_file *file, struct error *err)
+{
+    struct arena arena = {0};
+    name_list paths = {0};
+    int stem = (int)(strlen(file->given) - strlen(".otf2"));
+    take_in(file, arena_printf(&arena, "%.*s.def", stem, file->given));
+    list_folder(arena_printf(&arena, "%.*s", stem, file->given), &arena, &paths, err);
+    for (size_t i = 0; i < paths.count; i++)
+        take_in(file, paths.items[i]);
+    bool ok = !arena.failed || fail_memory(err); /* the reader tells of a missing folder */
+    file->is_archive = true;
+    free(paths.items);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool add_file(struct inputs *inputs, const char *given, const struct stat *status,
+                     bool is_found, struct error *err)
+{
+    struct input_file file = {.given = given, .path = given, .is_stream = true};
+    if (S_ISREG(status->st_mode))
+        file = (struct input_file){
+            .given = given,
+            .path = absolute_path(&inputs->arena, given),
+            .size = (uint64_t)status->st_size,
+            .identity = identity_of(status),
+            .is_found = is_found,
+        };
+    if (is_anchor(given) && !take_in_archive(&file, err))
+        return false;
+    return (ARRAY_PUSH(&inputs->files, file) && !inputs->arena.failed) || fail_memory(err);
+}
+
+/* Of a folder's files, only those with the highest precedence are opened. */
+static int precedence_of(const char *path)
+{
+    if (is_anchor(path))
+        return 2;
+    /* Tables exported from the viewer lie beside the trace, and must not make it seem changed. */
+    return text_ends(text_of(path), ".stats") ? 0 : 1;
+}
+
+static bool add_folder(struct inputs *inputs, const char *folder, struct error *err)
+{
+    name_list paths = {0};
+    bool ok = list_folder(folder, &inputs->arena, &paths, err);
+    size_t before = inputs->files.count;
+    int highest = 0;
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        struct stat status;
+        int precedence = precedence_of(paths.items[i]);
+        if (precedence < highest || stat(paths.items[i], &status) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        if (precedence > highest)
+            inputs->files.count = before;
+        highest = precedence;
+        ok = add_file(inputs, paths.items[i], &status, !is_anchor(paths.items[i]), err);
+    }
+    free(paths.items);
+    return ok &&
+           (inputs->files.count > before ||
+            fail(err, "%s: this folder holds no files; name a trace, or the folder that it is in",
+                 folder));
+}
+
 static bool add_path(struct inputs *inputs, const char *given, struct error *err)
 {
-    struct input_file file = {.given = given, .path = "standard input", .is_stream = true};
+    struct input_file piped = {.given = given, .path = "standard input", .is_stream = true};
+    if (strcmp(given, "-") == 0)
+        return ARRAY_PUSH(&inputs->files, piped) || fail_memory(err);
     struct stat status;
-    if (strcmp(given, "-") != 0) {
-        if (stat(given, &status) != 0)
-            return fail(err, "%s: cannot open it: %s", given, strerror(errno));
-        if (S_ISDIR(status.st_mode))
-            return fail(err, "%s is a folder; name the traces in it", given);
-        file.is_stream = !S_ISREG(status.st_mode);
-        file.path = file.is_stream ? given : absolute_path(&inputs->arena, given);
-        file.size = file.is_stream ? 0 : (uint64_t)status.st_size;
-        file.identity = identity_of(&status);
-    }
-    return (ARRAY_PUSH(&inputs->files, file) && !inputs->arena.failed) || fail_memory(err);
+    if (stat(given, &status) != 0)
+        return fail(err, "%s: cannot open it: %s", given, strerror(errno));
+    return S_ISDIR(status.st_mode) ? add_folder(inputs, given, err)
+                                   : add_file(inputs, given, &status, false, err);
 }
 
 static int compare_files(const void *a, const void *b)

@@ -4,11 +4,13 @@
 #include "layup/import/import.h"
 
 struct input_file {
-    const char *given; /* as the user would know it */
+    const char *given; /* as the user would know it; "-" for standard input */
     const char *path;  /* absolute; for a pipe, a name */
     uint64_t size;
     uint64_t identity; /* changes when the file does */
     bool is_stream;    /* it can be read only once */
+    bool is_found;     /* in a folder, not named; so it need not be a trace */
+    bool is_archive;   /* its events are in other files, which a reader may share out */
 };
 
 /* Zeroed, it is empty. */

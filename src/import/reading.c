@@ -1,5 +1,6 @@
 #include "reading.h"
 
+#include "layup/base/file.h"
 #include "layup/base/workers.h"
 #include "progress.h"
 
@@ -12,28 +13,37 @@ struct job {
     unsigned teams; /* each reads one file at a time, with its share of the sinks */
 };
 
-static bool run_reader(const struct job *job, const struct reading *reading, struct error *err)
+/* A folder's file that is of no use is passed over: in silence if it is no trace at all. */
+static bool run_reader(const struct job *job, const struct reading *reading, bool may_pass_over,
+                       struct error *err)
 {
     const struct format *format = format_recognise(reading, err);
-    if (!format ||
-        (format->needs_seek && !input_spool(reading->input, job->setup->scratch_folder, err)))
+    if (!format)
+        return may_pass_over;
+    if (format->needs_seek && !input_spool(reading->input, job->setup->scratch_folder, err))
         return false;
     sink_set_format(reading->sinks[0], format->name);
-    return format->read(reading, err);
+    if (format->read(reading, err))
+        return true;
+    if (may_pass_over)
+        sink_warn(reading->sinks[0], AT_NOWHERE, 0, "passed over: %s", err->message);
+    return may_pass_over;
 }
 
-static bool read_input(const struct job *job, const struct reading *reading, struct error *err)
+static bool read_input(const struct job *job, const struct input_file *file,
+                       const struct reading *reading, struct error *err)
 {
     /* A process that was killed early leaves an empty file among the good ones. */
-    if (job->inputs->files.count > 1 && input_peek(reading->input, 1).size == 0) {
+    bool has_company = job->inputs->files.count > 1;
+    if (has_company && input_peek(reading->input, 1).size == 0 && !input_problem(reading->input)) {
         sink_warn(reading->sinks[0], AT_NOWHERE, 0, "the file is empty");
         return true;
     }
-    bool ok = run_reader(job, reading, err);
+    bool ok = run_reader(job, reading, has_company && file->is_found, err);
     const char *problem = input_problem(reading->input);
     if (problem && ok)
         sink_warn(reading->sinks[0], AT_NOWHERE, 0, "%s; kept what came before", problem);
-    else if (problem)
+    else if (problem && strcmp(problem, err->message) != 0)
         fail(err, "%s, and what came before is of no use: %s", problem, err->message);
     return ok;
 }
@@ -56,7 +66,7 @@ static bool read_file(void *context, unsigned team, size_t index, struct error *
         return false;
     for (unsigned i = 0; i < reading.sink_count; i++)
         sink_set_source(reading.sinks[i], (uint32_t)index);
-    bool ok = read_input(job, &reading, err);
+    bool ok = read_input(job, file, &reading, err);
     for (unsigned i = 0; i < reading.sink_count; i++)
         sink_set_source(reading.sinks[i], NO_ID);
     input_close(reading.input);
@@ -82,24 +92,38 @@ static bool add_sources(struct catalog *catalog, const struct inputs *inputs)
     return true;
 }
 
-static bool has_warning(const struct catalog *catalog, size_t source)
+/* Warns of the files that gave nothing, and takes those that are no traces out of the catalog. */
+static bool account_for_files(const struct job *job, struct error *err)
 {
-    for (size_t i = 0; i < catalog->warnings.count; i++)
-        if (catalog->warnings.items[i].source == source)
-            return true;
-    return false;
-}
-
-static void warn_of_silent_files(const struct job *job)
-{
-    const struct catalog *catalog = registry_catalog(builder_registry(job->builder));
+    struct catalog *catalog = registry_catalog(builder_registry(job->builder));
     struct sink *sink = builder_sinks(job->builder)[0];
+    bool *has_warning = allocate(catalog->sources.count, sizeof *has_warning);
+    if (!has_warning)
+        return fail_memory(err);
+    for (size_t i = 0; i < catalog->warnings.count; i++)
+        has_warning[catalog->warnings.items[i].source] = true;
+
+    size_t passed_over = 0;
+    const char *first = NULL;
     for (uint32_t i = 0; catalog->sources.count > 1 && i < catalog->sources.count; i++) {
-        if (catalog->sources.items[i].event_count || has_warning(catalog, i))
+        const struct catalog_source *source = &catalog->sources.items[i];
+        if (source->event_count || has_warning[i])
             continue;
-        sink_set_source(sink, i);
-        sink_warn(sink, AT_NOWHERE, 0, "the file holds no events");
+        if (source->format[0]) {
+            sink_set_source(sink, i);
+            sink_warn(sink, AT_NOWHERE, 0, "the file holds no events");
+        } else if (passed_over++ == 0) {
+            first = path_last_part(source->path);
+        }
     }
+    free(has_warning);
+    sink_set_source(sink, NO_ID);
+    if (passed_over == 1)
+        sink_warn(sink, AT_NOWHERE, 0, "passed over 1 file that is not a trace: %s", first);
+    else if (passed_over)
+        sink_warn(sink, AT_NOWHERE, 0, "passed over %zu files that are not traces, such as %s",
+                  passed_over, first);
+    return catalog_drop_unread_sources(catalog, err);
 }
 
 static bool check_something_was_read(const struct job *job, struct error *err)
@@ -111,9 +135,10 @@ static bool check_something_was_read(const struct job *job, struct error *err)
     if (catalog->tables.count)
         return true;
 
-    const struct input_file *first = &job->inputs->files.items[0];
-    const char *name = strcmp(first->given, "-") == 0 ? first->path : first->given;
-    const char *others = job->inputs->files.count > 1 ? " and the other files" : "";
+    const char *name = job->request->paths[0];
+    const char *others = job->request->path_count > 1 ? " and the other files" : "";
+    if (strcmp(name, "-") == 0)
+        name = "standard input";
     if (catalog->warnings.count == 0)
         return fail(err, "%s%s: no interval to show; check that the program recorded any", name,
                     others);
@@ -144,9 +169,8 @@ bool read_into_store(const struct import_request *request, const struct inputs *
     bool ok = (add_sources(registry_catalog(builder_registry(job.builder)), inputs) ||
                fail_memory(err)) &&
               workers_run(job.teams, inputs->files.count, read_file, &job, err);
-    if (ok)
-        warn_of_silent_files(&job);
-    ok = ok && builder_finish(job.builder, err) && check_something_was_read(&job, err);
+    ok = ok && account_for_files(&job, err) && builder_finish(job.builder, err) &&
+         check_something_was_read(&job, err);
 
     reporter_stop(&job.reporter);
     builder_free(job.builder);

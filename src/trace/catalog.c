@@ -68,6 +68,33 @@ bool catalog_sort_names(struct catalog *catalog, struct error *err)
     return ok || fail_memory(err);
 }
 
+bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err)
+{
+    uint32_t *new_ids = allocate(catalog->sources.count, sizeof *new_ids);
+    if (!new_ids)
+        return fail_memory(err);
+    struct catalog_warning *warnings = catalog->warnings.items;
+    for (size_t i = 0; i < catalog->warnings.count; i++)
+        if (warnings[i].source != NO_ID)
+            new_ids[warnings[i].source] = NO_ID; /* for now, a mark */
+
+    uint32_t kept = 0;
+    for (size_t i = 0; i < catalog->sources.count; i++) {
+        if (new_ids[i] == NO_ID || catalog->sources.items[i].format[0]) {
+            new_ids[i] = kept;
+            catalog->sources.items[kept++] = catalog->sources.items[i];
+        }
+    }
+    catalog->sources.count = kept;
+    for (size_t i = 0; i < catalog->processes.count; i++)
+        catalog->processes.items[i].source = new_ids[catalog->processes.items[i].source];
+    for (size_t i = 0; i < catalog->warnings.count; i++)
+        if (warnings[i].source != NO_ID)
+            warnings[i].source = new_ids[warnings[i].source];
+    free(new_ids);
+    return true;
+}
+
 void catalog_free(struct catalog *catalog)
 {
     for (size_t i = 0; i < catalog->threads.count; i++)

@@ -78,6 +78,8 @@ struct catalog {
 /* Puts states and categories in the order of `struct trace` and merges equal names. Kinds keep
  * their ids. O(n) if they already are in order. */
 bool catalog_sort_names(struct catalog *catalog, struct error *err);
+/* Removes the sources that have no format and no warning, which changes the others' ids. */
+bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err);
 void catalog_free(struct catalog *catalog);
 
 /* A catalog with its ranks, nodes and threads numbered and its clocks lined up. */

@@ -1,0 +1,275 @@
+/* Events written in any order, through many small runs, come back as they went in. */
+#include "support/made_trace.h"
+
+#include <stdio.h>
+
+enum { JOBS = 3, SMALL_BATCH = 97, EVENTS = 3000, ZERO = -5000, STEP = 10, BINS = 7 };
+
+struct bench {
+    struct made_trace made;
+    uint32_t threads[2], kind;
+    uint64_t seed;
+    size_t order[EVENTS];
+    struct store *store;
+    struct store_reader *reader;
+    size_t seen;
+};
+
+/* Both threads get a long interval, which sets the trace's zero. */
+static void start(struct bench *bench)
+{
+    *bench = (struct bench){.made = made_trace_start(JOBS, SMALL_BATCH), .seed = 3};
+    bench->kind = sink_named_kind(bench->made.sink, TEXT("k"), TEXT(""), NO_CPU);
+    for (int rank = 0; rank < 2; rank++) {
+        bench->threads[rank] = made_trace_thread(&bench->made, rank, 0);
+        sink_interval(bench->made.sink, bench->threads[rank], bench->kind,
+                      (struct range){ZERO, ZERO + EVENTS * STEP}, NULL);
+    }
+    for (size_t i = 0; i < EVENTS; i++) {
+        size_t other = random_below(&bench->seed, i + 1);
+        bench->order[i] = bench->order[other];
+        bench->order[other] = i;
+    }
+}
+
+static struct sink *any_sink(struct bench *bench)
+{
+    return builder_sinks(bench->made.builder)[random_below(&bench->seed, JOBS)];
+}
+
+static int64_t time_of(size_t event)
+{
+    return (int64_t)event * STEP;
+}
+
+static void open_bench(struct bench *bench)
+{
+    struct error err;
+    bench->store = made_trace_open(&bench->made);
+    bench->reader = store_take_reader(bench->store, NULL, &err);
+    require_ok(bench->reader, &err);
+}
+
+static void finish(struct bench *bench)
+{
+    store_give_back(bench->reader);
+    store_close(bench->store);
+}
+
+static struct range random_window(struct bench *bench)
+{
+    int64_t from = (int64_t)random_below(&bench->seed, EVENTS * STEP) - 100;
+    return (struct range){from, from + BINS + (int64_t)random_below(&bench->seed, EVENTS * STEP)};
+}
+
+static struct detail numbered_detail(size_t event, char *text, size_t size)
+{
+    struct detail detail = {0};
+    if (event % 3) {
+        detail_set(&detail, FIELD_TAG, -(int64_t)event);
+        snprintf(text, size, "\"n\":%zu", event);
+        detail.attributes = text_of(text);
+    }
+    return detail;
+}
+
+static void check_detail(struct bench *bench, uint64_t reference, size_t event)
+{
+    char text[32];
+    struct detail expected = numbered_detail(event, text, sizeof text), found;
+    struct error err;
+    require_ok(store_detail(bench->reader, 0, reference, &found, &err), &err);
+    require(found.present == expected.present && text_equal(found.attributes, expected.attributes));
+    require(found.fields[FIELD_TAG] == expected.fields[FIELD_TAG]);
+}
+
+static bool check_paired(void *context, const struct interval *intervals, size_t count)
+{
+    struct bench *bench = context;
+    for (size_t i = 0; i < count; i++) {
+        if (intervals[i].index == 0)
+            continue;
+        size_t event = bench->seen++;
+        require(intervals[i].begin == time_of(event) + 1 && intervals[i].end == time_of(event) + 6);
+        check_detail(bench, intervals[i].detail, event);
+    }
+    return true;
+}
+
+static void shuffled_begins_and_ends_pair_up_with_their_details(void **state)
+{
+    struct bench bench;
+    start(&bench);
+    for (size_t i = 0; i < EVENTS; i++) {
+        char text[32];
+        size_t begun = bench.order[i], ended = bench.order[EVENTS - 1 - i];
+        struct detail detail = numbered_detail(begun, text, sizeof text);
+        sink_begin(any_sink(&bench), bench.threads[0], bench.kind, ZERO + time_of(begun) + 1, 0,
+                   &detail);
+        sink_end(any_sink(&bench), bench.threads[0], ZERO + time_of(ended) + 6, 0, NULL);
+    }
+    open_bench(&bench);
+    struct error err;
+    struct scan scan = {0, {0, EVENTS * STEP}};
+    require_ok(store_scan(bench.reader, &scan, check_paired, &bench, &err), &err);
+    assert_int_equal(bench.seen, EVENTS);
+    assert_string_equal(warnings_of(bench.store), "");
+    finish(&bench);
+}
+
+static bool check_instant(void *context, const struct instant *instant)
+{
+    struct bench *bench = context;
+    require(instant->time == time_of(bench->seen));
+    check_detail(bench, instant->detail, bench->seen++);
+    return true;
+}
+
+static void instants_are_listed_and_counted_in_any_window(void **state)
+{
+    struct bench bench;
+    start(&bench);
+    for (size_t i = 0; i < EVENTS; i++) {
+        char text[32];
+        struct detail detail = numbered_detail(bench.order[i], text, sizeof text);
+        sink_instant(any_sink(&bench), bench.threads[0], bench.kind, ZERO + time_of(bench.order[i]),
+                     &detail);
+    }
+    open_bench(&bench);
+    for (int round = 0; round < 50; round++) {
+        struct range window = random_window(&bench);
+        uint64_t counts[BINS], expected[BINS] = {0}, total = 0;
+        size_t before = 0;
+        for (size_t event = 0; event < EVENTS; event++) {
+            before += time_of(event) < window.from;
+            for (size_t bin = 0; bin < BINS; bin++)
+                expected[bin] += range_edge(window, bin, BINS) <= time_of(event) &&
+                                 time_of(event) < range_edge(window, bin + 1, BINS);
+        }
+        struct error err;
+        require_ok(store_count_points(bench.reader, 0, POINTS_INSTANTS, window, BINS, counts, &err),
+                   &err);
+        assert_memory_equal(counts, expected, sizeof counts);
+        for (size_t bin = 0; bin < BINS; bin++)
+            total += expected[bin];
+        bench.seen = before;
+        require_ok(store_instants(bench.reader, 0, window, check_instant, &bench, &err), &err);
+        assert_int_equal(bench.seen - before, total);
+    }
+    finish(&bench);
+}
+
+static double value_of(size_t event)
+{
+    return (double)(hash_number(event, 0) % 1000) - 500.5;
+}
+
+static struct counter_bin expected_bin(struct range bin)
+{
+    struct counter_bin expected = {0};
+    for (size_t event = 0; event < EVENTS && time_of(event) < bin.to; event++) {
+        double value = value_of(event);
+        if (time_of(event) < bin.from || !expected.is_known)
+            expected = (struct counter_bin){true, value, value, value};
+        expected = (struct counter_bin){true, MIN(expected.least, value), MAX(expected.most, value),
+                                        value};
+    }
+    return expected;
+}
+
+static void a_counter_carries_its_value_into_each_bin(void **state)
+{
+    struct bench bench;
+    start(&bench);
+    uint32_t counter =
+        sink_counter(bench.made.sink, sink_rank_process(bench.made.sink, 1), NO_ID, TEXT("heap"));
+    for (size_t i = 0; i < EVENTS; i++)
+        sink_sample(any_sink(&bench), counter, ZERO + time_of(bench.order[i]),
+                    value_of(bench.order[i]));
+    open_bench(&bench);
+    assert_int_equal(store_trace(bench.store)->counters[0].rank, 1);
+    for (int round = 0; round < 50; round++) {
+        struct range window = random_window(&bench);
+        struct counter_bin bins[BINS];
+        struct error err;
+        require_ok(store_counter_bins(bench.reader, 0, window, BINS, bins, &err), &err);
+        for (size_t i = 0; i < BINS; i++) {
+            struct counter_bin expected = expected_bin(
+                (struct range){range_edge(window, i, BINS), range_edge(window, i + 1, BINS)});
+            require(bins[i].is_known == expected.is_known && bins[i].last == expected.last);
+            require(bins[i].least == expected.least && bins[i].most == expected.most);
+        }
+    }
+    finish(&bench);
+}
+
+enum { TAGS = 5, CLOCK_ERROR = 333 };
+
+static bool check_message(void *context, const struct arrow *arrow, bool at_head)
+{
+    struct bench *bench = context;
+    size_t event = bench->seen++;
+    require(at_head && arrow->tail.thread == 0 && arrow->head.thread == 1);
+    require(arrow->tail.time == time_of(event) && arrow->head.time == time_of(event) - CLOCK_ERROR);
+    require(arrow->posted == arrow->head.time - 2 && arrow->completed == arrow->tail.time + 4);
+    require(arrow->detail.fields[FIELD_BYTES] == (int64_t)event);
+    return true;
+}
+
+static void the_nth_send_meets_the_nth_receive(void **state)
+{
+    struct bench bench;
+    start(&bench);
+    for (size_t i = 0; i <= EVENTS; i++) {
+        size_t event = i < EVENTS ? bench.order[i] : EVENTS;
+        struct arrow_end end = {.key = message_key(0, 0, 1, (int64_t)(event % TAGS)),
+                                .kind = bench.kind};
+        struct arrow_end send = end, receive = end;
+        send.role = END_SEND;
+        send.thread = bench.threads[0];
+        send.time = ZERO + time_of(event);
+        send.completed_after = 4;
+        detail_set(&send.detail, FIELD_BYTES, (int64_t)event);
+        receive.role = END_RECEIVE;
+        receive.thread = bench.threads[1];
+        receive.time = send.time - CLOCK_ERROR;
+        receive.posted_before = 2;
+        sink_arrow_end(any_sink(&bench), &send);
+        if (event < EVENTS) /* the last is never received */
+            sink_arrow_end(any_sink(&bench), &receive);
+    }
+    open_bench(&bench);
+    const struct trace *trace = store_trace(bench.store);
+    assert_int_equal(trace->arrow_count, EVENTS);
+    assert_int_equal(trace->extent.from, -CLOCK_ERROR);
+    struct error err;
+    require_ok(store_arrows(bench.reader, 1, trace->extent, check_message, &bench, &err), &err);
+    assert_int_equal(bench.seen, EVENTS);
+    finish(&bench);
+}
+
+static void overlapping_intervals_take_the_first_free_lane(void **state)
+{
+    static const struct range times[] = {{0, 10}, {1, 3}, {2, 4}, {3, 5}, {10, 11}};
+    struct made_trace made = made_trace_start(1, 2);
+    uint32_t lanes = sink_lanes(made.sink, sink_rank_process(made.sink, 0), TEXT(""));
+    for (size_t i = COUNT_OF(times); i-- > 0;)
+        sink_interval(made.sink, lanes, sink_named_kind(made.sink, TEXT("job"), TEXT(""), NO_CPU),
+                      times[i], NULL);
+    struct store *store = made_trace_open(&made);
+    assert_string_equal(intervals_of(store),
+                        "0:0 job 0 10\n0:0 job 10 11\n0:1 job 1 3\n0:1 job 3 5\n0:2 job 2 4\n");
+    store_close(store);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shuffled_begins_and_ends_pair_up_with_their_details),
+        cmocka_unit_test(instants_are_listed_and_counted_in_any_window),
+        cmocka_unit_test(a_counter_carries_its_value_into_each_bin),
+        cmocka_unit_test(the_nth_send_meets_the_nth_receive),
+        cmocka_unit_test(overlapping_intervals_take_the_first_free_lane),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

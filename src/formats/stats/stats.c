@@ -1,10 +1,326 @@
+/* Ready-made pivot tables: Jumpshot-3's statistics files, and what `layup stats` writes. */
+#include "../line_reading.h"
+#include "cells.h"
+
 #include "layup/formats/format.h"
+
+#include <inttypes.h>
+
+enum { TITLE_LINES_LIMIT = 8 }; /* lines that a person may have put above the first table */
+enum { USUAL_DIGITS = 6, ALL_DIGITS = 9 };
+
+typedef ARRAY(const char *) labels;
+
+/* The table being read. */
+struct draft {
+    const char *name; /* NULL before the first header */
+    struct title title;
+    struct cell_style style;
+    labels rows, columns;
+    ARRAY(struct value) values;
+    int digits; /* the most that a cell has; -1 before the first */
+    struct arena arena;
+};
+
+struct reader {
+    struct sink *sink;
+    struct lines lines;
+    struct draft draft;
+    struct buffer room;
+    bool after_form_feed;
+    int usual_digits; /* of the latest table of times */
+};
+
+/* A line's numbers, which lie past the end of the draft's values until the row is accepted. */
+struct numbers {
+    size_t count;
+    size_t bad_column; /* of the first cell that is no number, from 1; else 0 */
+    int digits, last_digits;
+};
+
+static void draft_free(struct draft *draft)
+{
+    free(draft->rows.items);
+    free(draft->columns.items);
+    free(draft->values.items);
+    arena_free(&draft->arena);
+    *draft = (struct draft){0};
+}
+
+/* As written, or as many as the value needs where an exponent hides them. */
+static int decimals_of(struct text cell, int64_t ns)
+{
+    size_t digits = 0;
+    while (digits < cell.size && is_digit(cell.data[cell.size - 1 - digits]))
+        digits++;
+    char mark = digits < cell.size ? cell.data[cell.size - 1 - digits] : '\0';
+    int written = mark == '.' || mark == ',' ? (int)MIN(digits, ALL_DIGITS) : 0;
+    int needed = ALL_DIGITS;
+    for (; needed > 0 && ns % 10 == 0; ns /= 10)
+        needed--;
+    return MAX(written, needed);
+}
+
+static bool parse_value(struct text cell, bool is_count, struct value *value)
+{
+    *value = (struct value){.is_estimate = text_starts(cell, "~")};
+    if (text_is_any_case(cell, "n/a"))
+        return true;
+    cell = text_after(cell, value->is_estimate);
+    value->type = is_count ? VALUE_COUNT : VALUE_TIME;
+    if (!is_count)
+        return parse_scaled(cell, ALL_DIGITS, &value->integer);
+    if (parse_integer(cell, &value->integer))
+        return true;
+    value->type = VALUE_REAL;
+    return parse_real(cell, &value->real);
+}
+
+/* Runs of separators count as one, as they do in Jumpshot. */
+static struct numbers parse_numbers(struct reader *reader, struct text cells)
+{
+    struct draft *draft = &reader->draft;
+    struct numbers numbers = {0};
+    while (cells.size) {
+        struct text cell = cell_next(&cells, draft->style, &reader->room);
+        struct value value;
+        if (cell.size == 0)
+            continue;
+        numbers.count++;
+        if (!parse_value(cell, draft->title.is_count, &value) && !numbers.bad_column)
+            numbers.bad_column = numbers.count;
+        numbers.last_digits = value.type == VALUE_TIME ? decimals_of(cell, value.integer) : 0;
+        numbers.digits = MAX(numbers.digits, numbers.last_digits);
+        if (numbers.count > draft->columns.count)
+            continue;
+        if (ARRAY_RESERVE(&draft->values, draft->values.count + numbers.count))
+            draft->values.items[draft->values.count + numbers.count - 1] = value;
+        else
+            draft->arena.failed = true;
+    }
+    return numbers;
+}
+
+/* A bin is labelled by its end. The first is as wide as the others, and in a whole run starts at 0
+ * but for the labels' rounding. */
+static void place_bins(struct label *bins, size_t count, int digits)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct range *time = &bins[i].time;
+        time->from = i > 0 ? bins[i - 1].time.to : -TIME_LIMIT;
+        if (!parse_scaled(text_of(bins[i].text), ALL_DIGITS, &time->to) || time->to < time->from) {
+            for (size_t j = 0; j <= i; j++)
+                bins[j].time = (struct range){0};
+            return;
+        }
+    }
+    if (count == 0)
+        return;
+    int64_t end = bins[0].time.to, rounding = 2, from = MIN(end, 0);
+    for (int i = digits; i < ALL_DIGITS; i++)
+        rounding *= 10;
+    int64_t width = count > 1 ? (bins[count - 1].time.to - end) / (int64_t)(count - 1) : 0;
+    if (count > 1 && width <= end + TIME_LIMIT && llabs(end - width) > rounding)
+        from = end - width;
+    bins[0].time.from = from;
+}
+
+static void fill_labels(struct table *table, struct label *to, const labels *from, bool are_bins)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        int64_t end;
+        struct text label = text_of(from->items[i]);
+        const char *comma = text_find(label, ",");
+        if (are_bins && comma && parse_scaled(label, ALL_DIGITS, &end))
+            to[i].text = arena_printf(&table->arena, "%.*s.%s", (int)(comma - label.data),
+                                      label.data, comma + 1);
+        else
+            to[i].text = arena_copy(&table->arena, label);
+    }
+    if (are_bins)
+        place_bins(to, from->count, table->digits);
+}
+
+static bool finish_table(struct reader *reader, struct error *err)
+{
+    struct draft *draft = &reader->draft;
+    if (!draft->name)
+        return true;
+    struct table *table = table_new(draft->name, draft->rows.count, draft->columns.count, err);
+    if (!table)
+        return false;
+    if (draft->digits >= 0 && !draft->title.is_count)
+        table->digits = draft->digits;
+    fill_labels(table, table->rows, &draft->rows, draft->title.has_bin_rows);
+    fill_labels(table, table->columns, &draft->columns, draft->title.has_bin_columns);
+    for (size_t i = 0; i < draft->values.count; i++)
+        table->values[i] = draft->values.items[i];
+    draft_free(draft);
+    if (table->arena.failed) {
+        table_free(table);
+        return fail_memory(err);
+    }
+    sink_add_table(reader->sink, table);
+    return true;
+}
+
+static void add_label(struct draft *draft, labels *list, struct text label)
+{
+    if (!ARRAY_PUSH(list, arena_copy(&draft->arena, label)))
+        draft->arena.failed = true;
+}
+
+static void start_table(struct reader *reader, struct text line, struct cell_style style)
+{
+    struct draft *draft = &reader->draft;
+    bool has_columns = memchr(line.data, style.separator, line.size) != NULL;
+    struct text name = cell_next(&line, style, &reader->room);
+    *draft = (struct draft){.style = style, .digits = -1};
+    draft->name = arena_copy(&draft->arena, name);
+    title_parse(name, &draft->title);
+    /* The category without a name sorts first. Other empty cells are padding. */
+    for (bool is_first = has_columns; is_first || line.size; is_first = false) {
+        struct text label = cell_next(&line, style, &reader->room);
+        if (label.size || is_first)
+            add_label(draft, &draft->columns, label);
+    }
+}
+
+static bool skip_cut_line(struct reader *reader)
+{
+    sink_warn(reader->sink, AT_LINE, reader->lines.number,
+              "the file ends inside a line, which was left out");
+    return true;
+}
+
+static bool add_row(struct reader *reader, struct text line, struct error *err)
+{
+    struct draft *draft = &reader->draft;
+    const char *label = arena_copy(&draft->arena, cell_next(&line, draft->style, &reader->room));
+    struct numbers numbers = parse_numbers(reader, line);
+    size_t width = draft->columns.count;
+    int digits = draft->title.is_count || !width ? 0 : reader->usual_digits;
+    if (reader->lines.unended && numbers.count <= width &&
+        (numbers.count < width || numbers.bad_column || numbers.last_digits < digits))
+        return skip_cut_line(reader);
+
+    if (draft->rows.count == 0 && numbers.count + 1 == width && !draft->columns.items[0][0]) {
+        draft->columns.count = --width; /* the header's empty cell was padding after all */
+        memmove(draft->columns.items, draft->columns.items + 1, width * sizeof(const char *));
+    }
+    if (numbers.count != width)
+        return fail(err,
+                    "line %" PRIu64 " has %zu number%s, but the table %.100s has %zu columns; mend "
+                    "or remove that line",
+                    reader->lines.number, numbers.count, numbers.count == 1 ? "" : "s", draft->name,
+                    width);
+    if (numbers.bad_column)
+        return fail(err,
+                    "line %" PRIu64 ": the cell under '%.100s' is not a number; mend or remove "
+                    "that line",
+                    reader->lines.number, draft->columns.items[numbers.bad_column - 1]);
+    if (draft->rows.count >= TABLE_CELL_LIMIT / MAX(width, 1))
+        return fail(err, "line %" PRIu64 ": the table %.100s has more than %s cells; split it",
+                    reader->lines.number, draft->name, format_count(TABLE_CELL_LIMIT).text);
+    if (draft->arena.failed || !ARRAY_PUSH(&draft->rows, label))
+        return fail_memory(err);
+    draft->values.count += width;
+    draft->digits = MAX(draft->digits, numbers.digits);
+    if (!draft->title.is_count)
+        reader->usual_digits = draft->digits;
+    return true;
+}
+
+/* A state may be called "cpu/all". Its row has just the shape of the rows before it. */
+static bool is_row_named_like_title(struct reader *reader, struct text line)
+{
+    struct draft *draft = &reader->draft;
+    struct title title;
+    if (!draft->name || reader->after_form_feed)
+        return false;
+    title_parse(cell_next(&line, draft->style, &reader->room), &title);
+    struct numbers numbers = parse_numbers(reader, line);
+    return !title.has_measure && !title.has_bin_columns && !numbers.bad_column &&
+           numbers.count == draft->columns.count &&
+           (numbers.digits > 0 || draft->title.is_count || draft->digits == 0);
+}
+
+static bool is_blank(struct text line, char separator)
+{
+    for (size_t i = 0; i < line.size; i++)
+        if (line.data[i] != separator && !strchr(" \t\f\x1a\"", line.data[i]))
+            return false;
+    return true;
+}
+
+static bool read_line(struct reader *reader, struct text line, struct error *err)
+{
+    line = without_byte_order_mark(line);
+    for (; text_starts(line, "\f"); line = text_after(line, 1))
+        reader->after_form_feed = true;
+    if (is_blank(line, reader->draft.style.separator))
+        return true;
+
+    struct cell_style style;
+    bool has_title = line_is_header(line, &style);
+    if (!reader->draft.name && !has_title && !text_find(text_trim(line), "\t"))
+        return true;
+    if (reader->draft.name && !reader->after_form_feed &&
+        (!has_title || is_row_named_like_title(reader, line)))
+        return add_row(reader, line, err);
+    if (reader->lines.unended)
+        return skip_cut_line(reader);
+    if (!finish_table(reader, err))
+        return false;
+    start_table(reader, line, has_title ? style : (struct cell_style){.separator = '\t'});
+    reader->after_form_feed = false;
+    return true;
+}
+
+/* The number of the first line with a title, or 0. */
+static uint64_t find_first_header(struct text head)
+{
+    struct text line;
+    struct cell_style style;
+    for (uint64_t number = 1; number <= TITLE_LINES_LIMIT && text_next_line(&head, &line); number++)
+        if (memchr(line.data, '\0', line.size))
+            break;
+        else if (line_is_header(line, &style) &&
+                 (number == 1 || memchr(line.data, style.separator, line.size)))
+            return number;
+    return 0;
+}
+
+static bool read_stats(const struct reading *reading, struct error *err)
+{
+    struct reader reader = {.sink = reading->sinks[0],
+                            .lines = {.input = reading->input},
+                            .usual_digits = USUAL_DIGITS};
+    uint64_t first = find_first_header(input_peek(reading->input, FORMAT_HEAD_SIZE));
+    bool ok = true;
+    struct text line;
+    while (ok && !sink_stopped(reader.sink) && lines_next(&reader.lines, &line)) {
+        ok = reader.lines.number < first || read_line(&reader, line, err);
+        if (ok && (reader.draft.arena.failed || reader.room.failed))
+            ok = fail_memory(err);
+    }
+    ok = ok && finish_table(&reader, err);
+    draft_free(&reader.draft);
+    buffer_free(&reader.room);
+    lines_finish(&reader.lines, reader.sink);
+    return ok;
+}
 
 static enum likeness recognise(struct text head, const struct read_options *options)
 {
-    (void)head, (void)options;
-    return LIKE_NOT;
+    (void)options;
+    return find_first_header(head) ? LIKE_SURELY : LIKE_NOT;
 }
 
 const struct format stats_format = {
-    .name = "stats", .title = ".stats tables", .recognise = recognise};
+    .name = "stats",
+    .title = ".stats tables",
+    .is_text = true,
+    .recognise = recognise,
+    .read = read_stats,
+};

@@ -23,19 +23,24 @@ static void show_notice(void *context, const char *message)
     console_warning("%s", message);
 }
 
-static struct store *open_store(const struct options *options, struct error *err)
+struct import_request import_request_from(const struct options *options)
 {
-    struct import_request request = {
+    return (struct import_request){
         .paths = options->paths.items,
         .path_count = options->paths.count,
         .reading = options->reading,
         .alignment = options->alignment,
         .jobs = options->jobs,
-        .cancel = interruption_defer(),
         .refresh = options->refresh,
-        .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-        .notice = show_notice,
     };
+}
+
+static struct store *open_store(const struct options *options, struct error *err)
+{
+    struct import_request request = import_request_from(options);
+    request.cancel = interruption_defer();
+    request.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    request.notice = show_notice;
     struct store *store = import_open(&request, err);
     progress_erase();
     interruption_allow();

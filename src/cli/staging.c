@@ -19,20 +19,25 @@ static void write_title(const struct options *options, struct buffer *title)
         buffer_printf(title, " +%zu", options->paths.count - 1);
 }
 
-static bool set_stage(const struct options *options, bool has_unicode, struct staged *staged,
-                      struct error *err)
+struct stage_request staged_request(const struct options *options, const struct staged *staged)
 {
-    const struct inquiry *inquiry = &staged->opened.inquiry;
-    write_title(options, &staged->title);
-    struct stage_request request = {
-        .store = inquiry->store,
+    return (struct stage_request){
+        .store = staged->opened.inquiry.store,
         .theme = staged->theme,
-        .has_unicode = has_unicode,
+        .has_unicode = staged->has_unicode,
         .title = buffer_string(&staged->title),
         .row_pattern = options->rows,
         .hide_pattern = options->hide,
-        .jobs = inquiry->jobs,
+        .jobs = staged->opened.inquiry.jobs,
+        .is_connected = options->reading.connected,
     };
+}
+
+static bool set_stage(const struct options *options, struct staged *staged, struct error *err)
+{
+    const struct inquiry *inquiry = &staged->opened.inquiry;
+    write_title(options, &staged->title);
+    struct stage_request request = staged_request(options, staged);
     staged->stage = stage_new(&request, err);
     if (!staged->stage)
         return false;
@@ -45,7 +50,7 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
                  struct error *err)
 {
     *staged = (struct staged){0};
-    bool has_unicode = look_set_locale();
+    staged->has_unicode = look_set_locale();
     staged->theme = theme_load(options->theme, depth, &staged->theme_problems, err);
     for (struct text rest = buffer_text(&staged->theme_problems), line;
          text_next_line(&rest, &line);)
@@ -53,7 +58,7 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
 
     if (!staged->theme || !opened_from(options, &staged->opened, err))
         staged->opened = (struct opened){0};
-    else if (set_stage(options, has_unicode, staged, err))
+    else if (set_stage(options, staged, err))
         return true;
     staged_close(staged);
     return false;

@@ -9,6 +9,7 @@ struct staged {
     struct theme *theme;
     struct buffer theme_problems; /* one a line; they have been printed */
     struct buffer title;
+    bool has_unicode;
     struct stage *stage;
     struct scene scene; /* of 80x24 */
 };
@@ -17,6 +18,9 @@ struct staged {
 bool staged_from(const struct options *options, enum colour_depth depth, struct staged *staged,
                  struct error *err);
 void staged_close(struct staged *staged);
+
+/* How the first stage was asked for, from which later ones differ in their store. */
+struct stage_request staged_request(const struct options *options, const struct staged *staged);
 
 /* Whether to draw in colour, by --color and NO_COLOR. */
 bool wants_colour(const struct options *options, bool is_terminal);

@@ -1,9 +1,69 @@
 /* layup FILE...: the viewer. */
 #include "commands.h"
 #include "console.h"
+#include "progress.h"
 #include "staging.h"
 
 #include "layup/tui/viewer.h"
+
+#include <sys/stat.h>
+
+struct origin {
+    const struct options *options;
+    const struct staged *staged;
+};
+
+static void pass_progress(void *context, const struct import_progress *progress)
+{
+    enum { WIDTH = 64 }; /* leaves a narrow footer room to say how to cancel */
+    const struct reopening *reopening = context;
+    struct buffer line = {0};
+    progress_describe(progress, WIDTH, &line);
+    reopening->progress(reopening->context, buffer_string(&line));
+    buffer_free(&line);
+}
+
+static const struct stage *open_again(void *context, const struct reopening *reopening,
+                                      struct error *err)
+{
+    const struct origin *origin = context;
+    struct reopening listener = *reopening;
+    struct import_request import = import_request_from(origin->options);
+    import.reading.connected = reopening->is_connected;
+    import.cancel = reopening->cancel;
+    import.progress = pass_progress;
+    import.context = &listener;
+
+    struct stage_request request = staged_request(origin->options, origin->staged);
+    request.is_connected = reopening->is_connected;
+    request.store = import_open(&import, err);
+    if (!request.store)
+        return NULL;
+    struct stage *stage = stage_new(&request, err);
+    if (!stage)
+        store_close(request.store);
+    return stage;
+}
+
+static void close_stage(const struct stage *stage)
+{
+    struct store *store = stage->store;
+    stage_free((struct stage *)stage);
+    store_close(store);
+}
+
+static const char *find_pipe(const struct options *options)
+{
+    for (size_t i = 0; i < options->paths.count; i++) {
+        const char *path = options->paths.items[i];
+        struct stat status;
+        if (strcmp(path, "-") == 0)
+            return "The input";
+        if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+            return path;
+    }
+    return NULL;
+}
 
 bool view_command(const struct options *options, struct error *err)
 {
@@ -19,7 +79,9 @@ bool view_command(const struct options *options, struct error *err)
     if (staged.theme_problems.size)
         notice = buffer_string(&staged.theme_problems);
 
-    bool ok = viewer_run(&staged.scene, notice, err);
+    struct origin origin = {options, &staged};
+    struct viewer_source source = {open_again, close_stage, &origin, find_pipe(options)};
+    bool ok = viewer_run(&staged.scene, &source, notice, err);
     staged_close(&staged);
     return ok;
 }

@@ -45,17 +45,26 @@ static int64_t tick_step(struct range window, int64_t scale, int width)
     }
 }
 
-static void draw_pointer(const struct frame *frame)
+void draw_pointer(const struct scene *scene, struct grid *grid, int x, int y, uint32_t glyph)
 {
-    const struct scene *scene = frame->scene;
-    int x = scene->layout.axis.x + scene_cursor_column(scene), y = scene->layout.axis.y;
     struct style style = role_style(scene, ROLE_CURSOR);
-    uint32_t character = grid_at(frame->grid, x, y)->character;
-
-    /* It never takes a digit's place. */
+    uint32_t character = grid_at(grid, x, y)->character;
     bool is_in_label = character > ' ' && character < '|';
     style.flags |= is_in_label ? STYLE_REVERSE : 0;
-    grid_put(frame->grid, x, y, is_in_label ? character : GLYPH_POINTER, style);
+    grid_put(grid, x, y, is_in_label ? character : glyph, style);
+}
+
+void draw_ticks(const struct scene *scene, struct grid *grid, struct rect area, struct range window)
+{
+    int64_t scale = MAX(imaxabs(window.from), imaxabs(window.to));
+    int64_t step = tick_step(window, scale, area.width);
+
+    struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_FAINT));
+    for (int64_t tick = -scale_down(-window.from, 1, step) * step; tick < window.to; tick += step) {
+        pen.x = area.x + (int)scale_down(tick - window.from, area.width, range_length(window));
+        pen_glyph(&pen, GLYPH_UPRIGHT, role_style(scene, ROLE_BORDER));
+        pen_if_room(&pen, 0, format_moment(tick, scale, step).text);
+    }
 }
 
 static void draw_axis(const struct frame *frame)
@@ -64,18 +73,10 @@ static void draw_axis(const struct frame *frame)
     struct rect area = scene->layout.axis;
     if (area.height == 0 || area.width == 0)
         return;
-    struct range window = rows_shown_window(frame);
-    int64_t scale = MAX(imaxabs(window.from), imaxabs(window.to));
-    int64_t step = tick_step(window, scale, area.width);
-
-    struct pen pen = pen_in(frame->grid, area, 0, role_style(scene, ROLE_FAINT));
-    for (int64_t tick = -scale_down(-window.from, 1, step) * step; tick < window.to; tick += step) {
-        pen.x = area.x + (int)scale_down(tick - window.from, area.width, range_length(window));
-        pen_glyph(&pen, GLYPH_UPRIGHT, role_style(scene, ROLE_BORDER));
-        pen_if_room(&pen, 0, format_moment(tick, scale, step).text);
-    }
+    draw_ticks(scene, frame->grid, area, rows_shown_window(frame));
     if (scene->is_interactive)
-        draw_pointer(frame);
+        draw_pointer(scene, frame->grid, area.x + scene_cursor_column(scene), area.y,
+                     GLYPH_POINTER);
 }
 
 const struct part axis_part = {draw_axis, NULL};

@@ -53,16 +53,29 @@ static bool starts_group(const struct scene *scene, size_t band)
     return scene->view == VIEW_RANK_THREAD ? row->rank != above->rank : row->node != above->node;
 }
 
-/* Lines too few to part every band may still be enough to part the nodes or ranks. */
-static bool has_room_between_groups(const struct scene *scene)
+/* Spare lines go between the nodes or ranks where that suits their number, else between all bands.
+ * Too few to share evenly go above and below. */
+static void draw_spaced(const struct frame *frame)
 {
-    size_t count = scene_lineup(scene)->count, gaps = 0;
-    if (count > scene->layout.page)
-        return false;
-    for (size_t band = 0; band < count; band++)
-        gaps += starts_group(scene, band);
-    int used = (int)(count - 1) * scene->layout.pitch + scene->layout.band_height;
-    return used + (int)gaps <= scene->layout.bars.height;
+    enum { WIDEST_GROUP_GAP = 3, FEW_LINES = 4 };
+    const struct scene *scene = frame->scene;
+    const struct layout *layout = &scene->layout;
+    int count = (int)scene_visible_bands(scene), groups = 0;
+    int spare = MAX(layout->bars.height - (count - 1) * layout->pitch - layout->band_height, 0);
+    for (int i = 0; spare && i < count; i++)
+        groups += starts_group(scene, (size_t)i);
+    bool by_group = groups && spare >= groups && spare <= WIDEST_GROUP_GAP * groups;
+    int gaps = by_group ? groups : count - 1;
+    int margin = gaps ? spare % gaps : spare;
+    if (gaps && margin > FEW_LINES)
+        margin = 0;
+
+    for (int i = 0, passed = 0; i < count; i++) {
+        passed += by_group ? starts_group(scene, (size_t)i) : i > 0;
+        int shared = gaps ? ((spare - margin) * passed + gaps / 2) / gaps : 0;
+        draw_band(frame, scene->first_band + (size_t)i,
+                  (margin + 1) / 2 + i * layout->pitch + shared);
+    }
 }
 
 static void draw_bands(const struct frame *frame)
@@ -70,12 +83,7 @@ static void draw_bands(const struct frame *frame)
     const struct scene *scene = frame->scene;
     if (scene_lineup(scene)->count == 0)
         draw_notice(frame, why_empty(scene), ROLE_TEXT);
-    bool parts_groups = has_room_between_groups(scene);
-    int top = 0;
-    for (size_t i = 0; i < scene_visible_bands(scene); i++, top += scene->layout.pitch) {
-        top += parts_groups && starts_group(scene, i);
-        draw_band(frame, scene->first_band + i, top);
-    }
+    draw_spaced(frame);
 
     for (size_t kind = 0; kind < BAND_KIND_COUNT; kind++) {
         const struct result *result = frame_result(frame, &band_painters[kind]->job);

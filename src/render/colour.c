@@ -77,6 +77,40 @@ int colour_basic(int colour)
     return (rgb.red > middle) | (rgb.green > middle) << 1 | (rgb.blue > middle) << 2;
 }
 
+int colour_at_depth(int colour, enum colour_depth depth)
+{
+    if (depth == COLOURS_NONE)
+        return DEFAULT_COLOUR;
+    return depth == COLOURS_8 && colour >= 8 ? colour_basic(colour) : colour;
+}
+
+bool colour_is_grey(int colour)
+{
+    struct rgb rgb = split(colour_rgb(colour));
+    return rgb.red == rgb.green && rgb.green == rgb.blue;
+}
+
+/* The nearest to a darkened colour would be a grey, so this steps through the cube itself. */
+int colour_shade(int colour, int strength)
+{
+    struct rgb rgb = split(colour_rgb(colour));
+    int least = MIN(rgb.red, MIN(rgb.green, rgb.blue));
+    int spread = MAX(rgb.red, MAX(rgb.green, rgb.blue)) - least;
+    if (spread <= 0)
+        return GREYS_START + 5 + 3 * strength;
+    int channels[] = {rgb.red, rgb.green, rgb.blue}, cube = 0, base = 1, steps = strength;
+
+    /* One step cannot hold a hue such as orange, whose middle channel is halfway. */
+    int middle = 100 * (rgb.red + rgb.green + rgb.blue - 3 * least - spread) / spread;
+    if (strength == 1 && middle > 35 && middle < 65) {
+        base = 0;
+        steps = 2;
+    }
+    for (size_t i = 0; i < COUNT_OF(channels); i++)
+        cube = 6 * cube + base + (5 * (channels[i] - least) * steps + 2 * spread) / (5 * spread);
+    return CUBE_START + cube;
+}
+
 int colour_darker(int colour)
 {
     struct rgb rgb = split(colour_rgb(colour));

@@ -35,9 +35,15 @@ uint64_t selection_key(const struct scene *scene)
     return hash_number(scene->view, key);
 }
 
+uint64_t job_key(const struct job *job, const struct scene *scene)
+{
+    uint64_t key = job->key(scene);
+    return key ? hash_number(scene->stage->generation, key) | 1 : 0;
+}
+
 bool results_lack(const struct results *results, size_t job, const struct scene *scene)
 {
-    uint64_t key = job_at(job)->key(scene);
+    uint64_t key = job_key(job_at(job), scene);
     return key && key != results->of_job[job].key;
 }
 
@@ -65,7 +71,7 @@ const struct result *results_of(const struct results *results, const struct job 
 const struct result *frame_result(const struct frame *frame, const struct job *job)
 {
     const struct result *result = results_of(frame->results, job);
-    return result->key && result->key == job->key(frame->scene) ? result : NULL;
+    return result->key && result->key == job_key(job, frame->scene) ? result : NULL;
 }
 
 void frame_draw(const struct scene *scene, const struct results *results, struct grid *grid)
@@ -83,7 +89,7 @@ bool frame_render(const struct scene *scene, struct results *results, struct gri
     for (size_t i = 0; job_at(i); i++) {
         if (!results_lack(results, i, scene))
             continue;
-        struct result result = {.key = job_at(i)->key(scene)};
+        struct result result = {.key = job_key(job_at(i), scene)};
         result.value = job_at(i)->compute(scene, NULL, err);
         if (!result.value)
             return false;

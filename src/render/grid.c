@@ -33,7 +33,8 @@ static uint32_t nearest_ascii(uint32_t character)
         {GLYPH_DASH, '-'},       {GLYPH_ELLIPSIS, '~'}, {GLYPH_MORE_LEFT, '<'},
         {GLYPH_MORE_RIGHT, '>'}, {GLYPH_UP, '^'},       {GLYPH_DOWN, 'v'},
         {GLYPH_RULE, '-'},       {GLYPH_UPRIGHT, '|'},  {GLYPH_HEAVY_UPRIGHT, '|'},
-        {GLYPH_SWATCH, '#'},     {GLYPH_POINTER, 'v'},
+        {GLYPH_SWATCH, '#'},     {GLYPH_POINTER, 'v'},  {GLYPH_SWATCH_OFF, '-'},
+        {GLYPH_POINTER_UP, '^'},
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (pairs[i][0] == character)

@@ -1,5 +1,6 @@
 /* Divides the screen. As it shrinks, the least needed lines go first. */
 #include "parts.h"
+#include "patches.h"
 
 enum {
     DOCKING_WIDTH = 110,
@@ -7,7 +8,7 @@ enum {
     WIDEST_PANE = 60,
     NARROWEST_LABELS = 5,
     WIDEST_NAME = 22,
-    LARGEST_PITCH = 8,
+    LARGEST_PITCH = PATCH_LINE_LIMIT,
 };
 
 static struct rect take_top(struct rect *rest, bool is_wanted)
@@ -53,6 +54,13 @@ struct layout layout_of(const struct scene *scene)
     struct rect rest = {0, 0, scene->width, height};
     layout.footer = take_bottom(&rest, scene->is_interactive && height >= 2);
     layout.title = take_top(&rest, height >= 3);
+    layout.has_only_pane = scene->is_pane_enlarged;
+    if (layout.has_only_pane) {
+        layout.tabs = take_top(&rest, true);
+        layout.pane = rest;
+        space_bands(&layout, 0);
+        return layout;
+    }
     layout.pick = take_bottom(&rest, height >= 6);
 
     struct rect pane = {0};

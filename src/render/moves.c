@@ -135,6 +135,21 @@ static uint32_t row_in_view(const struct scene *scene, enum view view)
     return trace_row_of(trace, view, id, thread->cpu_count ? thread->cpus[0] : NO_CPU);
 }
 
+void scene_set_stage(struct scene *scene, const struct stage *stage)
+{
+    const char *label =
+        scene_lineup(scene)->count ? scene_row(scene, scene->cursor_band)->label : "";
+    bool was_whole = scene->window.from == 0 && scene->window.to == scene_whole_run(scene).to;
+    scene->stage = stage;
+    struct range extent = stage->trace->extent;
+    if (was_whole || scene->window.from >= extent.to || scene->window.to <= extent.from)
+        scene->window = scene_whole_run(scene);
+    for (size_t band = 0; band < scene_lineup(scene)->count; band++)
+        if (strcmp(scene_row(scene, band)->label, label) == 0)
+            scene->cursor_band = band;
+    scene_settle(scene);
+}
+
 void scene_set_view(struct scene *scene, enum view view)
 {
     uint32_t row = row_in_view(scene, view);

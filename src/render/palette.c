@@ -117,14 +117,17 @@ static char choose_letter(struct mixer *mixer, const char *name)
     return letter ? letter : '#';
 }
 
+static struct paint mix_paint(enum colour_depth depth, int colour, char letter)
+{
+    colour = colour_at_depth(colour, depth);
+    int darker = depth == COLOURS_256 && colour != DEFAULT_COLOUR ? colour_darker(colour) : colour;
+    return (struct paint){colour, darker, letter};
+}
+
 static uint16_t add_paint(struct mixer *mixer, int colour, char letter)
 {
     struct palette *palette = mixer->palette;
-    enum colour_depth depth = mixer->theme->depth;
-    if (depth == COLOURS_NONE)
-        colour = DEFAULT_COLOUR;
-    int darker = depth == COLOURS_256 && colour != DEFAULT_COLOUR ? colour_darker(colour) : colour;
-    palette->paints[palette->count] = (struct paint){colour, darker, letter};
+    palette->paints[palette->count] = mix_paint(mixer->theme->depth, colour, letter);
     return (uint16_t)palette->count++;
 }
 
@@ -193,6 +196,8 @@ struct palette *palette_new(const struct trace *trace, const struct theme *theme
         palette_free(palette);
         return NULL;
     }
+    for (size_t i = 0; i < theme->series.count; i++)
+        palette->series[i] = mix_paint(theme->depth, theme->series.items[i], '#');
     for (uint32_t kind = 0; kind < trace->kind_count; kind++) {
         uint32_t state = trace_state_of(trace, kind);
         if (!hidden_states || !hidden_states[state])
@@ -210,12 +215,25 @@ void palette_free(struct palette *palette)
     free(palette);
 }
 
+struct paint paint_of_column(const struct stage *stage, const struct table *table, size_t column)
+{
+    if (table->columns[column].state != NO_ID)
+        return *paint_of_state(stage, table->columns[column].state);
+    struct paint paint = stage->palette->series[column % stage->theme->series.count];
+    paint.letter = (char)('A' + column % 26);
+    return paint;
+}
+
+void pen_paint(struct pen *pen, const struct stage *stage, struct paint paint)
+{
+    if (uses_letters(stage))
+        pen_glyph(pen, (uint32_t)paint.letter, style_on(paint.colour, stage->look.depth));
+    else
+        pen_glyph(pen, GLYPH_SWATCH, (struct style){paint.colour, pen->style.background, 0});
+    pen_glyph(pen, ' ', pen->style);
+}
+
 void pen_swatch(struct pen *pen, const struct stage *stage, uint32_t state)
 {
-    const struct paint *paint = paint_of_state(stage, state);
-    if (uses_letters(stage))
-        pen_glyph(pen, (uint32_t)paint->letter, style_on(paint->colour, stage->look.depth));
-    else
-        pen_glyph(pen, GLYPH_SWATCH, (struct style){paint->colour, pen->style.background, 0});
-    pen_glyph(pen, ' ', pen->style);
+    pen_paint(pen, stage, *paint_of_state(stage, state));
 }

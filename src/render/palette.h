@@ -20,6 +20,7 @@ struct palette {
     struct paint paints[PAINT_LIMIT];
     size_t count;
     uint16_t mixture; /* for time whose states are too many to tell */
+    struct paint series[COLOUR_LIST_LIMIT];
     uint16_t *of_state, *of_kind;
 };
 
@@ -38,6 +39,10 @@ static inline bool uses_letters(const struct stage *stage)
     return stage->look.depth == COLOURS_NONE || !stage->look.has_unicode;
 }
 
-/* Writes a state's swatch or letter, and a space. */
+/* Its state's, or else one of the theme's series. */
+struct paint paint_of_column(const struct stage *stage, const struct table *table, size_t column);
+
+/* These write a swatch or letter, and a space. */
+void pen_paint(struct pen *pen, const struct stage *stage, struct paint paint);
 void pen_swatch(struct pen *pen, const struct stage *stage, uint32_t state);
 #endif

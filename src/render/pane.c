@@ -24,7 +24,13 @@ size_t pane_index(const struct pane *pane)
     return index;
 }
 
-static struct rect content_area(const struct scene *scene)
+size_t pane_count_choices(const struct scene *scene)
+{
+    const struct pane *pane = panes[scene->pane];
+    return pane->count_choices ? pane->count_choices(scene) : 0;
+}
+
+struct rect pane_content(const struct scene *scene)
 {
     struct rect area = scene->layout.pane;
     return (struct rect){area.x + 1, area.y, MAX(area.width - 2, 0), area.height};
@@ -35,29 +41,81 @@ static void limit_scroll(struct scene *scene, const struct results *results)
     const struct pane *pane = panes[scene->pane];
     const void *value = results_of(results, &pane->job)->value;
     if (value)
-        pane->limit(value, content_area(scene), &scene->panes[scene->pane]);
+        pane->limit(value, pane_content(scene), &scene->panes[scene->pane]);
 }
 
-void pane_scroll(struct scene *scene, const struct results *results, int64_t down, int64_t right)
+static size_t moved(size_t place, int64_t steps)
 {
+    return (size_t)MAX((int64_t)place + steps, 0);
+}
+
+void pane_move(struct scene *scene, const struct results *results, int64_t down, int64_t right)
+{
+    const struct pane *pane = panes[scene->pane];
+    const void *value = results_of(results, &pane->job)->value;
+    bool is_turned = value && pane->is_turned && pane->is_turned(value);
     struct pane_state *state = &scene->panes[scene->pane];
     limit_scroll(scene, results);
-    state->top = (size_t)MAX((int64_t)state->top + down, 0);
-    state->left = (size_t)MAX((int64_t)state->left + right, 0);
+    state->row = moved(state->row, is_turned ? right : down);
+    state->column = moved(state->column, is_turned ? down : right);
     limit_scroll(scene, results);
+}
+
+uint64_t pane_column_at_cursor(const struct scene *scene, const struct results *results)
+{
+    const struct pane *pane = panes[scene->pane];
+    const void *value = results_of(results, &pane->job)->value;
+    if (!value || !pane->column_at_cursor)
+        return 0;
+    struct pane_state state = scene->panes[scene->pane];
+    pane->limit(value, pane_content(scene), &state);
+    return pane->column_at_cursor(value, &state);
+}
+
+static struct text short_title(const struct scene *scene, size_t choice)
+{
+    static const char usual[] = "/sum(duration)";
+    struct text title = text_of(panes[scene->pane]->name_choice(scene, choice));
+    title.size -= text_ends(title, usual) ? strlen(usual) : 0;
+    return title;
+}
+
+/* The list of the pane's tables, from as early as leaves the chosen one in sight. */
+static void draw_choices(struct pen *pen, const struct scene *scene)
+{
+    size_t chosen = scene->panes[scene->pane].choice, count = pane_count_choices(scene);
+    size_t at = chosen;
+    int room = pen_room(pen) - 4 - text_columns(short_title(scene, chosen));
+    for (; at > 0; at--) {
+        room -= text_columns(short_title(scene, at - 1)) + 2;
+        if (room < 0)
+            break;
+    }
+    struct style faint = role_style(scene, ROLE_FAINT);
+    pen_glyph(pen, at ? GLYPH_MORE_LEFT : ' ', faint);
+    for (; at < count; at++) {
+        struct text title = short_title(scene, at);
+        if (at > chosen && text_columns(title) + 3 > pen_room(pen))
+            break;
+        pen->style = at == chosen ? role_style(scene, ROLE_FOCUSED) : faint;
+        pen_printf(pen, " %.*s ", TEXT_ARGS(title));
+    }
+    pen_glyph(pen, at < count ? GLYPH_MORE_RIGHT : ' ', faint);
 }
 
 static void draw_tabs(const struct frame *frame, bool is_current)
 {
     const struct scene *scene = frame->scene;
     struct pen pen = pen_in(frame->grid, scene->layout.tabs, 0, PLAIN_STYLE);
-    for (size_t i = 0; i < COUNT_OF(panes); i++) {
+    for (size_t i = 0; i < COUNT_OF(panes) && !scene->stage->stored; i++) {
         enum role chosen = scene->focus == FOCUS_PANE ? ROLE_FOCUSED : ROLE_SELECTED;
         pen.style = role_style(scene, i == scene->pane ? chosen : ROLE_FAINT);
         pen_printf(&pen, " %zu %s ", i + 1, panes[i]->name);
     }
+    if (scene->layout.has_only_pane && pane_count_choices(scene))
+        draw_choices(&pen, scene);
     pen.style = role_style(scene, ROLE_FAINT);
-    if (!is_current)
+    if (!is_current && !scene->layout.has_only_pane)
         pen_field(&pen, "updating… ", pen_room(&pen), TO_RIGHT);
 }
 
@@ -72,7 +130,7 @@ static void grey_out(struct grid *grid, struct rect area, struct style style)
 static void draw_pane(const struct frame *frame)
 {
     struct scene scene = *frame->scene;
-    struct rect whole = scene.layout.tabs, area = content_area(&scene);
+    struct rect whole = scene.layout.tabs, area = pane_content(&scene);
     if (whole.height == 0)
         return;
     whole.height += area.height;

@@ -33,6 +33,17 @@ struct range rows_shown_window(const struct frame *frame);
 const char *row_shown_name(const struct row *row); /* "" where the label says it already */
 
 struct layout layout_of(const struct scene *scene);
+struct rect pane_content(const struct scene *scene);
+
+static inline bool pane_has_cursor(const struct scene *scene)
+{
+    return scene->is_interactive && scene->focus == FOCUS_PANE;
+}
+
+/* Round times along a line, and a mark among them that never takes a digit's place. */
+void draw_ticks(const struct scene *scene, struct grid *grid, struct rect area,
+                struct range window);
+void draw_pointer(const struct scene *scene, struct grid *grid, int x, int y, uint32_t glyph);
 
 /* A job's latest result, whichever scene it was for. */
 const struct result *results_of(const struct results *results, const struct job *job);
@@ -48,6 +59,12 @@ void *job_allocate(size_t size, struct error *err);
 static inline struct style role_style(const struct scene *scene, enum role role)
 {
     return scene->stage->theme->roles[role];
+}
+
+static inline struct style cursor_style(const struct scene *scene, bool is_at_cursor,
+                                        enum role otherwise)
+{
+    return role_style(scene, is_at_cursor && pane_has_cursor(scene) ? ROLE_SELECTED : otherwise);
 }
 
 /* Wraps text at spaces, from a line of the area on. Gives the line after it. */

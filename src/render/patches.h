@@ -3,7 +3,7 @@
 #define LAYUP_RENDER_PATCHES_H
 #include "shares.h"
 
-enum { PATCH_LINE_LIMIT = 8 };
+enum { PATCH_LINE_LIMIT = 16 };
 
 enum patch_shape {
     PATCH_SOLID, /* all `first` */

@@ -108,6 +108,13 @@ static void describe_place(struct pen *pen, const struct trace *trace, const str
         pen_if_room(pen, 2, thread->device);
 }
 
+static const char *piece_note(uint32_t flags)
+{
+    if (flags & KIND_CONTINUED)
+        return flags & KIND_CONTINUES ? "(middle piece)" : "(final piece)";
+    return flags & KIND_CONTINUES ? "(begin piece)" : NULL;
+}
+
 static void describe(struct pen *pen, const struct scene *scene, const struct pick *pick)
 {
     const struct trace *trace = scene->stage->trace;
@@ -123,6 +130,9 @@ static void describe(struct pen *pen, const struct scene *scene, const struct pi
     pen->x = name.x;
 
     pen_if_room(pen, 3, format_duration(length).text);
+    const char *piece = piece_note(kind->flags);
+    if (piece)
+        pen_if_room(pen, 1, piece);
     if (kind->flags & KIND_UNFINISHED)
         pen_if_room(pen, 1, "(unfinished)");
     char times[100];

@@ -1,6 +1,32 @@
 #include "layup/render/scene.h"
 
+#include "layup/render/pane.h"
 #include "parts.h"
+
+static size_t place_in_set(const struct column_set *set, uint64_t key)
+{
+    size_t place = 0;
+    while (place < set->count && set->keys[place] != key)
+        place++;
+    return place;
+}
+
+bool column_set_has(const struct column_set *set, uint64_t key)
+{
+    return place_in_set(set, key) < set->count;
+}
+
+bool column_set_toggle(struct column_set *set, uint64_t key)
+{
+    size_t place = place_in_set(set, key);
+    if (place == COLUMN_SET_LIMIT)
+        return false;
+    if (place < set->count)
+        set->keys[place] = set->keys[--set->count];
+    else
+        set->keys[set->count++] = key;
+    return true;
+}
 
 struct scene scene_new(const struct stage *stage, struct range window, enum view view, int width,
                        int height)
@@ -14,14 +40,29 @@ struct scene scene_new(const struct stage *stage, struct range window, enum view
         .view = view,
         .cursor_time = range_edge(window, 1, 2),
     };
+    scene.panes[pane_index(&tables_pane)].is_chart = stage->stored != NULL;
     scene_settle(&scene);
     return scene;
+}
+
+static void settle_pane(struct scene *scene)
+{
+    if (scene->stage->stored) {
+        scene->pane = pane_index(&tables_pane);
+        scene->focus = FOCUS_PANE;
+        scene->is_pane_enlarged = true;
+    }
+    if (scene->focus != FOCUS_PANE)
+        scene->is_pane_enlarged = false;
+    if (scene->panes[scene->pane].choice >= pane_count_choices(scene))
+        scene->panes[scene->pane].choice = 0;
 }
 
 void scene_settle(struct scene *scene)
 {
     scene->width = CLAMP(scene->width, 1, GRID_SIDE_LIMIT);
     scene->height = CLAMP(scene->height, 1, GRID_SIDE_LIMIT);
+    settle_pane(scene);
     scene->layout = layout_of(scene);
     scene->cursor_time = CLAMP(scene->cursor_time, scene->window.from, scene->window.to - 1);
 
@@ -30,7 +71,8 @@ void scene_settle(struct scene *scene)
     size_t earliest = cursor >= page ? cursor - page + 1 : 0;
     size_t latest = MIN(cursor, count > page ? count - page : 0);
     scene->cursor_band = cursor;
-    scene->first_band = CLAMP(scene->first_band, earliest, latest);
+    if (!scene->layout.has_only_pane)
+        scene->first_band = CLAMP(scene->first_band, earliest, latest);
 }
 
 const struct lineup *scene_lineup(const struct scene *scene)

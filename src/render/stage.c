@@ -1,8 +1,10 @@
 #include "layup/render/stage.h"
 
+#include "layup/analysis/pivot.h"
 #include "layup/base/workers.h"
 #include "palette.h"
 #include "parts.h"
+#include "stored_states.h"
 
 static bool line_up(struct lineup *lineup, const struct trace *trace, enum view view,
                     const char *pattern)
@@ -32,6 +34,16 @@ static bool line_up(struct lineup *lineup, const struct trace *trace, enum view 
 
 static bool furnish(struct stage *stage, const struct stage_request *request)
 {
+    if (trace_has_only_tables(stage->trace)) {
+        stage->stored = stored_states_new(stage->trace);
+        if (!stage->stored)
+            return false;
+        stage->trace = &stage->stored->trace;
+    }
+    for (size_t i = 0; i < stage->trace->kind_count; i++)
+        if (stage->trace->kinds[i].flags & (KIND_CONTINUED | KIND_CONTINUES))
+            stage->has_pieces = true;
+
     size_t matches;
     if (request->hide_pattern) {
         stage->hidden_states = states_matching(stage->trace, request->hide_pattern, &matches);
@@ -47,9 +59,12 @@ static bool furnish(struct stage *stage, const struct stage_request *request)
 
 struct stage *stage_new(const struct stage_request *request, struct error *err)
 {
+    static atomic_uint generations;
     struct stage *stage = allocate(1, sizeof *stage);
     if (stage) {
         *stage = (struct stage){
+            .generation = atomic_fetch_add(&generations, 1),
+            .is_connected = request->is_connected,
             .store = request->store,
             .trace = store_trace(request->store),
             .theme = request->theme,
@@ -74,6 +89,7 @@ void stage_free(struct stage *stage)
         free(stage->lineups[view].shown_rows);
     }
     palette_free(stage->palette);
+    stored_states_free(stage->stored);
     free(stage->hidden_states);
     free(stage);
 }

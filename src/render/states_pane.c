@@ -81,7 +81,7 @@ static void *compute_states(const struct scene *scene, const atomic_bool *cancel
     struct table *tables[2];
     bool ok = pivot_compute(&inquiry, specs, count, tables, err);
     if (ok) {
-        ok = (count == 1 || table_view_make(&states->breakdown, tables[1], err)) &&
+        ok = (count == 1 || table_view_make(&states->breakdown, tables[1], NULL, err)) &&
              list_states(states, tables[0], err);
         table_free(tables[0]);
     }
@@ -146,7 +146,9 @@ static void draw_list(const struct scene *scene, const struct states *states, st
         struct state_time entry = states->list.items[at];
         pen = pen_in(grid, area, line, role_style(scene, ROLE_TEXT));
         pen_swatch(&pen, scene->stage, entry.state);
+        pen.style = cursor_style(scene, at == scene->panes[scene->pane].row, ROLE_TEXT);
         pen_field(&pen, scene->stage->trace->states[entry.state].name, name_width, TO_LEFT);
+        pen.style = role_style(scene, ROLE_TEXT);
         pen_field(&pen, entry.time == SUM_OVERFLOW ? "n/a" : format_duration(entry.time).text,
                   TIME_WIDTH, TO_RIGHT);
         pen_field(&pen, format_share(states, entry.time).text, SHARE_WIDTH, TO_RIGHT);
@@ -164,10 +166,11 @@ static void draw_breakdown(const struct scene *scene, const struct table_view *v
     const char *marked = NULL;
     if (scene_lineup(scene)->count)
         marked = scene_row(scene, scene->cursor_band)->label;
-    struct pane_state scroll = {.left = scene->panes[scene->pane].left};
-    size_t half = (size_t)area.height / 2;
-    scroll.top = scene->cursor_band > half ? scene->cursor_band - half : 0;
+    struct pane_state scroll = scene->panes[scene->pane];
+    scroll.row = scene->cursor_band;
+    scroll.top = scroll_limit(scene->cursor_band, area.height / 2);
     table_view_limit(view, area, &scroll);
+    scroll.row = SIZE_MAX; /* the pane's cursor is on a line of the list */
 
     struct rect rule = {area.x, area.y - 1, area.width, 1};
     struct pen pen = pen_in(grid, rule, 0, role_style(scene, ROLE_FAINT));
@@ -194,11 +197,12 @@ static void limit_states(const void *value, struct rect area, struct pane_state 
     const struct states *states = value;
     struct pane_state sideways = {0};
     if (states->breakdown.table) {
-        sideways.left = state->left;
+        sideways = *state;
         table_view_limit(&states->breakdown, area, &sideways);
     }
     state->left = sideways.left;
-    state->top = MIN(state->top, scroll_limit(states->list.count, list_lines(states, area)));
+    state->column = sideways.column;
+    follow_cursor(&state->row, &state->top, states->list.count, list_lines(states, area));
 }
 
 const struct pane states_pane = {

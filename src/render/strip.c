@@ -1,5 +1,6 @@
 /* The whole run in one line, with the window marked. Each cell has the colour of the state with
  * the most time in it, over all threads, and a height that follows that time. */
+#include "colour.h"
 #include "glyphs.h"
 #include "parts.h"
 #include "shares.h"
@@ -94,8 +95,13 @@ static void draw_strip(const struct frame *frame)
         } else if (strip && strip->cells[x].paint != PAINT_IDLE) {
             int eighths = (int)(7 * strip->cells[x].time / strip->busiest + 0.5F);
             glyph = glyph_lower(MAX(eighths, 1));
-            if (is_in_window)
-                style.foreground = stage->palette->paints[strip->cells[x].paint].colour;
+            int colour = stage->palette->paints[strip->cells[x].paint].colour;
+            if (is_in_window && !colour_is_grey(colour))
+                style.foreground = colour;
+        }
+        if (x == first - 1 || x == last + 1) {
+            glyph = x < first ? '[' : ']';
+            style = role_style(scene, ROLE_CURSOR);
         }
         pen_glyph(&pen, glyph, style);
     }

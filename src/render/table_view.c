@@ -8,17 +8,29 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { WIDEST_HEADING = 14, MARK_WIDTH = 1 };
+enum { WIDEST_HEADING = 14, MARK_WIDTH = 1, PADDING = 1 };
 
-static double magnitude(const struct value *value)
+struct text table_key(const struct table *table, enum table_side side)
+{
+    struct text rest = text_of(table->title), rows = text_split(&rest, '/');
+    return text_trim(side == SIDE_ROWS ? rows : text_split(&rest, '/'));
+}
+
+uint64_t column_key(const struct table *table, size_t column)
+{
+    uint64_t seed = text_hash(table_key(table, SIDE_COLUMNS), 0);
+    return text_hash(text_of(table->columns[column].text), seed) | 1;
+}
+
+double value_magnitude(const struct value *value)
 {
     if (value->type == VALUE_TIME || value->type == VALUE_COUNT)
         return (double)value->integer;
     return value->type == VALUE_SHARE || value->type == VALUE_REAL ? value->real : 0;
 }
 
-static const char *value_text(const struct table *table, const struct value *value,
-                              struct short_text *room)
+const char *value_text(const struct table *table, const struct value *value,
+                       struct short_text *room)
 {
     if (value->type == VALUE_TEXT)
         return value->text;
@@ -47,43 +59,52 @@ static int larger_sum_first(const void *left, const void *right, void *context)
     return order ? order : COMPARE(a, b);
 }
 
-static void measure(struct table_view *view, double *sums)
+static void measure(struct table_view *view)
 {
+    double widest = 0;
     const struct table *table = view->table;
     for (size_t row = 0; row < table->row_count; row++) {
         int width = text_columns(text_of(table->rows[row].text));
         view->label_width = MAX(view->label_width, width);
         for (size_t column = 0; column < table->column_count; column++) {
             const struct value *value = table_at(table, row, column);
-            double size = magnitude(value);
-            sums[column] += size;
+            double size = value_magnitude(value);
+            view->sums[column] += size;
+            if (!view->is_off[column])
+                view->largest = MAX(view->largest, size);
             /* Among times and counts, only a new largest can be wider. */
-            if (size <= view->largest && size >= 0 && value->type <= VALUE_COUNT &&
-                view->value_width && !value->is_estimate)
+            if (size <= widest && size >= 0 && value->type <= VALUE_COUNT && view->value_width &&
+                !value->is_estimate)
                 continue;
             struct short_text room;
             width = text_columns(text_of(value_text(table, value, &room)));
             view->value_width = MAX(view->value_width, width);
-            view->largest = MAX(view->largest, size);
+            widest = MAX(widest, size);
         }
     }
 }
 
-bool table_view_make(struct table_view *view, struct table *table, struct error *err)
+bool table_view_make(struct table_view *view, struct table *table, const struct column_set *off,
+                     struct error *err)
 {
     size_t count = table->column_count;
-    *view = (struct table_view){.table = table, .columns = allocate(count, sizeof(size_t))};
-    double *sums = allocate(count, sizeof *sums);
-    if (!view->columns || !sums) {
-        free(sums);
+    *view = (struct table_view){
+        .table = table,
+        .columns = allocate(count, sizeof *view->columns),
+        .sums = allocate(count, sizeof *view->sums),
+        .is_off = allocate(count, sizeof *view->is_off),
+    };
+    if (!view->columns || !view->sums || !view->is_off)
         return fail_memory(err);
-    }
-    measure(view, sums);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         view->columns[i] = i;
+        view->is_off[i] = off && column_set_has(off, column_key(table, i));
+        int width = text_columns(text_of(table->columns[i].text));
+        view->heading_width = MAX(view->heading_width, width);
+    }
+    measure(view);
     if (count && table->columns[0].state != NO_ID)
-        qsort_r(view->columns, count, sizeof *view->columns, larger_sum_first, sums);
-    free(sums);
+        qsort_r(view->columns, count, sizeof *view->columns, larger_sum_first, view->sums);
     return true;
 }
 
@@ -91,6 +112,8 @@ void table_view_free(struct table_view *view)
 {
     table_free(view->table);
     free(view->columns);
+    free(view->sums);
+    free(view->is_off);
 }
 
 static int labels_width(const struct table_view *view, struct rect area)
@@ -100,72 +123,114 @@ static int labels_width(const struct table_view *view, struct rect area)
     return MAX(width, MARK_WIDTH);
 }
 
-/* With the space before it. Headings give way in a narrow pane; figures never do. */
+/* With its padding and the space before it. Headings give way in a narrow pane; figures never do.
+ */
 static int column_width(const struct table_view *view, struct rect area, size_t place)
 {
     int heading = text_columns(text_of(view->table->columns[view->columns[place]].text));
     int third = (area.width - labels_width(view, area) - MARK_WIDTH) / 3 - 1;
     int allowed = CLAMP(third, 10, WIDEST_HEADING);
-    return 1 + MAX(view->value_width, MIN(heading, allowed));
+    return 1 + MAX(view->value_width + PADDING, MIN(heading, allowed)) + PADDING;
+}
+
+void follow_cursor(size_t *cursor, size_t *top, size_t count, int lines)
+{
+    *cursor = MIN(*cursor, MAX(count, 1) - 1);
+    *top = CLAMP(*top, scroll_limit(*cursor + 1, lines), MIN(*cursor, scroll_limit(count, lines)));
+}
+
+/* The first place from which all before `end` fit. */
+static size_t earliest_place(const struct table_view *view, struct rect area, size_t end)
+{
+    size_t left = end;
+    int room = area.width - labels_width(view, area) - MARK_WIDTH;
+    while (left > 0) {
+        room -= column_width(view, area, left - 1);
+        if (room < 0 && left < end)
+            break;
+        left--;
+    }
+    return left;
 }
 
 void table_view_limit(const struct table_view *view, struct rect area, struct pane_state *scroll)
 {
-    size_t count = view->table->column_count, left = count;
-    int room = area.width - labels_width(view, area) - MARK_WIDTH;
-    while (left > 0) {
-        room -= column_width(view, area, left - 1);
-        if (room < 0 && left < count)
-            break;
-        left--;
-    }
-    scroll->left = MIN(scroll->left, left);
-    scroll->top = MIN(scroll->top, scroll_limit(view->table->row_count, area.height - 1));
+    size_t count = view->table->column_count;
+    scroll->column = MIN(scroll->column, MAX(count, 1) - 1);
+    size_t earliest = earliest_place(view, area, MIN(scroll->column + 1, count));
+    size_t latest = earliest_place(view, area, count);
+    scroll->left = CLAMP(scroll->left, earliest, MIN(latest, scroll->column));
+    follow_cursor(&scroll->row, &scroll->top, view->table->row_count, area.height - 1);
 }
 
-static struct style heat_style(const struct table_view *view, const struct scene *scene,
-                               const struct value *value)
+/* In the hue of the cell's state, or else of its column, by its size against the largest. */
+static struct style heat_style(const struct table_view *view, const struct scene *scene, size_t row,
+                               size_t column)
 {
-    const struct theme *theme = scene->stage->theme;
-    double size = magnitude(value);
-    if (size <= 0)
-        return theme->roles[value->type == VALUE_TEXT ? ROLE_TEXT : ROLE_FAINT];
+    static const double thresholds[] = {0.08, 0.6, 0.97};
+    const struct stage *stage = scene->stage;
+    const struct value *value = table_at(view->table, row, column);
+    double size = value_magnitude(value);
+    if (size <= 0 || view->is_off[column])
+        return role_style(scene, value->type == VALUE_TEXT ? ROLE_TEXT : ROLE_FAINT);
 
-    size_t levels = theme->heat.count;
-    size_t level = (size_t)(size / view->largest * (double)levels + 0.5);
-    if (theme->depth != COLOURS_256)
-        return theme->roles[level == levels ? ROLE_SELECTED : ROLE_TEXT];
-    return level ? style_on(theme->heat.items[level - 1], theme->depth) : theme->roles[ROLE_TEXT];
+    size_t strength = 0;
+    while (strength < COUNT_OF(thresholds) && size >= thresholds[strength] * view->largest)
+        strength++;
+    if (stage->look.depth != COLOURS_256 || strength == 0)
+        return role_style(scene, strength == COUNT_OF(thresholds) ? ROLE_HEADING : ROLE_TEXT);
+    uint32_t state = view->table->rows[row].state;
+    int hue = state != NO_ID ? paint_of_state(stage, state)->colour
+                             : paint_of_column(stage, view->table, column).colour;
+    return style_on(colour_shade(hue, (int)strength), COLOURS_256);
 }
 
 static void draw_column(const struct table_view *view, const struct scene *scene, struct grid *grid,
-                        struct rect area, size_t top, size_t column)
+                        struct rect area, struct pane_state scroll, size_t place)
 {
     const struct table *table = view->table;
-    const struct label *heading = &table->columns[column];
-    struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_FAINT));
-    pen_field(&pen, heading->text, area.width, TO_RIGHT);
+    size_t column = view->columns[place], row = scroll.top;
+    bool has_cursor = place == scroll.column && pane_has_cursor(scene);
+    struct pen pen =
+        pen_in(grid, area, 0, role_style(scene, has_cursor ? ROLE_HEADING : ROLE_FAINT));
+    int width = MIN(MAX(area.width - PADDING, view->value_width), area.width);
+    pen_field(&pen, table->columns[column].text, width, TO_RIGHT);
 
-    for (int line = 1; line < area.height && top < table->row_count; line++, top++) {
-        const struct value *value = table_at(table, top, column);
+    for (int line = 1; line < area.height && row < table->row_count; line++, row++) {
         struct short_text room;
-        pen = pen_in(grid, area, line, heat_style(view, scene, value));
-        pen_field(&pen, value_text(table, value, &room), area.width, TO_RIGHT);
+        pen = pen_in(grid, area, line, heat_style(view, scene, row, column));
+        if (has_cursor && row == scroll.row)
+            pen.style = role_style(scene, ROLE_SELECTED);
+        pen_field(&pen, value_text(table, table_at(table, row, column), &room), width, TO_RIGHT);
+        pen_glyph(&pen, ' ', pen.style);
     }
 }
 
 static void draw_labels(const struct table *table, const struct scene *scene, struct grid *grid,
-                        struct rect area, size_t top, const char *marked)
+                        struct rect area, struct pane_state scroll, const char *marked)
 {
-    for (int line = 1; line < area.height && top < table->row_count; line++, top++) {
-        const struct label *label = &table->rows[top];
-        bool is_marked = marked && strcmp(marked, label->text) == 0;
-        struct pen pen =
-            pen_in(grid, area, line, role_style(scene, is_marked ? ROLE_SELECTED : ROLE_TEXT));
+    size_t row = scroll.top;
+    for (int line = 1; line < area.height && row < table->row_count; line++, row++) {
+        const struct label *label = &table->rows[row];
+        struct pen pen = pen_in(grid, area, line, role_style(scene, ROLE_TEXT));
         if (label->state != NO_ID)
             pen_swatch(&pen, scene->stage, label->state);
+        if (marked && strcmp(marked, label->text) == 0)
+            pen.style = role_style(scene, ROLE_SELECTED);
+        else if (row == scroll.row && pane_has_cursor(scene))
+            pen.style = role_style(scene, ROLE_HEADING);
         pen_text(&pen, label->text);
     }
+}
+
+void draw_scroll_marks(const struct scene *scene, struct grid *grid, struct rect area,
+                       bool has_above, bool has_below)
+{
+    int x = area.x + area.width - 1;
+    if (has_above && area.height > 0)
+        grid_put(grid, x, area.y, GLYPH_UP, role_style(scene, ROLE_FAINT));
+    if (has_below && area.height > 0)
+        grid_put(grid, x, area.y + area.height - 1, GLYPH_DOWN, role_style(scene, ROLE_FAINT));
 }
 
 void table_view_draw(const struct table_view *view, const struct scene *scene, struct grid *grid,
@@ -180,7 +245,7 @@ void table_view_draw(const struct table_view *view, const struct scene *scene, s
     if (area.height < 2 || area.width <= MARK_WIDTH)
         return;
     struct rect strip = {area.x, area.y, labels_width(view, area), area.height};
-    draw_labels(table, scene, grid, strip, scroll.top, marked);
+    draw_labels(table, scene, grid, strip, scroll, marked);
 
     int x = area.x + strip.width, end = area.x + area.width - MARK_WIDTH;
     size_t place = scroll.left;
@@ -189,7 +254,7 @@ void table_view_draw(const struct table_view *view, const struct scene *scene, s
         if (x + width > end && place > scroll.left)
             break;
         strip = (struct rect){x + 1, area.y, MIN(width, end - x) - 1, area.height};
-        draw_column(view, scene, grid, strip, scroll.top, view->columns[place]);
+        draw_column(view, scene, grid, strip, scroll, place);
         x += width;
     }
 
@@ -197,10 +262,8 @@ void table_view_draw(const struct table_view *view, const struct scene *scene, s
         grid_put(grid, area.x, area.y, GLYPH_MORE_LEFT, faint);
     if (place < table->column_count)
         grid_put(grid, end, area.y, GLYPH_MORE_RIGHT, faint);
-    if (scroll.top)
-        grid_put(grid, end, area.y + 1, GLYPH_UP, faint);
-    if (scroll.top < scroll_limit(table->row_count, area.height - 1))
-        grid_put(grid, end, area.y + area.height - 1, GLYPH_DOWN, faint);
+    draw_scroll_marks(scene, grid, (struct rect){area.x, area.y + 1, area.width, area.height - 1},
+                      scroll.top > 0, scroll.top < scroll_limit(table->row_count, area.height - 1));
 }
 
 void draw_rule(struct pen *pen, const struct scene *scene, const char *title)

@@ -1,4 +1,5 @@
-/* A table in a pane: heat-shaded, and scrolled both ways. Drawing costs O(visible cells). */
+/* A table in a pane: shaded, with a cursor, and scrolled both ways. Drawing costs O(visible cells).
+ */
 #ifndef LAYUP_RENDER_TABLE_VIEW_H
 #define LAYUP_RENDER_TABLE_VIEW_H
 #include "layup/render/scene.h"
@@ -6,21 +7,39 @@
 struct table_view {
     struct table *table;
     size_t *columns; /* in the order shown: states largest first, the others as they are */
-    double largest;
-    int label_width, value_width;
+    double *sums;    /* of each of the table's columns */
+    bool *is_off;    /* likewise */
+    double largest;  /* among the columns that are on */
+    int label_width, heading_width, value_width;
 };
 
-/* Takes the table over, also on failure. O(cells). */
-bool table_view_make(struct table_view *view, struct table *table, struct error *err);
+enum table_side { SIDE_ROWS, SIDE_COLUMNS };
+struct text table_key(const struct table *table, enum table_side side); /* its part of the title */
+uint64_t column_key(const struct table *table, size_t column); /* for a column set; never 0 */
+
+double value_magnitude(const struct value *value);
+const char *value_text(const struct table *table, const struct value *value,
+                       struct short_text *room);
+
+/* Takes the table over, also on failure. `off` may be NULL. O(cells). */
+bool table_view_make(struct table_view *view, struct table *table, const struct column_set *off,
+                     struct error *err);
 void table_view_free(struct table_view *view); /* accepts a zeroed one */
 
-/* Headings, then rows. The row with the label `marked` stands out; that may be NULL. */
+/* Headings, then rows. The row with the label `marked` stands out; without one, the cursor's. */
 void table_view_draw(const struct table_view *view, const struct scene *scene, struct grid *grid,
                      struct rect area, struct pane_state scroll, const char *marked);
 void table_view_limit(const struct table_view *view, struct rect area, struct pane_state *scroll);
 
 /* A line across the area with a title in it. */
 void draw_rule(struct pen *pen, const struct scene *scene, const char *title);
+
+/* Arrows in the area's last column, where there is more above or below. */
+void draw_scroll_marks(const struct scene *scene, struct grid *grid, struct rect area,
+                       bool has_above, bool has_below);
+
+/* Keeps a cursor within a list, and scrolls the list as little as shows it. */
+void follow_cursor(size_t *cursor, size_t *top, size_t count, int lines);
 
 /* How far a list can scroll in this many lines. */
 static inline size_t scroll_limit(size_t count, int lines)

@@ -1,28 +1,64 @@
-/* The Tables pane: one of the six tables of a .stats file, for the window. */
+/* The Tables pane: a table as numbers or as a chart. For a trace it is one of the six tables of a
+ * .stats file, for the window; for such a file, one of its own. */
+#include "chart.h"
 #include "layup/analysis/pivot.h"
 #include "layup/render/pane.h"
 #include "parts.h"
-#include "table_view.h"
+#include "stored_states.h"
 
 #include <stdio.h>
+
+enum { LEAST_HEIGHT_FOR_BOTH = 32 };
 
 struct shown_table {
     size_t choice;
     struct table_view view;
+    bool has_chart;
+    struct chart chart;
 };
+
+static size_t count_tables(const struct scene *scene)
+{
+    return scene->stage->stored ? scene->stage->trace->table_count : STANDARD_TABLE_COUNT;
+}
+
+static const char *title_of(const struct scene *scene, size_t choice)
+{
+    return scene->stage->stored ? scene->stage->trace->tables[choice]->title
+                                : standard_tables[choice];
+}
 
 static uint64_t tables_key(const struct scene *scene)
 {
     if (scene->layout.pane.height == 0 || pane_at(scene->pane) != &tables_pane)
         return 0;
-    return hash_number(scene->panes[scene->pane].choice, selection_key(scene));
+    const struct pane_state *state = &scene->panes[scene->pane];
+    uint64_t key = hash_number(state->choice, selection_key(scene));
+    for (size_t i = 0; i < scene->switched_off.count; i++)
+        key = hash_number(scene->switched_off.keys[i], key);
+    return hash_number(state->is_chart ? (uint64_t)scene->layout.pane.width : 0, key);
 }
 
 static void release_table(void *value)
 {
     struct shown_table *shown = value;
+    chart_free(&shown->chart);
     table_view_free(&shown->view);
     free(shown);
+}
+
+static struct table *fetch_table(const struct scene *scene, size_t choice,
+                                 const atomic_bool *cancel, struct error *err)
+{
+    struct table *table;
+    if (scene->stage->stored) {
+        table = table_copy(scene->stage->trace->tables[choice], err);
+        if (table)
+            stored_states_mark(scene->stage->stored, table);
+        return table;
+    }
+    struct inquiry inquiry = scene_inquiry(scene, cancel);
+    return pivot_compute(&inquiry, &standard_tables[choice], 1, &table, err) ? table : NULL;
 }
 
 static void *compute_table(const struct scene *scene, const atomic_bool *cancel, struct error *err)
@@ -31,42 +67,95 @@ static void *compute_table(const struct scene *scene, const atomic_bool *cancel,
     if (!shown)
         return NULL;
     shown->choice = scene->panes[scene->pane].choice;
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
-    struct table *table;
-    if (pivot_compute(&inquiry, &standard_tables[shown->choice], 1, &table, err) &&
-        table_view_make(&shown->view, table, err))
+    struct table *table = fetch_table(scene, shown->choice, cancel, err);
+    bool ok = table && table_view_make(&shown->view, table, &scene->switched_off, err);
+    shown->has_chart =
+        ok && scene->panes[scene->pane].is_chart && table->row_count && table->column_count;
+    if (shown->has_chart)
+        ok = chart_make(&shown->chart, &shown->view, pane_content(scene).width, err);
+    if (ok)
         return shown;
     release_table(shown);
     return NULL;
 }
 
-static struct rect below_title(struct rect area)
+/* Under the title. A tall chart leaves part of its room to the numbers. */
+static struct rect main_area(const struct shown_table *shown, struct rect area)
 {
-    return (struct rect){area.x, area.y + 1, area.width, area.height - 1};
+    area = (struct rect){area.x, area.y + 1, area.width, area.height - 1};
+    size_t rows = shown->view.table->row_count;
+    if (!shown->has_chart || area.height < LEAST_HEIGHT_FOR_BOTH)
+        return area;
+    int numbers = (int)MIN(rows + 2, (size_t)area.height * 2 / 5);
+    if (chart_is_upright(&shown->chart) || rows + 5 <= (size_t)(area.height - numbers))
+        area.height -= numbers;
+    return area;
+}
+
+static void draw_numbers_below(const struct scene *scene, const struct shown_table *shown,
+                               struct grid *grid, struct rect area)
+{
+    struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_FAINT));
+    draw_rule(&pen, scene, shown->chart.is_time ? "seconds" : "numbers");
+    area = (struct rect){area.x, area.y + 1, area.width, area.height - 1};
+    const struct pane_state *chart = &scene->panes[scene->pane];
+    struct pane_state state = {.row = chart->row, .column = chart->column};
+    table_view_limit(&shown->view, area, &state);
+    table_view_draw(&shown->view, scene, grid, area, state, NULL);
 }
 
 static void draw_table(const struct scene *scene, const void *value, struct grid *grid,
                        struct rect area)
 {
     const struct shown_table *shown = value;
-    char title[100];
-    snprintf(title, sizeof title, "%zu/%d %s", shown->choice + 1, STANDARD_TABLE_COUNT,
-             standard_tables[shown->choice]);
+    char title[200];
+    snprintf(title, sizeof title, "%zu/%zu %s", shown->choice + 1, count_tables(scene),
+             title_of(scene, shown->choice));
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_TEXT));
     draw_rule(&pen, scene, title);
-    table_view_draw(&shown->view, scene, grid, below_title(area), scene->panes[scene->pane], NULL);
+
+    struct rect upper = main_area(shown, area);
+    if (shown->has_chart)
+        chart_draw(&shown->chart, scene, grid, upper, scene->panes[scene->pane]);
+    else
+        table_view_draw(&shown->view, scene, grid, upper, scene->panes[scene->pane], NULL);
+    struct rect below = {area.x, upper.y + upper.height, area.width,
+                         area.height - 1 - upper.height};
+    if (below.height > 0)
+        draw_numbers_below(scene, shown, grid, below);
 }
 
 static void limit_table(const void *value, struct rect area, struct pane_state *state)
 {
     const struct shown_table *shown = value;
-    table_view_limit(&shown->view, below_title(area), state);
+    if (shown->has_chart)
+        chart_limit(&shown->chart, main_area(shown, area), state);
+    else
+        table_view_limit(&shown->view, main_area(shown, area), state);
+}
+
+static bool is_turned(const void *value)
+{
+    const struct shown_table *shown = value;
+    return shown->has_chart && chart_is_upright(&shown->chart);
+}
+
+static uint64_t key_at_cursor(const void *value, const struct pane_state *state)
+{
+    const struct shown_table *shown = value;
+    const struct table_view *view = &shown->view;
+    if (shown->choice != state->choice || state->column >= view->table->column_count)
+        return 0;
+    return column_key(view->table, view->columns[state->column]);
 }
 
 const struct pane tables_pane = {
     .name = "Tables",
     .job = {tables_key, compute_table, release_table},
-    .choice_count = STANDARD_TABLE_COUNT,
+    .count_choices = count_tables,
+    .name_choice = title_of,
     .draw = draw_table,
     .limit = limit_table,
+    .is_turned = is_turned,
+    .column_at_cursor = key_at_cursor,
 };

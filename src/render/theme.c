@@ -102,13 +102,6 @@ static bool parse_style(struct text rest, struct style *style, struct error *err
     return true;
 }
 
-static int colour_at_depth(int colour, enum colour_depth depth)
-{
-    if (depth == COLOURS_NONE)
-        return DEFAULT_COLOUR;
-    return depth == COLOURS_8 && colour >= 8 ? colour_basic(colour) : colour;
-}
-
 static bool set_role(struct theme *theme, int role, struct text value, struct error *err)
 {
     struct style full, basic;
@@ -148,8 +141,8 @@ static bool apply_line(struct theme *theme, struct text line, struct error *err)
         return parse_colours(value, &theme->states, err);
     if (text_is(key, "spare"))
         return parse_colours(value, &theme->spare, err);
-    if (text_is(key, "heat"))
-        return parse_colours(value, &theme->heat, err);
+    if (text_is(key, "series"))
+        return parse_colours(value, &theme->series, err);
 
     struct text pattern = key;
     struct text word = next_word(&pattern);

@@ -80,9 +80,16 @@ static void draw_title(const struct frame *frame)
     pen.x = name.x;
 
     pen.style = role_style(scene, ROLE_BAR_FAINT);
+    if (scene->stage->stored) {
+        size_t count = scene->stage->trace->table_count;
+        pen_printf(&pen, "   %zu table%s, no timeline", count, count == 1 ? "" : "s");
+        return;
+    }
     pen_if_room(&pen, 2, is_wide ? "  view" : "");
     pen.style = role_style(scene, ROLE_BAR);
     pen_if_room(&pen, 1, view_name(scene->view));
+    if (scene->stage->is_connected)
+        pen_if_room(&pen, 1, "connected");
     draw_window(&pen, scene);
     draw_counts(&pen, scene);
 }

@@ -16,7 +16,8 @@ static void act_help(struct app *app, int unused)
 static void act_cancel(struct app *app, int unused)
 {
     (void)unused;
-    app->scene.focus = FOCUS_ROWS;
+    if (!reopen_cancel(app))
+        app->scene.focus = FOCUS_ROWS;
 }
 
 static void act_suspend(struct app *app, int unused)
@@ -53,6 +54,7 @@ const struct action actions[] = {
 
     {"next-view", "v", "Views", "Next view", act_change_view, 1},
     {"previous-view", "V", "Views", "Previous view", act_change_view, -1},
+    {"connected", "C", "Views", "Join a call's pieces", act_toggle_connected, 0},
 
     {"focus", "Tab Shift-Tab", "Pane", "Focus the pane or rows", act_switch_focus, 0},
     {"states", "1", "Pane", "States", act_choose_pane, 0},
@@ -60,7 +62,12 @@ const struct action actions[] = {
     {"next-table", "t", "Pane", "Next table", act_change_table, 1},
     {"previous-table", "T", "Pane", "Previous table", act_change_table, -1},
     {"toggle-pane", "|", "Pane", "Hide or show the pane", act_toggle_pane, 0},
+    {"enlarge-pane", "Z", "Pane", "Pane on the whole screen", act_enlarge_pane, 0},
+    {"chart", "b", "Pane", "Bar chart or numbers", act_toggle_chart, 0},
+    {"switch-column", "i", "Pane", "Column off or on", act_switch_column, 0},
+    {"all-columns", "I", "Pane", "All columns on", act_show_all_columns, 0},
 
+    {"reload", "r", "Program", "Reload the trace", act_reload, 0},
     {"export", "e", "Program", "Export window's tables", act_export, 0},
     {"help", "? F1", "Program", "This help", act_help, 0},
     {"cancel", "Esc", "Program", "Cancel; back to rows", act_cancel, 0},

@@ -19,7 +19,8 @@ const struct action *action_named(const char *name);   /* or NULL */
 const struct action *action_for_key(const char *name); /* or NULL */
 void actions_take_key(struct app *app, const struct key *key);
 
-/* In move_actions.c. With the focus on the pane, moves scroll that. */
+/* In move_actions.c. With the focus on the pane, moves are of its cursor. */
+bool require_timeline(struct app *app); /* says so where there is none */
 void act_zoom(struct app *app, int direction);
 void act_pan(struct app *app, int direction);
 void act_fit_selection(struct app *app, int unused);
@@ -36,4 +37,12 @@ void act_switch_focus(struct app *app, int unused);
 void act_choose_pane(struct app *app, int index);
 void act_toggle_pane(struct app *app, int unused);
 void act_change_table(struct app *app, int direction);
+void act_enlarge_pane(struct app *app, int unused);
+void act_toggle_chart(struct app *app, int unused);
+void act_switch_column(struct app *app, int unused);
+void act_show_all_columns(struct app *app, int unused);
+
+/* In reopen.c. */
+void act_reload(struct app *app, int unused);
+void act_toggle_connected(struct app *app, int unused);
 #endif

@@ -4,6 +4,7 @@
 #define LAYUP_TUI_APP_H
 #include "keyboard.h"
 #include "layup/render/frame.h"
+#include "layup/tui/viewer.h"
 #include "prompt.h"
 #include "work.h"
 
@@ -18,7 +19,11 @@ struct app {
     struct results results;
     struct work *works;                /* all that is running */
     struct work *job_works[JOB_LIMIT]; /* among them, each job's */
+    struct work *reopening;            /* likewise, or NULL */
     struct terminal *terminal;
+
+    const struct viewer_source *source;
+    const struct stage *first_stage;
 
     const struct overlay *overlay; /* or NULL */
     struct prompt prompt;
@@ -34,6 +39,15 @@ struct app {
 
 void app_say(struct app *app, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
 void app_suspend(struct app *app);
+
+/* Takes over a stage that the source's close() can release. The old one is released once no work
+ * that began on it is left, by app_let_go(). */
+void app_replace_stage(struct app *app, const struct stage *stage);
+void app_let_go(struct app *app, const struct stage *stage);
+
+bool reopen_cancel(struct app *app); /* false if there was nothing to cancel */
+bool reopen_has_news(const struct app *app);
+void reopen_describe(const struct app *app, struct pen *pen); /* only while `reopening` is set */
 
 void footer_draw(const struct app *app, struct grid *grid);
 extern const struct overlay help_overlay;

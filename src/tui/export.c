@@ -1,4 +1,4 @@
-/* Saves the window's six tables, exactly as `layup stats --format stats` writes them. */
+/* Saves the window's six tables, or a file's own, as `layup stats --format stats` writes them. */
 #include "app.h"
 #include "layup/analysis/pivot.h"
 #include "layup/analysis/table_writer.h"
@@ -45,15 +45,22 @@ static bool run_export(struct work *work, struct error *err)
 {
     const struct export_work *self = (struct export_work *)work;
     struct inquiry inquiry = scene_inquiry(&self->scene, &work->cancel);
-    struct table *tables[STANDARD_TABLE_COUNT];
-    if (!pivot_compute(&inquiry, standard_tables, STANDARD_TABLE_COUNT, tables, err))
-        return false;
+    const struct stage *stage = self->scene.stage;
+    size_t count = stage->stored ? stage->trace->table_count : STANDARD_TABLE_COUNT;
+    struct table **tables = allocate(count, sizeof *tables);
+    if (!tables)
+        return fail_memory(err);
+    bool ok = stage->stored ? pivot_copy_stored(&inquiry, tables, err)
+                            : pivot_compute(&inquiry, standard_tables, count, tables, err);
 
     struct buffer text = {0};
-    tables_write(tables, STANDARD_TABLE_COUNT, self->scene.window, TABLE_STATS, &text);
-    for (size_t i = 0; i < STANDARD_TABLE_COUNT; i++)
-        table_free(tables[i]);
-    bool ok = save(self, &text, err);
+    if (ok) {
+        tables_write(tables, count, self->scene.window, TABLE_STATS, &text);
+        for (size_t i = 0; i < count; i++)
+            table_free(tables[i]);
+        ok = save(self, &text, err);
+    }
+    free(tables);
     buffer_free(&text);
     return ok;
 }
@@ -62,9 +69,12 @@ static void finish_export(struct app *app, struct work *work)
 {
     struct export_work *self = (struct export_work *)work;
     struct range window = self->scene.window;
-    if (work->has_succeeded) {
-        app_say(app, ROLE_BAR, "Saved %s (--from %s --to %s)", self->path,
-                format_time_exactly(window.from).text, format_time_exactly(window.to).text);
+    if (work->has_succeeded && work->stage->stored) {
+        app_say(app, ROLE_BAR, "Saved %s", self->path);
+    } else if (work->has_succeeded) {
+        app_say(app, ROLE_BAR, "Saved %s (--from %s --to %s%s)", self->path,
+                format_time_exactly(window.from).text, format_time_exactly(window.to).text,
+                work->stage->is_connected ? " --connected" : "");
     } else if (app->is_quitting) {
         *app->failure = work->failure;
         app->has_failed = true;

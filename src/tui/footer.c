@@ -1,5 +1,6 @@
 /* The bottom line: what just happened, or else the keys that matter most now. */
 #include "actions.h"
+#include "layup/render/pane.h"
 
 #include <stdio.h>
 
@@ -11,14 +12,23 @@ struct hint {
 static const struct hint hints_for_rows[] = {
     {"zoom-in", "zoom-out", "zoom"}, {"pan-left", "pan-right", "pan"}, {"next-view", NULL, "view"},
     {"focus", NULL, "pane"},         {"next-table", NULL, "tables"},   {"export", NULL, "export"},
-    {"fit", "fit-run", "fit"},       {"left", "right", "cursor"},      {"down", "up", "row"},
+    {"chart", NULL, "chart"},        {"fit", "fit-run", "fit"},        {"left", "right", "cursor"},
+    {"down", "up", "row"},
 };
 
 static const struct hint hints_for_pane[] = {
-    {"focus", NULL, "rows"},          {"down", "up", "scroll"},
-    {"left", "right", "columns"},     {"next-table", NULL, "next table"},
-    {"export", NULL, "export"},       {"zoom-in", "zoom-out", "zoom"},
-    {"pan-left", "pan-right", "pan"},
+    {"focus", NULL, "rows"},           {"down", "up", "move"},
+    {"left", "right", "columns"},      {"next-table", NULL, "next table"},
+    {"enlarge-pane", NULL, "enlarge"}, {"export", NULL, "export"},
+    {"zoom-in", "zoom-out", "zoom"},   {"pan-left", "pan-right", "pan"},
+};
+
+/* A file of tables has no rows to go back to, so it leaves out the first. */
+static const struct hint hints_for_tables[] = {
+    {"focus", NULL, "rows"},          {"next-table", NULL, "table"},
+    {"chart", NULL, "chart/numbers"}, {"switch-column", NULL, "column off/on"},
+    {"export", NULL, "export"},       {"left", "right", "across"},
+    {"down", "up", "down"},           {"all-columns", NULL, "all on"},
 };
 
 static const struct hint lasting_hints[] = {{"help", NULL, "help"}, {"quit", NULL, "quit"}};
@@ -58,8 +68,16 @@ void footer_draw(const struct app *app, struct grid *grid)
         pen_printf(&pen, " %s", buffer_string(&app->status));
         return;
     }
+    if (app->reopening) {
+        pen.style = theme->roles[ROLE_BAR_WARNING];
+        reopen_describe(app, &pen);
+        return;
+    }
     pen.end -= LASTING_HINTS_WIDTH;
-    if (app->scene.focus == FOCUS_PANE)
+    size_t skipped = app->scene.stage->stored != NULL;
+    if (app->scene.focus == FOCUS_PANE && pane_at(app->scene.pane) == &tables_pane)
+        draw_hints(&pen, theme, hints_for_tables + skipped, COUNT_OF(hints_for_tables) - skipped);
+    else if (app->scene.focus == FOCUS_PANE)
         draw_hints(&pen, theme, hints_for_pane, COUNT_OF(hints_for_pane));
     else
         draw_hints(&pen, theme, hints_for_rows, COUNT_OF(hints_for_rows));

@@ -21,6 +21,12 @@ static void finish_job(struct app *app, struct work *work)
     struct job_work *self = (struct job_work *)work;
     app->job_works[self->job] = NULL;
     self->result.failure = work->failure;
+    if (work->stage != app->scene.stage) {
+        if (self->result.value)
+            job_at(self->job)->release(self->result.value);
+        free(self);
+        return;
+    }
     if (work->has_succeeded || !is_cancelled(&work->cancel)) {
         results_put(&app->results, self->job, &self->result);
         app->needs_drawing = true;
@@ -53,7 +59,7 @@ static void start_job(struct app *app, size_t job, uint64_t key)
 void jobs_update(struct app *app)
 {
     for (size_t job = 0; job_at(job); job++) {
-        uint64_t key = job_at(job)->key(&app->scene);
+        uint64_t key = job_key(job_at(job), &app->scene);
         struct job_work *running = (struct job_work *)app->job_works[job];
         if (running && running->result.key != key)
             atomic_store(&running->work.cancel, true);

@@ -5,9 +5,17 @@
 enum { PAN_PARTS = 4 }; /* a pan moves by about one of this many parts of the window */
 static const int64_t all_the_way = INT32_MAX;
 
+bool require_timeline(struct app *app)
+{
+    if (app->scene.stage->stored)
+        app_say(app, ROLE_BAR, "This file holds finished tables, and no timeline");
+    return !app->scene.stage->stored;
+}
+
 void act_zoom(struct app *app, int direction)
 {
-    scene_zoom(&app->scene, direction > 0);
+    if (require_timeline(app))
+        scene_zoom(&app->scene, direction > 0);
 }
 
 /* By whole cells, so that the picture slides without changing. */
@@ -15,12 +23,15 @@ void act_pan(struct app *app, int direction)
 {
     int width = MAX(app->scene.layout.bars.width, PAN_PARTS);
     int64_t ns = scale_down(range_length(app->scene.window), width / PAN_PARTS, width);
-    scene_pan(&app->scene, direction * MAX(ns, 1));
+    if (require_timeline(app))
+        scene_pan(&app->scene, direction * MAX(ns, 1));
 }
 
 void act_fit_selection(struct app *app, int unused)
 {
     (void)unused;
+    if (!require_timeline(app))
+        return;
     struct pick pick;
     struct error err;
     if (!scene_pick(&app->scene, NULL, &pick, &err))
@@ -34,13 +45,14 @@ void act_fit_selection(struct app *app, int unused)
 void act_fit_run(struct app *app, int unused)
 {
     (void)unused;
-    app->scene.window = scene_whole_run(&app->scene);
+    if (require_timeline(app))
+        app->scene.window = scene_whole_run(&app->scene);
 }
 
 static void move_down(struct app *app, int64_t lines)
 {
     if (app->scene.focus == FOCUS_PANE)
-        pane_scroll(&app->scene, &app->results, lines, 0);
+        pane_move(&app->scene, &app->results, lines, 0);
     else
         scene_step_bands(&app->scene, lines);
 }
@@ -70,7 +82,7 @@ void act_row_end(struct app *app, int direction)
 void act_step_sideways(struct app *app, int direction)
 {
     if (app->scene.focus == FOCUS_PANE)
-        pane_scroll(&app->scene, &app->results, 0, direction);
+        pane_move(&app->scene, &app->results, 0, direction);
     else
         scene_step_cursor(&app->scene, direction);
 }
@@ -78,7 +90,7 @@ void act_step_sideways(struct app *app, int direction)
 void act_time_end(struct app *app, int direction)
 {
     if (app->scene.focus == FOCUS_PANE)
-        pane_scroll(&app->scene, &app->results, 0, direction * all_the_way);
+        pane_move(&app->scene, &app->results, 0, direction * all_the_way);
     else
         scene_go_to_time(&app->scene, direction < 0 ? 0 : scene_whole_run(&app->scene).to - 1);
 }
@@ -86,5 +98,6 @@ void act_time_end(struct app *app, int direction)
 void act_change_view(struct app *app, int direction)
 {
     int view = ((int)app->scene.view + VIEW_COUNT + direction) % VIEW_COUNT;
-    scene_set_view(&app->scene, (enum view)view);
+    if (require_timeline(app))
+        scene_set_view(&app->scene, (enum view)view);
 }

@@ -97,6 +97,8 @@ static void take_events(struct loop *loop)
     for (int number; (number = signals_next()) != 0;)
         take_signal(loop, number);
     work_collect(app);
+    if (reopen_has_news(app))
+        app->needs_drawing = true;
 
     for (struct key key; !app->is_quitting;) {
         if (keyboard_next(loop->keyboard, &key))
@@ -140,7 +142,8 @@ static bool run_loop(struct loop *loop, struct error *err)
     return !app->has_failed;
 }
 
-bool viewer_run(const struct scene *start, const char *notice, struct error *err)
+bool viewer_run(const struct scene *start, const struct viewer_source *source, const char *notice,
+                struct error *err)
 {
     const char *type = terminfo_name();
     if (!type)
@@ -150,6 +153,8 @@ bool viewer_run(const struct scene *start, const char *notice, struct error *err
 
     struct loop loop = {.app = {.scene = *start, .failure = err}, .keyboard = keyboard_new(type)};
     struct app *app = &loop.app;
+    app->source = source;
+    app->first_stage = start->stage;
     app->scene.is_interactive = true;
     if (notice)
         app_say(app, ROLE_BAR_WARNING, "%s", notice);
@@ -163,6 +168,8 @@ bool viewer_run(const struct scene *start, const char *notice, struct error *err
     keyboard_free(loop.keyboard);
     grid_free(&loop.grid);
     results_free(&app->results);
+    if (app->scene.stage != start->stage)
+        source->close(app->scene.stage);
     buffer_free(&app->status);
     if (loop.fatal_signal)
         raise(loop.fatal_signal);

@@ -12,6 +12,7 @@ static void *run_work(void *context)
 
 void work_start(struct app *app, struct work *work)
 {
+    work->stage = app->scene.stage;
     work->next = app->works;
     app->works = work;
     work->has_thread = pthread_create(&work->thread, NULL, run_work, work) == 0;
@@ -25,7 +26,12 @@ static void finish(struct app *app, struct work **link)
     *link = work->next;
     if (work->has_thread)
         pthread_join(work->thread, NULL);
+
+    /* A stage that finishing itself replaces is let go of there. */
+    const struct stage *retired = work->stage != app->scene.stage ? work->stage : NULL;
     work->finish(app, work);
+    if (retired)
+        app_let_go(app, retired);
 }
 
 void work_collect(struct app *app)

@@ -17,6 +17,7 @@ struct work {
     bool has_succeeded;
     struct error failure;
 
+    const struct stage *stage; /* the scene's at the start; it is kept alive for the work */
     atomic_bool is_done;
     bool has_thread;
     pthread_t thread;

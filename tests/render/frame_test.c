@@ -23,7 +23,7 @@ static void set_up(struct fixture *fixture, struct store *store, enum colour_dep
     struct buffer problems = {0};
     *fixture = (struct fixture){.store = store, .theme = theme_load(NULL, depth, &problems, &err)};
     require(fixture->theme && problems.size == 0);
-    struct stage_request request = {store, fixture->theme, true, "test", NULL, NULL, 3};
+    struct stage_request request = {store, fixture->theme, true, "test", NULL, NULL, 3, false};
     require_ok(fixture->stage = stage_new(&request, &err), &err);
     struct range run = {0, store_trace(store)->span};
     fixture->scene = scene_new(fixture->stage, run, VIEW_RANK_THREAD, 105, 4);
@@ -225,10 +225,12 @@ static void move_at_random(struct fixture *fixture, uint64_t *seed)
     if (move == 5)
         scene_step_bands(scene, direction * 7);
     if (move == 6)
-        pane_scroll(scene, &fixture->results, direction * 9, direction);
+        pane_move(scene, &fixture->results, direction * 9, direction);
     scene->focus = (enum focus)random_below(seed, 2);
     scene->pane = random_below(seed, 2);
-    scene->panes[1].choice = random_below(seed, tables_pane.choice_count);
+    scene->panes[1].choice = random_below(seed, tables_pane.count_choices(scene));
+    scene->panes[1].is_chart = random_below(seed, 2);
+    scene->is_pane_enlarged = random_below(seed, 2);
     scene->is_interactive = random_below(seed, 2);
 }
 
@@ -282,6 +284,117 @@ static void zooming_keeps_the_cursor_and_comes_back(void **state)
     tear_down(&fixture);
 }
 
+/* In eighths of a cell, below the tabs, and without the legend's swatches. */
+static int area_in(const struct fixture *fixture, const char *state)
+{
+    int wanted = colour(fixture, state), eighths = 0;
+    int first = fixture->scene.layout.pane.y * fixture->grid.width;
+    for (int i = first; i < fixture->grid.width * fixture->grid.height; i++) {
+        struct cell cell = fixture->grid.cells[i];
+        int left =
+            cell.character >= U'▉' && cell.character <= U'▏' ? (int)(U'▐' - cell.character) : 0;
+        eighths += (cell.style.foreground == wanted) * left;
+        eighths += (cell.style.background == wanted) * (8 - left);
+    }
+    return eighths;
+}
+
+static void a_chart_is_to_scale_and_rescales(void **state)
+{
+    (void)state;
+    struct fixture fixture;
+    set_up(&fixture,
+           open_content(TEXT(HEADER "0,0,0,work,0,700\n0,0,0,wait,700,1000\n1,0,0,wait,0,200\n")),
+           COLOURS_256);
+    struct scene *scene = &fixture.scene;
+    scene->height = 24;
+    scene->focus = FOCUS_PANE;
+    scene->pane = pane_index(&tables_pane);
+    scene->panes[scene->pane] = (struct pane_state){.choice = 1, .is_chart = true};
+    render(&fixture);
+    int work = area_in(&fixture, "work"), wait = area_in(&fixture, "wait");
+    assert_true(work > 1000 && fabs((double)wait / work - 5.0 / 7) < 0.005);
+
+    /* The longest bar, of 300 ns, now has the length that 1000 ns had. */
+    column_set_toggle(&scene->switched_off, pane_column_at_cursor(scene, &fixture.results));
+    render(&fixture);
+    assert_int_equal(area_in(&fixture, "work"), 0);
+    assert_true(fabs((double)area_in(&fixture, "wait") / wait - 10.0 / 3) < 0.02);
+    tear_down(&fixture);
+}
+
+static void many_bins_and_columns_fit_any_size(void **state)
+{
+    (void)state;
+    struct buffer text = {0};
+    buffer_add_string(&text, "Time Bin/node\t0\t1\n");
+    for (int bin = 1; bin <= 3000; bin++)
+        buffer_printf(&text, "%d.000000\t%d.000000\t0.000000\n", bin, bin % 7);
+    buffer_add_string(&text, "\fnode/type");
+    for (int column = 0; column < 3000; column++)
+        buffer_printf(&text, "\ts%d", column);
+    buffer_add_string(&text, "\n0");
+    for (int column = 0; column < 3000; column++)
+        buffer_printf(&text, "\t%d.500000", column);
+    buffer_add_byte(&text, '\n');
+    struct fixture fixture;
+    set_up(&fixture, open_content(buffer_text(&text)), COLOURS_256);
+    buffer_free(&text);
+
+    uint64_t seed = 5;
+    struct scene *scene = &fixture.scene;
+    struct pane_state *pane = &scene->panes[scene->pane];
+    for (int round = 0; round < 120; round++) {
+        scene->is_interactive = true;
+        scene->width = 1 + (int)random_below(&seed, round % 2 ? 14 : 200);
+        scene->height = 4 + (int)random_below(&seed, round % 3 ? 50 : 5);
+        pane->choice = random_below(&seed, 2);
+        pane->is_chart = random_below(&seed, 4);
+        render(&fixture);
+        pane_move(scene, &fixture.results, 5000, 5000);
+        assert_int_equal(pane->row, pane->choice ? 0 : 2999);
+        assert_int_equal(pane->column, pane->choice ? 2999 : 1);
+        render(&fixture);
+    }
+    tear_down(&fixture);
+}
+
+static void no_result_passes_for_another_stage(void **state)
+{
+    (void)state;
+    struct fixture first, second;
+    set_up(&first, open_content(TEXT(HEADER "0,0,0,work,0,100\n")), COLOURS_256);
+    set_up(&second, open_content(TEXT(HEADER "0,0,0,rest,0,100\n")), COLOURS_256);
+    first.scene.width = 130;
+    first.scene.height = 24;
+    render(&first);
+    scene_set_stage(&first.scene, second.stage);
+    int needed = 0;
+    for (size_t i = 0; job_at(i); i++) {
+        bool is_needed = job_key(job_at(i), &first.scene) != 0;
+        assert_int_equal(results_lack(&first.results, i, &first.scene), is_needed);
+        needed += is_needed;
+    }
+    assert_true(needed >= 4);
+    tear_down(&first);
+    tear_down(&second);
+}
+
+static void rows_fill_the_height(void **state)
+{
+    (void)state;
+    struct fixture fixture;
+    set_up(&fixture, open_trace(source_path("sample-logs/heat.csv.gz")), COLOURS_256);
+    for (fixture.scene.height = 20; fixture.scene.height < 90; fixture.scene.height++) {
+        render(&fixture);
+        int lines = fixture.scene.layout.bars.height, blank = 0;
+        while (style_equal(bar_cell(&fixture, 50, lines - 1 - blank)->style, PLAIN_STYLE))
+            blank++;
+        assert_in_range(blank, 0, 2);
+    }
+    tear_down(&fixture);
+}
+
 static void a_theme_reports_bad_lines_and_applies_the_rest(void **state)
 {
     (void)state;
@@ -314,6 +427,10 @@ int main(void)
         cmocka_unit_test(zoomed_in_bars_have_edges_seams_and_names),
         cmocka_unit_test(any_size_and_any_move),
         cmocka_unit_test(zooming_keeps_the_cursor_and_comes_back),
+        cmocka_unit_test(a_chart_is_to_scale_and_rescales),
+        cmocka_unit_test(many_bins_and_columns_fit_any_size),
+        cmocka_unit_test(no_result_passes_for_another_stage),
+        cmocka_unit_test(rows_fill_the_height),
         cmocka_unit_test(a_theme_reports_bad_lines_and_applies_the_rest),
         cmocka_unit_test(names_stay_text),
     };

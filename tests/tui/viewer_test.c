@@ -206,7 +206,102 @@ static void a_piped_trace_without_cpus(void **state)
     pty_expect(pty, "does not say which cpu");
     pty_type(pty, "jlfGv");
     pty_expect(pty, "view rank ");
+    pty_type(pty, "r");
+    pty_expect(pty, "is a pipe");
     quit(pty);
+}
+
+static void a_chart_is_one_key_away(void **state)
+{
+    (void)state;
+    struct pty *pty = open_sample(160, 30, "");
+    pty_type(pty, "bt");
+    pty_expect(pty, "2/6 node:thread/type");
+    pty_type(pty, "Z");
+    pty_expect_no(pty, "rank 0");
+    pty_expect(pty, "node1:0  ■ stencil");
+    pty_type(pty, "jl");
+    pty_expect(pty, "node1:1  ■ omp_barrier");
+    pty_type(pty, "i");
+    pty_expect(pty, "□ omp_barrier");
+    pty_type(pty, "tt");
+    pty_expect(pty, "4/6 node/type");
+    pty_expect(pty, "□ omp_barrier");
+    pty_type(pty, "Z");
+    pty_expect(pty, "rank 0");
+    quit(pty);
+}
+
+static void a_file_of_tables_gets_the_whole_screen(void **state)
+{
+    (void)state;
+    static const char tables[] = "node/type/sum(duration)\tMPI_Wait\tRunning\n"
+                                 "0\t1.000000\t7.000000\n1\t2.000000\t3.000000\n"
+                                 "\fTime Bin/node/sum(duration)\t0\t1\n"
+                                 "5.000000\t0.250000\t1.500000\n10.000000\t0.750000\t0.500000\n";
+    scratch_file("two.stats", text_of(tables));
+    struct pty *pty = pty_start(80, 24, "exec \"$LAYUP\" two.stats");
+    pty_expect(pty, "2 tables, no timeline");
+    pty_expect(pty, "7.000000 s  87.5% of 8.000 s");
+    pty_type(pty, "i");
+    pty_expect(pty, "switched off");
+    pty_expect_no(pty, "8.000 s");
+    pty_type(pty, "Ib");
+    pty_expect(pty, "3.000000");
+    pty_type(pty, "w");
+    pty_expect(pty, "finished tables, and no timeline");
+    pty_type(pty, "bt");
+    pty_expect(pty, "▲");
+    pty_type(pty, "lj");
+    pty_expect(pty, "to 10.000000 s  ■ node 1  0.500000 s");
+    pty_type(pty, "e\r");
+    pty_expect(pty, "Saved two-2.stats");
+    quit(pty);
+    assert_string_equal(file_content(scratch_path("two-2.stats")).data, tables);
+}
+
+#define GROWING "rank,state,start_ns,end_ns\n1,work,0,4000\n2,rest,0,4000\n"
+
+static void reloading_keeps_the_place(void **state)
+{
+    (void)state;
+    const char *path = scratch_file("grows.csv", TEXT(GROWING));
+    struct pty *pty = pty_start(130, 24, "exec \"$LAYUP\" grows.csv --view rank");
+    pty_expect(pty, "q quit");
+    pty_type(pty, "jwC");
+    pty_expect(pty, "no call in pieces");
+    pty_expect(pty, "1.000 us – 3.000 us of 4.000 us");
+    scratch_file("grows.csv", TEXT(GROWING "0,fresh,0,8000\n"));
+    pty_type(pty, "r");
+    pty_expect(pty, "Reloaded: 3 intervals");
+    pty_expect(pty, "1.000 us – 3.000 us of 8.000 us");
+    pty_expect(pty, "fresh");
+    pty_expect(pty, "rank 2");
+
+    unlink(path);
+    pty_type(pty, "r");
+    pty_expect(pty, "Not opened again");
+    pty_expect(pty, "fresh");
+    quit(pty);
+}
+
+static void reloading_is_safe_beside_other_work(void **state)
+{
+    (void)state;
+    struct pty *pty = open_sample(160, 44, "");
+    pty_type(pty, "r\033[27u"); /* an Escape that needs no pause is taken before any result */
+    pty_expect(pty, "Cancelled");
+    for (int i = 0; i < 12; i++) {
+        pty_type(pty, "?");
+        pty_expect(pty, "Any key closes");
+        pty_type(pty, i % 2 ? " wrdvb" : " sratv");
+        pty_expect_no(pty, "Any key closes");
+    }
+    pty_type(pty, "r");
+    pty_expect(pty, "Reloaded: 15,744 intervals");
+    pty_type(pty, "wre\025raced.stats\r");
+    quit(pty);
+    assert_contains(file_content(scratch_path("raced.stats")).data, "node/cpu");
 }
 
 static void no_key_or_name_is_used_twice(void **state)
@@ -235,6 +330,10 @@ int main(void)
         cmocka_unit_test(pastes_and_clicks_are_not_keys),
         cmocka_unit_test(odd_terminals_work),
         cmocka_unit_test(a_piped_trace_without_cpus),
+        cmocka_unit_test(a_chart_is_one_key_away),
+        cmocka_unit_test(a_file_of_tables_gets_the_whole_screen),
+        cmocka_unit_test(reloading_keeps_the_place),
+        cmocka_unit_test(reloading_is_safe_beside_other_work),
         cmocka_unit_test(no_key_or_name_is_used_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,13 +16,18 @@ enum { JOB_LIMIT = 32 };
 /* Every job, counted from 0; NULL past the last. */
 const struct job *job_at(size_t index);
 
+/* The job's key joined with the stage's generation, so that no result passes for another stage's.
+ */
+uint64_t job_key(const struct job *job, const struct scene *scene);
+
 struct result {
     uint64_t key;
     void *value; /* NULL if the job failed, and then `failure` says why */
     struct error failure;
 };
 
-/* The latest result of each job. Zeroed, there are none. */
+/* The latest result of each job. Zeroed, there are none. They may point into their stage: free
+ * them when it is replaced. */
 struct results {
     struct result of_job[JOB_LIMIT];
 };

@@ -4,14 +4,15 @@
 #define LAYUP_RENDER_SCENE_H
 #include "layup/render/stage.h"
 
-enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8 };
+enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256 };
 
 /* Where each part lies. One that has no room has no height. */
 struct layout {
     struct rect title, strip, axis, labels, bars, legend, pick, footer;
     struct rect tabs, pane;
     bool can_dock; /* there is room for the pane beside the rows; else it opens over them */
-    int pitch;     /* lines from one band to the next */
+    bool has_only_pane;
+    int pitch; /* the fewest lines from one band to the next */
     int band_height;
     size_t page; /* how many bands fit; at least 1 */
 };
@@ -19,9 +20,20 @@ struct layout {
 enum focus { FOCUS_ROWS, FOCUS_PANE };
 
 struct pane_state {
-    size_t choice;    /* which of its tables */
-    size_t top, left; /* how far it is scrolled */
+    size_t choice;      /* which of its tables */
+    size_t row, column; /* its cursor, in the order shown */
+    size_t top, left;   /* how far it is scrolled */
+    bool is_chart;
 };
+
+/* Columns by what they stand for, so that a choice holds for other windows and tables. */
+struct column_set {
+    uint64_t keys[COLUMN_SET_LIMIT];
+    size_t count;
+};
+
+bool column_set_has(const struct column_set *set, uint64_t key);
+bool column_set_toggle(struct column_set *set, uint64_t key); /* false if it is full */
 
 struct scene {
     const struct stage *stage;
@@ -36,7 +48,9 @@ struct scene {
     enum focus focus;
     size_t pane;
     bool hides_pane;
+    bool is_pane_enlarged; /* over the whole screen, for as long as it has the focus */
     struct pane_state panes[PANE_LIMIT];
+    struct column_set switched_off; /* in the Tables pane */
 
     struct layout layout; /* follows from the rest */
 };
@@ -65,6 +79,10 @@ void scene_go_to_time(struct scene *scene, int64_t time);  /* pans if it must */
 void scene_step_cursor(struct scene *scene, int columns);  /* likewise */
 void scene_step_bands(struct scene *scene, int64_t bands); /* stops at either end */
 void scene_set_view(struct scene *scene, enum view view);  /* costs a scene_pick() */
+
+/* Keeps the window, the view and the cursor, as far as the new trace has them; a window on the
+ * whole run stays so. The old stage must still be alive. O(rows). */
+void scene_set_stage(struct scene *scene, const struct stage *stage);
 
 /* The innermost interval at the cursor, or else the first that begins in the cursor's cell. */
 struct pick {

@@ -1,4 +1,5 @@
-/* What stays the same while a trace is looked at. It never changes, so any thread may read it. */
+/* What stays the same while a trace is looked at. It never changes, so any thread may read it; to
+ * change something, make a new one and give it to scene_set_stage(). */
 #ifndef LAYUP_RENDER_STAGE_H
 #define LAYUP_RENDER_STAGE_H
 #include "layup/analysis/selection.h"
@@ -28,9 +29,11 @@ struct stage_request {
     const char *row_pattern;  /* the rows to show, or NULL */
     const char *hide_pattern; /* the states to hide, or NULL */
     unsigned jobs;            /* 0 for workers_default() */
+    bool is_connected;        /* the store was read with the pieces of calls joined */
 };
 
 struct stage {
+    uint64_t generation; /* no two stages have the same */
     struct store *store;
     const struct trace *trace;
     const struct theme *theme;
@@ -38,6 +41,8 @@ struct stage {
     const char *title;
     unsigned jobs;
     bool *hidden_states; /* as in struct selection */
+    bool is_connected, has_pieces;
+    struct stored_states *stored; /* only for a file of tables, which has no timeline */
     struct palette *palette;
     struct lineup lineups[VIEW_COUNT];
 };

@@ -25,8 +25,10 @@ enum role {
     ROLE_COUNT
 };
 
+enum { COLOUR_LIST_LIMIT = 32 };
+
 struct colours {
-    int items[32];
+    int items[COLOUR_LIST_LIMIT];
     size_t count; /* at least 1 */
 };
 
@@ -39,7 +41,7 @@ struct colour_rule {
 struct theme {
     enum colour_depth depth;
     struct style roles[ROLE_COUNT];
-    struct colours states, spare, heat;
+    struct colours states, spare, series;
     ARRAY(struct colour_rule) rules; /* the last that matches wins */
     struct arena arena;
 };

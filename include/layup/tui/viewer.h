@@ -7,7 +7,26 @@
 /* What the terminal that TERM names can show. Touches nothing. */
 enum colour_depth viewer_colour_depth(void);
 
+/* How the trace is to be opened again. */
+struct reopening {
+    bool is_connected;
+    const atomic_bool *cancel;
+    void (*progress)(void *context, const char *line); /* from any thread, until open() returns */
+    void *context;
+};
+
+/* Where new stages come from. */
+struct viewer_source {
+    /* Runs on a thread of its own, perhaps beside a cancelled call, and must not print. */
+    const struct stage *(*open)(void *context, const struct reopening *request, struct error *err);
+    void (*close)(const struct stage *stage); /* one that open() gave */
+    void *context;
+    const char *pipe_name; /* an input that can be read only once, or NULL */
+};
+
 /* Returns when the user quits. A signal that ends the program does so, once the terminal is
- * restored. Fails with ERROR_DAMAGED if the store turns out to be. `notice` may be NULL. */
-bool viewer_run(const struct scene *start, const char *notice, struct error *err);
+ * restored. Fails with ERROR_DAMAGED if the store turns out to be. The first stage stays the
+ * caller's. `notice` may be NULL. */
+bool viewer_run(const struct scene *start, const struct viewer_source *source, const char *notice,
+                struct error *err);
 #endif

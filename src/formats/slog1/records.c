@@ -16,6 +16,8 @@ struct slog1_state {
     uint32_t thread, kind;
     int64_t outer_first; /* orders states with the very same times */
     size_t attributes_at, attributes_size;
+    uint16_t type;
+    uint8_t piece;
     bool is_flat;
 };
 
@@ -124,10 +126,13 @@ bool slog1_records_add(struct slog1_records *records, struct text record, uint64
     struct slog1_state state = {
         .time = time,
         .thread = slog1_thread_of(tables, places[0].node, places[0].thread),
-        .kind = kind_at(tables, type, places[0], piece),
+        /* A connected call takes the kind of its first piece, and does not go on. */
+        .kind = kind_at(tables, type, places[0], records->connects ? piece | PIECE_HAS_END : piece),
         .outer_first =
             records->parents_come_last && !type->is_flat ? -(int64_t)offset : (int64_t)offset,
         .attributes_at = records->attributes.size,
+        .type = type_number,
+        .piece = piece,
         .is_flat = type->is_flat,
     };
     add_arguments(records, type, shape & RECORD_IS_FIXED, &fields);
@@ -137,8 +142,33 @@ bool slog1_records_add(struct slog1_records *records, struct text record, uint64
     return true;
 }
 
-static void emit_state(struct sink *sink, const struct slog1_state *state, struct text attributes)
+/* A call whose first piece is missing begins at its earliest one, and stays marked as continued. */
+static void connect_piece(struct calls *calls, const struct slog1_state *state,
+                          struct text attributes)
 {
+    struct call *call =
+        state->piece & PIECE_HAS_BEGIN ? NULL : calls_find(calls, state->thread, state->type);
+    if (!call)
+        call = calls_begin(calls, state->thread, state->type, state->kind, state->time.from);
+    if (!call)
+        return;
+    if (attributes.size && call->attributes.size <= ATTRIBUTES_LIMIT) {
+        buffer_add_string(&call->attributes, call->attributes.size ? "," : "");
+        buffer_add_text(&call->attributes, attributes);
+    }
+    sink_note_time(calls->sink, state->time.to);
+    if (state->piece & PIECE_HAS_END)
+        calls_end(calls, call, state->time.to);
+}
+
+static void emit_state(struct slog1_records *records, const struct slog1_state *state,
+                       struct text attributes)
+{
+    if (records->connects) {
+        connect_piece(&records->calls, state, attributes);
+        return;
+    }
+    struct sink *sink = records->tables->sink;
     struct detail detail = {.attributes = attributes};
     sink_interval(sink, state->thread, state->kind, state->time, attributes.size ? &detail : NULL);
 }
@@ -168,7 +198,7 @@ static bool hold_piece(struct slog1_records *records, struct slog1_state piece,
     } else {
         struct slog1_held *previous = &records->held.items[index];
         trim_overlap(&previous->state.time, &piece.time);
-        emit_state(records->tables->sink, &previous->state, buffer_text(&previous->attributes));
+        emit_state(records, &previous->state, buffer_text(&previous->attributes));
     }
     struct slog1_held *held = &records->held.items[index];
     held->state = piece;
@@ -196,7 +226,7 @@ void slog1_records_end_batch(struct slog1_records *records)
         struct text attributes = {buffer_string(&records->attributes) + state->attributes_at,
                                   state->attributes_size};
         if (!state->is_flat)
-            emit_state(sink, state, attributes);
+            emit_state(records, state, attributes);
         else if (!hold_piece(records, *state, attributes))
             sink_out_of_memory(sink);
     }
@@ -208,9 +238,10 @@ void slog1_records_finish(struct slog1_records *records)
 {
     for (size_t i = 0; i < records->held.count; i++) {
         struct slog1_held *held = &records->held.items[i];
-        emit_state(records->tables->sink, &held->state, buffer_text(&held->attributes));
+        emit_state(records, &held->state, buffer_text(&held->attributes));
         buffer_free(&held->attributes);
     }
+    calls_finish(&records->calls);
     free(records->held.items);
     free(records->batch.items);
     map_free(&records->held_indexes);

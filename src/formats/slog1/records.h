@@ -1,13 +1,15 @@
 /* Turns the records of a SLOG-1 file into intervals and arrows. */
 #ifndef LAYUP_FORMATS_SLOG1_RECORDS_H
 #define LAYUP_FORMATS_SLOG1_RECORDS_H
-#include "layup/base/buffer.h"
+#include "../mpe/calls.h"
 #include "tables.h"
 
-/* Start with the first two members set, and the rest zeroed. */
+/* Start with the first three members and the sink of `calls` set, and the rest zeroed. */
 struct slog1_records {
     struct slog1_tables *tables;
     bool parents_come_last; /* the file is in order of end time */
+    bool connects;          /* the pieces of a call become one interval */
+    struct calls calls;     /* whose last piece is still to come */
 
     ARRAY(struct slog1_state) batch;
     struct buffer attributes;      /* of the batch */

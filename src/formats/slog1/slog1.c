@@ -140,9 +140,13 @@ static bool read_directory(struct frames *frames, uint64_t offset)
     return true;
 }
 
-static bool read_events(struct slog1_tables *tables, const struct header *header, struct error *err)
+static bool read_events(struct slog1_tables *tables, const struct header *header, bool connects,
+                        struct error *err)
 {
-    struct slog1_records records = {.tables = tables, .parents_come_last = header->by_end};
+    struct slog1_records records = {.tables = tables,
+                                    .parents_come_last = header->by_end,
+                                    .connects = connects,
+                                    .calls = {.sink = tables->sink}};
     struct frames frames = {.records = &records,
                             .frame_size = header->frame_size,
                             .window = malloc(WINDOW_SIZE),
@@ -182,7 +186,7 @@ static bool read_slog1(const struct reading *reading, struct error *err)
         return fail(err, "no record was ever written to this SLOG-1 file; convert the log again");
 
     slog1_tables_read(&tables, &header.sections);
-    bool ok = read_events(&tables, &header, err);
+    bool ok = read_events(&tables, &header, reading->options->connected, err);
     slog1_tables_free(&tables);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "tables.h"
 
 #include "../colour_names.h"
+#include "../mpe/common.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -198,6 +199,14 @@ static void find_name(struct slog1_tables *tables, struct slog1_type *type, uint
     sink_warn(tables->sink, AT_NOWHERE, 0, "a state has no name, and goes by its type number");
 }
 
+static struct text category_of(const struct slog1_type *type)
+{
+    struct text name = text_of(type->name), class_name = text_of(type->class_name);
+    bool is_mpi = text_is(class_name, "MPI_state") || is_mpi_call(name) ||
+                  (text_is(class_name, "state") && is_old_mpi_call(name));
+    return is_mpi ? TEXT("MPI") : class_name;
+}
+
 const struct slog1_type *slog1_type_of(struct slog1_tables *tables, uint16_t type, uint8_t piece)
 {
     struct slog1_type *found = type_at(tables, type_key(type, piece));
@@ -206,7 +215,7 @@ const struct slog1_type *slog1_type_of(struct slog1_tables *tables, uint16_t typ
     if (!found->name)
         find_name(tables, found, type);
     found->state = sink_state(tables->sink, text_of(found->name));
-    found->category = sink_category(tables->sink, text_of(found->class_name));
+    found->category = sink_category(tables->sink, category_of(found));
     if (found->colour != NO_COLOUR)
         sink_colour_state(tables->sink, found->state, found->colour);
     return found;

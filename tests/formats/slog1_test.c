@@ -1,4 +1,4 @@
-#include "support/reading.h"
+#include "support/binary_file.h"
 
 #include "formats/colour_names.h"
 
@@ -155,7 +155,7 @@ static void each_record_is_read_once_with_all_that_it_says(void **state)
 
     uint32_t recv = trace_find_state(trace, "recv");
     assert_int_equal(trace->states[recv].colour, 0x000080);
-    assert_string_equal(trace->categories[trace->states[recv].category], "MPI_state");
+    assert_string_equal(trace->categories[trace->states[recv].category], "MPI");
     assert_int_equal(trace->states[trace_find_state(trace, "run")].colour, NO_COLOUR);
     for (const struct kind *kind = trace->kinds; kind < trace->kinds + trace->kind_count; kind++)
         if (kind->state == recv)
@@ -197,6 +197,33 @@ static void a_rounded_microsecond_makes_no_nesting(void **state)
                         "1:0 recv 21000 98000\n1:0 run 98000 150000\n");
     assert_string_equal(warnings_of(store), "");
     store_close(store);
+}
+
+static void connected_pieces_are_one_interval(void **state)
+{
+    const struct record records[] = {
+        {STATE, RECV, FIRST_PIECE, 0, 10, 0, 2, .argument_count = 1, .arguments = {7}},
+        {STATE, RUNNING, WHOLE, 10, 20, 0, 2},
+        {STATE, RECV, 0, 30, 40, 0, 3},
+        {STATE, RECV, LAST_PIECE, 90, 120, 0, 3, .argument_count = 1, .arguments = {5}},
+        {STATE, RECV, FIRST_PIECE, 130, 140, 0, 2},
+        {STATE, RECV, 0, 150, 160, 0, 3},
+    };
+    struct buffer file = write_file(false, records, COUNT_OF(records));
+    const char *path = scratch_file("pieces", buffer_text(&file));
+    struct import_request request = {
+        .paths = &path, .path_count = 1, .jobs = 1, .reading.connected = true};
+    struct error err;
+    struct store *store = open_trace_with(request, &err);
+    require_ok(store, &err);
+    assert_string_equal(intervals_of(store),
+                        "1:0 recv 0 120000\n1:0 run 10000 20000\n1:0 recv 130000 160000\n");
+    assert_string_equal(
+        details_of(store),
+        "recv/MPI {\"tag\":7,\"argument 1\":5}\nrun/Program_state {}\nrecv/MPI unfinished {}\n");
+    assert_int_equal(store_trace(store)->rows[VIEW_NODE_CPU].count, 1);
+    store_close(store);
+    buffer_free(&file);
 }
 
 static void mpe_states_nest_and_have_no_cpu(void **state)
@@ -286,6 +313,7 @@ int main(void)
         cmocka_unit_test(each_record_is_read_once_with_all_that_it_says),
         cmocka_unit_test(variable_arguments_and_unnamed_types_are_kept),
         cmocka_unit_test(a_rounded_microsecond_makes_no_nesting),
+        cmocka_unit_test(connected_pieces_are_one_interval),
         cmocka_unit_test(mpe_states_nest_and_have_no_cpu),
         cmocka_unit_test(a_frame_may_be_larger_than_what_is_read_at_once),
         cmocka_unit_test(a_cut_file_keeps_what_precedes_the_cut),

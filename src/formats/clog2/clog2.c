@@ -90,9 +90,11 @@ static bool read_clog2(const struct reading *reading, struct error *err)
     struct clog2_definitions definitions = {.sink = reading->sinks[0]};
     struct clog2_records records = clog2_records_start(block, block_size);
     struct clog2_record record;
+    block->is_looking_ahead = true;
     while (!sink_stopped(definitions.sink) && clog2_records_next(&records, &record))
         clog2_define(&definitions, &record);
 
+    block->is_looking_ahead = false;
     bool ok = read_events(&definitions, clog2_records_start(block, block_size), err);
     clog2_definitions_free(&definitions);
     free(block);

@@ -1,6 +1,7 @@
 #include "section.h"
 
 #include "layup/base/array.h"
+#include "layup/base/file.h"
 
 struct section *section_new(struct input *input, enum byte_order order)
 {
@@ -9,6 +10,7 @@ struct section *section_new(struct input *input, enum byte_order order)
         return NULL;
     section->input = input;
     section->order = order;
+    section->is_looking_ahead = false;
     section_move(section, 0, 0);
     return section;
 }
@@ -27,9 +29,14 @@ static void refill(struct section *section)
     memmove(section->buffer, section->buffer + section->buffered_at, section->buffered);
     section->buffered_at = 0;
     size_t wanted = (size_t)MIN(section->end - section->offset, sizeof section->buffer);
-    section->buffered +=
-        input_read_at(section->input, section->offset + section->buffered,
-                      section->buffer + section->buffered, wanted - section->buffered);
+    size_t size = wanted - section->buffered;
+    uint64_t from = section->offset + section->buffered;
+    char *into = section->buffer + section->buffered;
+    if (section->is_looking_ahead &&
+        read_fully_at(input_descriptor(section->input), into, size, from))
+        section->buffered += size;
+    else
+        section->buffered += input_read_at(section->input, from, into, size);
 }
 
 struct cursor section_take(struct section *section, size_t size)

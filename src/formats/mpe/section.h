@@ -9,8 +9,9 @@ enum { SECTION_TAKE_LIMIT = 1 << 16 };
 struct section {
     struct input *input;
     enum byte_order order;
-    uint64_t offset, end; /* of what is left to take */
-    bool failed;          /* a take ran past the end, or the file's; `offset` stays before it */
+    uint64_t offset, end;  /* of what is left to take */
+    bool failed;           /* a take ran past the end, or the file's; `offset` stays before it */
+    bool is_looking_ahead; /* set in a first pass, whose bytes are not to count as progress */
     size_t buffered_at, buffered;
     char buffer[SECTION_TAKE_LIMIT];
 };

@@ -51,6 +51,7 @@ static void add_half_arrow(struct rlog *log, struct cursor fields, uint64_t offs
 static bool read_records(struct rlog *log, bool wants_definitions, uint64_t *offset)
 {
     struct section *file = log->file;
+    file->is_looking_ahead = wants_definitions;
     section_move(file, 0, UINT64_MAX);
     while (!sink_stopped(log->sink)) {
         *offset = file->offset;

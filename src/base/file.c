@@ -150,7 +150,7 @@ bool read_fully_at(int fd, void *into, size_t size, uint64_t offset)
     return true;
 }
 
-bool folder_make(const char *path, struct error *err)
+bool folder_make(const char *path, unsigned mode, struct error *err)
 {
     char *partial = strdup(path);
     if (!partial)
@@ -159,13 +159,13 @@ bool folder_make(const char *path, struct error *err)
         if (*at != '/' || at == partial)
             continue;
         *at = '\0';
-        mkdir(partial, 0700); /* a failure that matters shows in the last step */
+        mkdir(partial, mode); /* a failure that matters shows in the last step */
         *at = '/';
     }
     free(partial);
 
     struct stat status;
-    if (mkdir(path, 0700) == 0)
+    if (mkdir(path, mode) == 0)
         return true;
     int cause = errno;
     return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||

@@ -77,6 +77,40 @@ const struct command commands[] = {
             },
         .run = info_command,
     },
+    {
+        .name = "import",
+        .usage = "[OPTION...] FILE...",
+        .summary = "Read a trace ahead of time: into the cache, one portable file, or parts",
+        .details = "With -o it writes a .layup file, which opens anywhere without its sources.\n"
+                   "With --shard each task of a cluster job imports its share of the files, or of "
+                   "an OTF2 archive's processes, into the folder of -o. That folder then opens as "
+                   "one trace. Run again, it imports only the parts that are missing.",
+        .groups = TRACE_OPTIONS | OPTIONS_OUTPUT | OPTIONS_SHARD,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup import traces/", "at the end of a job, so that the viewer opens at once"},
+                {"layup import traces/ -o run.layup", "one small file to keep or send"},
+                {"srun layup import traces/ --shard auto -o parts/",
+                 "on many nodes; then: layup parts/"},
+            },
+        .run = import_command,
+    },
+    {
+        .name = "cache",
+        .usage = "[OPTION...] list|clear",
+        .summary = "List the traces in the cache, or empty it",
+        .details =
+            "The cache is in $LAYUP_CACHE_DIR, or else $XDG_CACHE_HOME/layup. It stays under "
+            "$LAYUP_CACHE_LIMIT, 10GB by default, by dropping what was used least recently.",
+        .groups = OPTIONS_GENERAL | OPTIONS_FORMAT,
+        .examples =
+            {
+                {"layup cache list", "what is there, and how large"},
+                {"layup cache clear", "free the space; the traces themselves are not touched"},
+            },
+        .run = cache_command,
+    },
 };
 
 const size_t command_count = COUNT_OF(commands);

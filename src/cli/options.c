@@ -230,6 +230,20 @@ static bool set_jobs(struct options *options, const char *value, struct error *e
     return true;
 }
 
+static bool set_shard(struct options *options, const char *value, struct error *err)
+{
+    struct text rest = text_of(value), first = text_split(&rest, '/');
+    int64_t number = 0, count = 0;
+    if (strcmp(value, "auto") != 0 && !(is_number_within(rest, 1, PART_LIMIT, &count) &&
+                                        is_number_within(first, 0, count - 1, &number)))
+        return fail_as(err, ERROR_USAGE, "'%s' is neither auto nor K/N, with K from 0 to N - 1",
+                       value);
+    options->has_shard = true;
+    options->shard = (unsigned)number;
+    options->shard_count = (unsigned)count;
+    return true;
+}
+
 /* ---- The table, in the order of help ---- */
 
 #define FLAG(member) .flag = offsetof(struct options, member)
@@ -262,6 +276,10 @@ const struct option_spec option_specs[] = {
      .set = set_format},
     {"output", 'o', "FILE", OPTIONS_OUTPUT, "write to this file, whole or not at all",
      .set = set_output},
+
+    {"shard", 0, "K/N", OPTIONS_SHARD,
+     "import only share K of N, counted from 0, into the folder of -o; auto asks the launcher",
+     .set = set_shard},
 
     {"input-format", 0, "NAME", OPTIONS_READING, "the files' format, instead of recognising it",
      .choice = input_format_choice, .set = set_input_format},

@@ -15,6 +15,7 @@ enum option_group {
     OPTIONS_TABLES = 1 << 5,
     OPTIONS_FORMAT = 1 << 6,
     OPTIONS_OUTPUT = 1 << 7,
+    OPTIONS_SHARD = 1 << 8,
 };
 
 enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
@@ -28,6 +29,9 @@ struct options {
     enum alignment alignment;
     unsigned jobs; /* 0 if not given */
     bool refresh;  /* read the files even if the cache has them */
+
+    bool has_shard;
+    unsigned shard, shard_count; /* the count is 0 for auto */
 
     bool has_from, has_to, has_view;
     int64_t from, to;

@@ -1,57 +1,92 @@
-#include "cache.h"
+#include "layup/import/cache.h"
 
-#include "layup/base/buffer.h"
-#include "layup/base/file.h"
+#include "cache_folder.h"
+#include "draft.h"
+#include "layup/store/store_file.h"
 
-#include <elf.h>
-#include <inttypes.h>
-#include <link.h>
-#include <stdio.h>
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
 
-char *cache_folder(struct error *err)
+static bool find_all(struct arena *arena, cache_entries *entries, struct error *err)
 {
-    const char *chosen = getenv("LAYUP_CACHE_DIR");
-    char *folder =
-        chosen && chosen[0] ? strdup(chosen) : folder_for_user("XDG_CACHE_HOME", ".cache");
-    if (!folder) {
-        fail(err, "there is no folder for the cache; set LAYUP_CACHE_DIR");
+    return (cache_find_entries(arena, cache_usual_folder(arena), entries) &&
+            cache_find_entries(arena, cache_spare_folder(arena, false), entries)) ||
+           fail_memory(err);
+}
+
+static struct value count_value(uint64_t count)
+{
+    return (struct value){.type = VALUE_COUNT, .integer = (int64_t)count};
+}
+
+static void describe(const struct cache_entry *entry, struct table *table, size_t row)
+{
+    char used[32] = "";
+    struct tm local;
+    if (localtime_r(&(time_t){entry->used / NS_PER_SECOND}, &local))
+        strftime(used, sizeof used, "%Y-%m-%d %H:%M", &local);
+    *table_at(table, row, 2) = count_value(entry->size);
+    *table_at(table, row, 3) =
+        (struct value){.type = VALUE_TEXT, .text = arena_copy(&table->arena, text_of(used))};
+
+    struct store_file about;
+    struct error ignored;
+    table->rows[row].text = "(damaged)";
+    if (store_file_describe(entry->path, &about, &ignored)) {
+        table->rows[row].text = arena_copy(&table->arena, buffer_text(&about.first_source));
+        *table_at(table, row, 0) = count_value(about.source_count);
+        *table_at(table, row, 1) = count_value(about.interval_count);
+    }
+    buffer_free(&about.first_source);
+}
+
+struct table *cache_list(struct error *err)
+{
+    static const char *const columns[] = {"files", "intervals", "bytes", "last used"};
+    struct arena arena = {0};
+    cache_entries entries = {0};
+    uint64_t limit = 0, used = 0;
+    struct table *table = cache_limit(&limit, err) && find_all(&arena, &entries, err)
+                              ? table_new("trace", entries.count, COUNT_OF(columns), err)
+                              : NULL;
+    if (table) {
+        for (size_t i = 0; i < COUNT_OF(columns); i++)
+            table->columns[i].text = columns[i];
+        for (size_t i = 0; i < entries.count; i++) {
+            describe(&entries.items[i], table, i);
+            used += entries.items[i].size;
+        }
+        table_add_note(table, "%s of %s, in %s", format_size(used).text, format_size(limit).text,
+                       text_of(cache_usual_folder(&arena)).data);
+    }
+    free(entries.items);
+    arena_free(&arena);
+    if (table && table->arena.failed) {
+        table_free(table);
+        fail_memory(err);
         return NULL;
     }
-    if (folder_make(folder, err))
-        return folder;
-    free(folder);
-    return NULL;
+    return table;
 }
 
-/* The linker's notes hold a hash of the program, so a mended reader never sees an old cache. */
-static int add_build_notes(struct dl_phdr_info *program, size_t size, void *key)
+bool cache_clear(size_t *file_count, uint64_t *bytes, struct error *err)
 {
-    (void)size;
-    for (size_t i = 0; i < program->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
-        if (segment->p_type == PT_NOTE) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-            buffer_add(key, (const void *)(program->dlpi_addr + segment->p_vaddr),
-                       segment->p_memsz);
+    struct arena arena = {0};
+    cache_entries entries = {0};
+    bool ok = find_all(&arena, &entries, err);
+    *file_count = *bytes = 0;
+    for (size_t i = 0; ok && i < entries.count; i++) {
+        ok = unlink(entries.items[i].path) == 0 || errno == ENOENT ||
+             fail(err, "cannot remove %s: %s", entries.items[i].path, strerror(errno));
+        *file_count += ok;
+        *bytes += ok ? entries.items[i].size : 0;
     }
-    return 1; /* the first object is the program itself */
-}
-
-char *cache_path(const char *folder, const struct inputs *inputs,
-                 const struct read_options *options)
-{
-    struct buffer key = {0};
-    dl_iterate_phdr(add_build_notes, &key);
-    buffer_printf(&key, "%s\n%s\n%s\n%d %d %" PRId64 " %" PRId64 "\n", LAYUP_VERSION,
-                  text_of(options->format).data, text_of(options->columns).data, options->connected,
-                  options->unit.shift, options->unit.multiplier, options->unit.divisor);
-    for (size_t i = 0; i < inputs->files.count; i++)
-        buffer_printf(&key, "%s\n%d %" PRIx64 "\n", inputs->files.items[i].path,
-                      inputs->files.items[i].is_found, inputs->files.items[i].identity);
-
-    char name[64];
-    snprintf(name, sizeof name, "%016" PRIx64 "%016" PRIx64 ".cache",
-             text_hash(buffer_text(&key), 1), text_hash(buffer_text(&key), 2));
-    char *path = key.failed ? NULL : path_join(folder, name);
-    buffer_free(&key);
-    return path;
+    const char *folders[] = {cache_usual_folder(&arena), cache_spare_folder(&arena, false)};
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (folders[i])
+            drafts_remove_abandoned(folders[i]);
+    free(entries.items);
+    arena_free(&arena);
+    return ok;
 }

@@ -99,10 +99,11 @@ static bool add_file(struct inputs *inputs, const char *given, const struct stat
 /* Of a folder's files, only those with the highest precedence are opened. */
 static int precedence_of(const char *path)
 {
-    if (is_anchor(path))
+    struct text name = text_of(path_last_part(path));
+    if (is_anchor(path) || (text_starts(name, "part-") && text_ends(name, ".layup")))
         return 2;
-    /* Tables exported from the viewer lie beside the trace, and must not make it seem changed. */
-    return text_ends(text_of(path), ".stats") ? 0 : 1;
+    /* What layup wrote beside a trace must not count twice, or make the trace seem changed. */
+    return text_ends(name, ".stats") || text_ends(name, ".layup") ? 0 : 1;
 }
 
 static bool add_folder(struct inputs *inputs, const char *folder, struct error *err)
@@ -166,6 +167,26 @@ bool inputs_list(const struct import_request *request, struct inputs *inputs, st
     }
     inputs->files.count = count;
     return true;
+}
+
+uint64_t inputs_name_hash(const struct inputs *inputs, const struct read_options *options)
+{
+    const int64_t numbers[] = {options->connected, options->unit.shift, options->unit.multiplier,
+                               options->unit.divisor};
+    uint64_t hash = text_hash((struct text){(const char *)numbers, sizeof numbers}, 0);
+    hash = text_hash(text_of(options->format), text_hash(text_of(options->columns), hash));
+    for (size_t i = 0; i < inputs->files.count; i++)
+        hash =
+            text_hash(text_of(inputs->files.items[i].path), hash + inputs->files.items[i].is_found);
+    return hash;
+}
+
+uint64_t inputs_state_hash(const struct inputs *inputs)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < inputs->files.count; i++)
+        hash = hash_number(inputs->files.items[i].identity, hash);
+    return hash;
 }
 
 void inputs_free(struct inputs *inputs)

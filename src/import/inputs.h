@@ -18,9 +18,14 @@ struct inputs {
     ARRAY(struct input_file) files; /* in natural order, each once */
     uint64_t total_size;
     bool has_stream;
+    bool is_divided; /* these are some of the files of a divided import */
     struct arena arena;
 };
 
 bool inputs_list(const struct import_request *request, struct inputs *inputs, struct error *err);
+/* Hashes of the paths and the options, and of the files' present state. */
+uint64_t inputs_name_hash(const struct inputs *inputs, const struct read_options *options);
+uint64_t inputs_state_hash(const struct inputs *inputs);
+
 void inputs_free(struct inputs *inputs);
 #endif

@@ -8,6 +8,7 @@ struct job {
     const struct import_request *request;
     const struct inputs *inputs;
     const struct builder_setup *setup;
+    const char *warning;
     struct builder *builder;
     struct reporter reporter;
     unsigned teams; /* each reads one file at a time, with its share of the sinks */
@@ -34,7 +35,7 @@ static bool read_input(const struct job *job, const struct input_file *file,
                        const struct reading *reading, struct error *err)
 {
     /* A process that was killed early leaves an empty file among the good ones. */
-    bool has_company = job->inputs->files.count > 1;
+    bool has_company = job->inputs->files.count > 1 || job->inputs->is_divided;
     if (has_company && input_peek(reading->input, 1).size == 0 && !input_problem(reading->input)) {
         sink_warn(reading->sinks[0], AT_NOWHERE, 0, "the file is empty");
         return true;
@@ -60,7 +61,8 @@ static bool read_file(void *context, unsigned team, size_t index, struct error *
         .options = &job->request->reading,
         .sinks = builder_sinks(job->builder) + first_sink,
         .sink_count = (team + 1) * job->setup->jobs / job->teams - first_sink,
-        .shard_count = 1,
+        .shard = job->setup->shard.number,
+        .shard_count = MAX(job->setup->shard.count, 1),
     };
     if (!reading.input)
         return false;
@@ -105,14 +107,14 @@ static bool account_for_files(const struct job *job, struct error *err)
 
     size_t passed_over = 0;
     const char *first = NULL;
-    for (uint32_t i = 0; catalog->sources.count > 1 && i < catalog->sources.count; i++) {
+    for (uint32_t i = 0; i < catalog->sources.count; i++) {
         const struct catalog_source *source = &catalog->sources.items[i];
-        if (source->event_count || has_warning[i])
+        if (source->event_count || has_warning[i] || job->inputs->files.items[i].is_archive)
             continue;
-        if (source->format[0]) {
+        if (source->format[0] && catalog->sources.count > 1) {
             sink_set_source(sink, i);
             sink_warn(sink, AT_NOWHERE, 0, "the file holds no events");
-        } else if (passed_over++ == 0) {
+        } else if (!source->format[0] && passed_over++ == 0) {
             first = path_last_part(source->path);
         }
     }
@@ -123,6 +125,8 @@ static bool account_for_files(const struct job *job, struct error *err)
     else if (passed_over)
         sink_warn(sink, AT_NOWHERE, 0, "passed over %zu files that are not traces, such as %s",
                   passed_over, first);
+    if (job->warning)
+        sink_warn(sink, AT_NOWHERE, 0, "%s", job->warning);
     return catalog_drop_unread_sources(catalog, err);
 }
 
@@ -132,7 +136,7 @@ static bool check_something_was_read(const struct job *job, struct error *err)
     for (size_t i = 0; i < catalog->threads.count; i++)
         if (catalog->threads.items[i].interval_count)
             return true;
-    if (catalog->tables.count)
+    if (catalog->tables.count || job->inputs->is_divided)
         return true;
 
     const char *name = job->request->paths[0];
@@ -150,14 +154,17 @@ static bool check_something_was_read(const struct job *job, struct error *err)
 }
 
 bool read_into_store(const struct import_request *request, const struct inputs *inputs,
-                     const struct builder_setup *setup, struct error *err)
+                     struct builder_setup setup, const char *warning, struct error *err)
 {
+    setup.jobs = request->jobs ? MIN(request->jobs, WORKER_LIMIT) : workers_default();
+    setup.cancel = request->cancel;
     struct job job = {
+        .warning = warning,
         .request = request,
         .inputs = inputs,
-        .setup = setup,
-        .builder = builder_new(setup, err),
-        .teams = (unsigned)MIN(setup->jobs, inputs->files.count),
+        .setup = &setup,
+        .builder = builder_new(&setup, err),
+        .teams = (unsigned)MIN(setup.jobs, inputs->files.count),
     };
     if (!job.builder)
         return false;

@@ -5,6 +5,8 @@
 #include "inputs.h"
 #include "layup/store/builder.h"
 
+/* Fills in the setup's jobs and cancel flag. The warning, which may be NULL, is added to the
+ * trace's. */
 bool read_into_store(const struct import_request *request, const struct inputs *inputs,
-                     const struct builder_setup *setup, struct error *err);
+                     struct builder_setup setup, const char *warning, struct error *err);
 #endif

@@ -77,6 +77,7 @@ void builder_free(struct builder *builder)
         matcher_free(&bench->matcher);
         tree_writer_free(bench->tree);
         series_writer_free(&bench->series);
+        buffer_free(&bench->point);
         sink_free(builder->sinks[i]);
     }
     for (size_t i = 0; i < SPILL_COUNT; i++)

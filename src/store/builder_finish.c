@@ -41,16 +41,36 @@ static bool take_arrow(void *context, struct event point, struct text payload, s
            spill_arrows(bench, err);
 }
 
+/* A kept end's payload is its key, then the end. */
+static bool keep_end(struct workbench *bench, const struct event *event, struct text payload,
+                     struct error *err)
+{
+    struct buffer *point = &bench->point;
+    buffer_clear(point);
+    buffer_add_signed(point, event->time);
+    buffer_add_text(point, payload);
+    return point->failed ? fail_memory(err)
+                         : series_add(&bench->series, 0, buffer_text(point), 0, err);
+}
+
 static bool match_event(void *context, const struct event *event, struct text payload,
                         struct error *err)
 {
-    return matcher_add(&((struct workbench *)context)->matcher, event, payload, err);
+    struct workbench *bench = context;
+    return (!bench->builder->setup.is_joinable || keep_end(bench, event, payload, err)) &&
+           matcher_add(&bench->matcher, event, payload, err);
 }
 
 static bool end_matching(void *context, uint32_t track, struct error *err)
 {
-    (void)track;
-    return matcher_end(&((struct workbench *)context)->matcher, err);
+    struct workbench *bench = context;
+    if (bench->builder->setup.is_joinable) {
+        struct series_block whole;
+        if (!series_end(&bench->series, &whole, err))
+            return false;
+        bench->builder->layout.arrow_ends.items[track] = whole.address;
+    }
+    return matcher_end(&bench->matcher, err);
 }
 
 static bool add_interval(void *context, const struct event *event, struct text payload,
@@ -71,12 +91,12 @@ static bool add_instant(void *context, const struct event *event, struct text pa
                         struct error *err)
 {
     struct workbench *bench = context;
-    buffer_clear(&bench->encoded);
-    buffer_add_varint(&bench->encoded, event->kind);
-    buffer_add_text(&bench->encoded, payload);
-    return bench->encoded.failed
+    buffer_clear(&bench->point);
+    buffer_add_varint(&bench->point, event->kind);
+    buffer_add_text(&bench->point, payload);
+    return bench->point.failed
                ? fail_memory(err)
-               : series_add(&bench->series, event->time, buffer_text(&bench->encoded), 0, err);
+               : series_add(&bench->series, event->time, buffer_text(&bench->point), 0, err);
 }
 
 static bool add_arrow(void *context, const struct event *event, struct text payload,
@@ -200,7 +220,7 @@ static bool drain_all(struct builder *builder, struct error *err)
            registry_check(builder->registry, err);
 }
 
-static bool pair_and_match(struct builder *builder, struct error *err)
+static bool prepare(struct builder *builder, struct error *err)
 {
     const struct spill *spills = builder->spills;
     uint64_t total =
@@ -215,28 +235,31 @@ static bool pair_and_match(struct builder *builder, struct error *err)
         if (!(bench->pairing = pairing_new(builder->sinks[i], err)))
             return false;
     }
-    return merge_stream(builder, STREAM_UNPAIRED, err) &&
-           merge_stream(builder, STREAM_ARROW_ENDS, err);
+    return true;
 }
 
-static bool complete_layout(struct store_layout *layout, const struct catalog *catalog)
+static bool complete_layout(struct builder *builder, struct error *err)
 {
-    while (layout->threads.count < catalog->threads.count)
-        if (!ARRAY_PUSH(&layout->threads, (struct thread_data){0}))
-            return false;
-    while (layout->counters.count < catalog->counters.count)
-        if (!ARRAY_PUSH(&layout->counters, (struct counter_data){0}))
-            return false;
-    return true;
+    const struct catalog *catalog = registry_catalog(builder->registry);
+    struct store_layout *layout = &builder->layout;
+    bool ok = !builder->setup.shard.count || ARRAY_PUSH(&layout->shards, builder->setup.shard);
+    while (ok && layout->threads.count < catalog->threads.count)
+        ok = ARRAY_PUSH(&layout->threads, (struct thread_data){0});
+    while (ok && layout->counters.count < catalog->counters.count)
+        ok = ARRAY_PUSH(&layout->counters, (struct counter_data){0});
+    while (ok && builder->setup.is_joinable && layout->arrow_ends.count < ARROW_END_TRACKS)
+        ok = ARRAY_PUSH(&layout->arrow_ends, NO_ADDRESS);
+    return ok || fail_memory(err);
 }
 
 bool builder_finish(struct builder *builder, struct error *err)
 {
     struct catalog *catalog = registry_catalog(builder->registry);
-    if (!drain_all(builder, err) || !pair_and_match(builder, err) || !drain_all(builder, err))
+    if (!drain_all(builder, err) || !prepare(builder, err) ||
+        !merge_stream(builder, STREAM_UNPAIRED, err) || !complete_layout(builder, err) ||
+        !builder_join_parts(builder, err) || !drain_all(builder, err) ||
+        !merge_stream(builder, STREAM_ARROW_ENDS, err) || !drain_all(builder, err))
         return false;
-    if (!complete_layout(&builder->layout, catalog))
-        return fail_memory(err);
 
     static const size_t stored[] = {STREAM_INTERVALS, STREAM_INSTANTS, STREAM_ARROWS,
                                     STREAM_SAMPLES};

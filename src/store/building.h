@@ -27,6 +27,7 @@ struct workbench {
     struct batch arrows;
     struct tree_writer *tree;
     struct series_writer series;
+    struct buffer point;
 };
 
 struct builder {
@@ -39,6 +40,10 @@ struct builder {
     struct workbench benches[WORKER_LIMIT];
     _Atomic uint64_t events_merged, events_to_merge;
 };
+
+/* Adds the setup's parts to the catalog and the layout, and their arrows' ends to the first sink.
+ * The sinks must have no more names to look up, and the layout must be complete. */
+bool builder_join_parts(struct builder *builder, struct error *err);
 
 /* Sorts a batch and adds it to a spill. */
 bool workbench_spill(struct workbench *bench, size_t stream, struct batch *batch,

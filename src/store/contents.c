@@ -17,6 +17,8 @@ void store_layout_free(struct store_layout *layout)
     free(layout->parts.items);
     free(layout->threads.items);
     free(layout->counters.items);
+    free(layout->arrow_ends.items);
+    free(layout->shards.items);
     *layout = (struct store_layout){0};
 }
 
@@ -262,7 +264,6 @@ static bool load_all(struct loading *loading, const char *path, struct catalog *
     if ((uint64_t)checksum != loading->checksum || !contents_are_sound(catalog, layout))
         return fail_damaged(err, path, "its tables fail their check");
     layout->parts.items[0].path = arena_copy(loading->arena, text_of(path));
-    layout->parts.items[0].checksum = loading->checksum;
     return !loading->arena->failed || fail_memory(err);
 }
 

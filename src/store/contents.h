@@ -3,13 +3,13 @@
 #ifndef LAYUP_STORE_CONTENTS_H
 #define LAYUP_STORE_CONTENTS_H
 #include "heap.h"
+#include "layup/store/store_file.h"
 #include "layup/trace/catalog.h"
 
 /* Part 0 is the file itself. The others are store files that it joins without copying them. */
 struct part {
     const char *path;
     uint64_t heap_size;
-    uint64_t checksum; /* of that file's tables, by which it is known again */
 };
 
 struct thread_data {
@@ -28,6 +28,8 @@ struct store_layout {
     ARRAY(struct part) parts;
     ARRAY(struct thread_data) threads;   /* one for each of the catalog's */
     ARRAY(struct counter_data) counters; /* likewise */
+    ARRAY(uint64_t) arrow_ends; /* series of them, in a file that may be joined to others */
+    ARRAY(struct shard) shards; /* one, in a part of a divided import */
 };
 
 void store_layout_free(struct store_layout *layout);

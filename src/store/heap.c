@@ -1,7 +1,7 @@
 #include "heap.h"
 
 #include "layup/base/array.h"
-#include "layup/base/cursor.h"
+#include "layup/base/file.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -42,8 +42,11 @@ bool heap_fail(struct heap_writer *heap, struct error *err)
         cause = ENOSPC;
     else if (status == SQLITE_IOERR)
         sqlite3_file_control(heap->database, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
-    return fail(err, "cannot write %s: %s; make room, or set LAYUP_CACHE_DIR to another folder",
-                heap->path, cause ? strerror(cause) : sqlite3_errstr(status));
+    return fail(
+        err,
+        "cannot write in %.*s: %s; make room there, or use another folder (LAYUP_CACHE_DIR, or -o)",
+        (int)(path_last_part(heap->path) - heap->path), heap->path,
+        cause ? strerror(cause) : sqlite3_errstr(status));
 }
 
 static bool start(struct heap_writer *heap)

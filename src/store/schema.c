@@ -79,7 +79,6 @@ static const struct column table_columns[] = {{"data", AS_TABLE, 0}, {0}};
 static const struct column part_columns[] = {
     {"path", AS_TEXT, offsetof(struct part, path)},
     {"heap_size", AS_I64, offsetof(struct part, heap_size)},
-    {"checksum", AS_I64, offsetof(struct part, checksum)},
     {0},
 };
 
@@ -95,6 +94,16 @@ static const struct column thread_data_columns[] = {
 static const struct column counter_data_columns[] = {
     {"part", AS_U32, offsetof(struct counter_data, part)},
     {"samples", AS_I64, offsetof(struct counter_data, samples)},
+    {0},
+};
+
+static const struct column arrow_end_data_columns[] = {{"series", AS_I64, 0}, {0}};
+
+static const struct column shard_columns[] = {
+    {"number", AS_U32, offsetof(struct shard, number)},
+    {"count", AS_U32, offsetof(struct shard, count)},
+    {"import", AS_I64, offsetof(struct shard, import)},
+    {"state", AS_I64, offsetof(struct shard, state)},
     {0},
 };
 
@@ -116,6 +125,8 @@ const struct schema_table schema[] = {
     {"parts", IN_LAYOUT(parts), part_columns},
     {"thread_data", IN_LAYOUT(threads), thread_data_columns},
     {"counter_data", IN_LAYOUT(counters), counter_data_columns},
+    {"arrow_end_data", IN_LAYOUT(arrow_ends), arrow_end_data_columns},
+    {"shard", IN_LAYOUT(shards), shard_columns},
 };
 const size_t schema_size = COUNT_OF(schema);
 

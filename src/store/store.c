@@ -146,7 +146,7 @@ struct heap_reader *reader_heap(struct store_reader *reader, uint32_t part, stru
     struct open_part *slot = &reader->parts[reader->next_part_to_close++ % OPEN_PARTS];
     close_part(slot);
     slot->number = part;
-    slot->fd = part ? open(about->path, O_RDONLY | O_CLOEXEC) : -1;
+    slot->fd = part ? open(about->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (part && slot->fd < 0) {
         fail(err, "%s: cannot open it: %s", about->path, strerror(errno));
         return NULL;

@@ -4,12 +4,16 @@
 
 struct made_trace made_trace_start(unsigned jobs, size_t batch_events)
 {
-    struct builder_setup setup = {
+    return made_trace_start_with((struct builder_setup){
         .path = scratch_path("made.layup"),
         .scratch_folder = scratch_path(""),
         .jobs = jobs,
         .batch_events = batch_events,
-    };
+    });
+}
+
+struct made_trace made_trace_start_with(struct builder_setup setup)
+{
     unlink(setup.path);
     struct error err;
     struct builder *builder = builder_new(&setup, &err);
@@ -17,7 +21,7 @@ struct made_trace made_trace_start(unsigned jobs, size_t batch_events)
 
     struct catalog_source source = {.path = "made", .format = "made", .rank = NO_RANK, .node = ""};
     require(ARRAY_PUSH(&registry_catalog(builder_registry(builder))->sources, source));
-    for (unsigned i = 0; i < jobs; i++)
+    for (unsigned i = 0; i < setup.jobs; i++)
         sink_set_source(builder_sinks(builder)[i], 0);
     return (struct made_trace){builder, builder_sinks(builder)[0], setup.path};
 }

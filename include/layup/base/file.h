@@ -23,8 +23,8 @@ bool write_fully(int fd, const void *bytes, size_t size);
 bool write_fully_at(int fd, const void *bytes, size_t size, uint64_t offset);
 bool read_fully_at(int fd, void *into, size_t size, uint64_t offset);
 
-/* Makes the folder and its parents, private to the user. */
-bool folder_make(const char *path, struct error *err);
+/* Makes the folder and its parents; with the mode 0700 they are private to the user. */
+bool folder_make(const char *path, unsigned mode, struct error *err);
 
 /* "$variable/layup", or else "$HOME/fallback/layup". The caller frees it. NULL if neither is set.
  */

@@ -28,6 +28,16 @@ struct import_request {
     void *context;
 };
 
-/* The caller closes the store. */
+/* The caller closes the store. A .layup file is opened as it is, and several are joined. */
 struct store *import_open(const struct import_request *request, struct error *err);
+
+/* Writes one portable file, whole or not at all. */
+bool import_write(const struct import_request *request, const char *path, struct error *err);
+
+/* Writes part `number` of `count` into a folder: every count-th file, or an archive's every
+ * count-th process. A part that is there already, from the same files, is left as it is. */
+bool import_write_part(const struct import_request *request, const char *folder, unsigned number,
+                       unsigned count, bool *was_there, struct error *err);
+
+enum { PART_LIMIT = 1 << 16 };
 #endif

@@ -3,6 +3,7 @@
  * thread. Memory follows the number of threads and names, not of events. */
 #ifndef LAYUP_STORE_BUILDER_H
 #define LAYUP_STORE_BUILDER_H
+#include "layup/store/store_file.h"
 #include "layup/trace/events.h"
 
 struct builder;
@@ -13,6 +14,12 @@ struct builder_setup {
     unsigned jobs;              /* from 1 to WORKER_LIMIT */
     const atomic_bool *cancel;
     size_t batch_events; /* 0 for the usual size */
+
+    bool is_joinable;   /* keep the arrows' ends, so that they can meet those of other files */
+    struct shard shard; /* zeroed, unless this is a part of a divided import */
+    /* Joinable store files to take in. Their events stay where they are. */
+    const char *const *parts;
+    size_t part_count;
 };
 
 /* The setup's texts must outlast the builder. */

@@ -80,6 +80,11 @@ struct catalog {
 bool catalog_sort_names(struct catalog *catalog, struct error *err);
 /* Removes the sources that have no format and no warning, which changes the others' ids. */
 bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err);
+/* Moves all of `more` to the end of a catalog, with its ids moved likewise. Equal names remain
+ * until the names are sorted. Sources with one path and one `import`, which is not 0, become one;
+ * `known_sources` remembers them from call to call. */
+bool catalog_append(struct catalog *catalog, struct catalog *more, uint64_t import,
+                    struct map *known_sources, struct error *err);
 void catalog_free(struct catalog *catalog);
 
 /* A catalog with its ranks, nodes and threads numbered and its clocks lined up. */

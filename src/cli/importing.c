@@ -1,0 +1,41 @@
+#include "importing.h"
+
+#include "console.h"
+#include "interruption.h"
+#include "progress.h"
+
+#include <unistd.h>
+
+static void show_progress(void *context, const struct import_progress *progress)
+{
+    (void)context;
+    progress_show(progress);
+}
+
+static void show_notice(void *context, const char *message)
+{
+    (void)context;
+    progress_erase();
+    console_warning("%s", message);
+}
+
+struct import_request importing_begin(const struct options *options)
+{
+    return (struct import_request){
+        .paths = options->paths.items,
+        .path_count = options->paths.count,
+        .reading = options->reading,
+        .alignment = options->alignment,
+        .jobs = options->jobs,
+        .cancel = interruption_defer(),
+        .refresh = options->refresh,
+        .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+        .notice = show_notice,
+    };
+}
+
+void importing_end(void)
+{
+    progress_erase();
+    interruption_allow();
+}

@@ -1,0 +1,9 @@
+/* An import as every command runs it: with progress on a terminal, and with the signals that end
+ * the program put off until nothing is left behind. */
+#ifndef LAYUP_CLI_IMPORTING_H
+#define LAYUP_CLI_IMPORTING_H
+#include "options.h"
+
+struct import_request importing_begin(const struct options *options);
+void importing_end(void);
+#endif

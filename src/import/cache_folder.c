@@ -1,0 +1,129 @@
+#include "cache_folder.h"
+
+#include "layup/base/file.h"
+
+#include <dirent.h>
+#include <elf.h>
+#include <inttypes.h>
+#include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A name is the hash of what was opened, a dash, the hash of its state, and the ending. */
+enum { HASH_DIGITS = 16 };
+static const char ending[] = ".cache";
+
+const char *cache_usual_folder(struct arena *arena)
+{
+    const char *chosen = getenv("LAYUP_CACHE_DIR");
+    if (chosen && chosen[0])
+        return chosen;
+    char *folder = folder_for_user("XDG_CACHE_HOME", ".cache");
+    const char *copy = folder ? arena_copy(arena, text_of(folder)) : NULL;
+    free(folder);
+    return arena->failed ? NULL : copy;
+}
+
+const char *cache_spare_folder(struct arena *arena, bool should_make)
+{
+    const char *base = getenv("TMPDIR");
+    const char *folder =
+        arena_printf(arena, "%s/layup-%u", base && base[0] ? base : "/tmp", geteuid());
+    if (should_make)
+        mkdir(folder, 0700);
+    /* Anyone could have made a folder of this name first. */
+    struct stat status;
+    bool is_private = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) &&
+                      status.st_uid == geteuid() && (status.st_mode & 077) == 0;
+    return is_private ? folder : NULL;
+}
+
+/* The linker's notes hold a hash of the program, so a mended reader never sees an old cache. */
+static int hash_build_notes(struct dl_phdr_info *program, size_t size, void *hash)
+{
+    (void)size;
+    for (size_t i = 0; i < program->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        struct text notes = {(const char *)(program->dlpi_addr + segment->p_vaddr),
+                             segment->p_memsz};
+        if (segment->p_type == PT_NOTE)
+            *(uint64_t *)hash = text_hash(notes, *(uint64_t *)hash);
+    }
+    return 1; /* the first object is the program itself */
+}
+
+const char *cache_file(struct arena *arena, const char *folder, const struct inputs *inputs,
+                       const struct read_options *options)
+{
+    uint64_t state = text_hash(TEXT(LAYUP_VERSION), inputs_state_hash(inputs));
+    dl_iterate_phdr(hash_build_notes, &state);
+    return arena_printf(arena, "%s/%016" PRIx64 "-%016" PRIx64 "%s", folder,
+                        inputs_name_hash(inputs, options), state, ending);
+}
+
+static bool is_cache_name(const char *name)
+{
+    return strspn(name, "0123456789abcdef-") == 2 * HASH_DIGITS + 1 &&
+           strcmp(name + 2 * HASH_DIGITS + 1, ending) == 0;
+}
+
+static int compare_recent_first(const void *a, const void *b)
+{
+    const struct cache_entry *x = a, *y = b;
+    return x->used != y->used ? COMPARE(y->used, x->used) : strcmp(x->path, y->path);
+}
+
+bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries)
+{
+    DIR *stream = folder ? opendir(folder) : NULL;
+    bool ok = true;
+    for (const struct dirent *found; stream && ok && (found = readdir(stream));) {
+        struct stat status;
+        if (!is_cache_name(found->d_name) || fstatat(dirfd(stream), found->d_name, &status, 0) != 0)
+            continue;
+        struct cache_entry entry = {
+            .path = arena_printf(arena, "%s/%s", folder, found->d_name),
+            .size = (uint64_t)status.st_size,
+            .used = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec,
+        };
+        ok = ARRAY_PUSH(entries, entry);
+    }
+    if (stream)
+        closedir(stream);
+    ARRAY_SORT(entries, compare_recent_first);
+    return ok && !arena->failed;
+}
+
+bool cache_limit(uint64_t *bytes, struct error *err)
+{
+    const char *setting = getenv("LAYUP_CACHE_LIMIT");
+    int64_t limit = INT64_C(10) << 30;
+    if (setting && setting[0] && !parse_size(text_of(setting), &limit))
+        return fail_as(err, ERROR_USAGE,
+                       "LAYUP_CACHE_LIMIT: '%s' is not a size; write one such as 500MB or 20GB",
+                       setting);
+    *bytes = (uint64_t)limit;
+    return true;
+}
+
+void cache_make_room(const char *folder, const char *new_file, uint64_t limit)
+{
+    struct arena arena = {0};
+    cache_entries entries = {0};
+    struct stat status;
+    uint64_t used = stat(new_file, &status) == 0 ? (uint64_t)status.st_size : 0;
+    bool is_listed = cache_find_entries(&arena, folder, &entries);
+    for (size_t i = 0; is_listed && i < entries.count; i++) {
+        const char *path = entries.items[i].path;
+        if (strcmp(path, new_file) == 0)
+            continue;
+        bool is_outdated =
+            strncmp(path_last_part(path), path_last_part(new_file), HASH_DIGITS) == 0;
+        used += is_outdated ? 0 : entries.items[i].size;
+        if (is_outdated || used > limit)
+            unlink(path);
+    }
+    free(entries.items);
+    arena_free(&arena);
+}

@@ -1,0 +1,29 @@
+/* The folders that hold cache files, and the files' names and upkeep. */
+#ifndef LAYUP_IMPORT_CACHE_FOLDER_H
+#define LAYUP_IMPORT_CACHE_FOLDER_H
+#include "inputs.h"
+
+/* Texts from this header are in the arena. A folder is NULL where there is none. */
+const char *cache_usual_folder(struct arena *arena);
+/* A private folder under $TMPDIR, for when the usual one cannot be written. */
+const char *cache_spare_folder(struct arena *arena, bool should_make);
+
+/* The file for these inputs, read with these options by this build. */
+const char *cache_file(struct arena *arena, const char *folder, const struct inputs *inputs,
+                       const struct read_options *options);
+
+struct cache_entry {
+    const char *path;
+    uint64_t size;
+    int64_t used; /* nanoseconds since 1970 */
+};
+typedef ARRAY(struct cache_entry) cache_entries;
+
+/* Adds a folder's cache files, and sorts all with the most recently used first. */
+bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries);
+bool cache_limit(uint64_t *bytes, struct error *err);
+
+/* Removes earlier versions of a new file's trace, then the least recently used until the rest
+ * fit. The new file always stays. */
+void cache_make_room(const char *folder, const char *new_file, uint64_t limit);
+#endif

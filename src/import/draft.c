@@ -1,0 +1,97 @@
+#include "draft.h"
+
+#include "layup/base/number.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A name is this, the host's hash, a dash, the process id, a dash and something random. */
+static const char prefix[] = ".layup-draft-";
+enum { LONGEST_IMPORT_SECONDS = 24 * 3600 };
+
+static struct short_text this_host(void)
+{
+    char name[256] = {0};
+    gethostname(name, sizeof name - 1);
+    struct short_text hash;
+    snprintf(hash.text, sizeof hash.text, "%08" PRIx32, (uint32_t)text_hash(text_of(name), 0));
+    return hash;
+}
+
+/* Locks do not work on every file system and process ids not across hosts, so either is enough
+ * to keep a draft, and only age removes another host's. */
+static bool is_abandoned(int fd, struct text owner)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0 || (flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK))
+        return false;
+    int64_t process;
+    bool is_from_here = text_is(text_split(&owner, '-'), this_host().text);
+    if (is_from_here && parse_integer(text_split(&owner, '-'), &process) &&
+        kill((pid_t)process, 0) != 0 && errno == ESRCH)
+        return true;
+    return time(NULL) - status.st_mtime > LONGEST_IMPORT_SECONDS;
+}
+
+void drafts_remove_abandoned(const char *folder)
+{
+    DIR *stream = opendir(folder);
+    for (const struct dirent *entry; stream && (entry = readdir(stream));) {
+        struct text name = text_of(entry->d_name);
+        if (!text_starts(name, prefix))
+            continue;
+        int fd =
+            openat(dirfd(stream), entry->d_name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+        if (fd < 0)
+            continue;
+        if (is_abandoned(fd, text_after(name, strlen(prefix))))
+            unlinkat(dirfd(stream), entry->d_name, 0);
+        close(fd);
+    }
+    if (stream)
+        closedir(stream);
+}
+
+bool draft_start(struct draft *draft, const char *folder, mode_t mode, struct error *err)
+{
+    drafts_remove_abandoned(folder);
+    *draft = (struct draft){.fd = -1};
+    /* SQLite would take a path that begins with "file:" for a URI. */
+    buffer_printf(&draft->path, "%s%s/%s%s-%d-%" PRIx64, folder[0] == '/' ? "" : "./", folder,
+                  prefix, this_host().text, getpid(),
+                  hash_number((uint64_t)monotonic_ns(), (uintptr_t)draft));
+    errno = ENOMEM;
+    if (!draft->path.failed)
+        draft->fd = open(draft->path.data, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (draft->fd < 0) {
+        fail(err, "cannot write in %s: %s", folder, strerror(errno));
+        buffer_free(&draft->path);
+        return false;
+    }
+    flock(draft->fd, LOCK_EX | LOCK_NB);
+    return true;
+}
+
+bool draft_publish(struct draft *draft, const char *path, bool is_durable, struct error *err)
+{
+    if ((is_durable && fsync(draft->fd) != 0) || rename(draft->path.data, path) != 0)
+        return fail(err, "cannot write %s: %s", path, strerror(errno));
+    buffer_clear(&draft->path);
+    return true;
+}
+
+void draft_end(struct draft *draft)
+{
+    if (draft->path.size)
+        unlink(draft->path.data);
+    close(draft->fd);
+    buffer_free(&draft->path);
+}

@@ -1,0 +1,58 @@
+#include "layup/store/store_file.h"
+
+#include "heap.h"
+#include "layup/base/cursor.h"
+#include "layup/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+bool is_store_file(const char *path)
+{
+    enum { APPLICATION_ID_AT = 68 };
+    char head[APPLICATION_ID_AT + 4];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool is_read = read_fully_at(fd, head, sizeof head, 0);
+    close(fd);
+    struct cursor id = cursor_over((struct text){head + APPLICATION_ID_AT, 4}, BIG_END_FIRST);
+    return is_read && text_starts((struct text){head, sizeof head}, "SQLite format 3") &&
+           cursor_u32(&id) == STORE_APPLICATION_ID;
+}
+
+static bool ask(sqlite3 *database, struct store_file *about)
+{
+    static const char question[] = "SELECT (SELECT count(*) FROM sources),"
+                                   "  (SELECT total(intervals) FROM threads),"
+                                   "  (SELECT path FROM sources LIMIT 1),"
+                                   "  max(number), max(count), max(import), max(state) FROM shard";
+    sqlite3_stmt *select = NULL;
+    bool ok = sqlite3_prepare_v2(database, question, -1, &select, NULL) == SQLITE_OK &&
+              sqlite3_step(select) == SQLITE_ROW;
+    if (ok) {
+        about->source_count = (uint64_t)sqlite3_column_int64(select, 0);
+        about->interval_count = (uint64_t)sqlite3_column_int64(select, 1);
+        buffer_add_text(&about->first_source, database_text(select, 2));
+        about->shard = (struct shard){
+            (uint32_t)sqlite3_column_int64(select, 3), (uint32_t)sqlite3_column_int64(select, 4),
+            (uint64_t)sqlite3_column_int64(select, 5), (uint64_t)sqlite3_column_int64(select, 6)};
+    }
+    sqlite3_finalize(select);
+    return ok;
+}
+
+bool store_file_describe(const char *path, struct store_file *about, struct error *err)
+{
+    *about = (struct store_file){0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return fail(err, "%s: cannot open it: %s", path, strerror(errno));
+    sqlite3 *database = database_open(fd, err);
+    bool ok =
+        database && (ask(database, about) || fail_damaged(err, path, "its tables cannot be read"));
+    sqlite3_close(database);
+    close(fd);
+    return ok && (!about->first_source.failed || fail_memory(err));
+}

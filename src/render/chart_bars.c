@@ -16,7 +16,6 @@ struct plot {
     struct grid *grid;
     struct rect area; /* of the bars alone */
     double cell;      /* the amount that one cell stands for */
-    unsigned flags;   /* an underline parts bars that no blank line does */
 };
 
 struct short_text chart_format(const struct chart *chart, double amount)
@@ -75,8 +74,6 @@ static size_t draw_cell(const struct plot *plot, size_t bar, int along, int x, i
         cell.character = chart_is_upright(plot->chart) ? glyph_lower(eighths) : glyph_left(eighths);
         cell.style = (struct style){first.colour, paint_at(plot, places[7]).colour, 0};
     }
-    if (is_whole && places[0] < plot->chart->view->table->column_count)
-        cell.style.flags = plot->flags;
     grid_put(plot->grid, x, y, cell.character, cell.style);
     return is_whole ? places[0] : SIZE_MAX;
 }
@@ -87,7 +84,6 @@ static void name_segment(const struct plot *plot, size_t place, int from, int to
     if (place >= view->table->column_count || uses_letters(plot->scene->stage))
         return;
     struct style style = style_on(paint_at(plot, place).colour, plot->scene->stage->look.depth);
-    style.flags = plot->flags;
     struct pen pen = {plot->grid, plot->area.x + from, y, plot->area.x + to, style};
     pen_if_room(&pen, 1, view->table->columns[view->columns[place]].text);
 }
@@ -132,7 +128,6 @@ static void draw_lying(struct plot *plot, struct pane_state state)
 
     int pitch = (int)CLAMP((size_t)whole.height / chart->bar_count, 1, LARGEST_PITCH);
     int height = MAX(pitch - 1, 1);
-    plot->flags = pitch == 1 && !uses_letters(scene->stage) ? STYLE_UNDERLINE : 0;
     size_t bar = state.top;
     for (int top = 1; top + height <= whole.height && bar < chart->bar_count; top += pitch, bar++) {
         int middle = top + (height - 1) / 2;

@@ -304,6 +304,27 @@ static void reloading_is_safe_beside_other_work(void **state)
     assert_contains(file_content(scratch_path("raced.stats")).data, "node/cpu");
 }
 
+/* In this SLOG-1 file, rank 0 has a recv in three pieces: 0 to 20, 40 to 60 and 80 to 100 us. */
+static void pieces_are_named_and_can_be_joined(void **state)
+{
+    (void)state;
+    struct pty *pty =
+        pty_start(120, 24, "exec \"$LAYUP\" '%s'", source_path("tests/tui/pieces.slog"));
+    pty_expect(pty, "20.000 us (middle piece)");
+    pty_type(pty, "0");
+    pty_expect(pty, "(begin piece)");
+    pty_type(pty, "$");
+    pty_expect(pty, "(final piece)");
+    pty_type(pty, "C");
+    pty_expect(pty, "joined: 1 interval");
+    pty_expect(pty, "node:thread connected");
+    pty_expect(pty, "recv   100.000 us");
+    pty_type(pty, "C");
+    pty_expect(pty, "in pieces: 3 intervals");
+    pty_expect(pty, "(final piece)");
+    quit(pty);
+}
+
 static void no_key_or_name_is_used_twice(void **state)
 {
     (void)state;
@@ -334,6 +355,7 @@ int main(void)
         cmocka_unit_test(a_file_of_tables_gets_the_whole_screen),
         cmocka_unit_test(reloading_keeps_the_place),
         cmocka_unit_test(reloading_is_safe_beside_other_work),
+        cmocka_unit_test(pieces_are_named_and_can_be_joined),
         cmocka_unit_test(no_key_or_name_is_used_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -71,6 +71,14 @@ static void bins_have_their_times(void **state)
     store_close(store);
 }
 
+static void a_row_of_totals_is_left_out(void **state)
+{
+    struct store *store = open_content(TEXT("```\nnode/cpu\t0\n0\t1\nTotal\t1\n```\n"));
+    assert_int_equal(store_trace(store)->tables[0]->row_count, 1);
+    assert_contains(warnings_of(store), "row of totals");
+    store_close(store);
+}
+
 static void a_bad_row_is_refused_with_its_line(void **state)
 {
     assert_contains(refusal_of(TEXT("node/cpu\t0\t1\n0\t1\t2\n1\t3\n")), "line 3 has 1 number");
@@ -107,6 +115,7 @@ int main(void)
         cmocka_unit_test(exports_are_written_again),
         cmocka_unit_test(every_way_of_saving_gives_the_same_tables),
         cmocka_unit_test(bins_have_their_times),
+        cmocka_unit_test(a_row_of_totals_is_left_out),
         cmocka_unit_test(a_bad_row_is_refused_with_its_line),
         cmocka_unit_test(a_cut_file_never_shows_a_wrong_number),
     };

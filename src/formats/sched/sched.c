@@ -1,10 +1,138 @@
+/* The Linux scheduler's events as text: ftrace, trace-cmd report, perf script, systrace pages. */
+#include "../line_reading.h"
+#include "machine.h"
+
 #include "layup/formats/format.h"
 
+enum { SURVEYED_LINES = 64, TITLE_LINES_LIMIT = 4 };
+
+struct reader {
+    struct lines lines;
+    struct machine machine;
+    struct unit unit; /* of a clock that gives a bare count */
+    int64_t last_time;
+};
+
+static void warn(const struct reader *reader, const char *what)
+{
+    sink_warn(reader->machine.sink, AT_LINE, reader->lines.number, "%s", what);
+}
+
+static void read_comment(struct reader *reader, struct text comment)
+{
+    struct text key = text_trim(text_split(&comment, ':'));
+    if (text_is(key, "hostname"))
+        sink_set_file_node(reader->machine.sink, text_trim(comment));
+}
+
+static bool parse_event_time(struct reader *reader, struct text time, int64_t *ns)
+{
+    if (memchr(time.data, '.', time.size) || memchr(time.data, ',', time.size))
+        return parse_in_unit(time, UNIT_S, ns);
+    if (!unit_is_set(reader->unit)) {
+        warn(reader, "guessed that the trace clock counts nanoseconds; --unit settles it");
+        reader->unit = UNIT_NS;
+    }
+    return parse_in_unit(time, reader->unit, ns);
+}
+
+static bool tells_of_loss(struct text text)
+{
+    return text_starts(text, "CPU:") && (text_find(text, "LOST") || text_find(text, "DROPPED"));
+}
+
+static void read_line(struct reader *reader, struct text text)
+{
+    text = without_byte_order_mark(text);
+    if (text_ends(text, "\\n\\")) /* old systrace pages hold the text in a string */
+        text.size -= 3;
+    struct sched_line line;
+    int64_t time;
+    if (text_starts(text, "# ")) {
+        read_comment(reader, text_after(text, 1));
+    } else if (!sched_parse_line(text, &line)) {
+        if (text_starts(text, "\t"))
+            return;
+        text = text_trim(text);
+        if (tells_of_loss(text))
+            warn(reader, "the kernel lost events; record with a larger buffer");
+        else if (reader->lines.unended && text.size && !text_ends(text, ">"))
+            warn(reader, "the file ends inside a line, which was left out");
+    } else if (!parse_event_time(reader, line.time, &time)) {
+        warn(reader, "skipped an event that lies more than 127 years from zero");
+    } else {
+        if (text_starts(line.event, "PERF_RECORD_LOST"))
+            warn(reader, "the kernel lost events; record with a larger buffer");
+        reader->last_time = MAX(reader->last_time, time);
+        reader->machine.line_number = reader->lines.number;
+        machine_follow(&reader->machine, &line, time);
+    }
+}
+
+static bool read_sched(const struct reading *reading, struct error *err)
+{
+    (void)err;
+    struct sink *sink = reading->sinks[0];
+    struct reader reader = {
+        .lines = {.input = reading->input},
+        .machine = {.sink = sink},
+        .unit = reading->options->unit,
+    };
+    struct text text;
+    while (!sink_stopped(sink) && lines_next(&reader.lines, &text))
+        read_line(&reader, text);
+    lines_finish(&reader.lines, sink);
+    if (!reader.machine.has_switched)
+        sink_warn(sink, AT_NOWHERE, 0,
+                  "the file has no sched_switch event; record with `trace-cmd record -e sched` or "
+                  "`perf sched record`");
+    machine_finish(&reader.machine, reader.last_time);
+    return true;
+}
+
+static bool is_systrace_page(struct text head)
+{
+    return text_starts(text_trim(head), "<") && (text_find(head, "<title>Android System Trace") ||
+                                                 text_find(head, "<script class=\"trace-data\""));
+}
+
+static bool is_banner(struct text line)
+{
+    int64_t cpus;
+    return text_starts(line, "cpus=") && parse_integer(text_after(line, strlen("cpus=")), &cpus);
+}
+
+/* A document may quote an event or two, so they must begin near the top and be a good part of the
+ * lines. */
 static enum likeness recognise(struct text head, const struct read_options *options)
 {
-    (void)head, (void)options;
-    return LIKE_NOT;
+    (void)options;
+    if (is_systrace_page(head))
+        return LIKE_SURELY;
+    size_t events = 0, others = 0;
+    struct text text;
+    struct sched_line line;
+    while (events + others < SURVEYED_LINES && text_next_line(&head, &text)) {
+        if (memchr(text.data, '\0', text.size) || text_starts(text, "```"))
+            return LIKE_NOT;
+        if (text_starts(text, "# tracer:"))
+            return LIKE_SURELY;
+        if (sched_parse_line(text, &line))
+            events++;
+        else if (is_banner(text))
+            others = 0;
+        else if (text_trim(text).size && !strchr("#\t", text.data[0]) && !text_starts(text, "CPU"))
+            others++;
+        if (events == 0 && others > TITLE_LINES_LIMIT)
+            break;
+    }
+    return events > 0 && others <= 2 * events ? LIKE_SURELY : LIKE_NOT;
 }
 
 const struct format sched_format = {
-    .name = "sched", .title = "scheduler text", .recognise = recognise};
+    .name = "sched",
+    .title = "Linux scheduler text",
+    .is_text = true,
+    .recognise = recognise,
+    .read = read_sched,
+};

@@ -22,6 +22,11 @@ static bool is_bin(struct text key)
     return text_is_any_case(key, "Time Bin") || text_is_any_case(key, "bin");
 }
 
+static bool is_named(struct text key)
+{
+    return text_find(key, "type") || text_find(key, "state") || text_find(key, "category");
+}
+
 static bool is_dimension(struct text name)
 {
     static const char *const names[] = {"node",  "rank",  "thread",   "cpu", "type",
@@ -42,6 +47,7 @@ bool title_parse(struct text text, struct title *title)
     struct text rows = text_split(&text, '/'), columns = text_split(&text, '/');
     *title = (struct title){
         .has_bin_rows = is_bin(rows),
+        .has_named_rows = is_named(rows),
         .has_bin_columns = is_bin(columns),
         .has_measure = text.size > 0,
         .is_count = text_is_any_case(text, "count"),

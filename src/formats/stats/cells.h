@@ -14,6 +14,7 @@ struct text cell_next(struct text *rest, struct cell_style style, struct buffer 
 
 struct title {
     bool has_bin_rows, has_bin_columns, has_measure, is_count;
+    bool has_named_rows; /* states or categories, which may be called anything */
 };
 
 /* Whether the text is known keys joined by "/", with or without a measure. */

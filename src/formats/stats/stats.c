@@ -197,6 +197,10 @@ static bool add_row(struct reader *reader, struct text line, struct error *err)
 {
     struct draft *draft = &reader->draft;
     const char *label = arena_copy(&draft->arena, cell_next(&line, draft->style, &reader->room));
+    if (!draft->title.has_named_rows && text_is_any_case(text_of(label), "total")) {
+        sink_warn(reader->sink, AT_LINE, reader->lines.number, "left out a row of totals");
+        return true;
+    }
     struct numbers numbers = parse_numbers(reader, line);
     size_t width = draft->columns.count;
     int digits = draft->title.is_count || !width ? 0 : reader->usual_digits;
@@ -258,7 +262,7 @@ static bool read_line(struct reader *reader, struct text line, struct error *err
     line = without_byte_order_mark(line);
     for (; text_starts(line, "\f"); line = text_after(line, 1))
         reader->after_form_feed = true;
-    if (is_blank(line, reader->draft.style.separator))
+    if (is_blank(line, reader->draft.style.separator) || text_is(line, "```"))
         return true;
 
     struct cell_style style;

@@ -1,0 +1,25 @@
+/* Follows which thread runs on which cpu, and writes what the events mean. Memory grows with the
+ * threads and cpus only. */
+#ifndef LAYUP_FORMATS_SCHED_MACHINE_H
+#define LAYUP_FORMATS_SCHED_MACHINE_H
+#include "line.h"
+
+#include "layup/base/buffer.h"
+#include "layup/trace/sink.h"
+
+/* Start with {.sink = sink}. */
+struct machine {
+    struct sink *sink;
+    uint64_t line_number; /* for warnings */
+    bool has_switched;
+    struct map task_places, cpu_places;
+    ARRAY(struct task) tasks;
+    ARRAY(struct cpu) cpus;
+    struct buffer scratch;
+};
+
+void machine_follow(struct machine *machine, const struct sched_line *line, int64_t time);
+
+/* Ends what still runs at `time`, and frees the machine. */
+void machine_finish(struct machine *machine, int64_t time);
+#endif

@@ -1,5 +1,8 @@
 #include "layup/formats/format.h"
 
+#include "far_down.h"
+#include "foreign.h"
+
 #include "layup/base/buffer.h"
 
 extern const struct format chrome_format;
@@ -26,9 +29,11 @@ const size_t known_format_count = COUNT_OF(known_formats);
 
 const struct format *format_named(const char *name)
 {
-    for (size_t i = 0; i < known_format_count; i++)
-        if (text_is_any_case(text_of(name), known_formats[i]->name))
-            return known_formats[i];
+    for (size_t i = 0; i < known_format_count; i++) {
+        const struct format *format = known_formats[i];
+        if (text_is_any_case(text_of(name), format->name))
+            return format;
+    }
     return NULL;
 }
 
@@ -67,25 +72,6 @@ static const struct format *first_alike(struct input *input, const struct read_o
     return NULL;
 }
 
-/* Decoding cannot be undone, so a doubtful binary format is given up where it changed anything. */
-static const struct format *likeliest_format(struct input *input,
-                                             const struct read_options *options)
-{
-    const struct format *format = first_alike(input, options, false, LIKE_SURELY);
-    if (format)
-        return format;
-    const struct format *doubtful = first_alike(input, options, false, LIKE_MAYBE);
-    uint64_t raw_head = text_hash(input_peek(input, FORMAT_HEAD_SIZE), 0);
-
-    input_decode_text(input);
-    format = first_alike(input, options, true, LIKE_SURELY);
-    if (format)
-        return format;
-    if (doubtful && raw_head == text_hash(input_peek(input, FORMAT_HEAD_SIZE), 0))
-        return doubtful;
-    return first_alike(input, options, true, LIKE_MAYBE);
-}
-
 static void explain_unknown(struct input *input, struct error *err)
 {
     struct text head = input_peek(input, FORMAT_HEAD_SIZE);
@@ -104,15 +90,40 @@ static void explain_unknown(struct input *input, struct error *err)
     }
 }
 
-const struct format *format_recognise(const struct reading *reading, struct error *err)
+/* Decoding cannot be undone, so a doubtful binary format is given up where it changed anything. */
+static const struct format *likeliest_format(const struct reading *reading, struct error *err)
 {
     struct input *input = reading->input;
     const struct read_options *options = reading->options;
-    bool is_empty = input_peek(input, 1).size == 0;
-    if (options->format && !is_empty)
-        return chosen_format(input, options->format, err);
-    const struct format *format = is_empty ? NULL : likeliest_format(input, options);
+    const struct format *format = first_alike(input, options, false, LIKE_SURELY);
+    if (format)
+        return format;
+    if (nsys_shows_far_down(input))
+        return &nsys_format;
+    if (foreign_explain(input_peek(input, FORMAT_HEAD_SIZE), reading->path, err))
+        return NULL;
+    const struct format *doubtful = first_alike(input, options, false, LIKE_MAYBE);
+    uint64_t raw_head = text_hash(input_peek(input, FORMAT_HEAD_SIZE), 0);
+
+    input_decode_text(input);
+    format = first_alike(input, options, true, LIKE_SURELY);
+    if (format)
+        return format;
+    if (doubtful && raw_head == text_hash(input_peek(input, FORMAT_HEAD_SIZE), 0))
+        return doubtful;
+    format =
+        warps_show_far_down(input) ? &warps_format : first_alike(input, options, true, LIKE_MAYBE);
     if (!format)
         explain_unknown(input, err);
     return format;
+}
+
+const struct format *format_recognise(const struct reading *reading, struct error *err)
+{
+    if (input_peek(reading->input, 1).size == 0) {
+        explain_unknown(reading->input, err);
+        return NULL;
+    }
+    const char *chosen = reading->options->format;
+    return chosen ? chosen_format(reading->input, chosen, err) : likeliest_format(reading, err);
 }

@@ -1,10 +1,116 @@
+/* The SQLite file that `nsys export` writes. */
+#include "../far_down.h"
+#include "../foreign.h"
+#include "export.h"
+
+#include "layup/base/cursor.h"
 #include "layup/formats/format.h"
+
+#include <sys/mman.h>
+
+enum { STEPS_BETWEEN_CHECKS = 10000 };
+static const char string_query[] = "SELECT value FROM StringIds WHERE id = ?";
+
+/* The bytes in whole pages, if the file is shorter than its header says. */
+static bool is_cut(struct input *input, size_t *whole)
+{
+    enum { PAGE_SIZE_AT = 16, BYTES_TO_PAGE_COUNT = 10, LARGEST_PAGE = 1 << 16 };
+    char header[16] = {0};
+    input_read_at(input, PAGE_SIZE_AT, header, sizeof header);
+    struct cursor cursor = cursor_over((struct text){header, sizeof header}, BIG_END_FIRST);
+    uint64_t page_size = cursor_u16(&cursor), size = input_size(input);
+    page_size = page_size > 1 ? page_size : LARGEST_PAGE;
+    cursor_bytes(&cursor, BYTES_TO_PAGE_COUNT);
+    *whole = size - size % page_size;
+    return size < cursor_u32(&cursor) * page_size;
+}
+
+/* SQLite refuses a file that is shorter than it says, unless its schema counts as writable, and
+ * would read the missing part of the last page as zeros. The file stays read-only. */
+static bool show_whole_pages(struct export *export, int fd, size_t size)
+{
+    sqlite3_db_config(export->database, SQLITE_DBCONFIG_DEFENSIVE, 0, NULL);
+    sqlite3_db_config(export->database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+    void *pages = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (pages == MAP_FAILED)
+        return false;
+    export->mapped = pages;
+    export->mapped_size = size;
+    return sqlite3_deserialize(export->database, "main", pages, (int64_t)size, (int64_t)size,
+                               SQLITE_DESERIALIZE_READONLY) == SQLITE_OK;
+}
+
+static bool open_export(struct input *input, struct export *export, struct error *err)
+{
+    export->database = database_open(input_descriptor(input), err);
+    if (!export->database)
+        return false;
+    size_t whole;
+    bool cut = is_cut(input, &whole);
+    if (cut && !show_whole_pages(export, input_descriptor(input), whole))
+        return fail(err,
+                    "the export is cut short; write it again with `nsys export --type sqlite`");
+    return sqlite3_prepare_v2(export->database, string_query, -1, &export->string_query, NULL) ==
+               SQLITE_OK ||
+           fail(err, "%s (%s); write it again with `nsys export --type sqlite`",
+                cut ? "the export is cut short, before its names"
+                    : "this is not a whole export of Nsight Systems",
+                sqlite3_errmsg(export->database));
+}
+
+static int should_stop(void *sink)
+{
+    return sink_stopped(sink);
+}
+
+static bool read_nsys(const struct reading *reading, struct error *err)
+{
+    struct export export = {.sink = reading->sinks[0]};
+    bool ok = open_export(reading->input, &export, err);
+    if (ok) {
+        if (export.mapped)
+            sink_warn(export.sink, AT_BYTE, input_size(reading->input),
+                      "the file is cut short; kept what can be read");
+        sqlite3_progress_handler(export.database, STEPS_BETWEEN_CHECKS, should_stop, export.sink);
+        read_setting(&export);
+        read_events(&export);
+        read_names(&export);
+        if (export.attributes.failed)
+            sink_out_of_memory(export.sink);
+    }
+    export_free(&export);
+    return ok;
+}
+
+static bool is_others_database(struct text head)
+{
+    return is_sqlite(head) && !is_layup_store(head);
+}
+
+/* The list of tables may lie on any page. */
+bool nsys_shows_far_down(struct input *input)
+{
+    if (!is_others_database(input_peek(input, FORMAT_HEAD_SIZE)))
+        return false;
+    if (!input_can_seek(input))
+        return text_find(input_peek(input, FAR_DOWN_SIZE), "StringIds");
+    struct export export = {0};
+    struct error ignored;
+    bool opens = open_export(input, &export, &ignored);
+    export_free(&export);
+    return opens;
+}
 
 static enum likeness recognise(struct text head, const struct read_options *options)
 {
-    (void)head, (void)options;
-    return LIKE_NOT;
+    (void)options;
+    return is_others_database(head) && text_find(head, "StringIds") ? LIKE_SURELY : LIKE_NOT;
 }
 
 const struct format nsys_format = {
-    .name = "nsys", .title = "Nsight Systems SQLite", .recognise = recognise};
+    .name = "nsys",
+    .title = "Nsight Systems SQLite",
+    .needs_seek = true,
+    .recognise = recognise,
+    .read = read_nsys,
+};

@@ -1,0 +1,207 @@
+#include "foreign.h"
+
+#include "layup/base/array.h"
+#include "layup/base/buffer.h"
+#include "layup/base/cursor.h"
+#include "layup/base/lines.h"
+
+static bool has_at(struct text head, size_t offset, struct text magic)
+{
+    head = text_after(head, offset);
+    return head.size >= magic.size && memcmp(head.data, magic.data, magic.size) == 0;
+}
+
+bool is_sqlite(struct text head)
+{
+    return has_at(head, 0, TEXT("SQLite format 3\0"));
+}
+
+bool is_layup_store(struct text head)
+{
+    enum { APPLICATION_ID_AT = 68 };
+    return is_sqlite(head) && has_at(head, APPLICATION_ID_AT, TEXT("LAYU"));
+}
+
+static bool is_rocpd(struct text head)
+{
+    return is_sqlite(head) && text_find(head, "rocpd_");
+}
+
+static bool is_xlsx(struct text head)
+{
+    return text_starts(head, "PK\3\4") &&
+           (text_find(head, "xl/workbook") || text_find(head, "xl/worksheets/"));
+}
+
+static bool is_tar(struct text head)
+{
+    enum { MAGIC_AT = 257 };
+    return has_at(head, MAGIC_AT, TEXT("ustar\0")) || has_at(head, MAGIC_AT, TEXT("ustar  \0"));
+}
+
+static bool is_bzip2(struct text head)
+{
+    return text_starts(head, "BZh") && has_at(head, 4, TEXT("1AY&SY"));
+}
+
+/* Whether the bytes are protobuf fields from first to last. */
+static bool is_protobuf(struct text message)
+{
+    enum { VARINT = 0, FIXED_64 = 1, SIZED = 2, FIXED_32 = 5 };
+    struct cursor cursor = cursor_over(message, LITTLE_END_FIRST);
+    while (cursor_left(&cursor) && !cursor.failed) {
+        uint64_t tag = cursor_varint(&cursor), type = tag & 7;
+        if (tag >> 3 == 0)
+            return false;
+        if (type == VARINT)
+            cursor_varint(&cursor);
+        else if (type == SIZED)
+            cursor_bytes(&cursor, cursor_varint(&cursor));
+        else if (type == FIXED_64 || type == FIXED_32)
+            cursor_bytes(&cursor, type == FIXED_64 ? 8 : 4);
+        else
+            return false;
+    }
+    return !cursor.failed;
+}
+
+static bool has_binary_byte(struct text text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if ((unsigned char)text.data[i] < '\t')
+            return true;
+    return false;
+}
+
+/* It has no magic: it is a list of packets, each of which begins with the byte of a line feed. */
+static bool is_perfetto(struct text head)
+{
+    enum { PACKET_TAG = 0x0a, ENOUGH_PACKETS = 8 };
+    struct cursor cursor = cursor_over(head, LITTLE_END_FIRST);
+    bool is_binary = false;
+    for (size_t i = 0; i < ENOUGH_PACKETS && cursor_left(&cursor); i++) {
+        if (cursor_varint(&cursor) != PACKET_TAG)
+            return false;
+        struct text packet = cursor_bytes(&cursor, cursor_varint(&cursor));
+        if (cursor.failed)
+            break;
+        if (!is_protobuf(packet))
+            return false;
+        is_binary |= has_binary_byte(packet);
+    }
+    return is_binary;
+}
+
+/* It has no magic either: blocks of records, each with a time, a type and its length in doubles. */
+static bool is_clog1(struct text head)
+{
+    enum {
+        BLOCK_SIZE = 1024,
+        END_OF_LOG = -2,
+        END_OF_BLOCK = -1,
+        LAST_TYPE = 8,
+        HEADER_DOUBLES = 3
+    };
+    struct cursor cursor =
+        cursor_over((struct text){head.data, MIN(head.size, BLOCK_SIZE)}, BIG_END_FIRST);
+    for (size_t records = 0;; records++) {
+        cursor_bytes(&cursor, sizeof(double));
+        int32_t type = cursor_i32(&cursor);
+        uint32_t doubles = cursor_u32(&cursor);
+        if (type == END_OF_LOG || type == END_OF_BLOCK)
+            return records > 0;
+        if (cursor.failed || type < 1 || type > LAST_TYPE || doubles < HEADER_DOUBLES)
+            return false;
+        cursor_bytes(&cursor, (uint64_t)(doubles - 2) * sizeof(double));
+    }
+}
+
+static bool is_made_of(struct text text, const char *characters)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (!text.data[i] || !strchr(characters, text.data[i]))
+            return false;
+    return text.size > 0;
+}
+
+/* The master file, with lines of "STREAM:PROCESS,PROCESS" in hexadecimal, or the definitions. */
+static bool is_otf1(struct text head)
+{
+    struct text line;
+    if (text_starts(head, "DV1.") || text_starts(head, "DVERSION 1."))
+        return true;
+    if (!text_starts(head, "1:"))
+        return false;
+    while (text_next_line(&head, &line))
+        if (!is_made_of(text_split(&line, ':'), "0123456789abcdef") ||
+            (line.size && !is_made_of(line, "0123456789abcdef,")))
+            return false;
+    return true;
+}
+
+/* The first that fits counts. In the advice, % stands for the file. */
+static const struct {
+    const char *magic;
+    bool (*fits)(struct text head);
+    const char *what, *advice;
+} foreign[] = {
+    {"NVIDIA Tegra Profiler Report", NULL, "an Nsight Systems report",
+     "open the file that this writes: nsys export --type sqlite %"},
+    {"PERFILE2", NULL, "perf's binary recording",
+     "open the text that this writes: perf script --ns --header -i % > perf.txt"},
+    {"2ELIFREP", NULL, "perf's binary recording",
+     "open the text that this writes: perf script --ns --header -i % > perf.txt"},
+    {"\x17\x08\x44tracing", NULL, "trace-cmd's binary recording",
+     "open the text that this writes: trace-cmd report -t -i % > trace.txt"},
+    {"#Paraver (", NULL, "a Paraver trace",
+     "no converter is known; record the run as OTF2, with Score-P or EZTrace"},
+    {NULL, is_layup_store, "a file that layup imported, but packed or piped",
+     "it must be a plain file: unpack or save it, and open that"},
+    {NULL, is_rocpd, "a rocpd database of AMD's profiler",
+     "open the archive that this writes: rocpd convert -i % --output-format otf2"},
+    {NULL, is_sqlite, "an SQLite database, but no export of Nsight Systems",
+     "if a table of it holds intervals, open what this writes: "
+     "sqlite3 -header -csv % 'SELECT * FROM its_name' > table.csv"},
+    {NULL, is_xlsx, "an Excel workbook",
+     "save the sheet as CSV, or run: soffice --headless --convert-to csv %"},
+    {"PK\3\4", NULL, "a zip archive", "open the traces that this unpacks: unzip %"},
+    {NULL, is_tar, "a tar archive", "open the traces that this unpacks: tar -xf %"},
+    {"\xfd"
+     "7zXZ",
+     NULL, "packed with xz", "run: xz -dc % | layup -"},
+    {NULL, is_bzip2, "packed with bzip2", "run: bzip2 -dc % | layup -"},
+    {NULL, is_perfetto, "a Perfetto protobuf trace",
+     "open the file that this writes: traceconv json % trace.json"},
+    {NULL, is_clog1, "a log in MPE's old CLOG format",
+     "open the SLOG-2 file that this writes: clogTOslog2 %"},
+    {NULL, is_otf1, "part of a trace in OTF version 1",
+     "no converter is known; record the run as OTF2, with Score-P or EZTrace"},
+};
+
+static void add_advice(struct buffer *out, const char *advice, const char *path)
+{
+    struct text rest = text_of(advice);
+    buffer_add_text(out, text_split(&rest, '%'));
+    if (!strchr(advice, '%'))
+        return;
+    bool is_piped = strcmp(path, "-") == 0;
+    if (path[0] == '-' && !is_piped)
+        buffer_add_string(out, "./"); /* or it would be taken for an option */
+    buffer_add_shell_word(out, is_piped ? "FILE" : path);
+    buffer_add_text(out, rest);
+}
+
+bool foreign_explain(struct text head, const char *path, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(foreign); i++) {
+        if (foreign[i].magic ? !text_starts(head, foreign[i].magic) : !foreign[i].fits(head))
+            continue;
+        struct buffer advice = {0};
+        add_advice(&advice, foreign[i].advice, path);
+        error_set(err, ERROR_FAILED, "this is %s, which layup does not read; %s", foreign[i].what,
+                  buffer_string(&advice));
+        buffer_free(&advice);
+        return true;
+    }
+    return false;
+}

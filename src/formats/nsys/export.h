@@ -1,0 +1,79 @@
+/* An Nsight Systems export being read: its tables, strings, threads and cpus. */
+#ifndef LAYUP_FORMATS_NSYS_EXPORT_H
+#define LAYUP_FORMATS_NSYS_EXPORT_H
+#include "layup/base/buffer.h"
+#include "layup/base/database.h"
+#include "layup/trace/sink.h"
+
+/* From `since` on, a thread ran on this cpu whenever it ran. */
+struct placement {
+    int64_t global_tid, since;
+    int32_t cpu;
+};
+
+struct export
+{
+    sqlite3 *database;
+    void *mapped; /* the whole pages of a file that was cut; else NULL */
+    size_t mapped_size;
+    struct sink *sink;
+    sqlite3_stmt *string_query;
+    struct names strings;               /* only those asked for */
+    struct map string_places;           /* by the file's id */
+    struct map processes;               /* by process key; only those with events */
+    struct map threads;                 /* by global thread id; likewise */
+    struct map streams;                 /* by a hash of process key, device and stream */
+    struct map domains;                 /* by key_within(); places in `strings` */
+    struct map communicators;           /* by handle; whether it is the world */
+    ARRAY(struct placement) placements; /* by thread, then time */
+    uint64_t open_ranges;               /* so far, which gives each its own key */
+    uint64_t last_mpi_call;             /* a hash of its thread, name and times */
+    struct buffer attributes;
+};
+
+/* A global id holds the thread in its low 24 bits, then the process, then the machine. */
+static inline uint64_t process_key(int64_t global_id)
+{
+    return (uint64_t)global_id >> 24;
+}
+
+/* Of a number that means something only within its process. */
+static inline uint64_t key_within(int64_t global_id, int64_t number)
+{
+    return hash_number((uint64_t)number, hash_number(process_key(global_id), 0));
+}
+
+static inline int64_t integer_at(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_int64(row, column);
+}
+
+static inline bool is_null_at(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL;
+}
+
+struct table_scan {
+    const char *table;
+    const char *columns; /* "a b|c": b, or else c. One that the file lacks reads as NULL */
+    const char *clauses; /* or NULL */
+    void (*take)(struct export *export, sqlite3_stmt *row, const struct table_scan *scan);
+    const char *category;
+};
+
+/* Gives each row to `take`, up to any damage, which it warns of. A table may be missing. */
+void export_scan(struct export *export, const struct table_scan *scan);
+
+/* The string whose id is in that column, or a stand-in. It lasts as long as the export. */
+struct text export_string(struct export *export, sqlite3_stmt *row, int column);
+void export_remember(struct export *export, struct map *map, uint64_t key, uint32_t value);
+
+uint32_t export_thread(struct export *export, int64_t global_tid);
+uint32_t export_stream(struct export *export, int64_t global_pid, int64_t device, int64_t stream);
+int32_t export_cpu(const struct export *export, int64_t global_tid, int64_t time);
+void export_free(struct export *export);
+
+void read_setting(struct export *export); /* clock, node, cpus, domains: before the events */
+void read_events(struct export *export);
+void read_names(struct export *export); /* and ranks, of what has events: after them */
+#endif

@@ -1,0 +1,105 @@
+#include "support/reading.h"
+
+#include <sqlite3.h>
+
+/* Process 1 has the global id 16777216, and its thread 9 has 16777225. */
+#define CALLS                                                                           \
+    "CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value);"                            \
+    "INSERT INTO StringIds VALUES (1,'cudaGraphLaunch_v10000'),(2,'k'),(3,'k<int>()')," \
+    "(4,'MPI_Send'),(5,'MPI Rank 3'),(6,'SECRET');"                                     \
+    "CREATE TABLE "                                                                     \
+    "CUPTI_ACTIVITY_KIND_RUNTIME(start,end,globalTid,nameId,correlationId,eventClass);" \
+    "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES "                                   \
+    "(10,20,16777225,1,7,0),(10,20,16777225,1,7,67);"
+
+static const char *make_export(const char *name, const char *sql)
+{
+    sqlite3 *database;
+    const char *path = scratch_path(name);
+    require(sqlite3_open(path, &database) == SQLITE_OK);
+    sqlite3_exec(database, "PRAGMA page_size = 512; PRAGMA synchronous = OFF", NULL, NULL, NULL);
+    require(sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_close(database);
+    return path;
+}
+
+static void every_table_is_read(void **state)
+{
+    struct store *store = open_trace(make_export(
+        "whole", CALLS
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start,end,globalPid,deviceId,streamId,"
+        "correlationId,shortName,demangledName);"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (30,40,16777216,0,7,7,2,3),"
+        "(30,40,33554432,0,7,7,2,3);"
+        "CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start,end,globalPid,deviceId,streamId,"
+        "correlationId,copyKind,bytes);"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (35,50,16777216,1,7,7,2,64);"
+        "CREATE TABLE NVTX_EVENTS(start,end,eventType,text,globalTid,color);"
+        "INSERT INTO NVTX_EVENTS VALUES (0,90,59,'step',16777225,0xff123456),"
+        "(5,NULL,34,'mark',16777225,NULL);"
+        "CREATE TABLE MPI_P2P_EVENTS(start,end,globalTid,textId,commHandle,remoteRank,tag,size);"
+        "INSERT INTO MPI_P2P_EVENTS VALUES (60,70,16777225,4,1,2,0,8),(60,70,16777225,4,1,4,0,8);"
+        "CREATE TABLE SCHED_EVENTS(start,cpu,isSchedIn,globalTid);"
+        "INSERT INTO SCHED_EVENTS VALUES (55,6,1,16777225),(25,4,0,16777225),(0,4,1,16777225);"
+        "CREATE TABLE ThreadNames(nameId,priority,globalTid);"
+        "INSERT INTO ThreadNames VALUES (5,0,16777225);"
+        "CREATE TABLE TARGET_INFO_SYSTEM_ENV(name,value);"
+        "INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('KEY','SECRET'),('Hostname','fir');"));
+    const struct trace *trace = store_trace(store);
+    assert_string_equal(intervals_of(store),
+                        "3:0 step 0 90\n3:0 cudaGraphLaunch 10 20\n3:0 MPI_Send 60 70\n"
+                        "3:1 k 30 40\n3:2 Memcpy DtoH 35 50\n4:0 k 30 40\n");
+    assert_string_equal(warnings_of(store), "");
+    assert_int_equal(trace->arrow_count, 2);
+    assert_int_equal(trace->instant_count, 1);
+    assert_string_equal(trace->nodes[0].label, "fir");
+    assert_string_equal(trace->threads[2].device, "GPU 1");
+    assert_int_equal(trace->threads[0].cpu_count, 2);
+    assert_int_equal(trace->threads[0].cpus[1], 6);
+    assert_int_equal(trace->states[trace_find_state(trace, "step")].colour, 0x123456);
+    assert_int_equal(trace_find_state(trace, "SECRET"), NO_ID);
+    store_close(store);
+}
+
+static void the_list_of_tables_may_be_far_down(void **state)
+{
+    struct store *store = open_trace(make_export(
+        "far", "CREATE TABLE a(b); INSERT INTO a VALUES (zeroblob(400000));"
+               "CREATE TABLE filler_that_takes_the_rest_of_the_first_page_of_the_schema_away("
+               "a_long_name_for_a_column_that_fills_the_page,"
+               "another_long_name_for_a_column_that_fills_the_page);" CALLS));
+    assert_string_equal(intervals_of(store), "0:9 cudaGraphLaunch 0 10\n");
+    store_close(store);
+}
+
+static void a_cut_file_keeps_what_can_be_read(void **state)
+{
+    struct text content =
+        file_content(make_export("small", "CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value);"
+                                          "INSERT INTO StringIds VALUES (1,'poll');"
+                                          "CREATE TABLE OSRT_API(start,end,globalTid,nameId);"
+                                          "INSERT INTO OSRT_API VALUES (10,20,16777225,1);"
+                                          "CREATE TABLE later(a); INSERT INTO later VALUES (1);"));
+    size_t opened = 0;
+    for (size_t size = 0; size < content.size; size++) {
+        struct error err;
+        struct store *store = open_cut(content, size, &err);
+        if (store) {
+            assert_string_equal(intervals_of(store), "0:9 poll 0 10\n");
+            assert_contains(warnings_of(store), "cut short");
+            opened++;
+        }
+        store_close(store);
+    }
+    assert_int_equal(opened, 512);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_table_is_read),
+        cmocka_unit_test(the_list_of_tables_may_be_far_down),
+        cmocka_unit_test(a_cut_file_keeps_what_can_be_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -100,8 +100,8 @@ int colour_shade(int colour, int strength)
         return GREYS_START + 5 + 3 * strength;
     int channels[] = {rgb.red, rgb.green, rgb.blue}, cube = 0, base = 1, steps = strength;
 
-    /* One step cannot hold a hue such as orange, whose middle channel is halfway. */
-    int middle = 100 * (rgb.red + rgb.green + rgb.blue - 3 * least - spread) / spread;
+    /* One step cannot hold a hue such as orange or azure, whose green is halfway. */
+    int middle = 100 * (rgb.green - least) / spread;
     if (strength == 1 && middle > 35 && middle < 65) {
         base = 0;
         steps = 2;

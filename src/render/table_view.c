@@ -182,7 +182,9 @@ static struct style heat_style(const struct table_view *view, const struct scene
     uint32_t state = view->table->rows[row].state;
     int hue = state != NO_ID ? paint_of_state(stage, state)->colour
                              : paint_of_column(stage, view->table, column).colour;
-    return style_on(colour_shade(hue, (int)strength), COLOURS_256);
+    struct style style = style_on(colour_shade(hue, (int)MIN(strength, 2)), COLOURS_256);
+    style.flags = strength == COUNT_OF(thresholds) ? STYLE_BOLD : 0;
+    return style;
 }
 
 static void draw_column(const struct table_view *view, const struct scene *scene, struct grid *grid,

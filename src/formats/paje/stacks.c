@@ -1,0 +1,173 @@
+#include "stacks.h"
+
+struct open_state {
+    int64_t begin;
+    uint32_t kind, attributes_size;
+};
+
+struct ended_state {
+    struct range time;
+    uint32_t thread, kind, depth, attributes_size;
+};
+
+struct stack {
+    uint32_t type, thread, next; /* `next` is another of its container's */
+    bool was_set;                /* it has had a SetState, after which no end is due */
+    int64_t latest;
+    ARRAY(struct open_state) open;
+    struct buffer attributes; /* of the open states, end to end */
+};
+
+void ended_states_write(struct ended_states *ended, struct sink *sink)
+{
+    struct detail detail = {.attributes = {buffer_string(&ended->attributes), 0}};
+    if (ended->attributes.failed)
+        sink_out_of_memory(sink);
+    for (size_t i = 0; i < ended->states.count && !ended->attributes.failed; i++) {
+        const struct ended_state *state = &ended->states.items[i];
+        detail.attributes.size = state->attributes_size;
+        sink_nested_interval(sink, state->thread, state->kind, state->time, state->depth,
+                             state->attributes_size ? &detail : NULL);
+        detail.attributes.data += state->attributes_size;
+    }
+    ended->states.count = 0;
+    buffer_clear(&ended->attributes);
+}
+
+void ended_states_free(struct ended_states *ended)
+{
+    free(ended->states.items);
+    buffer_free(&ended->attributes);
+}
+
+/* NULL without memory. */
+static struct stack *stack_of(struct stacks *stacks, uint32_t container, uint32_t type)
+{
+    struct entities *entities = stacks->entities;
+    uint32_t *first = &entities->containers.items[container].first_stack;
+    uint32_t oldest_type = NO_ID;
+    for (uint32_t i = *first; i != NO_ID; i = stacks->all.items[i].next) {
+        if (stacks->all.items[i].type == type)
+            return &stacks->all.items[i];
+        oldest_type = stacks->all.items[i].type;
+    }
+    uint32_t thread = *first == NO_ID
+                          ? entities_thread(entities, container)
+                          : entities_further_thread(entities, container, oldest_type, type);
+    struct stack stack = {.type = type, .thread = thread, .next = *first, .latest = INT64_MIN};
+    if (!ARRAY_PUSH(&stacks->all, stack))
+        return NULL;
+    *first = (uint32_t)stacks->all.count - 1;
+    return &stacks->all.items[*first];
+}
+
+static inline void pop(struct stacks *stacks, struct stack *stack)
+{
+    struct open_state state = stack->open.items[--stack->open.count];
+    struct ended_state ended = {{state.begin, stack->latest},
+                                stack->thread,
+                                state.kind,
+                                (uint32_t)stack->open.count,
+                                state.attributes_size};
+    if (!ARRAY_PUSH(&stacks->ended->states, ended)) {
+        sink_out_of_memory(stacks->entities->sink);
+    } else if (state.attributes_size) {
+        stack->attributes.size -= state.attributes_size;
+        buffer_add(&stacks->ended->attributes, stack->attributes.data + stack->attributes.size,
+                   state.attributes_size);
+    }
+}
+
+static void pop_all(struct stacks *stacks, struct stack *stack, int64_t time)
+{
+    stack->latest = MAX(stack->latest, time);
+    while (stack->open.count)
+        pop(stacks, stack);
+}
+
+static void push(struct stacks *stacks, struct stack *stack, const struct state_change *change)
+{
+    struct sink *sink = stacks->entities->sink;
+    if (stack->open.count == DEPTH_LIMIT - 1) {
+        sink_warn(sink, AT_LINE, change->line, "ended %s states that were open at once",
+                  format_count(stack->open.count).text);
+        pop_all(stacks, stack, change->time);
+    }
+    if (change->attributes.size)
+        buffer_add_text(&stack->attributes, change->attributes);
+    struct open_state state = {stack->latest, change->kind, (uint32_t)change->attributes.size};
+    if (stack->attributes.failed || !ARRAY_PUSH(&stack->open, state))
+        sink_out_of_memory(sink);
+}
+
+void stacks_change(struct stacks *stacks, const struct state_change *change)
+{
+    struct sink *sink = stacks->entities->sink;
+    struct stack *stack = stack_of(stacks, change->container, change->type);
+    if (!stack) {
+        sink_out_of_memory(sink);
+        return;
+    }
+    if (change->time >= stack->latest)
+        stack->latest = change->time;
+    else
+        sink_warn(sink, AT_LINE, change->line,
+                  "a container's time went backwards, and was held at its latest; sort the file "
+                  "by time");
+
+    if (change->action == POP_STATE) {
+        if (stack->open.count)
+            pop(stacks, stack);
+        else
+            sink_warn(sink, AT_LINE, change->line, "skipped a PopState with no state open");
+        return;
+    }
+    if (change->action != PUSH_STATE)
+        pop_all(stacks, stack, change->time);
+    stack->was_set |= change->action == SET_STATE;
+    if (change->action != RESET_STATE)
+        push(stacks, stack, change);
+}
+
+void stacks_destroy(struct stacks *stacks, uint32_t container, int64_t time)
+{
+    /* Each child is unlinked as it is entered, so all destructions together take linear time. */
+    ARRAY(uint32_t) waiting = {0};
+    bool ok = ARRAY_PUSH(&waiting, container);
+    struct container *containers = stacks->entities->containers.items;
+    while (ok && waiting.count) {
+        struct container *next = &containers[waiting.items[--waiting.count]];
+        for (uint32_t i = next->first_stack; i != NO_ID; i = stacks->all.items[i].next)
+            pop_all(stacks, &stacks->all.items[i], time);
+        for (uint32_t i = next->first_child; ok && i != NO_ID; i = containers[i].next_sibling)
+            ok = ARRAY_PUSH(&waiting, i);
+        next->first_child = NO_ID;
+    }
+    if (!ok)
+        sink_out_of_memory(stacks->entities->sink);
+    free(waiting.items);
+}
+
+void stacks_finish(struct stacks *stacks, int64_t time)
+{
+    struct sink *sink = stacks->entities->sink;
+    for (size_t i = 0; i < stacks->all.count; i++) {
+        struct stack *stack = &stacks->all.items[i];
+        for (size_t depth = 0; depth < stack->open.count && !stack->was_set; depth++) {
+            struct open_state *state = &stack->open.items[depth];
+            state->kind = sink_flagged_kind(sink, state->kind, KIND_UNFINISHED);
+            sink_warn(sink, AT_NOWHERE, 0,
+                      "an interval never ended; it lasts to the file's last timestamp");
+        }
+        pop_all(stacks, stack, time);
+    }
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    for (size_t i = 0; i < stacks->all.count; i++) {
+        free(stacks->all.items[i].open.items);
+        buffer_free(&stacks->all.items[i].attributes);
+    }
+    free(stacks->all.items);
+}

@@ -1,0 +1,19 @@
+/* How much of an archive's file is whole. libotf2 does not notice a file that is cut short: it
+ * takes whatever its buffer held before for more records, and may never end. */
+#ifndef LAYUP_FORMATS_OTF2_EXTENT_H
+#define LAYUP_FORMATS_OTF2_EXTENT_H
+#include <stdbool.h>
+#include <stdint.h>
+
+enum file_content { OF_DEFINITIONS, OF_EVENTS };
+
+struct extent {
+    bool is_found, is_cut;
+    uint64_t size;
+    uint64_t record_limit; /* read no more than this many; for a cut file, good only for events */
+};
+
+/* Reads the file's last chunk. False without memory. */
+bool extent_measure(const char *path, uint64_t chunk_size, enum file_content content,
+                    struct extent *extent);
+#endif

@@ -1,0 +1,166 @@
+#include "support/reading.h"
+
+static void an_anchor_alone_is_refused(void **state)
+{
+    assert_contains(refusal_of(TEXT("\3BOTF2\0\3\2\2\3")), "anchor of an OTF2 archive");
+}
+
+#ifdef LAYUP_HAVE_OTF2
+#include <otf2/otf2.h>
+
+enum { MAIN, CALL, HOST, NODE };
+
+static OTF2_FlushType flush(void *data, OTF2_FileType type, OTF2_LocationRef id, void *caller,
+                            bool last)
+{
+    return OTF2_FLUSH;
+}
+
+/* Location 10 is world rank 1, and rank 0 in the communicator. A tick is 2 ns. */
+static void write_definitions(OTF2_GlobalDefWriter *out)
+{
+    static const char *const strings[] = {"main", "call", "alpha", "node"};
+    OTF2_GlobalDefWriter_WriteClockProperties(out, 500000000, 100, 0, OTF2_UNDEFINED_TIMESTAMP);
+    for (uint32_t i = 0; i < COUNT_OF(strings); i++)
+        OTF2_GlobalDefWriter_WriteString(out, i, strings[i]);
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, HOST, NODE, OTF2_UNDEFINED_UINT32);
+    for (uint32_t i = 0; i < 2; i++) {
+        OTF2_GlobalDefWriter_WriteRegion(out, i, i, i, i, 0, OTF2_PARADIGM_MPI, 0, i, 0, 0);
+        OTF2_GlobalDefWriter_WriteLocationGroup(out, i, 0, OTF2_LOCATION_GROUP_TYPE_PROCESS, 0,
+                                                OTF2_UNDEFINED_UINT32);
+        OTF2_GlobalDefWriter_WriteLocation(out, 10 + i, 0, OTF2_LOCATION_TYPE_CPU_THREAD, 2, i);
+    }
+    OTF2_GlobalDefWriter_WriteGroup(out, 0, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, 0,
+                                    2, (uint64_t[]){11, 10});
+    OTF2_GlobalDefWriter_WriteGroup(out, 0, 0, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI, 0, 2,
+                                    (uint64_t[]){1, 0});
+    OTF2_GlobalDefWriter_WriteComm(out, 0, 0, 0, OTF2_UNDEFINED_COMM, 0);
+}
+
+/* Only the first of the sends completes. */
+static void write_events(OTF2_EvtWriter *out, bool sends, uint64_t rounds)
+{
+    OTF2_EvtWriter_Enter(out, NULL, 100, MAIN);
+    for (uint64_t i = 0, at = 100; i < rounds; i++, at += 10) {
+        OTF2_EvtWriter_Enter(out, NULL, at + 1, CALL);
+        if (sends) {
+            OTF2_EvtWriter_MpiIsend(out, NULL, at + 2, 1, 0, 7, 64, i);
+            if (i == 0)
+                OTF2_EvtWriter_MpiIsendComplete(out, NULL, at + 5, i);
+        } else {
+            OTF2_EvtWriter_MpiIrecvRequest(out, NULL, at + 1, i);
+            OTF2_EvtWriter_MpiIrecv(out, NULL, at + 4, 0, 0, 7, 64, i);
+        }
+        OTF2_EvtWriter_Leave(out, NULL, at + 6, CALL);
+    }
+    OTF2_EvtWriter_Leave(out, NULL, 100 + 10 * rounds, MAIN);
+}
+
+static void write_archive(const char *folder, uint64_t rounds)
+{
+    static const OTF2_FlushCallbacks flushing = {flush, NULL};
+    OTF2_Archive *archive =
+        OTF2_Archive_Open(scratch_path(folder), "t", OTF2_FILEMODE_WRITE, 1 << 18, 1 << 18,
+                          OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Archive_OpenEvtFiles(archive);
+    for (uint64_t id = 10; id <= 11; id++) {
+        OTF2_EvtWriter *out = OTF2_Archive_GetEvtWriter(archive, id);
+        write_events(out, id == 10, rounds);
+        OTF2_Archive_CloseEvtWriter(archive, out);
+    }
+    OTF2_Archive_CloseEvtFiles(archive);
+    write_definitions(OTF2_Archive_GetGlobalDefWriter(archive));
+    require(OTF2_Archive_Close(archive) == OTF2_SUCCESS);
+}
+
+static struct store *open_archive(const char *anchor, unsigned jobs)
+{
+    const char *path = scratch_path(anchor);
+    struct error err;
+    return open_trace_with((struct import_request){.paths = &path, .path_count = 1, .jobs = jobs},
+                           &err);
+}
+
+static bool keep_arrow(void *context, const struct arrow *arrow, bool at_head)
+{
+    *(struct arrow *)context = *arrow;
+    return false;
+}
+
+static void ranks_and_messages_are_the_worlds(void **state)
+{
+    write_archive("one", 1);
+    struct store *store = open_trace(scratch_path("one/t.otf2"));
+    assert_string_equal(intervals_of(store),
+                        "0:0 main 0 20\n0:0 call 2 12\n1:0 main 0 20\n1:0 call 2 12\n");
+    assert_string_equal(warnings_of(store), "");
+    assert_string_equal(store_trace(store)->nodes[0].label, "alpha");
+
+    struct error err;
+    struct arrow arrow = {0};
+    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    require_ok(store_arrows(reader, 0, (struct range){0, 20}, keep_arrow, &arrow, &err), &err);
+    require(arrow.tail.thread == 1 && arrow.tail.time == 4 && arrow.completed == 10);
+    require(arrow.head.thread == 0 && arrow.head.time == 8 && arrow.posted == 2);
+    require(arrow.detail.fields[FIELD_TAG] == 7 && arrow.detail.fields[FIELD_BYTES] == 64);
+    store_give_back(reader);
+    store_close(store);
+}
+
+static void no_send_is_lost_on_any_number_of_jobs(void **state)
+{
+    enum { ROUNDS = 34000 };
+    write_archive("long", ROUNDS);
+    uint64_t hashes[2];
+    for (unsigned i = 0; i < 2; i++) {
+        struct store *store = open_archive("long/t.otf2", 1 + 3 * i);
+        require(store && store_trace(store)->arrow_count == ROUNDS);
+        hashes[i] = text_hash(text_of(intervals_of(store)), 0);
+        store_close(store);
+    }
+    assert_int_equal(hashes[0], hashes[1]);
+
+    struct text events = file_content(scratch_path("long/t/10.evt"));
+    scratch_file("long/t/10.evt", (struct text){events.data, events.size / 2});
+    struct store *store = open_archive("long/t.otf2", 1);
+    require(store);
+    assert_in_range(store_trace(store)->arrow_count, ROUNDS * 0.49, ROUNDS * 0.51);
+    assert_contains(warnings_of(store), "t/10.evt is cut short");
+    store_close(store);
+}
+
+static void cut_events_are_kept_and_cut_definitions_refused(void **state)
+{
+    write_archive("cut", 1);
+    static const char *const names[] = {"cut/t.otf2", "cut/t.def", "cut/t/11.evt"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct text whole = file_content(scratch_path(names[i]));
+        for (size_t size = 0; size + 2 < whole.size; size++) {
+            scratch_file(names[i], (struct text){whole.data, size});
+            struct store *store = open_archive("cut/t.otf2", 1);
+            assert_int_equal(store != NULL, i == 2);
+            if (store) {
+                assert_in_range(store_trace(store)->interval_count, 2, 4);
+                assert_contains(warnings_of(store), "t/11.evt is cut short");
+            }
+            store_close(store);
+        }
+        scratch_file(names[i], whole);
+    }
+}
+#endif
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_anchor_alone_is_refused),
+#ifdef LAYUP_HAVE_OTF2
+        cmocka_unit_test(ranks_and_messages_are_the_worlds),
+        cmocka_unit_test(no_send_is_lost_on_any_number_of_jobs),
+        cmocka_unit_test(cut_events_are_kept_and_cut_definitions_refused),
+#endif
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

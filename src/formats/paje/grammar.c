@@ -54,8 +54,32 @@ static size_t closing_quote(const struct marks *marks, struct text text, size_t 
     return at;
 }
 
+/* The usual line is short and has no quotes, and one window of marks splits it. Else gives 0. */
+static inline size_t split_plain_line(const struct marks *marks, struct text text, size_t start,
+                                      struct line *line)
+{
+    size_t count = 0, at = start;
+    for (uint64_t window = marks_window(marks, start); window; window &= window - 1) {
+        size_t end = start + (size_t)__builtin_ctzll(window);
+        line->values[count] = (struct text){text.data + at, end - at};
+        count += end > at;
+        at = end + 1;
+        if (end == text.size || text.data[end] == '"')
+            break;
+        if (text.data[end] == '\n') {
+            line->count = count;
+            return at;
+        }
+    }
+    return 0;
+}
+
 size_t split_line(const struct marks *marks, struct text text, size_t at, struct line *line)
 {
+    size_t next = split_plain_line(marks, text, at, line);
+    if (next)
+        return next;
+
     size_t count = 0;
     for (bool is_over = false; !is_over;) {
         size_t end = marks_next(marks, at);

@@ -19,7 +19,7 @@ static void show_notice(void *context, const char *message)
     console_warning("%s", message);
 }
 
-struct import_request importing_begin(const struct options *options)
+struct import_request import_request_from(const struct options *options)
 {
     return (struct import_request){
         .paths = options->paths.items,
@@ -27,11 +27,17 @@ struct import_request importing_begin(const struct options *options)
         .reading = options->reading,
         .alignment = options->alignment,
         .jobs = options->jobs,
-        .cancel = interruption_defer(),
         .refresh = options->refresh,
-        .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-        .notice = show_notice,
     };
+}
+
+struct import_request importing_begin(const struct options *options)
+{
+    struct import_request request = import_request_from(options);
+    request.cancel = interruption_defer();
+    request.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    request.notice = show_notice;
+    return request;
 }
 
 void importing_end(void)

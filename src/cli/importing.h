@@ -4,6 +4,9 @@
 #define LAYUP_CLI_IMPORTING_H
 #include "options.h"
 
+/* What the options ask of an import; cancelling and reporting are left to the caller. */
+struct import_request import_request_from(const struct options *options);
+
 struct import_request importing_begin(const struct options *options);
 void importing_end(void);
 #endif

@@ -1,8 +1,7 @@
 #include "opening.h"
 
 #include "console.h"
-#include "interruption.h"
-#include "progress.h"
+#include "importing.h"
 
 #include "layup/analysis/pivot.h"
 #include "layup/base/workers.h"
@@ -10,40 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void show_progress(void *context, const struct import_progress *progress)
-{
-    (void)context;
-    progress_show(progress);
-}
-
-static void show_notice(void *context, const char *message)
-{
-    (void)context;
-    progress_erase();
-    console_warning("%s", message);
-}
-
-struct import_request import_request_from(const struct options *options)
-{
-    return (struct import_request){
-        .paths = options->paths.items,
-        .path_count = options->paths.count,
-        .reading = options->reading,
-        .alignment = options->alignment,
-        .jobs = options->jobs,
-        .refresh = options->refresh,
-    };
-}
-
 static struct store *open_store(const struct options *options, struct error *err)
 {
-    struct import_request request = import_request_from(options);
-    request.cancel = interruption_defer();
-    request.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
-    request.notice = show_notice;
+    struct import_request request = importing_begin(options);
     struct store *store = import_open(&request, err);
-    progress_erase();
-    interruption_allow();
+    importing_end();
     return store;
 }
 

@@ -15,7 +15,4 @@ struct opened {
  * are not printed. Fails if -o names one of the traces. On failure there is nothing to close. */
 bool opened_from(const struct options *options, struct opened *opened, struct error *err);
 void opened_close(struct opened *opened);
-
-/* What the options ask of an import; cancelling and reporting are left to the caller. */
-struct import_request import_request_from(const struct options *options);
 #endif

@@ -1,6 +1,7 @@
 /* layup FILE...: the viewer. */
 #include "commands.h"
 #include "console.h"
+#include "importing.h"
 #include "progress.h"
 #include "staging.h"
 

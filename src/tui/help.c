@@ -11,7 +11,7 @@ struct help_line {
 
 static bool starts_group(size_t index)
 {
-    return index == 0 || strcmp(actions[index].group, actions[index - 1].group) != 0;
+    return index == 0 || strcmp(action_at(index)->group, action_at(index - 1)->group) != 0;
 }
 
 /* Fills columns with whole groups. `lines` has room for two for each action. Gives the height. */
@@ -19,16 +19,16 @@ static int arrange(int column_count, struct help_line *lines, size_t *count)
 {
     int column = 0, line = 0, height = 0;
     *count = 0;
-    for (size_t i = 0; i < action_count; i++) {
+    for (size_t i = 0; action_at(i); i++) {
         if (starts_group(i)) {
-            if (i * (size_t)column_count >= action_count * (size_t)(column + 1)) {
+            if (i * (size_t)column_count >= action_count() * (size_t)(column + 1)) {
                 column++;
                 line = 0;
             }
             line += line > 0;
-            lines[(*count)++] = (struct help_line){actions[i].group, NULL, column, line++};
+            lines[(*count)++] = (struct help_line){action_at(i)->group, NULL, column, line++};
         }
-        lines[(*count)++] = (struct help_line){NULL, &actions[i], column, line++};
+        lines[(*count)++] = (struct help_line){NULL, action_at(i), column, line++};
         height = MAX(height, line);
     }
     return height;
@@ -50,7 +50,7 @@ static void draw_line(struct pen *pen, const struct theme *theme, const struct h
 static void draw_help(struct app *app, struct grid *grid)
 {
     const struct theme *theme = app->scene.stage->theme;
-    struct help_line *lines = allocate(2 * action_count, sizeof *lines);
+    struct help_line *lines = allocate(2 * action_count(), sizeof *lines);
     if (!lines)
         return;
     size_t count;
@@ -81,9 +81,9 @@ static void draw_help(struct app *app, struct grid *grid)
 static void take_help_key(struct app *app, const struct key *key)
 {
     const struct action *action = action_for_key(key->name);
-    if (action && action->run == act_step_down)
+    if (action && (action == action_named("up") || action == action_named("down")))
         app->help_scroll = MAX(app->help_scroll + action->argument, 0);
-    else if (action && action->run == act_page)
+    else if (action && (action == action_named("page-up") || action == action_named("page-down")))
         app->help_scroll += action->argument * (app->scene.height / 2);
     else if (key->type == PRESSED_KEY)
         app->overlay = NULL;

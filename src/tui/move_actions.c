@@ -12,14 +12,14 @@ bool require_timeline(struct app *app)
     return !app->scene.stage->stored;
 }
 
-void act_zoom(struct app *app, int direction)
+static void act_zoom(struct app *app, int direction)
 {
     if (require_timeline(app))
         scene_zoom(&app->scene, direction > 0);
 }
 
 /* By whole cells, so that the picture slides without changing. */
-void act_pan(struct app *app, int direction)
+static void act_pan(struct app *app, int direction)
 {
     int width = MAX(app->scene.layout.bars.width, PAN_PARTS);
     int64_t ns = scale_down(range_length(app->scene.window), width / PAN_PARTS, width);
@@ -27,7 +27,7 @@ void act_pan(struct app *app, int direction)
         scene_pan(&app->scene, direction * MAX(ns, 1));
 }
 
-void act_fit_selection(struct app *app, int unused)
+static void act_fit_selection(struct app *app, int unused)
 {
     (void)unused;
     if (!require_timeline(app))
@@ -42,7 +42,7 @@ void act_fit_selection(struct app *app, int unused)
         app_say(app, ROLE_BAR, "No interval is under the cursor");
 }
 
-void act_fit_run(struct app *app, int unused)
+static void act_fit_run(struct app *app, int unused)
 {
     (void)unused;
     if (require_timeline(app))
@@ -57,12 +57,12 @@ static void move_down(struct app *app, int64_t lines)
         scene_step_bands(&app->scene, lines);
 }
 
-void act_step_down(struct app *app, int direction)
+static void act_step_down(struct app *app, int direction)
 {
     move_down(app, direction);
 }
 
-void act_page(struct app *app, int direction)
+static void act_page(struct app *app, int direction)
 {
     enum { PANE_HEADINGS = 2 };
     struct scene *scene = &app->scene;
@@ -74,12 +74,12 @@ void act_page(struct app *app, int direction)
     move_down(app, direction * lines);
 }
 
-void act_row_end(struct app *app, int direction)
+static void act_row_end(struct app *app, int direction)
 {
     move_down(app, direction * all_the_way);
 }
 
-void act_step_sideways(struct app *app, int direction)
+static void act_step_sideways(struct app *app, int direction)
 {
     if (app->scene.focus == FOCUS_PANE)
         pane_move(&app->scene, &app->results, 0, direction);
@@ -87,7 +87,7 @@ void act_step_sideways(struct app *app, int direction)
         scene_step_cursor(&app->scene, direction);
 }
 
-void act_time_end(struct app *app, int direction)
+static void act_time_end(struct app *app, int direction)
 {
     if (app->scene.focus == FOCUS_PANE)
         pane_move(&app->scene, &app->results, 0, direction * all_the_way);
@@ -95,9 +95,31 @@ void act_time_end(struct app *app, int direction)
         scene_go_to_time(&app->scene, direction < 0 ? 0 : scene_whole_run(&app->scene).to - 1);
 }
 
-void act_change_view(struct app *app, int direction)
+static void act_change_view(struct app *app, int direction)
 {
     int view = ((int)app->scene.view + VIEW_COUNT + direction) % VIEW_COUNT;
     if (require_timeline(app))
         scene_set_view(&app->scene, (enum view)view);
 }
+
+const struct action move_actions[] = {
+    {"zoom-in", "w + =", "Time", "Zoom in at the cursor", .run = act_zoom, .argument = 1},
+    {"zoom-out", "s -", "Time", "Zoom out", .run = act_zoom, .argument = -1},
+    {"pan-left", "a", "Time", "Pan to earlier", .run = act_pan, .argument = -1},
+    {"pan-right", "d", "Time", "Pan to later", .run = act_pan, .argument = 1},
+    {"fit", "f", "Time", "Fit the interval", .run = act_fit_selection},
+    {"fit-run", "F", "Time", "Fit the whole run", .run = act_fit_run},
+    {"start", "0 Home", "Time", "Go to the start", .run = act_time_end, .argument = -1},
+    {"end", "$ End", "Time", "Go to the end", .run = act_time_end, .argument = 1},
+    {"left", "h Left", "Cursor", "Left", .run = act_step_sideways, .argument = -1},
+    {"right", "l Right", "Cursor", "Right", .run = act_step_sideways, .argument = 1},
+    {"up", "k Up", "Cursor", "Up", .run = act_step_down, .argument = -1},
+    {"down", "j Down", "Cursor", "Down", .run = act_step_down, .argument = 1},
+    {"page-up", "PgUp", "Cursor", "Up a page", .run = act_page, .argument = -1},
+    {"page-down", "PgDn", "Cursor", "Down a page", .run = act_page, .argument = 1},
+    {"first-row", "g", "Cursor", "First row", .run = act_row_end, .argument = -1},
+    {"last-row", "G", "Cursor", "Last row", .run = act_row_end, .argument = 1},
+    {"next-view", "v", "Views", "Next view", .run = act_change_view, .argument = 1},
+    {"previous-view", "V", "Views", "Previous view", .run = act_change_view, .argument = -1},
+    {0},
+};

@@ -2,7 +2,7 @@
 #include "actions.h"
 #include "layup/render/pane.h"
 
-void act_switch_focus(struct app *app, int unused)
+static void act_switch_focus(struct app *app, int unused)
 {
     (void)unused;
     struct scene *scene = &app->scene;
@@ -12,7 +12,7 @@ void act_switch_focus(struct app *app, int unused)
     scene->hides_pane = false;
 }
 
-void act_choose_pane(struct app *app, int index)
+static void act_choose_pane(struct app *app, int index)
 {
     struct scene *scene = &app->scene;
     if (pane_at((size_t)index) != &tables_pane && !require_timeline(app))
@@ -23,7 +23,7 @@ void act_choose_pane(struct app *app, int index)
         scene->focus = FOCUS_PANE;
 }
 
-void act_toggle_pane(struct app *app, int unused)
+static void act_toggle_pane(struct app *app, int unused)
 {
     struct scene *scene = &app->scene;
     if (!scene->layout.can_dock || scene->stage->stored) {
@@ -34,7 +34,7 @@ void act_toggle_pane(struct app *app, int unused)
     scene->focus = FOCUS_ROWS;
 }
 
-void act_enlarge_pane(struct app *app, int unused)
+static void act_enlarge_pane(struct app *app, int unused)
 {
     (void)unused;
     struct scene *scene = &app->scene;
@@ -45,7 +45,7 @@ void act_enlarge_pane(struct app *app, int unused)
 }
 
 /* From a pane that has no tables to choose among, the first press opens the Tables pane. */
-void act_change_table(struct app *app, int direction)
+static void act_change_table(struct app *app, int direction)
 {
     struct scene *scene = &app->scene;
     size_t count = pane_count_choices(scene);
@@ -60,7 +60,7 @@ void act_change_table(struct app *app, int direction)
 }
 
 /* Where no table is in sight, it opens one as a chart. */
-void act_toggle_chart(struct app *app, int unused)
+static void act_toggle_chart(struct app *app, int unused)
 {
     (void)unused;
     struct scene *scene = &app->scene;
@@ -71,7 +71,7 @@ void act_toggle_chart(struct app *app, int unused)
     act_choose_pane(app, (int)tables);
 }
 
-void act_switch_column(struct app *app, int unused)
+static void act_switch_column(struct app *app, int unused)
 {
     (void)unused;
     struct scene *scene = &app->scene;
@@ -82,8 +82,22 @@ void act_switch_column(struct app *app, int unused)
         app_say(app, ROLE_BAR_ERROR, "At most %d columns can be off", COLUMN_SET_LIMIT);
 }
 
-void act_show_all_columns(struct app *app, int unused)
+static void act_show_all_columns(struct app *app, int unused)
 {
     (void)unused;
     app->scene.switched_off.count = 0;
 }
+
+const struct action pane_actions[] = {
+    {"focus", "Tab Shift-Tab", "Pane", "Focus the pane or rows", .run = act_switch_focus},
+    {"states", "1", "Pane", "States", .run = act_choose_pane},
+    {"tables", "2", "Pane", "Tables", .run = act_choose_pane, .argument = 1},
+    {"next-table", "t", "Pane", "Next table", .run = act_change_table, .argument = 1},
+    {"previous-table", "T", "Pane", "Previous table", .run = act_change_table, .argument = -1},
+    {"toggle-pane", "|", "Pane", "Hide or show the pane", .run = act_toggle_pane},
+    {"enlarge-pane", "Z", "Pane", "Pane on the whole screen", .run = act_enlarge_pane},
+    {"chart", "b", "Pane", "Bar chart or numbers", .run = act_toggle_chart},
+    {"switch-column", "i", "Pane", "Column off or on", .run = act_switch_column},
+    {"all-columns", "I", "Pane", "All columns on", .run = act_show_all_columns},
+    {0},
+};

@@ -328,13 +328,13 @@ static void pieces_are_named_and_can_be_joined(void **state)
 static void no_key_or_name_is_used_twice(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < action_count; i++) {
-        assert_ptr_equal(action_named(actions[i].name), &actions[i]);
-        for (struct text keys = text_of(actions[i].keys); keys.size;) {
+    for (size_t i = 0; action_at(i); i++) {
+        assert_ptr_equal(action_named(action_at(i)->name), action_at(i));
+        for (struct text keys = text_of(action_at(i)->keys); keys.size;) {
             char name[32];
             struct text key = text_split(&keys, ' ');
             snprintf(name, sizeof name, "%.*s", TEXT_ARGS(key));
-            assert_ptr_equal(action_for_key(name), &actions[i]);
+            assert_ptr_equal(action_for_key(name), action_at(i));
         }
     }
 }

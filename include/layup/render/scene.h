@@ -4,7 +4,7 @@
 #define LAYUP_RENDER_SCENE_H
 #include "layup/render/stage.h"
 
-enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256 };
+enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256, SEARCH_LIMIT = 256 };
 
 /* Where each part lies. One that has no room has no height. */
 struct layout {
@@ -44,6 +44,23 @@ struct scene {
     enum view view;
     int64_t cursor_time;
     size_t cursor_band, first_band;
+
+    /* Each holds while `is_set`. */
+    struct {
+        bool is_set, is_growing; /* a growing one ends at the cursor */
+        int64_t anchor, end;     /* in either order */
+    } range;
+    struct {
+        bool is_set; /* it stands in for what is under the cursor, for as long as that is within it
+                      */
+        uint32_t thread;
+        struct interval interval;
+    } chosen;
+    struct {
+        bool is_set;
+        struct arrow arrow;
+    } followed;
+    char search[SEARCH_LIMIT]; /* the pattern, or "" */
 
     enum focus focus;
     size_t pane;

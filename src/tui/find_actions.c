@@ -1,0 +1,5 @@
+#include "actions.h"
+
+const struct action find_actions[] = {
+    {0},
+};

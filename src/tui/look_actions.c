@@ -1,0 +1,5 @@
+#include "actions.h"
+
+const struct action look_actions[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "actions.h"
+
+const struct action row_actions[] = {
+    {0},
+};

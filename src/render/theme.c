@@ -28,6 +28,14 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_STRIP] = "strip",
     [ROLE_STRIP_WINDOW] = "strip-window",
     [ROLE_ERROR] = "error",
+    [ROLE_RANGE] = "range",
+    [ROLE_MATCH] = "match",
+    [ROLE_DIMMED] = "dimmed",
+    [ROLE_ARROW] = "arrow",
+    [ROLE_INSTANT] = "instant",
+    [ROLE_COUNTER] = "counter",
+    [ROLE_MARK] = "mark",
+    [ROLE_PATH] = "path",
 };
 
 static int find_word(struct text word, const char *const *words, size_t count)

@@ -195,3 +195,33 @@ int keyboard_timeout(const struct keyboard *keyboard)
     int64_t left = keyboard->deadline - monotonic_ns();
     return left > 0 ? (int)(left / NS_PER_MS) + 1 : 0;
 }
+
+static bool is_named_key(struct text name)
+{
+    static const char *const names[] = {"Up",   "Down", "Left",  "Right",  "PgUp",
+                                        "PgDn", "Home", "End",   "Insert", "Delete",
+                                        "Tab",  "Esc",  "Enter", "Space",  "Backspace"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_is(name, names[i]))
+            return true;
+    int64_t number;
+    return text_starts(name, "F") && parse_integer(text_after(name, 1), &number) && number >= 1 &&
+           number <= 24;
+}
+
+bool keyboard_has_key(const char *name)
+{
+    struct text rest = text_of(name);
+    bool has_control = text_starts(rest, "Ctrl-");
+    if (has_control)
+        rest = text_after(rest, strlen("Ctrl-"));
+    if (text_starts(rest, "Shift-"))
+        return is_named_key(text_after(rest, strlen("Shift-")));
+    if (rest.size == 0 || is_named_key(rest))
+        return rest.size != 0;
+    uint32_t character = text_next_character(&rest);
+    if (has_control) /* Ctrl-i, Ctrl-j and Ctrl-m arrive as Tab and Enter */
+        return rest.size == 0 && character >= 'a' && character <= 'z' &&
+               !strchr("ijm", (int)character);
+    return rest.size == 0 && !is_control_character(character);
+}

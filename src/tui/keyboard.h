@@ -23,6 +23,8 @@ static inline bool key_is(const struct key *key, const char *name)
     return strcmp(key->name, name) == 0;
 }
 
+bool keyboard_has_key(const char *name); /* whether a key can have the name */
+
 struct keyboard;
 struct keyboard *keyboard_new(const char *terminal_type); /* NULL on failure */
 void keyboard_free(struct keyboard *keyboard);            /* accepts NULL */

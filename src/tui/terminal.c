@@ -13,12 +13,18 @@
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 
-static const char modes_on[] = "\033[?2004h", modes_off[] = "\033[?2004l"; /* bracketed paste */
+#define PASTE_ON "\033[?2004h"
+#define PASTE_OFF "\033[?2004l"
+#define MOUSE_ON \
+    "\033[?1002h\033[?1006h" /* buttons and drags, in the form that has no size limit */
+#define MOUSE_OFF "\033[?1006l\033[?1002l"
+
+static const char modes_off[] = MOUSE_OFF PASTE_OFF;
 
 struct terminal {
     FILE *tty;
     SCREEN *screen;
-    bool has_colours;
+    bool has_colours, has_mouse;
     bool is_direct; /* its colours are 0xRRGGBB, not indexes */
 };
 
@@ -105,10 +111,15 @@ void terminal_close(struct terminal *terminal)
     free(terminal);
 }
 
+static bool send(const struct terminal *terminal, const char *bytes)
+{
+    return write_fully(terminal_descriptor(terminal), bytes, strlen(bytes));
+}
+
 void terminal_leave(struct terminal *terminal)
 {
     if (rescue.is_armed)
-        write_fully(terminal_descriptor(terminal), modes_off, strlen(modes_off));
+        send(terminal, modes_off);
     endwin();
     rescue.is_armed = false;
 }
@@ -119,7 +130,41 @@ void terminal_resume(struct terminal *terminal)
     reset_prog_mode();
     clearok(curscr, TRUE);
     refresh();
-    write_fully(terminal_descriptor(terminal), modes_on, strlen(modes_on));
+    send(terminal, terminal->has_mouse ? PASTE_ON MOUSE_ON : PASTE_ON);
+}
+
+void terminal_set_mouse(struct terminal *terminal, bool is_on)
+{
+    terminal->has_mouse = is_on;
+    send(terminal, is_on ? MOUSE_ON : MOUSE_OFF);
+}
+
+bool terminal_has_mouse(const struct terminal *terminal)
+{
+    return terminal->has_mouse;
+}
+
+static void add_base64(struct buffer *buffer, struct text bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (; bytes.size; bytes = text_after(bytes, 3)) {
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (i < bytes.size ? (unsigned char)bytes.data[i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add(buffer, i <= bytes.size ? &digits[group >> (18 - 6 * i) & 63] : "=", 1);
+    }
+}
+
+bool terminal_copy(struct terminal *terminal, const char *text)
+{
+    struct buffer sequence = {0};
+    buffer_add_string(&sequence, "\033]52;c;");
+    add_base64(&sequence, text_of(text));
+    buffer_add_string(&sequence, "\a");
+    bool ok = !sequence.failed && send(terminal, buffer_string(&sequence));
+    buffer_free(&sequence);
+    return ok;
 }
 
 int terminal_descriptor(const struct terminal *terminal)

@@ -16,6 +16,14 @@ void terminal_rescue(void);
 void terminal_leave(struct terminal *terminal);
 void terminal_resume(struct terminal *terminal);
 
+/* Off at first. While it is on, the terminal cannot select text. */
+void terminal_set_mouse(struct terminal *terminal, bool is_on);
+bool terminal_has_mouse(const struct terminal *terminal);
+
+/* Offers the text to the clipboard, by OSC 52; a terminal may ignore that without a word. False if
+ * it could not be sent. */
+bool terminal_copy(struct terminal *terminal, const char *text);
+
 int terminal_descriptor(const struct terminal *terminal);
 void terminal_measure(struct terminal *terminal, int *width, int *height);
 

@@ -2,6 +2,7 @@
 
 #include "layup/base/file.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
@@ -17,8 +18,11 @@ struct pty {
     pid_t process;
     VTerm *terminal;
     VTermScreen *screen;
-    bool is_on_alternate_screen, hides_cursor;
+    bool is_on_alternate_screen, hides_cursor, has_mouse;
     struct buffer text;
+    struct buffer output; /* every byte that the program sent */
+    size_t copied_until;  /* within it */
+    struct buffer copied;
 };
 
 static int note_property(VTermProp property, VTermValue *value, void *context)
@@ -28,6 +32,8 @@ static int note_property(VTermProp property, VTermValue *value, void *context)
         pty->is_on_alternate_screen = value->boolean;
     if (property == VTERM_PROP_CURSORVISIBLE)
         pty->hides_cursor = !value->boolean;
+    if (property == VTERM_PROP_MOUSE)
+        pty->has_mouse = value->number != VTERM_PROP_MOUSE_NONE;
     return 1;
 }
 
@@ -44,6 +50,12 @@ static _Noreturn void run_command(const char *folder, const char *command)
     if (chdir(folder) == 0)
         execl("/bin/sh", "sh", "-c", command, (char *)NULL);
     _exit(127);
+}
+
+static void send_to_program(const char *bytes, size_t size, void *context)
+{
+    const struct pty *pty = context;
+    require(write_fully(pty->fd, bytes, size));
 }
 
 struct pty *pty_start(int width, int height, const char *format, ...)
@@ -66,6 +78,7 @@ struct pty *pty_start(int width, int height, const char *format, ...)
 
     pty->terminal = vterm_new(height, width);
     vterm_set_utf8(pty->terminal, 1);
+    vterm_output_set_callback(pty->terminal, send_to_program, pty);
     pty->screen = vterm_obtain_screen(pty->terminal);
     vterm_screen_set_callbacks(pty->screen, &callbacks, pty);
     vterm_screen_enable_altscreen(pty->screen, 1);
@@ -117,19 +130,32 @@ static bool take_output(struct pty *pty, const char *awaited)
     }
     char bytes[1 << 14];
     ssize_t size = read(pty->fd, bytes, sizeof bytes);
-    if (size > 0)
-        vterm_input_write(pty->terminal, bytes, (size_t)size);
-    return size > 0;
+    if (size <= 0)
+        return size < 0 && errno == EINTR;
+    buffer_add(&pty->output, bytes, (size_t)size);
+    vterm_input_write(pty->terminal, bytes, (size_t)size);
+    return true;
+}
+
+size_t pty_catch_up(struct pty *pty)
+{
+    while (poll(&(struct pollfd){pty->fd, POLLIN, 0}, 1, 0) == 1 && take_output(pty, "output"))
+        continue;
+    return pty->output.size;
+}
+
+static void take_more(struct pty *pty, const char *awaited)
+{
+    if (take_output(pty, awaited))
+        return;
+    fputs(screen_text(pty), stderr);
+    test_stop(__FILE__, __LINE__, "the program ended while waiting on '%s'", awaited);
 }
 
 static const char *wait_for(struct pty *pty, const char *text, bool is_wanted)
 {
-    while ((strstr(screen_text(pty), text) != NULL) != is_wanted) {
-        if (!take_output(pty, text)) {
-            fputs(screen_text(pty), stderr);
-            test_stop(__FILE__, __LINE__, "the program ended while waiting on '%s'", text);
-        }
-    }
+    while ((strstr(screen_text(pty), text) != NULL) != is_wanted)
+        take_more(pty, text);
     return buffer_string(&pty->text);
 }
 
@@ -143,10 +169,103 @@ const char *pty_expect_no(struct pty *pty, const char *text)
     return wait_for(pty, text, false);
 }
 
-int pty_count_backgrounds(struct pty *pty)
+void pty_locate(struct pty *pty, const char *text, int *x, int *y)
+{
+    const char *screen = pty_expect(pty, text);
+    struct text before = {screen, (size_t)(strstr(screen, text) - screen)};
+    for (*x = *y = 0; before.size;) {
+        if (text_next_character(&before) == '\n') {
+            *x = 0;
+            ++*y;
+            continue;
+        }
+        VTermScreenCell cell;
+        vterm_screen_get_cell(pty->screen, (VTermPos){*y, *x}, &cell);
+        *x += cell.width;
+    }
+}
+
+void pty_expect_mouse(struct pty *pty, bool is_on)
+{
+    while (pty->has_mouse != is_on)
+        take_more(pty, "the mouse mode");
+}
+
+static void press_at(struct pty *pty, int button, int x, int y)
+{
+    pty_expect_mouse(pty, true);
+    vterm_mouse_move(pty->terminal, y, x, VTERM_MOD_NONE);
+    vterm_mouse_button(pty->terminal, button, true, VTERM_MOD_NONE);
+}
+
+void pty_drag(struct pty *pty, int from_x, int from_y, int to_x, int to_y)
+{
+    press_at(pty, 1, from_x, from_y);
+    vterm_mouse_move(pty->terminal, (from_y + to_y) / 2, (from_x + to_x) / 2, VTERM_MOD_NONE);
+    vterm_mouse_move(pty->terminal, to_y, to_x, VTERM_MOD_NONE);
+    vterm_mouse_button(pty->terminal, 1, false, VTERM_MOD_NONE);
+}
+
+void pty_click(struct pty *pty, int x, int y)
+{
+    pty_drag(pty, x, y, x, y);
+}
+
+void pty_wheel(struct pty *pty, int x, int y, int turns)
+{
+    for (int i = 0; i < abs(turns); i++)
+        press_at(pty, turns > 0 ? 4 : 5, x, y);
+}
+
+static bool brackets_paste(const struct pty *pty)
+{
+    static const char mode[] = "\033[?2004";
+    bool is_on = false;
+    for (const char *at = buffer_string(&pty->output); (at = strstr(at, mode)) != NULL; at++)
+        is_on = at[strlen(mode)] == 'h';
+    return is_on;
+}
+
+void pty_paste(struct pty *pty, const char *text)
+{
+    vterm_keyboard_start_paste(pty->terminal);
+    pty_type(pty, text);
+    vterm_keyboard_end_paste(pty->terminal);
+}
+
+static void decode_base64(const char *digits, struct buffer *bytes)
+{
+    static const char all[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    unsigned bits = 0, count = 0;
+    for (size_t i = 0, size = strspn(digits, all); i < size; i++) {
+        bits = (bits << 6 & 0xffff) + (unsigned)(strchr(all, digits[i]) - all);
+        count += 6;
+        if (count >= 8) {
+            count -= 8;
+            buffer_add_byte(bytes, (char)(bits >> count));
+        }
+    }
+}
+
+const char *pty_copied(struct pty *pty)
+{
+    static const char opening[] = "\033]52;c;";
+    for (;; take_more(pty, "something to be copied")) {
+        const char *output = buffer_string(&pty->output);
+        const char *begin = strstr(output + pty->copied_until, opening);
+        const char *end = begin ? strchr(begin, '\a') : NULL;
+        if (end) {
+            pty->copied_until = (size_t)(end - output);
+            buffer_clear(&pty->copied);
+            decode_base64(begin + strlen(opening), &pty->copied);
+            return buffer_string(&pty->copied);
+        }
+    }
+}
+
+static int note_backgrounds(struct pty *pty, bool is_seen[256])
 {
     int width, height, count = 0;
-    bool is_seen[256] = {false};
     vterm_get_size(pty->terminal, &height, &width);
     for (VTermPos at = {0}; at.row < height; at.row++) {
         for (at.col = 0; at.col < width; at.col++) {
@@ -161,12 +280,25 @@ int pty_count_backgrounds(struct pty *pty)
     return count;
 }
 
+int pty_count_backgrounds(struct pty *pty)
+{
+    return note_backgrounds(pty, (bool[256]){false});
+}
+
+void pty_expect_background(struct pty *pty, int colour)
+{
+    bool is_seen[256] = {false};
+    for (note_backgrounds(pty, is_seen); !is_seen[colour]; note_backgrounds(pty, is_seen))
+        take_more(pty, "a background colour");
+}
+
 bool pty_is_restored(struct pty *pty)
 {
+    pty_catch_up(pty);
     struct termios settings;
     require(tcgetattr(pty->fd, &settings) == 0);
-    return !pty->is_on_alternate_screen && !pty->hides_cursor && (settings.c_lflag & ICANON) &&
-           (settings.c_lflag & ECHO);
+    return !pty->is_on_alternate_screen && !pty->hides_cursor && !pty->has_mouse &&
+           !brackets_paste(pty) && (settings.c_lflag & ICANON) && (settings.c_lflag & ECHO);
 }
 
 static int reap(const struct pty *pty)
@@ -180,7 +312,9 @@ int pty_wait(struct pty *pty)
 {
     while (take_output(pty, "the end of the program"))
         continue;
-    return reap(pty);
+    int status = reap(pty);
+    pty_catch_up(pty); /* the last bytes can be overtaken by the news of the closing */
+    return status;
 }
 
 int pty_hang_up(struct pty *pty)
@@ -196,5 +330,7 @@ void pty_free(struct pty *pty)
         close(pty->fd);
     vterm_free(pty->terminal);
     buffer_free(&pty->text);
+    buffer_free(&pty->output);
+    buffer_free(&pty->copied);
     free(pty);
 }

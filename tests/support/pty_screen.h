@@ -17,12 +17,36 @@ pid_t pty_process(const struct pty *pty);
 void pty_type(struct pty *pty, const char *bytes);
 void pty_resize(struct pty *pty, int width, int height);
 
+/* Places count from 0. Like a terminal, these send nothing until the program asks for the mouse, so
+ * they wait for that. */
+void pty_click(struct pty *pty, int x, int y);
+void pty_drag(struct pty *pty, int from_x, int from_y, int to_x, int to_y);
+void pty_wheel(struct pty *pty, int x, int y, int turns); /* up is positive */
+void pty_expect_mouse(struct pty *pty, bool is_on);
+
+void pty_paste(struct pty *pty, const char *text);
+
+/* Waits for the next text that is copied by OSC 52. It lasts until the next call. */
+const char *pty_copied(struct pty *pty);
+
+/* The place where a text first stands on the screen, once it does. */
+void pty_locate(struct pty *pty, const char *text, int *x, int *y);
+
 /* Each gives the screen, a line of UTF-8 for each line, which lasts until the next call. */
 const char *pty_expect(struct pty *pty, const char *text);
 const char *pty_expect_no(struct pty *pty, const char *text);
 
 int pty_count_backgrounds(struct pty *pty); /* distinct ones, other than the terminal's own */
-bool pty_is_restored(struct pty *pty);      /* main screen, cursor shown, line editing and echo */
+
+/* Waits until a cell has the background, one of the 256. */
+void pty_expect_background(struct pty *pty, int colour);
+
+/* Takes what has been sent so far, without waiting, and gives the count of bytes since the start.
+ */
+size_t pty_catch_up(struct pty *pty);
+
+/* Main screen, cursor shown, mouse and paste modes off, line editing and echo. */
+bool pty_is_restored(struct pty *pty);
 
 /* Waits for the end, and gives the exit status or 128 + a signal. */
 int pty_wait(struct pty *pty);

@@ -22,6 +22,14 @@ enum role {
     ROLE_STRIP,
     ROLE_STRIP_WINDOW,
     ROLE_ERROR,
+    ROLE_RANGE,   /* the selected stretch of the axis */
+    ROLE_MATCH,   /* what a search found */
+    ROLE_DIMMED,  /* what it did not find, and hidden states */
+    ROLE_ARROW,   /* messages and launches */
+    ROLE_INSTANT, /* events without length */
+    ROLE_COUNTER, /* the charts under a row */
+    ROLE_MARK,    /* places that the user named */
+    ROLE_PATH,    /* the critical path */
     ROLE_COUNT
 };
 

@@ -3,6 +3,7 @@
 
 #include "glyphs.h"
 #include "parts.h"
+#include "table_view.h"
 
 static const struct pane *const panes[] = {
     &states_pane,
@@ -30,10 +31,23 @@ size_t pane_count_choices(const struct scene *scene)
     return pane->count_choices ? pane->count_choices(scene) : 0;
 }
 
+uint64_t pane_key(const struct scene *scene)
+{
+    struct range time = scene_inquiry(scene, NULL).selection.window;
+    uint64_t key = hash_number((uint64_t)time.from, scene->view);
+    return hash_number((uint64_t)time.to, key);
+}
+
+static bool follows_range(const struct scene *scene)
+{
+    return scene->range.is_set && !panes[scene->pane]->ignores_range && scene->layout.pane.height;
+}
+
 struct rect pane_content(const struct scene *scene)
 {
     struct rect area = scene->layout.pane;
-    return (struct rect){area.x + 1, area.y, MAX(area.width - 2, 0), area.height};
+    int above = follows_range(scene);
+    return (struct rect){area.x + 1, area.y + above, MAX(area.width - 2, 0), area.height - above};
 }
 
 static void limit_scroll(struct scene *scene, const struct results *results)
@@ -70,6 +84,71 @@ uint64_t pane_column_at_cursor(const struct scene *scene, const struct results *
     struct pane_state state = scene->panes[scene->pane];
     pane->limit(value, pane_content(scene), &state);
     return pane->column_at_cursor(value, &state);
+}
+
+bool pane_evidence(const struct scene *scene, const struct results *results,
+                   struct evidence *evidence)
+{
+    const struct pane *pane = panes[scene->pane];
+    const void *value = results_of(results, &pane->job)->value;
+    if (!value || !pane->evidence)
+        return false;
+    struct pane_state state = scene->panes[scene->pane];
+    pane->limit(value, pane_content(scene), &state);
+    *evidence = ANY_EVIDENCE;
+    return pane->evidence(scene, value, &state, evidence);
+}
+
+bool pane_sort(struct scene *scene, const struct results *results)
+{
+    uint64_t key = pane_column_at_cursor(scene, results);
+    if (key == 0)
+        return false;
+    column_set_sort_by(&scene->switched_off, key);
+    scene->panes[scene->pane].row = 0;
+    return true;
+}
+
+/* Where not all names fit, only the chosen tab has one. */
+static bool tab_has_name(const struct scene *scene, size_t tab)
+{
+    int width = 0;
+    for (size_t i = 0; i < COUNT_OF(panes); i++)
+        width += (int)strlen(panes[i]->name) + 4;
+    return tab == scene->pane || width <= scene->layout.tabs.width;
+}
+
+static size_t tab_at(const struct scene *scene, int x)
+{
+    size_t tab = 0;
+    for (x -= scene->layout.tabs.x; tab < COUNT_OF(panes); tab++) {
+        x -= tab_has_name(scene, tab) ? (int)strlen(panes[tab]->name) + 4 : 3;
+        if (x < 0)
+            break;
+    }
+    return tab;
+}
+
+bool pane_click(struct scene *scene, const struct results *results, int x, int y)
+{
+    struct rect tabs = scene->layout.tabs;
+    if (tabs.height == 0 || x < tabs.x || x >= tabs.x + tabs.width || y < tabs.y ||
+        y > tabs.y + scene->layout.pane.height)
+        return false;
+    const struct pane *pane = panes[scene->pane];
+    const void *value = results_of(results, &pane->job)->value;
+    if (y > tabs.y) {
+        scene->focus = FOCUS_PANE;
+        limit_scroll(scene, results);
+        if (value && pane->click &&
+            pane->click(value, pane_content(scene), &scene->panes[scene->pane], x, y))
+            pane_sort(scene, results);
+        limit_scroll(scene, results);
+    } else if (pane_at(tab_at(scene, x))) {
+        scene->pane = tab_at(scene, x);
+    }
+    scene_settle(scene);
+    return true;
 }
 
 static struct text short_title(const struct scene *scene, size_t choice)
@@ -110,13 +189,26 @@ static void draw_tabs(const struct frame *frame, bool is_current)
     for (size_t i = 0; i < COUNT_OF(panes) && !scene->stage->stored; i++) {
         enum role chosen = scene->focus == FOCUS_PANE ? ROLE_FOCUSED : ROLE_SELECTED;
         pen.style = role_style(scene, i == scene->pane ? chosen : ROLE_FAINT);
-        pen_printf(&pen, " %zu %s ", i + 1, panes[i]->name);
+        pen_printf(&pen, " %zu ", i + 1);
+        if (tab_has_name(scene, i))
+            pen_printf(&pen, "%s ", panes[i]->name);
     }
     if (scene->layout.has_only_pane && pane_count_choices(scene))
         draw_choices(&pen, scene);
     pen.style = role_style(scene, ROLE_FAINT);
-    if (!is_current && !scene->layout.has_only_pane)
+    if (!is_current && !scene->layout.has_only_pane && pen_room(&pen) >= 10)
         pen_field(&pen, "updating… ", pen_room(&pen), TO_RIGHT);
+}
+
+static void draw_range_line(const struct scene *scene, struct grid *grid)
+{
+    struct range time = scene_inquiry(scene, NULL).selection.window;
+    struct pen pen = pen_in(grid, scene->layout.pane, 0, role_style(scene, ROLE_HEADING));
+    int64_t length = range_length(time);
+    pen_printf(&pen, " For the range: %s", format_duration(length).text);
+    pen.style = role_style(scene, ROLE_FAINT);
+    if (pen_if_room(&pen, 1, "from"))
+        pen_printf(&pen, " %s", format_moment(time.from, time.to, length / 100).text);
 }
 
 static void grey_out(struct grid *grid, struct rect area, struct style style)
@@ -133,7 +225,7 @@ static void draw_pane(const struct frame *frame)
     struct rect whole = scene.layout.tabs, area = pane_content(&scene);
     if (whole.height == 0)
         return;
-    whole.height += area.height;
+    whole.height += scene.layout.pane.height;
     grid_fill(frame->grid, whole, ' ', role_style(&scene, ROLE_TEXT));
     grid_fill(frame->grid, (struct rect){whole.x - 1, whole.y, 1, whole.height}, GLYPH_UPRIGHT,
               role_style(&scene, ROLE_BORDER));
@@ -142,6 +234,8 @@ static void draw_pane(const struct frame *frame)
     const struct result *result = results_of(frame->results, &pane->job);
     bool is_current = frame_result(frame, &pane->job) != NULL;
     draw_tabs(frame, is_current || area.height == 0);
+    if (follows_range(&scene))
+        draw_range_line(&scene, frame->grid);
 
     limit_scroll(&scene, frame->results);
     if (result->value)

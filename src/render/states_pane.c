@@ -19,11 +19,13 @@ enum {
 struct state_time {
     uint32_t state;
     int64_t time;
+    bool is_hidden; /* it stays listed, so that it can be shown again, but has no share */
 };
 
 struct states {
     ARRAY(struct state_time) list; /* largest first */
     double total;
+    int64_t longest; /* among those that are not hidden */
     int name_width;
     struct table_view breakdown; /* zeroed if there is none */
 };
@@ -32,7 +34,7 @@ static uint64_t states_key(const struct scene *scene)
 {
     const struct layout *layout = &scene->layout;
     bool is_shown = layout->pane.height && pane_at(scene->pane) == &states_pane;
-    return is_shown || layout->legend.height ? selection_key(scene) : 0;
+    return is_shown || layout->legend.height ? pane_key(scene) : 0;
 }
 
 static void release_states(void *value)
@@ -49,14 +51,18 @@ static int longer_first(const void *left, const void *right)
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->state, b->state);
 }
 
-static bool list_states(struct states *states, const struct table *table, struct error *err)
+static bool list_states(struct states *states, const struct table *table, const bool *hidden,
+                        struct error *err)
 {
     for (size_t row = 0; table->column_count && row < table->row_count; row++) {
         const struct value *value = table_at(table, row, 0);
         int64_t time = value->type == VALUE_TIME ? value->integer : SUM_OVERFLOW;
-        if (!ARRAY_PUSH(&states->list, (struct state_time){table->rows[row].state, time}))
+        uint32_t state = table->rows[row].state;
+        bool is_hidden = hidden && hidden[state];
+        if (!ARRAY_PUSH(&states->list, (struct state_time){state, time, is_hidden}))
             return fail_memory(err);
-        states->total += (double)time;
+        states->total += is_hidden ? 0 : (double)time;
+        states->longest = MAX(states->longest, is_hidden ? 0 : time);
         int width = text_columns(text_of(table->rows[row].text));
         states->name_width = MAX(states->name_width, width);
     }
@@ -78,13 +84,15 @@ static void *compute_states(const struct scene *scene, const atomic_bool *cancel
     size_t count = cells && cells <= BREAKDOWN_CELL_LIMIT ? 2 : 1;
 
     struct inquiry inquiry = scene_inquiry(scene, cancel);
-    struct table *tables[2];
-    bool ok = pivot_compute(&inquiry, specs, count, tables, err);
-    if (ok) {
-        ok = (count == 1 || table_view_make(&states->breakdown, tables[1], NULL, err)) &&
-             list_states(states, tables[0], err);
-        table_free(tables[0]);
-    }
+    const bool *hidden = inquiry.selection.hidden_states;
+    struct table *tables[2] = {0};
+    bool ok = !hidden || count == 1 || pivot_compute(&inquiry, &specs[1], 1, &tables[1], err);
+    inquiry.selection.hidden_states = NULL;
+    ok = ok && pivot_compute(&inquiry, specs, hidden ? 1 : count, tables, err);
+    if (tables[1])
+        ok = table_view_make(&states->breakdown, tables[1], NULL, err) && ok;
+    ok = ok && list_states(states, tables[0], hidden, err);
+    table_free(tables[0]);
     if (ok)
         return states;
     release_states(states);
@@ -111,7 +119,7 @@ static int list_lines(const struct states *states, struct rect area)
 static struct short_text format_share(const struct states *states, int64_t time)
 {
     struct short_text share = {"n/a"};
-    if (states->total > 0 && states->list.items[0].time != SUM_OVERFLOW)
+    if (states->total > 0 && states->longest != SUM_OVERFLOW)
         snprintf(share.text, sizeof share.text, "%.1f%%", 100 * (double)time / states->total);
     return share;
 }
@@ -145,17 +153,23 @@ static void draw_list(const struct scene *scene, const struct states *states, st
     for (int line = 1; line <= lines && at < states->list.count; line++, at++) {
         struct state_time entry = states->list.items[at];
         pen = pen_in(grid, area, line, role_style(scene, ROLE_TEXT));
-        pen_swatch(&pen, scene->stage, entry.state);
-        pen.style = cursor_style(scene, at == scene->panes[scene->pane].row, ROLE_TEXT);
+        enum role role = entry.is_hidden ? ROLE_FAINT : ROLE_TEXT;
+        if (entry.is_hidden) {
+            pen_glyph(&pen, GLYPH_SWATCH_OFF, role_style(scene, role));
+            pen_text(&pen, " ");
+        } else {
+            pen_swatch(&pen, scene->stage, entry.state);
+        }
+        pen.style = cursor_style(scene, at == scene->panes[scene->pane].row, role);
         pen_field(&pen, scene->stage->trace->states[entry.state].name, name_width, TO_LEFT);
-        pen.style = role_style(scene, ROLE_TEXT);
+        pen.style = role_style(scene, role);
         pen_field(&pen, entry.time == SUM_OVERFLOW ? "n/a" : format_duration(entry.time).text,
                   TIME_WIDTH, TO_RIGHT);
-        pen_field(&pen, format_share(states, entry.time).text, SHARE_WIDTH, TO_RIGHT);
+        pen_field(&pen, entry.is_hidden ? "hidden" : format_share(states, entry.time).text,
+                  SHARE_WIDTH, TO_RIGHT);
         pen_glyph(&pen, ' ', pen.style);
-        if (entry.time > 0)
-            draw_share_bar(&pen, scene, entry.state,
-                           (double)entry.time / (double)states->list.items[0].time);
+        if (entry.time > 0 && !entry.is_hidden)
+            draw_share_bar(&pen, scene, entry.state, (double)entry.time / (double)states->longest);
     }
 }
 
@@ -205,11 +219,31 @@ static void limit_states(const void *value, struct rect area, struct pane_state 
     follow_cursor(&state->row, &state->top, states->list.count, list_lines(states, area));
 }
 
+static bool state_at_cursor(const struct scene *scene, const void *value,
+                            const struct pane_state *state, struct evidence *evidence)
+{
+    (void)scene;
+    const struct states *states = value;
+    if (states->list.count)
+        evidence->state = states->list.items[state->row].state;
+    return states->list.count > 0;
+}
+
+static bool click_list(const void *value, struct rect area, struct pane_state *state, int x, int y)
+{
+    (void)x;
+    if (y > area.y && y - area.y <= list_lines(value, area))
+        state->row = state->top + (size_t)(y - area.y - 1);
+    return false;
+}
+
 const struct pane states_pane = {
     .name = "States",
     .job = {states_key, compute_states, release_states},
     .draw = draw_states,
     .limit = limit_states,
+    .evidence = state_at_cursor,
+    .click = click_list,
 };
 
 static void draw_legend(const struct frame *frame)
@@ -220,8 +254,12 @@ static void draw_legend(const struct frame *frame)
     bool is_current = frame_result(frame, &states_pane.job) != NULL;
     struct pen pen = pen_in(frame->grid, scene->layout.legend, 0, role_style(scene, ROLE_TEXT));
 
+    if (scene->range.is_set)
+        pen_text(&pen, " range:");
     for (size_t i = 0; states && i < states->list.count; i++) {
         struct state_time entry = states->list.items[i];
+        if (entry.is_hidden)
+            continue;
         const char *name = scene->stage->trace->states[entry.state].name;
         struct short_text share = format_share(states, entry.time);
         int width = MIN(text_columns(text_of(name)), LONGEST_NAME);

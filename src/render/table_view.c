@@ -25,7 +25,7 @@ uint64_t column_key(const struct table *table, size_t column)
 double value_magnitude(const struct value *value)
 {
     if (value->type == VALUE_TIME || value->type == VALUE_COUNT)
-        return (double)value->integer;
+        return value->integer == SUM_OVERFLOW ? 0 : (double)value->integer;
     return value->type == VALUE_SHARE || value->type == VALUE_REAL ? value->real : 0;
 }
 
@@ -62,19 +62,30 @@ static int larger_sum_first(const void *left, const void *right, void *context)
 static void measure(struct table_view *view)
 {
     double widest = 0;
+    enum value_type type = VALUE_NONE;
     const struct table *table = view->table;
     for (size_t row = 0; row < table->row_count; row++) {
         int width = text_columns(text_of(table->rows[row].text));
         view->label_width = MAX(view->label_width, width);
         for (size_t column = 0; column < table->column_count; column++) {
             const struct value *value = table_at(table, row, column);
+            if (value->type == VALUE_TEXT) {
+                width = text_columns(text_of(value->text));
+                view->text_widths[column] = MAX(view->text_widths[column], width);
+                continue;
+            }
+            if (value->type != VALUE_NONE) {
+                view->has_mixed_types |= type != VALUE_NONE && type != value->type;
+                type = value->type;
+            }
             double size = value_magnitude(value);
             view->sums[column] += size;
+            view->largests[column] = MAX(view->largests[column], size);
             if (!view->is_off[column])
                 view->largest = MAX(view->largest, size);
             /* Among times and counts, only a new largest can be wider. */
             if (size <= widest && size >= 0 && value->type <= VALUE_COUNT && view->value_width &&
-                !value->is_estimate)
+                !value->is_estimate && value->type != VALUE_NONE && !view->has_mixed_types)
                 continue;
             struct short_text room;
             width = text_columns(text_of(value_text(table, value, &room)));
@@ -93,8 +104,10 @@ bool table_view_make(struct table_view *view, struct table *table, const struct 
         .columns = allocate(count, sizeof *view->columns),
         .sums = allocate(count, sizeof *view->sums),
         .is_off = allocate(count, sizeof *view->is_off),
+        .largests = allocate(count, sizeof *view->largests),
+        .text_widths = allocate(count, sizeof *view->text_widths),
     };
-    if (!view->columns || !view->sums || !view->is_off)
+    if (!view->columns || !view->sums || !view->is_off || !view->largests || !view->text_widths)
         return fail_memory(err);
     for (size_t i = 0; i < count; i++) {
         view->columns[i] = i;
@@ -114,6 +127,8 @@ void table_view_free(struct table_view *view)
     free(view->columns);
     free(view->sums);
     free(view->is_off);
+    free(view->largests);
+    free(view->text_widths);
 }
 
 static int labels_width(const struct table_view *view, struct rect area)
@@ -130,7 +145,38 @@ static int column_width(const struct table_view *view, struct rect area, size_t 
     int heading = text_columns(text_of(view->table->columns[view->columns[place]].text));
     int third = (area.width - labels_width(view, area) - MARK_WIDTH) / 3 - 1;
     int allowed = CLAMP(third, 10, WIDEST_HEADING);
-    return 1 + MAX(view->value_width + PADDING, MIN(heading, allowed)) + PADDING;
+    int text = MIN(view->text_widths[view->columns[place]], area.width * 3 / 5);
+    int content = MAX(view->value_width + PADDING, text);
+    return 1 + MAX(content, MIN(heading, allowed)) + PADDING;
+}
+
+/* The area less the lines at its foot that the notes take: a third at most. */
+static struct rect without_notes(const struct table_view *view, struct rect area)
+{
+    int lines = 0;
+    for (size_t i = 0; i < view->table->notes.count; i++)
+        lines += 1 + text_columns(text_of(view->table->notes.items[i])) / MAX(area.width - 8, 1);
+    area.height -= MIN(lines, area.height / 3);
+    return area;
+}
+
+bool table_view_click(const struct table_view *view, struct rect area, struct pane_state *scroll,
+                      int x, int y)
+{
+    area = without_notes(view, area);
+    if (y < area.y || y >= area.y + area.height)
+        return false;
+    if (y > area.y)
+        scroll->row = scroll->top + (size_t)(y - area.y - 1);
+    x -= area.x + labels_width(view, area);
+    for (size_t place = scroll->left; x >= 0 && place < view->table->column_count; place++) {
+        x -= column_width(view, area, place);
+        if (x < 0) {
+            scroll->column = place;
+            return y == area.y;
+        }
+    }
+    return false;
 }
 
 void follow_cursor(size_t *cursor, size_t *top, size_t count, int lines)
@@ -160,7 +206,8 @@ void table_view_limit(const struct table_view *view, struct rect area, struct pa
     size_t earliest = earliest_place(view, area, MIN(scroll->column + 1, count));
     size_t latest = earliest_place(view, area, count);
     scroll->left = CLAMP(scroll->left, earliest, MIN(latest, scroll->column));
-    follow_cursor(&scroll->row, &scroll->top, view->table->row_count, area.height - 1);
+    follow_cursor(&scroll->row, &scroll->top, view->table->row_count,
+                  without_notes(view, area).height - 1);
 }
 
 /* In the hue of the cell's state, or else of its column, by its size against the largest. */
@@ -175,7 +222,8 @@ static struct style heat_style(const struct table_view *view, const struct scene
         return role_style(scene, value->type == VALUE_TEXT ? ROLE_TEXT : ROLE_FAINT);
 
     size_t strength = 0;
-    while (strength < COUNT_OF(thresholds) && size >= thresholds[strength] * view->largest)
+    double largest = view->has_mixed_types ? view->largests[column] : view->largest;
+    while (strength < COUNT_OF(thresholds) && size >= thresholds[strength] * largest)
         strength++;
     if (stage->look.depth != COLOURS_256 || strength == 0)
         return role_style(scene, strength == COUNT_OF(thresholds) ? ROLE_HEADING : ROLE_TEXT);
@@ -196,14 +244,17 @@ static void draw_column(const struct table_view *view, const struct scene *scene
     struct pen pen =
         pen_in(grid, area, 0, role_style(scene, has_cursor ? ROLE_HEADING : ROLE_FAINT));
     int width = MIN(MAX(area.width - PADDING, view->value_width), area.width);
-    pen_field(&pen, table->columns[column].text, width, TO_RIGHT);
+    enum side side = view->text_widths[column] ? TO_LEFT : TO_RIGHT;
+    pen_field(&pen, table->columns[column].text, width, side);
+    if (view->sort_direction && view->sorted_column == column)
+        pen_glyph(&pen, view->sort_direction > 0 ? GLYPH_UP : GLYPH_DOWN, pen.style);
 
     for (int line = 1; line < area.height && row < table->row_count; line++, row++) {
         struct short_text room;
         pen = pen_in(grid, area, line, heat_style(view, scene, row, column));
         if (has_cursor && row == scroll.row)
             pen.style = role_style(scene, ROLE_SELECTED);
-        pen_field(&pen, value_text(table, table_at(table, row, column), &room), width, TO_RIGHT);
+        pen_field(&pen, value_text(table, table_at(table, row, column), &room), width, side);
         pen_glyph(&pen, ' ', pen.style);
     }
 }
@@ -240,6 +291,11 @@ void table_view_draw(const struct table_view *view, const struct scene *scene, s
 {
     const struct table *table = view->table;
     struct style faint = role_style(scene, ROLE_FAINT);
+    struct rect whole = area;
+    area = without_notes(view, whole);
+    int line = area.height;
+    for (size_t i = 0; i < table->notes.count; i++)
+        line = draw_paragraph(grid, whole, line, table->notes.items[i], faint);
     if (table->row_count == 0 || table->column_count == 0) {
         draw_paragraph(grid, area, 0, "Nothing in this window.", faint);
         return;

@@ -6,11 +6,16 @@
 
 struct table_view {
     struct table *table;
-    size_t *columns; /* in the order shown: states largest first, the others as they are */
-    double *sums;    /* of each of the table's columns */
-    bool *is_off;    /* likewise */
-    double largest;  /* among the columns that are on */
+    size_t *columns;  /* in the order shown: states largest first, the others as they are */
+    double *sums;     /* of each of the table's columns */
+    bool *is_off;     /* likewise */
+    double largest;   /* among the columns that are on */
+    double *largests; /* of each column; they set the shades where columns differ in type */
+    bool has_mixed_types;
+    int *text_widths; /* of each column's texts; 0 for a column of figures */
     int label_width, heading_width, value_width;
+    size_t sorted_column;
+    int sort_direction; /* 1 rising, -1 falling, 0 not sorted */
 };
 
 enum table_side { SIDE_ROWS, SIDE_COLUMNS };
@@ -26,7 +31,21 @@ bool table_view_make(struct table_view *view, struct table *table, const struct 
                      struct error *err);
 void table_view_free(struct table_view *view); /* accepts a zeroed one */
 
-/* Headings, then rows. The row with the label `marked` stands out; without one, the cursor's. */
+/* A column set also remembers the one column that tables are sorted by. Each call with the same
+ * key goes a step further: falling, rising, not sorted. */
+void column_set_sort_by(struct column_set *set, uint64_t key);
+uint64_t column_set_hash(const struct column_set *set, uint64_t seed);
+
+/* Puts the table's rows in the order that the set asks for, with n/a last. O(cells + rows * log
+ * rows). */
+bool table_view_sort(struct table_view *view, const struct column_set *set, struct error *err);
+
+/* Moves the cursor to a place on the screen. True if that is a column's heading. */
+bool table_view_click(const struct table_view *view, struct rect area, struct pane_state *scroll,
+                      int x, int y);
+
+/* Headings, then rows, then notes. The row with the label `marked` stands out; without one, the
+ * cursor's. */
 void table_view_draw(const struct table_view *view, const struct scene *scene, struct grid *grid,
                      struct rect area, struct pane_state scroll, const char *marked);
 void table_view_limit(const struct table_view *view, struct rect area, struct pane_state *scroll);

@@ -33,9 +33,8 @@ static uint64_t tables_key(const struct scene *scene)
     if (scene->layout.pane.height == 0 || pane_at(scene->pane) != &tables_pane)
         return 0;
     const struct pane_state *state = &scene->panes[scene->pane];
-    uint64_t key = hash_number(state->choice, selection_key(scene));
-    for (size_t i = 0; i < scene->switched_off.count; i++)
-        key = hash_number(scene->switched_off.keys[i], key);
+    uint64_t key = hash_number(state->choice, pane_key(scene));
+    key = column_set_hash(&scene->switched_off, key);
     return hash_number(state->is_chart ? (uint64_t)scene->layout.pane.width : 0, key);
 }
 
@@ -71,7 +70,10 @@ static void *compute_table(const struct scene *scene, const atomic_bool *cancel,
     bool ok = table && table_view_make(&shown->view, table, &scene->switched_off, err);
     shown->has_chart =
         ok && scene->panes[scene->pane].is_chart && table->row_count && table->column_count;
-    if (shown->has_chart)
+    /* Bins that stand along a time axis keep their order. */
+    if (ok && !(shown->has_chart && range_length(table->rows[0].time) > 0))
+        ok = table_view_sort(&shown->view, &scene->switched_off, err);
+    if (ok && shown->has_chart)
         ok = chart_make(&shown->chart, &shown->view, pane_content(scene).width, err);
     if (ok)
         return shown;
@@ -149,6 +151,23 @@ static uint64_t key_at_cursor(const void *value, const struct pane_state *state)
     return column_key(view->table, view->columns[state->column]);
 }
 
+static bool cell_evidence(const struct scene *scene, const void *value,
+                          const struct pane_state *state, struct evidence *evidence)
+{
+    const struct table_view *view = &((const struct shown_table *)value)->view;
+    if (scene->stage->stored || view->table->row_count == 0 || view->table->column_count == 0)
+        return false;
+    *evidence = evidence_of_cell(scene->stage->trace, view->table, state->row,
+                                 view->columns[state->column]);
+    return true;
+}
+
+static bool click_table(const void *value, struct rect area, struct pane_state *state, int x, int y)
+{
+    const struct shown_table *shown = value;
+    return !shown->has_chart && table_view_click(&shown->view, main_area(shown, area), state, x, y);
+}
+
 const struct pane tables_pane = {
     .name = "Tables",
     .job = {tables_key, compute_table, release_table},
@@ -158,4 +177,6 @@ const struct pane tables_pane = {
     .limit = limit_table,
     .is_turned = is_turned,
     .column_at_cursor = key_at_cursor,
+    .evidence = cell_evidence,
+    .click = click_table,
 };

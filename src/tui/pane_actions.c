@@ -1,6 +1,19 @@
 /* Actions on the side pane. On a narrow screen it is open just while it has the focus. */
+#include "pane_actions.h"
+
 #include "actions.h"
 #include "layup/render/pane.h"
+
+bool pane_takes(struct app *app, const char *what)
+{
+    struct scene *scene = &app->scene;
+    if (scene->focus != FOCUS_PANE)
+        return false;
+    if (strcmp(what, "sort") == 0 && pane_sort(scene, &app->results))
+        return true;
+    app_say(app, ROLE_BAR, "There is nothing to %s here", what);
+    return true;
+}
 
 static void act_switch_focus(struct app *app, int unused)
 {
@@ -98,6 +111,6 @@ const struct action pane_actions[] = {
     {"enlarge-pane", "Z", "Pane", "Pane on the whole screen", .run = act_enlarge_pane},
     {"chart", "b", "Pane", "Bar chart or numbers", .run = act_toggle_chart},
     {"switch-column", "i", "Pane", "Column off or on", .run = act_switch_column},
-    {"all-columns", "I", "Pane", "All columns on", .run = act_show_all_columns},
+    {"all-columns", "I", "Pane", "All columns on, unsorted", .run = act_show_all_columns},
     {0},
 };

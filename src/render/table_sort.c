@@ -1,0 +1,84 @@
+/* The order of a table's rows. Columns' keys are odd, so a set's one even key can name the column
+ * to sort by, with the direction in its second bit. */
+#include "table_view.h"
+
+enum { RISING = 2 };
+
+static uint64_t falling_key(uint64_t key)
+{
+    return key & ~UINT64_C(3);
+}
+
+void column_set_sort_by(struct column_set *set, uint64_t key)
+{
+    uint64_t before = 1, falling = falling_key(key);
+    for (size_t i = 0; i < set->count; i++)
+        before = set->keys[i] % 2 ? before : set->keys[i];
+    if (before != 1)
+        column_set_toggle(set, before);
+    if (before != (falling | RISING))
+        column_set_toggle(set, before == falling ? falling | RISING : falling);
+}
+
+uint64_t column_set_hash(const struct column_set *set, uint64_t seed)
+{
+    for (size_t i = 0; i < set->count; i++)
+        seed = hash_number(set->keys[i], seed);
+    return seed;
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const struct table_view *view = context;
+    size_t i = *(const size_t *)left, j = *(const size_t *)right;
+    const struct value *a = table_at(view->table, i, view->sorted_column);
+    const struct value *b = table_at(view->table, j, view->sorted_column);
+    if (a->type != b->type)
+        return COMPARE(b->type, a->type);
+    int order = a->type == VALUE_TEXT ? natural_compare(a->text, b->text)
+                                      : COMPARE(value_magnitude(a), value_magnitude(b));
+    return order ? order * view->sort_direction : COMPARE(i, j);
+}
+
+/* Row i becomes the row that was at from[i]. Each swap settles one row of a cycle. */
+static void reorder(struct table *table, size_t *from)
+{
+    for (size_t start = 0; start < table->row_count; start++) {
+        size_t row = start;
+        while (from[row] != start) {
+            size_t other = from[row];
+            struct label label = table->rows[row];
+            table->rows[row] = table->rows[other];
+            table->rows[other] = label;
+            for (size_t column = 0; column < table->column_count; column++) {
+                struct value value = *table_at(table, row, column);
+                *table_at(table, row, column) = *table_at(table, other, column);
+                *table_at(table, other, column) = value;
+            }
+            from[row] = row;
+            row = other;
+        }
+        from[row] = row;
+    }
+}
+
+bool table_view_sort(struct table_view *view, const struct column_set *set, struct error *err)
+{
+    struct table *table = view->table;
+    for (size_t i = 0; set->count && !view->sort_direction && i < table->column_count; i++) {
+        uint64_t key = falling_key(column_key(table, i));
+        view->sorted_column = i;
+        view->sort_direction = column_set_has(set, key | RISING) - column_set_has(set, key);
+    }
+    if (!view->sort_direction)
+        return true;
+    size_t *from = allocate(table->row_count, sizeof *from);
+    if (!from)
+        return fail_memory(err);
+    for (size_t i = 0; i < table->row_count; i++)
+        from[i] = i;
+    qsort_r(from, table->row_count, sizeof *from, compare_rows, view);
+    reorder(table, from);
+    free(from);
+    return true;
+}

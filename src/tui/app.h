@@ -5,6 +5,7 @@
 #include "keyboard.h"
 #include "layup/render/frame.h"
 #include "layup/tui/viewer.h"
+#include "places.h"
 #include "prompt.h"
 #include "work.h"
 
@@ -13,6 +14,9 @@ struct overlay {
     void (*draw)(struct app *app, struct grid *grid);
     void (*take_key)(struct app *app, const struct key *key);
 };
+
+typedef void app_release(struct app *app);
+enum { RELEASE_LIMIT = 8 };
 
 struct app {
     struct scene scene;
@@ -27,7 +31,15 @@ struct app {
 
     const struct overlay *overlay; /* or NULL */
     struct prompt prompt;
+    struct prompt_history prompt_history;
+    struct places places;
     int help_scroll;
+
+    /* What a group of actions keeps. Each is NULL until its user makes it; see app_at_exit(). */
+    struct row_state *rows;
+    struct find_state *find;
+    struct look_state *look;
+    app_release *releases[RELEASE_LIMIT];
 
     struct buffer status; /* shown in place of the key hints until the next key */
     enum role status_role;
@@ -39,6 +51,13 @@ struct app {
 
 void app_say(struct app *app, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
 void app_suspend(struct app *app);
+
+/* Has `release` called once, however often it is given, when all work has ended and the last stage
+ * is closed. */
+void app_at_exit(struct app *app, app_release *release);
+
+/* Call it before every jump, so that the user can go back. */
+void app_remember_place(struct app *app);
 
 /* Takes over a stage that the source's close() can release. The old one is released once no work
  * that began on it is left, by app_let_go(). */

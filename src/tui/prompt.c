@@ -21,11 +21,24 @@ static size_t step_on(const char *text, size_t at)
     return at;
 }
 
+static bool parts_words(char byte)
+{
+    return strchr(" /.-,", byte) != NULL;
+}
+
 static size_t word_back(const char *text, size_t at)
 {
     at = step_back(text, at);
-    while (at > 0 && !strchr(" /.-", text[at - 1]))
+    while (at > 0 && !parts_words(text[at - 1]))
         at--;
+    return at;
+}
+
+static size_t word_on(const char *text, size_t at)
+{
+    at = step_on(text, at);
+    while (text[at] && !parts_words(text[at]))
+        at++;
     return at;
 }
 
@@ -35,17 +48,51 @@ static void cut(struct prompt *prompt, size_t from, size_t to)
     prompt->caret = from;
 }
 
-static void insert(struct prompt *prompt, uint32_t character)
+static void kill_text(struct prompt *prompt, size_t from, size_t to)
+{
+    if (from < to)
+        snprintf(prompt->killed, PROMPT_LIMIT, "%.*s", (int)(to - from), prompt->text + from);
+    cut(prompt, from, to);
+}
+
+static void insert(struct prompt *prompt, struct text bytes)
+{
+    char *at = prompt->text + prompt->caret;
+    if (bytes.size == 0 || strlen(prompt->text) + bytes.size >= PROMPT_LIMIT)
+        return;
+    memmove(at + bytes.size, at, strlen(at) + 1);
+    memcpy(at, bytes.data, bytes.size);
+    prompt->caret += bytes.size;
+}
+
+static void insert_character(struct prompt *prompt, uint32_t character)
 {
     struct buffer bytes = {0};
     buffer_add_character(&bytes, character);
-    char *at = prompt->text + prompt->caret;
-    if (!bytes.failed && strlen(prompt->text) + bytes.size < PROMPT_LIMIT) {
-        memmove(at + bytes.size, at, strlen(at) + 1);
-        memcpy(at, bytes.data, bytes.size);
-        prompt->caret += bytes.size;
-    }
+    insert(prompt, buffer_text(&bytes));
     buffer_free(&bytes);
+}
+
+static void set_text(struct prompt *prompt, const char *text)
+{
+    cut(prompt, 0, strlen(prompt->text));
+    insert(prompt, text_of(text));
+}
+
+static size_t caret_after(const struct prompt *prompt, const struct key *key)
+{
+    const char *text = prompt->text;
+    if (key_is(key, "Left") || key_is(key, "Ctrl-b"))
+        return step_back(text, prompt->caret);
+    if (key_is(key, "Right") || key_is(key, "Ctrl-f"))
+        return step_on(text, prompt->caret);
+    if (key_is(key, "Ctrl-Left") || key_is(key, "Alt-b"))
+        return word_back(text, prompt->caret);
+    if (key_is(key, "Ctrl-Right") || key_is(key, "Alt-f"))
+        return word_on(text, prompt->caret);
+    if (key_is(key, "Home") || key_is(key, "Ctrl-a"))
+        return 0;
+    return key_is(key, "End") || key_is(key, "Ctrl-e") ? strlen(text) : prompt->caret;
 }
 
 static void edit(struct prompt *prompt, const struct key *key)
@@ -53,48 +100,155 @@ static void edit(struct prompt *prompt, const struct key *key)
     const char *text = prompt->text;
     size_t caret = prompt->caret;
     if (key->character && !is_control_character(key->character))
-        insert(prompt, key->character);
+        insert_character(prompt, key->character);
     else if (key_is(key, "Backspace") || key_is(key, "Ctrl-h"))
         cut(prompt, step_back(text, caret), caret);
     else if (key_is(key, "Delete") || key_is(key, "Ctrl-d"))
         cut(prompt, caret, step_on(text, caret));
-    else if (key_is(key, "Ctrl-w"))
-        cut(prompt, word_back(text, caret), caret);
+    else if (key_is(key, "Ctrl-w") || key_is(key, "Alt-Backspace"))
+        kill_text(prompt, word_back(text, caret), caret);
+    else if (key_is(key, "Alt-d"))
+        kill_text(prompt, caret, word_on(text, caret));
     else if (key_is(key, "Ctrl-u"))
-        cut(prompt, 0, caret);
+        kill_text(prompt, 0, caret);
     else if (key_is(key, "Ctrl-k"))
-        cut(prompt, caret, strlen(text));
-    else if (key_is(key, "Left") || key_is(key, "Ctrl-b"))
-        prompt->caret = step_back(text, caret);
-    else if (key_is(key, "Right") || key_is(key, "Ctrl-f"))
-        prompt->caret = step_on(text, caret);
-    else if (key_is(key, "Home") || key_is(key, "Ctrl-a"))
-        prompt->caret = 0;
-    else if (key_is(key, "End") || key_is(key, "Ctrl-e"))
-        prompt->caret = strlen(text);
+        kill_text(prompt, caret, strlen(text));
+    else if (key_is(key, "Ctrl-y"))
+        insert(prompt, text_of(prompt->killed));
+    else
+        prompt->caret = caret_after(prompt, key);
+}
+
+void prompt_history_free(struct prompt_history *history)
+{
+    free(history->lines.items);
+    arena_free(&history->arena);
+}
+
+/* The line that was accepted `age` lines ago at this prompt, counted from 1; or NULL. */
+static const char *past_text(const struct app *app, size_t age)
+{
+    for (size_t i = app->prompt_history.lines.count; i-- > 0;) {
+        const struct past_line *line = &app->prompt_history.lines.items[i];
+        if (strcmp(line->label, app->prompt.label) == 0 && --age == 0)
+            return line->text;
+    }
+    return NULL;
+}
+
+static void remember_line(struct app *app)
+{
+    struct prompt_history *history = &app->prompt_history;
+    struct text text = text_of(app->prompt.text);
+    if (text.size == 0 || text_is(text, past_text(app, 1)))
+        return;
+    struct past_line line = {arena_copy(&history->arena, text_of(app->prompt.label)),
+                             arena_copy(&history->arena, text)};
+    if (line.label && line.text)
+        (void)ARRAY_PUSH(&history->lines, line); /* without memory it is forgotten */
+}
+
+static void recall(struct app *app, size_t age)
+{
+    struct prompt *prompt = &app->prompt;
+    if (prompt->recalled == 0)
+        memcpy(prompt->draft, prompt->text, PROMPT_LIMIT);
+    const char *text = age ? past_text(app, age) : prompt->draft;
+    if (text) {
+        set_text(prompt, text);
+        prompt->recalled = age;
+    }
+}
+
+static int compare_choices(const void *a, const void *b)
+{
+    return natural_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct text common_start(const struct completions *found)
+{
+    const char *first = found->choices.items[0];
+    size_t size = strlen(first);
+    for (size_t i = 1; i < found->choices.count; i++)
+        while (strncmp(first, found->choices.items[i], size) != 0)
+            size = step_back(first, size);
+    return (struct text){first, size};
+}
+
+static void list_choices(struct prompt *prompt, const struct completions *found, size_t first)
+{
+    size_t size = 0, count = found->choices.count;
+    for (size_t i = 0; i < count && size < sizeof prompt->choices; i++)
+        size += (size_t)snprintf(prompt->choices + size, sizeof prompt->choices - size, " %s ",
+                                 found->choices.items[(first + i) % count]);
+}
+
+/* The first Tab adds what all choices share and lists them; further ones go through them. */
+static void complete(struct app *app)
+{
+    struct prompt *prompt = &app->prompt;
+    if (prompt->tabs == 0)
+        memcpy(prompt->draft, prompt->text, PROMPT_LIMIT);
+    prompt->recalled = 0;
+    struct completions found = {.word = text_of(prompt->draft)};
+    prompt->complete(app, &found);
+    ARRAY_SORT(&found.choices, compare_choices);
+
+    size_t count = found.choices.count;
+    if (count > 0) {
+        size_t at = prompt->tabs ? (prompt->tabs - 1) % count : 0;
+        set_text(prompt, prompt->draft);
+        cut(prompt, prompt->caret - found.word.size, prompt->caret);
+        insert(prompt, prompt->tabs ? text_of(found.choices.items[at]) : common_start(&found));
+        list_choices(prompt, &found, at);
+    }
+    prompt->tabs = count > 1 ? prompt->tabs + 1 : 0;
+    completions_free(&found);
 }
 
 static void close_with(struct app *app, prompt_answer *answer)
 {
-    struct prompt closed = app->prompt;
+    char text[PROMPT_LIMIT];
+    memcpy(text, app->prompt.text, sizeof text);
     app->overlay = NULL;
     if (answer)
-        answer(app, closed.text);
+        answer(app, text);
 }
 
 static bool cancels(const struct key *key)
 {
-    return key_is(key, "Esc") || key_is(key, "Ctrl-c");
+    return key_is(key, "Esc") || key_is(key, "Ctrl-c") || key_is(key, "Ctrl-g");
+}
+
+static void take_editing_key(struct app *app, const struct key *key)
+{
+    struct prompt *prompt = &app->prompt;
+    uint64_t before = text_hash(text_of(prompt->text), 0);
+    if (!key_is(key, "Tab"))
+        prompt->tabs = 0;
+
+    if (key_is(key, "Tab") && prompt->complete)
+        complete(app);
+    else if (key_is(key, "Up") || key_is(key, "Ctrl-p"))
+        recall(app, prompt->recalled + 1);
+    else if (key_is(key, "Down") || key_is(key, "Ctrl-n"))
+        recall(app, prompt->recalled ? prompt->recalled - 1 : 0);
+    else
+        edit(prompt, key);
+    if (prompt->change && text_hash(text_of(prompt->text), 0) != before)
+        prompt->change(app, prompt->text);
 }
 
 static void take_line_key(struct app *app, const struct key *key)
 {
-    if (key_is(key, "Enter"))
+    if (key_is(key, "Enter")) {
+        remember_line(app);
         close_with(app, app->prompt.accept);
-    else if (cancels(key))
-        close_with(app, NULL);
-    else
-        edit(&app->prompt, key);
+    } else if (cancels(key)) {
+        close_with(app, app->prompt.cancel);
+    } else {
+        take_editing_key(app, key);
+    }
 }
 
 static void take_question_key(struct app *app, const struct key *key)
@@ -145,7 +299,19 @@ static void draw_line(struct app *app, struct grid *grid)
     pen.style = theme->roles[ROLE_BAR];
     pen_text(&pen, text + after);
     pen.style = theme->roles[ROLE_BAR_FAINT];
-    pen_if_room(&pen, 3, "Enter accepts, Esc cancels");
+    if (*prompt->note)
+        pen_printf(&pen, "   %s", prompt->note);
+    else if (!prompt->complete ||
+             !pen_if_room(&pen, 3, "Enter accepts, Tab completes, Esc cancels"))
+        pen_if_room(&pen, 3, "Enter accepts, Esc cancels");
+
+    if (prompt->tabs) {
+        struct rect above = app->scene.layout.footer;
+        above.y--;
+        grid_fill(grid, above, ' ', theme->roles[ROLE_BAR]);
+        pen = pen_in(grid, above, 0, theme->roles[ROLE_BAR]);
+        pen_text(&pen, prompt->choices);
+    }
 }
 
 static void draw_question(struct app *app, struct grid *grid)

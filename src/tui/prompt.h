@@ -1,10 +1,7 @@
 /* A line of text, or a yes or no, asked for in the footer. */
 #ifndef LAYUP_TUI_PROMPT_H
 #define LAYUP_TUI_PROMPT_H
-#include <stdbool.h>
-#include <stddef.h>
-
-struct app;
+#include "completion.h"
 
 enum { PROMPT_LIMIT = 4096 };
 
@@ -17,7 +14,31 @@ struct prompt {
     size_t caret; /* in bytes */
     prompt_answer *accept;
     prompt_answer *refuse; /* only for a question */
+
+    /* Set these after prompt_open(). Each may be NULL. */
+    prompt_answer *change; /* after every edit, while the prompt is still open */
+    prompt_answer *cancel;
+    completer *complete; /* on Tab */
+    char note[128];      /* shown after the text, in place of the hint */
+
+    char killed[PROMPT_LIMIT]; /* for Ctrl-y */
+    char draft[PROMPT_LIMIT];  /* what was typed before the history or the choices were leafed */
+    size_t recalled;           /* how far back in the history the text is from; 0 for none */
+    size_t tabs;               /* how often Tab has just been pressed on several choices */
+    char choices[512];         /* those choices, from the present one on */
 };
+
+/* Accepted lines, the latest last. A prompt recalls those with its label. */
+struct past_line {
+    const char *label, *text;
+};
+
+struct prompt_history {
+    ARRAY(struct past_line) lines;
+    struct arena arena;
+};
+
+void prompt_history_free(struct prompt_history *history);
 
 /* Enter accepts, and Esc cancels. The label is borrowed. */
 void prompt_open(struct app *app, const char *label, const char *text, prompt_answer *accept);

@@ -36,6 +36,14 @@ void app_say(struct app *app, enum role role, const char *format, ...)
     app->needs_drawing = true;
 }
 
+void app_at_exit(struct app *app, app_release *release)
+{
+    size_t i = 0;
+    while (i + 1 < RELEASE_LIMIT && app->releases[i] && app->releases[i] != release)
+        i++;
+    app->releases[i] = release;
+}
+
 static void measure(struct app *app)
 {
     terminal_measure(app->terminal, &app->scene.width, &app->scene.height);
@@ -170,6 +178,9 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source, c
     results_free(&app->results);
     if (app->scene.stage != start->stage)
         source->close(app->scene.stage);
+    for (size_t i = 0; i < RELEASE_LIMIT && app->releases[i]; i++)
+        app->releases[i](app);
+    prompt_history_free(&app->prompt_history);
     buffer_free(&app->status);
     if (loop.fatal_signal)
         raise(loop.fatal_signal);

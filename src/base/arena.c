@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { FIRST_BLOCK_SIZE = 1 << 10, LARGEST_BLOCK_SIZE = 1 << 20 };
+enum { FIRST_BLOCK_SIZE = 1 << 10, LARGEST_BLOCK_SIZE = 8 << 20 };
 
 struct arena_block {
     struct arena_block *previous;
@@ -20,7 +20,7 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
     size_t start = block ? (block->used + alignment - 1) / alignment * alignment : 0;
     if (!block || start + size > block->size) {
         size_t usual = block ? MIN(2 * block->size, LARGEST_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
-        block = calloc(1, sizeof *block + MAX(size, usual));
+        block = allocate_scattered(sizeof *block + MAX(size, usual));
         if (!block) {
             arena->failed = true;
             return NULL;
@@ -40,7 +40,7 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size)
         arena->failed = true;
         return NULL;
     }
-    return take(arena, count * size, alignof(max_align_t));
+    return take(arena, count * size, alignof(int64_t));
 }
 
 const char *arena_copy(struct arena *arena, struct text text)

@@ -1,6 +1,7 @@
 #include "layup/base/array.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
@@ -16,4 +17,14 @@ bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     memcpy(items, &grown, sizeof grown);
     *capacity = wanted;
     return true;
+}
+
+void *allocate_scattered(size_t size)
+{
+    enum { LARGE_PAGE = 2 << 20 };
+    char *memory = allocate(1, size);
+    size_t skipped = (size_t)(0 - (uintptr_t)memory) % LARGE_PAGE;
+    if (memory && size >= skipped + LARGE_PAGE)
+        madvise(memory + skipped, (size - skipped) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
+    return memory;
 }

@@ -1,6 +1,6 @@
 #include "layup/base/number.h"
 
-#include "layup/base/array.h"
+#include "layup/base/scan.h"
 
 #include <math.h>
 #include <time.h>
@@ -131,7 +131,12 @@ static bool scale_plain(struct text text, size_t shift, int64_t *value)
         decimals = text.size - at - 1;
         if (text.data[at] != '.' || decimals > shift)
             return false;
-        for (at++; at < text.size; at++) {
+        uint64_t faults = 0;
+        for (at++; at + 8 <= text.size; at += 8)
+            sum = sum * powers_of_ten[8] + digits_value(text.data + at, 8, &faults);
+        if (faults)
+            return false;
+        for (; at < text.size; at++) {
             if (!is_digit(text.data[at]))
                 return false;
             sum = sum * 10 + (uint64_t)(text.data[at] - '0');

@@ -1,4 +1,4 @@
-/* Remembers an id for each text, for lookups made once a row. It forgets everything when full.
+/* Remembers an id for each text, for lookups made once a row. It takes no more once it is full.
  * Zeroed, it is empty. One thread. */
 #ifndef LAYUP_FORMATS_ID_CACHE_H
 #define LAYUP_FORMATS_ID_CACHE_H

@@ -256,9 +256,12 @@ bool builder_finish(struct builder *builder, struct error *err)
 {
     struct catalog *catalog = registry_catalog(builder->registry);
     if (!drain_all(builder, err) || !prepare(builder, err) ||
-        !merge_stream(builder, STREAM_UNPAIRED, err) || !complete_layout(builder, err) ||
-        !builder_join_parts(builder, err) || !drain_all(builder, err) ||
-        !merge_stream(builder, STREAM_ARROW_ENDS, err) || !drain_all(builder, err))
+        !merge_stream(builder, STREAM_UNPAIRED, err))
+        return false;
+    registry_forget_names(builder->registry);
+    if (!complete_layout(builder, err) || !builder_join_parts(builder, err) ||
+        !drain_all(builder, err) || !merge_stream(builder, STREAM_ARROW_ENDS, err) ||
+        !drain_all(builder, err))
         return false;
 
     static const size_t stored[] = {STREAM_INTERVALS, STREAM_INSTANTS, STREAM_ARROWS,

@@ -29,23 +29,23 @@ static struct range slice_time(int64_t slice, unsigned shift, struct range time)
     return (struct range){MAX(slice * width, time.from), MIN((slice + 1) * width, time.to)};
 }
 
-static int compare_longest_first(const void *a, const void *b)
-{
-    const struct slice_entry *x = a, *y = b;
-    return COMPARE(y->time, x->time);
-}
-
 /* Lumps the smallest entries of the slice that starts at `first` and ends the sketch. */
 static void limit_slice(struct sketch *sketch, size_t first)
 {
     struct slice_entry *entries = sketch->entries.items + first;
-    size_t count = sketch->entries.count - first, kept = 0;
-    if (count <= SLICE_KINDS_LIMIT)
+    size_t count = sketch->entries.count - first;
+    if (count <= sketch->kinds_limit)
         return;
-    qsort(entries, count, sizeof *entries, compare_longest_first);
     struct slice_entry rest = {entries[0].slice, 0, NO_ID};
+    int64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += entries[i].time;
+
+    /* Fewer than the limit can each have more than that part of the total. */
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (entries[i].kind != NO_ID && kept + 1 < SLICE_KINDS_LIMIT)
+        if (entries[i].kind != NO_ID &&
+            entries[i].time > total / (int64_t)MAX(sketch->kinds_limit, 1))
             entries[kept++] = entries[i];
         else
             rest.time += entries[i].time;

@@ -5,7 +5,11 @@
 #define LAYUP_STORE_SKETCH_H
 #include "chunk.h"
 
-enum { SKETCH_SLICES = 64, SLICE_KINDS_LIMIT = 128 };
+enum {
+    SKETCH_SLICES = 64,
+    SLICE_KINDS_USUAL = 64,
+    SLICE_KINDS_LIMIT = 1024, /* for a thread that migrates: what is lumped has no cpu */
+};
 
 unsigned sketch_shift(struct range time);
 
@@ -15,8 +19,8 @@ struct slice_entry {
     uint32_t kind; /* NO_ID for the smallest kinds together */
 };
 
-/* Zeroed, it is empty. */
 struct sketch {
+    size_t kinds_limit; /* for each slice; set it before building */
     unsigned shift;
     ARRAY(struct slice_entry) entries; /* by slice */
 };

@@ -50,8 +50,8 @@ struct tree_writer *tree_writer_new(struct heap_writer *heap, const struct catal
         writer->heap = heap;
         writer->kinds = catalog->kinds.items;
         writer->kind_count = catalog->kinds.count;
-        writer->slots = allocate(writer->kind_count, sizeof *writer->slots);
-        writer->totals = allocate(writer->kind_count, sizeof *writer->totals);
+        writer->slots = allocate_scattered(writer->kind_count * sizeof *writer->slots);
+        writer->totals = allocate_scattered(writer->kind_count * sizeof *writer->totals);
     }
     if (!writer || !writer->slots || !writer->totals) {
         tree_writer_free(writer);
@@ -203,7 +203,9 @@ static struct summary *add_summary(struct tree_writer *writer, size_t height, st
     struct level *level = &writer->levels[height];
     if (level->count == TREE_FANOUT && !close_level(writer, height, err))
         return NULL;
-    return &level->children[level->count++];
+    struct summary *summary = &level->children[level->count++];
+    summary->sketch.kinds_limit = writer->cpus.count > 1 ? SLICE_KINDS_LIMIT : SLICE_KINDS_USUAL;
+    return summary;
 }
 
 static bool make_palette(struct tree_writer *writer)
@@ -215,6 +217,8 @@ static bool make_palette(struct tree_writer *writer)
     for (size_t i = 0; i < count; i++) {
         uint32_t kind = chunk->intervals.items[i].kind;
         if (writer->slots[kind] == NO_ID) {
+            __builtin_prefetch(&writer->kinds[kind]);
+            __builtin_prefetch(&writer->totals[kind]);
             writer->slots[kind] = (uint32_t)size;
             chunk->palette.items[size++] = kind;
         }
@@ -309,6 +313,7 @@ bool tree_add(struct tree_writer *writer, const struct event *event, struct text
     struct chunk *chunk = &writer->chunk;
     if (chunk->intervals.count == writer->chunk_limit && !start_chunk(writer, event->time, err))
         return false;
+    __builtin_prefetch(&writer->slots[event->kind]); /* there may be a million */
     struct cursor cursor = cursor_over(payload, LITTLE_END_FIRST);
     int64_t end = event->time + (int64_t)event->length;
     chunk->intervals.items[chunk->intervals.count++] = (struct interval){

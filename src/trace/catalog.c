@@ -4,15 +4,44 @@
 
 typedef int name_order(const char *a, const char *b);
 
+/* A million names lie all over memory, so most comparisons go by a key that is at hand. */
 struct numbered_name {
-    struct catalog_name name;
+    unsigned char key[20];
     uint32_t old_id;
 };
 
-static int compare_numbered(const void *a, const void *b, void *order)
+/* The start of a name, written so that bytes compare as names do: a number's length goes first. */
+static void make_key(const char *name, unsigned char *key, size_t size)
+{
+    for (size_t at = 0; *name && at + 1 < size;) {
+        if (!is_digit(*name)) {
+            key[at++] = (unsigned char)*name++;
+            continue;
+        }
+        name += strspn(name, "0");
+        size_t length = strspn(name, "0123456789");
+        key[at++] = '0';
+        key[at++] = (unsigned char)MIN(length, UINT8_MAX);
+        if (length >= UINT8_MAX)
+            return;
+        memcpy(key + at, name, MIN(length, size - at));
+        at += length;
+        name += length;
+    }
+}
+
+struct sorting {
+    const struct catalog_name *names;
+    name_order *order;
+};
+
+static int compare_numbered(const void *a, const void *b, void *context)
 {
     const struct numbered_name *x = a, *y = b;
-    return (*(name_order **)order)(x->name.text, y->name.text);
+    const struct sorting *sorting = context;
+    int by_key = memcmp(x->key, y->key, sizeof x->key - 1); /* the last byte may be half a token */
+    return by_key ? by_key
+                  : sorting->order(sorting->names[x->old_id].text, sorting->names[y->old_id].text);
 }
 
 static bool is_sorted(const catalog_names *names, name_order *order)
@@ -28,26 +57,35 @@ static bool sort_names(catalog_names *names, name_order *order, uint32_t **new_i
 {
     if (is_sorted(names, order))
         return true;
-    size_t count = names->count;
-    struct numbered_name *sorted = allocate(count, sizeof *sorted);
+    size_t count = names->count, kept = 0;
+    struct numbered_name *numbered = allocate(count, sizeof *numbered);
+    struct catalog_name *sorted = allocate(count, sizeof *sorted);
     *new_ids = allocate(count, sizeof **new_ids);
-    if (!sorted || !*new_ids) {
+    if (!numbered || !sorted || !*new_ids) {
+        free(numbered);
         free(sorted);
         return false;
     }
-    for (uint32_t i = 0; i < count; i++)
-        sorted[i] = (struct numbered_name){names->items[i], i};
-    qsort_r(sorted, count, sizeof *sorted, compare_numbered, &order);
-
-    names->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || strcmp(sorted[i - 1].name.text, sorted[i].name.text) != 0)
-            names->items[names->count++] = sorted[i].name;
-        struct catalog_name *kept = &names->items[names->count - 1];
-        kept->colour = MIN(kept->colour, sorted[i].name.colour);
-        (*new_ids)[sorted[i].old_id] = (uint32_t)names->count - 1;
+    for (uint32_t i = 0; i < count; i++) {
+        numbered[i].old_id = i;
+        if (order == compare_state_names && is_last_state(names->items[i].text))
+            memset(numbered[i].key, UINT8_MAX, sizeof numbered[i].key);
+        else
+            make_key(names->items[i].text, numbered[i].key, sizeof numbered[i].key);
     }
-    free(sorted);
+    struct sorting sorting = {names->items, order};
+    qsort_r(numbered, count, sizeof *numbered, compare_numbered, &sorting);
+
+    for (size_t i = 0; i < count; i++) {
+        struct catalog_name name = names->items[numbered[i].old_id];
+        if (i == 0 || compare_numbered(&numbered[i - 1], &numbered[i], &sorting) != 0)
+            sorted[kept++] = name;
+        sorted[kept - 1].colour = MIN(sorted[kept - 1].colour, name.colour);
+        (*new_ids)[numbered[i].old_id] = (uint32_t)kept - 1;
+    }
+    free(numbered);
+    free(names->items);
+    *names = (catalog_names){sorted, kept, count};
     return true;
 }
 

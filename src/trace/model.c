@@ -38,7 +38,7 @@ bool view_parse(const char *name, enum view *view)
 
 int compare_state_names(const char *a, const char *b)
 {
-    int by_running = COMPARE(strcmp(a, "Running") == 0, strcmp(b, "Running") == 0);
+    int by_running = COMPARE(is_last_state(a), is_last_state(b));
     return by_running ? by_running : natural_compare(a, b);
 }
 

@@ -11,9 +11,13 @@ struct registry *registry_new(const atomic_bool *cancel, struct error *err)
     struct registry *registry = allocate(1, sizeof *registry);
     if (registry) {
         registry->cancel = cancel;
-        pthread_mutex_init(&registry->lock, NULL);
-        if (names_add(&registry->names[SPACE_CATEGORIES], TEXT("")) == 0 &&
-            ARRAY_PUSH(&registry->catalog.categories, (struct catalog_name){"", NO_COLOUR}))
+        /* It is held briefly, so it is better to spin than to sleep. */
+        pthread_mutexattr_t attributes;
+        pthread_mutexattr_init(&attributes);
+        pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
+        pthread_mutex_init(&registry->lock, &attributes);
+        pthread_mutexattr_destroy(&attributes);
+        if (ARRAY_PUSH(&registry->catalog.categories, (struct catalog_name){"", NO_COLOUR}))
             return registry;
     }
     registry_free(registry);
@@ -21,15 +25,20 @@ struct registry *registry_new(const atomic_bool *cancel, struct error *err)
     return NULL;
 }
 
+void registry_forget_names(struct registry *registry)
+{
+    directory_free(&registry->names);
+    directory_free(&registry->kinds);
+    arena_free(&registry->kind_entries);
+}
+
 void registry_free(struct registry *registry)
 {
     if (!registry)
         return;
     catalog_free(&registry->catalog);
-    for (enum space space = 0; space < SPACE_COUNT; space++)
-        names_free(&registry->names[space]);
+    registry_forget_names(registry);
     names_free(&registry->warnings);
-    map_free(&registry->kinds);
     pthread_mutex_destroy(&registry->lock);
     free(registry);
 }

@@ -1,42 +1,21 @@
 /* The inside of the sinks and of what they share. */
 #ifndef LAYUP_TRACE_REGISTRY_H
 #define LAYUP_TRACE_REGISTRY_H
+#include "directory.h"
 #include "layup/trace/events.h"
 
 #include <pthread.h>
 
-/* What is found by name. All but states and categories are named within an owner. */
-enum space {
-    SPACE_STATES,
-    SPACE_CATEGORIES,
-    SPACE_PROCESSES,
-    SPACE_THREADS,
-    SPACE_COUNTERS,
-    SPACE_COUNT
-};
-
 struct registry {
     const atomic_bool *cancel;
     atomic_bool has_stopped;
+    struct directory names, kinds; /* an id is the index in the catalog */
 
-    pthread_mutex_t lock; /* for all below */
+    pthread_mutex_t lock; /* for adding to those, and for all below */
+    struct arena kind_entries;
     struct error cause;
     struct catalog catalog;
-    struct names names[SPACE_COUNT], warnings; /* an id here is the index in the catalog */
-    struct map kinds;
-};
-
-enum { NAME_CACHE_SIZE = 1 << 12, KIND_CACHE_SIZE = 1 << 12 };
-
-struct cached_name {
-    uint64_t scope;   /* the space and the owner */
-    const char *text; /* the registry's copy; NULL in a free entry */
-    uint32_t size, id;
-};
-
-struct cached_kind {
-    uint64_t packed;
-    uint32_t id_plus_one;
+    struct names warnings;
 };
 
 struct sink {
@@ -48,8 +27,6 @@ struct sink {
     uint64_t event_count; /* likewise */
     struct batch batches[STREAM_COUNT];
     struct buffer scratch;
-    struct cached_name names[NAME_CACHE_SIZE];
-    struct cached_kind kinds[KIND_CACHE_SIZE];
 };
 
 /* Set in the ids that sink_lanes() gives. */

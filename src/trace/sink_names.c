@@ -4,6 +4,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* What is found by name. All but states and categories are named within an owner. */
+enum space {
+    SPACE_STATES,
+    SPACE_CATEGORIES,
+    SPACE_PROCESSES,
+    SPACE_THREADS,
+    SPACE_COUNTERS,
+    SPACE_COUNT
+};
+
 static const struct {
     size_t limit;
     const char *plural;
@@ -22,13 +32,12 @@ struct scope {
     uint32_t part;  /* a counter's thread; whether a thread is a stand-in for lanes */
 };
 
-static uint32_t stop_at_limit(struct sink *sink, size_t limit, const char *plural)
+static void stop_at_limit(struct sink *sink, size_t limit, const char *plural)
 {
     struct error cause;
     fail(&cause, "the trace has more than %s %s, which is layup's limit; open a part of it",
          format_count(limit).text, plural);
     sink_stop(sink, &cause);
-    return 0;
 }
 
 /* Appends a name as it is kept: UTF-8 without NULs, and no longer than the limit. */
@@ -71,48 +80,55 @@ static bool add_to_catalog(struct catalog *catalog, struct scope scope, const ch
     }
 }
 
-/* Asks the registry, and gives its copy of the name in `kept`. */
-static uint32_t register_name(struct sink *sink, struct scope scope, struct text name,
-                              struct text *kept)
+static size_t count_in(const struct catalog *catalog, enum space space)
+{
+    const size_t counts[SPACE_COUNT] = {
+        catalog->states.count,  catalog->categories.count, catalog->processes.count,
+        catalog->threads.count, catalog->counters.count,
+    };
+    return counts[space];
+}
+
+static uint64_t pack_scope(struct scope scope)
+{
+    return (uint64_t)scope.part << 32 | (uint64_t)scope.owner << 3 | scope.space;
+}
+
+static struct directory_entry *add_name(struct sink *sink, struct scope scope, struct text name)
 {
     buffer_clear(&sink->scratch);
-    if (scope.space >= SPACE_PROCESSES) {
-        buffer_add_varint(&sink->scratch, scope.owner);
-        buffer_add_varint(&sink->scratch, scope.part);
-    }
-    size_t prefix = sink->scratch.size;
     add_clean(sink, name);
-
+    name = buffer_text(&sink->scratch);
     struct catalog *catalog = sink_lock(sink);
     if (!catalog)
-        return 0;
-    struct names *names = &sink->registry->names[scope.space];
-    size_t known = names->texts.count;
-    uint32_t id = sink->scratch.failed ? NO_ID : names_add(names, buffer_text(&sink->scratch));
-    if (id != NO_ID)
-        *kept = (struct text){names->texts.items[id].data + prefix, sink->scratch.size - prefix};
-    if (id == NO_ID || (id == known && !add_to_catalog(catalog, scope, kept->data))) {
-        catalog->arena.failed = true;
-        id = 0;
+        return NULL;
+
+    struct directory *names = &sink->registry->names;
+    struct directory_entry *entry = directory_find(names, pack_scope(scope), name);
+    size_t id = count_in(catalog, scope.space), limit = spaces[scope.space].limit;
+    bool is_past_limit = !entry && id >= limit;
+    if (!entry && !is_past_limit) {
+        entry = directory_add(names, &catalog->arena, pack_scope(scope), name, (uint32_t)id);
+        catalog->arena.failed |= !entry || !add_to_catalog(catalog, scope, entry->name);
     }
+    catalog->arena.failed |= sink->scratch.failed;
     sink_unlock(sink);
-    if (id >= spaces[scope.space].limit)
-        return stop_at_limit(sink, spaces[scope.space].limit, spaces[scope.space].plural);
-    return id;
+    if (is_past_limit)
+        stop_at_limit(sink, limit, spaces[scope.space].plural);
+    return entry;
+}
+
+/* NULL once the sink has stopped. */
+static struct directory_entry *find_entry(struct sink *sink, struct scope scope, struct text name)
+{
+    struct directory_entry *entry = directory_find(&sink->registry->names, pack_scope(scope), name);
+    return entry ? entry : add_name(sink, scope, name);
 }
 
 static uint32_t find_name(struct sink *sink, struct scope scope, struct text name)
 {
-    uint64_t packed = (uint64_t)scope.part << 32 | (uint64_t)scope.owner << 3 | scope.space;
-    struct cached_name *cached = &sink->names[text_hash(name, packed) % NAME_CACHE_SIZE];
-    if (cached->text && cached->scope == packed &&
-        text_equal((struct text){cached->text, cached->size}, name))
-        return cached->id;
-
-    struct text kept = {0};
-    uint32_t id = register_name(sink, scope, name, &kept);
-    *cached = (struct cached_name){packed, kept.data, (uint32_t)kept.size, id};
-    return id;
+    const struct directory_entry *entry = find_entry(sink, scope, name);
+    return entry ? entry->id : 0;
 }
 
 /* Takes the lock, and gives the catalog's copy of a text in `kept`. */
@@ -247,43 +263,60 @@ uint32_t sink_category(struct sink *sink, struct text name)
     return name.size ? find_name(sink, (struct scope){.space = SPACE_CATEGORIES}, name) : 0;
 }
 
-static uint32_t register_kind(struct sink *sink, struct kind kind, uint64_t packed)
+static uint32_t add_kind(struct sink *sink, struct kind kind, uint64_t packed)
 {
+    struct registry *registry = sink->registry;
     struct catalog *catalog = sink_lock(sink);
     if (!catalog)
         return 0;
-    uint32_t id = map_get(&sink->registry->kinds, packed);
-    if (id == NO_ID) {
-        id = (uint32_t)catalog->kinds.count;
-        if (!ARRAY_PUSH(&catalog->kinds, (struct catalog_kind){.kind = kind}) ||
-            !map_put(&sink->registry->kinds, packed, id))
-            catalog->arena.failed = true;
-    }
+    const struct directory_entry *entry = directory_find(&registry->kinds, packed, TEXT(""));
+    size_t id = entry ? entry->id : catalog->kinds.count;
+    if (!entry && id < KIND_LIMIT)
+        catalog->arena.failed |=
+            !ARRAY_PUSH(&catalog->kinds, (struct catalog_kind){.kind = kind}) ||
+            !directory_add(&registry->kinds, &registry->kind_entries, packed, TEXT(""),
+                           (uint32_t)id);
     sink_unlock(sink);
     if (id >= KIND_LIMIT)
-        return stop_at_limit(sink, KIND_LIMIT, "combinations of state, category and cpu");
-    return id;
+        stop_at_limit(sink, KIND_LIMIT, "combinations of state, category and cpu");
+    return id < KIND_LIMIT ? (uint32_t)id : 0;
+}
+
+static int32_t usable_cpu(struct sink *sink, int32_t cpu)
+{
+    if (cpu >= CPU_LIMIT)
+        sink_warn(sink, AT_NOWHERE, 0, "ignored a cpu number above %d", CPU_LIMIT - 1);
+    return cpu < 0 || cpu >= CPU_LIMIT ? NO_CPU : cpu;
+}
+
+/* Never 0. */
+static uint64_t pack_place(struct kind kind)
+{
+    return (uint64_t)(kind.cpu + 2) * CATEGORY_LIMIT + kind.category;
 }
 
 uint32_t sink_kind(struct sink *sink, struct kind kind)
 {
-    if (kind.cpu >= CPU_LIMIT)
-        sink_warn(sink, AT_NOWHERE, 0, "ignored a cpu number above %d", CPU_LIMIT - 1);
-    if (kind.cpu < 0 || kind.cpu >= CPU_LIMIT)
-        kind.cpu = NO_CPU;
-
-    uint64_t packed = (uint64_t)(kind.cpu + 1) * CATEGORY_LIMIT + kind.category;
-    packed = (packed * STATE_LIMIT + kind.state) << 3 | kind.flags;
-    struct cached_kind *cached = &sink->kinds[hash_number(packed, 0) % KIND_CACHE_SIZE];
-    if (!cached->id_plus_one || cached->packed != packed)
-        *cached = (struct cached_kind){packed, register_kind(sink, kind, packed) + 1};
-    return cached->id_plus_one - 1;
+    kind.cpu = usable_cpu(sink, kind.cpu);
+    uint64_t packed = (pack_place(kind) * STATE_LIMIT + kind.state) << 3 | kind.flags;
+    const struct directory_entry *entry = directory_find(&sink->registry->kinds, packed, TEXT(""));
+    return entry ? entry->id : add_kind(sink, kind, packed);
 }
 
 uint32_t sink_named_kind(struct sink *sink, struct text state, struct text category, int32_t cpu)
 {
-    return sink_kind(sink,
-                     (struct kind){sink_state(sink, state), sink_category(sink, category), cpu, 0});
+    struct directory_entry *entry = find_entry(sink, (struct scope){.space = SPACE_STATES}, state);
+    if (!entry)
+        return 0;
+    struct kind kind = {entry->id, sink_category(sink, category), usable_cpu(sink, cpu), 0};
+    uint64_t usual = atomic_load_explicit(&entry->usual_kind, memory_order_relaxed);
+    if (usual / KIND_LIMIT == pack_place(kind))
+        return (uint32_t)(usual % KIND_LIMIT);
+    uint32_t id = sink_kind(sink, kind);
+    if (usual == 0)
+        atomic_store_explicit(&entry->usual_kind, pack_place(kind) * KIND_LIMIT + id,
+                              memory_order_relaxed);
+    return id;
 }
 
 uint32_t sink_flagged_kind(struct sink *sink, uint32_t kind, unsigned more_flags)

@@ -2,6 +2,14 @@
 add_executable(gen-trace gen_trace.c gen_formats.c)
 target_compile_options(gen-trace PRIVATE ${LAYUP_WARNINGS})
 
+add_executable(gen-shape gen_shape.c)
+target_compile_options(gen-shape PRIVATE ${LAYUP_WARNINGS})
+target_link_libraries(gen-shape PRIVATE layup_rooms)
+
+add_executable(bench-keys keys.c)
+target_compile_options(bench-keys PRIVATE ${LAYUP_WARNINGS})
+target_link_libraries(bench-keys PRIVATE layup_rooms util)
+
 add_executable(bench-frames frames.c)
 target_compile_options(bench-frames PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(bench-frames PRIVATE layup_rooms)

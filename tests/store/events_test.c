@@ -262,6 +262,29 @@ static void overlapping_intervals_take_the_first_free_lane(void **state)
     store_close(store);
 }
 
+static void states_are_in_natural_order(void **state)
+{
+    static const char *const pieces[] = {"0", "00", "7", "10",     "123456789012",
+                                         "a", "_",  "/", "Running"};
+    struct made_trace made = made_trace_start(1, 0);
+    uint64_t seed = 4;
+    for (int i = 0; i < EVENTS; i++) {
+        struct buffer name = {0};
+        for (uint64_t left = 1 + random_below(&seed, 9); left > 0; left--)
+            buffer_add_string(&name, pieces[random_below(&seed, COUNT_OF(pieces))]);
+        sink_state(made.sink, buffer_text(&name));
+        buffer_free(&name);
+    }
+    struct catalog *catalog = registry_catalog(builder_registry(made.builder));
+    struct error err;
+    require_ok(catalog_sort_names(catalog, &err), &err);
+    const struct catalog_name *names = catalog->states.items;
+    for (size_t i = 1; i + 1 < catalog->states.count; i++)
+        require(natural_compare(names[i - 1].text, names[i].text) < 0);
+    assert_string_equal(names[catalog->states.count - 1].text, "Running");
+    builder_free(made.builder);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +293,7 @@ int main(void)
         cmocka_unit_test(a_counter_carries_its_value_into_each_bin),
         cmocka_unit_test(the_nth_send_meets_the_nth_receive),
         cmocka_unit_test(overlapping_intervals_take_the_first_free_lane),
+        cmocka_unit_test(states_are_in_natural_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,7 +9,8 @@ struct arena {
     bool failed; /* an allocation has failed */
 };
 
-void *arena_allocate(struct arena *arena, size_t count, size_t size); /* zeroed; NULL on failure */
+/* Zeroed, and aligned for anything up to 8 bytes wide. NULL on failure. */
+void *arena_allocate(struct arena *arena, size_t count, size_t size);
 
 /* These give "" on failure, so that `failed` can be checked once, at the end. */
 const char *arena_copy(struct arena *arena, struct text text);

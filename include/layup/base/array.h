@@ -44,6 +44,9 @@ static inline void *allocate(size_t count, size_t item_size)
     return calloc(count ? count : 1, item_size);
 }
 
+/* The same, for memory that is read all over: where it is large, it asks for large pages. */
+void *allocate_scattered(size_t size);
+
 /* Sums of times and counts stick at SUM_OVERFLOW, which is never shown as a number. */
 #define SUM_OVERFLOW INT64_MAX
 static inline int64_t sum_add(int64_t a, int64_t b)

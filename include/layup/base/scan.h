@@ -56,6 +56,19 @@ static inline uint64_t load_word(const char *bytes)
     return word;
 }
 
+/* The value of 1 to 8 digits, without a branch; 8 bytes must be readable. Sets bits in `faults` if
+ * they are not all digits. Neighbours are merged into pairs, those into fours, and those into one.
+ */
+static inline uint64_t digits_value(const char *digits, size_t count, uint64_t *faults)
+{
+    const uint64_t each = UINT64_C(0x0101010101010101);
+    uint64_t values = (load_word(digits) ^ each * '0') << 8 * (8 - count);
+    *faults |= (values | (values + each * (0x7f - 9))) & each * 0x80;
+    values = (values * (1 + (10 << 8)) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    values = (values * (1 + (100 << 16)) >> 16) & UINT64_C(0x0000ffff0000ffff);
+    return values * (1 + (UINT64_C(10000) << 32)) >> 32;
+}
+
 /* Vector instructions are used unless LAYUP_PORTABLE=1 is in the environment, or this forbids it.
  * The answers are the same. */
 void scan_allow_vectors(bool allowed);

@@ -61,6 +61,8 @@ struct registry *registry_new(const atomic_bool *cancel, struct error *err);
 void registry_free(struct registry *registry); /* accepts NULL; free its sinks first */
 /* It belongs to the registry. Use it only while no sink is in use. */
 struct catalog *registry_catalog(struct registry *registry);
+/* Releases the memory for looking ids up, once no sink will do that again. */
+void registry_forget_names(struct registry *registry);
 /* False, with the cause, once the sinks have stopped. */
 bool registry_check(struct registry *registry, struct error *err);
 

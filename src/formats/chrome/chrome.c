@@ -32,6 +32,8 @@ static void *new_worker(void *shared, struct sink *sink)
         worker->file = shared;
         worker->interpreter.sink = sink;
         worker->interpreter.roster = worker->file->roster;
+        worker->interpreter.tracks.limit = REMEMBERED_TRACKS;
+        worker->interpreter.kinds.limit = REMEMBERED_KINDS;
         worker->interpreter.json = &worker->walk.json;
     }
     return worker;

@@ -413,8 +413,8 @@ void interpret_in_order(struct interpreter *interpreter, struct async_table *asy
 
 void interpreter_free(struct interpreter *interpreter)
 {
-    pair_cache_clear(&interpreter->tracks);
-    pair_cache_clear(&interpreter->kinds);
+    pair_cache_free(&interpreter->tracks);
+    pair_cache_free(&interpreter->kinds);
     buffer_free(&interpreter->first_text);
     buffer_free(&interpreter->second_text);
 }

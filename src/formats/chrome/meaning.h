@@ -7,7 +7,10 @@
 #include "pair_cache.h"
 #include "roster.h"
 
-/* One for each thread. Set the first four members and zero the rest. */
+/* Asking again for a track takes a lock, but for a kind only a search. */
+enum { REMEMBERED_TRACKS = 1 << 18, REMEMBERED_KINDS = 1 << 11 };
+
+/* One for each thread. Set the first four members and the limits, and zero the rest. */
 struct interpreter {
     struct sink *sink;
     struct roster *roster;

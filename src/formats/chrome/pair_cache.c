@@ -1,6 +1,6 @@
 #include "pair_cache.h"
 
-enum { TAIL_BYTES_LIMIT = 2 << 20 };
+enum { TAIL_BYTES_LIMIT = 4 << 20, FIRST_SLOT_COUNT = 1 << 10 };
 
 static inline void load_head(uint64_t words[2], struct text text)
 {
@@ -49,7 +49,7 @@ static inline size_t first_slot(const struct pair_key *key, uint64_t tails_hash)
                     key->heads[1] * UINT64_C(0xc2b2ae3d27d4eb4f) +
                     key->heads[2] * UINT64_C(0xff51afd7ed558ccd) +
                     key->heads[3] * UINT64_C(0xd6e8feb86659fd93) + tails_hash;
-    return (size_t)((hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PAIR_SLOT_BITS));
+    return (size_t)((hash ^ hash >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
 static uint64_t hash_tails(struct text a, struct text b)
@@ -61,9 +61,9 @@ static inline struct pair_value *find(struct pair_cache *cache, struct text a, s
                                       bool is_long)
 {
     struct pair_key key = key_of(a, b);
-    for (size_t i = first_slot(&key, is_long ? hash_tails(a, b) : 0); cache->slots[i];
-         i = (i + 1) % PAIR_SLOTS) {
-        struct pair_entry *entry = &cache->entries[cache->slots[i] - 1];
+    for (size_t i = first_slot(&key, is_long ? hash_tails(a, b) : 0);
+         cache->slots && cache->slots[i & cache->slot_mask]; i++) {
+        struct pair_entry *entry = &cache->entries.items[cache->slots[i & cache->slot_mask] - 1];
         if (keys_equal(&entry->key, &key) && (!is_long || tails_equal(entry->tails, a, b)))
             return &entry->value;
     }
@@ -97,28 +97,48 @@ static const char *keep_tails(struct pair_cache *cache, struct text a, struct te
     return tails;
 }
 
+static void place(struct pair_cache *cache, size_t index)
+{
+    size_t i = cache->entries.items[index].home;
+    while (cache->slots[i & cache->slot_mask])
+        i++;
+    cache->slots[i & cache->slot_mask] = (uint32_t)index + 1;
+}
+
+static bool grow(struct pair_cache *cache)
+{
+    size_t count = MAX(2 * (cache->slot_mask + 1), FIRST_SLOT_COUNT);
+    uint32_t *slots = allocate(count, sizeof *slots);
+    if (!slots)
+        return false;
+    free(cache->slots);
+    cache->slots = slots;
+    cache->slot_mask = count - 1;
+    for (size_t i = 0; i < cache->entries.count; i++)
+        place(cache, i);
+    return true;
+}
+
 struct pair_value *pair_add(struct pair_cache *cache, struct text a, struct text b,
                             struct pair_value value)
 {
-    if (cache->count == COUNT_OF(cache->entries) || cache->tail_bytes > TAIL_BYTES_LIMIT)
-        pair_cache_clear(cache);
-    const char *tails = keep_tails(cache, a, b);
-    if (!tails)
+    if (cache->entries.count == cache->limit || cache->tail_bytes > TAIL_BYTES_LIMIT) {
+        cache->unkept = value;
+        return &cache->unkept;
+    }
+    struct pair_entry entry = {
+        .key = key_of(a, b), .value = value, .tails = keep_tails(cache, a, b)};
+    entry.home = (uint32_t)first_slot(&entry.key, hash_tails(a, b));
+    if (!entry.tails || (4 * cache->entries.count >= cache->slot_mask && !grow(cache)) ||
+        !ARRAY_PUSH(&cache->entries, entry))
         return NULL;
-
-    struct pair_key key = key_of(a, b);
-    size_t i = first_slot(&key, hash_tails(a, b));
-    while (cache->slots[i])
-        i = (i + 1) % PAIR_SLOTS;
-    struct pair_entry *entry = &cache->entries[cache->count++];
-    *entry = (struct pair_entry){key, value, tails};
-    cache->slots[i] = (uint16_t)cache->count;
-    return &entry->value;
+    place(cache, cache->entries.count - 1);
+    return &cache->entries.items[cache->entries.count - 1].value;
 }
 
-void pair_cache_clear(struct pair_cache *cache)
+void pair_cache_free(struct pair_cache *cache)
 {
-    memset(cache->slots, 0, sizeof cache->slots);
-    cache->count = cache->tail_bytes = 0;
+    free(cache->slots);
+    free(cache->entries.items);
     arena_free(&cache->tails);
 }

@@ -1,11 +1,12 @@
 /* Remembers what was looked up for a pair of texts, such as a pid and a tid. It is much quicker
- * than asking the sink, and forgets everything when it is full. Zeroed, it is empty. One thread. */
+ * than asking the sink, and takes no more once it is full. Start with only the limit set. One
+ * thread. */
 #ifndef LAYUP_FORMATS_CHROME_PAIR_CACHE_H
 #define LAYUP_FORMATS_CHROME_PAIR_CACHE_H
 #include "layup/base/arena.h"
 #include "layup/base/scan.h"
 
-enum { PAIR_HEAD_SIZE = 16, PAIR_SLOT_BITS = 12, PAIR_SLOTS = 1 << PAIR_SLOT_BITS };
+enum { PAIR_HEAD_SIZE = 16 };
 
 /* The heads of both texts, and their sizes. For most pairs that is all there is. */
 struct pair_key {
@@ -21,13 +22,16 @@ struct pair_value {
 struct pair_entry {
     struct pair_key key;
     struct pair_value value;
+    uint32_t home;     /* its first choice of slot, in a table of any size */
     const char *tails; /* what follows the two heads */
 };
 
 struct pair_cache {
-    uint16_t slots[PAIR_SLOTS]; /* an entry's index plus 1, or 0 */
-    struct pair_entry entries[PAIR_SLOTS / 2];
-    size_t count, tail_bytes;
+    size_t limit; /* of entries */
+    ARRAY(struct pair_entry) entries;
+    uint32_t *slots; /* an entry's index plus 1, or 0 */
+    size_t slot_mask, tail_bytes;
+    struct pair_value unkept;
     struct arena tails;
 };
 
@@ -37,5 +41,5 @@ struct pair_value *pair_find(struct pair_cache *cache, struct text a, struct tex
 /* The pair must be absent. NULL without memory. */
 struct pair_value *pair_add(struct pair_cache *cache, struct text a, struct text b,
                             struct pair_value value);
-void pair_cache_clear(struct pair_cache *cache); /* also releases its memory */
+void pair_cache_free(struct pair_cache *cache);
 #endif

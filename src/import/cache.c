@@ -15,9 +15,9 @@ static bool find_all(struct arena *arena, cache_entries *entries, struct error *
            fail_memory(err);
 }
 
-static struct value count_value(uint64_t count)
+static struct value whole_number(uint64_t number)
 {
-    return (struct value){.type = VALUE_COUNT, .integer = (int64_t)count};
+    return (struct value){.type = VALUE_COUNT, .integer = (int64_t)number};
 }
 
 static void describe(const struct cache_entry *entry, struct table *table, size_t row)
@@ -26,7 +26,7 @@ static void describe(const struct cache_entry *entry, struct table *table, size_
     struct tm local;
     if (localtime_r(&(time_t){entry->used / NS_PER_SECOND}, &local))
         strftime(used, sizeof used, "%Y-%m-%d %H:%M", &local);
-    *table_at(table, row, 2) = count_value(entry->size);
+    *table_at(table, row, 2) = whole_number(entry->size);
     *table_at(table, row, 3) =
         (struct value){.type = VALUE_TEXT, .text = arena_copy(&table->arena, text_of(used))};
 
@@ -35,8 +35,8 @@ static void describe(const struct cache_entry *entry, struct table *table, size_
     table->rows[row].text = "(damaged)";
     if (store_file_describe(entry->path, &about, &ignored)) {
         table->rows[row].text = arena_copy(&table->arena, buffer_text(&about.first_source));
-        *table_at(table, row, 0) = count_value(about.source_count);
-        *table_at(table, row, 1) = count_value(about.interval_count);
+        *table_at(table, row, 0) = whole_number(about.source_count);
+        *table_at(table, row, 1) = whole_number(about.interval_count);
     }
     buffer_free(&about.first_source);
 }

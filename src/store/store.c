@@ -54,15 +54,40 @@ static void free_reader(struct store_reader *reader)
     free(reader);
 }
 
-void store_close(struct store *store)
+static void free_idle_readers(struct store *store)
 {
-    if (!store)
-        return;
     while (store->idle_readers) {
         struct store_reader *reader = store->idle_readers;
         store->idle_readers = reader->next_idle;
         free_reader(reader);
     }
+}
+
+bool store_correct_clocks(struct store *store, const int64_t *corrections, struct error *err)
+{
+    struct catalog *catalog = &store->catalog;
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        uint32_t rank = store->resolved.process_ranks[i];
+        int64_t *total = &catalog->processes.items[i].correction;
+        if (rank != NO_ID)
+            *total = CLAMP(sum_add(*total, corrections[rank]), -CORRECTION_LIMIT, CORRECTION_LIMIT);
+    }
+    struct resolved corrected;
+    if (!catalog_resolve(catalog, ALIGN_CLOCK, &corrected, err)) {
+        resolved_free(&corrected);
+        return false;
+    }
+    free_idle_readers(store); /* they hold chunks in the earlier time */
+    resolved_free(&store->resolved);
+    store->resolved = corrected;
+    return true;
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    free_idle_readers(store);
     resolved_free(&store->resolved);
     store_layout_free(&store->layout);
     catalog_free(&store->catalog);

@@ -9,8 +9,9 @@ static bool resolve_names(struct resolving *resolving)
     struct state *states = KEPT(resolving, catalog->states.count, struct state);
     const char **categories = KEPT(resolving, catalog->categories.count, const char *);
     struct kind *kinds = KEPT(resolving, catalog->kinds.count, struct kind);
+    uint64_t *kind_intervals = KEPT(resolving, catalog->kinds.count, uint64_t);
     int64_t *largest_kind = SCRATCH(resolving, catalog->states.count, int64_t);
-    if (!sources || !states || !categories || !kinds || !largest_kind)
+    if (!sources || !states || !categories || !kinds || !kind_intervals || !largest_kind)
         return false;
 
     for (size_t i = 0; i < catalog->sources.count; i++)
@@ -26,6 +27,7 @@ static bool resolve_names(struct resolving *resolving)
         struct state *state = &states[entry->kind.state];
         int64_t *largest = &largest_kind[entry->kind.state];
         kinds[i] = entry->kind;
+        kind_intervals[i] = (uint64_t)entry->count;
         if (entry->exclusive > *largest ||
             (entry->exclusive == *largest && entry->kind.category > state->category)) {
             *largest = entry->exclusive;
@@ -42,34 +44,41 @@ static bool resolve_names(struct resolving *resolving)
     trace->categories = categories;
     trace->category_count = catalog->categories.count;
     trace->kinds = kinds;
+    trace->kind_intervals = kind_intervals;
     trace->kind_count = catalog->kinds.count;
     trace->tables = (const struct table *const *)catalog->tables.items;
     trace->table_count = catalog->tables.count;
     return true;
 }
 
-/* For each source, what to add to its times. A sum that does not fit is caught by take_in(). */
-static int64_t *line_up_sources(struct resolving *resolving, enum alignment alignment)
+/* For each process, what to add to its times. A sum that does not fit is caught by take_in(). */
+static int64_t *line_up_processes(struct resolving *resolving, enum alignment alignment)
 {
     const struct catalog *catalog = resolving->catalog;
-    int64_t *shifts = SCRATCH(resolving, catalog->sources.count, int64_t);
-    if (!shifts)
+    int64_t *starts = SCRATCH(resolving, catalog->sources.count, int64_t);
+    int64_t *shifts = SCRATCH(resolving, catalog->processes.count, int64_t);
+    if (!starts || !shifts)
         return NULL;
     for (size_t i = 0; i < catalog->sources.count; i++)
-        shifts[i] = INT64_MIN;
+        starts[i] = INT64_MAX;
 
     int64_t zero = INT64_MAX;
     for (size_t i = 0; i < catalog->threads.count; i++) {
         const struct catalog_thread *thread = &catalog->threads.items[i];
-        uint32_t source = catalog->processes.items[thread->process].source;
+        const struct catalog_process *process = &catalog->processes.items[thread->process];
         if (!thread->interval_count)
             continue;
-        shifts[source] = MAX(shifts[source], -thread->life.from);
-        zero = MIN(zero, catalog->sources.items[source].clock + thread->life.from);
+        int64_t clock = catalog->sources.items[process->source].clock + process->correction;
+        starts[process->source] = MIN(starts[process->source], thread->life.from);
+        zero = MIN(zero, clock + thread->life.from);
     }
-    for (size_t i = 0; i < catalog->sources.count; i++)
-        if (alignment == ALIGN_CLOCK || shifts[i] == INT64_MIN)
-            shifts[i] = sum_add(catalog->sources.items[i].clock, zero == INT64_MAX ? 0 : -zero);
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        const struct catalog_process *process = &catalog->processes.items[i];
+        int64_t clock = catalog->sources.items[process->source].clock + process->correction;
+        bool starts_at_zero = alignment == ALIGN_START && starts[process->source] != INT64_MAX;
+        shifts[i] = starts_at_zero ? -starts[process->source]
+                                   : sum_add(clock, zero == INT64_MAX ? 0 : -zero);
+    }
     return shifts;
 }
 
@@ -89,7 +98,7 @@ static void resolve_times(struct resolving *resolving, const int64_t *shifts)
         const struct catalog_thread *from =
             &resolving->catalog->threads.items[resolving->out->thread_origins[i]];
         struct thread *thread = &resolving->threads[i];
-        thread->shift = shifts[thread->source];
+        thread->shift = shifts[from->process];
         if (thread->interval_count)
             thread->life = take_in(trace, from->life, thread->shift);
         if (thread->instant_count || thread->arrow_end_count)
@@ -138,9 +147,9 @@ static bool resolve_counters(struct resolving *resolving, const int64_t *shifts)
             continue;
         struct counter counter = {
             .name = from->name,
-            .rank = resolving->process_ranks[from->process],
+            .rank = resolving->out->process_ranks[from->process],
             .thread = from->thread == NO_ID ? NO_ID : out->thread_places[from->thread],
-            .shift = shifts[process->source],
+            .shift = shifts[from->process],
             .sample_count = from->sample_count,
             .least = from->least,
             .most = from->most,
@@ -165,7 +174,7 @@ bool catalog_resolve(const struct catalog *catalog, enum alignment alignment,
 {
     *resolved = (struct resolved){0};
     struct resolving resolving = {.catalog = catalog, .out = resolved};
-    const int64_t *shifts = line_up_sources(&resolving, alignment);
+    const int64_t *shifts = line_up_processes(&resolving, alignment);
     bool ok = shifts && resolve_names(&resolving) && resolve_threads(&resolving) &&
               resolve_rows(&resolving) && resolve_counters(&resolving, shifts);
     if (ok)

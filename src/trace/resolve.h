@@ -7,8 +7,7 @@ struct resolving {
     const struct catalog *catalog;
     struct resolved *out;
     struct arena scratch;
-    struct thread *threads;  /* the trace's, while they may still be written */
-    uint32_t *process_ranks; /* for each process of the catalog, its rank's index or NO_ID */
+    struct thread *threads; /* the trace's, while they may still be written */
 };
 
 /* Ranks, nodes, and threads with their labels. */

@@ -62,8 +62,8 @@ static struct rank *resolve_ranks(struct resolving *resolving)
     size_t count = catalog->processes.count;
     struct process_entry *entries = SCRATCH(resolving, count, struct process_entry);
     struct rank *ranks = KEPT(resolving, count, struct rank);
-    resolving->process_ranks = SCRATCH(resolving, count, uint32_t);
-    if (!entries || !ranks || !resolving->process_ranks)
+    resolving->out->process_ranks = KEPT(resolving, count, uint32_t);
+    if (!entries || !ranks || !resolving->out->process_ranks)
         return NULL;
 
     for (size_t i = 0; i < count; i++) {
@@ -89,7 +89,7 @@ static struct rank *resolve_ranks(struct resolving *resolving)
             };
     }
     for (size_t i = 0; i < count; i++)
-        resolving->process_ranks[entries[i].process - catalog->processes.items] =
+        resolving->out->process_ranks[entries[i].process - catalog->processes.items] =
             trace_find_rank(trace, entries[i].number);
     return ranks;
 }
@@ -264,7 +264,7 @@ static struct thread_entry *list_threads(struct resolving *resolving)
             continue;
         entries[trace->all_thread_count++] = (struct thread_entry){
             thread, process, source->path, process->node[0] ? process->node : source->node,
-            resolving->process_ranks[thread->process]};
+            resolving->out->process_ranks[thread->process]};
         trace->thread_count += thread->interval_count > 0;
     }
     qsort(entries, trace->all_thread_count, sizeof *entries, compare_threads);

@@ -66,7 +66,7 @@ static bool add_to_catalog(struct catalog *catalog, struct scope scope, const ch
         return ARRAY_PUSH(&catalog->categories, (struct catalog_name){name, NO_COLOUR});
     case SPACE_PROCESSES:
         return ARRAY_PUSH(&catalog->processes,
-                          (struct catalog_process){scope.owner, name, "", "", NO_RANK});
+                          (struct catalog_process){scope.owner, name, "", "", NO_RANK, 0});
     case SPACE_THREADS:
         return ARRAY_PUSH(&catalog->threads, (struct catalog_thread){.process = scope.owner,
                                                                      .id = name,

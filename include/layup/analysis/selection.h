@@ -19,6 +19,8 @@ struct inquiry {
     const atomic_bool *cancel; /* may be NULL */
     size_t bins;               /* of Time Bin; 0 for the default */
     int digits;                /* negative for the default */
+    const char *state;         /* a pattern for the states that a report is about, or NULL */
+    const char *step;          /* a pattern for the state that is one iteration, or NULL */
 };
 
 /* Whether a thread's intervals of a kind are in a shown row and not hidden. O(1), but

@@ -17,6 +17,12 @@ struct store *store_open(const char *path, enum alignment alignment, struct erro
 void store_close(struct store *store); /* accepts NULL; every reader must have been given back */
 const struct trace *store_trace(const struct store *store);
 
+/* Adds a correction, of at most CORRECTION_LIMIT, to the clock of each rank of the trace. Zero
+ * moves with the earliest interval. No reader may be out, and the earlier trace is gone afterwards.
+ */
+#define CORRECTION_LIMIT (TIME_LIMIT / 4)
+bool store_correct_clocks(struct store *store, const int64_t *corrections, struct error *err);
+
 /* Readers are pooled, with their caches, so taking one is cheap. `cancel` may be NULL. */
 struct store_reader *store_take_reader(struct store *store, const atomic_bool *cancel,
                                        struct error *err);

@@ -20,6 +20,7 @@ struct catalog_process {
     uint32_t source;
     const char *id, *name, *node;
     int64_t rank;
+    int64_t correction; /* added to its clock; not stored */
 };
 
 struct catalog_thread {
@@ -92,6 +93,7 @@ struct resolved {
     struct trace trace;
     uint32_t *thread_origins, *counter_origins; /* from the trace's ids to the catalog's */
     uint32_t *thread_places;                    /* and back; NO_ID for a thread without events */
+    uint32_t *process_ranks; /* for each process of the catalog, its rank or NO_ID */
     struct arena arena;
 };
 

@@ -7,8 +7,9 @@
 #include "layup/trace/table.h"
 
 enum alignment {
-    ALIGN_CLOCK, /* files keep the times that they state */
-    ALIGN_START, /* each file's first interval begins at zero */
+    ALIGN_CLOCK,    /* files keep the times that they state */
+    ALIGN_START,    /* each file's first interval begins at zero */
+    ALIGN_MESSAGES, /* opens as ALIGN_CLOCK; then see clocks_align() */
 };
 
 struct source {
@@ -81,6 +82,7 @@ struct trace {
     const struct state *states;     /* in natural order of name, with "Running" last */
     const char *const *categories;  /* in natural order, so "" is first */
     const struct kind *kinds;       /* in no defined order; two may be equal */
+    const uint64_t *kind_intervals; /* how many each kind has */
     const struct rank *ranks;       /* by number; only those with intervals */
     const struct node *nodes;       /* in natural order */
     const struct thread *threads;   /* in the order of rank:thread, then those without intervals */

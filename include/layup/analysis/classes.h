@@ -1,0 +1,47 @@
+/* What states mean, by rules on their names and categories. The built-in rules come first, then
+ * the user's from $XDG_CONFIG_HOME/layup/rules. */
+#ifndef LAYUP_ANALYSIS_CLASSES_H
+#define LAYUP_ANALYSIS_CLASSES_H
+#include "layup/base/buffer.h"
+#include "layup/trace/trace.h"
+
+enum state_class {
+    CLASS_MPI = 1 << 0,
+    CLASS_COMMUNICATION = 1 << 1, /* MPI, NCCL and their like */
+    CLASS_WAIT = 1 << 2,          /* it lasts until something else is ready */
+    CLASS_ALL_TO_ALL = 1 << 3,    /* a collective that no member leaves before all have entered */
+    CLASS_BROADCAST = 1 << 4,     /* a collective in which all wait for the root */
+    CLASS_REDUCE = 1 << 5,        /* a collective in which the root waits for all */
+    CLASS_MEMORY = 1 << 6,        /* a device's copy or fill */
+    CLASS_ANNOTATION = 1 << 7,    /* a label over a stretch of time, not work */
+    CLASS_STEP = 1 << 8,          /* one iteration */
+};
+
+struct class_rule {
+    enum state_class class;
+    bool removes, is_on_category;
+    const char *pattern;
+    unsigned line;      /* in the user's file; 0 for a built-in rule */
+    uint64_t intervals; /* how many it matched, in the whole trace */
+};
+
+struct classes {
+    uint16_t *of_kind; /* each kind's classes */
+    ARRAY(struct class_rule) rules;
+    struct buffer problems; /* a line for each bad line of the user's file */
+    struct arena arena;
+};
+
+/* O((states + categories) * rules + kinds). */
+struct classes *classes_new(const struct trace *trace, struct error *err);
+/* The same, with this text in place of the user's file. */
+struct classes *classes_from_text(const struct trace *trace, struct text user_rules,
+                                  const char *path, struct error *err);
+void classes_free(struct classes *classes); /* accepts NULL */
+
+/* For each kind, whether it has any of these classes, as `struct scan` takes it. The caller frees
+ * it. NULL without memory. */
+bool *classes_select(const struct classes *classes, const struct trace *trace, unsigned wanted);
+
+const char *class_name(enum state_class class);
+#endif

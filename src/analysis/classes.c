@@ -1,0 +1,183 @@
+#include "layup/analysis/classes.h"
+
+#include "layup/base/file.h"
+#include "layup/base/lines.h"
+
+#include <fnmatch.h>
+#include <unistd.h>
+
+enum { RULES_FILE_LIMIT = 1 << 20 };
+
+static const char *const class_names[] = {
+    "mpi",    "communication", "wait",       "all-to-all", "broadcast",
+    "reduce", "memory",        "annotation", "step",
+};
+
+/* In the form of the user's file. MPE's old logs leave "MPI_" off the names. */
+static const char built_in_rules[] =
+    "mpi MPI_*, PMPI_*, category:MPI\n"
+    "communication MPI_*, PMPI_*, category:MPI, nccl*, *ncclKernel*, *ncclDevKernel*, rccl*, "
+    "hccl*\n"
+    "all-to-all *MPI_Barrier, *MPI_Allreduce*, *MPI_Alltoall*, *MPI_Allgather*, "
+    "*MPI_Reduce_scatter*\n"
+    "all-to-all BARRIER, ALLREDUCE, *nccl*AllReduce*, *nccl*AllGather*, *nccl*ReduceScatter*\n"
+    "not all-to-all MPI_*_init\n"
+    "broadcast *MPI_Bcast, *MPI_Scatter, *MPI_Scatterv, BCAST\n"
+    "reduce *MPI_Reduce, *MPI_Gather, *MPI_Gatherv\n"
+    "wait *MPI_Wait*, *MPI_Recv, *MPI_Sendrecv*, *MPI_Probe, *MPI_Barrier, *MPI_Allreduce*\n"
+    "wait *MPI_Alltoall*, *MPI_Allgather*, *MPI_Reduce*, *MPI_Bcast, *MPI_Win_fence, BARRIER, "
+    "RECV\n"
+    "wait *omp*barrier*, *omp*taskwait*, pthread_barrier_wait, pthread_join, pthread_cond_*wait\n"
+    "wait pthread_mutex_lock, cu*Synchronize, hip*Synchronize, ze*Synchronize, clFinish\n"
+    "memory Memcpy*, Memset*, dma*, category:gpu_memcpy, category:gpu_memset\n"
+    "annotation category:Trace, category:user_annotation, category:gpu_user_annotation\n"
+    "annotation category:cuda_sync, ProfilerStep#*\n"
+    "step ProfilerStep#*\n";
+
+const char *class_name(enum state_class class)
+{
+    return class_names[__builtin_ctz(class)];
+}
+
+static struct text take_word(struct text *rest)
+{
+    size_t size = 0;
+    while (size < rest->size && rest->data[size] != ' ' && rest->data[size] != '\t')
+        size++;
+    struct text word = {rest->data, size};
+    *rest = text_trim(text_after(*rest, size));
+    return word;
+}
+
+/* "[not] CLASS PATTERN, PATTERN...". Gives what is wrong with it, or NULL. */
+static const char *add_rules(struct classes *classes, struct text line, unsigned number)
+{
+    struct class_rule rule = {.line = number};
+    struct text word = take_word(&line);
+    rule.removes = text_is(word, "not");
+    if (rule.removes)
+        word = take_word(&line);
+    for (unsigned i = 0; i < COUNT_OF(class_names); i++)
+        if (text_is_any_case(word, class_names[i]))
+            rule.class = (enum state_class)(1U << i);
+    if (!rule.class)
+        return "begin with mpi, communication, wait, all-to-all, broadcast, reduce, memory, "
+               "annotation or step";
+    if (!line.size)
+        return "put a pattern after the class, such as: wait my_barrier*";
+
+    while (line.size) {
+        struct text pattern = text_trim(text_split(&line, ','));
+        rule.is_on_category = text_starts(pattern, "category:");
+        rule.pattern = arena_copy(
+            &classes->arena, text_after(pattern, rule.is_on_category ? strlen("category:") : 0));
+        classes->arena.failed |= pattern.size && !ARRAY_PUSH(&classes->rules, rule);
+    }
+    return NULL;
+}
+
+static void read_rules(struct classes *classes, struct text text, const char *path)
+{
+    struct text line;
+    for (unsigned number = 1; text_next_line(&text, &line); number++) {
+        line = text_trim(line);
+        const char *problem =
+            line.size && line.data[0] != '#' ? add_rules(classes, line, path ? number : 0) : NULL;
+        if (problem)
+            buffer_printf(&classes->problems, "%s:%u: %s\n", text_of(path).data, number, problem);
+    }
+}
+
+/* Most names lack the pattern's first plain part, which is quick to see. */
+static bool matches(const char *pattern, const char *plain_part, const char *name)
+{
+    return strcasestr(name, plain_part) && fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+}
+
+static const char *plain_part_of(const char *pattern, struct arena *arena)
+{
+    const char *start = pattern + strspn(pattern, "*?");
+    return arena_copy(arena, (struct text){start, strcspn(start, "*?[\\")});
+}
+
+/* `is_matched` is working memory, for each state and each category. */
+static void apply(struct classes *classes, const struct trace *trace, struct class_rule *rule,
+                  bool *is_matched)
+{
+    const char *plain = plain_part_of(rule->pattern, &classes->arena);
+    size_t count = rule->is_on_category ? trace->category_count : trace->state_count, found = 0;
+    for (size_t i = 0; i < count; i++) {
+        is_matched[i] =
+            matches(rule->pattern, plain,
+                    rule->is_on_category ? trace->categories[i] : trace->states[i].name);
+        found += is_matched[i];
+    }
+    for (size_t i = 0; found && i < trace->kind_count; i++) {
+        if (!is_matched[rule->is_on_category ? trace->kinds[i].category : trace->kinds[i].state])
+            continue;
+        if (rule->removes)
+            classes->of_kind[i] &= (uint16_t)~rule->class;
+        else
+            classes->of_kind[i] |= (uint16_t)rule->class;
+        rule->intervals += trace->kind_intervals[i];
+    }
+}
+
+struct classes *classes_from_text(const struct trace *trace, struct text user_rules,
+                                  const char *path, struct error *err)
+{
+    struct classes *classes = allocate(1, sizeof *classes);
+    bool *is_matched = allocate(MAX(trace->state_count, trace->category_count), sizeof *is_matched);
+    if (classes && is_matched) {
+        classes->of_kind =
+            arena_allocate(&classes->arena, trace->kind_count, sizeof *classes->of_kind);
+        read_rules(classes, text_of(built_in_rules), NULL);
+        read_rules(classes, user_rules, path);
+        for (size_t i = 0; !classes->arena.failed && i < classes->rules.count; i++)
+            apply(classes, trace, &classes->rules.items[i], is_matched);
+    }
+    bool ok = classes && is_matched && !classes->arena.failed && !classes->problems.failed;
+    free(is_matched);
+    if (ok)
+        return classes;
+    classes_free(classes);
+    fail_memory(err);
+    return NULL;
+}
+
+struct classes *classes_new(const struct trace *trace, struct error *err)
+{
+    char *folder = folder_for_user("XDG_CONFIG_HOME", ".config");
+    char *path = folder ? path_join(folder, "rules") : NULL;
+    bool has_file = path && access(path, F_OK) == 0;
+    struct input *input = has_file ? input_open(path, (struct input_watch){0}, err) : NULL;
+    if (input)
+        input_decode_text(input);
+    struct classes *classes =
+        has_file && !input
+            ? NULL
+            : classes_from_text(trace, input ? input_peek(input, RULES_FILE_LIMIT) : TEXT(""), path,
+                                err);
+    input_close(input);
+    free(path);
+    free(folder);
+    return classes;
+}
+
+void classes_free(struct classes *classes)
+{
+    if (!classes)
+        return;
+    free(classes->rules.items);
+    buffer_free(&classes->problems);
+    arena_free(&classes->arena);
+    free(classes);
+}
+
+bool *classes_select(const struct classes *classes, const struct trace *trace, unsigned wanted)
+{
+    bool *kinds = allocate(trace->kind_count, sizeof *kinds);
+    for (size_t i = 0; kinds && i < trace->kind_count; i++)
+        kinds[i] = classes->of_kind[i] & wanted;
+    return kinds;
+}

@@ -1,0 +1,17 @@
+/* What looks for one kind of finding. A new one is a function, and a line in findings.c. */
+#ifndef LAYUP_ANALYSIS_FINDERS_H
+#define LAYUP_ANALYSIS_FINDERS_H
+#include "layup/analysis/classes.h"
+#include "layup/analysis/findings.h"
+
+/* Adds what is worth saying, which in a healthy run is nothing. */
+typedef bool finder(const struct inquiry *inquiry, const struct classes *classes,
+                    struct findings *findings, struct error *err);
+
+finder find_stragglers, find_clock_skew, find_slow_steps, find_device_trouble, find_finish_skew,
+    find_migrations;
+
+/* Memory that runs out shows in the list's arena, which findings_compute() checks. */
+void findings_add(struct findings *findings, struct finding finding);
+void findings_note(struct findings *findings, const char *literal);
+#endif

@@ -1,0 +1,80 @@
+#include "finders.h"
+
+#include "layup/analysis/report.h"
+
+enum { FINDING_LIMIT = 10 };
+
+static finder *const finders[] = {
+    find_stragglers,  find_slow_steps, find_device_trouble,
+    find_finish_skew, find_migrations, find_clock_skew,
+};
+
+void findings_add(struct findings *findings, struct finding finding)
+{
+    findings->arena.failed |= !ARRAY_PUSH(&findings->items, finding);
+}
+
+void findings_note(struct findings *findings, const char *literal)
+{
+    findings->arena.failed |= !ARRAY_PUSH(&findings->notes, literal);
+}
+
+static int compare_costliest_first(const void *a, const void *b)
+{
+    const struct finding *x = a, *y = b;
+    return x->cost != y->cost ? COMPARE(y->cost, x->cost) : strcmp(x->text, y->text);
+}
+
+bool findings_compute(const struct inquiry *inquiry, struct findings *findings, struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    if (trace->interval_count == 0) {
+        findings_note(findings, "n/a: the file holds tables, and no timeline");
+        return !findings->arena.failed || fail_memory(err);
+    }
+    struct classes *classes = classes_new(trace, err);
+    bool ok = classes != NULL;
+    for (size_t i = 0; ok && i < COUNT_OF(finders); i++)
+        ok = finders[i](inquiry, classes, findings, err);
+    for (struct text rest = ok ? buffer_text(&classes->problems) : TEXT(""); rest.size;)
+        findings_note(findings, arena_copy(&findings->arena, text_split(&rest, '\n')));
+    classes_free(classes);
+
+    ARRAY_SORT(&findings->items, compare_costliest_first);
+    findings->items.count = MIN(findings->items.count, FINDING_LIMIT);
+    return ok && (!findings->arena.failed || fail_memory(err));
+}
+
+void findings_free(struct findings *findings)
+{
+    free(findings->items.items);
+    free(findings->notes.items);
+    arena_free(&findings->arena);
+    *findings = (struct findings){0};
+}
+
+struct table *findings_table(const struct findings *findings, const struct trace *trace,
+                             struct error *err)
+{
+    static const char *const columns[] = {"rank", "cost", "text", NULL};
+    struct table *table = report_table("findings", findings->items.count, columns, err);
+    if (!table)
+        return NULL;
+    for (size_t i = 0; i < findings->items.count; i++) {
+        const struct finding *finding = &findings->items.items[i];
+        table->rows[i] = finding->evidence;
+        table->rows[i].text = arena_copy(&table->arena, text_of(finding->kind));
+        if (finding->rank != NO_ID)
+            *table_at(table, i, 0) = text_value(table, trace->ranks[finding->rank].label);
+        *table_at(table, i, 1) = time_value(finding->cost);
+        table_at(table, i, 1)->is_estimate = finding->is_estimate;
+        *table_at(table, i, 2) = text_value(table, finding->text);
+    }
+    for (size_t i = 0; i < findings->notes.count; i++)
+        table_add_note(table, "%s", findings->notes.items[i]);
+    if (!table->arena.failed)
+        return table;
+    table_free(table);
+    fail_memory(err);
+    return NULL;
+}

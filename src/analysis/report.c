@@ -1,0 +1,64 @@
+#include "layup/analysis/report.h"
+
+extern const struct report histogram_report, calltree_report, concurrency_report, rows_report,
+    efficiency_report, waits_report, critical_path_report, messages_report, steps_report,
+    device_report, kernels_report, migrations_report, clocks_report, rules_report;
+
+static const struct report *const reports[] = {
+    &histogram_report,  &calltree_report, &concurrency_report,   &rows_report,
+    &efficiency_report, &waits_report,    &critical_path_report, &messages_report,
+    &steps_report,      &device_report,   &kernels_report,       &migrations_report,
+    &clocks_report,     &rules_report,
+};
+
+const struct report *report_at(size_t index)
+{
+    return index < COUNT_OF(reports) ? reports[index] : NULL;
+}
+
+const struct report *report_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (strcmp(reports[i]->name, name) == 0)
+            return reports[i];
+    return NULL;
+}
+
+bool table_list_add(table_list *tables, struct table *table, struct error *err)
+{
+    if (!table)
+        return false;
+    if (!table->arena.failed && ARRAY_PUSH(tables, table))
+        return true;
+    table_free(table);
+    return fail_memory(err);
+}
+
+void table_list_free(table_list *tables)
+{
+    for (size_t i = 0; i < tables->count; i++)
+        table_free(tables->items[i]);
+    free(tables->items);
+    *tables = (table_list){0};
+}
+
+bool report_unavailable(table_list *tables, const char *title, const char *reason,
+                        struct error *err)
+{
+    struct table *table = table_new(title, 0, 0, err);
+    if (table)
+        table_add_note(table, "n/a: %s", reason);
+    return table_list_add(tables, table, err);
+}
+
+struct table *report_table(const char *title, size_t rows, const char *const *columns,
+                           struct error *err)
+{
+    size_t count = 0;
+    while (columns[count])
+        count++;
+    struct table *table = table_new(title, rows, count, err);
+    for (size_t i = 0; table && i < count; i++)
+        table->columns[i].text = columns[i];
+    return table;
+}

@@ -1,0 +1,3 @@
+#include "layup/analysis/report.h"
+
+const struct report concurrency_report = {"concurrency", "how many rows are busy over time", NULL};

@@ -1,0 +1,3 @@
+#include "layup/analysis/report.h"
+
+const struct report critical_path_report = {"critical-path", "what set the run's length", NULL};

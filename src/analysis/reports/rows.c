@@ -1,0 +1,3 @@
+#include "layup/analysis/report.h"
+
+const struct report rows_report = {"rows", "each row's tasks, busy time and finish", NULL};

@@ -1,4 +1,5 @@
 /* Divides the screen. As it shrinks, the least needed lines go first. */
+#include "labels.h"
 #include "parts.h"
 #include "patches.h"
 
@@ -6,8 +7,7 @@ enum {
     DOCKING_WIDTH = 110,
     NARROWEST_PANE = 42,
     WIDEST_PANE = 60,
-    NARROWEST_LABELS = 5,
-    WIDEST_NAME = 22,
+    LARGEST_OPEN_PITCH = 2,
     LARGEST_PITCH = PATCH_LINE_LIMIT,
 };
 
@@ -26,18 +26,16 @@ static struct rect take_bottom(struct rect *rest, bool is_wanted)
     return (struct rect){rest->x, rest->y + rest->height, rest->width, height};
 }
 
-static int labels_width(const struct scene *scene, int room)
-{
-    const struct lineup *lineup = scene_lineup(scene);
-    int name = MIN(lineup->name_width, MIN(WIDEST_NAME, room / 6));
-    int width = lineup->label_width + (name ? name + 1 : 0) + 2;
-    return MIN(MAX(width, NARROWEST_LABELS), room / 3);
-}
-
 /* Bands fill the height: tall and a line apart when few, a line each when many. */
-static void space_bands(struct layout *layout, size_t count)
+static void space_bands(struct layout *layout, size_t count, bool has_open_rows)
 {
     int height = layout->bars.height;
+    if (has_open_rows) { /* the lines of a stack touch */
+        layout->pitch = (int)CLAMP((size_t)height / MAX(count, 1), 1, LARGEST_OPEN_PITCH);
+        layout->band_height = layout->pitch;
+        layout->page = (size_t)MAX(height / layout->pitch, 1);
+        return;
+    }
     size_t pitch = (size_t)(height + 1) / MAX(count, 1);
     layout->pitch = (int)CLAMP(pitch, 1, LARGEST_PITCH);
     layout->band_height = MAX(layout->pitch - 1, 1);
@@ -58,7 +56,7 @@ struct layout layout_of(const struct scene *scene)
     if (layout.has_only_pane) {
         layout.tabs = take_top(&rest, true);
         layout.pane = rest;
-        space_bands(&layout, 0);
+        space_bands(&layout, 0, false);
         return layout;
     }
     layout.pick = take_bottom(&rest, height >= 6);
@@ -74,7 +72,9 @@ struct layout layout_of(const struct scene *scene)
     layout.tabs = take_top(&pane, true);
     layout.pane = pane;
 
-    layout.legend = take_bottom(&rest, !is_docked && height >= 12);
+    bool is_by_state = scene->stage->arrangement.colouring == BY_STATE;
+    layout.legend = take_bottom(&rest, is_by_state && !is_docked && height >= 12);
+    layout.colour_key = take_bottom(&rest, !is_by_state && height >= 12);
     int labels = labels_width(scene, rest.width);
     rest.x += labels;
     rest.width -= labels;
@@ -82,6 +82,58 @@ struct layout layout_of(const struct scene *scene)
     layout.axis = take_top(&rest, height >= 5);
     layout.bars = rest;
     layout.labels = (struct rect){0, rest.y, labels, rest.height};
-    space_bands(&layout, scene_lineup(scene)->count);
+    space_bands(&layout, scene_lineup(scene)->count, scene_lineup(scene)->has_open_rows);
     return layout;
+}
+
+static bool starts_group(const struct scene *scene, size_t band)
+{
+    if (band == 0)
+        return false;
+    const struct row *row = scene_row(scene, band), *above = scene_row(scene, band - 1);
+    return scene->view == VIEW_RANK_THREAD ? row->rank != above->rank : row->node != above->node;
+}
+
+/* Spare lines go between the nodes or ranks where that suits their number, else between all bands.
+ * Too few to share evenly go above and below. */
+static int spare_lines_above(const struct scene *scene, int place)
+{
+    enum { WIDEST_GROUP_GAP = 3, FEW_LINES = 4 };
+    const struct layout *layout = &scene->layout;
+    int count = (int)scene_visible_bands(scene), groups = 0, groups_above = 0;
+    int spare = layout->bars.height - (count - 1) * layout->pitch - layout->band_height;
+    if (spare <= 0 || scene_lineup(scene)->has_open_rows)
+        return 0;
+    for (int i = 0; i < count; i++) {
+        groups += starts_group(scene, (size_t)i);
+        groups_above = i <= place ? groups : groups_above;
+    }
+    bool by_group = groups && spare >= groups && spare <= WIDEST_GROUP_GAP * groups;
+    int gaps = by_group ? groups : count - 1, passed = by_group ? groups_above : place;
+    int margin = gaps ? spare % gaps : spare;
+    if (gaps && margin > FEW_LINES)
+        margin = 0;
+    return (margin + 1) / 2 + (gaps ? ((spare - margin) * passed + gaps / 2) / gaps : 0);
+}
+
+struct rect scene_band_area(const struct scene *scene, size_t band)
+{
+    struct rect area = scene->layout.bars;
+    area.height = 0;
+    if (band >= scene->first_band && band - scene->first_band < scene_visible_bands(scene)) {
+        int place = (int)(band - scene->first_band);
+        area.y += place * scene->layout.pitch + spare_lines_above(scene, place);
+        area.height = scene->layout.band_height;
+    }
+    return area;
+}
+
+size_t scene_band_at(const struct scene *scene, int y)
+{
+    for (size_t i = 0; i < scene_visible_bands(scene); i++) {
+        struct rect area = scene_band_area(scene, scene->first_band + i);
+        if (y >= area.y && y < area.y + area.height)
+            return scene->first_band + i;
+    }
+    return NO_BAND;
 }

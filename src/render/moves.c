@@ -1,5 +1,6 @@
 /* How the window and the cursor move. */
-#include "layup/render/scene.h"
+#include "palette.h"
+#include "parts.h"
 
 enum { FIT_MARGIN = 10 }; /* parts of the fitted range that are left on either side */
 
@@ -104,57 +105,147 @@ void scene_step_bands(struct scene *scene, int64_t bands)
     scene_settle(scene);
 }
 
-/* The first band at or after a row. Bands are in the order of their rows. */
-static size_t band_of_row(const struct lineup *lineup, uint32_t row)
+/* A far jump puts the band in the middle, so that its neighbours are seen too. */
+static bool go_to_band(struct scene *scene, size_t band)
 {
-    size_t low = 0, high = lineup->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lineup->bands[middle].row < row)
-            low = middle + 1;
-        else
-            high = middle;
+    if (band != NO_BAND) {
+        scene->cursor_band = band;
+        if (band - scene->first_band >= scene->layout.page)
+            scene->first_band = band - MIN(band, scene->layout.page / 2);
     }
-    return low;
+    scene_settle(scene);
+    return band != NO_BAND;
 }
 
-/* The row of another view that shows what the cursor is on, or NO_ID. */
-static uint32_t row_in_view(const struct scene *scene, enum view view)
+static void centre_if_outside(struct scene *scene, int64_t time)
 {
-    const struct trace *trace = scene->stage->trace;
-    if (scene_lineup(scene)->count == 0)
-        return NO_ID;
+    int64_t length = range_length(scene->window);
+    if (time < scene->window.from || time >= scene->window.to)
+        place_window(scene, time, length / 2, length);
+    scene->cursor_time = time;
+}
 
-    struct pick pick;
+static bool choose(struct scene *scene, uint32_t thread, const struct interval *interval)
+{
+    scene->chosen.is_set = true;
+    scene->chosen.thread = thread;
+    scene->chosen.interval = *interval;
+    size_t band = scene_band_of(scene, thread, scene->stage->trace->kinds[interval->kind].cpu);
+    const struct stack_plan *plan = stage_open_stack(scene->stage, thread);
+    if (band != NO_BAND && plan && scene_lineup(scene)->bands[band].is_open)
+        band += 1 + stack_plan_line(plan, interval);
+    return go_to_band(scene, band);
+}
+
+bool scene_go_to_interval(struct scene *scene, uint32_t thread, const struct interval *interval)
+{
+    enum { SEEN_CELLS = 8 }; /* what an interval of less than a cell is enlarged to */
+    int64_t length = interval->end - interval->begin, width = MAX(scene->layout.bars.width, 1);
+    if (length > 0 && length < range_length(scene->window) / width) {
+        int64_t wanted = MAX(length * width / SEEN_CELLS, length);
+        place_window(scene, interval->begin + length / 2, wanted / 2, wanted);
+    }
+    int64_t from = MAX(interval->begin, scene->window.from);
+    centre_if_outside(scene, from < MIN(interval->end, scene->window.to) ? from : interval->begin);
+    return choose(scene, thread, interval);
+}
+
+/* The cpu that a thread is on at a moment, or else was last on, or else any that it uses. */
+static int32_t cpu_at(const struct stage *stage, uint32_t thread, int64_t time)
+{
+    const struct thread *about = &stage->trace->threads[thread];
+    if (about->cpu_count < 2)
+        return about->cpu_count ? about->cpus[0] : NO_CPU;
     struct error ignored; /* the line under the rows reports it */
-    if (scene_pick(scene, NULL, &pick, &ignored) && pick.is_found)
-        return trace_row_of(trace, view, pick.thread, trace->kinds[pick.interval.kind].cpu);
+    struct store_reader *reader = store_take_reader(stage->store, NULL, &ignored);
+    const struct interval *stack;
+    struct interval last;
+    size_t depth;
+    uint64_t index;
+    bool found;
+    int32_t cpu = NO_CPU;
+    if (reader && store_stack_at(reader, thread, time, &stack, &depth, &ignored) && depth)
+        cpu = stage->trace->kinds[stack[depth - 1].kind].cpu;
+    else if (reader && store_index_at(reader, thread, time, &index, &ignored) && index &&
+             store_find(reader, thread, index - 1, BACKWARD, NULL, &last, &found, &ignored) &&
+             found)
+        cpu = stage->trace->kinds[last.kind].cpu;
+    store_give_back(reader);
+    return cpu == NO_CPU ? about->cpus[0] : cpu;
+}
 
-    uint32_t id = scene_row(scene, scene->cursor_band)->threads[0];
-    const struct thread *thread = &trace->threads[id];
-    return trace_row_of(trace, view, id, thread->cpu_count ? thread->cpus[0] : NO_CPU);
+bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time)
+{
+    centre_if_outside(scene, time);
+    bool needs_cpu = scene->view == VIEW_NODE_CPU && thread < scene->stage->trace->thread_count;
+    int32_t cpu = needs_cpu ? cpu_at(scene->stage, thread, time) : NO_CPU;
+    return go_to_band(scene, scene_band_of(scene, thread, cpu));
+}
+
+/* The band of the present lineup that is most like one of an earlier lineup. */
+static size_t like_band(const struct lineup *lineup, const struct band *old)
+{
+    if (old->row == NO_ID || lineup->band_of_row[old->row] == NO_ID)
+        return NO_BAND;
+    size_t best = lineup->band_of_row[old->row];
+    for (size_t at = best; at < lineup->count && lineup->bands[at].row == old->row; at++) {
+        const struct band *band = &lineup->bands[at];
+        if (band->thread != old->thread)
+            continue;
+        if (band->kind == old->kind && band->line == old->line && band->counter == old->counter)
+            return at;
+        if (band->kind == BAND_ROW)
+            best = at;
+    }
+    return best;
+}
+
+static void set_other_trace(struct scene *scene, const struct stage *stage, struct band *cursor)
+{
+    const struct rows *before = &scene->stage->trace->rows[scene->view];
+    const struct rows *rows = &stage->trace->rows[scene->view];
+    const char *label = cursor->row != NO_ID ? before->items[cursor->row].label : "";
+    *cursor = (struct band){BAND_ROW, NO_ID, .thread = NO_ID};
+    for (uint32_t row = 0; row < rows->count; row++)
+        if (strcmp(rows->items[row].label, label) == 0)
+            cursor->row = row;
+
+    bool was_whole = scene->window.from == 0 && scene->window.to == scene_whole_run(scene).to;
+    scene->stage = stage;
+    scene->chosen.is_set = scene->followed.is_set = false;
+    struct range extent = stage->trace->extent;
+    if (was_whole || scene->window.from >= extent.to || scene->window.to <= extent.from)
+        scene->window = scene_whole_run(scene);
 }
 
 void scene_set_stage(struct scene *scene, const struct stage *stage)
 {
-    const char *label =
-        scene_lineup(scene)->count ? scene_row(scene, scene->cursor_band)->label : "";
-    bool was_whole = scene->window.from == 0 && scene->window.to == scene_whole_run(scene).to;
+    struct band cursor = {.row = NO_ID};
+    if (scene_lineup(scene)->count)
+        cursor = scene_lineup(scene)->bands[scene->cursor_band];
+    if (stage->origin != scene->stage->origin)
+        set_other_trace(scene, stage, &cursor);
     scene->stage = stage;
-    struct range extent = stage->trace->extent;
-    if (was_whole || scene->window.from >= extent.to || scene->window.to <= extent.from)
-        scene->window = scene_whole_run(scene);
-    for (size_t band = 0; band < scene_lineup(scene)->count; band++)
-        if (strcmp(scene_row(scene, band)->label, label) == 0)
-            scene->cursor_band = band;
-    scene_settle(scene);
+    if (scene->chosen.is_set && stage->palette->of_kind[scene->chosen.interval.kind] == PAINT_IDLE)
+        scene->chosen.is_set = false;
+    scene->layout = layout_of(scene);
+    go_to_band(scene, like_band(scene_lineup(scene), &cursor));
 }
 
 void scene_set_view(struct scene *scene, enum view view)
 {
-    uint32_t row = row_in_view(scene, view);
+    struct pick pick = {.thread = NO_ID};
+    struct error ignored; /* the line under the rows reports it */
+    if (scene_lineup(scene)->count == 0)
+        pick.thread = scene->chosen.is_set ? scene->chosen.thread : NO_ID;
+    else if (!scene_pick(scene, NULL, &pick, &ignored) || !pick.is_found)
+        pick = (struct pick){.thread = scene_row(scene, scene->cursor_band)->threads[0]};
     scene->view = view;
-    if (row != NO_ID)
-        scene->cursor_band = band_of_row(scene_lineup(scene), row);
-    scene_settle(scene);
+    scene->layout = layout_of(scene);
+
+    /* A row of many threads must go on showing the one that the cursor came from. */
+    if (pick.is_found)
+        choose(scene, pick.thread, &pick.interval);
+    else
+        scene_go_to_thread(scene, pick.thread, scene->cursor_time);
 }

@@ -70,12 +70,23 @@ static void improve(const struct mixer *mixer, const struct colours *list, uint6
     }
 }
 
+static bool is_taken(const struct mixer *mixer, int colour)
+{
+    for (size_t i = 0; i < mixer->taken_count; i++)
+        if (mixer->taken[i] == colour)
+            return true;
+    return false;
+}
+
 static int choose_colour(const struct mixer *mixer, const struct state *state, bool is_large)
 {
     const struct theme *theme = mixer->theme;
     const struct colours *list = rule_for(theme, state->name, false);
-    if (!list && state->colour != NO_COLOUR)
-        return as_shown(mixer, colour_nearest_visible(state->colour));
+    if (!list && state->colour != NO_COLOUR) {
+        int given = as_shown(mixer, colour_nearest_visible(state->colour));
+        if (!is_large || !is_taken(mixer, given))
+            return given;
+    }
     if (!list)
         list = rule_for(theme, state->name, true);
 
@@ -183,26 +194,79 @@ static bool paint_states(struct mixer *mixer, const struct trace *trace)
     return true;
 }
 
-struct palette *palette_new(const struct trace *trace, const struct theme *theme,
-                            const bool *hidden_states)
+/* The theme's series, and then those of its other colours that can be told from them. */
+static void paint_keys(struct mixer *mixer)
 {
+    const struct theme *theme = mixer->theme;
+    const struct colours *lists[] = {&theme->series, &theme->states, &theme->spare};
+    const struct paint *first = &mixer->palette->paints[mixer->palette->count];
+    int count = 0;
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count && count < KEY_PAINT_LIMIT; i++) {
+            int colour = lists[list]->items[i];
+            bool is_new = true;
+            for (int k = 0; list && theme->depth == COLOURS_256 && k < count; k++)
+                is_new &= colour_distance(colour, first[k].colour) >= FAR_ENOUGH_IN_FAMILY;
+            if (is_new)
+                add_paint(mixer, as_shown(mixer, colour), (char)('A' + count++));
+        }
+    }
+}
+
+uint32_t colour_key(const struct stage *stage, uint32_t thread, uint32_t kind)
+{
+    const struct kind *about = &stage->trace->kinds[kind];
+    switch (stage->arrangement.colouring) {
+    case BY_CATEGORY:
+        return about->category ? about->category - 1 : NO_ID;
+    case BY_CPU:
+        return about->cpu == NO_CPU ? NO_ID : (uint32_t)about->cpu;
+    case BY_THREAD:
+        return thread;
+    default:
+        return about->state;
+    }
+}
+
+static void paint_kinds(struct palette *palette, const struct stage *stage)
+{
+    bool is_by_state = stage->arrangement.colouring == BY_STATE;
+    for (uint32_t kind = 0; kind < stage->trace->kind_count; kind++) {
+        uint32_t state = trace_state_of(stage->trace, kind);
+        if (stage->hidden_states && stage->hidden_states[state])
+            continue;
+        palette->of_kind[kind] = palette->of_state[state];
+        palette->on_bars[kind] = is_by_state ? palette->of_state[state]
+                                             : paint_of_key(palette, colour_key(stage, 0, kind));
+    }
+}
+
+struct palette *palette_new(const struct stage *stage, const struct palette *same_theme)
+{
+    const struct trace *trace = stage->trace;
+    const struct theme *theme = stage->theme;
     struct palette *palette = allocate(1, sizeof *palette);
     if (!palette)
         return NULL;
+    if (same_theme)
+        *palette = *same_theme;
     palette->of_state = allocate(trace->state_count, sizeof *palette->of_state);
     palette->of_kind = allocate(trace->kind_count, sizeof *palette->of_kind);
+    palette->on_bars = allocate(trace->kind_count, sizeof *palette->on_bars);
     struct mixer mixer = {.theme = theme, .palette = palette};
-    if (!palette->of_state || !palette->of_kind || !paint_states(&mixer, trace)) {
+    if (!palette->of_state || !palette->of_kind || !palette->on_bars ||
+        !(same_theme || paint_states(&mixer, trace))) {
         palette_free(palette);
         return NULL;
     }
+    if (same_theme)
+        memcpy(palette->of_state, same_theme->of_state, trace->state_count * sizeof(uint16_t));
+    palette->count = palette->mixture + 1U;
+    if (stage->arrangement.colouring != BY_STATE)
+        paint_keys(&mixer);
     for (size_t i = 0; i < theme->series.count; i++)
         palette->series[i] = mix_paint(theme->depth, theme->series.items[i], '#');
-    for (uint32_t kind = 0; kind < trace->kind_count; kind++) {
-        uint32_t state = trace_state_of(trace, kind);
-        if (!hidden_states || !hidden_states[state])
-            palette->of_kind[kind] = palette->of_state[state];
-    }
+    paint_kinds(palette, stage);
     return palette;
 }
 
@@ -212,6 +276,7 @@ void palette_free(struct palette *palette)
         return;
     free(palette->of_state);
     free(palette->of_kind);
+    free(palette->on_bars);
     free(palette);
 }
 

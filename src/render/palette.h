@@ -8,7 +8,8 @@
 enum {
     PAINT_IDLE = 0, /* also what is hidden */
     OWN_PAINT_LIMIT = 200,
-    PAINT_LIMIT = 1 + OWN_PAINT_LIMIT + 256 + 1,
+    KEY_PAINT_LIMIT = 26, /* for categories, cpus or threads, which take them in turn */
+    PAINT_LIMIT = 1 + OWN_PAINT_LIMIT + 256 + 1 + KEY_PAINT_LIMIT,
 };
 
 struct paint {
@@ -22,16 +23,27 @@ struct palette {
     uint16_t mixture; /* for time whose states are too many to tell */
     struct paint series[COLOUR_LIST_LIMIT];
     uint16_t *of_state, *of_kind;
+    uint16_t *on_bars; /* each kind's, by the stage's colouring; by thread, see paint_of_key() */
 };
 
-struct palette *palette_new(const struct trace *trace, const struct theme *theme,
-                            const bool *hidden_states); /* NULL without memory */
-void palette_free(struct palette *palette);             /* accepts NULL */
+/* The states' paints are copied from `same_theme`, unless that is NULL. NULL without memory. */
+struct palette *palette_new(const struct stage *stage, const struct palette *same_theme);
+void palette_free(struct palette *palette); /* accepts NULL */
 
 static inline const struct paint *paint_of_state(const struct stage *stage, uint32_t state)
 {
     return &stage->palette->paints[stage->palette->of_state[state]];
 }
+
+/* For a category, cpu or thread, where the stage is coloured by those. */
+static inline uint16_t paint_of_key(const struct palette *palette, uint32_t key)
+{
+    uint32_t first = palette->mixture + 1U;
+    return (uint16_t)(key == NO_ID ? palette->mixture : first + key % (palette->count - first));
+}
+
+/* What tells an interval's colour: its state, category, cpu or thread. NO_ID if it has none. */
+uint32_t colour_key(const struct stage *stage, uint32_t thread, uint32_t kind);
 
 /* Whether letters, rather than coloured blocks, must tell the states apart. */
 static inline bool uses_letters(const struct stage *stage)

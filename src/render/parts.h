@@ -30,7 +30,6 @@ extern const struct band_painter *const band_painters[BAND_KIND_COUNT];
 
 /* The window of the bars on the screen, which lags the scene's while new ones are computed. */
 struct range rows_shown_window(const struct frame *frame);
-const char *row_shown_name(const struct row *row); /* "" where the label says it already */
 
 struct layout layout_of(const struct scene *scene);
 struct rect pane_content(const struct scene *scene);

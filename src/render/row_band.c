@@ -1,6 +1,7 @@
 /* The band that shows a row of the view: what is innermost on it, as bars or as shares. */
 #include "colour.h"
 #include "glyphs.h"
+#include "labels.h"
 #include "parts.h"
 #include "patches.h"
 
@@ -248,28 +249,6 @@ static void draw_row(const struct frame *frame, const void *value, size_t band, 
         draw_name(frame->grid, brush, row->names.items[i], area);
     if (scene->is_interactive && band == scene->cursor_band)
         draw_cursor(frame, brush, row->patches, area);
-}
-
-const char *row_shown_name(const struct row *row)
-{
-    size_t size = strlen(row->name);
-    bool is_said = strncmp(row->label, row->name, size) == 0 &&
-                   (row->label[size] == ':' || row->label[size] == '\0');
-    return is_said ? "" : row->name;
-}
-
-static void draw_row_label(const struct scene *scene, size_t band, struct pen *pen)
-{
-    const struct lineup *lineup = scene_lineup(scene);
-    const struct row *row = scene_row(scene, band);
-    if (lineup->name_width == 0) {
-        pen_field(pen, row->label, pen_room(pen), TO_RIGHT);
-        return;
-    }
-    pen_field(pen, row->label, lineup->label_width + 1, TO_LEFT);
-    if (band != scene->cursor_band)
-        pen->style = role_style(scene, ROLE_FAINT);
-    pen_field(pen, row_shown_name(row), pen_room(pen), TO_LEFT);
 }
 
 const struct band_painter row_painter = {

@@ -89,7 +89,34 @@ size_t scene_visible_bands(const struct scene *scene)
 
 const struct row *scene_row(const struct scene *scene, size_t band)
 {
-    return &scene->stage->trace->rows[scene->view].items[scene_lineup(scene)->bands[band].row];
+    const struct rows *rows = scene->stage->trace->rows;
+    const struct band *shown = &scene_lineup(scene)->bands[band];
+    return shown->thread != NO_ID && scene->view == VIEW_RANK
+               ? &rows[VIEW_RANK_THREAD].items[shown->thread]
+               : &rows[scene->view].items[shown->row];
+}
+
+size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu)
+{
+    const struct lineup *lineup = scene_lineup(scene);
+    uint32_t row = trace_row_of(scene->stage->trace, scene->view, thread, cpu);
+    if (row == NO_ID || lineup->band_of_row[row] == NO_ID)
+        return NO_BAND;
+    size_t head = lineup->band_of_row[row];
+    for (size_t band = head + 1; band < lineup->count && lineup->bands[band].row == row; band++)
+        if (lineup->bands[band].thread == thread)
+            return lineup->bands[band].kind == BAND_ROW ? band : head;
+    return head;
+}
+
+struct range scene_focus_range(const struct scene *scene)
+{
+    if (!scene->range.is_set)
+        return scene->window;
+    int64_t anchor = scene->range.anchor;
+    int64_t end = scene->range.is_growing ? scene->cursor_time : scene->range.end;
+    int64_t from = MIN(anchor, end);
+    return (struct range){from, MAX(MAX(anchor, end), from + 1)};
 }
 
 struct range scene_whole_run(const struct scene *scene)
@@ -108,7 +135,7 @@ struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cance
     const struct stage *stage = scene->stage;
     return (struct inquiry){
         .store = stage->store,
-        .selection = {scene->window, scene->view, scene_lineup(scene)->shown_rows,
+        .selection = {scene_focus_range(scene), scene->view, scene_lineup(scene)->shown_rows,
                       stage->hidden_states},
         .jobs = stage->jobs,
         .cancel = cancel,

@@ -15,25 +15,100 @@ struct reopen_work {
     atomic_bool has_news;
 };
 
-/* The first stage is the caller's, and the present one is still needed. */
+static bool rests_on(const struct stage *user, const struct stage *stage)
+{
+    return user == stage || user->origin == stage;
+}
+
+static bool is_needed(const struct app *app, const struct stage *stage)
+{
+    for (const struct work *work = app->works; work; work = work->next)
+        if (rests_on(work->stage, stage))
+            return true;
+    return stage == app->first_stage || rests_on(app->scene.stage, stage);
+}
+
 void app_let_go(struct app *app, const struct stage *stage)
 {
-    if (stage == app->first_stage || stage == app->scene.stage)
+    const struct stage *origin = stage->origin;
+    if (stage != origin && !is_needed(app, stage))
+        stage_free((struct stage *)stage);
+    if (!is_needed(app, origin))
+        app->source->close(origin);
+}
+
+struct row_state {
+    struct stage *origin; /* of the scene's stage, if that is a rearranged one; else NULL */
+};
+
+/* Closing the last stage has closed the store that it shared with its origin. */
+static void release_origin(struct app *app)
+{
+    struct stage *origin = app->rows->origin;
+    if (origin == app->first_stage)
+        origin->store = NULL;
+    else
+        stage_free(origin);
+    free(app->rows);
+}
+
+static void note_origin(struct app *app, const struct stage *stage)
+{
+    if (!app->rows)
+        app->rows = allocate(1, sizeof *app->rows);
+    if (!app->rows)
         return;
-    for (const struct work *work = app->works; work; work = work->next)
-        if (work->stage == stage)
-            return;
-    app->source->close(stage);
+    app->rows->origin = stage->origin == stage ? NULL : (struct stage *)stage->origin;
+    app_at_exit(app, release_origin);
 }
 
 /* Results point into their stage, so they go with it. Running work keeps it alive. */
 void app_replace_stage(struct app *app, const struct stage *stage)
 {
+    note_origin(app, stage);
     const struct stage *old = app->scene.stage;
     results_free(&app->results);
     scene_set_stage(&app->scene, stage);
     app_let_go(app, old);
     app->needs_drawing = true;
+}
+
+/* What can be told by name holds for a trace that was read again. Else the stage stays as it is. */
+static const struct stage *arranged_like(const struct stage *stage, const struct stage *old)
+{
+    const struct arrangement *before = &old->arrangement;
+    const struct trace *trace = stage->trace;
+    bool *hidden = old->hidden_states ? allocate(trace->state_count, sizeof *hidden) : NULL;
+    for (size_t i = 0; hidden && !stage->stored && i < trace->state_count; i++) {
+        uint32_t state = trace_find_state(old->trace, trace->states[i].name);
+        hidden[i] = state == NO_ID ? stage->hidden_states && stage->hidden_states[i]
+                                   : old->hidden_states[state];
+    }
+    struct arrangement arrangement = {before->theme, before->colouring, before->row_pattern, hidden,
+                                      .fit.lines = before->fit.lines};
+    for (size_t i = 0; i < before->pin_count; i++) {
+        struct pin pin = before->pins[i];
+        const struct rows *rows = &trace->rows[pin.view];
+        const char *label = old->trace->rows[pin.view].items[pin.row].label;
+        if (pin.row < rows->count && strcmp(rows->items[pin.row].label, label) == 0)
+            arrangement.pins[arrangement.pin_count++] = pin;
+    }
+    struct error ignored;
+    const struct stage *arranged = stage_rearranged(stage, &arrangement, &ignored);
+    free(hidden);
+    return arranged ? arranged : stage;
+}
+
+/* If the work began on an earlier stage, that is let go of after this, and needs its origin. */
+static void take_reopened(struct app *app, struct work *work, const struct stage *stage)
+{
+    struct work *others = app->works;
+    if (work->stage != app->scene.stage) {
+        work->next = others;
+        app->works = work;
+    }
+    app_replace_stage(app, arranged_like(stage, app->scene.stage));
+    app->works = others;
 }
 
 static void note_progress(void *context, const char *line)
@@ -76,7 +151,7 @@ static void finish_reopen(struct app *app, struct work *work)
             self->source->close(self->stage);
     } else if (self->stage) {
         announce(app, self->stage);
-        app_replace_stage(app, self->stage);
+        take_reopened(app, work, self->stage);
     } else {
         app_say(app, ROLE_BAR_ERROR, "Not opened again: %s", work->failure.message);
     }

@@ -9,6 +9,7 @@ enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256, SEARCH_LIMIT
 /* Where each part lies. One that has no room has no height. */
 struct layout {
     struct rect title, strip, axis, labels, bars, legend, pick, footer;
+    struct rect colour_key; /* in the legend's place, where colours do not stand for states */
     struct rect tabs, pane;
     bool can_dock; /* there is room for the pane beside the rows; else it opens over them */
     bool has_only_pane;
@@ -80,9 +81,22 @@ void scene_settle(struct scene *scene);
 
 const struct lineup *scene_lineup(const struct scene *scene);
 size_t scene_visible_bands(const struct scene *scene);
+/* The row that a band shows or lies under; for a band of one thread, that thread's own. */
 const struct row *scene_row(const struct scene *scene, size_t band);
+struct range scene_focus_range(const struct scene *scene); /* the range, or else the window */
 struct range scene_whole_run(const struct scene *scene);
 int scene_cursor_column(const struct scene *scene); /* counted from the bars' left edge */
+
+#define NO_BAND SIZE_MAX
+
+/* Where a band's bars are; without height if it is out of sight. Cheap enough for every band of a
+ * frame. */
+struct rect scene_band_area(const struct scene *scene, size_t band);
+size_t scene_band_at(const struct scene *scene, int y); /* or NO_BAND */
+
+/* The band that shows a thread's time on a cpu, or that stands for its row; or NO_BAND. The cpu
+ * matters only in node:cpu. O(bands under the row). */
+size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu);
 
 /* The question that the tables of this scene answer. */
 struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cancel);
@@ -96,6 +110,12 @@ void scene_go_to_time(struct scene *scene, int64_t time);  /* pans if it must */
 void scene_step_cursor(struct scene *scene, int columns);  /* likewise */
 void scene_step_bands(struct scene *scene, int64_t bands); /* stops at either end */
 void scene_set_view(struct scene *scene, enum view view);  /* costs a scene_pick() */
+
+/* Both give false if no band shows the thread, and then move only in time. The first sets `chosen`,
+ * and zooms in only if the interval would be too small to see. The second is O(log n) in node:cpu.
+ */
+bool scene_go_to_interval(struct scene *scene, uint32_t thread, const struct interval *interval);
+bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time);
 
 /* Keeps the window, the view and the cursor, as far as the new trace has them; a window on the
  * whole run stays so. The old stage must still be alive. O(rows). */

@@ -3,22 +3,78 @@
 #ifndef LAYUP_RENDER_STAGE_H
 #define LAYUP_RENDER_STAGE_H
 #include "layup/analysis/selection.h"
+#include "layup/render/stack_plan.h"
 #include "layup/render/theme.h"
 
 /* A band is one entry in the list that the timeline scrolls through. */
-enum band_kind { BAND_ROW, BAND_KIND_COUNT };
+enum band_kind {
+    BAND_ROW,     /* what is innermost on a row, or on one thread of an opened rank */
+    BAND_STACK,   /* one line of a thread's call stack */
+    BAND_COUNTER, /* a counter's chart */
+    BAND_KIND_COUNT
+};
 
 struct band {
     enum band_kind kind;
-    uint32_t row; /* of the view */
+    uint32_t row;         /* of the view: the one that it shows, or lies under */
+    uint32_t thread;      /* on a stack's line, or a thread of an opened rank; else NO_ID */
+    uint32_t depth, line; /* in a stack; see band_holds() */
+    uint32_t counter;
+    uint32_t members; /* where all rows are fitted, how many it stands for; else 0 */
+    bool is_open, is_pinned, has_more_counters;
 };
 
 /* A view's bands, from top to bottom. */
 struct lineup {
     struct band *bands;
     size_t count;
-    bool *shown_rows;            /* as in struct selection */
+    size_t row_count; /* that pass the filter */
+    bool *shown_rows; /* as in struct selection */
+    uint32_t
+        *band_of_row; /* its first band, or the one that stands for it; NO_ID if filtered out */
+    bool has_open_rows, is_fitted;
     int label_width, name_width; /* of the widest */
+};
+
+enum colouring { BY_STATE, BY_CATEGORY, BY_CPU, BY_THREAD, COLOURING_COUNT };
+enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
+
+/* How far a row's times are from those of the typical row. */
+struct oddness {
+    float distance; /* the sum of the differences, in window lengths */
+    bool is_far;
+};
+
+struct pin {
+    enum view view;
+    uint32_t row;
+};
+
+/* What the user chose to see, and how. To change it, copy a stage's, and call stage_rearranged(),
+ * which copies all that it points to but the theme. */
+struct arrangement {
+    const struct theme *theme;
+    enum colouring colouring;
+    const char *row_pattern;   /* the rows to show, or NULL */
+    const bool *hidden_states; /* as in struct selection */
+
+    struct {
+        const uint32_t *rows; /* all of the view's, most time first; NULL for the natural order */
+        enum view view;
+        uint32_t state;
+        bool is_reversed;
+    } sort;
+
+    struct {
+        size_t lines; /* that all rows must fit in; 0 lets them scroll */
+        enum view view;
+        const struct oddness *oddness; /* of each row of that view, or NULL */
+    } fit;
+
+    struct pin pins[PIN_LIMIT];
+    uint32_t open_ranks[OPEN_LIMIT];
+    struct stack_plan *open_stacks[OPEN_LIMIT];
+    size_t pin_count, open_rank_count, open_stack_count;
 };
 
 struct stage_request {
@@ -33,14 +89,16 @@ struct stage_request {
 };
 
 struct stage {
-    uint64_t generation; /* no two stages have the same */
+    uint64_t generation;        /* no two stages have the same */
+    const struct stage *origin; /* the one from stage_new() that it goes back to; maybe itself */
+    struct arrangement arrangement;
     struct store *store;
     const struct trace *trace;
     const struct theme *theme;
     struct look look;
     const char *title;
     unsigned jobs;
-    bool *hidden_states; /* as in struct selection */
+    const bool *hidden_states; /* as in struct selection */
     bool is_connected, has_pieces;
     struct stored_states *stored; /* only for a file of tables, which has no timeline */
     struct palette *palette;
@@ -50,4 +108,18 @@ struct stage {
 /* The store, theme and title are borrowed. O(rows + kinds + states * log states). */
 struct stage *stage_new(const struct stage_request *request, struct error *err);
 void stage_free(struct stage *stage); /* accepts NULL */
+
+/* A stage of the same store, whose origin must outlive it. O(bands + kinds), unless the theme
+ * changes, which costs as much as stage_new(). */
+struct stage *stage_rearranged(const struct stage *stage, const struct arrangement *arrangement,
+                               struct error *err);
+
+/* Appends " --rows WORD" and " --hide WORD" for a shell, each only if it is needed. */
+void stage_write_options(const struct stage *stage, enum view view, struct buffer *out);
+
+const struct stack_plan *stage_open_stack(const struct stage *stage, uint32_t thread); /* or NULL */
+
+/* Whether an interval of a stack band's thread lies on that band. True for other bands. */
+bool band_holds(const struct stage *stage, const struct band *band,
+                const struct interval *interval);
 #endif

@@ -1,0 +1,60 @@
+#include "layup/analysis/row_times.h"
+
+#include "layup/base/array.h"
+
+struct adding {
+    const struct trace *trace;
+    const struct selection *selection;
+    const uint8_t *column_of_state;
+    size_t columns;
+    int64_t *times; /* of all rows, or of the one in hand */
+    int32_t cpu;
+};
+
+static bool add_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+{
+    (void)bin;
+    const struct adding *adding = context;
+    const bool *hidden = adding->selection->hidden_states;
+    for (size_t i = 0; i < count; i++) {
+        const struct kind *kind = &adding->trace->kinds[tallies[i].kind];
+        size_t column = adding->column_of_state[kind->state];
+        if (column < adding->columns && !(hidden && hidden[kind->state]) &&
+            (adding->cpu == NO_CPU || adding->cpu == kind->cpu))
+            adding->times[column] = sum_add(adding->times[column], tallies[i].exclusive);
+    }
+    return true;
+}
+
+static bool add_row(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                    struct error *err)
+{
+    (void)worker;
+    struct adding adding = *(const struct adding *)context;
+    const struct selection *selection = adding.selection;
+    if (selection->rows && !selection->rows[item])
+        return true;
+    const struct row *row = &adding.trace->rows[selection->view].items[item];
+    adding.times += item * adding.columns;
+    adding.cpu = row->cpu;
+    for (size_t i = 0; i < row->thread_count; i++)
+        if (!store_tally(reader, row->threads[i], selection->window, 1, add_tallies, &adding, err))
+            return false;
+    return true;
+}
+
+int64_t *row_times(const struct inquiry *inquiry, const uint8_t *column_of_state, size_t columns,
+                   struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    size_t count = trace->rows[inquiry->selection.view].count;
+    struct adding adding = {trace, &inquiry->selection, column_of_state, columns,
+                            .times = allocate(count * columns, sizeof *adding.times)};
+    if (!adding.times)
+        (void)fail_memory(err);
+    else if (store_run(inquiry->store, inquiry->jobs, inquiry->cancel, count, add_row, &adding,
+                       err))
+        return adding.times;
+    free(adding.times);
+    return NULL;
+}

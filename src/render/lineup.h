@@ -1,0 +1,8 @@
+/* Puts a view's bands in the order that a stage's arrangement asks for. */
+#ifndef LAYUP_RENDER_LINEUP_H
+#define LAYUP_RENDER_LINEUP_H
+#include "layup/render/stage.h"
+
+/* Fills in all but `shown_rows`, which it follows, and the widths. False without memory. */
+bool line_up(struct lineup *lineup, const struct stage *stage, enum view view);
+#endif

@@ -1,0 +1,156 @@
+#include "short_name.h"
+
+#include "layup/base/array.h"
+
+enum { READ_LIMIT = 2048, SHORTEST_PART = 6 };
+
+static bool is_word_byte(char c)
+{
+    return is_digit(c) || c == '_' || (c & 0x80) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+/* The longest start that fits. */
+static struct text head_of(struct text text, int width)
+{
+    struct text head = {text.data, 0};
+    for (struct text rest = text; rest.size;) {
+        const char *from = rest.data;
+        size_t before = rest.size;
+        text_next_character(&rest);
+        width -= text_columns((struct text){from, before - rest.size});
+        if (width < 0)
+            break;
+        head.size = text.size - rest.size;
+    }
+    return head;
+}
+
+static struct text tail_of(struct text text, int width)
+{
+    size_t from = text.size;
+    for (size_t at = text.size; at-- > 0 && text.size - at < READ_LIMIT;) {
+        if ((text.data[at] & 0xc0) == 0x80)
+            continue;
+        width -= text_columns((struct text){text.data + at, from - at});
+        if (width < 0)
+            break;
+        from = at;
+    }
+    return text_after(text, from);
+}
+
+static bool fits(struct text text, int width)
+{
+    return head_of(text, width).size == text.size;
+}
+
+/* Like names mostly differ at their ends, or else soon after their starts. */
+static void add_cut(struct text text, int width, struct buffer *out)
+{
+    if (fits(text, width)) {
+        buffer_add_text(out, text);
+    } else if (width > 0) {
+        int tail = (width - 1) / 2;
+        buffer_add_text(out, head_of(text, width - 1 - tail));
+        buffer_add_string(out, "…");
+        buffer_add_text(out, tail_of(text, tail));
+    }
+}
+
+/* Without the return type and the parameters. */
+static struct text function_of(struct text name)
+{
+    size_t start = 0;
+    int depth = 0;
+    for (size_t at = 0; at < name.size; at++) {
+        char c = name.data[at];
+        bool follows_name = at > 0 && (is_word_byte(name.data[at - 1]) || name.data[at - 1] == '>');
+        if (c == '(' && depth == 0 && follows_name)
+            return (struct text){name.data + start, at - start};
+        depth += (c == '<' || c == '(') - (depth > 0 && (c == '>' || c == ')'));
+        if (c == ' ' && depth == 0 && !memchr(name.data, ':', at) && !memchr(name.data, '<', at))
+            start = at + 1;
+    }
+    return text_starts(name, "void ") ? text_after(name, strlen("void ")) : name;
+}
+
+static void add_unqualified(struct text name, struct buffer *out)
+{
+    static const char anonymous[] = "(anonymous namespace)::";
+    while (name.size) {
+        size_t size = 0;
+        while (size < name.size && is_word_byte(name.data[size]))
+            size++;
+        if (text_starts(name, anonymous)) {
+            size = strlen(anonymous);
+        } else if (size && text_starts(text_after(name, size), "::")) {
+            size += 2;
+        } else {
+            size = MAX(size, 1);
+            if (name.data[0] != ' ' || (out->size && is_word_byte(out->data[out->size - 1])))
+                buffer_add(out, name.data, size);
+        }
+        name = text_after(name, size);
+    }
+}
+
+/* The longest word, since plain types and numbers are short, and functors are not. */
+static struct text telling_word(struct text arguments)
+{
+    struct text best = TEXT("");
+    for (size_t at = 0, size = 0; at < arguments.size; at++) {
+        size = is_word_byte(arguments.data[at]) ? size + 1 : 0;
+        if (size > best.size)
+            best = (struct text){arguments.data + at + 1 - size, size};
+    }
+    return best;
+}
+
+static void add_instance(struct text name, int width, struct buffer *out)
+{
+    struct text arguments = name, base = text_split(&arguments, '<');
+    struct text word = telling_word(arguments);
+    if (fits(name, width) || word.size < SHORTEST_PART || !text_ends(name, ">")) {
+        add_cut(name, width, out);
+    } else if (width < 2 * SHORTEST_PART + 2) {
+        add_cut(word, width, out);
+    } else {
+        int room = width - 2;
+        int for_word = MIN(text_columns(word), MAX(room * 2 / 3, room - text_columns(base)));
+        add_cut(base, room - for_word, out);
+        buffer_add_byte(out, '<');
+        add_cut(word, for_word, out);
+        buffer_add_byte(out, '>');
+    }
+}
+
+void name_shorten(const char *name, int width, struct buffer *out)
+{
+    struct text text = {name, strnlen(name, READ_LIMIT)};
+    if (fits(text, width) || !(text_find(text, "::") || text_starts(text, "void "))) {
+        add_cut(text_of(name), width, out);
+        return;
+    }
+    text = function_of(text);
+    struct buffer bare = {0};
+    if (!fits(text, width))
+        add_unqualified(text, &bare);
+    add_instance(bare.size ? buffer_text(&bare) : text, width, out);
+    buffer_free(&bare);
+}
+
+void pen_name(struct pen *pen, const char *name)
+{
+    struct buffer text = {0};
+    name_shorten(name, pen_room(pen), &text);
+    pen_text(pen, buffer_string(&text));
+    buffer_free(&text);
+}
+
+void pen_name_field(struct pen *pen, const char *name, int width)
+{
+    struct buffer text = {0};
+    name_shorten(name, MIN(width, pen_room(pen)), &text);
+    pen_field(pen, buffer_string(&text), width, TO_LEFT);
+    buffer_free(&text);
+}

@@ -1,0 +1,16 @@
+/* Changes to what is shown, and how. Each replaces the scene's stage, and says what it did. */
+#ifndef LAYUP_TUI_ARRANGE_H
+#define LAYUP_TUI_ARRANGE_H
+#include "app.h"
+
+bool app_rearrange(struct app *app, const struct arrangement *arrangement); /* says only why not */
+
+void app_hide_state(struct app *app, uint32_t state);
+void app_isolate_state(struct app *app, uint32_t state);
+void app_show_all_states(struct app *app);
+void app_set_theme(struct app *app, const struct theme *theme); /* it must outlive the viewer */
+
+/* Most time first; called again for the same state, reversed; and again, or for NO_ID,
+ * in natural order. */
+void app_sort_rows(struct app *app, uint32_t state);
+#endif

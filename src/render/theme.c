@@ -1,10 +1,10 @@
 #include "layup/render/theme.h"
 
 #include "colour.h"
-#include "layup/base/lines.h"
-#include "layup/base/number.h"
+#include "setting_lines.h"
 
-enum { THEME_SIZE_LIMIT = 1 << 20 };
+#include <dirent.h>
+#include <unistd.h>
 
 static const struct {
     const char *name, *content;
@@ -38,185 +38,232 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_PATH] = "path",
 };
 
-static int find_word(struct text word, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (text_is(word, words[i]))
-            return (int)i;
-    return -1;
-}
-
-static struct text next_word(struct text *rest)
-{
-    *rest = text_trim(*rest);
-    struct text word = {rest->data, 0};
-    while (word.size < rest->size && word.data[word.size] != ' ' && word.data[word.size] != '\t')
-        word.size++;
-    *rest = text_trim(text_after(*rest, word.size));
-    return word;
-}
-
-static bool parse_colour(struct text word, int *colour, struct error *err)
-{
-    static const char *const names[] = {"black", "red",     "green", "yellow",
-                                        "blue",  "magenta", "cyan",  "white"};
-    int64_t number = find_word(word, names, COUNT_OF(names));
-    if (number >= 0 || (parse_integer(word, &number) && number >= 0 && number < 256)) {
-        *colour = (int)number;
-        return true;
-    }
-    if (word.size == 7 && word.data[0] == '#') {
-        char digits[7] = {0};
-        memcpy(digits, word.data + 1, 6);
-        if (strspn(digits, "0123456789abcdefABCDEF") == 6) {
-            *colour = colour_nearest((uint32_t)strtoul(digits, NULL, 16));
-            return true;
-        }
-    }
-    return fail(err, "'%.*s' is not a colour; write 0 to 255, #rrggbb or a name such as red",
-                TEXT_ARGS(word));
-}
-
-static bool parse_colours(struct text rest, struct colours *colours, struct error *err)
-{
-    struct colours parsed = {0};
-    do {
-        if (parsed.count == COUNT_OF(parsed.items))
-            return fail(err, "a list holds at most %zu colours", parsed.count);
-        if (!parse_colour(next_word(&rest), &parsed.items[parsed.count++], err))
-            return false;
-    } while (rest.size);
-    *colours = parsed;
-    return true;
-}
+/* A theme while it is read. Which form of a role applies is known only at the end. */
+struct draft {
+    struct theme *theme;
+    struct style full[ROLE_COUNT], basic[ROLE_COUNT];
+    struct buffer *problems;
+};
 
 static bool parse_style(struct text rest, struct style *style, struct error *err)
 {
     static const char *const flags[] = {"bold", "dim", "reverse", "underline"};
     *style = PLAIN_STYLE;
     for (rest = text_trim(rest); rest.size;) {
-        struct text word = next_word(&rest);
-        int flag = find_word(word, flags, COUNT_OF(flags));
+        struct text word = setting_next_word(&rest);
+        int flag = setting_find_word(word, flags, COUNT_OF(flags));
         int *colour = &style->foreground;
         if (text_is(word, "on")) {
             colour = &style->background;
-            word = next_word(&rest);
+            word = setting_next_word(&rest);
         }
         if (flag >= 0)
             style->flags |= 1U << flag;
-        else if (!text_is(word, "default") && !parse_colour(word, colour, err))
+        else if (!text_is(word, "default") && !setting_parse_colour(word, colour, err))
             return false;
     }
     return true;
 }
 
-static bool set_role(struct theme *theme, int role, struct text value, struct error *err)
+static bool set_role(struct draft *draft, int role, struct text value, struct error *err)
 {
     struct style full, basic;
     if (!parse_style(text_split(&value, '|'), &full, err) || !parse_style(value, &basic, err))
         return false;
-    struct style style = theme->depth != COLOURS_256 && value.size ? basic : full;
-    style.foreground = colour_at_depth(style.foreground, theme->depth);
-    style.background = colour_at_depth(style.background, theme->depth);
-    theme->roles[role] = style;
+    draft->full[role] = full;
+    draft->basic[role] = value.size ? basic : full;
     return true;
 }
 
-static bool add_rule(struct theme *theme, struct text pattern, bool is_family, struct text value,
-                     struct error *err)
+static bool limit_depth(struct theme *theme, struct text value, struct error *err)
 {
-    struct colour_rule rule = {arena_copy(&theme->arena, pattern), is_family, {{0}, 0}};
-    if (!parse_colours(value, &rule.colours, err))
-        return false;
-    return (!theme->arena.failed && ARRAY_PUSH(&theme->rules, rule)) || fail_memory(err);
+    static const char *const names[] = {
+        [COLOURS_NONE] = "0", [COLOURS_8] = "8", [COLOURS_256] = "256"};
+    int limit = setting_find_word(value, names, COUNT_OF(names));
+    if (limit < 0)
+        return fail(err, "expected 0, 8 or 256, not '%.*s'", TEXT_ARGS(value));
+    theme->depth = (enum colour_depth)MIN(limit, (int)theme->terminal_depth);
+    return true;
 }
 
-static bool apply_line(struct theme *theme, struct text line, struct error *err)
-{
-    /* The last one, since a state's name may hold an equals sign and a value may not. */
-    const char *equals = memrchr(line.data, '=', line.size);
-    if (!equals)
-        return fail(err, "expected NAME = VALUE");
-    struct text key = text_trim((struct text){line.data, (size_t)(equals - line.data)});
-    struct text value = text_trim(text_after(line, (size_t)(equals - line.data) + 1));
+static apply_setting apply_line;
 
-    int role = find_word(key, role_names, ROLE_COUNT);
-    if (role >= 0)
-        return set_role(theme, role, value, err);
-    if (text_is(key, "version"))
-        return text_is(value, "1") || fail(err, "this layup reads themes of version 1");
-    if (text_is(key, "states"))
-        return parse_colours(value, &theme->states, err);
-    if (text_is(key, "spare"))
-        return parse_colours(value, &theme->spare, err);
-    if (text_is(key, "series"))
-        return parse_colours(value, &theme->series, err);
-
-    struct text pattern = key;
-    struct text word = next_word(&pattern);
-    if (pattern.size && (text_is(word, "state") || text_is(word, "family")))
-        return add_rule(theme, pattern, text_is(word, "family"), value, err);
-    return fail(err, "a theme has no setting '%.*s'", TEXT_ARGS(key));
-}
-
-static void apply_text(struct theme *theme, const char *name, struct text rest,
-                       struct buffer *problems)
-{
-    struct text line;
-    for (size_t number = 1; text_next_line(&rest, &line); number++) {
-        struct error err;
-        line = text_trim(line);
-        if (line.size && line.data[0] != '#' && !apply_line(theme, line, &err))
-            buffer_printf(problems, "%s:%zu: %s\n", name, number, err.message);
-    }
-}
-
-static bool apply_theme(struct theme *theme, const char *name, struct buffer *problems,
-                        struct error *err)
+static bool apply_built_in(struct draft *draft, struct text name)
 {
     for (size_t i = 0; i < COUNT_OF(built_in); i++) {
-        if (strcmp(built_in[i].name, name) == 0) {
-            apply_text(theme, name, text_of(built_in[i].content), problems);
+        if (text_is(name, built_in[i].name)) {
+            setting_lines_apply(built_in[i].name, text_of(built_in[i].content), apply_line, draft,
+                                draft->problems);
             return true;
         }
     }
-    struct input *input = input_open(name, (struct input_watch){0}, err);
-    if (!input) {
-        struct buffer names = {0};
-        for (size_t i = 0; i < COUNT_OF(built_in); i++)
-            buffer_printf(&names, "%s, ", built_in[i].name);
-        error_set(err, ERROR_USAGE, "cannot find the theme '%s'; choose %sor a theme file", name,
-                  buffer_string(&names));
-        buffer_free(&names);
+    return false;
+}
+
+static bool apply_line(void *context, struct setting_line line, struct error *err)
+{
+    struct draft *draft = context;
+    struct theme *theme = draft->theme;
+    struct text key, value;
+    if (!setting_split(line.text, &key, &value, err))
         return false;
+
+    int role = setting_find_word(key, role_names, ROLE_COUNT);
+    if (role >= 0)
+        return set_role(draft, role, value, err);
+    if (text_is(key, "version"))
+        return text_is(value, "1") || fail(err, "this layup reads themes of version 1");
+    if (text_is(key, "base"))
+        return apply_built_in(draft, value) ||
+               fail(err, "'%.*s' is not a built-in theme", TEXT_ARGS(value));
+    if (text_is(key, "colours"))
+        return limit_depth(theme, value, err);
+    if (text_is(key, "states"))
+        return setting_parse_colours(value, &theme->states, err);
+    if (text_is(key, "spare"))
+        return setting_parse_colours(value, &theme->spare, err);
+    if (text_is(key, "series"))
+        return setting_parse_colours(value, &theme->series, err);
+
+    struct colour_rule rule;
+    return setting_parse_rule(key, value, &theme->arena, &rule, err) &&
+           (ARRAY_PUSH(&theme->rules, rule) || fail_memory(err));
+}
+
+static bool is_built_in(struct text name)
+{
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        if (text_is(name, built_in[i].name))
+            return true;
+    return false;
+}
+
+void theme_list(struct buffer *names)
+{
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        buffer_printf(names, "%s\n", built_in[i].name);
+
+    struct arena arena = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(setting_path(&arena, "themes"), &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        struct text name = text_of(entries[i]->d_name);
+        if (name.data[0] != '.' && text_ends(name, ".theme")) {
+            name.size -= strlen(".theme");
+            if (!is_built_in(name))
+                buffer_printf(names, "%.*s\n", TEXT_ARGS(name));
+        }
+        free(entries[i]);
     }
-    input_decode_text(input);
-    apply_text(theme, name, input_peek(input, THEME_SIZE_LIMIT), problems);
-    input_close(input);
+    free((void *)entries);
+    arena_free(&arena);
+}
+
+static bool fail_to_find(const char *name, struct error *err)
+{
+    struct buffer names = {0}, choices = {0};
+    theme_list(&names);
+    for (struct text rest = buffer_text(&names); rest.size;) {
+        buffer_add_text(&choices, text_split(&rest, '\n'));
+        buffer_add_string(&choices, ", ");
+    }
+    error_set(err, ERROR_USAGE, "cannot find the theme '%s'; choose %sor a theme file", name,
+              buffer_string(&choices));
+    buffer_free(&names);
+    buffer_free(&choices);
+    return false;
+}
+
+static bool apply_named(struct draft *draft, const char *name, struct error *err)
+{
+    struct arena *arena = &draft->theme->arena;
+    const char *path = setting_path(arena, arena_printf(arena, "themes/%s.theme", name));
+    if (access(path, F_OK) != 0) {
+        if (strcmp(name, "default") == 0 || apply_built_in(draft, text_of(name)))
+            return true;
+        path = name;
+    }
+    if (access(path, F_OK) != 0)
+        return fail_to_find(name, err);
+
+    struct buffer content = {0};
+    bool ok = setting_file_read(path, &content, err);
+    if (ok)
+        setting_lines_apply(path, buffer_text(&content), apply_line, draft, draft->problems);
+    buffer_free(&content);
+    return ok;
+}
+
+static bool begin(struct draft *draft, enum colour_depth depth, struct error *err)
+{
+    draft->theme = allocate(1, sizeof *draft->theme);
+    if (!draft->theme)
+        return fail_memory(err);
+    draft->theme->name = "default";
+    draft->theme->depth = draft->theme->terminal_depth = depth;
+    apply_built_in(draft, TEXT("default"));
     return true;
+}
+
+static struct theme *finish(const struct draft *draft, struct error *err)
+{
+    struct theme *theme = draft->theme;
+    for (size_t i = 0; i < ROLE_COUNT; i++) {
+        struct style style = theme->depth == COLOURS_256 ? draft->full[i] : draft->basic[i];
+        style.foreground = colour_at_depth(style.foreground, theme->depth);
+        style.background = colour_at_depth(style.background, theme->depth);
+        theme->roles[i] = style;
+    }
+    bool ok = !theme->arena.failed;
+    for (size_t i = 0; ok && i < theme->settings.rules.count; i++)
+        ok = ARRAY_PUSH(&theme->rules, theme->settings.rules.items[i]);
+    if (ok)
+        return theme;
+    (void)fail_memory(err);
+    theme_free(theme);
+    return NULL;
+}
+
+struct theme *theme_parse(const char *path, struct text content, enum colour_depth depth,
+                          struct buffer *problems, struct error *err)
+{
+    struct draft draft = {.problems = problems};
+    if (!begin(&draft, depth, err))
+        return NULL;
+    draft.theme->name = arena_copy(&draft.theme->arena, text_of(path));
+    setting_lines_apply(path, content, apply_line, &draft, problems);
+    return finish(&draft, err);
 }
 
 struct theme *theme_load(const char *name, enum colour_depth depth, struct buffer *problems,
                          struct error *err)
 {
-    struct theme *theme = allocate(1, sizeof *theme);
-    if (!theme) {
-        (void)fail_memory(err);
+    struct draft draft = {.problems = problems};
+    if (!begin(&draft, depth, err))
         return NULL;
-    }
-    theme->depth = depth;
-    if (!apply_theme(theme, "default", problems, err) ||
-        (name && !apply_theme(theme, name, problems, err))) {
+    struct theme *theme = draft.theme;
+    struct settings *settings = &theme->settings;
+    settings_load(settings, problems);
+
+    const char *chosen = name ? name : settings->theme ? settings->theme : "default";
+    if (apply_named(&draft, chosen, err)) {
+        theme->name = arena_copy(&theme->arena, text_of(chosen));
+    } else if (name) {
         theme_free(theme);
         return NULL;
+    } else if (settings->theme) {
+        buffer_printf(problems, "%s:%zu: %s\n", settings->path, settings->theme_line, err->message);
+    } else {
+        buffer_printf(problems, "%s\n", err->message);
     }
-    return theme;
+    return finish(&draft, err);
 }
 
 void theme_free(struct theme *theme)
 {
     if (!theme)
         return;
+    settings_free(&theme->settings);
     free(theme->rules.items);
     arena_free(&theme->arena);
     free(theme);

@@ -1,5 +1,119 @@
-#include "actions.h"
+#include "look_actions.h"
+
+#include "arrange.h"
+#include "keymap.h"
+#include "terminal.h"
+
+/* Work may still be reading an earlier theme, so all last until the end. */
+struct look_state {
+    ARRAY(struct theme *) themes;
+};
+
+static void release_look(struct app *app)
+{
+    keymap_reset();
+    if (!app->look)
+        return;
+    for (size_t i = 0; i < app->look->themes.count; i++)
+        theme_free(app->look->themes.items[i]);
+    free((void *)app->look->themes.items);
+    free(app->look);
+}
+
+static void report_problems(struct app *app, const struct buffer *problems)
+{
+    struct text rest = buffer_text(problems);
+    struct text first = text_split(&rest, '\n');
+    size_t more = 0;
+    for (; rest.size; more++)
+        text_split(&rest, '\n');
+    /* The folder would push the reason off a narrow screen. */
+    const char *colon = text_find(first, ": ");
+    const char *slash = colon ? memrchr(first.data, '/', (size_t)(colon - first.data)) : NULL;
+    if (slash)
+        first = text_after(first, (size_t)(slash + 1 - first.data));
+    if (more)
+        app_say(app, ROLE_BAR_WARNING, "%.*s (and %zu more)", TEXT_ARGS(first), more);
+    else
+        app_say(app, ROLE_BAR_WARNING, "%.*s", TEXT_ARGS(first));
+}
+
+void app_apply_settings(struct app *app)
+{
+    const struct settings *settings = &app->scene.stage->theme->settings;
+    app_at_exit(app, release_look);
+    terminal_set_mouse(app->terminal, !settings->ignores_mouse);
+
+    struct buffer problems = {0};
+    for (size_t i = 0; i < settings->keys.count; i++) {
+        const struct key_setting *setting = &settings->keys.items[i];
+        struct error err;
+        if (!keymap_bind(setting->key, setting->command, &err))
+            buffer_printf(&problems, "%s:%zu: %s\n", settings->path, setting->line, err.message);
+    }
+    if (problems.size)
+        report_problems(app, &problems);
+    buffer_free(&problems);
+}
+
+static bool keep_theme(struct app *app, struct theme *theme, struct error *err)
+{
+    app_at_exit(app, release_look);
+    if (!app->look)
+        app->look = allocate(1, sizeof *app->look);
+    if (app->look && ARRAY_PUSH(&app->look->themes, theme))
+        return true;
+    theme_free(theme);
+    return fail_memory(err);
+}
+
+/* The file is read afresh, so that an edit to it can be seen at once. */
+static bool use_theme(struct app *app, const char *name)
+{
+    struct buffer problems = {0};
+    struct error err;
+    struct theme *theme =
+        theme_load(name, app->scene.stage->theme->terminal_depth, &problems, &err);
+    bool ok = theme && keep_theme(app, theme, &err);
+    if (ok) {
+        app_say(app, ROLE_BAR, "Theme: %s", name);
+        if (problems.size)
+            report_problems(app, &problems);
+        app_set_theme(app, theme);
+    } else {
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+    }
+    buffer_free(&problems);
+    return ok;
+}
+
+static void choose_theme(struct app *app, const char *name)
+{
+    use_theme(app, name);
+}
+
+static void act_next_theme(struct app *app, int unused)
+{
+    (void)unused;
+    struct buffer names = {0}, name = {0};
+    theme_list(&names);
+    struct text rest = buffer_text(&names);
+    while (rest.size && !text_is(text_split(&rest, '\n'), app->scene.stage->theme->name))
+        continue;
+    /* One that cannot be read must not block the way round. */
+    do {
+        if (!rest.size)
+            rest = buffer_text(&names);
+        buffer_clear(&name);
+        buffer_add_text(&name, text_split(&rest, '\n'));
+    } while (!use_theme(app, buffer_string(&name)) && !text_is(buffer_text(&name), "default") &&
+             name.size);
+    buffer_free(&name);
+    buffer_free(&names);
+}
 
 const struct action look_actions[] = {
+    {"theme", "Ctrl-t", "Program", "Next theme", .run = act_next_theme, .usage = "NAME",
+     .run_with = choose_theme},
     {0},
 };

@@ -2,6 +2,7 @@
 #ifndef LAYUP_TUI_TERMINFO_H
 #define LAYUP_TUI_TERMINFO_H
 
-/* TERM if this machine knows it, else a common type; NULL if it knows none. */
+/* TERM if this machine knows it, else the name of a built-in description of its kind, for which
+ * it sets TERMINFO. NULL if ncurses takes neither. */
 const char *terminfo_name(void);
 #endif

@@ -226,8 +226,15 @@ static bool brackets_paste(const struct pty *pty)
     return is_on;
 }
 
+void pty_expect_paste_mode(struct pty *pty)
+{
+    while (!brackets_paste(pty))
+        take_more(pty, "the paste mode");
+}
+
 void pty_paste(struct pty *pty, const char *text)
 {
+    pty_expect_paste_mode(pty);
     vterm_keyboard_start_paste(pty->terminal);
     pty_type(pty, text);
     vterm_keyboard_end_paste(pty->terminal);

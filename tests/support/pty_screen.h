@@ -24,6 +24,7 @@ void pty_drag(struct pty *pty, int from_x, int from_y, int to_x, int to_y);
 void pty_wheel(struct pty *pty, int x, int y, int turns); /* up is positive */
 void pty_expect_mouse(struct pty *pty, bool is_on);
 
+void pty_expect_paste_mode(struct pty *pty); /* which shows that the viewer has started */
 void pty_paste(struct pty *pty, const char *text);
 
 /* Waits for the next text that is copied by OSC 52. It lasts until the next call. */

@@ -2,9 +2,8 @@
  * A theme is read for one colour depth, and never changes afterwards. */
 #ifndef LAYUP_RENDER_THEME_H
 #define LAYUP_RENDER_THEME_H
-#include "layup/base/arena.h"
-#include "layup/base/array.h"
 #include "layup/render/grid.h"
+#include "layup/render/settings.h"
 
 enum role {
     ROLE_TEXT,
@@ -33,30 +32,26 @@ enum role {
     ROLE_COUNT
 };
 
-enum { COLOUR_LIST_LIMIT = 32 };
-
-struct colours {
-    int items[COLOUR_LIST_LIMIT];
-    size_t count; /* at least 1 */
-};
-
-struct colour_rule {
-    const char *pattern; /* as for fnmatch() */
-    bool is_family;      /* it yields to a colour that the trace gives */
-    struct colours colours;
-};
-
 struct theme {
-    enum colour_depth depth;
+    const char *name;        /* as it was chosen */
+    enum colour_depth depth; /* what it uses of `terminal_depth` */
+    enum colour_depth terminal_depth;
     struct style roles[ROLE_COUNT];
     struct colours states, spare, series;
     ARRAY(struct colour_rule) rules; /* the last that matches wins */
+    struct settings settings;        /* the user's; their rules are the last of `rules` */
     struct arena arena;
 };
 
-/* `name` is a built-in theme, a file, or NULL for the default, on which every theme builds. A bad
- * line is passed over, and adds a line to `problems`. The caller frees the theme. */
+/* `name` is one of the user's themes, a built-in one, a file, or NULL for the one that the user's
+ * settings choose. All build on the default. A bad line, also of the settings, is passed over and
+ * adds a line to `problems`. The caller frees the theme. */
 struct theme *theme_load(const char *name, enum colour_depth depth, struct buffer *problems,
                          struct error *err);
+/* Likewise from text, without the user's settings and without opening any file. */
+struct theme *theme_parse(const char *path, struct text content, enum colour_depth depth,
+                          struct buffer *problems, struct error *err);
 void theme_free(struct theme *theme); /* accepts NULL */
+
+void theme_list(struct buffer *names); /* a line for each: built-in ones, then the user's */
 #endif

@@ -1,0 +1,9 @@
+/* The user's settings and themes, in the running viewer. */
+#ifndef LAYUP_TUI_LOOK_ACTIONS_H
+#define LAYUP_TUI_LOOK_ACTIONS_H
+#include "app.h"
+
+/* Applies the mouse setting and the key bindings, once the terminal is open. Bad bindings are
+ * reported in the status line. */
+void app_apply_settings(struct app *app);
+#endif

@@ -13,7 +13,7 @@ enum {
     LOGIN_NODE_CPUS = 32, /* more than this, outside a batch job, is taken for a shared machine */
     LOGIN_NODE_WORKERS = 8,
     DEFAULT_LIMIT = 32,
-    STACK_SIZE = 1 << 20, /* small, since clusters cap address space */
+    STACK_SIZE = 2 << 20, /* small, since clusters cap address space */
 };
 
 static struct text read_small_file(const char *path, char *into, size_t size)

@@ -19,7 +19,7 @@ static enum step at_node(struct walk *walk, const struct tree_node *node)
     if (!node->sketch_size || range_length(node->time) / SKETCH_SLICES > shaping->grain)
         return STEP_INTO;
 
-    const struct store_reader *reader = walk->reader;
+    struct store_reader *reader = walk->reader;
     const struct thread_data *data = reader_thread_data(reader, walk->thread);
     int64_t shift = reader->trace->threads[walk->thread].shift;
     struct sketch_frame frame = {
@@ -34,8 +34,12 @@ static enum step at_node(struct walk *walk, const struct tree_node *node)
 
     struct text sketch;
     bool has_stopped = false;
-    if (!walk_read_sketch(walk, node, &sketch) ||
-        !reader_check(reader, data->part,
+    if (!walk_read_sketch(walk, node, &sketch))
+        return STEP_FAIL;
+    if (!ARRAY_RESERVE(&reader->sketch_palette, sketch.size))
+        return walk_out_of_memory(walk);
+    frame.palette = reader->sketch_palette.items;
+    if (!reader_check(reader, data->part,
                       sketch_visit(sketch, &frame, shaping->visitor, &has_stopped), walk->err))
         return STEP_FAIL;
     return has_stopped ? STEP_STOP : STEP_PAST;

@@ -76,6 +76,7 @@ struct store_reader {
     ARRAY(int64_t) edges;
     ARRAY(struct tally) tallies;
     ARRAY(struct piece) pieces;
+    ARRAY(uint32_t) sketch_palette;
     ARRAY(struct interval) intervals, stack;
     ARRAY(int64_t) exclusive_before;
 };

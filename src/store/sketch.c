@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { SHARE_STEPS = 255, PALETTE_LIMIT = SKETCH_SLICES * (SLICE_KINDS_LIMIT + 1) };
+enum { SHARE_STEPS = 255 };
 
 static int64_t last_moment(struct range time)
 {
@@ -172,7 +172,6 @@ void sketch_encode(const struct sketch *sketch, struct range time, uint32_t *slo
 
 struct sketch_reader {
     struct cursor cursor;
-    uint32_t palette[PALETTE_LIMIT];
     size_t palette_size;
     uint32_t kinds[SLICE_KINDS_LIMIT];
     float shares[SLICE_KINDS_LIMIT];
@@ -186,13 +185,14 @@ static bool read_slice(struct sketch_reader *reader, const struct sketch_frame *
         uint64_t slot = cursor_varint(&cursor);
         if (slot >= reader->palette_size) {
             uint64_t code = cursor_varint(&cursor);
-            if (slot > reader->palette_size || code > frame->kind_count - frame->kind_base)
+            if (cursor.failed || slot > reader->palette_size ||
+                code > frame->kind_count - frame->kind_base)
                 return false;
-            reader->palette[reader->palette_size++] =
+            frame->palette[reader->palette_size++] =
                 code ? frame->kind_base + (uint32_t)code - 1 : NO_ID;
         }
         unsigned root = cursor_u8(&cursor);
-        reader->kinds[i] = reader->palette[slot];
+        reader->kinds[i] = frame->palette[slot];
         reader->shares[i] = (float)(root * root) * (1.0F / (SHARE_STEPS * SHARE_STEPS));
         total += reader->shares[i];
     }

@@ -38,6 +38,7 @@ struct sketch_frame {
     int64_t shift;     /* from there to trace time */
     struct range window;
     uint32_t kind_base, kind_count;
+    uint32_t *palette; /* working memory: an entry for each byte of the sketch */
 };
 
 /* Visits the slices that overlap the window, and sets `has_stopped` if the visitor asks to. */

@@ -48,6 +48,7 @@ static void free_reader(struct store_reader *reader)
     free(reader->edges.items);
     free(reader->tallies.items);
     free(reader->pieces.items);
+    free(reader->sketch_palette.items);
     free(reader->intervals.items);
     free(reader->stack.items);
     free(reader->exclusive_before.items);

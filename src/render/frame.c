@@ -1,9 +1,12 @@
 #include "layup/render/pane.h"
-#include "parts.h"
+#include "pick.h"
 
 /* In the order of drawing. */
 static const struct part *const parts[] = {
-    &title_part, &strip_part, &axis_part, &bands_part, &legend_part, &pick_part, &pane_part,
+    &title_part,      &strip_part,      &axis_part,
+    &bands_part,      &matches_part,    &attribute_matches_part,
+    &name_count_part, &full_count_part, &points_part,
+    &legend_part,     &pick_part,       &pane_part,
 };
 
 _Static_assert(BAND_KIND_COUNT + COUNT_OF(parts) + PANE_LIMIT <= JOB_LIMIT, "too many jobs");
@@ -80,7 +83,8 @@ void frame_draw(const struct scene *scene, const struct results *results, struct
     grid_fill(grid, (struct rect){0, 0, grid->width, grid->height}, ' ',
               role_style(scene, ROLE_TEXT));
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        parts[i]->draw(&frame);
+        if (parts[i]->draw)
+            parts[i]->draw(&frame);
 }
 
 bool frame_render(const struct scene *scene, struct results *results, struct grid *grid,
@@ -113,4 +117,24 @@ int draw_paragraph(struct grid *grid, struct rect area, int line, const char *te
         pen_glyph(&pen, ' ', style);
     }
     return line + 1;
+}
+
+struct text text_wrap(struct text *rest, int columns)
+{
+    struct text line = {rest->data, 0}, left = *rest;
+    size_t after_gap = 0;
+    for (int used = 0; left.size;) {
+        const char *start = left.data;
+        text_next_character(&left);
+        size_t size = rest->size - left.size - line.size;
+        used += text_columns((struct text){start, size});
+        if (used > columns && line.size) {
+            line.size = after_gap > line.size / 2 ? after_gap : line.size;
+            break;
+        }
+        line.size += size;
+        after_gap = *start == ' ' || *start == ',' ? line.size : after_gap;
+    }
+    *rest = text_after(*rest, line.size);
+    return line;
 }

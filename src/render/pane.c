@@ -8,6 +8,7 @@
 static const struct pane *const panes[] = {
     &states_pane,
     &tables_pane,
+    &detail_pane,
 };
 
 _Static_assert(COUNT_OF(panes) <= PANE_LIMIT, "each pane needs a digit key");

@@ -1,91 +1,88 @@
-/* The interval under the cursor, and the line that describes it. */
+/* The line that describes the interval and the instant under the cursor. */
+#include "pick.h"
+
+#include "layup/render/find.h"
+#include "layup/trace/attributes.h"
 #include "palette.h"
-#include "parts.h"
 
 #include <stdio.h>
 
-struct search {
-    const struct scene *scene;
-    const struct row *row;
-    struct store_reader *reader;
-    struct pick *pick;
+struct thread_title thread_title(const struct trace *trace, uint32_t id)
+{
+    const struct thread *thread = &trace->threads[id];
+    struct thread_title title = {"a thread without a row"};
+    if (id < trace->thread_count)
+        snprintf(title.text, sizeof title.text, "rank %s thread %s%s%s",
+                 trace->ranks[thread->rank].label, thread->label, *thread->device ? " on " : "",
+                 thread->device);
+    return title;
+}
+
+struct reading {
+    struct pick pick;
+    char instant[400]; /* the first at the cursor, with its attributes; or "" */
 };
 
-static void consider(const struct search *search, uint32_t thread, const struct interval *interval)
+static bool read_instant(const struct scene *scene, struct store_reader *reader,
+                         struct reading *reading, struct error *err)
 {
-    const struct stage *stage = search->scene->stage;
-    int32_t cpu = search->row->cpu;
-    if (stage->palette->of_kind[interval->kind] != PAINT_IDLE &&
-        (cpu == NO_CPU || stage->trace->kinds[interval->kind].cpu == cpu))
-        *search->pick = (struct pick){true, thread, *interval};
-}
-
-static bool look_at_cursor(const struct search *search, uint32_t thread, struct error *err)
-{
-    const struct interval *stack;
-    size_t depth;
-    if (!store_stack_at(search->reader, thread, search->scene->cursor_time, &stack, &depth, err))
+    const struct trace *trace = scene->stage->trace;
+    struct near_instants near;
+    struct detail detail = {0};
+    if (!instants_at_cursor(scene, reader, &near, err))
         return false;
-    if (depth)
-        consider(search, thread, &stack[depth - 1]);
-    return true;
-}
-
-static bool look_in_cell(const struct search *search, uint32_t thread, struct error *err)
-{
-    const struct scene *scene = search->scene;
-    size_t column = (size_t)scene_cursor_column(scene);
-    size_t width = (size_t)MAX(scene->layout.bars.width, 1);
-    int64_t from = range_edge(scene->window, column, width);
-    int64_t to = range_edge(scene->window, column + 1, width);
-
-    uint64_t index;
-    struct interval interval;
-    bool found;
-    if (!store_index_at(search->reader, thread, from, &index, err) ||
-        !store_find(search->reader, thread, index, FORWARD, NULL, &interval, &found, err))
-        return false;
-    if (found && interval.begin <= to)
-        consider(search, thread, &interval);
-    return true;
-}
-
-bool scene_pick(const struct scene *scene, const atomic_bool *cancel, struct pick *pick,
-                struct error *err)
-{
-    *pick = (struct pick){0};
-    if (scene_lineup(scene)->count == 0)
+    if (near.count == 0)
         return true;
-    const struct row *row = scene_row(scene, scene->cursor_band);
-    struct search search = {scene, row, store_take_reader(scene->stage->store, cancel, err), pick};
-
-    bool ok = search.reader != NULL;
-    for (size_t i = 0; ok && !pick->is_found && i < row->thread_count; i++)
-        ok = look_at_cursor(&search, row->threads[i], err);
-    for (size_t i = 0; ok && !pick->is_found && i < row->thread_count; i++)
-        ok = look_in_cell(&search, row->threads[i], err);
-    store_give_back(search.reader);
+    if (near.items[0].detail &&
+        !store_detail(reader, near.threads[0], near.items[0].detail, &detail, err))
+        return false;
+    struct buffer text = {0}, name = {0}, value = {0};
+    buffer_add_string(&text, trace->states[trace_state_of(trace, near.items[0].kind)].name);
+    if (near.count > 1)
+        buffer_add_string(&text, " (and more)");
+    while (text.size < sizeof reading->instant &&
+           attributes_next(&detail.attributes, &name, &value))
+        buffer_printf(&text, "  %s=%s", buffer_string(&name), buffer_string(&value));
+    snprintf(reading->instant, sizeof reading->instant, "%s", buffer_string(&text));
+    bool ok = !text.failed || fail_memory(err);
+    buffer_free(&text);
+    buffer_free(&name);
+    buffer_free(&value);
     return ok;
 }
 
-static uint64_t pick_key(const struct scene *scene)
+static void *compute_reading(const struct scene *scene, const atomic_bool *cancel,
+                             struct error *err)
 {
-    uint64_t key = hash_number((uint64_t)scene->cursor_time, selection_key(scene));
-    key = hash_number((uint64_t)scene->layout.bars.width, key);
-    return scene->layout.pick.height ? hash_number(scene->cursor_band, key) : 0;
-}
-
-static void *compute_pick(const struct scene *scene, const atomic_bool *cancel, struct error *err)
-{
-    struct pick *pick = job_allocate(sizeof *pick, err);
-    if (pick && !scene_pick(scene, cancel, pick, err)) {
-        free(pick);
+    struct reading *reading = job_allocate(sizeof *reading, err);
+    if (!reading)
         return NULL;
-    }
-    return pick;
+    struct store_reader *reader = store_take_reader(scene->stage->store, cancel, err);
+    bool ok = reader && scene_pick(scene, cancel, &reading->pick, err) &&
+              read_instant(scene, reader, reading, err);
+    store_give_back(reader);
+    if (ok)
+        return reading;
+    free(reading);
+    return NULL;
 }
 
-static const struct job pick_job = {pick_key, compute_pick, free};
+static uint64_t reading_key(const struct scene *scene)
+{
+    return scene->layout.pick.height ? pick_key(scene) : 0;
+}
+
+static const struct job pick_job = {reading_key, compute_reading, free};
+
+static void draw_instant(struct pen *pen, const struct scene *scene, const char *text)
+{
+    int width = MIN(text_columns(text_of(text)) + 3, pen_room(pen) / 2);
+    struct pen right = *pen;
+    right.x = pen->end - width;
+    pen->end -= width + 1;
+    pen_glyph(&right, instant_glyph(scene), role_style(scene, ROLE_INSTANT));
+    pen_printf(&right, " %s", text);
+}
 
 static void describe_place(struct pen *pen, const struct trace *trace, const struct pick *pick)
 {
@@ -108,7 +105,7 @@ static void describe_place(struct pen *pen, const struct trace *trace, const str
         pen_if_room(pen, 2, thread->device);
 }
 
-static const char *piece_note(uint32_t flags)
+const char *piece_note(uint32_t flags)
 {
     if (flags & KIND_CONTINUED)
         return flags & KIND_CONTINUES ? "(middle piece)" : "(final piece)";
@@ -149,9 +146,13 @@ static void draw_pick(const struct frame *frame)
     const struct result *result = frame_result(frame, &pick_job);
     if (!result || scene_lineup(scene)->count == 0)
         return;
-    const struct pick *pick = result->value;
+    const struct reading *reading = result->value;
+    const struct pick *pick = reading ? &reading->pick : NULL;
     struct pen pen = pen_in(frame->grid, scene->layout.pick, 0, role_style(scene, ROLE_TEXT));
     pen_text(&pen, " ");
+    draw_match_count(frame, &pen);
+    if (reading && *reading->instant)
+        draw_instant(&pen, scene, reading->instant);
 
     if (!pick) {
         pen.style = role_style(scene, ROLE_ERROR);

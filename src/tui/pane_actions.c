@@ -1,8 +1,37 @@
 /* Actions on the side pane. On a narrow screen it is open just while it has the focus. */
 #include "pane_actions.h"
 
-#include "actions.h"
+#include "arrange.h"
+#include "find_actions.h"
 #include "layup/render/pane.h"
+
+static void open_evidence(struct app *app, const struct evidence *evidence)
+{
+    struct scene *scene = &app->scene;
+    if (!evidence->hit.is_found && !evidence->has_arrow) {
+        quest_for_longest(app, evidence);
+        return;
+    }
+    scene->focus = FOCUS_ROWS;
+    scene->panes[scene->pane].row = 0;
+    scene_settle(scene);
+    if (evidence->has_arrow)
+        follow_to_end(app, &evidence->arrow, evidence->is_at_head);
+    else
+        find_go_to(app, &evidence->hit);
+}
+
+static void act_on_state(struct app *app, const char *what, uint32_t state)
+{
+    if (strcmp(what, "sort") == 0)
+        app_sort_rows(app, state);
+    else if (strcmp(what, "isolate") == 0)
+        app_isolate_state(app, state);
+    else if (strcmp(what, "hide") == 0)
+        app_hide_state(app, state);
+    else
+        app_say(app, ROLE_BAR, "This state is hidden; x shows it again");
+}
 
 bool pane_takes(struct app *app, const char *what)
 {
@@ -11,8 +40,26 @@ bool pane_takes(struct app *app, const char *what)
         return false;
     if (strcmp(what, "sort") == 0 && pane_sort(scene, &app->results))
         return true;
-    app_say(app, ROLE_BAR, "There is nothing to %s here", what);
+    struct evidence evidence;
+    bool has_evidence = pane_evidence(scene, &app->results, &evidence);
+    bool has_state = has_evidence && evidence.state != NO_ID;
+    const bool *hidden = scene->stage->hidden_states;
+    if (has_evidence && strcmp(what, "open") == 0 &&
+        !(has_state && hidden && hidden[evidence.state]))
+        open_evidence(app, &evidence);
+    else if (has_state)
+        act_on_state(app, what, evidence.state);
+    else
+        app_say(app, ROLE_BAR, "There is nothing to %s here", what);
     return true;
+}
+
+static void act_isolate(struct app *app, int unused)
+{
+    (void)unused;
+    struct hit hit;
+    if (!pane_takes(app, "isolate") && find_pick(app, &hit))
+        app_isolate_state(app, trace_state_of(app->scene.stage->trace, hit.interval.kind));
 }
 
 static void act_switch_focus(struct app *app, int unused)
@@ -105,6 +152,8 @@ const struct action pane_actions[] = {
     {"focus", "Tab Shift-Tab", "Pane", "Focus the pane or rows", .run = act_switch_focus},
     {"states", "1", "Pane", "States", .run = act_choose_pane},
     {"tables", "2", "Pane", "Tables", .run = act_choose_pane, .argument = 1},
+    {"detail", "3", "Pane", "Detail", .run = act_choose_pane, .argument = 2},
+    {"only-state", "S", "Pane", "Show only this state", .run = act_isolate},
     {"next-table", "t", "Pane", "Next table", .run = act_change_table, .argument = 1},
     {"previous-table", "T", "Pane", "Previous table", .run = act_change_table, .argument = -1},
     {"toggle-pane", "|", "Pane", "Hide or show the pane", .run = act_toggle_pane},

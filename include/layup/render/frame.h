@@ -11,7 +11,7 @@ struct job {
     void (*release)(void *value);
 };
 
-enum { JOB_LIMIT = 32 };
+enum { JOB_LIMIT = 40 };
 
 /* Every job, counted from 0; NULL past the last. */
 const struct job *job_at(size_t index);
@@ -44,4 +44,8 @@ void frame_draw(const struct scene *scene, const struct results *results, struct
  * results from frame to frame to pay only for what has changed. */
 bool frame_render(const struct scene *scene, struct results *results, struct grid *grid,
                   struct error *err);
+
+/* Takes as much as fits in the columns, up to a space or comma if one is near the end; and at least
+ * one character. */
+struct text text_wrap(struct text *rest, int columns);
 #endif

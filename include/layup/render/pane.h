@@ -52,5 +52,5 @@ bool pane_click(struct scene *scene, const struct results *results, int x, int y
 /* The start of a pane's key: its time, range or window, and its choice of rows. */
 uint64_t pane_key(const struct scene *scene);
 
-extern const struct pane states_pane, tables_pane;
+extern const struct pane states_pane, tables_pane, detail_pane;
 #endif

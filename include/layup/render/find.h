@@ -1,0 +1,20 @@
+/* Questions about what is on the screen, for the actions that go from one interval to another. */
+#ifndef LAYUP_RENDER_FIND_H
+#define LAYUP_RENDER_FIND_H
+#include "layup/analysis/search.h"
+#include "layup/render/frame.h"
+
+/* The next or previous interval of the cursor's band, from the one at the cursor. O(log n) for each
+ * of its threads, and for each interval that is passed over. */
+bool scene_neighbour(const struct scene *scene, enum direction direction, struct hit *hit,
+                     struct error *err);
+
+/* SEARCH_NAMES once it is known that no attribute adds a match to the scene's search. */
+enum search_scope scene_search_scope(const struct scene *scene, const struct results *results);
+
+/* "rank 3 thread 0", with the device if it is one's. */
+struct thread_title {
+    char text[120];
+};
+struct thread_title thread_title(const struct trace *trace, uint32_t thread);
+#endif

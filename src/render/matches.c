@@ -1,0 +1,203 @@
+/* A search on the screen: its matches stay lit, and the rest is dimmed. Names are answered from
+ * summaries, at once; jobs that read the attributes too follow, and then take their place. */
+#include "glyphs.h"
+#include "layup/render/find.h"
+#include "palette.h"
+#include "pick.h"
+
+#include <stdio.h>
+
+struct match_cells {
+    size_t first_band, band_count, width;
+    struct range window;
+    struct search_cell cells[]; /* band by band */
+};
+
+static uint64_t cells_key(const struct scene *scene)
+{
+    if (!*scene->search || scene_visible_bands(scene) == 0)
+        return 0;
+    return text_hash(text_of(scene->search), bands_key(scene));
+}
+
+static void *compute_cells(const struct scene *scene, enum search_scope scope,
+                           const atomic_bool *cancel, struct error *err)
+{
+    size_t bands = scene_visible_bands(scene), width = (size_t)scene->layout.bars.width;
+    struct match_cells *found =
+        job_allocate(sizeof *found + bands * width * sizeof *found->cells, err);
+    if (!found)
+        return NULL;
+    *found = (struct match_cells){scene->first_band, bands, width, scene->window};
+    struct inquiry inquiry = scene_inquiry(scene, cancel);
+    inquiry.selection.window = scene->window;
+    struct search *search = search_new(&inquiry, scene->search, scope, err);
+    bool ok = search != NULL;
+    const struct lineup *lineup = scene_lineup(scene);
+    struct track track;
+    for (size_t band = 0; !lineup->is_fitted && band < bands; band++)
+        for (size_t i = 0; ok && band_track(scene, scene->first_band + band, i, &track); i++)
+            ok = search_cells(search, track, &found->cells[band * width], width, err);
+
+    /* A band that stands for many rows has the matches of them all. */
+    const struct rows *rows = &scene->stage->trace->rows[scene->view];
+    for (size_t row = 0; lineup->is_fitted && row < rows->count; row++) {
+        size_t band = lineup->band_of_row[row] - scene->first_band;
+        for (size_t i = 0; ok && band < bands && i < rows->items[row].thread_count; i++) {
+            track =
+                (struct track){.thread = rows->items[row].threads[i], .cpu = rows->items[row].cpu};
+            ok = search_cells(search, track, &found->cells[band * width], width, err);
+        }
+    }
+    search_free(search);
+    if (ok)
+        return found;
+    free(found);
+    return NULL;
+}
+
+static void *cells_by_name(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    return compute_cells(scene, SEARCH_NAMES, cancel, err);
+}
+
+static void *cells_by_all(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    return compute_cells(scene, SEARCH_ALL, cancel, err);
+}
+
+static uint64_t count_key(const struct scene *scene)
+{
+    return *scene->search ? text_hash(text_of(scene->search), scene->view) : 0;
+}
+
+static void *compute_count(const struct scene *scene, enum search_scope scope,
+                           const atomic_bool *cancel, struct error *err)
+{
+    struct inquiry inquiry = scene_inquiry(scene, cancel);
+    uint64_t *count = job_allocate(sizeof *count, err);
+    struct search *search = count ? search_new(&inquiry, scene->search, scope, err) : NULL;
+    bool ok = search && search_count(search, count, err);
+    search_free(search);
+    if (ok)
+        return count;
+    free(count);
+    return NULL;
+}
+
+static void *count_by_name(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    return compute_count(scene, SEARCH_NAMES, cancel, err);
+}
+
+static void *count_by_all(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    return compute_count(scene, SEARCH_ALL, cancel, err);
+}
+
+static const struct job name_cells_job = {cells_key, cells_by_name, free};
+static const struct job full_cells_job = {cells_key, cells_by_all, free};
+static const struct job name_count_job = {count_key, count_by_name, free};
+static const struct job full_count_job = {count_key, count_by_all, free};
+
+static const void *current(const struct frame *frame, const struct job *job)
+{
+    const struct result *result = frame_result(frame, job);
+    return result ? result->value : NULL;
+}
+
+enum search_scope scene_search_scope(const struct scene *scene, const struct results *results)
+{
+    struct frame frame = {scene, results, NULL};
+    const uint64_t *named = current(&frame, &name_count_job);
+    const uint64_t *all = current(&frame, &full_count_job);
+    return named && all && *named == *all ? SEARCH_NAMES : SEARCH_ALL;
+}
+
+void draw_match_count(const struct frame *frame, struct pen *pen)
+{
+    const struct scene *scene = frame->scene;
+    const uint64_t *all = current(frame, &full_count_job);
+    const uint64_t *count = all ? all : current(frame, &name_count_job);
+    if (!*scene->search || !count)
+        return;
+    char text[80];
+    int width = snprintf(text, sizeof text, " %s%s match%s ", format_count(*count).text,
+                         all ? "" : "+", all && *all == 1 ? "" : "es");
+    if (width >= pen_room(pen))
+        return;
+    struct pen right = *pen;
+    right.x = pen->end - width;
+    right.style = role_style(scene, ROLE_MATCH);
+    pen_text(&right, text);
+    pen->end -= width + 1;
+}
+
+enum lighting { DIMMED, MARKED, LIT };
+
+/* A cell that is shorter than a nanosecond shows the one that it lies in. */
+static enum lighting lighting_of(const struct match_cells *found, size_t band, size_t column)
+{
+    int64_t from = range_edge(found->window, column, found->width), to;
+    while ((to = range_edge(found->window, column + 1, found->width)) == from)
+        column++;
+    const struct search_cell *cell = &found->cells[band * found->width + column];
+    if (!cell->has_match)
+        return DIMMED;
+    return cell->covered >= (to - from + 1) / 2 ? LIT : MARKED;
+}
+
+static void dim(const struct frame *frame, int x, int y)
+{
+    struct cell *cell = &frame->grid->cells[y * frame->grid->width + x];
+    struct style style = role_style(frame->scene, ROLE_DIMMED);
+    bool is_filled = cell->style.background != DEFAULT_COLOUR;
+    bool is_block = cell->character > 0x2580 && cell->character <= 0x259f;
+    if (cell->character == ' ' && !is_filled && !(cell->style.flags & STYLE_REVERSE))
+        return;
+    if (uses_letters(frame->scene->stage) || style.background == DEFAULT_COLOUR) {
+        grid_put(frame->grid, x, y, '.', style);
+    } else if (!is_filled) {
+        cell->style = (struct style){style.background, DEFAULT_COLOUR, cell->style.flags};
+    } else {
+        cell->character = is_block ? ' ' : cell->character;
+        cell->style = style;
+    }
+}
+
+static void draw_band_matches(const struct frame *frame, const struct match_cells *found,
+                              size_t band)
+{
+    const struct scene *scene = frame->scene;
+    struct rect area = scene_band_area(scene, found->first_band + band);
+    struct style mark = role_style(scene, ROLE_MATCH);
+    for (size_t column = 0; column < found->width; column++) {
+        enum lighting lighting = lighting_of(found, band, column);
+        /* The thin end of a long match needs no mark. */
+        if (lighting == MARKED &&
+            ((column > 0 && lighting_of(found, band, column - 1) == LIT) ||
+             (column + 1 < found->width && lighting_of(found, band, column + 1) == LIT)))
+            lighting = LIT;
+        for (int y = area.y; y < area.y + area.height; y++)
+            if (lighting == DIMMED)
+                dim(frame, area.x + (int)column, y);
+            else if (lighting == MARKED)
+                grid_put(frame->grid, area.x + (int)column, y,
+                         uses_letters(scene->stage) ? '|' : ' ', mark);
+    }
+}
+
+static void draw_matches(const struct frame *frame)
+{
+    const struct match_cells *found = current(frame, &full_cells_job);
+    if (!found)
+        found = current(frame, &name_cells_job);
+    for (size_t band = 0; found && band < found->band_count; band++)
+        if (scene_lineup(frame->scene)->bands[found->first_band + band].kind != BAND_COUNTER)
+            draw_band_matches(frame, found, band);
+}
+
+const struct part matches_part = {draw_matches, &name_cells_job};
+const struct part attribute_matches_part = {NULL, &full_cells_job};
+const struct part name_count_part = {NULL, &name_count_job};
+const struct part full_count_part = {NULL, &full_count_job};

@@ -1,0 +1,38 @@
+/* What lies at the cursor, and the parts that are drawn over the bars. */
+#ifndef LAYUP_RENDER_PICK_H
+#define LAYUP_RENDER_PICK_H
+#include "layup/analysis/search.h"
+#include "parts.h"
+
+extern const struct part matches_part, points_part;
+
+/* Jobs that draw nothing of their own. */
+extern const struct part attribute_matches_part, name_count_part, full_count_part;
+
+/* What a band shows, counted from 0; false past the last. */
+bool band_track(const struct scene *scene, size_t band, size_t index, struct track *track);
+
+bool chosen_is_at_cursor(const struct scene *scene);
+uint64_t pick_key(const struct scene *scene);
+uint64_t bands_key(const struct scene *scene); /* the window, and the bands in sight */
+struct range cursor_cell(const struct scene *scene);
+int column_of(const struct scene *scene, int64_t time); /* -1 or the width, outside the window */
+
+/* The instants in the cursor's cell: its band's, then those of threads that have no row. */
+enum { NEAR_INSTANT_LIMIT = 8 };
+struct near_instants {
+    struct instant items[NEAR_INSTANT_LIMIT];
+    uint32_t threads[NEAR_INSTANT_LIMIT];
+    size_t count;
+    bool has_more;
+};
+
+bool instants_at_cursor(const struct scene *scene, struct store_reader *reader,
+                        struct near_instants *near, struct error *err);
+uint32_t instant_glyph(const struct scene *scene);
+
+const char *piece_note(uint32_t flags); /* "(begin piece)", or NULL for a whole call */
+
+/* Takes room from the pen's right end, while there is a search. */
+void draw_match_count(const struct frame *frame, struct pen *pen);
+#endif

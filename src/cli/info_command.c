@@ -17,10 +17,18 @@ struct summary {
     } counts[COUNT_KINDS];
 };
 
+static uint64_t count_files(const struct trace *trace)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < trace->source_count; i++)
+        count += trace->sources[i].format[0] != '\0';
+    return count;
+}
+
 static struct summary summarise(const struct trace *trace)
 {
     struct summary summary = {.trace = trace,
-                              .counts = {{"files", trace->source_count},
+                              .counts = {{"files", count_files(trace)},
                                          {"intervals", trace->interval_count},
                                          {"instants", trace->instant_count},
                                          {"arrows", trace->arrow_count},
@@ -31,7 +39,8 @@ static struct summary summarise(const struct trace *trace)
 
     struct names formats = {0};
     for (size_t i = 0; i < trace->source_count; i++)
-        summary.format.failed |= names_add(&formats, text_of(trace->sources[i].format)) == NO_ID;
+        summary.format.failed |= trace->sources[i].format[0] &&
+                                 names_add(&formats, text_of(trace->sources[i].format)) == NO_ID;
     for (size_t i = 0; i < formats.texts.count; i++)
         buffer_printf(&summary.format, "%s%s", i > 0 ? "+" : "", formats.texts.items[i].data);
     names_free(&formats);

@@ -82,7 +82,7 @@ static void explain_unknown(struct input *input, struct error *err)
     } else {
         struct buffer titles = {0};
         list_formats(&titles, true);
-        error_set(err, ERROR_FAILED,
+        error_set(err, ERROR_UNKNOWN_FORMAT,
                   "unknown format; layup reads %s (if it is one of these, say which with "
                   "--input-format)",
                   buffer_string(&titles));

@@ -19,14 +19,14 @@ static bool run_reader(const struct job *job, const struct reading *reading, boo
                        struct error *err)
 {
     const struct format *format = format_recognise(reading, err);
-    if (!format)
-        return may_pass_over;
-    if (format->needs_seek && !input_spool(reading->input, job->setup->scratch_folder, err))
-        return false;
-    sink_set_format(reading->sinks[0], format->name);
-    if (format->read(reading, err))
-        return true;
-    if (may_pass_over)
+    if (format) {
+        if (format->needs_seek && !input_spool(reading->input, job->setup->scratch_folder, err))
+            return false;
+        sink_set_format(reading->sinks[0], format->name);
+        if (format->read(reading, err))
+            return true;
+    }
+    if (may_pass_over && err->kind != ERROR_UNKNOWN_FORMAT)
         sink_warn(reading->sinks[0], AT_NOWHERE, 0, "passed over: %s", err->message);
     return may_pass_over;
 }
@@ -108,10 +108,12 @@ static bool account_for_files(const struct job *job, struct error *err)
     size_t passed_over = 0;
     const char *first = NULL;
     for (uint32_t i = 0; i < catalog->sources.count; i++) {
-        const struct catalog_source *source = &catalog->sources.items[i];
-        if (source->event_count || has_warning[i] || job->inputs->files.items[i].is_archive)
+        struct catalog_source *source = &catalog->sources.items[i];
+        if (source->event_count || job->inputs->files.items[i].is_archive)
             continue;
-        if (source->format[0] && catalog->sources.count > 1) {
+        if (has_warning[i]) {
+            source->format = "";
+        } else if (source->format[0] && catalog->sources.count > 1) {
             sink_set_source(sink, i);
             sink_warn(sink, AT_NOWHERE, 0, "the file holds no events");
         } else if (!source->format[0] && passed_over++ == 0) {
@@ -147,7 +149,10 @@ static bool check_something_was_read(const struct job *job, struct error *err)
         return fail(err, "%s%s: no interval to show; check that the program recorded any", name,
                     others);
     struct buffer cause = {0};
-    catalog_word_warning(&catalog->warnings.items[0], &cause);
+    const struct catalog_warning *first = &catalog->warnings.items[0];
+    if (job->inputs->files.count > 1 && first->source != NO_ID)
+        buffer_printf(&cause, "%s: ", path_last_part(catalog->sources.items[first->source].path));
+    catalog_word_warning(first, &cause);
     fail(err, "%s%s: no interval could be read: %s", name, others, buffer_string(&cause));
     buffer_free(&cause);
     return false;

@@ -131,6 +131,16 @@ static void no_send_is_lost_on_any_number_of_jobs(void **state)
     store_close(store);
 }
 
+static void shards_share_out_the_processes(void **state)
+{
+    write_archive("divided", 10);
+    const char *answers = "$LAYUP info --format json $t && $LAYUP stats $t";
+    struct outcome whole = run_shell("t=divided; %s", answers);
+    assert_contains(whole.out, "\"arrows\":10,");
+    run_shell("for k in 0 1 2; do $LAYUP import divided --shard $k/3 -o parts; done");
+    assert_string_equal(run_shell("t=parts; %s", answers).out, whole.out);
+}
+
 static void cut_events_are_kept_and_cut_definitions_refused(void **state)
 {
     write_archive("cut", 1);
@@ -159,6 +169,7 @@ int main(void)
 #ifdef LAYUP_HAVE_OTF2
         cmocka_unit_test(ranks_and_messages_are_the_worlds),
         cmocka_unit_test(no_send_is_lost_on_any_number_of_jobs),
+        cmocka_unit_test(shards_share_out_the_processes),
         cmocka_unit_test(cut_events_are_kept_and_cut_definitions_refused),
 #endif
     };

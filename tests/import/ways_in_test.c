@@ -29,6 +29,8 @@ static void a_folder_gives_its_traces_and_counts_the_rest(void **state)
                         "0:0 solve 0 2000000000\n1:0 wait 1000000000 4000000000\n");
     assert_contains(warnings_of(store), "killed.csv: the file is empty");
     assert_contains(warnings_of(store), "such as NOTES");
+    assert_contains(RUN_LAYUP("info", "mixed", "--format", "json").out,
+                    "\"csv+chrome\",\"files\":2,");
     store_close(store);
 }
 
@@ -55,6 +57,9 @@ static void a_folder_without_traces_is_refused(void **state)
     outcome = RUN_LAYUP("info", "empty");
     assert_int_equal(outcome.status, 1);
     assert_contains(outcome.errors, "passed over 2 files");
+
+    scratch_file("empty/perf.data", TEXT("PERFILE2\150\0\0\0\0\0\0\0"));
+    assert_contains(RUN_LAYUP("info", "empty").errors, "perf script");
 }
 
 static void align_start_begins_each_file_at_zero(void **state)

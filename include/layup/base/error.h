@@ -9,10 +9,11 @@
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 enum error_kind {
-    ERROR_FAILED,    /* the input or the system */
-    ERROR_USAGE,     /* a wrong option or argument */
-    ERROR_CANCELLED, /* a cancel flag was raised */
-    ERROR_DAMAGED,   /* a store file is not as it was written */
+    ERROR_FAILED,         /* the input or the system */
+    ERROR_UNKNOWN_FORMAT, /* as far as layup can tell, the input is no trace at all */
+    ERROR_USAGE,          /* a wrong option or argument */
+    ERROR_CANCELLED,      /* a cancel flag was raised */
+    ERROR_DAMAGED,        /* a store file is not as it was written */
 };
 
 struct error {

@@ -14,7 +14,7 @@ enum alignment {
 
 struct source {
     const char *path;
-    const char *format; /* "chrome" */
+    const char *format; /* "chrome"; "" for a file that gave only a warning */
 };
 
 struct state {

@@ -1,6 +1,6 @@
 #include "arguments.h"
 
-#include "suggest.h"
+#include "layup/base/suggest.h"
 
 #include <unistd.h>
 
@@ -126,7 +126,8 @@ static bool check_whole(const struct parser *parser, struct error *err)
     for (size_t i = 0; i < parser->given.count; i++)
         if (!(parser->command->groups & parser->given.items[i]->group))
             return refuse_option(parser->command, parser->given.items[i], err);
-    if (parser->command->needs_files && options->paths.count == 0)
+    bool can_ask = !*parser->command->name && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    if (parser->command->needs_files && options->paths.count == 0 && !can_ask)
         return fail_as(err, ERROR_USAGE, "name a trace: a file, a folder, or - for standard input");
     if (options->has_from && options->has_to && options->from >= options->to)
         return fail_as(err, ERROR_USAGE, "--from %s is not before --to %s",

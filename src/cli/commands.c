@@ -12,7 +12,8 @@ const struct command commands[] = {
         .usage = "[OPTION...] FILE...",
         .summary = "Show what every rank, thread, cpu and GPU stream of a parallel program did",
         .details = "Opens the files as one trace in the viewer, where ? lists the keys. Without a "
-                   "terminal on standard output it writes one frame, as 'layup show' does.\n"
+                   "terminal on standard output it writes one frame, as 'layup show' does. Without "
+                   "a FILE it offers the traces in this folder, and the recent ones.\n"
                    "FILE is a file, a folder, or - for standard input. Its format is known by its "
                    "content, and gzip and zstd are unpacked. A trace is read once and never "
                    "changed; its index is kept in $LAYUP_CACHE_DIR, or else $XDG_CACHE_HOME/layup.",
@@ -30,7 +31,8 @@ const struct command commands[] = {
         .name = "show",
         .usage = "[OPTION...] FILE...",
         .summary = "Write one frame of the viewer to standard output",
-        .groups = PICTURE_OPTIONS,
+        .details = "Of a .stats file it draws the first table, or the one that --table names.",
+        .groups = PICTURE_OPTIONS | OPTIONS_TABLE_CHOICE,
         .needs_files = true,
         .examples =
             {
@@ -52,7 +54,7 @@ const struct command commands[] = {
                    "begin in the window. Times are seconds.\n"
                    "Without --table it writes the six tables of a Jumpshot .stats file. The format "
                    "is text on a terminal, and stats elsewhere.",
-        .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_TABLES,
+        .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_TABLE_CHOICE | OPTIONS_TABLES,
         .needs_files = true,
         .examples =
             {

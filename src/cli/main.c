@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "console.h"
 #include "help.h"
+#include "offers.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -38,6 +39,12 @@ static bool run(const struct command *command, struct options *options, struct e
         return describe(command, options->help, err);
     if (!*command->name && !isatty(STDOUT_FILENO))
         command = command_named("show");
+    if (!*command->name && options->paths.count == 0) {
+        if (!offers_ask(options, err))
+            return false;
+        if (options->paths.count == 0)
+            return true;
+    }
     if (command->run(options, err))
         return true;
 

@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include "suggest.h"
+#include "layup/base/suggest.h"
 
 #include "layup/analysis/pivot.h"
 #include "layup/base/workers.h"
@@ -201,6 +201,7 @@ static bool set_input_format(struct options *options, const char *value, struct 
 
 static bool set_unit(struct options *options, const char *value, struct error *err)
 {
+    options->unit = value;
     return parse_unit(text_of(value), &options->reading.unit) ||
            fail_as(err, ERROR_USAGE,
                    "'%s' is not a unit; use ns, us, ms, s, min, h, or a clock rate such as 1.41GHz",
@@ -261,8 +262,8 @@ const struct option_spec option_specs[] = {
     {"hide", 0, "PATTERN", OPTIONS_SELECTION, "leave out these states: 'MPI_*,idle'",
      .set = set_hide},
 
-    {"table", 0, "SPEC", OPTIONS_TABLES, "a table, as ROWS/COLUMNS[/MEASURE]; may be repeated",
-     .set = set_table},
+    {"table", 0, "SPEC", OPTIONS_TABLE_CHOICE,
+     "a table, as ROWS/COLUMNS[/MEASURE]; may be repeated", .set = set_table},
     {"bins", 0, "N", OPTIONS_TABLES, "how many bins Time Bin has; 50 by default", .set = set_bins},
     {"digits", 0, "N", OPTIONS_TABLES,
      "decimals of a second; by default 6, or 9 where a bin is under 100 us", .set = set_digits},
@@ -301,6 +302,22 @@ const struct option_spec option_specs[] = {
 };
 
 const size_t option_spec_count = COUNT_OF(option_specs);
+
+void options_write_reading(const struct options *options, struct buffer *out)
+{
+    const char *const given[][2] = {
+        {"input-format", options->reading.format},
+        {"unit", options->unit},
+        {"columns", options->reading.columns},
+        {"align", options->alignment == ALIGN_CLOCK ? NULL : alignment_choice(options->alignment)},
+    };
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        if (given[i][1]) {
+            buffer_printf(out, " --%s ", given[i][0]);
+            buffer_add_shell_word(out, given[i][1]);
+        }
+    }
+}
 
 void options_free(struct options *options)
 {

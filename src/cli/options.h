@@ -16,6 +16,7 @@ enum option_group {
     OPTIONS_FORMAT = 1 << 6,
     OPTIONS_OUTPUT = 1 << 7,
     OPTIONS_SHARD = 1 << 8,
+    OPTIONS_TABLE_CHOICE = 1 << 9, /* --table, without the options that shape one */
 };
 
 enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
@@ -26,6 +27,7 @@ struct options {
     bool help, version;
 
     struct read_options reading;
+    const char *unit; /* as it was typed */
     enum alignment alignment;
     unsigned jobs; /* 0 if not given */
     bool refresh;  /* read the files even if the cache has them */
@@ -72,5 +74,7 @@ struct option_spec {
 extern const struct option_spec option_specs[];
 extern const size_t option_spec_count;
 
+/* Appends the options that say how the files are read, but --connected, each after a space. */
+void options_write_reading(const struct options *options, struct buffer *out);
 void options_free(struct options *options);
 #endif

@@ -3,7 +3,8 @@
 #include "console.h"
 #include "staging.h"
 
-#include "layup/render/frame.h"
+#include "layup/analysis/pivot.h"
+#include "layup/render/pane.h"
 #include "layup/tui/viewer.h"
 
 #include <sys/ioctl.h>
@@ -36,6 +37,24 @@ static enum colour_depth choose_depth(const struct options *options)
     return depth == COLOURS_NONE && options->colour == COLOUR_ALWAYS ? COLOURS_256 : depth;
 }
 
+static bool choose_table(const struct options *options, struct staged *staged, struct error *err)
+{
+    const struct trace *trace = staged->opened.trace;
+    if (options->tables.count == 0)
+        return true;
+    if (options->tables.count > 1 || !trace_has_only_tables(trace))
+        return fail_as(err, ERROR_USAGE,
+                       "show takes one --table, and only for a .stats file; try 'layup stats'");
+    struct table *table;
+    if (!pivot_compute(&staged->opened.inquiry, options->tables.items, 1, &table, err))
+        return false;
+    for (size_t i = trace->table_count; i-- > 0;)
+        if (strcmp(trace->tables[i]->title, table->title) == 0)
+            staged->scene.panes[pane_index(&tables_pane)].choice = i;
+    table_free(table);
+    return true;
+}
+
 bool show_command(const struct options *options, struct error *err)
 {
     enum colour_depth depth = choose_depth(options);
@@ -47,7 +66,8 @@ bool show_command(const struct options *options, struct error *err)
     struct results results = {0};
     struct grid grid = {0};
     struct buffer text = {0};
-    bool ok = frame_render(&staged.scene, &results, &grid, err);
+    bool ok =
+        choose_table(options, &staged, err) && frame_render(&staged.scene, &results, &grid, err);
     if (ok) {
         grid_write(&grid, depth == COLOURS_NONE, &text);
         console_warnings(staged.opened.trace);

@@ -2,12 +2,15 @@
 #include "commands.h"
 #include "console.h"
 #include "importing.h"
+#include "offers.h"
 #include "progress.h"
 #include "staging.h"
 
+#include "layup/base/file.h"
 #include "layup/tui/viewer.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct origin {
     const struct options *options;
@@ -66,6 +69,53 @@ static const char *find_pipe(const struct options *options)
     return NULL;
 }
 
+/* The paths are absolute, so that the command works in any folder. */
+static void write_arguments(const struct options *options, struct buffer *out)
+{
+    char *folder = getcwd(NULL, 0);
+    for (size_t i = 0; i < options->paths.count; i++) {
+        const char *path = options->paths.items[i];
+        bool is_relative = folder && path[0] != '/' && strcmp(path, "-") != 0;
+        char *whole = is_relative ? path_join(folder, path) : NULL;
+        buffer_add_string(out, i ? " " : "");
+        buffer_add_shell_word(out, whole ? whole : path);
+        free(whole);
+    }
+    free(folder);
+    options_write_reading(options, out);
+}
+
+static void write_identity(const struct options *options, struct buffer *out)
+{
+    for (size_t i = 0; i < options->paths.count; i++) {
+        char *real = realpath(options->paths.items[i], NULL);
+        buffer_printf(out, "%s%s", i ? "\n" : "", real ? real : options->paths.items[i]);
+        free(real);
+    }
+}
+
+static bool run_viewer(const struct options *options, const struct staged *staged,
+                       const char *notice, struct error *err)
+{
+    struct buffer arguments = {0}, identity = {0};
+    write_arguments(options, &arguments);
+    write_identity(options, &identity);
+
+    struct origin origin = {options, staged};
+    struct viewer_source source = {open_again, close_stage, &origin,
+                                   .pipe_name = find_pipe(options)};
+    source.arguments = buffer_string(&arguments);
+    source.identity = source.pipe_name ? NULL : buffer_string(&identity);
+    if (source.identity && options->paths.count == 1)
+        offers_remember(source.identity);
+    bool ok = arguments.failed || identity.failed
+                  ? fail_memory(err)
+                  : viewer_run(&staged->scene, &source, notice, err);
+    buffer_free(&arguments);
+    buffer_free(&identity);
+    return ok;
+}
+
 bool view_command(const struct options *options, struct error *err)
 {
     enum colour_depth depth = wants_colour(options, true) ? viewer_colour_depth() : COLOURS_NONE;
@@ -80,9 +130,7 @@ bool view_command(const struct options *options, struct error *err)
     if (staged.theme_problems.size)
         notice = buffer_string(&staged.theme_problems);
 
-    struct origin origin = {options, &staged};
-    struct viewer_source source = {open_again, close_stage, &origin, find_pipe(options)};
-    bool ok = viewer_run(&staged.scene, &source, notice, err);
+    bool ok = run_viewer(options, &staged, notice, err);
     staged_close(&staged);
     return ok;
 }

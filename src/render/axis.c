@@ -54,6 +54,16 @@ void draw_pointer(const struct scene *scene, struct grid *grid, int x, int y, ui
     grid_put(grid, x, y, is_in_label ? character : glyph, style);
 }
 
+static bool is_blank(const struct pen *pen, int from, int to)
+{
+    const struct grid *grid = pen->grid;
+    for (int x = from; x < MIN(to, MIN(pen->end, grid->width)) && pen->y < grid->height; x++)
+        if (grid_at(grid, x, pen->y)->character != ' ')
+            return false;
+    return true;
+}
+
+/* A tick gives way to whatever is there already. */
 void draw_ticks(const struct scene *scene, struct grid *grid, struct rect area, struct range window)
 {
     int64_t scale = MAX(imaxabs(window.from), imaxabs(window.to));
@@ -62,8 +72,11 @@ void draw_ticks(const struct scene *scene, struct grid *grid, struct rect area, 
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_FAINT));
     for (int64_t tick = -scale_down(-window.from, 1, step) * step; tick < window.to; tick += step) {
         pen.x = area.x + (int)scale_down(tick - window.from, area.width, range_length(window));
+        struct short_text label = format_moment(tick, scale, step);
+        if (!is_blank(&pen, MAX(pen.x - 1, area.x), pen.x + (int)strlen(label.text) + 2))
+            continue;
         pen_glyph(&pen, GLYPH_UPRIGHT, role_style(scene, ROLE_BORDER));
-        pen_if_room(&pen, 0, format_moment(tick, scale, step).text);
+        pen_if_room(&pen, 0, label.text);
     }
 }
 

@@ -1,4 +1,6 @@
 /* The top line: the file, the view, the window, warnings, and whether work is running. */
+#include "layup/render/title.h"
+
 #include "parts.h"
 
 #include <inttypes.h>
@@ -41,13 +43,18 @@ static void draw_window(struct pen *pen, const struct scene *scene)
 
 static void draw_counts(struct pen *pen, const struct scene *scene)
 {
-    size_t count = scene_lineup(scene)->count, visible = scene_visible_bands(scene);
+    const struct lineup *lineup = scene_lineup(scene);
+    size_t count = lineup->row_count, visible = scene_visible_bands(scene);
+    size_t all = scene->stage->trace->rows[scene->view].count;
     uint64_t intervals = scene->stage->trace->interval_count;
     char text[100];
 
-    if (visible && visible < count)
+    if (visible && visible < count && lineup->count == count)
         snprintf(text, sizeof text, "rows %zu–%zu of %s", scene->first_band + 1,
                  scene->first_band + visible, format_count(count).text);
+    else if (count < all)
+        snprintf(text, sizeof text, "%s of %s rows", format_count(count).text,
+                 format_count(all).text);
     else
         snprintf(text, sizeof text, "%s row%s", format_count(count).text, count == 1 ? "" : "s");
     if (!pen_if_room(pen, 3, text))
@@ -55,6 +62,22 @@ static void draw_counts(struct pen *pen, const struct scene *scene)
     snprintf(text, sizeof text, "%s interval%s", format_count(intervals).text,
              intervals == 1 ? "" : "s");
     pen_if_room(pen, 3, text);
+}
+
+static struct short_text count_warnings(const struct scene *scene)
+{
+    size_t count = scene->stage->trace->warning_count;
+    struct short_text words = {""};
+    if (count)
+        snprintf(words.text, sizeof words.text, "%zu warning%s ", count, count == 1 ? "" : "s");
+    return words;
+}
+
+struct rect title_warnings_area(const struct scene *scene)
+{
+    struct rect title = scene->layout.title;
+    int width = (int)strlen(count_warnings(scene).text);
+    return (struct rect){title.x + title.width - width, title.y, width, title.height};
 }
 
 static void draw_title(const struct frame *frame)
@@ -65,12 +88,8 @@ static void draw_title(const struct frame *frame)
     struct pen pen = pen_in(frame->grid, area, 0, role_style(scene, ROLE_BAR_STRONG));
     bool is_wide = area.width >= 100;
 
-    size_t warnings = scene->stage->trace->warning_count;
-    if (warnings) {
-        char text[40];
-        snprintf(text, sizeof text, "%zu warning%s ", warnings, warnings == 1 ? "" : "s");
-        put_last(&pen, text, role_style(scene, ROLE_BAR_WARNING));
-    }
+    if (scene->stage->trace->warning_count)
+        put_last(&pen, count_warnings(scene).text, role_style(scene, ROLE_BAR_WARNING));
     if (is_working(frame))
         put_last(&pen, "working… ", role_style(scene, ROLE_BAR_WARNING));
 

@@ -1,5 +1,30 @@
 #include "actions.h"
 
+#include "keymap.h"
+#include "pane_actions.h"
+#include "terminal.h"
+
+static void act_command(struct app *app, int unused)
+{
+    (void)unused;
+    command_ask(app, NULL);
+}
+
+static void act_copy(struct app *app, int unused)
+{
+    (void)unused;
+    export_copy(app);
+}
+
+static void act_toggle_mouse(struct app *app, int unused)
+{
+    (void)unused;
+    bool is_on = !terminal_has_mouse(app->terminal);
+    terminal_set_mouse(app->terminal, is_on);
+    app_say(app, ROLE_BAR, "The mouse is %s",
+            is_on ? "on" : "off, so the terminal can select text");
+}
+
 static void act_export(struct app *app, int unused)
 {
     (void)unused;
@@ -16,8 +41,15 @@ static void act_help(struct app *app, int unused)
 static void act_cancel(struct app *app, int unused)
 {
     (void)unused;
-    if (!reopen_cancel(app))
-        app->scene.focus = FOCUS_ROWS;
+    struct scene *scene = &app->scene;
+    if (reopen_cancel(app))
+        return;
+    if (scene->focus == FOCUS_PANE)
+        scene->focus = FOCUS_ROWS;
+    else if (scene->range.is_set)
+        scene->range.is_set = scene->range.is_growing = false;
+    else
+        *scene->search = 0;
 }
 
 static void act_suspend(struct app *app, int unused)
@@ -35,9 +67,13 @@ static void act_quit(struct app *app, int unused)
 static const struct action program_actions[] = {
     {"connected", "C", "Views", "Join a call's pieces", .run = act_toggle_connected},
     {"reload", "r", "Program", "Reload the trace", .run = act_reload},
-    {"export", "e", "Program", "Export window's tables", .run = act_export},
+    {"export", "e", "Program", "Save tables or a report", .run = act_export, .usage = "FILE",
+     .run_with = export_to, .complete = complete_path},
+    {"copy", "y", "Program", "Copy a report", .run = act_copy},
+    {"mouse", "M", "Program", "Mouse off or on", .run = act_toggle_mouse},
+    {"command", ":", "Program", "Type a command", .run = act_command},
     {"help", "? F1", "Program", "This help", .run = act_help},
-    {"cancel", "Esc", "Program", "Cancel; back to rows", .run = act_cancel},
+    {"cancel", "Esc", "Program", "Cancel, leave or clear", .run = act_cancel},
     {"suspend", "Ctrl-z", "Program", "Suspend", .run = act_suspend},
     {"quit", "q Ctrl-c", "Program", "Quit", .run = act_quit},
     {0},
@@ -45,7 +81,8 @@ static const struct action program_actions[] = {
 
 /* In the order of the help. */
 static const struct action *const sections[] = {
-    move_actions, find_actions, row_actions, pane_actions, look_actions, program_actions,
+    move_actions, place_actions, find_actions,    row_actions,
+    pane_actions, look_actions,  program_actions,
 };
 
 const struct action *action_at(size_t index)
@@ -73,22 +110,55 @@ const struct action *action_named(const char *name)
     return NULL;
 }
 
-const struct action *action_for_key(const char *name)
+static size_t next_in_group(const char *group, size_t from)
 {
-    for (size_t i = 0; action_at(i); i++)
-        for (struct text keys = text_of(action_at(i)->keys); keys.size;)
-            if (text_is(text_split(&keys, ' '), name))
-                return action_at(i);
-    return NULL;
+    while (action_at(from) && strcmp(action_at(from)->group, group) != 0)
+        from++;
+    return from;
+}
+
+size_t action_next_by_group(size_t index)
+{
+    const char *group = action_at(index)->group;
+    size_t next = next_in_group(group, index + 1);
+    if (action_at(next))
+        return next;
+    next = next_in_group(group, 0) + 1;
+    while (action_at(next) && next_in_group(action_at(next)->group, 0) != next)
+        next++;
+    return next;
+}
+
+static bool is_taken_by_pane(struct app *app, const struct action *action)
+{
+    static const char *const shared[] = {"hide", "isolate", "sort", "open"};
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        if (strcmp(action->name, shared[i]) == 0)
+            return pane_takes(app, action->name);
+    return false;
+}
+
+void action_run(struct app *app, const struct action *action, const char *words)
+{
+    if (*words && action->run_with)
+        action->run_with(app, words);
+    else if (*words)
+        app_say(app, ROLE_BAR_ERROR, "Nothing may follow '%s'", action->name);
+    else if (!action->run)
+        command_ask(app, action);
+    else if (!is_taken_by_pane(app, action))
+        action->run(app, action->argument);
 }
 
 void actions_take_key(struct app *app, const struct key *key)
 {
-    if (key->type != PRESSED_KEY)
+    if (key->type != PRESSED_KEY) {
+        mouse_take(app, key);
         return;
-    const struct action *action = action_for_key(key->name);
+    }
+    const struct action *action = keymap_action(key->name);
     if (action)
-        action->run(app, action->argument);
+        action_run(app, action, keymap_words(key->name));
     else
         app_say(app, ROLE_BAR, "%s does nothing here; ? lists the keys", key->name);
 }

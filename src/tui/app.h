@@ -5,7 +5,8 @@
 #include "keyboard.h"
 #include "layup/render/frame.h"
 #include "layup/tui/viewer.h"
-#include "places.h"
+#include "bookmarks.h"
+#include "mouse.h"
 #include "prompt.h"
 #include "work.h"
 
@@ -33,6 +34,8 @@ struct app {
     struct prompt prompt;
     struct prompt_history prompt_history;
     struct places places;
+    struct bookmarks marks;
+    struct grip grip;
     int help_scroll;
 
     /* What a group of actions keeps. Each is NULL until its user makes it; see app_at_exit(). */
@@ -71,6 +74,8 @@ void reopen_describe(const struct app *app, struct pen *pen); /* only while `reo
 void footer_draw(const struct app *app, struct grid *grid);
 extern const struct overlay help_overlay;
 void export_ask(struct app *app);
+void export_to(struct app *app, const char *typed_path);
+void export_copy(struct app *app);
 
 /* Starts the jobs that the scene needs, and cancels those that it no longer does. */
 void jobs_update(struct app *app);

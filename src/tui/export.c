@@ -1,18 +1,64 @@
-/* Saves the window's six tables, or a file's own, as `layup stats --format stats` writes them. */
+/* Saves or copies what the scene shows. A new kind of file is a function and a line in `endings`.
+ */
 #include "app.h"
 #include "layup/analysis/pivot.h"
 #include "layup/analysis/table_writer.h"
 #include "layup/base/file.h"
+#include "report.h"
+#include "terminal.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
+typedef bool export_writer(const struct share_request *request, struct buffer *out,
+                           struct error *err);
+
 struct export_work {
     struct work work;
-    struct scene scene;
+    struct share_request request;
+    export_writer *write;
+    struct buffer text;
     bool may_replace;
-    char path[PROMPT_LIMIT];
+    char path[PROMPT_LIMIT]; /* "" for the clipboard */
 };
+
+/* The six tables, or a file's own, as `layup stats --format stats` writes them. */
+static bool write_stats(const struct share_request *request, struct buffer *out, struct error *err)
+{
+    struct inquiry inquiry = scene_inquiry(&request->scene, request->cancel);
+    const struct stage *stage = request->scene.stage;
+    size_t count = stage->stored ? stage->trace->table_count : STANDARD_TABLE_COUNT;
+    struct table **tables = allocate(count, sizeof *tables);
+    if (!tables)
+        return fail_memory(err);
+    bool ok = stage->stored ? pivot_copy_stored(&inquiry, tables, err)
+                            : pivot_compute(&inquiry, standard_tables, count, tables, err);
+    if (ok) {
+        tables_write(tables, count, inquiry.selection.window, TABLE_STATS, out);
+        for (size_t i = 0; i < count; i++)
+            table_free(tables[i]);
+    }
+    free(tables);
+    return ok;
+}
+
+/* The first also serves any other name. */
+static const struct {
+    const char *ending;
+    export_writer *write;
+} endings[] = {
+    {".stats", write_stats},
+    {".txt", report_write_text},
+    {".md", report_write_markdown},
+};
+
+static export_writer *writer_for(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends(text_of(path), endings[i].ending))
+            return endings[i].write;
+    return endings[0].write;
+}
 
 static bool exists(const char *path)
 {
@@ -32,55 +78,57 @@ static bool is_a_source(const struct trace *trace, const char *path)
     return false;
 }
 
-static bool save(const struct export_work *self, const struct buffer *text, struct error *err)
-{
-    if (text->failed)
-        return fail_memory(err);
-    if (!self->may_replace && exists(self->path))
-        return fail(err, "%s has appeared meanwhile, and was left as it is", self->path);
-    return file_save(self->path, buffer_text(text), err);
-}
-
 static bool run_export(struct work *work, struct error *err)
 {
-    const struct export_work *self = (struct export_work *)work;
-    struct inquiry inquiry = scene_inquiry(&self->scene, &work->cancel);
-    const struct stage *stage = self->scene.stage;
-    size_t count = stage->stored ? stage->trace->table_count : STANDARD_TABLE_COUNT;
-    struct table **tables = allocate(count, sizeof *tables);
-    if (!tables)
+    struct export_work *self = (struct export_work *)work;
+    if (!self->write(&self->request, &self->text, err))
+        return false;
+    if (self->text.failed)
         return fail_memory(err);
-    bool ok = stage->stored ? pivot_copy_stored(&inquiry, tables, err)
-                            : pivot_compute(&inquiry, standard_tables, count, tables, err);
-
-    struct buffer text = {0};
-    if (ok) {
-        tables_write(tables, count, self->scene.window, TABLE_STATS, &text);
-        for (size_t i = 0; i < count; i++)
-            table_free(tables[i]);
-        ok = save(self, &text, err);
-    }
-    free(tables);
-    buffer_free(&text);
-    return ok;
+    if (!*self->path)
+        return true;
+    if (!self->may_replace && exists(self->path))
+        return fail(err, "%s has appeared meanwhile, and was left as it is", self->path);
+    return file_save(self->path, buffer_text(&self->text), err);
 }
 
-static void finish_export(struct app *app, struct work *work)
+static void finish_save(struct app *app, const struct export_work *self)
 {
-    struct export_work *self = (struct export_work *)work;
-    struct range window = self->scene.window;
+    const struct work *work = &self->work;
     if (work->has_succeeded && work->stage->stored) {
         app_say(app, ROLE_BAR, "Saved %s", self->path);
     } else if (work->has_succeeded) {
-        app_say(app, ROLE_BAR, "Saved %s (--from %s --to %s%s)", self->path,
-                format_time_exactly(window.from).text, format_time_exactly(window.to).text,
-                work->stage->is_connected ? " --connected" : "");
+        struct buffer options = {0};
+        report_write_selection(&self->request.scene, false, &options);
+        app_say(app, ROLE_BAR, "Saved %s (%s)", self->path, buffer_string(&options));
+        buffer_free(&options);
     } else if (app->is_quitting) {
         *app->failure = work->failure;
         app->has_failed = true;
     } else {
         app_say(app, ROLE_BAR_ERROR, "Not saved: %s", work->failure.message);
     }
+}
+
+static void finish_copy(struct app *app, const struct export_work *self)
+{
+    if (!self->work.has_succeeded)
+        app_say(app, ROLE_BAR_ERROR, "Not copied: %s", self->work.failure.message);
+    else if (terminal_copy(app->terminal, buffer_string(&self->text)))
+        app_say(app, ROLE_BAR,
+                "Report sent to the terminal's clipboard; if it is not there, :export x.txt");
+    else
+        app_say(app, ROLE_BAR_ERROR, "Not copied; :export x.txt saves the same");
+}
+
+static void finish_export(struct app *app, struct work *work)
+{
+    struct export_work *self = (struct export_work *)work;
+    if (*self->path)
+        finish_save(app, self);
+    else if (app->terminal)
+        finish_copy(app, self);
+    buffer_free(&self->text);
     free(self);
 }
 
@@ -88,17 +136,23 @@ static void start_export(struct app *app, const char *path, bool may_replace)
 {
     struct export_work *self = allocate(1, sizeof *self);
     if (!self) {
-        app_say(app, ROLE_BAR_ERROR, "Not saved: out of memory");
+        app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;
     }
     self->work.run = run_export;
     self->work.finish = finish_export;
-    self->work.outlasts_quit = true;
-    self->scene = app->scene;
+    self->work.outlasts_quit = *path != 0;
+    self->request = (struct share_request){app->scene, app->source->arguments, &self->work.cancel};
+    self->write = *path ? writer_for(path) : report_write_text;
     self->may_replace = may_replace;
     snprintf(self->path, sizeof self->path, "%s", path);
-    app_say(app, ROLE_BAR_WARNING, "Saving %s…", path);
+    app_say(app, ROLE_BAR_WARNING, "%s%s…", *path ? "Saving " : "Writing the report", path);
     work_start(app, &self->work);
+}
+
+void export_copy(struct app *app)
+{
+    start_export(app, "", false);
 }
 
 static void replace_file(struct app *app, const char *path)
@@ -108,15 +162,11 @@ static void replace_file(struct app *app, const char *path)
 
 static void ask_for_path(struct app *app, const char *suggestion);
 
-static void take_path(struct app *app, const char *typed)
+void export_to(struct app *app, const char *typed_path)
 {
     char path[PROMPT_LIMIT];
-    const char *home = getenv("HOME");
-    bool is_in_home = home && text_starts(text_of(typed), "~/");
-    int size = snprintf(path, sizeof path, "%s%s", is_in_home ? home : "", typed + is_in_home);
-
-    if (size == 0 || size >= PROMPT_LIMIT)
-        app_say(app, ROLE_BAR_ERROR, "Not saved: the name is %s", size ? "too long" : "empty");
+    if (!path_expand(text_of(typed_path), path, sizeof path) || !*path)
+        app_say(app, ROLE_BAR_ERROR, "Not saved: the name is %s", *path ? "too long" : "empty");
     else if (is_a_source(app->scene.stage->trace, path))
         app_say(app, ROLE_BAR_ERROR, "Not saved: %s is the trace itself", path);
     else if (exists(path))
@@ -127,7 +177,10 @@ static void take_path(struct app *app, const char *typed)
 
 static void ask_for_path(struct app *app, const char *suggestion)
 {
-    prompt_open(app, "Export to:", suggestion, take_path);
+    prompt_open(app, "Export to:", suggestion, export_to);
+    app->prompt.complete = complete_path;
+    snprintf(app->prompt.note, sizeof app->prompt.note,
+             ".stats for tables, .txt or .md for a report");
 }
 
 /* Offers the trace's name with a new ending, and with a number where that is taken. */

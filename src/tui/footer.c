@@ -1,5 +1,5 @@
 /* The bottom line: what just happened, or else the keys that matter most now. */
-#include "actions.h"
+#include "keymap.h"
 #include "layup/render/pane.h"
 
 #include <stdio.h>
@@ -9,51 +9,101 @@ struct hint {
     const char *label;
 };
 
+/* The most useful first, as a narrow screen drops the last. Each list ends without an action. */
 static const struct hint hints_for_rows[] = {
-    {"zoom-in", "zoom-out", "zoom"}, {"pan-left", "pan-right", "pan"}, {"next-view", NULL, "view"},
-    {"focus", NULL, "pane"},         {"next-table", NULL, "tables"},   {"export", NULL, "export"},
-    {"chart", NULL, "chart"},        {"fit", "fit-run", "fit"},        {"left", "right", "cursor"},
-    {"down", "up", "row"},
+    {"zoom-in", "zoom-out", "zoom"}, {"pan-left", "pan-right", "pan"},
+    {"next-view", NULL, "view"},     {"focus", NULL, "pane"},
+    {"search", NULL, "search"},      {"open", NULL, "open"},
+    {"range", NULL, "range"},        {"fit", "fit-run", "fit"},
+    {"sort", NULL, "sort"},          {"hide", NULL, "hide"},
+    {"back", NULL, "back"},          {"next-table", NULL, "tables"},
+    {"export", NULL, "export"},      {"copy", NULL, "copy"},
+    {"command", NULL, "command"},    {0},
+};
+
+static const struct hint hints_for_growing_range[] = {
+    {"left", "right", "stretch"},
+    {"range", NULL, "end the range"},
+    {"cancel", NULL, "clear"},
+    {"fit", NULL, "fit"},
+    {"pan-left", "pan-right", "pan"},
+    {"zoom-in", "zoom-out", "zoom"},
+    {0},
+};
+
+static const struct hint hints_for_range[] = {
+    {"fit", NULL, "fit the range"},   {"cancel", NULL, "clear"}, {"copy", NULL, "copy"},
+    {"export", NULL, "export"},       {"focus", NULL, "pane"},   {"zoom-in", "zoom-out", "zoom"},
+    {"pan-left", "pan-right", "pan"}, {"back", NULL, "back"},    {0},
 };
 
 static const struct hint hints_for_pane[] = {
-    {"focus", NULL, "rows"},           {"down", "up", "move"},
-    {"left", "right", "columns"},      {"next-table", NULL, "next table"},
-    {"enlarge-pane", NULL, "enlarge"}, {"export", NULL, "export"},
-    {"zoom-in", "zoom-out", "zoom"},   {"pan-left", "pan-right", "pan"},
+    {"focus", NULL, "rows"},
+    {"down", "up", "move"},
+    {"open", NULL, "go there"},
+    {"hide", NULL, "hide"},
+    {"sort", NULL, "sort"},
+    {"next-table", NULL, "next table"},
+    {"enlarge-pane", NULL, "enlarge"},
+    {"left", "right", "columns"},
+    {"export", NULL, "export"},
+    {"zoom-in", "zoom-out", "zoom"},
+    {"pan-left", "pan-right", "pan"},
+    {0},
 };
 
-/* A file of tables has no rows to go back to, so it leaves out the first. */
+/* A file of tables has no rows to go back to, so it leaves out the first two. */
 static const struct hint hints_for_tables[] = {
-    {"focus", NULL, "rows"},          {"next-table", NULL, "table"},
-    {"chart", NULL, "chart/numbers"}, {"switch-column", NULL, "column off/on"},
-    {"export", NULL, "export"},       {"left", "right", "across"},
-    {"down", "up", "down"},           {"all-columns", NULL, "all on"},
+    {"focus", NULL, "rows"},
+    {"open", NULL, "go there"},
+    {"next-table", NULL, "table"},
+    {"chart", NULL, "chart/numbers"},
+    {"switch-column", NULL, "column off/on"},
+    {"sort", NULL, "sort"},
+    {"export", NULL, "export"},
+    {"left", "right", "across"},
+    {"down", "up", "down"},
+    {"all-columns", NULL, "all on"},
+    {0},
 };
 
-static const struct hint lasting_hints[] = {{"help", NULL, "help"}, {"quit", NULL, "quit"}};
+static const struct hint lasting_hints[] = {{"help", NULL, "help"}, {"quit", NULL, "quit"}, {0}};
 enum { LASTING_HINTS_WIDTH = 16 };
 
-static struct text first_key(const char *action_name)
+static const struct hint *hints_for(const struct scene *scene)
 {
-    struct text keys = text_of(action_name ? action_named(action_name)->keys : "");
-    return text_split(&keys, ' ');
+    if (scene->focus == FOCUS_PANE && pane_at(scene->pane) == &tables_pane)
+        return hints_for_tables + (scene->stage->stored ? 2 : 0);
+    if (scene->focus == FOCUS_PANE)
+        return hints_for_pane;
+    if (scene->range.is_set)
+        return scene->range.is_growing ? hints_for_growing_range : hints_for_range;
+    return hints_for_rows;
 }
 
-static void draw_hints(struct pen *pen, const struct theme *theme, const struct hint *hints,
-                       size_t count)
+static struct short_text first_key(const char *action_name)
 {
-    for (size_t i = 0; i < count; i++) {
-        struct text key = first_key(hints[i].action), partner = first_key(hints[i].partner);
-        char keys[80];
-        int size = snprintf(keys, sizeof keys, " %.*s%s%.*s ", TEXT_ARGS(key),
-                            partner.size ? "/" : "", TEXT_ARGS(partner));
-        if (size + (int)strlen(hints[i].label) + 1 > pen_room(pen))
-            return;
+    const struct action *action = action_name ? action_named(action_name) : NULL;
+    const char *keys = action ? keymap_keys(action) : "";
+    struct short_text key;
+    snprintf(key.text, sizeof key.text, "%.*s", (int)strcspn(keys, " "), keys);
+    return key;
+}
+
+/* An action that has no key has no hint. */
+static void draw_hints(struct pen *pen, const struct theme *theme, const struct hint *hints)
+{
+    for (const struct hint *hint = hints; hint->action; hint++) {
+        struct short_text key = first_key(hint->action), partner = first_key(hint->partner);
+        char keys[100];
+        int size = snprintf(keys, sizeof keys, " %s%s%s ", key.text, *partner.text ? "/" : "",
+                            partner.text);
+        if (!*key.text || size + (int)strlen(hint->label) + 1 > pen_room(pen))
+            continue;
         pen->style = theme->roles[ROLE_BAR_STRONG];
         pen_text(pen, keys);
         pen->style = theme->roles[ROLE_BAR_FAINT];
-        pen_printf(pen, "%s ", hints[i].label);
+        pen_printf(pen, "%s ", hint->label);
     }
 }
 
@@ -74,13 +124,7 @@ void footer_draw(const struct app *app, struct grid *grid)
         return;
     }
     pen.end -= LASTING_HINTS_WIDTH;
-    size_t skipped = app->scene.stage->stored != NULL;
-    if (app->scene.focus == FOCUS_PANE && pane_at(app->scene.pane) == &tables_pane)
-        draw_hints(&pen, theme, hints_for_tables + skipped, COUNT_OF(hints_for_tables) - skipped);
-    else if (app->scene.focus == FOCUS_PANE)
-        draw_hints(&pen, theme, hints_for_pane, COUNT_OF(hints_for_pane));
-    else
-        draw_hints(&pen, theme, hints_for_rows, COUNT_OF(hints_for_rows));
+    draw_hints(&pen, theme, hints_for(&app->scene));
     pen.end += LASTING_HINTS_WIDTH;
-    draw_hints(&pen, theme, lasting_hints, COUNT_OF(lasting_hints));
+    draw_hints(&pen, theme, lasting_hints);
 }

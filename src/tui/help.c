@@ -1,91 +1,134 @@
 /* The list of keys, made from the table of actions. */
-#include "actions.h"
+#include "keymap.h"
 
-enum { KEYS_WIDTH = 14, COLUMN_WIDTH = 38, COLUMN_LIMIT = 3, MARGIN = 2 };
+#include <stdio.h>
 
-struct help_line {
-    const char *heading;         /* or NULL */
-    const struct action *action; /* or NULL */
-    int column, line;
+enum { KEYS_WIDTH = 12, COLUMN_WIDTH = 39, COLUMN_LIMIT = 5, MARGIN = 1 };
+
+/* The help is written on a long sheet, of which `body` shows a part. */
+struct sheet {
+    struct grid *grid;
+    const struct theme *theme;
+    struct rect body;
+    int scroll, columns;
+    int heights[COLUMN_LIMIT];
+    int column; /* being written */
 };
 
-static bool starts_group(size_t index)
+static struct pen next_line(struct sheet *sheet, enum role role)
 {
-    return index == 0 || strcmp(action_at(index)->group, action_at(index - 1)->group) != 0;
+    struct rect column = sheet->body;
+    column.x += sheet->column * COLUMN_WIDTH;
+    column.width = MIN(column.width, COLUMN_WIDTH - 1);
+    int line = sheet->heights[sheet->column]++ - sheet->scroll;
+    return pen_in(sheet->grid, column, line, sheet->theme->roles[role]);
 }
 
-/* Fills columns with whole groups. `lines` has room for two for each action. Gives the height. */
-static int arrange(int column_count, struct help_line *lines, size_t *count)
+static void write_heading(struct sheet *sheet, const char *group)
 {
-    int column = 0, line = 0, height = 0;
-    *count = 0;
-    for (size_t i = 0; action_at(i); i++) {
-        if (starts_group(i)) {
-            if (i * (size_t)column_count >= action_count() * (size_t)(column + 1)) {
-                column++;
-                line = 0;
-            }
-            line += line > 0;
-            lines[(*count)++] = (struct help_line){action_at(i)->group, NULL, column, line++};
+    for (int i = sheet->column = 0; i < sheet->columns; i++)
+        if (sheet->heights[i] < sheet->heights[sheet->column])
+            sheet->column = i;
+    sheet->heights[sheet->column] += sheet->heights[sheet->column] > 0;
+    struct pen pen = next_line(sheet, ROLE_BAR_WARNING);
+    pen_text(&pen, group);
+}
+
+static void write_entry(struct sheet *sheet, const char *keys, const char *help)
+{
+    struct pen pen = next_line(sheet, ROLE_BAR_STRONG);
+    int left = pen.x, used = MAX(text_columns(text_of(keys)) + 1, KEYS_WIDTH);
+    pen_text(&pen, keys);
+    pen.style = sheet->theme->roles[ROLE_BAR];
+    for (struct text rest = text_of(help); rest.size;) {
+        struct text word = text_split(&rest, ' ');
+        if (used + text_columns(word) >= COLUMN_WIDTH) {
+            pen = next_line(sheet, ROLE_BAR);
+            used = KEYS_WIDTH;
         }
-        lines[(*count)++] = (struct help_line){NULL, action_at(i), column, line++};
-        height = MAX(height, line);
+        pen.x = left + used;
+        pen_printf(&pen, "%.*s", TEXT_ARGS(word));
+        used += text_columns(word) + 1;
     }
-    return height;
 }
 
-static void draw_line(struct pen *pen, const struct theme *theme, const struct help_line *line)
+/* Gives the sheet's height. */
+static int write_sheet(struct sheet sheet)
 {
-    if (line->heading) {
-        pen->style = theme->roles[ROLE_BAR_WARNING];
-        pen_text(pen, line->heading);
-        return;
+    static const char *const gestures[][2] = {
+        {"wheel", "Zoom; scroll on labels and panes"},
+        {"drag", "Pan; on the axis, select a range"},
+        {"click", "Choose a place, tab or heading"},
+    };
+    const char *group = "";
+    for (size_t i = 0; action_at(i); i = action_next_by_group(i)) {
+        const struct action *action = action_at(i);
+        if (strcmp(group, action->group) != 0)
+            write_heading(&sheet, group = action->group);
+        char command[80];
+        snprintf(command, sizeof command, ":%s", action->name);
+        const char *keys = keymap_keys(action);
+        write_entry(&sheet, *keys ? keys : command, action->help);
     }
-    pen->style = theme->roles[ROLE_BAR_STRONG];
-    pen_field(pen, line->action->keys, KEYS_WIDTH, TO_LEFT);
-    pen->style = theme->roles[ROLE_BAR];
-    pen_text(pen, line->action->help);
+    write_heading(&sheet, "Mouse");
+    for (size_t i = 0; i < COUNT_OF(gestures); i++)
+        write_entry(&sheet, gestures[i][0], gestures[i][1]);
+
+    int height = 0;
+    for (int i = 0; i < sheet.columns; i++)
+        height = MAX(height, sheet.heights[i]);
+    return height;
 }
 
 static void draw_help(struct app *app, struct grid *grid)
 {
     const struct theme *theme = app->scene.stage->theme;
-    struct help_line *lines = allocate(2 * action_count(), sizeof *lines);
-    if (!lines)
-        return;
-    size_t count;
-    int columns = CLAMP((grid->width - 2 * MARGIN) / COLUMN_WIDTH, 1, COLUMN_LIMIT);
-    int height = arrange(columns, lines, &count);
-    while (columns > 1 && lines[count - 1].column + 1 < columns)
-        height = arrange(--columns, lines, &count);
+    struct sheet sheet = {.grid = grid, .theme = theme};
+    sheet.columns = CLAMP((grid->width - 2 * MARGIN) / COLUMN_WIDTH, 1, COLUMN_LIMIT);
+    int height = write_sheet(sheet); /* only measures, as the body has no room yet */
 
-    struct rect box = {.width = MIN(columns * COLUMN_WIDTH + 2 * MARGIN, grid->width),
+    struct rect box = {.width = MIN(sheet.columns * COLUMN_WIDTH + 2 * MARGIN, grid->width),
                        .height = MIN(height + 3, grid->height)};
     box.x = (grid->width - box.width) / 2;
     box.y = (grid->height - box.height) / 2;
     grid_fill(grid, box, ' ', theme->roles[ROLE_BAR]);
-    struct rect body = {box.x + MARGIN, box.y + 1, box.width - MARGIN, box.height - 3};
-    app->help_scroll = CLAMP(app->help_scroll, 0, height - body.height);
+    int top = box.height < grid->height;
+    sheet.body =
+        (struct rect){box.x + MARGIN, box.y + top, box.width - MARGIN, box.height - top - 2};
+    sheet.scroll = app->help_scroll = CLAMP(app->help_scroll, 0, height - sheet.body.height);
+    write_sheet(sheet);
 
-    for (size_t i = 0; i < count; i++) {
-        struct pen pen = pen_in(grid, body, lines[i].line - app->help_scroll, PLAIN_STYLE);
-        pen.x += lines[i].column * COLUMN_WIDTH;
-        draw_line(&pen, theme, &lines[i]);
-    }
     struct pen pen = pen_in(grid, box, box.height - 1, theme->roles[ROLE_BAR_FAINT]);
     pen.x += MARGIN;
-    pen_text(&pen, height > body.height ? "j/k scroll; any other key closes" : "Any key closes");
-    free(lines);
+    if (height > sheet.body.height)
+        pen_printf(&pen, "Lines %d–%d of %d. Up, Down and Space scroll; any other key closes",
+                   sheet.scroll + 1, sheet.scroll + sheet.body.height, height);
+    else
+        pen_text(&pen, "Any key closes");
+}
+
+static int lines_scrolled(const struct app *app, const struct key *key)
+{
+    const struct action *action = keymap_action(key->name);
+    int page = MAX(app->scene.height - 3, 1);
+    if (key->type == MOUSE_PRESS && (key->button == WHEEL_UP || key->button == WHEEL_DOWN))
+        return key->button == WHEEL_UP ? -WHEEL_LINES : WHEEL_LINES;
+    if (key_is(key, "Space"))
+        return page;
+    if (action == action_named("up") || action == action_named("down"))
+        return action->argument;
+    if (action == action_named("page-up") || action == action_named("page-down"))
+        return action->argument * page;
+    if (action == action_named("first-row") || action == action_named("last-row"))
+        return action->argument * GRID_SIDE_LIMIT;
+    return 0;
 }
 
 static void take_help_key(struct app *app, const struct key *key)
 {
-    const struct action *action = action_for_key(key->name);
-    if (action && (action == action_named("up") || action == action_named("down")))
-        app->help_scroll = MAX(app->help_scroll + action->argument, 0);
-    else if (action && (action == action_named("page-up") || action == action_named("page-down")))
-        app->help_scroll += action->argument * (app->scene.height / 2);
-    else if (key->type == PRESSED_KEY)
+    int lines = lines_scrolled(app, key);
+    app->help_scroll = CLAMP(app->help_scroll + lines, 0, GRID_SIDE_LIMIT);
+    if (!lines && (key->type == PRESSED_KEY || key->type == MOUSE_PRESS))
         app->overlay = NULL;
 }
 

@@ -32,8 +32,14 @@ static void act_fit_selection(struct app *app, int unused)
     (void)unused;
     if (!require_timeline(app))
         return;
+    app_remember_place(app);
     struct pick pick;
     struct error err;
+    if (app->scene.range.is_set) {
+        range_select(&app->scene, scene_focus_range(&app->scene));
+        scene_fit(&app->scene, scene_focus_range(&app->scene));
+        return;
+    }
     if (!scene_pick(&app->scene, NULL, &pick, &err))
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
     else if (pick.is_found)
@@ -45,8 +51,10 @@ static void act_fit_selection(struct app *app, int unused)
 static void act_fit_run(struct app *app, int unused)
 {
     (void)unused;
-    if (require_timeline(app))
-        app->scene.window = scene_whole_run(&app->scene);
+    if (!require_timeline(app))
+        return;
+    app_remember_place(app);
+    app->scene.window = scene_whole_run(&app->scene);
 }
 
 static void move_down(struct app *app, int64_t lines)
@@ -76,6 +84,8 @@ static void act_page(struct app *app, int direction)
 
 static void act_row_end(struct app *app, int direction)
 {
+    if (app->scene.focus == FOCUS_ROWS)
+        app_remember_place(app);
     move_down(app, direction * all_the_way);
 }
 
@@ -89,10 +99,12 @@ static void act_step_sideways(struct app *app, int direction)
 
 static void act_time_end(struct app *app, int direction)
 {
-    if (app->scene.focus == FOCUS_PANE)
+    if (app->scene.focus == FOCUS_PANE) {
         pane_move(&app->scene, &app->results, 0, direction * all_the_way);
-    else
-        scene_go_to_time(&app->scene, direction < 0 ? 0 : scene_whole_run(&app->scene).to - 1);
+        return;
+    }
+    app_remember_place(app);
+    scene_go_to_time(&app->scene, direction < 0 ? 0 : scene_whole_run(&app->scene).to - 1);
 }
 
 static void act_change_view(struct app *app, int direction)
@@ -107,7 +119,7 @@ const struct action move_actions[] = {
     {"zoom-out", "s -", "Time", "Zoom out", .run = act_zoom, .argument = -1},
     {"pan-left", "a", "Time", "Pan to earlier", .run = act_pan, .argument = -1},
     {"pan-right", "d", "Time", "Pan to later", .run = act_pan, .argument = 1},
-    {"fit", "f", "Time", "Fit the interval", .run = act_fit_selection},
+    {"fit", "f", "Time", "Fit the range or interval", .run = act_fit_selection},
     {"fit-run", "F", "Time", "Fit the whole run", .run = act_fit_run},
     {"start", "0 Home", "Time", "Go to the start", .run = act_time_end, .argument = -1},
     {"end", "$ End", "Time", "Go to the end", .run = act_time_end, .argument = 1},

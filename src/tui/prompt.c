@@ -86,9 +86,9 @@ static size_t caret_after(const struct prompt *prompt, const struct key *key)
         return step_back(text, prompt->caret);
     if (key_is(key, "Right") || key_is(key, "Ctrl-f"))
         return step_on(text, prompt->caret);
-    if (key_is(key, "Ctrl-Left") || key_is(key, "Alt-b"))
+    if (key_is(key, "Ctrl-Left"))
         return word_back(text, prompt->caret);
-    if (key_is(key, "Ctrl-Right") || key_is(key, "Alt-f"))
+    if (key_is(key, "Ctrl-Right"))
         return word_on(text, prompt->caret);
     if (key_is(key, "Home") || key_is(key, "Ctrl-a"))
         return 0;
@@ -105,10 +105,8 @@ static void edit(struct prompt *prompt, const struct key *key)
         cut(prompt, step_back(text, caret), caret);
     else if (key_is(key, "Delete") || key_is(key, "Ctrl-d"))
         cut(prompt, caret, step_on(text, caret));
-    else if (key_is(key, "Ctrl-w") || key_is(key, "Alt-Backspace"))
+    else if (key_is(key, "Ctrl-w"))
         kill_text(prompt, word_back(text, caret), caret);
-    else if (key_is(key, "Alt-d"))
-        kill_text(prompt, caret, word_on(text, caret));
     else if (key_is(key, "Ctrl-u"))
         kill_text(prompt, 0, caret);
     else if (key_is(key, "Ctrl-k"))

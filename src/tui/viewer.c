@@ -2,6 +2,8 @@
 #include "layup/tui/viewer.h"
 
 #include "actions.h"
+#include "layup/render/annotations.h"
+#include "look_actions.h"
 #include "signals.h"
 #include "terminal.h"
 #include "terminfo.h"
@@ -10,15 +12,18 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 
 /* How long a frame waits for its results before it is drawn without them. */
 enum { PATIENCE_MS = 12, NS_PER_MS = 1000000 };
+enum { BUSY_RETRY_MS = 20 }; /* nothing signals that a terminal has sent all */
 
 struct loop {
     struct app app;
     struct keyboard *keyboard;
     struct grid grid;
     int64_t due; /* when the next frame must be drawn; 0 if none is needed */
+    bool is_terminal_busy;
     int fatal_signal;
 };
 
@@ -61,7 +66,8 @@ void app_suspend(struct app *app)
 
 static void take_key(struct app *app, const struct key *key)
 {
-    buffer_clear(&app->status);
+    if (key->type != MOUSE_RELEASE) /* or it would take away what the press had to say */
+        buffer_clear(&app->status);
     if (app->overlay && !key_is(key, "Ctrl-z"))
         app->overlay->take_key(app, key);
     else
@@ -93,6 +99,8 @@ static int wait_limit(const struct loop *loop)
         return limit;
     int64_t left = loop->due - monotonic_ns();
     int until_frame = left > 0 ? (int)(left / NS_PER_MS) + 1 : 0;
+    if (loop->is_terminal_busy)
+        until_frame = BUSY_RETRY_MS;
     return limit < 0 ? until_frame : MIN(limit, until_frame);
 }
 
@@ -118,6 +126,18 @@ static void take_events(struct loop *loop)
     }
 }
 
+static void draw_annotations(const struct app *app, struct grid *grid)
+{
+    struct flag *flags = allocate(app->marks.list.count, sizeof *flags);
+    size_t count = flags ? app->marks.list.count : 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct bookmark *mark = &app->marks.list.items[i];
+        flags[i] = (struct flag){mark->place.cursor_time, mark->name};
+    }
+    annotations_draw(&app->scene, &app->results, flags, count, grid);
+    free(flags);
+}
+
 static bool draw(struct loop *loop, struct error *err)
 {
     struct app *app = &loop->app;
@@ -125,6 +145,7 @@ static bool draw(struct loop *loop, struct error *err)
     if (!grid_reset(&loop->grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
         return false;
     frame_draw(scene, &app->results, &loop->grid);
+    draw_annotations(app, &loop->grid);
     footer_draw(app, &loop->grid);
     if (app->overlay)
         app->overlay->draw(app, &loop->grid);
@@ -134,16 +155,32 @@ static bool draw(struct loop *loop, struct error *err)
     return true;
 }
 
+/* A frame that is drawn while keys wait or the last one is still on its way is stale before it
+ * shows, and over a slow link such frames pile up. */
+static bool is_terminal_busy(const struct app *app)
+{
+    struct pollfd terminal = {terminal_descriptor(app->terminal), POLLIN | POLLOUT, 0};
+    int unsent = 0;
+    if (poll(&terminal, 1, 0) >= 0 && terminal.revents != POLLOUT)
+        return true;
+    return ioctl(terminal.fd, TIOCOUTQ, &unsent) == 0 && unsent > 0;
+}
+
 static bool run_loop(struct loop *loop, struct error *err)
 {
     struct app *app = &loop->app;
+    struct error problem;
+    if (!bookmarks_open(&app->marks, app->source->identity, &problem))
+        app_say(app, ROLE_BAR_WARNING, "%s", problem.message);
+    app_apply_settings(app);
     measure(app);
     while (!app->is_quitting) {
         jobs_update(app);
         if (app->needs_drawing && !loop->due)
             loop->due = monotonic_ns() + (int64_t)PATIENCE_MS * NS_PER_MS;
-        if (loop->due && (!jobs_are_running(app) || monotonic_ns() >= loop->due) &&
-            !draw(loop, err))
+        bool is_due = loop->due && (!jobs_are_running(app) || monotonic_ns() >= loop->due);
+        loop->is_terminal_busy = is_due && is_terminal_busy(app);
+        if (is_due && !loop->is_terminal_busy && !draw(loop, err))
             return false;
         take_events(loop);
     }
@@ -171,6 +208,7 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source, c
     ok = app->terminal && run_loop(&loop, err);
 
     terminal_close(app->terminal);
+    app->terminal = NULL;
     work_end_all(app, loop.fatal_signal != 0);
     signals_release();
     keyboard_free(loop.keyboard);
@@ -180,6 +218,7 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source, c
         source->close(app->scene.stage);
     for (size_t i = 0; i < RELEASE_LIMIT && app->releases[i]; i++)
         app->releases[i](app);
+    bookmarks_free(&app->marks);
     prompt_history_free(&app->prompt_history);
     buffer_free(&app->status);
     if (loop.fatal_signal)

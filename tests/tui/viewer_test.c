@@ -1,6 +1,6 @@
 /* The viewer as its user meets it, through a pseudo-terminal. */
 #include "support/pty_screen.h"
-#include "tui/actions.h"
+#include "tui/keymap.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -108,7 +108,7 @@ static void a_small_screen_has_everything(void **state)
     pty_expect_no(pty, "Tables");
     pty_type(pty, "?");
     pty_expect(pty, "Zoom in at the cursor");
-    pty_type(pty, " G");
+    pty_type(pty, "xG");
     pty_expect(pty, "rank 7");
     quit(pty);
 }
@@ -120,7 +120,7 @@ static void any_size_will_do(void **state)
     pty_resize(pty, 90, 12);
     pty_expect(pty, "rows 1–6 of 16");
     pty_resize(pty, 12, 2);
-    pty_type(pty, "wjv\tt? e\025xyz");
+    pty_type(pty, "wjv\tt?xe\025xyz");
     pty_expect(pty, "Export to");
     pty_resize(pty, 130, 40);
     pty_expect(pty, "Export to: xyz");
@@ -293,9 +293,9 @@ static void reloading_is_safe_beside_other_work(void **state)
     pty_expect(pty, "Cancelled");
     for (int i = 0; i < 12; i++) {
         pty_type(pty, "?");
-        pty_expect(pty, "Any key closes");
-        pty_type(pty, i % 2 ? " wrdvb" : " sratv");
-        pty_expect_no(pty, "Any key closes");
+        pty_expect(pty, "key closes");
+        pty_type(pty, i % 2 ? "xwrdvb" : "xsratv");
+        pty_expect_no(pty, "key closes");
     }
     pty_type(pty, "r");
     pty_expect(pty, "Reloaded: 15,744 intervals");
@@ -334,7 +334,7 @@ static void no_key_or_name_is_used_twice(void **state)
             char name[32];
             struct text key = text_split(&keys, ' ');
             snprintf(name, sizeof name, "%.*s", TEXT_ARGS(key));
-            assert_ptr_equal(action_for_key(name), action_at(i));
+            assert_ptr_equal(keymap_action(name), action_at(i));
         }
     }
 }

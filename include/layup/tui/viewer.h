@@ -22,6 +22,8 @@ struct viewer_source {
     void (*close)(const struct stage *stage); /* one that open() gave */
     void *context;
     const char *pipe_name; /* an input that can be read only once, or NULL */
+    const char *identity;  /* the same whenever these files are opened; NULL for a pipe */
+    const char *arguments; /* the files and reading options but --connected, quoted for a shell */
 };
 
 /* Returns when the user quits. A signal that ends the program does so, once the terminal is

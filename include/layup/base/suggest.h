@@ -1,6 +1,6 @@
 /* Finds the word that a mistyped one was meant to be. */
-#ifndef LAYUP_CLI_SUGGEST_H
-#define LAYUP_CLI_SUGGEST_H
+#ifndef LAYUP_BASE_SUGGEST_H
+#define LAYUP_BASE_SUGGEST_H
 #include "layup/base/text.h"
 
 /* Start with {.typed = word}, offer each candidate, then read `best`: NULL if none is near. */

@@ -1,4 +1,4 @@
-#include "suggest.h"
+#include "layup/base/suggest.h"
 
 #include "layup/base/array.h"
 

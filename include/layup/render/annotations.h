@@ -1,0 +1,14 @@
+/* What the user lays over the timeline: the range, and marks. */
+#ifndef LAYUP_RENDER_ANNOTATIONS_H
+#define LAYUP_RENDER_ANNOTATIONS_H
+#include "layup/render/frame.h"
+
+struct flag {
+    int64_t time;
+    const char *name;
+};
+
+/* Over a frame that was drawn from the same scene and results. O(cells + flags). */
+void annotations_draw(const struct scene *scene, const struct results *results,
+                      const struct flag *flags, size_t count, struct grid *grid);
+#endif

@@ -1,0 +1,160 @@
+#include "bookmarks.h"
+
+#include "layup/base/file.h"
+#include "layup/base/input.h"
+#include "layup/base/lines.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MARKS_VERSION = 1, FILE_LIMIT = 1 << 20 };
+static const char signature[] = "layup marks ";
+
+static bool take_moment(struct text *line, int64_t *time)
+{
+    return parse_time(text_split(line, '\t'), time);
+}
+
+static bool parse_mark(struct text line, struct bookmark *mark)
+{
+    struct place *place = &mark->place;
+    struct text name = text_split(&line, '\t');
+    char view[40];
+    snprintf(mark->name, sizeof mark->name, "%.*s", TEXT_ARGS(name));
+    bool ok = name.size > 0 && name.size < MARK_NAME_LIMIT &&
+              take_moment(&line, &place->cursor_time) && take_moment(&line, &place->window.from) &&
+              take_moment(&line, &place->window.to) && place->window.from < place->window.to;
+    struct text view_word = text_split(&line, '\t');
+    snprintf(view, sizeof view, "%.*s", TEXT_ARGS(view_word));
+    place->row = place_row_named(line);
+    return ok && view_parse(view, &place->view);
+}
+
+static void write_mark(const char *name, const struct scene *scene, struct buffer *out)
+{
+    buffer_printf(out, "%s\t%s\t%s\t%s\t%s\t", name, format_time_exactly(scene->cursor_time).text,
+                  format_time_exactly(scene->window.from).text,
+                  format_time_exactly(scene->window.to).text, view_name(scene->view));
+    if (scene_lineup(scene)->count)
+        buffer_add_safe(out, text_of(scene_row(scene, scene->cursor_band)->label));
+    buffer_add_byte(out, '\n');
+}
+
+/* Gives the number in the file of the first line that makes no sense, or 0. */
+static size_t list_marks(struct bookmarks *marks)
+{
+    size_t number = 1, first_bad = 0;
+    marks->list.count = 0;
+    for (struct text rest = buffer_text(&marks->lines), line; text_next_line(&rest, &line);) {
+        struct bookmark mark = {0};
+        number++;
+        if (line.size && !(parse_mark(line, &mark) && ARRAY_PUSH(&marks->list, mark)) && !first_bad)
+            first_bad = number;
+    }
+    return first_bad;
+}
+
+static bool take_content(struct bookmarks *marks, struct text content, struct error *err)
+{
+    struct text first = {0};
+    int64_t version = MARKS_VERSION;
+    if (content.size > FILE_LIMIT ||
+        (text_next_line(&content, &first) &&
+         !(text_starts(first, signature) &&
+           parse_integer(text_after(first, strlen(signature)), &version))))
+        return fail(err, "this is no file of marks, so move it away: %s", marks->path);
+    if (version > MARKS_VERSION)
+        return fail(err, "a newer layup wrote this file, so it is left alone: %s", marks->path);
+    buffer_clear(&marks->lines);
+    buffer_add_text(&marks->lines, content);
+    return true;
+}
+
+static bool read_file(struct bookmarks *marks, struct error *err)
+{
+    if (access(marks->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+        return true;
+    struct input *input = input_open(marks->path, (struct input_watch){0}, err);
+    if (!input)
+        return false;
+    struct text content = input_peek(input, FILE_LIMIT + 1);
+    bool ok = input_problem(input) ? fail(err, "%s: %s", marks->path, input_problem(input))
+                                   : take_content(marks, content, err);
+    input_close(input);
+    return ok;
+}
+
+static bool write_file(const struct bookmarks *marks, struct error *err)
+{
+    struct buffer folder = {0}, content = {0};
+    buffer_add(&folder, marks->path, (size_t)(path_last_part(marks->path) - marks->path) - 1);
+    buffer_printf(&content, "%s%d\n", signature, MARKS_VERSION);
+    buffer_add_text(&content, buffer_text(&marks->lines));
+    bool ok = folder.failed || content.failed
+                  ? fail_memory(err)
+                  : folder_make(folder.data, 0700, err) &&
+                        file_save(marks->path, buffer_text(&content), err);
+    buffer_free(&folder);
+    buffer_free(&content);
+    return ok;
+}
+
+bool bookmarks_open(struct bookmarks *marks, const char *identity, struct error *err)
+{
+    char *folder = identity ? folder_for_user("XDG_DATA_HOME", ".local/share") : NULL;
+    char name[40];
+    snprintf(name, sizeof name, "%016" PRIx64 ".marks", text_hash(text_of(identity), 0));
+    *marks = (struct bookmarks){.path = folder ? path_join(folder, name) : NULL};
+    free(folder);
+    if (marks->path && !read_file(marks, err)) {
+        error_prefix(err, "No marks: ");
+        return false;
+    }
+    size_t bad = list_marks(marks);
+    return !bad || fail(err, "Line %zu is no mark, and is passed over: %s", bad, marks->path);
+}
+
+void bookmarks_free(struct bookmarks *marks)
+{
+    free(marks->path);
+    buffer_free(&marks->lines);
+    free(marks->list.items);
+}
+
+const struct bookmark *bookmarks_find(const struct bookmarks *marks, const char *name)
+{
+    for (size_t i = 0; i < marks->list.count; i++)
+        if (strcmp(marks->list.items[i].name, name) == 0)
+            return &marks->list.items[i];
+    return NULL;
+}
+
+bool bookmarks_change(struct bookmarks *marks, const char *name, const struct scene *scene,
+                      struct error *err)
+{
+    if (!*name || strlen(name) >= MARK_NAME_LIMIT || strpbrk(name, "\t\r\n"))
+        return fail(err, "A mark needs a name of 1 to %d bytes", MARK_NAME_LIMIT - 1);
+    bool ok = !marks->path || read_file(marks, err);
+
+    struct buffer lines = {0};
+    for (struct text rest = buffer_text(&marks->lines), line; text_next_line(&rest, &line);) {
+        struct text fields = line;
+        if (!text_is(text_split(&fields, '\t'), name))
+            buffer_printf(&lines, "%.*s\n", TEXT_ARGS(line));
+    }
+    if (scene)
+        write_mark(name, scene, &lines);
+    if (lines.failed) {
+        buffer_free(&lines);
+        return fail_memory(err);
+    }
+    buffer_free(&marks->lines);
+    marks->lines = lines;
+    list_marks(marks);
+    if (ok && (!marks->path || write_file(marks, err)))
+        return true;
+    error_prefix(err, "Not kept: ");
+    return false;
+}

@@ -112,8 +112,18 @@ static void act_next_theme(struct app *app, int unused)
     buffer_free(&names);
 }
 
+static void complete_theme(struct app *app, struct completions *completions)
+{
+    (void)app;
+    struct buffer names = {0};
+    theme_list(&names);
+    for (struct text rest = buffer_text(&names); rest.size;)
+        completions_offer(completions, arena_copy(&completions->arena, text_split(&rest, '\n')));
+    buffer_free(&names);
+}
+
 const struct action look_actions[] = {
     {"theme", "Ctrl-t", "Program", "Next theme", .run = act_next_theme, .usage = "NAME",
-     .run_with = choose_theme},
+     .run_with = choose_theme, .complete = complete_theme},
     {0},
 };

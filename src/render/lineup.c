@@ -119,12 +119,19 @@ static bool add_contents(struct liner *liner, size_t head)
     return true;
 }
 
+static const struct oddness *oddness_of(const struct liner *liner)
+{
+    const struct arrangement *arrangement = &liner->stage->arrangement;
+    return arrangement->fit.view == liner->view ? arrangement->fit.oddness : NULL;
+}
+
 static bool add_rows(struct liner *liner)
 {
     struct lineup *lineup = liner->lineup;
     for (size_t i = 0; i < lineup->row_count; i++) {
         size_t head = liner->bands.count;
         struct band band = {BAND_ROW, liner->order[i], NO_ID, .is_pinned = i < liner->pinned};
+        band.is_far = oddness_of(liner) && oddness_of(liner)[band.row].is_far;
         lineup->band_of_row[band.row] = (uint32_t)head;
         if (!ARRAY_PUSH(&liner->bands, band) || !add_contents(liner, head) ||
             !add_counters(liner, head))
@@ -137,9 +144,7 @@ static bool add_rows(struct liner *liner)
 /* Pinned rows keep lines of their own, up to half of all. The others share the rest evenly. */
 static void add_groups(struct liner *liner, size_t lines)
 {
-    const struct arrangement *arrangement = &liner->stage->arrangement;
-    const struct oddness *oddness =
-        arrangement->fit.view == liner->view ? arrangement->fit.oddness : NULL;
+    const struct oddness *oddness = oddness_of(liner);
     size_t alone = MIN(liner->pinned, lines / 2), sharing = liner->lineup->row_count - alone;
     for (size_t line = 0, at = 0; line < lines; line++) {
         size_t end =
@@ -152,6 +157,7 @@ static void add_groups(struct liner *liner, size_t lines)
             if (oddness && oddness[row].distance > oddness[band.row].distance)
                 band.row = row;
         }
+        band.is_far = oddness && oddness[band.row].is_far;
         liner->bands.items[liner->bands.count++] = band;
     }
 }

@@ -5,6 +5,7 @@
 
 #include <fnmatch.h>
 #include <limits.h>
+#include <stdio.h>
 
 enum {
     DISTINCT_STATES = 24, /* this many of the largest avoid each other's colours */
@@ -225,6 +226,22 @@ uint32_t colour_key(const struct stage *stage, uint32_t thread, uint32_t kind)
         return thread;
     default:
         return about->state;
+    }
+}
+
+const char *colour_key_name(const struct stage *stage, uint32_t key, struct short_text *space)
+{
+    const struct trace *trace = stage->trace;
+    switch (stage->arrangement.colouring) {
+    case BY_CATEGORY:
+        return key == NO_ID ? "no category" : trace->categories[key + 1];
+    case BY_CPU:
+        snprintf(space->text, sizeof space->text, "cpu %u", key);
+        return key == NO_ID ? "no cpu" : space->text;
+    case BY_THREAD:
+        return trace->rows[VIEW_RANK_THREAD].items[key].label;
+    default:
+        return trace->states[key].name;
     }
 }
 

@@ -45,6 +45,9 @@ static inline uint16_t paint_of_key(const struct palette *palette, uint32_t key)
 /* What tells an interval's colour: its state, category, cpu or thread. NO_ID if it has none. */
 uint32_t colour_key(const struct stage *stage, uint32_t thread, uint32_t kind);
 
+/* "cpu 3". It is in `space` or in the trace. */
+const char *colour_key_name(const struct stage *stage, uint32_t key, struct short_text *space);
+
 /* Whether letters, rather than coloured blocks, must tell the states apart. */
 static inline bool uses_letters(const struct stage *stage)
 {

@@ -25,7 +25,11 @@ struct band_painter {
     void (*draw)(const struct frame *frame, const void *value, size_t band, struct rect area);
 };
 
-extern const struct band_painter row_painter;
+/* A hash of the window and of where the bands are; 0 if none of this kind is visible. */
+uint64_t painter_key(const struct scene *scene, enum band_kind kind);
+void draw_colour_key(const struct frame *frame);
+
+extern const struct band_painter row_painter, stack_painter, counter_painter;
 extern const struct band_painter *const band_painters[BAND_KIND_COUNT];
 
 /* The window of the bars on the screen, which lags the scene's while new ones are computed. */

@@ -1,11 +1,16 @@
-/* The band that shows a row of the view: what is innermost on it, as bars or as shares. */
+/* The bands that show intervals, as bars or as shares: a row with what is innermost on it, and a
+ * line of a call stack. */
 #include "colour.h"
 #include "glyphs.h"
 #include "labels.h"
 #include "parts.h"
 #include "patches.h"
+#include "short_name.h"
+#include "stack_lines.h"
 
-enum { SHORTEST_NAME = 5 }; /* cells, where it has to be cut */
+#include <stdio.h>
+
+enum { SHORTEST_NAME = 5, SHORTEST_LETTERED_NAME = 20 }; /* cells, where it has to be cut */
 
 struct row_picture {
     struct patch *patches; /* NULL if the row is empty */
@@ -22,13 +27,12 @@ struct rows_picture {
 
 static uint64_t rows_key(const struct scene *scene)
 {
-    const struct layout *layout = &scene->layout;
-    if (scene_visible_bands(scene) == 0 || layout->bars.width == 0)
-        return 0;
-    uint64_t key = hash_number(scene->first_band, selection_key(scene));
-    key = hash_number(scene_visible_bands(scene), key);
-    key = hash_number((uint64_t)layout->bars.width, key);
-    return hash_number((uint64_t)layout->band_height, key);
+    return painter_key(scene, BAND_ROW);
+}
+
+static uint64_t stacks_key(const struct scene *scene)
+{
+    return painter_key(scene, BAND_STACK);
 }
 
 static void release_rows(void *value)
@@ -51,7 +55,7 @@ static int leftmost_first(const void *left, const void *right)
     const struct bar *a = left, *b = right;
     if (a->from != b->from)
         return COMPARE(a->from, b->from);
-    return a->to != b->to ? COMPARE(b->to, a->to) : COMPARE(a->state, b->state);
+    return a->to != b->to ? COMPARE(b->to, a->to) : COMPARE(a->key, b->key);
 }
 
 static bool is_all(const struct patch *patch, uint16_t paint)
@@ -92,7 +96,8 @@ static bool finish_row(void *context, size_t index, struct canvas *canvas)
     return place_names(row, canvas, &row->patches[name_line(picture->height) * picture->width]);
 }
 
-static void *compute_rows(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+static void *compute_picture(const struct scene *scene, enum band_kind kind,
+                             const atomic_bool *cancel, struct error *err)
 {
     size_t count = scene_visible_bands(scene);
     struct rows_picture *picture =
@@ -111,7 +116,8 @@ static void *compute_rows(const struct scene *scene, const atomic_bool *cancel, 
         rows[i] = scene_lineup(scene)->bands[band].kind == BAND_ROW ? scene_row(scene, band) : NULL;
     struct shares_request request = {
         .stage = scene->stage,
-        .paint_of_kind = scene->stage->palette->of_kind,
+        .paint_of_kind = scene->stage->palette->on_bars,
+        .is_by_thread = scene->stage->arrangement.colouring == BY_THREAD,
         .window = scene->window,
         .width = picture->width,
         .rows = rows,
@@ -120,10 +126,20 @@ static void *compute_rows(const struct scene *scene, const atomic_bool *cancel, 
         .finish = finish_row,
         .context = picture,
     };
-    if (shares_gather(&request, err))
+    if (kind == BAND_ROW ? shares_gather(&request, err) : stack_lines_gather(scene, &request, err))
         return picture;
     release_rows(picture);
     return NULL;
+}
+
+static void *compute_rows(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    return compute_picture(scene, BAND_ROW, cancel, err);
+}
+
+static void *compute_stacks(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    return compute_picture(scene, BAND_STACK, cancel, err);
 }
 
 /* Whether a picture, perhaps of an earlier window, still belongs where the bars are. */
@@ -135,7 +151,8 @@ static bool fits(const struct rows_picture *picture, const struct scene *scene)
 
 struct range rows_shown_window(const struct frame *frame)
 {
-    const struct rows_picture *picture = results_of(frame->results, &row_painter.job)->value;
+    const struct band_painter *painter = rows_key(frame->scene) ? &row_painter : &stack_painter;
+    const struct rows_picture *picture = results_of(frame->results, &painter->job)->value;
     return fits(picture, frame->scene) ? picture->window : frame->scene->window;
 }
 
@@ -193,19 +210,25 @@ static struct cell letter_cell(struct brush brush, struct patch patch)
 
 static void draw_name(struct grid *grid, struct brush brush, struct bar bar, struct rect area)
 {
-    const char *name = brush.stage->trace->states[bar.state].name;
+    struct short_text space;
+    const char *name = colour_key_name(brush.stage, bar.key, &space);
     struct pen pen = pen_in(grid, area, name_line(area.height), text_on(brush, bar.paint));
     pen.x = area.x + bar.from;
     pen.end = area.x + bar.to;
     int width = text_columns(text_of(name));
 
     if (uses_letters(brush.stage)) {
-        /* Among letters, a name must be set off and whole. */
+        /* Among letters, a name must be set off, and is cut only if much of it is left. */
         pen.x++;
-        if (width + 3 <= pen_room(&pen))
-            pen_printf(&pen, "[%s]", name);
+        pen.end -= 2;
+        if (pen_room(&pen) > MIN(width, SHORTEST_LETTERED_NAME)) {
+            pen_text(&pen, "[");
+            pen_name(&pen, name);
+            pen.end++;
+            pen_text(&pen, "]");
+        }
     } else if (pen_room(&pen) >= MIN(width, SHORTEST_NAME)) {
-        pen_text(&pen, name);
+        pen_name(&pen, name);
     }
 }
 
@@ -235,7 +258,7 @@ static void draw_row(const struct frame *frame, const void *value, size_t band, 
     if (!fits(picture, scene) || band - picture->first_band >= picture->count)
         return;
     const struct row_picture *row = &picture->rows[band - picture->first_band];
-    struct brush brush = {scene->stage, scene->layout.pitch == 1 && band % 2};
+    struct brush brush = {scene->stage, scene->layout.pitch == area.height && band % 2};
     bool as_letters = uses_letters(scene->stage);
 
     for (int line = 0; row->patches && line < area.height; line++) {
@@ -250,6 +273,26 @@ static void draw_row(const struct frame *frame, const void *value, size_t band, 
     if (scene->is_interactive && band == scene->cursor_band)
         draw_cursor(frame, brush, row->patches, area);
 }
+
+/* Depths are counted from 1 here. */
+static void draw_stack_label(const struct scene *scene, size_t band, struct pen *pen)
+{
+    const struct band *line = &scene_lineup(scene)->bands[band];
+    bool is_first =
+        stage_open_stack(scene->stage, line->thread)->first_line[line->depth] == line->line;
+    if (band != scene->cursor_band)
+        pen->style = role_style(scene, ROLE_FAINT);
+    char text[32];
+    snprintf(text, sizeof text, is_first ? "depth %u" : "also %u", line->depth + 1);
+    const char *number = strchr(text, ' ') + 1;
+    pen_field(pen, (int)strlen(text) <= pen_room(pen) ? text : number, pen_room(pen), TO_RIGHT);
+}
+
+const struct band_painter stack_painter = {
+    {stacks_key, compute_stacks, release_rows},
+    draw_stack_label,
+    draw_row,
+};
 
 const struct band_painter row_painter = {
     {rows_key, compute_rows, release_rows},

@@ -22,6 +22,8 @@ struct walk {
     const struct gathering *gathering;
     const struct kind *kinds;
     const uint16_t *paint_of_kind;
+    uint32_t thread;
+    uint16_t paint_of_thread; /* PAINT_IDLE unless that is what counts */
     int64_t from;
     double cells_per_ns;
     int width;
@@ -32,7 +34,7 @@ struct walk {
     bool is_holding, is_out_of_memory;
 };
 
-static void canvas_free(struct canvas *canvas)
+void canvas_free(struct canvas *canvas)
 {
     free(canvas->shares);
     free(canvas->slices);
@@ -40,10 +42,10 @@ static void canvas_free(struct canvas *canvas)
     *canvas = (struct canvas){0};
 }
 
-static bool canvas_make(struct canvas *canvas, const struct shares_request *request)
+bool canvas_make(struct canvas *canvas, int width, size_t paint_count)
 {
-    canvas->width = request->width;
-    canvas->paint_count = request->stage->palette->count;
+    canvas->width = width;
+    canvas->paint_count = paint_count;
     canvas->shares = allocate((size_t)canvas->width * canvas->paint_count, sizeof(float));
     canvas->slices = allocate((size_t)canvas->width, sizeof *canvas->slices);
     if (canvas->shares && canvas->slices)
@@ -61,7 +63,8 @@ static inline struct canvas *canvas_for(struct walk *walk, uint32_t kind)
     if (cpu >= walk->gathering->cpu_count || walk->row_of_cpu[cpu] == NO_ID)
         return NULL;
     struct canvas *canvas = &walk->canvases[walk->row_of_cpu[cpu]];
-    if (!canvas->shares && !canvas_make(canvas, walk->gathering->request)) {
+    size_t paint_count = walk->gathering->request->stage->palette->count;
+    if (!canvas->shares && !canvas_make(canvas, walk->width, paint_count)) {
         walk->is_out_of_memory = true;
         return NULL;
     }
@@ -81,15 +84,16 @@ static inline void add_slice(struct slices *slices, struct slice slice)
     slices->count += slices->count < CELL_CROWDED;
 }
 
-static void add_piece(struct walk *walk, const struct piece *piece)
+static inline uint16_t paint_for(const struct walk *walk, uint32_t kind)
+{
+    uint16_t paint = walk->paint_of_kind[kind];
+    return walk->paint_of_thread && paint ? walk->paint_of_thread : paint;
+}
+
+bool canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, uint32_t key)
 {
     static const double slack = 1e-7; /* rounding must not carry an edge into the next cell */
-    uint16_t paint = walk->paint_of_kind[piece->kind];
-    struct canvas *canvas = paint == PAINT_IDLE ? NULL : canvas_for(walk, piece->kind);
-    if (!canvas)
-        return;
-    double from = position(walk, piece->begin), to = position(walk, piece->end);
-    int first = MIN((int)(from + slack), walk->width - 1);
+    int first = MIN((int)(from + slack), canvas->width - 1);
     int last = MAX((int)(to - slack), first);
 
     for (int cell = first; cell <= last; cell++) {
@@ -99,10 +103,19 @@ static void add_piece(struct walk *walk, const struct piece *piece)
             slice.to - slice.from + least_share;
         add_slice(&canvas->slices[cell], slice);
     }
-    if (last - first + 1 >= NARROWEST_NAMED_BAR) {
-        struct bar bar = {first, last + 1, walk->kinds[piece->kind].state, paint};
-        walk->is_out_of_memory |= !ARRAY_PUSH(&canvas->bars, bar);
-    }
+    return last - first + 1 < NARROWEST_NAMED_BAR ||
+           ARRAY_PUSH(&canvas->bars, (struct bar){first, last + 1, key, paint});
+}
+
+static void add_piece(struct walk *walk, const struct piece *piece)
+{
+    uint16_t paint = paint_for(walk, piece->kind);
+    struct canvas *canvas = paint == PAINT_IDLE ? NULL : canvas_for(walk, piece->kind);
+    if (!canvas)
+        return;
+    uint32_t key = colour_key(walk->gathering->request->stage, walk->thread, piece->kind);
+    walk->is_out_of_memory |=
+        !canvas_add(canvas, position(walk, piece->begin), position(walk, piece->end), paint, key);
 }
 
 /* Once a cell is crowded only its shares matter, which takes a fraction of the work. Adds the
@@ -122,7 +135,7 @@ static size_t add_to_crowded_cell(struct walk *walk, const struct piece *pieces,
     for (; i < count && pieces[i].end < cell_end; i++) {
         if (!walk->only && walk->kinds[pieces[i].kind].cpu != walk->kinds[known_kind].cpu)
             break;
-        shares[walk->paint_of_kind[pieces[i].kind]] +=
+        shares[paint_for(walk, pieces[i].kind)] +=
             (float)(pieces[i].end - pieces[i].begin) * cells_per_ns + least_share;
     }
     return i;
@@ -158,7 +171,7 @@ static void blend_into_row(const struct walk *walk, const struct blend *blend, i
     float *shares = &walk->only->shares[(size_t)cell * walk->only->paint_count];
     for (size_t i = 0; i < blend->count; i++) {
         uint32_t kind = blend->kinds[i];
-        shares[kind == NO_ID ? mixture : walk->paint_of_kind[kind]] +=
+        shares[kind == NO_ID ? mixture : paint_for(walk, kind)] +=
             blend->shares[i] * weight + least_share;
     }
     walk->only->slices[cell].count = CELL_CROWDED;
@@ -175,7 +188,7 @@ static void blend_into_cpus(struct walk *walk, const struct blend *blend, int ce
             canvas = canvas_for(walk, kind);
         if (!canvas)
             continue;
-        uint16_t paint = kind == NO_ID ? mixture : walk->paint_of_kind[kind];
+        uint16_t paint = kind == NO_ID ? mixture : paint_for(walk, kind);
         canvas->shares[(size_t)cell * canvas->paint_count + paint] +=
             blend->shares[i] * weight + least_share;
         canvas->slices[cell].count = CELL_CROWDED;
@@ -222,6 +235,10 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
         .gathering = gathering,
         .kinds = request->stage->trace->kinds,
         .paint_of_kind = request->paint_of_kind,
+        .thread = visit.thread,
+        .paint_of_thread = request->is_by_thread
+                               ? paint_of_key(request->stage->palette, visit.thread)
+                               : PAINT_IDLE,
         .from = request->window.from,
         .cells_per_ns = request->width / (double)length,
         .width = request->width,
@@ -231,7 +248,8 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
         walk.row_of_cpu = map_cpus(gathering, worker, visit.thread);
     } else {
         walk.only = &walk.canvases[visit.row];
-        if (!walk.only->shares && !canvas_make(walk.only, request))
+        if (!walk.only->shares &&
+            !canvas_make(walk.only, walk.width, request->stage->palette->count))
             return fail_memory(err);
     }
 

@@ -22,7 +22,7 @@ struct slices {
 /* Cells that one piece covers, enough of them for a name. */
 struct bar {
     int from, to;
-    uint32_t state;
+    uint32_t key; /* what it is named after; see colour_key() */
     uint16_t paint;
 };
 
@@ -34,9 +34,16 @@ struct canvas {
     ARRAY(struct bar) bars;
 };
 
+bool canvas_make(struct canvas *canvas, int width, size_t paint_count); /* false without memory */
+void canvas_free(struct canvas *canvas);
+
+/* Adds a stretch, measured in cells, that lies within the canvas. False without memory. */
+bool canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, uint32_t key);
+
 struct shares_request {
     const struct stage *stage;
     const uint16_t *paint_of_kind;
+    bool is_by_thread; /* each kind that has a paint takes its thread's instead */
     struct range window;
     int width;
     const struct row *const *rows; /* all with a cpu, or all without; NULL ones are skipped */

@@ -200,3 +200,9 @@ bool band_holds(const struct stage *stage, const struct band *band, const struct
            (interval->depth == band->depth &&
             stack_plan_line(stage_open_stack(stage, band->thread), interval) == band->line);
 }
+
+const char *colouring_name(enum colouring colouring)
+{
+    static const char *const names[COLOURING_COUNT] = {"state", "category", "cpu", "thread"};
+    return names[colouring];
+}

@@ -1,5 +1,6 @@
 /* Opens the trace again off the key path, and puts the new stage in the old one's place. */
 #include "actions.h"
+#include "row_work.h"
 #include "signals.h"
 
 #include <stdio.h>
@@ -36,10 +37,6 @@ void app_let_go(struct app *app, const struct stage *stage)
     if (!is_needed(app, origin))
         app->source->close(origin);
 }
-
-struct row_state {
-    struct stage *origin; /* of the scene's stage, if that is a rearranged one; else NULL */
-};
 
 /* Closing the last stage has closed the store that it shared with its origin. */
 static void release_origin(struct app *app)

@@ -46,11 +46,6 @@ static struct work *find_work(const struct app *app, const struct row_task *task
     return NULL;
 }
 
-bool row_work_is_running(const struct app *app, const struct row_task *task)
-{
-    return find_work(app, task) != NULL;
-}
-
 void row_work_start(struct app *app, const struct row_task *task, uint32_t subject)
 {
     struct work *earlier = find_work(app, task);

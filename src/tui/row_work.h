@@ -3,6 +3,14 @@
 #define LAYUP_TUI_ROW_WORK_H
 #include "arrange.h"
 
+/* It exists once the stage has been replaced. */
+struct row_state {
+    struct stage *origin; /* of the scene's stage, if that is a rearranged one; else NULL */
+    uint64_t fit_key;     /* what unusual rows were last sought for */
+    bool seeks_oddest;    /* the cursor goes to the most unusual row, once that is known */
+    int64_t sorted_at;    /* the cursor's time when the rows were sorted by what was under it */
+};
+
 struct row_task {
     /* As in struct job. The work is cancelled once the key of the scene has changed. */
     uint64_t (*key)(const struct scene *scene);
@@ -14,9 +22,10 @@ struct row_task {
 
 /* Takes the place of the same task's earlier work. `subject` is a state, a thread or a flag. */
 void row_work_start(struct app *app, const struct row_task *task, uint32_t subject);
-bool row_work_is_running(const struct app *app, const struct row_task *task);
+
 void row_work_cancel_stale(struct app *app);
 
+void app_open_row(struct app *app); /* or closes it; a fitted line leads to its row */
 void fit_toggle(struct app *app);
 void fit_update(struct app *app); /* keeps fitted rows up with the window and the screen's size */
 #endif

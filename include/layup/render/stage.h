@@ -22,6 +22,7 @@ struct band {
     uint32_t counter;
     uint32_t members; /* where all rows are fitted, how many it stands for; else 0 */
     bool is_open, is_pinned, has_more_counters;
+    bool is_far; /* from the typical row; known only while all rows are fitted */
 };
 
 /* A view's bands, from top to bottom. */
@@ -37,6 +38,8 @@ struct lineup {
 };
 
 enum colouring { BY_STATE, BY_CATEGORY, BY_CPU, BY_THREAD, COLOURING_COUNT };
+const char *colouring_name(enum colouring colouring); /* "cpu" */
+
 enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
 
 /* How far a row's times are from those of the typical row. */

@@ -1,0 +1,99 @@
+/* All rows on one screen, each line showing the most unusual of those that it stands for. */
+#include "layup/render/outliers.h"
+#include "row_work.h"
+
+static uint64_t fit_key(const struct scene *scene)
+{
+    uint64_t key = hash_number((uint64_t)scene->window.from, scene->stage->generation);
+    return hash_number((uint64_t)scene->window.to, hash_number(scene->view, key));
+}
+
+static void *compute_outliers(const struct scene *scene, uint32_t unused, const atomic_bool *cancel,
+                              struct error *err)
+{
+    (void)unused;
+    return outliers_find(scene, cancel, err);
+}
+
+static void show_oddest(struct app *app, const struct outliers *outliers)
+{
+    struct scene *scene = &app->scene;
+    const struct trace *trace = scene->stage->trace;
+    if (outliers->oddest == NO_ID) {
+        app_say(app, ROLE_BAR,
+                "No row is far from typical in this window; z lets them scroll again");
+        return;
+    }
+    scene->cursor_band = scene_lineup(scene)->band_of_row[outliers->oddest];
+    scene_settle(scene);
+    app_say(app, ROLE_BAR, "Most unusual: %s %s, %s %s in %.60s. Enter goes there (%s marked !)",
+            view_name(scene->view), trace->rows[scene->view].items[outliers->oddest].label,
+            format_duration(llabs(outliers->excess)).text, outliers->excess > 0 ? "more" : "less",
+            outliers->state == NO_ID ? "small states" : trace->states[outliers->state].name,
+            format_count(outliers->far_count).text);
+}
+
+static bool has_same_lines(const struct lineup *a, const struct lineup *b)
+{
+    bool is_same = a->count == b->count;
+    for (size_t i = 0; is_same && i < a->count; i++)
+        is_same = a->bands[i].row == b->bands[i].row && a->bands[i].is_far == b->bands[i].is_far;
+    return is_same;
+}
+
+static void apply_outliers(struct app *app, uint32_t unused, void *value)
+{
+    (void)unused;
+    const struct outliers *outliers = value;
+    struct arrangement arrangement = app->scene.stage->arrangement;
+    arrangement.fit.view = app->scene.view;
+    arrangement.fit.oddness = outliers->rows;
+    struct error err;
+    struct stage *stage = stage_rearranged(app->scene.stage, &arrangement, &err);
+    if (!stage) {
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+        return;
+    }
+    if (has_same_lines(&stage->lineups[app->scene.view], scene_lineup(&app->scene)))
+        stage_free(stage); /* the picture need not be made again */
+    else
+        app_replace_stage(app, stage);
+    app->rows->fit_key = fit_key(&app->scene);
+    if (app->rows->seeks_oddest)
+        show_oddest(app, outliers);
+    app->rows->seeks_oddest = false;
+}
+
+static const struct row_task fit_task = {fit_key, compute_outliers, apply_outliers, free};
+
+static size_t lines_for_rows(const struct scene *scene)
+{
+    return (size_t)MAX(scene->layout.bars.height, 1);
+}
+
+void fit_update(struct app *app)
+{
+    const struct scene *scene = &app->scene;
+    if (!scene->stage->arrangement.fit.lines || !app->rows || scene->layout.has_only_pane)
+        return;
+    if (scene->stage->arrangement.fit.lines != lines_for_rows(scene)) {
+        struct arrangement arrangement = scene->stage->arrangement;
+        arrangement.fit.lines = lines_for_rows(scene);
+        app_rearrange(app, &arrangement);
+    }
+    if (app->rows->fit_key != fit_key(scene)) {
+        app->rows->fit_key = fit_key(scene);
+        row_work_start(app, &fit_task, 0);
+    }
+}
+
+void fit_toggle(struct app *app)
+{
+    struct arrangement arrangement = app->scene.stage->arrangement;
+    arrangement.fit.lines = arrangement.fit.lines ? 0 : lines_for_rows(&app->scene);
+    arrangement.fit.oddness = NULL;
+    if (!app_rearrange(app, &arrangement) || !app->rows || !arrangement.fit.lines)
+        return;
+    app->rows->seeks_oddest = true;
+    app_say(app, ROLE_BAR, "Comparing the rows…");
+}

@@ -1,0 +1,95 @@
+/* Opens a rank into its threads, and a thread into its call stack. */
+#include "row_work.h"
+
+static uint64_t open_key(const struct scene *scene)
+{
+    return scene->view;
+}
+
+static void *compute_plan(const struct scene *scene, uint32_t thread, const atomic_bool *cancel,
+                          struct error *err)
+{
+    return stack_plan_new(scene->stage->store, thread, cancel, err);
+}
+
+static bool has_room(struct app *app, size_t open_count)
+{
+    if (open_count == OPEN_LIMIT)
+        app_say(app, ROLE_BAR, "%d rows are open; close one first", OPEN_LIMIT);
+    return open_count < OPEN_LIMIT;
+}
+
+/* Scrolls so that what has opened under the cursor is seen, as far as it fits. */
+static void reveal(struct scene *scene)
+{
+    const struct lineup *lineup = scene_lineup(scene);
+    size_t head = scene->cursor_band, end = head + 1, page = scene->layout.page;
+    while (end < lineup->count && end - head < page &&
+           lineup->bands[end].row == lineup->bands[head].row)
+        end++;
+    scene->first_band = MAX(scene->first_band, end - MIN(end, page));
+    scene_settle(scene);
+}
+
+static void apply_plan(struct app *app, uint32_t thread, void *value)
+{
+    struct stack_plan *plan = value;
+    struct arrangement arrangement = app->scene.stage->arrangement;
+    if (stage_open_stack(app->scene.stage, thread) || !has_room(app, arrangement.open_stack_count))
+        return;
+    arrangement.open_stacks[arrangement.open_stack_count++] = plan;
+    if (!app_rearrange(app, &arrangement))
+        return;
+    reveal(&app->scene);
+    app_say(app, ROLE_BAR, "The stack is %s deep; Enter closes it",
+            format_count(plan->depth_count).text);
+}
+
+static void release_plan(void *plan)
+{
+    stack_plan_release(plan);
+}
+
+static const struct row_task open_task = {open_key, compute_plan, apply_plan, release_plan};
+
+static void toggle_stack(struct app *app, uint32_t thread)
+{
+    struct arrangement arrangement = app->scene.stage->arrangement;
+    for (size_t i = 0; i < arrangement.open_stack_count; i++) {
+        if (arrangement.open_stacks[i]->thread != thread)
+            continue;
+        arrangement.open_stacks[i] = arrangement.open_stacks[--arrangement.open_stack_count];
+        app_rearrange(app, &arrangement);
+        return;
+    }
+    app_say(app, ROLE_BAR, "Reading the stack…");
+    row_work_start(app, &open_task, thread);
+}
+
+static void toggle_rank(struct app *app, uint32_t rank)
+{
+    struct arrangement arrangement = app->scene.stage->arrangement;
+    size_t at = 0;
+    while (at < arrangement.open_rank_count && arrangement.open_ranks[at] != rank)
+        at++;
+    if (at < arrangement.open_rank_count)
+        arrangement.open_ranks[at] = arrangement.open_ranks[--arrangement.open_rank_count];
+    else if (has_room(app, at))
+        arrangement.open_ranks[arrangement.open_rank_count++] = rank;
+    if (app_rearrange(app, &arrangement))
+        reveal(&app->scene);
+}
+
+void app_open_row(struct app *app)
+{
+    const struct scene *scene = &app->scene;
+    const struct row *row = scene_row(scene, scene->cursor_band);
+    if (scene->stage->arrangement.fit.lines)
+        fit_toggle(app);
+    else if (scene->view == VIEW_NODE_CPU)
+        app_say(app, ROLE_BAR, "A cpu has no call stack; V goes to the thread under the cursor");
+    else if (row->thread_count > 1)
+        toggle_rank(app, row->rank);
+    else
+        toggle_stack(app, row->threads[0]);
+}

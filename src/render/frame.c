@@ -108,15 +108,13 @@ bool frame_render(const struct scene *scene, struct results *results, struct gri
 int draw_paragraph(struct grid *grid, struct rect area, int line, const char *text,
                    struct style style)
 {
-    struct pen pen = pen_in(grid, area, line, style);
-    for (struct text rest = text_of(text); rest.size;) {
-        struct text word = text_split(&rest, ' ');
-        if (pen.x > area.x && text_columns(word) > pen_room(&pen))
-            pen = pen_in(grid, area, ++line, style);
-        pen_printf(&pen, "%.*s", TEXT_ARGS(word));
-        pen_glyph(&pen, ' ', style);
-    }
-    return line + 1;
+    struct text rest = text_of(text);
+    do {
+        struct pen pen = pen_in(grid, area, line++, style);
+        struct text part = text_wrap(&rest, area.width);
+        pen_printf(&pen, "%.*s", TEXT_ARGS(part));
+    } while (rest.size);
+    return line;
 }
 
 struct text text_wrap(struct text *rest, int columns)

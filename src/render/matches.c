@@ -133,18 +133,18 @@ void draw_match_count(const struct frame *frame, struct pen *pen)
     pen->end -= width + 1;
 }
 
-enum lighting { DIMMED, MARKED, LIT };
-
-/* A cell that is shorter than a nanosecond shows the one that it lies in. */
-static enum lighting lighting_of(const struct match_cells *found, size_t band, size_t column)
+/* How much of a cell the matches cover, from 0 to 1; negative if there is none. A cell that is
+ * shorter than a nanosecond shows the one that it lies in. */
+static double share_of(const struct match_cells *found, size_t band, size_t column)
 {
-    int64_t from = range_edge(found->window, column, found->width), to;
-    while ((to = range_edge(found->window, column + 1, found->width)) == from)
+    if (column >= found->width)
+        return -1;
+    int64_t from = range_edge(found->window, column, found->width);
+    while (range_edge(found->window, column + 1, found->width) == from)
         column++;
+    int64_t length = range_edge(found->window, column + 1, found->width) - from;
     const struct search_cell *cell = &found->cells[band * found->width + column];
-    if (!cell->has_match)
-        return DIMMED;
-    return cell->covered >= (to - from + 1) / 2 ? LIT : MARKED;
+    return cell->has_match ? (double)MIN(cell->covered, length) / (double)length : -1;
 }
 
 static void dim(const struct frame *frame, int x, int y)
@@ -165,25 +165,35 @@ static void dim(const struct frame *frame, int x, int y)
     }
 }
 
+/* Matches too short to draw are a column as high as their share, and never too low to see. */
+static void draw_share(const struct frame *frame, struct rect area, int x, double share)
+{
+    enum { LEAST_EIGHTHS = 2 };
+    const struct scene *scene = frame->scene;
+    struct style mark = role_style(scene, ROLE_MATCH), rest = role_style(scene, ROLE_DIMMED);
+    int eighths = share < 0 ? 0 : MAX((int)(share * 8 * area.height + 0.5), LEAST_EIGHTHS);
+    for (int y = area.y + area.height - 1; y >= area.y; y--, eighths -= 8) {
+        if (eighths <= 0)
+            dim(frame, x, y);
+        else if (uses_letters(scene->stage) || mark.background == DEFAULT_COLOUR)
+            grid_put(frame->grid, x, y, '|', mark);
+        else
+            grid_put(frame->grid, x, y, glyph_lower(MIN(eighths, 8)),
+                     (struct style){mark.background, rest.background, 0});
+    }
+}
+
+/* A match that fills a cell stays as it is drawn, and so do its thin ends. */
 static void draw_band_matches(const struct frame *frame, const struct match_cells *found,
                               size_t band)
 {
-    const struct scene *scene = frame->scene;
-    struct rect area = scene_band_area(scene, found->first_band + band);
-    struct style mark = role_style(scene, ROLE_MATCH);
+    struct rect area = scene_band_area(frame->scene, found->first_band + band);
     for (size_t column = 0; column < found->width; column++) {
-        enum lighting lighting = lighting_of(found, band, column);
-        /* The thin end of a long match needs no mark. */
-        if (lighting == MARKED &&
-            ((column > 0 && lighting_of(found, band, column - 1) == LIT) ||
-             (column + 1 < found->width && lighting_of(found, band, column + 1) == LIT)))
-            lighting = LIT;
-        for (int y = area.y; y < area.y + area.height; y++)
-            if (lighting == DIMMED)
-                dim(frame, area.x + (int)column, y);
-            else if (lighting == MARKED)
-                grid_put(frame->grid, area.x + (int)column, y,
-                         uses_letters(scene->stage) ? '|' : ' ', mark);
+        double share = share_of(found, band, column);
+        bool is_lit = share >= 1 || (share >= 0 && (share_of(found, band, column - 1) >= 1 ||
+                                                    share_of(found, band, column + 1) >= 1));
+        if (!is_lit)
+            draw_share(frame, area, area.x + (int)column, share);
     }
 }
 

@@ -32,7 +32,7 @@ void find_go_to(struct app *app, const struct hit *hit);
 /* In quest.c. These run in the background, and come to nothing if the cursor moves meanwhile. */
 void quest_for_match(struct app *app, enum direction direction, bool may_stay);
 void quest_for_longest(struct app *app, const struct evidence *evidence);
-bool quest_cancel(struct app *app); /* false if none is running */
+void quest_cancel(struct app *app);
 
 /* In follow.c. */
 void act_follow(struct app *app, int direction);

@@ -21,16 +21,38 @@ static void open_evidence(struct app *app, const struct evidence *evidence)
         find_go_to(app, &evidence->hit);
 }
 
+static bool is_hidden(const struct stage *stage, uint32_t state)
+{
+    return state != NO_ID && stage->hidden_states && stage->hidden_states[state];
+}
+
+static void show_state(struct app *app, uint32_t state)
+{
+    const struct trace *trace = app->scene.stage->trace;
+    struct arrangement arrangement = app->scene.stage->arrangement;
+    bool *hidden = allocate(trace->state_count, sizeof *hidden);
+    if (!hidden) {
+        app_say(app, ROLE_BAR_ERROR, "Not shown: out of memory");
+        return;
+    }
+    memcpy(hidden, arrangement.hidden_states, trace->state_count * sizeof *hidden);
+    hidden[state] = false;
+    arrangement.hidden_states = memchr(hidden, true, trace->state_count) ? hidden : NULL;
+    if (app_rearrange(app, &arrangement))
+        app_say(app, ROLE_BAR, "Showing %.200s again", trace->states[state].name);
+    free(hidden);
+}
+
 static void act_on_state(struct app *app, const char *what, uint32_t state)
 {
-    if (strcmp(what, "sort") == 0)
-        app_sort_rows(app, state);
-    else if (strcmp(what, "isolate") == 0)
+    if (strcmp(what, "isolate") == 0)
         app_isolate_state(app, state);
     else if (strcmp(what, "hide") == 0)
-        app_hide_state(app, state);
-    else
+        (is_hidden(app->scene.stage, state) ? show_state : app_hide_state)(app, state);
+    else if (is_hidden(app->scene.stage, state))
         app_say(app, ROLE_BAR, "This state is hidden; x shows it again");
+    else
+        app_sort_rows(app, state);
 }
 
 bool pane_takes(struct app *app, const char *what)
@@ -43,9 +65,7 @@ bool pane_takes(struct app *app, const char *what)
     struct evidence evidence;
     bool has_evidence = pane_evidence(scene, &app->results, &evidence);
     bool has_state = has_evidence && evidence.state != NO_ID;
-    const bool *hidden = scene->stage->hidden_states;
-    if (has_evidence && strcmp(what, "open") == 0 &&
-        !(has_state && hidden && hidden[evidence.state]))
+    if (has_evidence && strcmp(what, "open") == 0 && !is_hidden(scene->stage, evidence.state))
         open_evidence(app, &evidence);
     else if (has_state)
         act_on_state(app, what, evidence.state);

@@ -128,13 +128,12 @@ static void start(struct app *app, struct quest wanted)
     work_start(app, &quest->work);
 }
 
-bool quest_cancel(struct app *app)
+void quest_cancel(struct app *app)
 {
     if (!app->find || !app->find->quest)
-        return false;
+        return;
     atomic_store(&app->find->quest->cancel, true);
     app->find->quest = NULL;
-    return true;
 }
 
 void quest_for_match(struct app *app, enum direction direction, bool may_stay)

@@ -133,6 +133,16 @@ static void add_typed_fields(const struct writer *writer, const struct detail *d
                       arena_printf(&writer->sheet->arena, "%" PRId64, detail->fields[field]));
 }
 
+/* A reader may keep as an attribute what it also made a typed field of. */
+static bool repeats_field(const struct detail *detail, struct text name, struct text value)
+{
+    int64_t number;
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        if (detail_has(detail, field) && text_is(name, field_name(field)))
+            return parse_integer(value, &number) && number == detail->fields[field];
+    return false;
+}
+
 static bool add_attributes(const struct writer *writer, uint32_t thread, uint64_t reference)
 {
     struct detail detail = {0};
@@ -141,7 +151,8 @@ static bool add_attributes(const struct writer *writer, uint32_t thread, uint64_
     add_typed_fields(writer, &detail);
     struct buffer name = {0}, value = {0};
     while (attributes_next(&detail.attributes, &name, &value))
-        add_field(writer, buffer_string(&name), buffer_string(&value));
+        if (!repeats_field(&detail, buffer_text(&name), buffer_text(&value)))
+            add_field(writer, buffer_string(&name), buffer_string(&value));
     writer->sheet->lacks_memory |= name.failed || value.failed;
     buffer_free(&name);
     buffer_free(&value);

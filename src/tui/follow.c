@@ -4,6 +4,22 @@
 
 #include <stdio.h>
 
+/* Going to an end may have lost sight of the other. The earlier window stays if it has both. */
+static void show_whole_arrow(struct scene *scene, struct range earlier)
+{
+    const struct arrow *arrow = &scene->followed.arrow;
+    struct range both = {MIN(MIN(arrow->tail.time, arrow->head.time), scene->cursor_time),
+                         MAX(MAX(arrow->tail.time, arrow->head.time), scene->cursor_time) + 1};
+    scene->followed.is_set = true;
+    if (scene->window.from <= both.from && both.to <= scene->window.to)
+        return;
+    bool is_legible = range_length(both) > range_length(earlier) / 10;
+    if (is_legible && earlier.from <= both.from && both.to <= earlier.to)
+        scene->window = earlier;
+    else
+        scene_fit(scene, both);
+}
+
 void follow_to_end(struct app *app, const struct arrow *arrow, bool is_head)
 {
     struct scene *scene = &app->scene;
@@ -17,6 +33,7 @@ void follow_to_end(struct app *app, const struct arrow *arrow, bool is_head)
     store_give_back(reader);
 
     app_remember_place(app);
+    struct range earlier = scene->window;
     scene->chosen.is_set = false;
     if (hit.is_found)
         scene_go_to_interval(scene, hit.thread, &hit.interval);
@@ -24,8 +41,8 @@ void follow_to_end(struct app *app, const struct arrow *arrow, bool is_head)
         scene_go_to_thread(scene, point.thread, point.time);
     else
         scene_go_to_time(scene, point.time);
-    scene->followed.is_set = true;
     scene->followed.arrow = end.arrow;
+    show_whole_arrow(scene, earlier);
 }
 
 /* Keeps the arrows that lead one way from the interval, and counts the others. */
@@ -91,8 +108,9 @@ static bool continue_trip(struct app *app, bool is_to_head)
     if (is_to_head != find->trip.is_to_head) {
         if (find->trip.is_back)
             return false;
+        struct range earlier = app->scene.window;
         find_go_to(app, &find->trip.origin);
-        app->scene.followed.is_set = true;
+        show_whole_arrow(&app->scene, earlier);
         note_arrival(app, true);
         return true;
     }

@@ -16,5 +16,5 @@ enum search_scope scene_search_scope(const struct scene *scene, const struct res
 struct thread_title {
     char text[120];
 };
-struct thread_title thread_title(const struct trace *trace, uint32_t thread);
+struct thread_title thread_title(const struct trace *trace, uint32_t id);
 #endif

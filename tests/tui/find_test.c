@@ -21,7 +21,7 @@ static const char small_trace[] =
 static struct pty *open_file(const char *path, int width, int height, const char *environment)
 {
     struct pty *pty = pty_start(width, height, "exec env %s \"$LAYUP\" '%s'", environment, path);
-    pty_expect(pty, "q quit");
+    pty_expect(pty, " rows");
     pty_expect(pty, "%");
     return pty;
 }
@@ -137,7 +137,7 @@ static void the_legend_hides_and_brings_back(void **state)
     struct pty *pty = open_small(80, 24, "");
     press(pty, "\tx", "460.000 ms hidden");
     press(pty, "x", "Showing main again");
-    pty_expect(pty, "43.4%");
+    pty_expect(pty, "39.7%");
     press(pty, "jS", "440.000 ms 100.0%");
     quit(pty);
 }

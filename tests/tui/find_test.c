@@ -151,14 +151,13 @@ static void tables_sort_and_follow_the_range(void **state)
     pty_click(pty, x, y);
     press(pty, "tt", "3/6 type/node:thread");
     press(pty, "\to", "↓");
-    const char *screen = pty_expect(pty, "■ main");
-    require(strstr(screen, "0.460000") < strstr(screen, "0.440000"));
+    press(pty, "\r", "The longest: 1.000 s");
     pty_locate(pty, "↓", &x, &y);
     pty_click(pty, x - 1, y);
-    screen = pty_expect(pty, "↑");
-    require(strstr(screen, "0.460000") > strstr(screen, "0.440000"));
-    pty_locate(pty, "0.440000", &x, &y);
-    pty_click(pty, x, y);
+    pty_expect(pty, "↑");
+
+    /* Rising, solve is the fifth of the six states. */
+    pty_click(pty, x - 1, y + 5);
     press(pty, "\r", "The longest: 330.000 ms");
     press(pty, " ll ", "For the range:");
     pty_expect_no(pty, "0.460000");

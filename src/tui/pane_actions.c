@@ -78,7 +78,7 @@ static void act_isolate(struct app *app, int unused)
 {
     (void)unused;
     struct hit hit;
-    if (!pane_takes(app, "isolate") && find_pick(app, &hit))
+    if (find_pick(app, &hit))
         app_isolate_state(app, trace_state_of(app->scene.stage->trace, hit.interval.kind));
 }
 
@@ -173,7 +173,7 @@ const struct action pane_actions[] = {
     {"states", "1", "Pane", "States", .run = act_choose_pane},
     {"tables", "2", "Pane", "Tables", .run = act_choose_pane, .argument = 1},
     {"detail", "3", "Pane", "Detail", .run = act_choose_pane, .argument = 2},
-    {"only-state", "S", "Pane", "Show only this state", .run = act_isolate},
+    {"isolate", "S", "Pane", "Show only this state", .run = act_isolate},
     {"next-table", "t", "Pane", "Next table", .run = act_change_table, .argument = 1},
     {"previous-table", "T", "Pane", "Previous table", .run = act_change_table, .argument = -1},
     {"toggle-pane", "|", "Pane", "Hide or show the pane", .run = act_toggle_pane},

@@ -1,0 +1,10 @@
+/* Clocks that disagree, as messages and collectives reveal them. */
+#ifndef LAYUP_ANALYSIS_CLOCKS_H
+#define LAYUP_ANALYSIS_CLOCKS_H
+#include "layup/store/store.h"
+
+/* Shifts each clock by its estimated offset, through store_correct_clocks(): no reader may be out,
+ * and the earlier trace is gone. Where nothing arrives before it was sent, nothing moves.
+ * O(MPI calls + messages). */
+bool clocks_align(struct store *store, unsigned jobs, const atomic_bool *cancel, struct error *err);
+#endif

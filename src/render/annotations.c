@@ -42,7 +42,8 @@ static void draw_length(const struct ruler *ruler, int first, int last, int64_t 
 {
     struct pen pen = pen_in(ruler->grid, ruler->axis, 0, role_style(ruler->scene, ROLE_RANGE));
     char text[60];
-    int size = snprintf(text, sizeof text, " %s ", format_duration(length).text);
+    snprintf(text, sizeof text, "‹ %s ›", format_duration(length).text);
+    int size = text_columns(text_of(text));
     int x = (first + last + 1 - size) / 2;
     if (last - first <= size)
         x = last + size < pen.end ? last + 1 : first - size;

@@ -126,6 +126,28 @@ static void the_mouse_zooms_pans_and_selects(void **state)
     quit(pty);
 }
 
+static void click_on(struct pty *pty, const char *text)
+{
+    int x, y;
+    pty_locate(pty, text, &x, &y);
+    pty_click(pty, x, y);
+}
+
+static void tabs_and_the_warning_count_can_be_clicked(void **state)
+{
+    (void)state;
+    scratch_file("warned.csv", TEXT("rank,state,start,end\n0,work,0,4\n0,work,soon,5\n"));
+    struct pty *pty = pty_start(140, 24, "exec \"$LAYUP\" warned.csv --unit ms");
+    click_on(pty, "Tables");
+    pty_expect(pty, "1/6 Time Bin/node");
+    pty_expect_no(pty, "no usable time");
+    click_on(pty, "1 warning");
+    pty_expect(pty, "usable");
+    pty_type(pty, ESC);
+    pty_expect_no(pty, "usable");
+    quit(pty);
+}
+
 static void marks_are_kept_and_a_newer_file_is_left_alone(void **state)
 {
     (void)state;
@@ -202,6 +224,7 @@ int main(void)
         cmocka_unit_test(a_range_is_measured_fitted_and_exported),
         cmocka_unit_test(a_copied_report_rebuilds_its_view),
         cmocka_unit_test(the_mouse_zooms_pans_and_selects),
+        cmocka_unit_test(tabs_and_the_warning_count_can_be_clicked),
         cmocka_unit_test(marks_are_kept_and_a_newer_file_is_left_alone),
         cmocka_unit_test(without_a_file_traces_are_offered),
         cmocka_unit_test(help_scrolls_to_its_end),

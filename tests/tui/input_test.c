@@ -196,6 +196,16 @@ static void without_a_file_traces_are_offered(void **state)
     assert_int_equal(run_shell("%s", command).status, 2);
 }
 
+static void the_focused_pane_takes_the_key_that_hides(void **state)
+{
+    (void)state;
+    struct pty *pty = open_new("pane.csv", "");
+    answer(pty, "0\t", "share"); /* the rows' cursor is on work, and the pane's goes to write */
+    pty_expect(pty, "write");
+    answer(pty, "Gx:export pane.stats\r", "--hide write)");
+    quit(pty);
+}
+
 static void help_scrolls_to_its_end(void **state)
 {
     (void)state;
@@ -227,6 +237,7 @@ int main(void)
         cmocka_unit_test(tabs_and_the_warning_count_can_be_clicked),
         cmocka_unit_test(marks_are_kept_and_a_newer_file_is_left_alone),
         cmocka_unit_test(without_a_file_traces_are_offered),
+        cmocka_unit_test(the_focused_pane_takes_the_key_that_hides),
         cmocka_unit_test(help_scrolls_to_its_end),
         cmocka_unit_test(show_draws_the_table_that_is_named),
     };

@@ -71,7 +71,6 @@ static void compare(struct comparison *comparison, int64_t length, struct outlie
     for (uint32_t row = 0; row < comparison->row_count; row++) {
         bool is_far = (double)distances[row] > far;
         outliers->rows[row] = (struct oddness){(float)distances[row] / (float)length, is_far};
-        outliers->far_count += is_far;
         if (is_far && (outliers->oddest == NO_ID || distances[row] > distances[outliers->oddest]))
             outliers->oddest = row;
     }

@@ -258,7 +258,10 @@ static void draw_row(const struct frame *frame, const void *value, size_t band, 
     if (!fits(picture, scene) || band - picture->first_band >= picture->count)
         return;
     const struct row_picture *row = &picture->rows[band - picture->first_band];
-    struct brush brush = {scene->stage, scene->layout.pitch == area.height && band % 2};
+    bool has_two_shades =
+        scene->stage->arrangement.colouring == BY_STATE; /* others are too alike */
+    struct brush brush = {scene->stage,
+                          has_two_shades && scene->layout.pitch == area.height && band % 2};
     bool as_letters = uses_letters(scene->stage);
 
     for (int line = 0; row->patches && line < area.height; line++) {

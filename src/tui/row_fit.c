@@ -26,11 +26,10 @@ static void show_oddest(struct app *app, const struct outliers *outliers)
     }
     scene->cursor_band = scene_lineup(scene)->band_of_row[outliers->oddest];
     scene_settle(scene);
-    app_say(app, ROLE_BAR, "Most unusual: %s %s, %s %s in %.60s. Enter goes there (%s marked !)",
+    app_say(app, ROLE_BAR, "Most unusual: %s %s, %s %s in %.60s; Enter goes there",
             view_name(scene->view), trace->rows[scene->view].items[outliers->oddest].label,
             format_duration(llabs(outliers->excess)).text, outliers->excess > 0 ? "more" : "less",
-            outliers->state == NO_ID ? "small states" : trace->states[outliers->state].name,
-            format_count(outliers->far_count).text);
+            outliers->state == NO_ID ? "small states" : trace->states[outliers->state].name);
 }
 
 static bool has_same_lines(const struct lineup *a, const struct lineup *b)

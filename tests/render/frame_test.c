@@ -147,10 +147,10 @@ static void shares_match_brute_force(void **state)
         for (size_t i = 0; i < rows->count; i++)
             chosen[i] = &rows->items[i];
         struct shares_request request = {fixture.stage, fixture.stage->palette->of_kind,
-                                         window,        WIDTH,
-                                         chosen,        rows->count,
-                                         NULL,          keep_shares,
-                                         NULL};
+                                         false,         window,
+                                         WIDTH,         chosen,
+                                         rows->count,   NULL,
+                                         keep_shares,   NULL};
         struct error err;
         memset(gathered, 0, sizeof gathered);
         require_ok(shares_gather(&request, &err), &err);

@@ -8,7 +8,6 @@ struct outliers {
     uint32_t oddest; /* the row that is farthest from typical, or NO_ID if none is far */
     uint32_t state;  /* where it has most time in excess, or else lacks most; NO_ID for the rest */
     int64_t excess;  /* negative for a lack */
-    size_t far_count;
     struct oddness rows[]; /* of the view */
 };
 

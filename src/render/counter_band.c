@@ -53,12 +53,36 @@ static const struct counter *counter_of(const struct scene *scene, size_t band)
     return &scene->stage->trace->counters[scene_lineup(scene)->bands[band].counter];
 }
 
+/* From the word in which a name first differs from another. */
+static const char *differing_part(const char *name, const char *other)
+{
+    const char *part = name;
+    for (size_t i = 0; name[i] && name[i] == other[i]; i++)
+        if (strchr(" :./_", name[i]) && name[i + 1])
+            part = name + i + 1;
+    return part;
+}
+
+/* Counters come in order of name, so the most alike is a neighbour. */
 static void draw_counter_label(const struct scene *scene, size_t band, struct pen *pen)
 {
     if (band != scene->cursor_band)
         pen->style = role_style(scene, ROLE_FAINT);
     pen_text(pen, " ");
-    pen_name_field(pen, counter_of(scene, band)->name, pen_room(pen));
+    const struct trace *trace = scene->stage->trace;
+    const struct counter *counter = counter_of(scene, band);
+    const char *part = counter->name;
+    if (text_columns(text_of(part)) > pen_room(pen)) {
+        const char *above = counter > trace->counters ? counter[-1].name : "";
+        const char *below =
+            counter + 1 < trace->counters + trace->counter_count ? counter[1].name : "";
+        const char *from_above = differing_part(part, strcmp(part, above) != 0 ? above : "");
+        const char *from_below = differing_part(part, strcmp(part, below) != 0 ? below : "");
+        part = MAX(from_above, from_below);
+    }
+    if (part != counter->name)
+        pen_text(pen, "…");
+    pen_name_field(pen, part, pen_room(pen));
 }
 
 /* From zero, or from the least value if that is below it. What is known is always seen. */

@@ -24,6 +24,15 @@ const struct report *report_named(const char *name)
     return NULL;
 }
 
+bool report_compute(const struct report *report, const struct inquiry *inquiry, table_list *tables,
+                    struct error *err)
+{
+    if (store_trace(inquiry->store)->interval_count == 0)
+        return report_unavailable(tables, report->name, "the file holds tables, and no timeline",
+                                  err);
+    return report->compute(inquiry, tables, err);
+}
+
 bool table_list_add(table_list *tables, struct table *table, struct error *err)
 {
     if (!table)

@@ -2,7 +2,8 @@
 
 enum {
     TRACE_OPTIONS = OPTIONS_GENERAL | OPTIONS_READING,
-    PICTURE_OPTIONS = TRACE_OPTIONS | OPTIONS_SELECTION | OPTIONS_LOOK | OPTIONS_FRAME,
+    PICTURE_OPTIONS =
+        TRACE_OPTIONS | OPTIONS_SELECTION | OPTIONS_STEPS | OPTIONS_LOOK | OPTIONS_FRAME,
     RESULT_OPTIONS = TRACE_OPTIONS | OPTIONS_FORMAT | OPTIONS_OUTPUT,
 };
 
@@ -54,7 +55,8 @@ const struct command commands[] = {
                    "begin in the window. Times are seconds.\n"
                    "Without --table it writes the six tables of a Jumpshot .stats file. The format "
                    "is text on a terminal, and stats elsewhere.",
-        .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_TABLE_CHOICE | OPTIONS_TABLES,
+        .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_TABLE_CHOICE | OPTIONS_STEPS |
+                  OPTIONS_TABLES,
         .needs_files = true,
         .examples =
             {
@@ -78,6 +80,59 @@ const struct command commands[] = {
                 {"layup info rank*.json --format json", "the same for a script"},
             },
         .run = info_command,
+    },
+    {
+        .name = "findings",
+        .usage = "[OPTION...] FILE...",
+        .summary = "Say who and what made the run slow",
+        .details =
+            "It looks for stragglers, slow nodes, slow steps, idle GPUs, warm-up, finish skew, "
+            "migration, clock skew and hangs, and ranks them by the time that they cost. Each "
+            "comes with the command that shows its evidence.",
+        .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_STEPS,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup findings run/", "the whole run"},
+                {"layup findings run/ --from 10s --format json",
+                 "without the start-up, for a script"},
+            },
+        .run = findings_command,
+    },
+    {
+        .name = "sql",
+        .usage = "[OPTION...] FILE... QUERY",
+        .summary = "Ask in SQL about intervals, instants, arrows, counters and threads",
+        .details =
+            "The query is SQLite's SELECT, and cannot write anything. The main table is "
+            "intervals(id, node, rank, thread, cpu, state, category, depth, begin_ns, end_ns, "
+            "exclusive_ns, attributes), the last as JSON.",
+        .groups = RESULT_OPTIONS | OPTIONS_SELECTION,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup sql run/ 'SELECT state, count(*) AS n FROM intervals GROUP BY 1'",
+                 "the calls of each state"},
+                {"layup sql run/ 'SELECT * FROM intervals WHERE rank = 3 AND end_ns - begin_ns > "
+                 "1e8'",
+                 "one rank's long intervals"},
+            },
+        .run = sql_command,
+    },
+    {
+        .name = "export",
+        .usage = "[OPTION...] FILE... -o OUT",
+        .summary = "Write a window as Chrome JSON, CSV, a picture, folded stacks or tables",
+        .details = "OUT's ending chooses: .json .csv .svg .folded .stats.",
+        .groups = PICTURE_OPTIONS | OPTIONS_OUTPUT,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup export run/ --from 2s --to 2.1s -o slice.json",
+                 "a slice that Perfetto can open"},
+                {"layup export run/ --size 160x50 -o run.svg", "a picture for a report"},
+            },
+        .run = export_command,
     },
     {
         .name = "import",

@@ -31,6 +31,10 @@ bool view_command(const struct options *options, struct error *err);
 bool show_command(const struct options *options, struct error *err);
 bool stats_command(const struct options *options, struct error *err);
 bool info_command(const struct options *options, struct error *err);
+bool findings_command(const struct options *options, struct error *err);
+bool diff_command(const struct options *options, struct error *err);
+bool sql_command(const struct options *options, struct error *err);
+bool export_command(const struct options *options, struct error *err);
 bool import_command(const struct options *options, struct error *err);
 bool cache_command(const struct options *options, struct error *err);
 #endif

@@ -72,3 +72,14 @@ bool console_deliver(const struct options *options, const struct buffer *result,
     }
     return fail(err, "cannot write to standard output: %s", strerror(cause));
 }
+
+bool console_deliver_tables(const struct options *options, const table_list *tables,
+                            struct range window, enum table_format usual, struct error *err)
+{
+    struct buffer result = {0};
+    tables_write(tables->items, tables->count, window,
+                 options->has_format ? options->format : usual, &result);
+    bool ok = console_deliver(options, &result, err);
+    buffer_free(&result);
+    return ok;
+}

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_THRESHOLD = 3 };
 
 static bool describe(const struct command *command, bool wants_help, struct error *err)
 {
@@ -72,5 +72,7 @@ int main(int argc, char **argv)
     console_error(err.message);
     if (!is_parsed)
         fprintf(stderr, "Try 'layup %s%s--help'.\n", command->name, *command->name ? " " : "");
+    if (err.kind == ERROR_THRESHOLD)
+        return EXIT_THRESHOLD;
     return err.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }

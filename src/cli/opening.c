@@ -103,7 +103,9 @@ bool opened_from(const struct options *options, struct opened *opened, struct er
         .inquiry = {.store = store,
                     .jobs = options->jobs ? options->jobs : workers_default(),
                     .bins = options->bins,
-                    .digits = options->digits},
+                    .digits = options->digits,
+                    .state = options->state,
+                    .step = options->step},
     };
     /* Only now is it known which of a folder's files are traces. */
     bool ok = true;

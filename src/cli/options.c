@@ -30,6 +30,11 @@ static const char *alignment_choice(size_t index)
     return index < COUNT_OF(names) ? names[index] : NULL;
 }
 
+static const char *report_choice(size_t index)
+{
+    return report_at(index) ? report_at(index)->name : NULL;
+}
+
 static const char *colour_choice(size_t index)
 {
     static const char *const names[] = {
@@ -159,6 +164,32 @@ static bool set_table(struct options *options, const char *value, struct error *
     return pivot_check(value, err) && (ARRAY_PUSH(&options->tables, value) || fail_memory(err));
 }
 
+static bool set_report(struct options *options, const char *value, struct error *err)
+{
+    size_t index;
+    return choose(report_choice, value, &index, err) &&
+           (ARRAY_PUSH(&options->reports, report_at(index)) || fail_memory(err));
+}
+
+static bool set_state(struct options *options, const char *value, struct error *err)
+{
+    return extend_pattern(options, &options->state, value, err);
+}
+
+static bool set_step(struct options *options, const char *value, struct error *err)
+{
+    return extend_pattern(options, &options->step, value, err);
+}
+
+static bool set_fail_above(struct options *options, const char *value, struct error *err)
+{
+    struct text number = text_of(value);
+    number.size -= text_ends(number, "%");
+    options->has_fail_above = true;
+    return parse_real(text_trim(number), &options->fail_above) ||
+           fail_as(err, ERROR_USAGE, "'%s' is not a percentage; write one such as 5%%", value);
+}
+
 static bool set_bins(struct options *options, const char *value, struct error *err)
 {
     int64_t number;
@@ -264,6 +295,14 @@ const struct option_spec option_specs[] = {
 
     {"table", 0, "SPEC", OPTIONS_TABLE_CHOICE,
      "a table, as ROWS/COLUMNS[/MEASURE]; may be repeated", .set = set_table},
+    {"report", 0, "NAME", OPTIONS_TABLES, "an analysis; may be repeated", .choice = report_choice,
+     .set = set_report},
+    {"state", 0, "PATTERN", OPTIONS_TABLES,
+     "the state whose histogram, or whose callers in calltree, to report", .set = set_state},
+    {"step", 0, "PATTERN", OPTIONS_STEPS,
+     "the state that is one iteration; ProfilerStep#N by default", .set = set_step},
+    {"fail-above", 0, "PERCENT", OPTIONS_DIFF, "exit with 3 if the run grew by more than this",
+     .set = set_fail_above},
     {"bins", 0, "N", OPTIONS_TABLES, "how many bins Time Bin has; 50 by default", .set = set_bins},
     {"digits", 0, "N", OPTIONS_TABLES,
      "decimals of a second; by default 6, or 9 where a bin is under 100 us", .set = set_digits},
@@ -303,25 +342,39 @@ const struct option_spec option_specs[] = {
 
 const size_t option_spec_count = COUNT_OF(option_specs);
 
+static void write_option(const char *name, const char *value, struct buffer *out)
+{
+    if (!value)
+        return;
+    buffer_printf(out, " --%s ", name);
+    buffer_add_shell_word(out, value);
+}
+
 void options_write_reading(const struct options *options, struct buffer *out)
 {
-    const char *const given[][2] = {
-        {"input-format", options->reading.format},
-        {"unit", options->unit},
-        {"columns", options->reading.columns},
-        {"align", options->alignment == ALIGN_CLOCK ? NULL : alignment_choice(options->alignment)},
-    };
-    for (size_t i = 0; i < COUNT_OF(given); i++) {
-        if (given[i][1]) {
-            buffer_printf(out, " --%s ", given[i][0]);
-            buffer_add_shell_word(out, given[i][1]);
-        }
-    }
+    write_option("input-format", options->reading.format, out);
+    write_option("unit", options->unit, out);
+    write_option("columns", options->reading.columns, out);
+    if (options->alignment != ALIGN_CLOCK)
+        write_option("align", alignment_choice(options->alignment), out);
+}
+
+void options_write_selection(const struct options *options, struct buffer *out)
+{
+    if (options->has_from)
+        write_option("from", format_time_exactly(options->from).text, out);
+    if (options->has_to)
+        write_option("to", format_time_exactly(options->to).text, out);
+    write_option("view", options->has_view ? view_name(options->view) : NULL, out);
+    write_option("rows", options->rows, out);
+    write_option("hide", options->hide, out);
+    write_option("step", options->step, out);
 }
 
 void options_free(struct options *options)
 {
     free(options->paths.items);
     free(options->tables.items);
+    free(options->reports.items);
     arena_free(&options->arena);
 }

@@ -2,6 +2,7 @@
  * A new option is a member of `struct options`, a setter and a line in options.c. */
 #ifndef LAYUP_CLI_OPTIONS_H
 #define LAYUP_CLI_OPTIONS_H
+#include "layup/analysis/report.h"
 #include "layup/analysis/table_writer.h"
 #include "layup/import/import.h"
 
@@ -17,6 +18,8 @@ enum option_group {
     OPTIONS_OUTPUT = 1 << 7,
     OPTIONS_SHARD = 1 << 8,
     OPTIONS_TABLE_CHOICE = 1 << 9, /* --table, without the options that shape one */
+    OPTIONS_STEPS = 1 << 10,
+    OPTIONS_DIFF = 1 << 11,
 };
 
 enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
@@ -46,8 +49,12 @@ struct options {
     enum colour_use colour;
 
     ARRAY(const char *) tables;
-    size_t bins; /* 0 if not given */
-    int digits;  /* negative if not given */
+    ARRAY(const struct report *) reports;
+    const char *state, *step; /* patterns */
+    bool has_fail_above;
+    double fail_above; /* percent */
+    size_t bins;       /* 0 if not given */
+    int digits;        /* negative if not given */
     bool has_format;
     enum table_format format;
     const char *output;
@@ -76,5 +83,7 @@ extern const size_t option_spec_count;
 
 /* Appends the options that say how the files are read, but --connected, each after a space. */
 void options_write_reading(const struct options *options, struct buffer *out);
+/* Likewise those for the window, the rows, the hidden states and the steps. */
+void options_write_selection(const struct options *options, struct buffer *out);
 void options_free(struct options *options);
 #endif

@@ -1,33 +1,38 @@
-/* layup stats: tables for a window. */
+/* layup stats: tables and reports for a window. */
 #include "commands.h"
 #include "console.h"
 #include "opening.h"
 
 #include "layup/analysis/pivot.h"
 
-static size_t count_tables(const struct options *options, const struct trace *trace)
-{
-    if (options->tables.count > 0)
-        return options->tables.count;
-    return trace_has_only_tables(trace) ? trace->table_count : STANDARD_TABLE_COUNT;
-}
-
-static bool make_tables(const struct options *options, const struct opened *opened,
-                        struct table **tables, struct error *err)
+static bool add_pivots(const struct options *options, const struct opened *opened,
+                       table_list *tables, struct error *err)
 {
     const struct inquiry *inquiry = &opened->inquiry;
-    if (options->tables.count > 0)
-        return pivot_compute(inquiry, options->tables.items, options->tables.count, tables, err);
-    if (trace_has_only_tables(opened->trace))
-        return pivot_copy_stored(inquiry, tables, err);
-    return pivot_compute(inquiry, standard_tables, STANDARD_TABLE_COUNT, tables, err);
+    bool is_stored = options->tables.count == 0 && trace_has_only_tables(opened->trace);
+    size_t count = is_stored ? opened->trace->table_count : STANDARD_TABLE_COUNT;
+    const char *const *specs = standard_tables;
+    if (options->tables.count > 0 || options->reports.count > 0) {
+        count = options->tables.count;
+        specs = options->tables.items;
+    }
+    if (count == 0)
+        return true;
+    if (!ARRAY_RESERVE(tables, count))
+        return fail_memory(err);
+    bool ok = is_stored ? pivot_copy_stored(inquiry, tables->items, err)
+                        : pivot_compute(inquiry, specs, count, tables->items, err);
+    tables->count = ok ? count : 0;
+    return ok;
 }
 
-static enum table_format chosen_format(const struct options *options)
+static bool add_reports(const struct options *options, const struct opened *opened,
+                        table_list *tables, struct error *err)
 {
-    if (options->has_format)
-        return options->format;
-    return console_is_terminal(options) ? TABLE_TEXT : TABLE_STATS;
+    bool ok = true;
+    for (size_t i = 0; ok && i < options->reports.count; i++)
+        ok = report_compute(options->reports.items[i], &opened->inquiry, tables, err);
+    return ok;
 }
 
 bool stats_command(const struct options *options, struct error *err)
@@ -35,20 +40,15 @@ bool stats_command(const struct options *options, struct error *err)
     struct opened opened;
     if (!opened_from(options, &opened, err))
         return false;
-    size_t count = count_tables(options, opened.trace);
-    struct table **tables = allocate(count, sizeof *tables);
-    bool ok = tables ? make_tables(options, &opened, tables, err) : fail_memory(err);
+    table_list tables = {0};
+    bool ok =
+        add_pivots(options, &opened, &tables, err) && add_reports(options, &opened, &tables, err);
     if (ok) {
-        struct buffer result = {0};
-        tables_write(tables, count, opened.inquiry.selection.window, chosen_format(options),
-                     &result);
-        for (size_t i = 0; i < count; i++)
-            table_free(tables[i]);
         console_warnings(opened.trace);
-        ok = console_deliver(options, &result, err);
-        buffer_free(&result);
+        enum table_format usual = console_is_terminal(options) ? TABLE_TEXT : TABLE_STATS;
+        ok = console_deliver_tables(options, &tables, opened.inquiry.selection.window, usual, err);
     }
-    free(tables);
+    table_list_free(&tables);
     opened_close(&opened);
     return ok;
 }

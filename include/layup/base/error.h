@@ -12,6 +12,7 @@ enum error_kind {
     ERROR_FAILED,         /* the input or the system */
     ERROR_UNKNOWN_FORMAT, /* as far as layup can tell, the input is no trace at all */
     ERROR_USAGE,          /* a wrong option or argument */
+    ERROR_THRESHOLD,      /* a limit that the user set was passed */
     ERROR_CANCELLED,      /* a cancel flag was raised */
     ERROR_DAMAGED,        /* a store file is not as it was written */
 };

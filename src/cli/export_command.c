@@ -1,0 +1,7 @@
+#include "commands.h"
+
+bool export_command(const struct options *options, struct error *err)
+{
+    (void)options;
+    return fail(err, "not built yet");
+}

@@ -1,0 +1,141 @@
+/* layup findings: who and what made the run slow. */
+#include "commands.h"
+#include "console.h"
+#include "opening.h"
+
+#include "layup/analysis/findings.h"
+#include "layup/analysis/report.h"
+
+enum { TEXT_WIDTH = 96 };
+
+struct listing {
+    const struct options *options;
+    const struct trace *trace;
+    struct range window;
+    struct findings findings;
+};
+
+static void write_command(const struct listing *listing, const struct finding *finding,
+                          struct buffer *out)
+{
+    const struct options *options = listing->options;
+    buffer_add_string(out, "layup stats");
+    for (size_t i = 0; i < options->paths.count; i++) {
+        buffer_add_byte(out, ' ');
+        buffer_add_shell_word(out, options->paths.items[i]);
+    }
+    options_write_reading(options, out);
+    options_write_selection(options, out);
+    buffer_printf(out, "%s %s", options->reading.connected ? " --connected" : "", finding->options);
+}
+
+static void write_json_finding(const struct listing *listing, const struct finding *finding,
+                               struct buffer *out)
+{
+    buffer_add_string(out, "{\"kind\":");
+    buffer_add_json(out, text_of(finding->kind));
+    buffer_add_string(out, ",\"rank\":");
+    if (finding->rank == NO_ID)
+        buffer_add_string(out, "null");
+    else
+        buffer_add_json(out, text_of(listing->trace->ranks[finding->rank].label));
+    buffer_printf(out, ",\"cost_s\":%s,\"text\":", json_seconds(finding->cost).text);
+    buffer_add_json(out, text_of(finding->text));
+
+    struct buffer command = {0};
+    write_command(listing, finding, &command);
+    buffer_add_string(out, ",\"command\":");
+    buffer_add_json(out, buffer_text(&command));
+    out->failed |= command.failed;
+    buffer_free(&command);
+    buffer_printf(out, ",\"estimate\":%s,\"from_s\":%s,\"to_s\":%s}",
+                  finding->is_estimate ? "true" : "false",
+                  json_seconds(finding->evidence.time.from).text,
+                  json_seconds(finding->evidence.time.to).text);
+}
+
+static void write_json(const struct listing *listing, struct buffer *out)
+{
+    buffer_add_string(out, "{\"findings\":[");
+    for (size_t i = 0; i < listing->findings.items.count; i++) {
+        buffer_add_string(out, i ? "," : "");
+        write_json_finding(listing, &listing->findings.items.items[i], out);
+    }
+    buffer_add_string(out, "],\"notes\":");
+    json_add_strings(out, listing->findings.notes.items, listing->findings.notes.count);
+    buffer_add_string(out, "}\n");
+}
+
+static void write_paragraph(const char *indent, const char *text, struct buffer *out)
+{
+    size_t column = 0;
+    for (struct text rest = text_of(text); rest.size;) {
+        struct text word = text_split(&rest, ' ');
+        if (column > 0 && column + word.size >= TEXT_WIDTH) {
+            buffer_add_byte(out, '\n');
+            column = 0;
+        }
+        buffer_add_string(out, column ? " " : indent);
+        buffer_add_safe(out, word);
+        column += word.size + (column ? 1 : strlen(indent));
+    }
+    buffer_add_byte(out, '\n');
+}
+
+static void write_text(const struct listing *listing, struct buffer *out)
+{
+    const struct findings *findings = &listing->findings;
+    for (size_t i = 0; i < findings->items.count; i++) {
+        const struct finding *finding = &findings->items.items[i];
+        buffer_printf(out, "%s%zu. %s, costing %s%s\n", i ? "\n" : "", i + 1, finding->kind,
+                      finding->is_estimate ? "an estimated " : "",
+                      format_duration(finding->cost).text);
+        write_paragraph("   ", finding->text, out);
+        buffer_add_string(out, "   $ ");
+        write_command(listing, finding, out);
+        buffer_add_byte(out, '\n');
+    }
+    if (findings->items.count == 0)
+        buffer_add_string(out, "Nothing stands out.\n");
+    for (size_t i = 0; i < findings->notes.count; i++) {
+        buffer_add_string(out, i ? "" : "\n");
+        write_paragraph("", findings->notes.items[i], out);
+    }
+}
+
+static bool write_listing(const struct listing *listing, struct buffer *out, struct error *err)
+{
+    enum table_format format = listing->options->has_format ? listing->options->format : TABLE_TEXT;
+    if (format == TABLE_TEXT) {
+        write_text(listing, out);
+    } else if (format == TABLE_JSON) {
+        write_json(listing, out);
+    } else {
+        struct table *table = findings_table(&listing->findings, listing->trace, err);
+        if (!table)
+            return false;
+        tables_write(&table, 1, listing->window, format, out);
+        table_free(table);
+    }
+    return true;
+}
+
+bool findings_command(const struct options *options, struct error *err)
+{
+    struct opened opened;
+    if (!opened_from(options, &opened, err))
+        return false;
+    struct listing listing = {
+        .options = options, .trace = opened.trace, .window = opened.inquiry.selection.window};
+    struct buffer result = {0};
+    bool ok = findings_compute(&opened.inquiry, &listing.findings, err) &&
+              write_listing(&listing, &result, err);
+    if (ok) {
+        console_warnings(opened.trace);
+        ok = console_deliver(options, &result, err);
+    }
+    buffer_free(&result);
+    findings_free(&listing.findings);
+    opened_close(&opened);
+    return ok;
+}

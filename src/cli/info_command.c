@@ -94,16 +94,6 @@ static void write_json(const struct summary *summary, struct buffer *out)
     buffer_add_string(out, "}\n");
 }
 
-static struct value count_value(uint64_t count)
-{
-    return (struct value){.type = VALUE_COUNT, .integer = (int64_t)count};
-}
-
-static struct value text_value(const char *text)
-{
-    return (struct value){.type = VALUE_TEXT, .text = text};
-}
-
 static void put_row(struct table *table, size_t *row, const char *name, struct value value)
 {
     table->rows[*row].text = name;
@@ -123,17 +113,18 @@ static bool write_table(const struct summary *summary, enum table_format format,
     table->digits = 9;
 
     size_t row = 0;
-    put_row(table, &row, "format", text_value(buffer_string(&summary->format)));
+    put_row(table, &row, "format", text_value(table, buffer_string(&summary->format)));
     for (size_t i = 0; i < COUNT_KINDS; i++)
-        put_row(table, &row, summary->counts[i].name, count_value(summary->counts[i].value));
+        put_row(table, &row, summary->counts[i].name,
+                count_value((int64_t)summary->counts[i].value));
     put_row(table, &row, "span_s", (struct value){.type = VALUE_TIME, .integer = trace->span});
     for (enum view view = 0; view < VIEW_COUNT; view++)
         put_row(table, &row, arena_printf(&table->arena, "rows %s", view_name(view)),
-                count_value(trace->rows[view].count));
+                count_value((int64_t)trace->rows[view].count));
     for (size_t i = 0; i < trace->table_count; i++)
-        put_row(table, &row, "table", text_value(trace->tables[i]->title));
+        put_row(table, &row, "table", text_value(table, trace->tables[i]->title));
     for (size_t i = 0; i < trace->warning_count; i++)
-        put_row(table, &row, "warning", text_value(trace->warnings[i]));
+        put_row(table, &row, "warning", text_value(table, trace->warnings[i]));
 
     tables_write(&table, 1, (struct range){0, trace->span}, format, out);
     out->failed |= table->arena.failed;

@@ -52,6 +52,8 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
     *staged = (struct staged){0};
     staged->has_unicode = look_set_locale();
     staged->theme = theme_load(options->theme, depth, &staged->theme_problems, err);
+    if (staged->theme && staged->theme->settings.is_ascii)
+        staged->has_unicode = false;
     for (struct text rest = buffer_text(&staged->theme_problems), line;
          text_next_line(&rest, &line);)
         console_warning("%.*s", TEXT_ARGS(line));

@@ -1,0 +1,139 @@
+/* Which rank made a step slow, and in which states. */
+#include "step_list.h"
+
+enum side { SLOW, USUAL, SIDE_COUNT };
+
+/* The two steps on one rank. */
+struct step_pair {
+    const struct inquest *inquest;
+    uint32_t thread;
+    enum side side; /* that is being tallied */
+    struct range times[SIDE_COUNT];
+    int64_t work[SIDE_COUNT];    /* exclusive time outside waits and communication */
+    struct state_excess *states; /* if wanted: for each state, and last for the step itself */
+};
+
+struct inquest {
+    const struct step_list *list;
+    const struct trace *trace;
+    int64_t numbers[SIDE_COUNT];
+    struct step_pair *pairs; /* for each thread of the guide */
+};
+
+static bool is_whole(const struct step_pair *pair)
+{
+    return range_length(pair->times[SLOW]) > 0 && range_length(pair->times[USUAL]) > 0;
+}
+
+static bool find_times(void *context, int64_t number, bool is_first, const struct interval *step)
+{
+    (void)is_first;
+    struct step_pair *pair = context;
+    for (enum side side = SLOW; side < SIDE_COUNT; side++)
+        if (number == pair->inquest->numbers[side])
+            pair->times[side] = (struct range){step->begin, step->end};
+    return !is_whole(pair);
+}
+
+static bool add_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+{
+    (void)bin;
+    struct step_pair *pair = context;
+    const struct step_list *list = pair->inquest->list;
+    const struct trace *trace = pair->inquest->trace;
+    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
+        if (!selection_includes(trace, &list->inquiry->selection, pair->thread, tally->kind))
+            continue;
+        if (!(list->classes->of_kind[tally->kind] & (CLASS_WAIT | CLASS_COMMUNICATION)))
+            pair->work[pair->side] += tally->exclusive; /* bounded by the step's length */
+        if (!pair->states)
+            continue;
+        bool is_step = list->guide.kinds[tally->kind];
+        struct state_excess *state =
+            &pair->states[is_step ? trace->state_count : trace_state_of(trace, tally->kind)];
+        state->state = is_step ? NO_ID : trace_state_of(trace, tally->kind);
+        *(pair->side == SLOW ? &state->time : &state->usual) += tally->exclusive;
+    }
+    return true;
+}
+
+static bool tally_pair(struct step_pair *pair, struct store_reader *reader, struct error *err)
+{
+    for (pair->side = SLOW; pair->side < SIDE_COUNT; pair->side++) {
+        pair->work[pair->side] = 0;
+        if (!store_tally(reader, pair->thread, pair->times[pair->side], 1, add_tallies, pair, err))
+            return false;
+    }
+    return true;
+}
+
+static bool examine_rank(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                         struct error *err)
+{
+    (void)worker;
+    const struct inquest *inquest = context;
+    struct step_pair *pair = &inquest->pairs[item];
+    *pair =
+        (struct step_pair){.inquest = inquest, .thread = inquest->list->guide.threads.items[item]};
+    return step_scan(inquest->list, reader, pair->thread, find_times, pair, err) &&
+           (!is_whole(pair) || tally_pair(pair, reader, err));
+}
+
+static int64_t extra_work(const struct step_pair *pair)
+{
+    return pair->work[SLOW] - pair->work[USUAL];
+}
+
+static void take_largest(struct state_excess *states, size_t count, struct step_cause *cause)
+{
+    while (cause->state_count < STEP_STATE_LIMIT) {
+        struct state_excess *largest = states;
+        for (struct state_excess *state = states; state < states + count; state++)
+            if (state->time - state->usual > largest->time - largest->usual)
+                largest = state;
+        if (largest->time <= largest->usual)
+            return;
+        cause->states[cause->state_count++] = *largest;
+        *largest = (struct state_excess){0};
+    }
+}
+
+static bool describe(struct step_pair *culprit, struct step_cause *cause, struct error *err)
+{
+    const struct inquiry *inquiry = culprit->inquest->list->inquiry;
+    size_t count = culprit->inquest->trace->state_count + 1;
+    culprit->states = allocate(count, sizeof *culprit->states);
+    if (!culprit->states)
+        return fail_memory(err);
+    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    bool ok = reader && tally_pair(culprit, reader, err);
+    store_give_back(reader);
+    cause->thread = culprit->thread;
+    cause->time = culprit->times[SLOW];
+    take_largest(culprit->states, count, cause);
+    free(culprit->states);
+    return ok;
+}
+
+bool step_explain(const struct step_list *list, const struct step *step, struct step_cause *cause,
+                  struct error *err)
+{
+    *cause = (struct step_cause){.thread = NO_ID};
+    const struct inquiry *inquiry = list->inquiry;
+    size_t count = list->guide.threads.count;
+    struct inquest inquest = {list,
+                              store_trace(inquiry->store),
+                              {step->number, list->median->number},
+                              allocate(count, sizeof *inquest.pairs)};
+    if (!inquest.pairs)
+        return fail_memory(err);
+    bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, count, examine_rank,
+                        &inquest, err);
+    struct step_pair *culprit = NULL;
+    for (struct step_pair *pair = inquest.pairs; ok && pair < inquest.pairs + count; pair++)
+        if (is_whole(pair) && (!culprit || extra_work(pair) > extra_work(culprit)))
+            culprit = pair;
+    ok = ok && (!culprit || describe(culprit, cause, err));
+    free(inquest.pairs);
+    return ok;
+}

@@ -1,4 +1,4 @@
-/* Writes a simulated sample trace to standard output: `simulate heat` or `simulate training`.
+/* Writes a simulated sample trace to standard output: `simulate heat|training|warm-up`.
  * All arithmetic is in whole numbers, so every machine writes the same bytes. */
 #include <stdbool.h>
 #include <stdint.h>
@@ -320,14 +320,54 @@ static void write_training(void)
     puts("\n]}");
 }
 
+/* ---- warm-up: one kernel launched twice, with a timer around each launch ---- */
+
+static void timed_launch(struct training *run, ns call_length)
+{
+    char arguments[40];
+    snprintf(arguments, sizeof arguments, "\"correlation\":%d", ++run->correlation);
+    ns timer_begin = run->now, launched = run->now + 5 * US;
+    run->now = launched + call_length;
+    host_interval(run, "cuda_runtime", "cudaLaunchKernel", launched, arguments);
+    run->now += 5 * US;
+    host_interval(run, "user_annotation", "host timer", timer_begin, "");
+
+    ns begin = run->now + 5 * US, length = 640 * MS;
+    open_event('X', "kernel", "jacobi", GPU_PID, COMPUTE_STREAM, begin);
+    printf(",\"dur\":" MICROSECONDS ",\"args\":{%s,\"device\":0,\"stream\":%d}}",
+           MICROSECONDS_OF(length), arguments, COMPUTE_STREAM);
+
+    ns wait_begin = run->now;
+    run->now = begin + length + 15 * US;
+    host_interval(run, "cuda_runtime", "cudaDeviceSynchronize", wait_begin, "");
+}
+
+static void write_warm_up(void)
+{
+    printf("{\"traceEvents\":[\n"
+           "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"solver\"}}",
+           HOST_PID);
+    describe("process_labels", HOST_PID, 0, "labels", "CPU");
+    describe("thread_name", HOST_PID, MAIN_THREAD, "name", "main");
+    describe("process_labels", GPU_PID, 0, "labels", "GPU 0");
+    describe("thread_name", GPU_PID, COMPUTE_STREAM, "name", "stream 7");
+
+    struct training run = {.now = 1000 * MS, .thread = MAIN_THREAD};
+    timed_launch(&run, 6700 * MS);
+    timed_launch(&run, 70 * MS);
+    puts("\n]}");
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], "heat") == 0) {
         write_heat();
     } else if (argc == 2 && strcmp(argv[1], "training") == 0) {
         write_training();
+    } else if (argc == 2 && strcmp(argv[1], "warm-up") == 0) {
+        write_warm_up();
     } else {
-        fputs("usage: simulate heat|training >FILE\n", stderr);
+        fputs("usage: simulate heat|training|warm-up >FILE\n", stderr);
         return 2;
     }
     return fflush(stdout) != 0 || ferror(stdout);

@@ -1,8 +1,108 @@
+/* Steps that took far longer than the median. A slow first step is warm-up. */
+#include "../brief_name.h"
 #include "../finders.h"
+#include "../step_list.h"
+
+/* Of the time in all steps. */
+enum { COST_PERCENT = 3 };
+
+struct slow_group {
+    const struct step *slowest;
+    size_t count;
+    int64_t cost;
+};
+
+static const char *cause_text(const struct step_list *list, const struct step_cause *cause,
+                              struct arena *arena)
+{
+    if (cause->state_count == 0)
+        return "";
+    const struct trace *trace = store_trace(list->inquiry->store);
+    const struct state_excess *most = &cause->states[0];
+    return arena_printf(arena, " Rank %s spent %s more than usual %s%s.",
+                        trace->ranks[trace->threads[cause->thread].rank].label,
+                        format_duration(most->time - most->usual).text,
+                        most->state == NO_ID ? "outside any other state" : "in ",
+                        most->state == NO_ID ? "" : brief_name(trace, most->state, arena));
+}
+
+static const char *options_of(const struct inquiry *inquiry, struct arena *arena)
+{
+    if (!inquiry->step)
+        return "--report steps";
+    struct buffer word = {0};
+    buffer_add_shell_word(&word, inquiry->step);
+    const char *options =
+        arena_printf(arena, "--report steps --step %.*s", TEXT_ARGS(buffer_text(&word)));
+    arena->failed |= word.failed;
+    buffer_free(&word);
+    return options;
+}
+
+static bool report_group(const struct step_list *list, const struct slow_group *group,
+                         struct findings *findings, struct error *err)
+{
+    const struct trace *trace = store_trace(list->inquiry->store);
+    const struct step *step = group->slowest;
+    struct step_cause cause;
+    if (!step_explain(list, step, &cause, err))
+        return false;
+    struct arena *arena = &findings->arena;
+    const char *opening = step->is_first ? "The first step, " : "";
+    if (group->count > 1)
+        opening = arena_printf(arena, "%zu of %zu steps were slow; the slowest, ", group->count,
+                               list->steps.count);
+    struct finding finding = {
+        .kind = step->is_first ? "warm-up" : "slow-step",
+        .rank = NO_ID,
+        .cost = group->cost,
+        .text = arena_printf(arena, "%s%s%s took %s against a median of %s.%s", opening,
+                             step_name(trace, step, arena), *opening ? "," : "",
+                             format_duration(step_length(step)).text,
+                             format_duration(step_length(list->median)).text,
+                             cause_text(list, &cause, arena)),
+        .evidence = step->longest,
+        .options = options_of(list->inquiry, arena),
+    };
+    if (cause.state_count > 0) {
+        finding.rank = trace->threads[cause.thread].rank;
+        finding.evidence = (struct label){"", cause.states[0].state, cause.thread, cause.time};
+    }
+    findings_add(findings, finding);
+    return true;
+}
+
+static bool report_slow(const struct step_list *list, struct findings *findings, struct error *err)
+{
+    struct range window = list->inquiry->selection.window;
+    struct slow_group groups[2] = {0}; /* later steps, and the first */
+    int64_t usual = list->median->total / list->median->rank_count, total = 0;
+    for (size_t i = 0; i < list->steps.count; i++) {
+        const struct step *step = &list->steps.items[i];
+        total = sum_add(total, step->total);
+        if (!step->is_slow || step->longest.time.from < window.from ||
+            step->longest.time.to > window.to)
+            continue;
+        struct slow_group *group = &groups[step->is_first];
+        group->count++;
+        group->cost =
+            sum_add(group->cost, MAX(0, step->total - scale_down(usual, step->rank_count, 1)));
+        if (!group->slowest || step_length(step) > step_length(group->slowest))
+            group->slowest = step;
+    }
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        if (groups[i].slowest && groups[i].cost >= scale_down(total, COST_PERCENT, 100) &&
+            !report_group(list, &groups[i], findings, err))
+            return false;
+    return true;
+}
 
 bool find_slow_steps(const struct inquiry *inquiry, const struct classes *classes,
                      struct findings *findings, struct error *err)
 {
-    (void)inquiry, (void)classes, (void)findings, (void)err;
-    return true;
+    struct step_list list;
+    bool ok = step_list_compute(&list, inquiry, classes, err) &&
+              (!list.median || report_slow(&list, findings, err));
+    step_list_free(&list);
+    return ok;
 }

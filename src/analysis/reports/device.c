@@ -1,4 +1,174 @@
+/* Each device's compute, exposed communication and idle time, and its gaps by cause. */
+#include "../device_use.h"
+
 #include "layup/analysis/report.h"
 
+enum { HOST_STATE_LIMIT = 20 };
+
+static size_t count_used(const struct device_uses *uses)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < uses->devices->all.count; i++)
+        count += uses->of_device[i].stream != NO_ID;
+    return count;
+}
+
+static struct label device_label(const struct trace *trace, const struct device_use *use,
+                                 struct table *table)
+{
+    bool has_gap = range_length(use->idle.longest) > 0;
+    return (struct label){device_name(trace, use->stream, &table->arena), NO_ID, use->stream,
+                          has_gap ? use->idle.longest : use->span};
+}
+
+static struct table *breakdown_table(const struct device_uses *uses, struct error *err)
+{
+    static const char *const columns[] = {"compute", "exposed", "memory", "idle",
+                                          "busy",    "overlap", NULL};
+    struct table *table = report_table("device", count_used(uses), columns, err);
+    if (!table)
+        return NULL;
+    for (size_t i = 0, row = 0; i < uses->devices->all.count; i++) {
+        const struct device_use *use = &uses->of_device[i];
+        if (use->stream == NO_ID)
+            continue;
+        table->rows[row] = device_label(uses->devices->trace, use, table);
+        struct value *cells = table_at(table, row++, 0);
+        cells[0] = time_value(use->compute);
+        cells[1] = time_value(device_exposed(use));
+        cells[2] = time_value(use->busy - use->compute_or_communication);
+        cells[3] = time_value(device_idle(use));
+        cells[4] = share_value((double)use->busy, (double)range_length(use->span));
+        cells[5] = share_value((double)(use->communication - device_exposed(use)),
+                               (double)use->communication);
+    }
+    table_add_note(table, "The four times add up to the window; in the whole run, to the time from "
+                          "the device's first work to its last.");
+    table_add_note(table, "exposed: communication without compute. memory: copies and fills "
+                          "without either. overlap: the share of communication hidden by compute; "
+                          "n/a without communication.");
+    return table;
+}
+
+static const char *const gap_columns[] = {"host", "kernel", "other", "unknown", NULL};
+
+static void fill_gaps(struct table *table, size_t row, const struct gaps *gaps)
+{
+    for (size_t cause = 0; cause < GAP_CAUSE_COUNT; cause++)
+        *table_at(table, row, cause) = time_value(gaps->time[cause]);
+}
+
+static struct table *idle_table(const struct device_uses *uses, struct error *err)
+{
+    struct table *table = report_table("device/idle", count_used(uses), gap_columns, err);
+    if (!table)
+        return NULL;
+    for (size_t i = 0, row = 0; i < uses->devices->all.count; i++) {
+        const struct device_use *use = &uses->of_device[i];
+        if (use->stream == NO_ID)
+            continue;
+        table->rows[row] = device_label(uses->devices->trace, use, table);
+        fill_gaps(table, row++, &use->idle);
+    }
+    table_add_note(table,
+                   "Gaps between work in the window, with every stream idle. host: the next "
+                   "launch began only after the gap did. kernel: queued in time, and under "
+                   "30 us. other: queued in time, but longer. unknown: no launch is recorded.");
+    return table;
+}
+
+static struct table *streams_table(const struct device_uses *uses, struct error *err)
+{
+    const struct devices *devices = uses->devices;
+    size_t count = 0;
+    for (size_t i = 0; i < devices->streams.count; i++)
+        count += range_length(uses->of_stream[devices->streams.items[i]].longest) > 0;
+    struct table *table = report_table("device/streams", count, gap_columns, err);
+    if (!table)
+        return NULL;
+    for (size_t i = 0, row = 0; i < devices->streams.count; i++) {
+        uint32_t stream = devices->streams.items[i];
+        const struct thread *thread = &devices->trace->threads[stream];
+        const struct gaps *gaps = &uses->of_stream[stream];
+        if (range_length(gaps->longest) == 0)
+            continue;
+        const char *name =
+            arena_printf(&table->arena, "%s:%s%s%s", devices->trace->ranks[thread->rank].label,
+                         thread->label, *thread->name ? " " : "", thread->name);
+        table->rows[row] = (struct label){name, NO_ID, stream, gaps->longest};
+        fill_gaps(table, row++, gaps);
+    }
+    table_add_note(table, "Each stream's own gaps, in which other streams may be at work.");
+    return table;
+}
+
+static struct table *host_table(const struct device_uses *uses, const host_state_list *states,
+                                struct error *err)
+{
+    static const char *const columns[] = {"time", "share", NULL};
+    const struct trace *trace = uses->devices->trace;
+    double all = 0, examined = 0;
+    for (size_t i = 0; i < uses->devices->all.count; i++) {
+        const struct device_use *use = &uses->of_device[i];
+        all += (double)use->idle.time[GAP_HOST];
+        for (size_t k = 0; k < use->host_waits.count; k++)
+            examined += (double)range_length(use->host_waits.items[k].time);
+    }
+    struct table *table =
+        report_table("device/host", MIN(states->count, HOST_STATE_LIMIT), columns, err);
+    if (!table)
+        return NULL;
+    for (size_t i = 0; i < table->row_count; i++) {
+        const struct host_state *host = &states->items[i];
+        const char *name = host->state == NO_ID ? "(no state)" : trace->states[host->state].name;
+        uint32_t thread = host->example.launcher;
+        table->rows[i] =
+            (struct label){arena_copy(&table->arena, text_of(name)), host->state,
+                           thread < trace->thread_count ? thread : NO_ID, host->example.time};
+        struct value *cells = table_at(table, i, 0);
+        cells[0] = time_value(host->time);
+        cells[1] = share_value((double)host->time, examined);
+        cells[0].is_estimate = cells[1].is_estimate = examined < all;
+    }
+    table_add_note(table,
+                   "The launching thread's innermost states while a device waited for it: "
+                   "up to %d, most time first.",
+                   HOST_STATE_LIMIT);
+    if (examined < all)
+        table_add_note(table,
+                       "An estimate: only the longest waits count, which hold %.1f%% of "
+                       "that time.",
+                       100 * examined / all);
+    return table;
+}
+
+static bool add_tables(const struct device_uses *uses, table_list *tables, struct error *err)
+{
+    const struct devices *devices = uses->devices;
+    if (count_used(uses) == 0)
+        return report_unavailable(tables, "device", why_no_device_work(devices), err);
+    host_state_list states = {0};
+    bool ok = table_list_add(tables, breakdown_table(uses, err), err) &&
+              table_list_add(tables, idle_table(uses, err), err) &&
+              device_host_states(devices, uses->of_device, devices->all.count, &states, err) &&
+              (states.count == 0 || table_list_add(tables, host_table(uses, &states, err), err)) &&
+              table_list_add(tables, streams_table(uses, err), err);
+    free(states.items);
+    return ok;
+}
+
+static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+{
+    struct classes *classes = classes_new(store_trace(inquiry->store), err);
+    struct devices devices = {0};
+    struct device_uses uses = {0};
+    bool ok = classes && devices_find(&devices, inquiry, classes, err) &&
+              device_uses_compute(&uses, &devices, true, err) && add_tables(&uses, tables, err);
+    device_uses_free(&uses);
+    devices_free(&devices);
+    classes_free(classes);
+    return ok;
+}
+
 const struct report device_report = {
-    "device", "each GPU's compute, exposed communication and idle time", NULL};
+    "device", "each GPU's compute, exposed communication and idle time", compute};

@@ -1,0 +1,235 @@
+#include "device_use.h"
+
+/* Work that was queued in time and starts within this is just the device changing kernels. */
+enum { KERNEL_GAP_NS = 30000 };
+/* Each kept host wait costs a tally, so the devices share a number of them. */
+enum { HOST_WAIT_LIMIT = 4096, FEWEST_HOST_WAITS = 16 };
+
+/* A union of ranges that come in order of begin. */
+struct cover {
+    int64_t length, end;
+};
+
+struct sweep {
+    const struct device_uses *uses;
+    struct store_reader *reader;
+    struct device_use *use;
+    struct cover all, compute, communication, compute_or_communication;
+    size_t wait_limit;
+    int64_t shortest_wait_kept;
+};
+
+static void cover_add(struct cover *cover, struct range time)
+{
+    cover->length += MAX(0, time.to - MAX(time.from, cover->end));
+    cover->end = MAX(cover->end, time.to);
+}
+
+static int compare_longest_first(const void *a, const void *b)
+{
+    struct range x = ((const struct host_wait *)a)->time, y = ((const struct host_wait *)b)->time;
+    return range_length(x) != range_length(y) ? COMPARE(range_length(y), range_length(x))
+                                              : COMPARE(x.from, y.from);
+}
+
+static void trim_waits(struct sweep *sweep)
+{
+    struct device_use *use = sweep->use;
+    ARRAY_SORT(&use->host_waits, compare_longest_first);
+    if (use->host_waits.count <= sweep->wait_limit)
+        return;
+    use->host_waits.count = sweep->wait_limit;
+    sweep->shortest_wait_kept = range_length(use->host_waits.items[sweep->wait_limit - 1].time);
+}
+
+static bool keep_wait(struct sweep *sweep, struct host_wait wait, struct error *err)
+{
+    if (range_length(wait.time) <= sweep->shortest_wait_kept)
+        return true;
+    if (sweep->use->host_waits.count == 2 * sweep->wait_limit)
+        trim_waits(sweep);
+    return ARRAY_PUSH(&sweep->use->host_waits, wait) || fail_memory(err);
+}
+
+/* Counts the gap from `previous_end` to the work, if there is one. */
+static bool add_gap(struct sweep *sweep, struct gaps *gaps, int64_t previous_end,
+                    const struct work *work, struct error *err)
+{
+    struct range gap = {previous_end, work->time.from};
+    if (range_length(gap) <= 0)
+        return true;
+    enum gap_cause cause = range_length(gap) < KERNEL_GAP_NS ? GAP_KERNEL : GAP_OTHER;
+    if (work->launcher == NO_ID) {
+        cause = GAP_UNKNOWN;
+    } else if (work->launched > previous_end) {
+        struct label call;
+        if (!work_launch_call(sweep->uses->devices->trace, sweep->reader, work, &call, err))
+            return false;
+        cause = call.time.from > previous_end ? GAP_HOST : cause;
+    }
+    gaps->time[cause] += range_length(gap);
+    if (range_length(gap) > range_length(gaps->longest))
+        gaps->longest = gap;
+    return cause != GAP_HOST || gaps != &sweep->use->idle ||
+           keep_wait(sweep, (struct host_wait){work->launcher, gap}, err);
+}
+
+static void add_communication(struct sweep *sweep, const struct work *work, struct range time)
+{
+    struct range exposed = {MAX(time.from, sweep->compute.end), time.to};
+    if (range_length(exposed) > range_length(sweep->use->longest_exposed.time))
+        sweep->use->longest_exposed = (struct label){
+            "", trace_state_of(sweep->uses->devices->trace, work->kind), work->stream, exposed};
+    cover_add(&sweep->communication, time);
+    cover_add(&sweep->compute_or_communication, time);
+}
+
+static bool add_work(void *context, const struct work *work, struct error *err)
+{
+    struct sweep *sweep = context;
+    const struct devices *devices = sweep->uses->devices;
+    struct range window = devices->inquiry->selection.window;
+    struct range time = {MAX(work->time.from, window.from), MIN(work->time.to, window.to)};
+    if (sweep->use->stream == NO_ID) {
+        sweep->use->stream = work->stream;
+        sweep->use->span.from = time.from;
+    } else if (!add_gap(sweep, &sweep->use->idle, sweep->all.end, work, err)) {
+        return false;
+    }
+    if (sweep->uses->of_stream && !work->is_first &&
+        !add_gap(sweep, &sweep->uses->of_stream[work->stream], work->previous_end, work, err))
+        return false;
+
+    unsigned classes = devices->classes->of_kind[work->kind];
+    cover_add(&sweep->all, time);
+    if (classes & CLASS_COMMUNICATION) {
+        add_communication(sweep, work, time);
+    } else if (!(classes & CLASS_MEMORY)) {
+        cover_add(&sweep->compute, time);
+        cover_add(&sweep->compute_or_communication, time);
+    }
+    return true;
+}
+
+static bool sweep_device(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                         struct error *err)
+{
+    (void)worker;
+    const struct device_uses *uses = context;
+    const struct devices *devices = uses->devices;
+    struct device_use *use = &uses->of_device[item];
+    struct sweep sweep = {.uses = uses,
+                          .reader = reader,
+                          .use = use,
+                          .wait_limit =
+                              MAX(FEWEST_HOST_WAITS, HOST_WAIT_LIMIT / devices->all.count)};
+    use->stream = NO_ID;
+    if (!device_walk(devices, &devices->all.items[item], reader, add_work, &sweep, err))
+        return false;
+    trim_waits(&sweep);
+    struct range window = devices->inquiry->selection.window;
+    use->span.to = sweep.all.end;
+    if (use->stream != NO_ID && (window.from > 0 || window.to < devices->trace->span))
+        use->span = (struct range){MAX(window.from, 0), MIN(window.to, devices->trace->span)};
+    use->busy = sweep.all.length;
+    use->compute = sweep.compute.length;
+    use->communication = sweep.communication.length;
+    use->compute_or_communication = sweep.compute_or_communication.length;
+    return true;
+}
+
+bool device_uses_compute(struct device_uses *uses, const struct devices *devices,
+                         bool wants_streams, struct error *err)
+{
+    const struct inquiry *inquiry = devices->inquiry;
+    *uses = (struct device_uses){
+        devices, allocate(devices->all.count, sizeof *uses->of_device),
+        wants_streams ? allocate(devices->trace->thread_count, sizeof *uses->of_stream) : NULL};
+    if (!uses->of_device || (wants_streams && !uses->of_stream))
+        return fail_memory(err);
+    return store_run(inquiry->store, inquiry->jobs, inquiry->cancel, devices->all.count,
+                     sweep_device, uses, err);
+}
+
+void device_uses_free(struct device_uses *uses)
+{
+    for (size_t i = 0; uses->of_device && i < uses->devices->all.count; i++)
+        free(uses->of_device[i].host_waits.items);
+    free(uses->of_device);
+    free(uses->of_stream);
+    *uses = (struct device_uses){0};
+}
+
+/* ---- What the host did meanwhile ---- */
+
+struct host_tally {
+    const struct devices *devices;
+    host_state_list *states;
+    struct map index_of_state;
+    struct host_wait wait;
+    int64_t in_states;
+    bool failed;
+};
+
+static void add_host_time(struct host_tally *host, uint32_t state, int64_t time)
+{
+    if (time <= 0 || host->failed)
+        return;
+    uint32_t index = map_get(&host->index_of_state, state);
+    if (index == NO_ID) {
+        index = (uint32_t)host->states->count;
+        host->failed = !ARRAY_PUSH(host->states, (struct host_state){.state = state}) ||
+                       !map_put(&host->index_of_state, state, index);
+        if (host->failed)
+            return;
+    }
+    struct host_state *entry = &host->states->items[index];
+    entry->time = sum_add(entry->time, time);
+    if (time > entry->longest) {
+        entry->longest = time;
+        entry->example = host->wait;
+    }
+}
+
+static bool add_host_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+{
+    (void)bin;
+    struct host_tally *host = context;
+    const bool *hidden = host->devices->inquiry->selection.hidden_states;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t state = trace_state_of(host->devices->trace, tallies[i].kind);
+        host->in_states += tallies[i].exclusive;
+        if (!hidden || !hidden[state])
+            add_host_time(host, state, tallies[i].exclusive);
+    }
+    return true;
+}
+
+static int compare_most_time_first(const void *a, const void *b)
+{
+    const struct host_state *x = a, *y = b;
+    return x->time != y->time ? COMPARE(y->time, x->time) : COMPARE(x->state, y->state);
+}
+
+bool device_host_states(const struct devices *devices, const struct device_use *uses, size_t count,
+                        host_state_list *states, struct error *err)
+{
+    const struct inquiry *inquiry = devices->inquiry;
+    struct host_tally host = {.devices = devices, .states = states};
+    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    bool ok = reader != NULL;
+    for (const struct device_use *use = uses; ok && use < uses + count; use++) {
+        for (size_t i = 0; ok && i < use->host_waits.count; i++) {
+            host.wait = use->host_waits.items[i];
+            host.in_states = 0;
+            ok = host.wait.launcher >= devices->trace->thread_count ||
+                 store_tally(reader, host.wait.launcher, host.wait.time, 1, add_host_tallies, &host,
+                             err);
+            add_host_time(&host, NO_ID, range_length(host.wait.time) - host.in_states);
+        }
+    }
+    store_give_back(reader);
+    map_free(&host.index_of_state);
+    ARRAY_SORT(states, compare_most_time_first);
+    return ok && (!host.failed || fail_memory(err));
+}

@@ -1,0 +1,375 @@
+#include "support/testing.h"
+
+#include "layup/analysis/classes.h"
+#include "layup/analysis/diff.h"
+#include "layup/analysis/findings.h"
+#include "layup/analysis/steps.h"
+
+#include <glob.h>
+#include <stdio.h>
+
+#define US INT64_C(1000)
+
+static struct inquiry whole(struct store *store)
+{
+    return (struct inquiry){
+        .store = store, .selection.window = {0, store_trace(store)->span}, .jobs = 2};
+}
+
+static table_list run_report(const char *name, const struct inquiry *inquiry)
+{
+    struct error err;
+    table_list tables = {0};
+    require_ok(report_named(name)->compute(inquiry, &tables, &err), &err);
+    return tables;
+}
+
+static const struct table *titled(const table_list *tables, const char *title)
+{
+    for (size_t i = 0; i < tables->count; i++)
+        if (strcmp(tables->items[i]->title, title) == 0)
+            return tables->items[i];
+    test_stop(__FILE__, __LINE__, "no table %s", title);
+}
+
+static int64_t cell(const table_list *tables, const char *title, const char *row, size_t column)
+{
+    const struct table *table = titled(tables, title);
+    for (size_t i = 0; i < table->row_count; i++)
+        if (strstr(table->rows[i].text, row))
+            return table_at(table, i, column)->integer;
+    test_stop(__FILE__, __LINE__, "no row %s in %s", row, title);
+}
+
+static void add_event(struct buffer *json, const char *category, const char *name, int pid, int tid,
+                      int begin, int end, int correlation)
+{
+    buffer_printf(json,
+                  "%s{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%d,"
+                  "\"dur\":%d,\"args\":{\"correlation\":%d}}\n",
+                  json->size ? "," : "[", category, name, pid, tid, begin, end - begin,
+                  correlation);
+}
+
+static void add_host(struct buffer *json, const char *name, int pid, int begin, int end)
+{
+    add_event(json, "x", name, pid, pid, begin, end, 0);
+}
+
+static void add_launch(struct buffer *json, int begin, int end, int correlation)
+{
+    add_event(json, "cuda_runtime", "cudaLaunchKernel", 100, 100, begin, end, correlation);
+}
+
+static void add_kernel(struct buffer *json, const char *name, int stream, int begin, int end,
+                       int correlation)
+{
+    add_event(json, "kernel", name, 0, stream, begin, end, correlation);
+}
+
+static struct store *finish(struct buffer *json)
+{
+    buffer_add_string(json, "]");
+    struct store *store = open_content(buffer_text(json));
+    buffer_free(json);
+    *json = (struct buffer){0};
+    return store;
+}
+
+/* `kind` is NULL where there must be none. */
+static void expect_finding(struct store *store, const char *kind, const char *words)
+{
+    struct inquiry inquiry = whole(store);
+    struct findings findings = {0};
+    struct error err;
+    require_ok(findings_compute(&inquiry, &findings, &err), &err);
+    size_t count = 0;
+    for (size_t i = 0; i < findings.items.count; i++) {
+        const struct finding *found = &findings.items.items[i];
+        if (!strstr("warm-up slow-step idle-gpu exposed-communication", found->kind))
+            continue;
+        assert_string_equal(found->kind, kind ? kind : "none");
+        assert_contains(found->text, words);
+        count++;
+    }
+    assert_int_equal(count, kind != NULL);
+    findings_free(&findings);
+    store_close(store);
+}
+
+static void worked_example(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        int begin, end, launch, launch_end, queue, stall;
+    } kernels[] = {{"K1", 10, 40, 0, 5, 5, 5},
+                   {"K2", 42, 60, 6, 9, 33, 2},
+                   {"K3", 150, 170, 140, 145, 5, 5},
+                   {"K4", 230, 240, 146, 149, 81, 60}};
+    struct buffer json = {0};
+    for (int i = 0; i < 4; i++) {
+        add_launch(&json, kernels[i].launch, kernels[i].launch_end, i + 1);
+        add_kernel(&json, kernels[i].name, 7, kernels[i].begin, kernels[i].end, i + 1);
+    }
+    add_kernel(&json, "ncclKernel", 9, 50, 100, 0);
+    add_host(&json, "load", 100, 20, 130);
+    struct inquiry inquiry = whole(finish(&json));
+
+    table_list tables = run_report("device", &inquiry);
+    const int64_t breakdown[] = {78, 40, 0, 112}, gaps[] = {90, 2, 60, 0};
+    for (size_t i = 0; i < 4; i++) {
+        assert_int_equal(cell(&tables, "device", "", i), breakdown[i] * US);
+        assert_int_equal(cell(&tables, "device/streams", "", i), gaps[i] * US);
+    }
+    assert_float_equal(table_at(tables.items[0], 0, 5)->real, 0.2, 1e-6);
+    assert_int_equal(cell(&tables, "device/host", "load", 0), 30 * US);
+    table_list_free(&tables);
+
+    tables = run_report("kernels", &inquiry);
+    for (size_t i = 0; i < 4; i++) {
+        assert_int_equal(cell(&tables, "kernels", kernels[i].name, 5), kernels[i].queue * US);
+        assert_int_equal(cell(&tables, "kernels/totals", kernels[i].name, 3),
+                         kernels[i].stall * US);
+    }
+    table_list_free(&tables);
+    store_close(inquiry.store);
+}
+
+/* ---- The plain way: count what is open between each edge and the next ---- */
+
+struct edge {
+    int64_t time;
+    int sort, change; /* compute, communication or memory, as in the report's columns */
+};
+
+struct plain {
+    const struct classes *classes;
+    ARRAY(struct edge) edges;
+};
+
+static bool add_edges(void *context, const struct interval *intervals, size_t count)
+{
+    struct plain *plain = context;
+    for (size_t i = 0; i < count; i++) {
+        unsigned has = plain->classes->of_kind[intervals[i].kind];
+        int sort = has & CLASS_COMMUNICATION ? 1 : has & CLASS_MEMORY ? 2 : 0;
+        if (!(has & CLASS_ANNOTATION))
+            require(ARRAY_PUSH(&plain->edges, (struct edge){intervals[i].begin, sort, 1}) &&
+                    ARRAY_PUSH(&plain->edges, (struct edge){intervals[i].end, sort, -1}));
+    }
+    return true;
+}
+
+static int compare_edges(const void *a, const void *b)
+{
+    return COMPARE(((const struct edge *)a)->time, ((const struct edge *)b)->time);
+}
+
+static void check_row(const struct inquiry *inquiry, const struct table *table, size_t row)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    const struct thread *own = &trace->threads[table->rows[row].thread];
+    struct error err;
+    struct classes *classes = classes_new(trace, &err);
+    struct plain plain = {.classes = classes};
+    struct store_reader *reader = store_take_reader(inquiry->store, NULL, &err);
+    require(classes && reader);
+    for (uint32_t i = 0; i < trace->thread_count; i++) {
+        struct scan scan = {.thread = i, .window = {0, trace->span}};
+        if (trace->threads[i].rank == own->rank && !strcmp(trace->threads[i].device, own->device))
+            require_ok(store_scan(reader, &scan, add_edges, &plain, &err), &err);
+    }
+    store_give_back(reader);
+    struct range window = inquiry->selection.window;
+    if (range_length(window) < trace->span)
+        require(ARRAY_PUSH(&plain.edges, (struct edge){.time = window.from}) &&
+                ARRAY_PUSH(&plain.edges, (struct edge){.time = window.to}));
+    ARRAY_SORT(&plain.edges, compare_edges);
+
+    int64_t open[3] = {0}, times[4] = {0};
+    for (size_t i = 0; i + 1 < plain.edges.count; i++) {
+        const struct edge *edge = &plain.edges.items[i];
+        open[edge->sort] += edge->change;
+        size_t column = 0;
+        while (column < 3 && open[column] <= 0)
+            column++;
+        times[column] += MAX(0, MIN(edge[1].time, window.to) - MAX(edge->time, window.from));
+    }
+    for (size_t column = 0; column < 4; column++)
+        assert_int_equal(table_at(table, row, column)->integer, times[column]);
+    free(plain.edges.items);
+    classes_free(classes);
+}
+
+static void check_against_plain(struct store *store)
+{
+    struct inquiry inquiry = whole(store);
+    int64_t span = inquiry.selection.window.to;
+    for (int is_part = 0; is_part < 2; is_part++) {
+        inquiry.selection.window = (struct range){is_part * span / 3, span - is_part * span / 7};
+        table_list tables = run_report("device", &inquiry);
+        assert_true(is_part || tables.items[0]->row_count > 0);
+        for (size_t row = 0; row < tables.items[0]->row_count; row++)
+            check_row(&inquiry, tables.items[0], row);
+        table_list_free(&tables);
+    }
+}
+
+static void agrees_with_the_plain_way(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"gemm", "gemm", "ncclKernel", "Memcpy HtoD"};
+    for (uint64_t round = 0, seed = 7; round < 8; round++) {
+        struct buffer json = {0};
+        int count = round == 0 ? 36000 : 200; /* several batches a stream, once */
+        for (int i = 1; i <= count; i++) {
+            int begin = i * 20 + (int)random_below(&seed, 90);
+            add_launch(&json, i * 20 - 10, i * 20 - 7, i);
+            add_kernel(&json, names[random_below(&seed, 4)], (int)random_below(&seed, 2 + round),
+                       begin, begin + (int)random_below(&seed, 40), i);
+        }
+        add_event(&json, "gpu_user_annotation", "forward", 0, 1, 0, 3000, 0);
+        struct inquiry inquiry = whole(finish(&json));
+        check_against_plain(inquiry.store);
+        table_list tables = run_report("kernels", &inquiry);
+        int64_t launched = 0;
+        for (size_t i = 1; i < COUNT_OF(names); i++)
+            launched += cell(&tables, "kernels/totals", names[i], 4);
+        assert_int_equal(launched, count);
+        table_list_free(&tables);
+        store_close(inquiry.store);
+    }
+}
+
+static void agrees_on_real_traces(void **state)
+{
+    (void)state;
+    glob_t found = {0};
+    if (glob(source_path(
+                 "../shared/corpus/chrome/kineto-{2021*gz,2rank,cuda*gz,h100*gz,rocm*gz,vllm*gz}"),
+             GLOB_BRACE, NULL, &found) != 0)
+        skip();
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct store *store = open_trace(found.gl_pathv[i]);
+        check_against_plain(store);
+        store_close(store);
+    }
+    globfree(&found);
+}
+
+/* ---- Findings ---- */
+
+static struct store *device_run(int pause, int exposed)
+{
+    struct buffer json = {0};
+    for (int i = 0, now = 0; i < 20; i++, now += 1010 + pause + exposed) {
+        add_host(&json, "load", 100, now, now + pause);
+        add_launch(&json, now + pause, now + pause + 5, i + 1);
+        add_kernel(&json, "gemm", 7, now + pause + 10, now + pause + 1010, i + 1);
+        add_kernel(&json, "ncclKernel", 9, now + pause + 510, now + pause + 1010 + exposed, 0);
+    }
+    return finish(&json);
+}
+
+static void finds_device_trouble(void **state)
+{
+    (void)state;
+    expect_finding(device_run(1, 0), NULL, "");
+    expect_finding(device_run(900, 0), "idle-gpu", "was in load");
+    expect_finding(device_run(1, 500), "exposed-communication", "hid 50%");
+    expect_finding(open_trace(source_path("sample-logs/warm-up.json")), "warm-up",
+                   "held the host for 6.700 s and the next ones for 70.000 ms");
+}
+
+/* Three ranks work and then meet. Rank 2 stalls in one step, and the others wait for it. */
+static struct store *stepped_run(int first, int count, int stalled, int work)
+{
+    struct buffer json = {0};
+    for (int i = 0, now = 0; i < count; i++) {
+        int stall = i == stalled ? 900 : 0, end = now + work + stall + 10;
+        char name[32];
+        snprintf(name, sizeof name, "ProfilerStep#%d", first + i);
+        for (int pid = 1; pid <= 3; pid++) {
+            add_host(&json, name, pid, now, end);
+            add_host(&json, "work", pid, now, now + work);
+            if (stall && pid == 3)
+                add_host(&json, "read", pid, now + work, end - 10);
+            add_host(&json, "MPI_Wait", pid, pid == 3 ? end - 10 : now + work, end);
+        }
+        now = end;
+    }
+    return finish(&json);
+}
+
+static void explains_a_slow_step(void **state)
+{
+    (void)state;
+    struct inquiry inquiry = whole(stepped_run(5, 9, 3, 990));
+    table_list tables = run_report("steps", &inquiry);
+    assert_int_equal(tables.items[0]->row_count, 9);
+    assert_int_equal(cell(&tables, "steps", "#8", 0), 1900 * US);
+    assert_int_equal(titled(&tables, "steps/slow")->row_count, 1);
+    assert_int_equal(cell(&tables, "steps/slow", "read", 0), 900 * US);
+    table_list_free(&tables);
+    expect_finding(inquiry.store, "slow-step", "900.000 us more than usual in read");
+    expect_finding(stepped_run(5, 9, 0, 990), "warm-up", "The first step, ProfilerStep#5,");
+    expect_finding(stepped_run(5, 9, -1, 990), NULL, "");
+}
+
+static void moves_by_step(void **state)
+{
+    (void)state;
+    struct inquiry inquiry = whole(stepped_run(1, 3, -1, 990));
+    inquiry.step = "work";
+    struct step_guide guide;
+    struct error err;
+    require_ok(step_guide_start(&guide, &inquiry, NULL, &err), &err);
+    static const int moves[][3] = {{0, FORWARD, 1000},
+                                   {1500, BACKWARD, 1000},
+                                   {1000, BACKWARD, 0},
+                                   {0, BACKWARD, -1},
+                                   {2000, FORWARD, -1}};
+    for (size_t i = 0; i < COUNT_OF(moves); i++) {
+        struct hit hit;
+        require_ok(step_beside(&guide, inquiry.store, 1, moves[i][0] * US, moves[i][1], &hit, &err),
+                   &err);
+        assert_int_equal(hit.is_found ? hit.interval.begin / US : -1, moves[i][2]);
+        assert_int_equal(hit.thread, 1);
+    }
+    step_guide_free(&guide);
+    store_close(inquiry.store);
+}
+
+static void compares_two_runs(void **state)
+{
+    (void)state;
+    struct inquiry before = whole(stepped_run(1, 4, -1, 990));
+    struct inquiry after = whole(stepped_run(20, 6, 2, 1190));
+    table_list tables = {0};
+    struct error err;
+    double growth;
+    require_ok(diff_compute(&before, &after, &tables, &growth, &err), &err);
+    assert_float_equal(growth, 4100.0 / 4000, 1e-6);
+    assert_contains(tables.items[0]->notes.items[0], "number of steps");
+    assert_int_equal(cell(&tables, "diff/per-step", "work", 0), 600 * US);
+    const struct table *states = titled(&tables, "diff/states");
+    assert_int_equal(states->row_count, 4);
+    assert_string_equal(states->rows[0].text, "work");
+    assert_string_equal(states->rows[2].text, "read");
+    assert_string_equal(table_at(states, 2, 6)->text, "new");
+    table_list_free(&tables);
+    store_close(before.store);
+    store_close(after.store);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(worked_example),        cmocka_unit_test(agrees_with_the_plain_way),
+        cmocka_unit_test(agrees_on_real_traces), cmocka_unit_test(finds_device_trouble),
+        cmocka_unit_test(explains_a_slow_step),  cmocka_unit_test(moves_by_step),
+        cmocka_unit_test(compares_two_runs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

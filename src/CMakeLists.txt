@@ -28,3 +28,5 @@ target_link_libraries(layup PRIVATE layup_rooms)
 # The cache is keyed by the build id.
 target_link_options(layup PRIVATE LINKER:--build-id)
 set_target_properties(layup PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(record)

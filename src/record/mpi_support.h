@@ -1,0 +1,87 @@
+/* What the MPI library needs of liblayup-record beyond <layup/record.h>. The two are built and
+ * installed together, so this is no promise to other programs.
+ *
+ * Times are layup_now()'s, and ranks are world ranks. As in the public header, no call fails or
+ * changes errno, and each returns at once while nothing is recorded. The recording has started by
+ * the time that the constructors of a library which links this one run. */
+#ifndef LAYUP_RECORD_MPI_SUPPORT_H
+#define LAYUP_RECORD_MPI_SUPPORT_H
+#include "layup/record.h"
+#include <stdbool.h>
+
+/* ---- The process ---- */
+
+bool layup_mpi_asked(void);     /* a recording was started, even if it is paused or has failed */
+bool layup_mpi_recording(void); /* events are being kept right now */
+
+/* It also holds for what was recorded earlier, and wins over layup_start()'s. */
+void layup_mpi_set_rank(int rank, int size);
+
+/* What this process adds to layup_now() to get its node's wall clock. It never changes. */
+int64_t layup_mpi_clock_base(void);
+
+/* A measurement: at `time`, layup_now() + `base` was the time on rank 0's wall clock. So `base` is
+ * rank 0's layup_mpi_clock_base(), plus how far rank 0's layup_now() is ahead of ours. The first
+ * and the latest are kept, and the drift between them is taken to be linear. */
+void layup_mpi_note_clock(int64_t time, int64_t base);
+
+/* Becomes a warning when the recording is opened. Equal texts are counted together. */
+void layup_mpi_note(const char *text);
+
+/* ---- Calls ---- */
+
+/* Like layup_begin() and layup_end(), with which they nest, and either end closes either begin. A
+ * time before the thread's latest begin or end counts as that one's. Every begin needs its end,
+ * even if the recording is paused. */
+void layup_mpi_begin_at(layup_state state, int64_t time);
+void layup_mpi_end_at(int64_t time);
+
+enum layup_field {
+    LAYUP_COMMUNICATOR, /* the same number in all its members; small ones take less room */
+    LAYUP_ROOT,
+    LAYUP_PEER,
+    LAYUP_TAG,
+    LAYUP_BYTES,
+    LAYUP_FIELD_COUNT
+};
+
+struct layup_fields {
+    unsigned present; /* bit 1 << field for each that is set */
+    int64_t values[LAYUP_FIELD_COUNT];
+};
+
+static inline void layup_field_set(struct layup_fields *fields, enum layup_field field,
+                                   int64_t value)
+{
+    fields->present |= 1U << field;
+    fields->values[field] = value;
+}
+
+/* For the thread's innermost open interval, written at once. A later call replaces the fields that
+ * it sets, and keeps the others. */
+void layup_mpi_set_fields(const struct layup_fields *fields);
+
+/* A whole call that found nothing, in place of a begin and an end. If the thread's latest event is
+ * such a call of the same state, and ended at most 5 microseconds before `begin`, that interval
+ * grows instead, and its attribute "calls" counts one more. A longer gap is the program's work. */
+void layup_mpi_empty_poll(layup_state state, int64_t begin, int64_t end);
+
+/* ---- Messages. The n-th send pairs with the n-th receive to be posted ---- */
+
+struct layup_message {
+    int64_t communicator; /* not negative: -1 is that of layup_send() and layup_receive() */
+    int peer, tag;
+    uint64_t bytes;
+};
+
+/* A blocking send that began at `time`. */
+void layup_mpi_send(const struct layup_message *message, int64_t time);
+
+/* A non-blocking send, written at once. Give the result, which may be 0, to layup_mpi_send_done()
+ * on any thread when it is seen to complete, if it ever is. */
+uint64_t layup_mpi_start_send(const struct layup_message *message, int64_t time);
+void layup_mpi_send_done(uint64_t send, int64_t time);
+
+/* A receive that was complete at `time`; for a blocking one, `posted` is `time`. */
+void layup_mpi_receive(const struct layup_message *message, int64_t posted, int64_t time);
+#endif

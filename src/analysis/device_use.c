@@ -1,5 +1,7 @@
 #include "device_use.h"
 
+#include "launch_calls.h"
+
 /* Work that was queued in time and starts within this is just the device changing kernels. */
 enum { KERNEL_GAP_NS = 30000 };
 /* Each kept host wait costs a tally, so the devices share a number of them. */
@@ -12,7 +14,7 @@ struct cover {
 
 struct sweep {
     const struct device_uses *uses;
-    struct store_reader *reader;
+    struct launch_calls calls;
     struct device_use *use;
     struct cover all, compute, communication, compute_or_communication;
     size_t wait_limit;
@@ -63,7 +65,7 @@ static bool add_gap(struct sweep *sweep, struct gaps *gaps, int64_t previous_end
         cause = GAP_UNKNOWN;
     } else if (work->launched > previous_end) {
         struct label call;
-        if (!work_launch_call(sweep->uses->devices->trace, sweep->reader, work, &call, err))
+        if (!launch_call_of(&sweep->calls, work, &call, err))
             return false;
         cause = call.time.from > previous_end ? GAP_HOST : cause;
     }
@@ -119,12 +121,14 @@ static bool sweep_device(void *context, unsigned worker, struct store_reader *re
     const struct devices *devices = uses->devices;
     struct device_use *use = &uses->of_device[item];
     struct sweep sweep = {.uses = uses,
-                          .reader = reader,
+                          .calls = {.trace = devices->trace, .reader = reader},
                           .use = use,
                           .wait_limit =
                               MAX(FEWEST_HOST_WAITS, HOST_WAIT_LIMIT / devices->all.count)};
     use->stream = NO_ID;
-    if (!device_walk(devices, &devices->all.items[item], reader, add_work, &sweep, err))
+    bool ok = device_walk(devices, &devices->all.items[item], reader, add_work, &sweep, err);
+    launch_calls_free(&sweep.calls);
+    if (!ok)
         return false;
     trim_waits(&sweep);
     struct range window = devices->inquiry->selection.window;

@@ -219,31 +219,3 @@ bool device_walk(const struct devices *devices, const struct device *device,
     free(heap);
     return ok;
 }
-
-bool work_launch_call(const struct trace *trace, struct store_reader *reader,
-                      const struct work *work, struct label *call, struct error *err)
-{
-    *call = (struct label){"", NO_ID, work->launcher, {work->launched, work->launched}};
-    uint64_t index = 0;
-    if (work->launcher < trace->thread_count &&
-        !store_index_at(reader, work->launcher, work->launched + 1, &index, err))
-        return false;
-    if (index == 0)
-        return true;
-
-    /* Mostly it is the latest to begin, which also finds a call that ends at that very moment. */
-    struct interval latest;
-    const struct interval *stack = &latest;
-    size_t depth = 1;
-    bool is_found;
-    if (!store_find(reader, work->launcher, index - 1, BACKWARD, NULL, &latest, &is_found, err))
-        return false;
-    if ((!is_found || latest.end < work->launched) &&
-        !store_stack_at(reader, work->launcher, work->launched, &stack, &depth, err))
-        return false;
-    if (depth > 0) {
-        call->state = trace_state_of(trace, stack[depth - 1].kind);
-        call->time = (struct range){stack[depth - 1].begin, stack[depth - 1].end};
-    }
-    return true;
-}

@@ -50,8 +50,4 @@ bool device_walk(const struct devices *devices, const struct device *device,
                  struct store_reader *reader, work_visitor *visit, void *context,
                  struct error *err);
 
-/* The host call that launched it, which has a launcher. Where no interval is there, the moment of
- * the launch with the state NO_ID. O(log n). */
-bool work_launch_call(const struct trace *trace, struct store_reader *reader,
-                      const struct work *work, struct label *call, struct error *err);
 #endif

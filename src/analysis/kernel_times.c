@@ -1,6 +1,7 @@
 #include "kernel_times.h"
 
 #include "brief_name.h"
+#include "launch_calls.h"
 
 #include <pthread.h>
 
@@ -24,7 +25,7 @@ struct device_kernel {
 
 struct device_kernels {
     const struct gathering *gathering;
-    struct store_reader *reader;
+    struct launch_calls calls;
     ARRAY(struct device_kernel) kernels;
     struct map index_of_state;
 
@@ -56,8 +57,8 @@ static bool find_call(struct device_kernels *own, const struct work *work, struc
         return true;
     own->launching = *work;
     own->launched_count = 0;
-    return work_launch_call(own->gathering->devices->trace, own->reader, work, &own->call, err) &&
-           store_arrows(own->reader, work->launcher,
+    return launch_call_of(&own->calls, work, &own->call, err) &&
+           store_arrows(own->calls.reader, work->launcher,
                         (struct range){work->launched, work->launched + 1}, count_launched,
                         &own->launched_count, err);
 }
@@ -175,8 +176,9 @@ static bool gather_device(void *context, unsigned worker, struct store_reader *r
     bool is_full = gathering->detail == KERNELS_IN_FULL;
     if (!is_full && !holds_start)
         return true;
-    struct device_kernels own = {
-        .gathering = gathering, .reader = reader, .launching.launcher = NO_ID};
+    struct device_kernels own = {.gathering = gathering,
+                                 .calls = {.trace = gathering->devices->trace, .reader = reader},
+                                 .launching.launcher = NO_ID};
     bool ok = device_walk(gathering->devices, device, reader, add_work, &own, err);
     pthread_mutex_lock(&gathering->lock);
     for (size_t i = 0; ok && i < own.kernels.count; i++)
@@ -184,6 +186,7 @@ static bool gather_device(void *context, unsigned worker, struct store_reader *r
               (!holds_start || add_warm_up(gathering, &own.kernels.items[i]))) ||
              fail_memory(err);
     pthread_mutex_unlock(&gathering->lock);
+    launch_calls_free(&own.calls);
     free(own.kernels.items);
     map_free(&own.index_of_state);
     return ok;

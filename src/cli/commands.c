@@ -52,8 +52,10 @@ const struct command commands[] = {
                    "them joined by a colon.\n"
                    "MEASURE is sum(duration), the default, for the time as the innermost state; "
                    "sum(inclusive) for the plain sum of lengths; or count for the intervals that "
-                   "begin in the window. Times are seconds.\n"
-                   "Without --table it writes the six tables of a Jumpshot .stats file. The format "
+                   "begin in the window; or min, max, mean, p50, p90 or p99 of (duration) or "
+                   "(inclusive). Times are seconds.\n"
+                   "Without --table or --report it writes the six tables of a Jumpshot .stats "
+                   "file. The format "
                    "is text on a terminal, and stats elsewhere.",
         .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_TABLE_CHOICE | OPTIONS_STEPS |
                   OPTIONS_TABLES,
@@ -63,6 +65,7 @@ const struct command commands[] = {
                 {"layup stats run.csv --table type/all", "the time in each state"},
                 {"layup stats run.csv --table rank/type/count --format csv",
                  "each rank's calls, for a spreadsheet"},
+                {"layup stats run.csv --report waits", "who waited, and who caused it"},
                 {"layup stats run.csv --from 2s --to 3s -o second.stats",
                  "the six tables of one second"},
             },
@@ -98,6 +101,23 @@ const struct command commands[] = {
                  "without the start-up, for a script"},
             },
         .run = findings_command,
+    },
+    {
+        .name = "diff",
+        .usage = "[OPTION...] BEFORE AFTER",
+        .summary = "Show what changed between two runs",
+        .details =
+            "It lists each state's change in time and count, largest first, and for each step "
+            "where the runs have steps. Name a run of many files by its folder.",
+        .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_STEPS | OPTIONS_DIFF,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup diff before/ after/", "where the time went"},
+                {"layup diff main.json patch.json --fail-above 5%",
+                 "in CI: exit with 3 if it got slower"},
+            },
+        .run = diff_command,
     },
     {
         .name = "sql",

@@ -26,7 +26,8 @@ static const char *input_format_choice(size_t index)
 
 static const char *alignment_choice(size_t index)
 {
-    static const char *const names[] = {[ALIGN_CLOCK] = "clock", [ALIGN_START] = "start"};
+    static const char *const names[] = {
+        [ALIGN_CLOCK] = "clock", [ALIGN_START] = "start", [ALIGN_MESSAGES] = "messages"};
     return index < COUNT_OF(names) ? names[index] : NULL;
 }
 
@@ -332,8 +333,9 @@ const struct option_spec option_specs[] = {
      "join the pieces in which a SLOG-1 file stores a call into one interval",
      FLAG(reading.connected)},
     {"align", 0, "HOW", OPTIONS_READING,
-     "whether files keep their own times or each begins at zero", .choice = alignment_choice,
-     .set = set_alignment},
+     "whether files keep their own times, each begins at zero, or clocks are corrected by the "
+     "messages",
+     .choice = alignment_choice, .set = set_alignment},
     {"jobs", 'j', "N", OPTIONS_READING, "how many threads to use", .set = set_jobs},
 
     {"help", 'h', NULL, OPTIONS_GENERAL, "show this help", FLAG(help)},

@@ -57,10 +57,15 @@ static void add_detail(struct sink *sink, const struct detail *detail)
     detail_encode(&kept, &sink->scratch);
 }
 
+static bool is_sensible(int64_t from, int64_t to)
+{
+    return -TIME_LIMIT <= from && from <= to && to <= TIME_LIMIT;
+}
+
 /* Starts an event, if its times make sense. */
 static bool accept(struct sink *sink, int64_t from, int64_t to)
 {
-    if (from < -TIME_LIMIT || to > TIME_LIMIT || to < from) {
+    if (!is_sensible(from, to)) {
         sink_warn(sink, AT_NOWHERE, 0, "skipped an event that %s",
                   to < from ? "ends before it begins" : "lies more than 127 years from zero");
         return false;
@@ -91,29 +96,44 @@ static void add_unpaired(struct sink *sink, struct event event, enum unpaired ro
     add_event(sink, STREAM_UNPAIRED, event);
 }
 
+static uint32_t order_of(const struct sink *sink, size_t depth)
+{
+    return (uint32_t)MIN(depth, DEPTH_IN_ORDER_LIMIT) << BLOCK_BITS | sink->block;
+}
+
+__attribute__((noinline)) static void add_interval(struct sink *sink, uint32_t thread,
+                                                   uint32_t kind, int64_t begin, int64_t end,
+                                                   size_t depth, const struct detail *detail)
+{
+    if (!accept(sink, begin, end))
+        return;
+    struct event event = {.time = begin, .track = thread, .kind = kind};
+    if (thread & LANES_BIT) {
+        add_unpaired(sink, event, UNPAIRED_WHOLE, (uint64_t)(end - begin), detail);
+        return;
+    }
+    event.length = (uint64_t)(end - begin);
+    event.order = order_of(sink, depth);
+    add_detail(sink, detail);
+    add_event(sink, STREAM_INTERVALS, event);
+}
+
+/* Nearly all events of a large trace are plain, and are spared the general way's calls. */
 void sink_nested_interval(struct sink *sink, uint32_t thread, uint32_t kind, struct range time,
                           size_t depth, const struct detail *detail)
 {
-    if (!accept(sink, time.from, time.to))
-        return;
-    struct event event = {.time = time.from, .track = thread, .kind = kind};
-    uint64_t length = (uint64_t)range_length(time);
-    if (thread & LANES_BIT) {
-        add_unpaired(sink, event, UNPAIRED_WHOLE, length, detail);
-        return;
-    }
-    event.length = length;
-    event.order = (uint32_t)MIN(depth, DEPTH_IN_ORDER_LIMIT) << BLOCK_BITS | sink->block;
-
-    /* Nearly all events of a large trace take this way. */
     struct batch *batch = &sink->batches[STREAM_INTERVALS];
     size_t count = batch->events.count;
-    if (!has_content(detail) && count + 1 < MIN(batch->events.capacity, sink->drain.event_limit)) {
-        batch->events.items[batch->events.count++] = event;
+    if (has_content(detail) || thread & LANES_BIT || !is_sensible(time.from, time.to) ||
+        count + 1 >= MIN(batch->events.capacity, sink->drain.event_limit)) {
+        add_interval(sink, thread, kind, time.from, time.to, depth, detail);
         return;
     }
-    add_detail(sink, detail);
-    add_event(sink, STREAM_INTERVALS, event);
+    batch->events.count++;
+    batch->events.items[count] = (struct event){time.from, (uint64_t)range_length(time), thread,
+                                                kind,      order_of(sink, depth),        0};
+    sink->last_time = MAX(sink->last_time, time.to);
+    sink->event_count++;
 }
 
 void sink_interval(struct sink *sink, uint32_t thread, uint32_t kind, struct range time,

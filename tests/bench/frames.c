@@ -1,5 +1,5 @@
 /* bench-frames TRACE: times what the viewer does for a key, through the viewer's own code, and
- * prints lines of "NAME MILLISECONDS". The trace should be in the cache already. */
+ * prints lines of "NAME MILLISECONDS". Give it a cache file, or it times an import too. */
 #include "layup/analysis/pivot.h"
 #include "layup/import/import.h"
 #include "layup/render/frame.h"

@@ -10,7 +10,7 @@ enum { RULES_FILE_LIMIT = 1 << 20 };
 
 static const char *const class_names[] = {
     "mpi",    "communication", "wait",       "all-to-all", "broadcast",
-    "reduce", "memory",        "annotation", "step",
+    "reduce", "memory",        "annotation", "step", "nonblocking", "completion",
 };
 
 /* In the form of the user's file. MPE's old logs leave "MPI_" off the names. */
@@ -20,8 +20,10 @@ static const char built_in_rules[] =
     "hccl*\n"
     "all-to-all *MPI_Barrier, *MPI_Allreduce*, *MPI_Alltoall*, *MPI_Allgather*, "
     "*MPI_Reduce_scatter*\n"
-    "all-to-all BARRIER, ALLREDUCE, *nccl*AllReduce*, *nccl*AllGather*, *nccl*ReduceScatter*\n"
-    "not all-to-all MPI_*_init\n"
+    "all-to-all BARRIER, ALLREDUCE, ALLTOALL, ALLTOALLV, ALLGATHER, ALLGATHERV, REDUCE_SCATTER\n"
+    "all-to-all *nccl*Kernel*AllReduce*, *nccl*Kernel*AllGather*, *nccl*Kernel*ReduceScatter*\n"
+    "all-to-all ncclAllReduce*Kernel*, ncclAllGather*Kernel*, ncclReduceScatter*Kernel*\n"
+    "not all-to-all *MPI_*_init\n"
     "broadcast *MPI_Bcast, *MPI_Scatter, *MPI_Scatterv, BCAST\n"
     "reduce *MPI_Reduce, *MPI_Gather, *MPI_Gatherv\n"
     "wait *MPI_Wait*, *MPI_Recv, *MPI_Sendrecv*, *MPI_Probe, *MPI_Barrier, *MPI_Allreduce*\n"
@@ -32,6 +34,8 @@ static const char built_in_rules[] =
     "memory Memcpy*, Memset*, dma*, category:gpu_memcpy, category:gpu_memset\n"
     "annotation category:Trace, category:user_annotation, category:gpu_user_annotation\n"
     "annotation category:cuda_sync, ProfilerStep#*\n"
+    "nonblocking *MPI_I*send, *MPI_I*recv, *MPI_Test*, *MPI_Start*, ISEND, IRECV, TEST, TESTALL\n"
+    "completion *MPI_Wait*, *MPI_Test*, WAIT, WAITALL, WAITANY, WAITSOME, TEST, TESTALL\n"
     "step ProfilerStep#*\n";
 
 const char *class_name(enum state_class class)
@@ -62,7 +66,7 @@ static const char *add_rules(struct classes *classes, struct text line, unsigned
             rule.class = (enum state_class)(1U << i);
     if (!rule.class)
         return "begin with mpi, communication, wait, all-to-all, broadcast, reduce, memory, "
-               "annotation or step";
+               "annotation, step, nonblocking or completion";
     if (!line.size)
         return "put a pattern after the class, such as: wait my_barrier*";
 

@@ -1,3 +1,113 @@
-#include "layup/analysis/report.h"
+/* Who waited, who caused it, and in which calls. */
+#include "../waits/blame.h"
+#include "../waits/matched_report.h"
+#include "../waits/rank_times.h"
 
-const struct report waits_report = {"waits", "who waited, and who caused it", NULL};
+typedef ARRAY(struct account) account_list;
+
+static int compare_most_caused_first(const void *a, const void *b)
+{
+    const struct account *x = a, *y = b;
+    if (x->caused != y->caused)
+        return COMPARE(y->caused, x->caused);
+    return x->rank != y->rank ? COMPARE(x->rank, y->rank) : COMPARE(x->state, y->state);
+}
+
+static struct table *culprit_table(const struct matching *matching, const account_list *ranks,
+                                   struct error *err)
+{
+    static const char *const columns[] = {"caused", "waited", "last", NULL};
+    struct table *table = report_table("waits", ranks->count, columns, err);
+    for (size_t i = 0; table && i < ranks->count; i++) {
+        const struct account *account = &ranks->items[i];
+        const struct rank *rank = &matching->trace->ranks[account->rank];
+        table->rows[i] = account_evidence(account);
+        table->rows[i].text = arena_copy(&table->arena, text_of(rank->label));
+        if (table->rows[i].thread == NO_ID)
+            table->rows[i].thread = rank->first_thread;
+        *table_at(table, i, 0) = matched_time(matching, account->caused);
+        *table_at(table, i, 1) = matched_time(matching, account_waited(account));
+        *table_at(table, i, 2) =
+            share_value((double)account->came_last, (double)account->collectives);
+    }
+    if (table) {
+        table_add_note(table, "For each rank. Caused: how long others waited directly for it. "
+                              "Last: the share of its all-to-all collectives that it entered last.");
+        matching_add_notes(matching, table);
+    }
+    return table;
+}
+
+/* A row for each account, which is a whole rank's or a whole state's. */
+static struct table *type_table(const struct matching *matching, const char *title,
+                                const account_list *accounts, struct error *err)
+{
+    static const char *const columns[] = {"late sender", "late receiver", "collective", NULL};
+    const struct trace *trace = matching->trace;
+    struct table *table = report_table(title, accounts->count, columns, err);
+    for (size_t i = 0; table && i < accounts->count; i++) {
+        const struct account *account = &accounts->items[i];
+        const struct wait *worst = &account->worst_caused;
+        if (account->state == NO_ID)
+            table->rows[i] = (struct label){trace->ranks[account->rank].label, NO_ID,
+                                            trace->ranks[account->rank].first_thread, {0, 0}};
+        else
+            table->rows[i] = (struct label){trace->states[account->state].name, account->state,
+                                            worst->thread, worst->time};
+        table->rows[i].text = arena_copy(&table->arena, text_of(table->rows[i].text));
+        for (size_t type = 0; type < WAIT_TYPE_COUNT; type++)
+            if (type == WAIT_COLLECTIVE ? matching->matched_calls || !matching->unmatched_calls
+                                        : matching->messages > 0)
+                *table_at(table, i, type) = matched_time(matching, account->waited[type]);
+    }
+    if (table && !matching->messages)
+        table_add_note(table, "n/a: late senders and receivers, since the trace has no messages");
+    return table;
+}
+
+/* False without memory. */
+static bool add_up_states(const struct blame *blame, account_list *states)
+{
+    struct map places = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < blame->accounts.count; i++) {
+        const struct account *account = &blame->accounts.items[i];
+        uint32_t place = map_get(&places, account->state);
+        if (place != NO_ID && states->items) {
+            account_add(&states->items[place], account);
+        } else if (account->caused || account_waited(account)) {
+            ok = map_put(&places, account->state, (uint32_t)states->count) &&
+                 ARRAY_PUSH(states, *account);
+        }
+    }
+    map_free(&places);
+    ARRAY_SORT(states, compare_most_caused_first);
+    return ok;
+}
+
+static bool fill(const struct matching *matching, table_list *tables, struct error *err)
+{
+    struct blame blame;
+    account_list ranks = {0}, states = {0};
+    bool ok = blame_compute(matching, false, &blame, err) &&
+              (add_up_states(&blame, &states) || fail_memory(err));
+    for (uint32_t rank = 0; ok && rank < matching->trace->rank_count; rank++)
+        if (blame.ranks[rank].caused ||
+            rank_is_shown(matching->trace, &matching->inquiry->selection, rank))
+            ok = ARRAY_PUSH(&ranks, blame.ranks[rank]) || fail_memory(err);
+    ARRAY_SORT(&ranks, compare_most_caused_first);
+    ok = ok && table_list_add(tables, culprit_table(matching, &ranks, err), err) &&
+         table_list_add(tables, type_table(matching, "waits/states", &states, err), err) &&
+         table_list_add(tables, type_table(matching, "waits/ranks", &ranks, err), err);
+    free(ranks.items);
+    free(states.items);
+    blame_free(&blame);
+    return ok;
+}
+
+static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+{
+    return matched_report(inquiry, "waits", fill, tables, err);
+}
+
+const struct report waits_report = {"waits", "who waited, and who caused it", compute};

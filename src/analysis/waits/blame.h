@@ -1,0 +1,32 @@
+/* The waits of a selection, added up by who waited and by who caused them. */
+#ifndef LAYUP_ANALYSIS_WAITS_BLAME_H
+#define LAYUP_ANALYSIS_WAITS_BLAME_H
+#include "waits.h"
+
+/* What one rank had to do with the calls of one state. */
+struct account {
+    uint32_t rank, state; /* the state is NO_ID in a rank's total */
+    int64_t waited[WAIT_TYPE_COUNT];
+    int64_t caused, caused_elsewhere; /* the second: on other nodes */
+    int64_t collectives, came_last;
+    double last_by_chance;            /* how often it would have come last among equals */
+    struct wait worst_caused;         /* the longest */
+};
+
+struct blame {
+    struct account *ranks;
+    ARRAY(struct account) accounts; /* by rank and state */
+};
+
+/* Free it also after a failure. With `skips_doubtful`, waits that rest on clocks which disagree are
+ * left out. */
+bool blame_compute(const struct matching *matching, bool skips_doubtful, struct blame *blame,
+                   struct error *err);
+void blame_free(struct blame *blame);
+
+void account_add(struct account *sum, const struct account *part);
+int64_t account_waited(const struct account *account);
+
+/* The culprit's thread, while the longest wait that it caused lasted. */
+struct label account_evidence(const struct account *account);
+#endif

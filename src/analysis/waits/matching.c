@@ -1,0 +1,315 @@
+#include "matching.h"
+
+enum { MEETING_LIMIT = 3000000, DOUBT_ONE_IN = 20 };
+
+/* A rank's calls of one name on one communicator. Each further thread that makes such calls is in
+ * a series of its own, with the threads that have the same place in the other ranks. */
+struct turn_count {
+    uint32_t thread, place;
+    uint64_t calls;
+};
+
+struct seat {
+    uint64_t key, number; /* of its series, and within it */
+    struct detail detail;
+    bool is_root;
+};
+
+static bool read_fields(const struct trace *trace, struct turns *turns, struct store_reader *reader,
+                        uint32_t thread, const struct call *call, struct detail *detail,
+                        struct error *err)
+{
+    uint32_t state = trace_state_of(trace, call->kind);
+    if (!call->detail || map_get(&turns->plain_states, state) != NO_ID)
+        return true;
+    if (!store_detail(reader, thread, call->detail, detail, err))
+        return false;
+    /* Unpacking attributes is slow, and a format that gives fields gives them to every call. */
+    return detail->present || map_put(&turns->plain_states, state, 0) || fail_memory(err);
+}
+
+static bool take_seat(const struct matching *matching, struct turns *turns,
+                      struct store_reader *reader, uint32_t thread, const struct call *call,
+                      struct seat *seat, struct error *err)
+{
+    const struct trace *trace = matching->trace;
+    *seat = (struct seat){0};
+    const struct detail *detail = &seat->detail;
+    if (!read_fields(trace, turns, reader, thread, call, &seat->detail, err))
+        return false;
+    uint64_t key = hash_number(trace_state_of(trace, call->kind), 0);
+    if (detail_has(detail, FIELD_COMMUNICATOR))
+        key = hash_number((uint64_t)detail->fields[FIELD_COMMUNICATOR], key);
+    uint32_t id = map_get(&turns->by_key, key);
+    if (id == NO_ID) {
+        id = (uint32_t)turns->counts.count;
+        if (!ARRAY_PUSH(&turns->counts, (struct turn_count){.thread = thread}) ||
+            !map_put(&turns->by_key, key, id))
+            return fail_memory(err);
+    }
+    struct turn_count *count = &turns->counts.items[id];
+    if (count->thread != thread)
+        *count = (struct turn_count){thread, count->place + 1, 0};
+    seat->key = key + count->place;
+    seat->number = count->calls++;
+    seat->is_root = detail_has(detail, FIELD_ROOT) &&
+                    detail->fields[FIELD_ROOT] == trace->ranks[trace->threads[thread].rank].number;
+    return true;
+}
+
+bool turn_of(const struct matching *matching, struct turns *turns, struct store_reader *reader,
+             uint32_t thread, const struct call *call, struct turn *turn, struct error *err)
+{
+    struct seat seat;
+    if (!take_seat(matching, turns, reader, thread, call, &seat, err))
+        return false;
+    *turn = (struct turn){.is_root = seat.is_root};
+    uint32_t id = map_get(&matching->series_by_key, seat.key);
+    const struct series *series = id == NO_ID ? NULL : &matching->series.items[id];
+    if (series && series->is_matched && seat.number < series->meetings.count &&
+        series->meetings.items[seat.number].awaited_thread != NO_ID) {
+        turn->meeting = &series->meetings.items[seat.number];
+        turn->members = series->members;
+    }
+    return true;
+}
+
+void turns_free(struct turns *turns)
+{
+    free(turns->counts.items);
+    map_free(&turns->by_key);
+    map_free(&turns->plain_states);
+}
+
+/* Ties go to the lowest thread, so the order of joining does not matter. */
+static void join_meeting(struct meeting *meeting, uint32_t thread, const struct call *call,
+                         bool is_awaited)
+{
+    if (is_awaited && (call->enter > meeting->awaited_entry ||
+                       (call->enter == meeting->awaited_entry && thread < meeting->awaited_thread))) {
+        meeting->awaited_entry = call->enter;
+        meeting->awaited_thread = thread;
+    }
+    int64_t length = call->leave - call->enter, shortest = range_length(meeting->shortest);
+    if (meeting->members++ == 0 || length < shortest ||
+        (length == shortest && thread < meeting->shortest_thread)) {
+        meeting->shortest = (struct range){call->enter, call->leave};
+        meeting->shortest_thread = thread;
+    }
+    meeting->first_leave = MIN(meeting->first_leave, call->leave);
+}
+
+static struct series *series_of(struct matching *matching, const struct seat *seat, uint32_t kind)
+{
+    uint32_t id = map_get(&matching->series_by_key, seat->key);
+    if (id != NO_ID)
+        return &matching->series.items[id];
+    struct series series = {.has_communicator = detail_has(&seat->detail, FIELD_COMMUNICATOR),
+                            .communicator = seat->detail.fields[FIELD_COMMUNICATOR],
+                            .kind = kind};
+    id = (uint32_t)matching->series.count;
+    bool ok =
+        ARRAY_PUSH(&matching->series, series) && map_put(&matching->series_by_key, seat->key, id);
+    return ok ? &matching->series.items[id] : NULL;
+}
+
+/* False without memory. */
+static bool join_series(struct matching *matching, uint32_t thread, const struct call *call,
+                        const struct seat *seat)
+{
+    struct series *series = series_of(matching, seat, call->kind);
+    if (!series)
+        return false;
+    series->members += seat->number == 0;
+    series->calls++;
+    series->most = MAX(series->most, seat->number + 1);
+    if (seat->number == series->meetings.count && matching->meeting_count++ < MEETING_LIMIT &&
+        !ARRAY_PUSH(&series->meetings, (struct meeting){.awaited_entry = INT64_MIN,
+                                                        .first_leave = INT64_MAX,
+                                                        .awaited_thread = NO_ID}))
+        return false;
+    unsigned classes = matching->classes->of_kind[call->kind];
+    bool is_awaited = classes & CLASS_ALL_TO_ALL ||
+                      (detail_has(&seat->detail, FIELD_ROOT) &&
+                       seat->is_root == ((classes & CLASS_BROADCAST) != 0));
+    if (seat->number < series->meetings.count)
+        join_meeting(&series->meetings.items[seat->number], thread, call, is_awaited);
+    return true;
+}
+
+static bool join_batch(struct matching *matching, struct turns *turns, struct store_reader *reader,
+                       const struct call_batch *batch, struct error *err)
+{
+    struct seat seats[256];
+    const struct call *calls[COUNT_OF(seats)];
+    for (size_t next = 0; next < batch->calls.count;) {
+        size_t count = 0;
+        for (; next < batch->calls.count && count < COUNT_OF(seats); next++) {
+            calls[count] = &batch->calls.items[next];
+            if (!matching->collective_kinds[calls[count]->kind])
+                continue;
+            if (!take_seat(matching, turns, reader, batch->thread, calls[count], &seats[count], err))
+                return false;
+            count++;
+        }
+        bool ok = true;
+        pthread_mutex_lock(&matching->lock);
+        for (size_t i = 0; ok && i < count; i++)
+            ok = join_series(matching, batch->thread, calls[i], &seats[i]);
+        pthread_mutex_unlock(&matching->lock);
+        if (!ok)
+            return fail_memory(err);
+    }
+    return true;
+}
+
+struct message_count {
+    uint64_t all, backward;
+};
+
+static bool count_message(void *context, const struct arrow *arrow, bool at_head)
+{
+    struct message_count *count = context;
+    if (at_head && arrow->type == ARROW_MESSAGE) {
+        count->all++;
+        count->backward += arrow->head.time < arrow->tail.time;
+    }
+    return true;
+}
+
+static bool match_rank(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                       struct error *err)
+{
+    (void)worker;
+    struct matching *matching = context;
+    const struct trace *trace = matching->trace;
+    const struct rank *rank = &trace->ranks[item];
+    struct range always = {trace->extent.from, trace->extent.to + 1};
+    struct turns turns = {0};
+    struct call_batch batch = {0};
+    struct message_count messages = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < rank->thread_count; i++) {
+        batch = (struct call_batch){matching->call_kinds, rank->first_thread + i, .calls = batch.calls};
+        while (ok && !batch.is_last)
+            ok = calls_next(trace, reader, &batch, CALL_BATCH, err) &&
+                 join_batch(matching, &turns, reader, &batch, err);
+        ok = ok && store_arrows(reader, batch.thread, always, count_message, &messages, err);
+    }
+    pthread_mutex_lock(&matching->lock);
+    matching->messages += messages.all;
+    matching->backward_messages += messages.backward;
+    pthread_mutex_unlock(&matching->lock);
+    free(batch.calls.items);
+    turns_free(&turns);
+    return ok;
+}
+
+/* Keeps the meetings that every member came to, if the counts make the matching believable. */
+static void judge_series(struct matching *matching, struct series *series)
+{
+    while (series->fewest < series->meetings.count &&
+           series->meetings.items[series->fewest].members == series->members)
+        series->fewest++;
+    series->meetings.count = series->fewest;
+    /* An MPI run may be cut short within a collective. A profile of kernels may also begin late. */
+    unsigned classes = matching->classes->of_kind[series->kind];
+    bool counts_agree = series->most - series->fewest <= (classes & CLASS_MPI ? 1U : 0U);
+    series->is_matched = series->members > 1 && matching->meeting_count <= MEETING_LIMIT &&
+                         (series->has_communicator || counts_agree);
+    uint64_t matched = 0;
+    for (size_t i = 0; series->is_matched && i < series->meetings.count; i++) {
+        const struct meeting *meeting = &series->meetings.items[i];
+        matched += meeting->awaited_thread == NO_ID ? 0 : series->members;
+        if (classes & CLASS_ALL_TO_ALL) {
+            matching->barriers++;
+            matching->backward_barriers += meeting->first_leave < meeting->awaited_entry;
+        }
+    }
+    matching->matched_calls += matched;
+    matching->unmatched_calls += series->members > 1 ? series->calls - matched : 0;
+    matching->assumes_world |= matched && !series->has_communicator;
+}
+
+struct matching *matching_new(const struct inquiry *inquiry, const struct classes *classes,
+                              struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    struct matching *matching = allocate(1, sizeof *matching);
+    if (!matching) {
+        fail_memory(err);
+        return NULL;
+    }
+    *matching = (struct matching){
+        .inquiry = inquiry,
+        .trace = trace,
+        .classes = classes,
+        .call_kinds = classes_select(classes, trace, CLASS_MPI | CLASS_COLLECTIVE),
+        .collective_kinds = classes_select(classes, trace, CLASS_COLLECTIVE),
+    };
+    pthread_mutex_init(&matching->lock, NULL);
+    bool ok = (matching->call_kinds && matching->collective_kinds) || fail_memory(err);
+    for (size_t i = 0; ok && i < trace->kind_count; i++) {
+        matching->call_kinds[i] &= !(classes->of_kind[i] & CLASS_ANNOTATION);
+        matching->has_calls |= matching->call_kinds[i] && trace->kind_intervals[i];
+    }
+    if (ok && trace->rank_count > 1 && (matching->has_calls || trace->arrow_count))
+        ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, trace->rank_count,
+                       match_rank, matching, err);
+    if (!ok) {
+        matching_free(matching);
+        return NULL;
+    }
+    for (size_t i = 0; i < matching->series.count; i++)
+        judge_series(matching, &matching->series.items[i]);
+    matching->doubts_clocks = matching->backward_messages * DOUBT_ONE_IN > matching->messages ||
+                              matching->backward_barriers * DOUBT_ONE_IN > matching->barriers;
+    return matching;
+}
+
+void matching_free(struct matching *matching)
+{
+    if (!matching)
+        return;
+    for (size_t i = 0; i < matching->series.count; i++)
+        free(matching->series.items[i].meetings.items);
+    free(matching->series.items);
+    map_free(&matching->series_by_key);
+    pthread_mutex_destroy(&matching->lock);
+    free(matching->call_kinds);
+    free(matching->collective_kinds);
+    free(matching);
+}
+
+const char *matching_lack(const struct matching *matching)
+{
+    if (!matching->has_calls)
+        return "the trace has no MPI calls or NCCL collectives; see the report rules";
+    if (matching->trace->rank_count < 2)
+        return "the trace has only one rank; open the files of all ranks together";
+    if (matching->messages || matching->matched_calls)
+        return NULL;
+    if (matching->meeting_count > MEETING_LIMIT)
+        return "the trace has over 3,000,000 collectives, too many to match";
+    return matching->unmatched_calls
+               ? "the trace has no messages, and its collectives name no root or differ in number "
+                 "from rank to rank"
+               : "the trace has no messages, and no collective that several ranks share";
+}
+
+void matching_add_notes(const struct matching *matching, struct table *table)
+{
+    if (matching->assumes_world)
+        table_add_note(table, "Collectives name no communicator: the k-th of each name is taken "
+                              "to be the same one on all ranks.");
+    if (matching->unmatched_calls)
+        table_add_note(table, "%s collective calls are left out: %s.",
+                       format_count(matching->unmatched_calls).text,
+                       matching->meeting_count > MEETING_LIMIT
+                           ? "over 3,000,000 collectives are too many to match"
+                           : "they name no root, or the ranks' counts differ");
+    if (matching->doubts_clocks)
+        table_add_note(table, "Estimates, since the clocks disagree: a wait at a collective is the "
+                              "call's length less the shortest member's. See the report clocks, "
+                              "and try --align messages.");
+}

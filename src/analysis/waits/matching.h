@@ -1,0 +1,76 @@
+/* Which calls of different ranks are one collective, over the whole run. Afterwards each rank can
+ * be looked at alone. It takes 48 bytes a collective, whatever the number of its members. */
+#ifndef LAYUP_ANALYSIS_WAITS_MATCHING_H
+#define LAYUP_ANALYSIS_WAITS_MATCHING_H
+#include "calls.h"
+
+#include "layup/analysis/classes.h"
+#include "layup/analysis/selection.h"
+
+#include <pthread.h>
+
+enum { CLASS_COLLECTIVE = CLASS_ALL_TO_ALL | CLASS_BROADCAST | CLASS_REDUCE };
+
+/* One collective. */
+struct meeting {
+    int64_t awaited_entry; /* the latest; a broadcast's root's; a reduction's last sender's */
+    int64_t first_leave;
+    struct range shortest; /* the shortest call, whose rank came last by any clock */
+    uint32_t awaited_thread, shortest_thread; /* the first is NO_ID where the root is unknown */
+    uint32_t members;
+};
+
+/* The collectives of one name on one communicator. */
+struct series {
+    bool has_communicator, is_matched;
+    int64_t communicator;
+    uint32_t kind, members;
+    uint64_t fewest, most, calls; /* by one member, and by all */
+    ARRAY(struct meeting) meetings;
+};
+
+struct matching {
+    const struct inquiry *inquiry;
+    const struct trace *trace;
+    const struct classes *classes;
+    bool *call_kinds, *collective_kinds;
+    bool has_calls;
+    ARRAY(struct series) series;
+    struct map series_by_key;
+    pthread_mutex_t lock;
+    size_t meeting_count;
+
+    uint64_t messages, backward_messages;
+    uint64_t barriers, backward_barriers; /* all-to-all meetings; those left before all entered */
+    uint64_t matched_calls, unmatched_calls;
+    bool assumes_world; /* calls that name no communicator were matched */
+    bool doubts_clocks; /* more than 1 in 20 messages or barriers go backward */
+};
+
+/* It borrows both arguments. O(collective calls + messages). */
+struct matching *matching_new(const struct inquiry *inquiry, const struct classes *classes,
+                              struct error *err);
+void matching_free(struct matching *matching); /* accepts NULL */
+
+/* Why there is nothing to find waits in, or NULL. */
+const char *matching_lack(const struct matching *matching);
+void matching_add_notes(const struct matching *matching, struct table *table);
+
+/* Counts one rank's collectives, which must be given thread by thread and in order. Zeroed, it is
+ * at the start. */
+struct turns {
+    ARRAY(struct turn_count) counts;
+    struct map by_key;
+    struct map plain_states; /* those whose calls have no fields */
+};
+
+struct turn {
+    const struct meeting *meeting; /* NULL if it is not matched */
+    uint32_t members;
+    bool is_root;
+};
+
+bool turn_of(const struct matching *matching, struct turns *turns, struct store_reader *reader,
+             uint32_t thread, const struct call *call, struct turn *turn, struct error *err);
+void turns_free(struct turns *turns);
+#endif

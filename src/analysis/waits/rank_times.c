@@ -1,0 +1,92 @@
+#include "rank_times.h"
+
+bool thread_is_shown(const struct trace *trace, const struct selection *selection, uint32_t thread)
+{
+    const struct thread *about = &trace->threads[thread];
+    if (!selection->rows)
+        return true;
+    for (size_t i = 0; i < MAX(about->cpu_count, 1); i++) {
+        uint32_t row = trace_row_of(trace, selection->view, thread,
+                                    about->cpu_count ? about->cpus[i] : NO_CPU);
+        if (row != NO_ID && selection->rows[row])
+            return true;
+    }
+    return false;
+}
+
+bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank)
+{
+    for (uint32_t i = 0; i < trace->ranks[rank].thread_count; i++)
+        if (thread_is_shown(trace, selection, trace->ranks[rank].first_thread + i))
+            return true;
+    return false;
+}
+
+struct adding {
+    const struct trace *trace;
+    const struct selection *selection;
+    uint32_t thread;
+    int64_t *times;   /* the rank's, for each state */
+    uint32_t *states; /* those that have any */
+    size_t state_count;
+};
+
+static bool add_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+{
+    (void)bin;
+    struct adding *adding = context;
+    for (size_t i = 0; i < count; i++) {
+        if (!tallies[i].exclusive ||
+            !selection_includes(adding->trace, adding->selection, adding->thread, tallies[i].kind))
+            continue;
+        uint32_t state = trace_state_of(adding->trace, tallies[i].kind);
+        if (!adding->times[state])
+            adding->states[adding->state_count++] = state;
+        adding->times[state] = sum_add(adding->times[state], tallies[i].exclusive);
+    }
+    return true;
+}
+
+static void close_rank(struct adding *adding, uint32_t rank, struct state_spread *spreads)
+{
+    for (size_t i = 0; i < adding->state_count; i++) {
+        struct state_spread *spread = &spreads[adding->states[i]];
+        int64_t *time = &adding->times[adding->states[i]];
+        spread->sum = sum_add(spread->sum, *time);
+        if (*time > spread->most) {
+            spread->most = *time;
+            spread->most_rank = rank;
+        }
+        *time = 0;
+    }
+    adding->state_count = 0;
+}
+
+struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t first, uint32_t end,
+                                      const bool *threads, struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    struct state_spread *spreads = allocate(trace->state_count, sizeof *spreads);
+    struct adding adding = {.trace = trace,
+                            .selection = &inquiry->selection,
+                            .times = allocate(trace->state_count, sizeof *adding.times),
+                            .states = allocate(trace->state_count, sizeof *adding.states)};
+    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    bool ok = reader && ((spreads && adding.times && adding.states) || fail_memory(err));
+    for (uint32_t rank = first; ok && rank < end; rank++) {
+        for (uint32_t i = 0; ok && i < trace->ranks[rank].thread_count; i++) {
+            adding.thread = trace->ranks[rank].first_thread + i;
+            if (!threads || threads[adding.thread])
+                ok = store_tally(reader, adding.thread, inquiry->selection.window, 1, add_tallies,
+                                 &adding, err);
+        }
+        close_rank(&adding, rank, spreads);
+    }
+    store_give_back(reader);
+    free(adding.times);
+    free(adding.states);
+    if (ok)
+        return spreads;
+    free(spreads);
+    return NULL;
+}

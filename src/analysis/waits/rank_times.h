@@ -1,0 +1,19 @@
+/* How the ranks of a selection share each state's exclusive time. */
+#ifndef LAYUP_ANALYSIS_WAITS_RANK_TIMES_H
+#define LAYUP_ANALYSIS_WAITS_RANK_TIMES_H
+#include "layup/analysis/selection.h"
+
+struct state_spread {
+    int64_t sum, most;  /* over the ranks */
+    uint32_t most_rank; /* the lowest of equals */
+};
+
+/* Whether any of it is in a shown row. */
+bool thread_is_shown(const struct trace *trace, const struct selection *selection, uint32_t thread);
+bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank);
+
+/* One for each state, over the ranks from `first` to before `end`. `threads` says which count, or
+ * is NULL for all. The caller frees it. O(states + threads * log n). */
+struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t first, uint32_t end,
+                                      const bool *threads, struct error *err);
+#endif

@@ -9,8 +9,8 @@
 enum { RULES_FILE_LIMIT = 1 << 20 };
 
 static const char *const class_names[] = {
-    "mpi",    "communication", "wait",       "all-to-all", "broadcast",
-    "reduce", "memory",        "annotation", "step", "nonblocking", "completion",
+    "mpi",    "communication", "wait", "all-to-all",  "broadcast",  "reduce",
+    "memory", "annotation",    "step", "nonblocking", "completion",
 };
 
 /* In the form of the user's file. MPE's old logs leave "MPI_" off the names. */

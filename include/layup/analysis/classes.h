@@ -15,8 +15,8 @@ enum state_class {
     CLASS_MEMORY = 1 << 6,        /* a device's copy or fill */
     CLASS_ANNOTATION = 1 << 7,    /* a label over a stretch of time, not work */
     CLASS_STEP = 1 << 8,          /* one iteration */
-    CLASS_NONBLOCKING = 1 << 9, /* an MPI call that returns without waiting for its peer */
-    CLASS_COMPLETION = 1 << 10, /* an MPI call that completes what another began */
+    CLASS_NONBLOCKING = 1 << 9,   /* an MPI call that returns without waiting for its peer */
+    CLASS_COMPLETION = 1 << 10,   /* an MPI call that completes what another began */
 };
 
 struct class_rule {

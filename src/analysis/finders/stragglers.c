@@ -47,9 +47,9 @@ static const char *extra_work(struct search *search, uint32_t rank, struct error
     const struct trace *trace = search->trace;
     const struct inquiry *inquiry = search->matching->inquiry;
     if (!search->spreads)
-        search->spreads = spread_of_states(inquiry, 0, (uint32_t)trace->rank_count, NULL, err);
+        search->spreads = spread_of_states(inquiry, 0, (uint32_t)trace->rank_count, err);
     struct state_spread *own =
-        search->spreads ? spread_of_states(inquiry, rank, rank + 1, NULL, err) : NULL;
+        search->spreads ? spread_of_states(inquiry, rank, rank + 1, err) : NULL;
     if (!own)
         return NULL;
     int64_t others = (int64_t)MAX(search->shown_ranks, 2) - 1, most = 0;
@@ -66,18 +66,17 @@ static const char *extra_work(struct search *search, uint32_t rank, struct error
     /* What explains under a tenth of the others' mean wait would mislead. */
     if (best == NO_ID || most < search->blame.ranks[rank].caused / others / 10)
         return "";
-    return arena_printf(&search->findings->arena,
-                        " Rank %s spent %s more in %.*s than the others did on average.",
-                        trace->ranks[rank].label, format_duration(most).text, NAME_WIDTH,
-                        trace->states[best].name);
+    return arena_printf(
+        &search->findings->arena, " Rank %s spent %s more in %.*s than the others did on average.",
+        trace->ranks[rank].label, format_duration(most).text, NAME_WIDTH, trace->states[best].name);
 }
 
 static void add(struct search *search, const char *kind, uint32_t rank, int64_t cost,
                 const struct account *evidence, const char *text)
 {
-    findings_add(search->findings, (struct finding){kind, rank, cost,
-                                                    search->matching->doubts_clocks, text,
-                                                    account_evidence(evidence), "--report waits"});
+    findings_add(search->findings,
+                 (struct finding){kind, rank, cost, search->matching->doubts_clocks, text,
+                                  account_evidence(evidence), "--report waits"});
 }
 
 /* A victim that passes a delay on is blamed too, but waits as long as the rest. One that comes
@@ -108,13 +107,14 @@ static bool name_straggler(struct search *search, uint32_t rank, struct error *e
     int width = (int)MIN(strcspn(call, "("), NAME_WIDTH);
     if (costliest->collectives)
         deed = arena_printf(arena, "arrived last at %.0f%% of %.*s calls",
-                            100.0 * (double)costliest->came_last / (double)costliest->collectives, width, call);
+                            100.0 * (double)costliest->came_last / (double)costliest->collectives,
+                            width, call);
     else if (costliest->worst_caused.type == WAIT_COLLECTIVE)
         deed = arena_printf(arena, "came late to %.*s", width, call);
     else
         deed = arena_printf(arena, "was late to %s, and held others up in %.*s",
-                            costliest->worst_caused.type == WAIT_LATE_SENDER ? "send" : "receive", width,
-                            call);
+                            costliest->worst_caused.type == WAIT_LATE_SENDER ? "send" : "receive",
+                            width, call);
     const char *node =
         trace->names_nodes
             ? arena_printf(arena, " (node %s)", trace->nodes[trace->ranks[rank].node].label)
@@ -154,7 +154,8 @@ static bool name_slow_nodes(struct search *search, struct error *err)
             continue;
         account_add(&node->sum, &search->blame.ranks[rank]);
         node->ranks++;
-        node->longest_waited = MAX(node->longest_waited, account_waited(&search->blame.ranks[rank]));
+        node->longest_waited =
+            MAX(node->longest_waited, account_waited(&search->blame.ranks[rank]));
     }
     const char *extra = "";
     for (size_t i = 0; extra && i < trace->node_count; i++) {
@@ -216,8 +217,7 @@ bool find_stragglers(const struct inquiry *inquiry, const struct classes *classe
     if (!matching)
         return false;
     struct search search = {.matching = matching, .trace = matching->trace, .findings = findings};
-    for (uint32_t rank = 0; rank < search.trace->rank_count; rank++)
-        search.shown_ranks += is_shown(&search, rank);
+    search.shown_ranks = shown_rank_count(search.trace, &inquiry->selection);
     search.rank_time = (double)range_length(inquiry->selection.window) * (double)search.shown_ranks;
 
     const char *lack = matching_lack(matching);

@@ -1,3 +1,83 @@
+/* The offsets between clocks, as messages and collectives bound them. */
+#include "../waits/offsets.h"
+
 #include "layup/analysis/report.h"
 
-const struct report clocks_report = {"clocks", "offsets between the nodes' clocks", NULL};
+static void add_notes(struct table *table, const struct trace *trace, const struct offsets *offsets,
+                      uint64_t backward_after)
+{
+    table_add_note(table,
+                   "How far each %s's clock is ahead of rank %s's, over the whole run: (d1 - d2) / "
+                   "2, give or take (d1 + d2) / 2, from the quickest transit each way.",
+                   offsets->is_by_rank ? "rank" : "node", trace->ranks[0].label);
+    if (offsets->seen.backward)
+        table_add_note(table,
+                       "%s of %s transits arrive before they were sent; with --align messages, %s.",
+                       format_count(offsets->seen.backward).text,
+                       format_count(offsets->seen.count).text, format_count(backward_after).text);
+    else
+        table_add_note(table,
+                       "None of %s transits arrives before it was sent: the clocks may well agree, "
+                       "and --align messages leaves them.",
+                       format_count(offsets->seen.count).text);
+    if (offsets->drifts)
+        table_add_note(table,
+                       "No constant offsets fit: clocks drift, or calls are wrongly matched.");
+}
+
+static struct table *clock_table(const struct trace *trace, const struct offsets *offsets,
+                                 struct error *err)
+{
+    static const char *const columns[] = {"offset", "error", "basis", NULL};
+    static const char *const bases[] = {"both ways", "one way", "no traffic"};
+    struct table *table = report_table("clocks", offsets->clock_count, columns, err);
+    if (table)
+        table->digits = 9;
+    for (size_t i = 0; table && i < offsets->clock_count; i++) {
+        const struct clock *clock = &offsets->clocks[i];
+        table->rows[i].text = arena_copy(&table->arena, text_of(offsets_label(offsets, trace, i)));
+        if (clock->first_rank != NO_ID)
+            table->rows[i].thread = trace->ranks[clock->first_rank].first_thread;
+        if (clock->basis != BASIS_NONE) {
+            *table_at(table, i, 0) = time_value(clock->offset);
+            table_at(table, i, 0)->is_estimate = clock->first_rank != 0;
+        }
+        if (clock->basis == BASIS_BOTH_WAYS)
+            *table_at(table, i, 1) = time_value(clock->error);
+        *table_at(table, i, 2) =
+            text_value(table, clock->first_rank == 0 ? "reference" : bases[clock->basis]);
+    }
+    return table;
+}
+
+static bool fill(const struct matching *matching, table_list *tables, struct error *err)
+{
+    struct offsets offsets;
+    struct transits after = {0};
+    bool ok = offsets_estimate(matching, &offsets, err) &&
+              (!offsets.seen.backward || transits_measure(matching, offsets.of_rank, &after, err));
+    struct table *table = ok ? clock_table(matching->trace, &offsets, err) : NULL;
+    if (table)
+        add_notes(table, matching->trace, &offsets, after.backward);
+    transits_free(&after);
+    offsets_free(&offsets);
+    return table_list_add(tables, table, err);
+}
+
+static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+{
+    struct classes *classes = classes_new(store_trace(inquiry->store), err);
+    struct matching *matching = classes ? matching_new(inquiry, classes, err) : NULL;
+    bool ok = matching != NULL;
+    if (ok && (matching->messages || matching->barriers))
+        ok = fill(matching, tables, err);
+    else if (ok)
+        ok = report_unavailable(tables, "clocks",
+                                "the trace has no messages or all-to-all collectives between ranks",
+                                err);
+    matching_free(matching);
+    classes_free(classes);
+    return ok;
+}
+
+const struct report clocks_report = {"clocks", "offsets between the nodes' clocks", compute};

@@ -1,4 +1,194 @@
+/* The POP efficiencies, for the window and for each step, and each state's imbalance. */
+#include "../waits/calls.h"
+#include "../waits/rank_times.h"
+#include "../waits/useful.h"
+
+#include "layup/analysis/classes.h"
 #include "layup/analysis/report.h"
 
+enum { FIGURE_COUNT = 3, STEP_LIMIT = 10000 };
+
+static const char *const figure_names[FIGURE_COUNT + 1] = {"parallel", "load balance",
+                                                           "communication", NULL};
+
+typedef ARRAY(struct period) period_list;
+
+/* For each kind, whether it is a step. NULL without memory. */
+static bool *step_kinds(const struct inquiry *inquiry, const struct classes *classes)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    bool *kinds = classes_select(classes, trace, CLASS_STEP);
+    if (!kinds || !inquiry->step)
+        return kinds;
+    size_t match_count;
+    bool *states = states_matching(trace, inquiry->step, &match_count);
+    if (!states) {
+        free(kinds);
+        return NULL;
+    }
+    for (size_t i = 0; i < trace->kind_count; i++)
+        kinds[i] = states[trace->kinds[i].state];
+    free(states);
+    return kinds;
+}
+
+/* Appends the steps of the first thread that has any, clipped to the window. */
+static bool add_steps(const struct inquiry *inquiry, const struct classes *classes,
+                      period_list *periods, struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    struct range window = inquiry->selection.window;
+    bool *kinds = step_kinds(inquiry, classes);
+    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    struct call_batch steps = {0};
+    bool ok = reader && (kinds || fail_memory(err));
+    for (uint32_t thread = 0; ok && !steps.calls.count && thread < trace->thread_count; thread++) {
+        steps = (struct call_batch){kinds, thread, window.from, .calls = steps.calls};
+        ok = calls_next(trace, reader, &steps, STEP_LIMIT, err);
+    }
+    for (size_t i = 0; ok && i < steps.calls.count; i++) {
+        struct range time = {MAX(steps.calls.items[i].enter, window.from),
+                             MIN(steps.calls.items[i].leave, window.to)};
+        window.from = MAX(window.from, time.to);
+        if (time.from < time.to)
+            ok = ARRAY_PUSH(periods, (struct period){.time = time}) || fail_memory(err);
+    }
+    store_give_back(reader);
+    free(steps.calls.items);
+    free(kinds);
+    return ok;
+}
+
+/* In the order of their names. */
+static void fill_figures(const struct period *period, size_t ranks, struct value *values)
+{
+    if (!ranks || period->sum == SUM_OVERFLOW)
+        return;
+    double mean = (double)period->sum / (double)ranks, length = (double)range_length(period->time);
+    values[0] = share_value(mean, length);
+    values[1] = share_value(mean, (double)period->most);
+    values[2] = share_value((double)period->most, length);
+}
+
+static struct table *window_table(const struct period *window, size_t ranks, struct error *err)
+{
+    static const char *const columns[] = {"value", NULL};
+    struct table *table = report_table("efficiency", FIGURE_COUNT, columns, err);
+    if (!table)
+        return NULL;
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
+        table->rows[i] = (struct label){figure_names[i], NO_ID, window->most_thread, {0, 0}};
+    fill_figures(window, ranks, table->values);
+    table_add_note(table, "POP, with u the time that a rank's main thread is outside MPI: load "
+                          "balance is mean(u) / max(u), communication max(u) / window, parallel "
+                          "their product. Above 80%% is good.");
+    return table;
+}
+
+static struct table *step_table(const struct period *steps, size_t count, size_t ranks,
+                                struct error *err)
+{
+    struct table *table = report_table("efficiency/steps", count, figure_names, err);
+    for (size_t i = 0; table && i < count; i++) {
+        table->rows[i] = (struct label){arena_printf(&table->arena, "%zu", i + 1), NO_ID,
+                                        steps[i].most_thread, steps[i].time};
+        fill_figures(&steps[i], ranks, table_at(table, i, 0));
+    }
+    if (table)
+        table_add_note(table,
+                       "The window's steps from 1, up to %s, by the first thread that has any.",
+                       format_count(STEP_LIMIT).text);
+    return table;
+}
+
+static bool add_efficiencies(const struct inquiry *inquiry, size_t ranks, table_list *tables,
+                             struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    struct classes *classes = classes_new(trace, err);
+    bool *mpi_kinds = classes ? classes_select(classes, trace, CLASS_MPI) : NULL;
+    bool ok = classes && (mpi_kinds || fail_memory(err)), has_mpi = false;
+    for (size_t i = 0; ok && i < trace->kind_count; i++)
+        has_mpi |= mpi_kinds[i] && trace->kind_intervals[i];
+    period_list periods = {0};
+    if (has_mpi)
+        ok = (ARRAY_PUSH(&periods, (struct period){.time = inquiry->selection.window}) ||
+              fail_memory(err)) &&
+             add_steps(inquiry, classes, &periods, err) &&
+             useful_times(inquiry, mpi_kinds, periods.items, periods.count, err) &&
+             table_list_add(tables, window_table(periods.items, ranks, err), err) &&
+             (periods.count == 1 ||
+              table_list_add(tables, step_table(periods.items + 1, periods.count - 1, ranks, err),
+                             err));
+    else if (ok)
+        ok = report_unavailable(tables, "efficiency", "the trace has no MPI calls", err);
+    free(periods.items);
+    free(mpi_kinds);
+    classes_free(classes);
+    return ok;
+}
+
+struct imbalance {
+    uint32_t state;
+    int64_t time;
+};
+
+static int compare_largest_first(const void *a, const void *b)
+{
+    const struct imbalance *x = a, *y = b;
+    return x->time != y->time ? COMPARE(y->time, x->time) : COMPARE(x->state, y->state);
+}
+
+static struct table *imbalance_table(const struct trace *trace, const struct state_spread *spreads,
+                                     size_t ranks, struct error *err)
+{
+    static const char *const columns[] = {"imbalance", "percent", "most on", NULL};
+    struct imbalance *states = allocate(trace->state_count, sizeof *states);
+    if (!states) {
+        fail_memory(err);
+        return NULL;
+    }
+    size_t count = 0;
+    for (uint32_t state = 0; state < trace->state_count; state++)
+        if (spreads[state].sum && spreads[state].sum != SUM_OVERFLOW)
+            states[count++] = (struct imbalance){state, spreads[state].most -
+                                                            spreads[state].sum / (int64_t)ranks};
+    qsort(states, count, sizeof *states, compare_largest_first);
+    struct table *table = report_table("efficiency/imbalance", count, columns, err);
+    for (size_t i = 0; table && i < count; i++) {
+        const struct state_spread *spread = &spreads[states[i].state];
+        const struct rank *rank = &trace->ranks[trace->threads[spread->most_thread].rank];
+        table->rows[i].text =
+            arena_copy(&table->arena, text_of(trace->states[states[i].state].name));
+        table->rows[i].state = states[i].state;
+        table->rows[i].thread = spread->most_thread;
+        *table_at(table, i, 0) = time_value(states[i].time);
+        *table_at(table, i, 1) =
+            share_value((double)spread->most * (double)ranks - (double)spread->sum,
+                        (double)spread->most * (double)(ranks - 1));
+        *table_at(table, i, 2) = text_value(table, rank->label);
+    }
+    if (table)
+        table_add_note(table, "CrayPat's formula, on each rank's exclusive time: imbalance is max "
+                              "- mean, and percent (max - mean) / max * N / (N - 1).");
+    free(states);
+    return table;
+}
+
+static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    size_t ranks = shown_rank_count(trace, &inquiry->selection);
+    if (!add_efficiencies(inquiry, ranks, tables, err))
+        return false;
+    if (ranks < 2)
+        return report_unavailable(tables, "efficiency/imbalance", "it takes two ranks or more",
+                                  err);
+    struct state_spread *spreads = spread_of_states(inquiry, 0, (uint32_t)trace->rank_count, err);
+    bool ok = spreads && table_list_add(tables, imbalance_table(trace, spreads, ranks, err), err);
+    free(spreads);
+    return ok;
+}
+
 const struct report efficiency_report = {
-    "efficiency", "load balance, communication and parallel efficiency", NULL};
+    "efficiency", "load balance, communication and parallel efficiency", compute};

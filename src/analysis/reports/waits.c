@@ -31,8 +31,9 @@ static struct table *culprit_table(const struct matching *matching, const accoun
             share_value((double)account->came_last, (double)account->collectives);
     }
     if (table) {
-        table_add_note(table, "For each rank. Caused: how long others waited directly for it. "
-                              "Last: the share of its all-to-all collectives that it entered last.");
+        table_add_note(table,
+                       "For each rank. Caused: how long others waited directly for it. "
+                       "Last: the share of its all-to-all collectives that it entered last.");
         matching_add_notes(matching, table);
     }
     return table;
@@ -49,8 +50,10 @@ static struct table *type_table(const struct matching *matching, const char *tit
         const struct account *account = &accounts->items[i];
         const struct wait *worst = &account->worst_caused;
         if (account->state == NO_ID)
-            table->rows[i] = (struct label){trace->ranks[account->rank].label, NO_ID,
-                                            trace->ranks[account->rank].first_thread, {0, 0}};
+            table->rows[i] = (struct label){trace->ranks[account->rank].label,
+                                            NO_ID,
+                                            trace->ranks[account->rank].first_thread,
+                                            {0, 0}};
         else
             table->rows[i] = (struct label){trace->states[account->state].name, account->state,
                                             worst->thread, worst->time};

@@ -67,7 +67,8 @@ static bool book(void *context, const struct wait *whole)
         (ledger->skips_doubtful && wait.needs_clocks && ledger->matching->doubts_clocks))
         return true;
 
-    const struct thread *victim = &trace->threads[wait.thread], *cause = &trace->threads[wait.cause];
+    const struct thread *victim = &trace->threads[wait.thread],
+                        *cause = &trace->threads[wait.cause];
     uint32_t state = trace_state_of(trace, wait.kind);
     struct account *account = account_of(ledger, victim->rank, state);
     if (!account)

@@ -9,8 +9,8 @@ struct account {
     int64_t waited[WAIT_TYPE_COUNT];
     int64_t caused, caused_elsewhere; /* the second: on other nodes */
     int64_t collectives, came_last;
-    double last_by_chance;            /* how often it would have come last among equals */
-    struct wait worst_caused;         /* the longest */
+    double last_by_chance;    /* how often it would have come last among equals */
+    struct wait worst_caused; /* the longest */
 };
 
 struct blame {

@@ -83,8 +83,8 @@ bool calls_next(const struct trace *trace, struct store_reader *reader, struct c
                 size_t limit, struct error *err)
 {
     struct loading loading = {.trace = trace, .batch = batch, .limit = limit};
-    struct scan scan = {batch->thread, {batch->from, trace->span + 1}, batch->kinds,
-                        EXCLUSIVE_UNWANTED};
+    struct scan scan = {
+        batch->thread, {batch->from, trace->span + 1}, batch->kinds, EXCLUSIVE_UNWANTED};
     batch->calls.count = 0;
     batch->is_last = true;
     if (batch->thread >= trace->thread_count || batch->from > trace->span)
@@ -141,8 +141,8 @@ bool call_at(struct call_finder *finder, uint32_t thread, int64_t time, enum cal
     if (side == SIDE_ENTERING && low + 1 < count && calls[low].enter < time &&
         calls[low + 1].enter <= time)
         low++;
-    *call = low < count && calls[low].enter <= time ? calls[low]
-                                                    : (struct call){time, time, 0, NO_ID};
+    *call =
+        low < count && calls[low].enter <= time ? calls[low] : (struct call){time, time, 0, NO_ID};
     return true;
 }
 

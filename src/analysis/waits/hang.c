@@ -149,19 +149,19 @@ static bool tell(struct hang *hang, double least_cost, struct findings *findings
     struct stuck stuck = hang->ranks[first];
     buffer_printf(&hang->text, "The trace ends in calls that never returned, after %s of waiting.",
                   format_duration(cost).text);
-    uint32_t culprit = matching->collective_kinds[stuck.kind] ? tell_collective(hang, first) : first;
+    uint32_t culprit =
+        matching->collective_kinds[stuck.kind] ? tell_collective(hang, first) : first;
     if (culprit != NO_ID)
         culprit = tell_chain(hang, culprit);
-    findings_add(findings,
-                 (struct finding){
-                     .kind = "hang",
-                     .rank = culprit,
-                     .cost = cost,
-                     .text = arena_copy(&findings->arena, buffer_text(&hang->text)),
-                     .evidence = {"", trace_state_of(hang->trace, stuck.kind), stuck.thread,
-                                  stuck.time},
-                     .options = "--table rank/type",
-                 });
+    findings_add(findings, (struct finding){
+                               .kind = "hang",
+                               .rank = culprit,
+                               .cost = cost,
+                               .text = arena_copy(&findings->arena, buffer_text(&hang->text)),
+                               .evidence = {"", trace_state_of(hang->trace, stuck.kind),
+                                            stuck.thread, stuck.time},
+                               .options = "--table rank/type",
+                           });
     return !hang->text.failed;
 }
 

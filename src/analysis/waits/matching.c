@@ -85,8 +85,9 @@ void turns_free(struct turns *turns)
 static void join_meeting(struct meeting *meeting, uint32_t thread, const struct call *call,
                          bool is_awaited)
 {
-    if (is_awaited && (call->enter > meeting->awaited_entry ||
-                       (call->enter == meeting->awaited_entry && thread < meeting->awaited_thread))) {
+    if (is_awaited &&
+        (call->enter > meeting->awaited_entry ||
+         (call->enter == meeting->awaited_entry && thread < meeting->awaited_thread))) {
         meeting->awaited_entry = call->enter;
         meeting->awaited_thread = thread;
     }
@@ -129,9 +130,9 @@ static bool join_series(struct matching *matching, uint32_t thread, const struct
                                                         .awaited_thread = NO_ID}))
         return false;
     unsigned classes = matching->classes->of_kind[call->kind];
-    bool is_awaited = classes & CLASS_ALL_TO_ALL ||
-                      (detail_has(&seat->detail, FIELD_ROOT) &&
-                       seat->is_root == ((classes & CLASS_BROADCAST) != 0));
+    bool is_awaited =
+        classes & CLASS_ALL_TO_ALL || (detail_has(&seat->detail, FIELD_ROOT) &&
+                                       seat->is_root == ((classes & CLASS_BROADCAST) != 0));
     if (seat->number < series->meetings.count)
         join_meeting(&series->meetings.items[seat->number], thread, call, is_awaited);
     return true;
@@ -148,7 +149,8 @@ static bool join_batch(struct matching *matching, struct turns *turns, struct st
             calls[count] = &batch->calls.items[next];
             if (!matching->collective_kinds[calls[count]->kind])
                 continue;
-            if (!take_seat(matching, turns, reader, batch->thread, calls[count], &seats[count], err))
+            if (!take_seat(matching, turns, reader, batch->thread, calls[count], &seats[count],
+                           err))
                 return false;
             count++;
         }
@@ -190,7 +192,8 @@ static bool match_rank(void *context, unsigned worker, struct store_reader *read
     struct message_count messages = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < rank->thread_count; i++) {
-        batch = (struct call_batch){matching->call_kinds, rank->first_thread + i, .calls = batch.calls};
+        batch =
+            (struct call_batch){matching->call_kinds, rank->first_thread + i, .calls = batch.calls};
         while (ok && !batch.is_last)
             ok = calls_next(trace, reader, &batch, CALL_BATCH, err) &&
                  join_batch(matching, &turns, reader, &batch, err);

@@ -22,12 +22,22 @@ bool rank_is_shown(const struct trace *trace, const struct selection *selection,
     return false;
 }
 
+size_t shown_rank_count(const struct trace *trace, const struct selection *selection)
+{
+    size_t count = 0;
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++)
+        count += rank_is_shown(trace, selection, rank);
+    return count;
+}
+
 struct adding {
     const struct trace *trace;
     const struct selection *selection;
     uint32_t thread;
-    int64_t *times;   /* the rank's, for each state */
-    uint32_t *states; /* those that have any */
+    int64_t *times; /* the rank's, for each state */
+    struct first_seen {
+        uint32_t state, thread;
+    } * states; /* those that have any */
     size_t state_count;
 };
 
@@ -41,21 +51,21 @@ static bool add_tallies(void *context, size_t bin, const struct tally *tallies, 
             continue;
         uint32_t state = trace_state_of(adding->trace, tallies[i].kind);
         if (!adding->times[state])
-            adding->states[adding->state_count++] = state;
+            adding->states[adding->state_count++] = (struct first_seen){state, adding->thread};
         adding->times[state] = sum_add(adding->times[state], tallies[i].exclusive);
     }
     return true;
 }
 
-static void close_rank(struct adding *adding, uint32_t rank, struct state_spread *spreads)
+static void close_rank(struct adding *adding, struct state_spread *spreads)
 {
     for (size_t i = 0; i < adding->state_count; i++) {
-        struct state_spread *spread = &spreads[adding->states[i]];
-        int64_t *time = &adding->times[adding->states[i]];
+        struct state_spread *spread = &spreads[adding->states[i].state];
+        int64_t *time = &adding->times[adding->states[i].state];
         spread->sum = sum_add(spread->sum, *time);
         if (*time > spread->most) {
             spread->most = *time;
-            spread->most_rank = rank;
+            spread->most_thread = adding->states[i].thread;
         }
         *time = 0;
     }
@@ -63,7 +73,7 @@ static void close_rank(struct adding *adding, uint32_t rank, struct state_spread
 }
 
 struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t first, uint32_t end,
-                                      const bool *threads, struct error *err)
+                                      struct error *err)
 {
     const struct trace *trace = store_trace(inquiry->store);
     struct state_spread *spreads = allocate(trace->state_count, sizeof *spreads);
@@ -76,11 +86,10 @@ struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t fi
     for (uint32_t rank = first; ok && rank < end; rank++) {
         for (uint32_t i = 0; ok && i < trace->ranks[rank].thread_count; i++) {
             adding.thread = trace->ranks[rank].first_thread + i;
-            if (!threads || threads[adding.thread])
-                ok = store_tally(reader, adding.thread, inquiry->selection.window, 1, add_tallies,
-                                 &adding, err);
+            ok = store_tally(reader, adding.thread, inquiry->selection.window, 1, add_tallies,
+                             &adding, err);
         }
-        close_rank(&adding, rank, spreads);
+        close_rank(&adding, spreads);
     }
     store_give_back(reader);
     free(adding.times);

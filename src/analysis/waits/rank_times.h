@@ -4,16 +4,17 @@
 #include "layup/analysis/selection.h"
 
 struct state_spread {
-    int64_t sum, most;  /* over the ranks */
-    uint32_t most_rank; /* the lowest of equals */
+    int64_t sum, most;    /* over the ranks */
+    uint32_t most_thread; /* one with that state, of the first rank that has most */
 };
 
 /* Whether any of it is in a shown row. */
 bool thread_is_shown(const struct trace *trace, const struct selection *selection, uint32_t thread);
 bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank);
+size_t shown_rank_count(const struct trace *trace, const struct selection *selection);
 
-/* One for each state, over the ranks from `first` to before `end`. `threads` says which count, or
- * is NULL for all. The caller frees it. O(states + threads * log n). */
+/* One for each state, over the ranks from `first` to before `end`.
+ * The caller frees it. O(states + threads * log n). */
 struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t first, uint32_t end,
-                                      const bool *threads, struct error *err);
+                                      struct error *err);
 #endif

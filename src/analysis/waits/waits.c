@@ -28,7 +28,8 @@ static unsigned classes_of(const struct walk *walk, const struct call *call)
 /* A collective's own messages are part of its wait. */
 static bool can_wait(const struct walk *walk, const struct call *call)
 {
-    return call->kind != NO_ID && !(classes_of(walk, call) & (CLASS_NONBLOCKING | CLASS_COLLECTIVE));
+    return call->kind != NO_ID &&
+           !(classes_of(walk, call) & (CLASS_NONBLOCKING | CLASS_COLLECTIVE));
 }
 
 static bool depend(struct walk *walk, struct dependency dependency)
@@ -132,8 +133,11 @@ static bool visit_batch(struct walk *walk, const struct call_batch *batch)
             return false;
         if (next < count && call->leave > call->enter &&
             dependencies[next].call_entry == call->enter) {
-            struct wait wait = {dependencies[next].type, batch->thread, call->kind,
-                                dependencies[next].peer, .needs_clocks = true,
+            struct wait wait = {dependencies[next].type,
+                                batch->thread,
+                                call->kind,
+                                dependencies[next].peer,
+                                .needs_clocks = true,
                                 .time = {call->enter, dependencies[next].until}};
             if (!walk->visit(walk->context, &wait))
                 return fail_memory(walk->err);

@@ -1,0 +1,30 @@
+/* How far each clock is ahead of the first rank's. */
+#ifndef LAYUP_ANALYSIS_WAITS_OFFSETS_H
+#define LAYUP_ANALYSIS_WAITS_OFFSETS_H
+#include "transits.h"
+
+/* From the best to the worst. */
+enum offset_basis { BASIS_BOTH_WAYS, BASIS_ONE_WAY, BASIS_NONE };
+
+struct clock {
+    int64_t offset, error; /* the error is known only for BASIS_BOTH_WAYS */
+    enum offset_basis basis;
+    uint32_t first_rank;
+};
+
+struct offsets {
+    bool is_by_rank; /* a clock is a node's, unless ranks of one node disagree */
+    bool drifts;     /* no constant offsets put everything in order */
+    struct clock *clocks;
+    size_t clock_count;
+    int64_t *of_rank;
+    struct transits seen; /* from rank to rank, before any correction */
+};
+
+/* Free it also after a failure. */
+bool offsets_estimate(const struct matching *matching, struct offsets *offsets, struct error *err);
+void offsets_free(struct offsets *offsets);
+
+/* A rank's or a node's label. */
+const char *offsets_label(const struct offsets *offsets, const struct trace *trace, size_t clock);
+#endif

@@ -1,0 +1,168 @@
+#include "transits.h"
+
+enum { PAIR_BUDGET = 1 << 20, LEAST_PAIRS_OF_RANK = 8 };
+
+static uint64_t pair_key(uint32_t from, uint32_t to)
+{
+    return (uint64_t)from << 32 | to;
+}
+
+const struct transit *transits_find(const struct transits *transits, uint32_t from, uint32_t to)
+{
+    uint32_t id = map_get(&transits->by_pair, pair_key(from, to));
+    return id == NO_ID ? NULL : &transits->items.items[id];
+}
+
+bool transits_keep_least(struct transits *transits, struct transit transit)
+{
+    uint64_t key = pair_key(transit.from, transit.to);
+    uint32_t id = map_get(&transits->by_pair, key);
+    if (id == NO_ID)
+        return ARRAY_PUSH(&transits->items, transit) &&
+               map_put(&transits->by_pair, key, (uint32_t)transits->items.count - 1);
+    transits->items.items[id].least = MIN(transits->items.items[id].least, transit.least);
+    return true;
+}
+
+void transits_free(struct transits *transits)
+{
+    free(transits->items.items);
+    map_free(&transits->by_pair);
+}
+
+struct measuring {
+    const struct matching *matching;
+    const int64_t *offsets;
+    struct transits *all;
+    pthread_mutex_t lock;
+};
+
+struct rank_walk {
+    const struct measuring *measuring;
+    struct transits own;
+    struct call_finder finder;
+    struct turns turns;
+    struct error *err;
+    bool ok;
+};
+
+static void note_worst(struct transits *transits, int64_t time, struct label evidence)
+{
+    if (time < transits->worst ||
+        (time < 0 && time == transits->worst && evidence.thread < transits->evidence.thread)) {
+        transits->worst = time;
+        transits->evidence = evidence;
+    }
+}
+
+static bool see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t receiver,
+                struct range received)
+{
+    const struct trace *trace = walk->measuring->matching->trace;
+    const int64_t *offsets = walk->measuring->offsets;
+    struct transit transit = {trace->threads[sender].rank, trace->threads[receiver].rank,
+                              CLAMP(received.to - sent, -CORRECTION_LIMIT, CORRECTION_LIMIT)};
+    if (transit.from == transit.to)
+        return true;
+    if (offsets)
+        transit.least -= offsets[transit.to] - offsets[transit.from];
+    walk->own.count++;
+    walk->own.backward += transit.least < 0;
+    note_worst(&walk->own, transit.least, (struct label){"", NO_ID, receiver, received});
+    bool is_full = walk->own.items.count >= PAIR_BUDGET / trace->rank_count + LEAST_PAIRS_OF_RANK;
+    return (is_full && !transits_find(&walk->own, transit.from, transit.to)) ||
+           transits_keep_least(&walk->own, transit) || fail_memory(walk->err);
+}
+
+static bool see_message(void *context, const struct arrow *arrow, bool at_head)
+{
+    struct rank_walk *walk = context;
+    if (!at_head || arrow->type != ARROW_MESSAGE ||
+        arrow->tail.thread >= walk->finder.trace->thread_count)
+        return true;
+    struct call send, receive;
+    walk->ok = call_at(&walk->finder, arrow->tail.thread, arrow->tail.time, SIDE_ENTERING, &send,
+                       walk->err) &&
+               call_at(&walk->finder, arrow->head.thread, arrow->head.time, SIDE_LEAVING, &receive,
+                       walk->err) &&
+               see(walk, arrow->tail.thread, send.enter, arrow->head.thread,
+                   (struct range){receive.enter, receive.leave});
+    return walk->ok;
+}
+
+static bool see_collective(struct rank_walk *walk, struct store_reader *reader, uint32_t thread,
+                           const struct call *call)
+{
+    const struct matching *matching = walk->measuring->matching;
+    struct turn turn;
+    if (!turn_of(matching, &walk->turns, reader, thread, call, &turn, walk->err))
+        return false;
+    const struct meeting *meeting = turn.meeting;
+    return !meeting || !(matching->classes->of_kind[call->kind] & CLASS_ALL_TO_ALL) ||
+           (see(walk, thread, call->enter, meeting->shortest_thread, meeting->shortest) &&
+            see(walk, meeting->shortest_thread, meeting->shortest.from, thread,
+                (struct range){call->enter, call->leave}));
+}
+
+static bool see_thread(struct rank_walk *walk, struct store_reader *reader, uint32_t thread)
+{
+    const struct matching *matching = walk->measuring->matching;
+    const struct trace *trace = matching->trace;
+    struct call_batch batch = {matching->call_kinds, thread, .is_last = !matching->barriers};
+    bool ok = true;
+    while (ok && !batch.is_last) {
+        ok = calls_next(trace, reader, &batch, CALL_BATCH, walk->err);
+        for (size_t i = 0; ok && i < batch.calls.count; i++)
+            if (matching->collective_kinds[batch.calls.items[i].kind])
+                ok = see_collective(walk, reader, thread, &batch.calls.items[i]);
+    }
+    free(batch.calls.items);
+    struct range always = {trace->extent.from, trace->extent.to + 1};
+    return ok && store_arrows(reader, thread, always, see_message, walk, walk->err) && walk->ok;
+}
+
+static bool measure_rank(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                         struct error *err)
+{
+    (void)worker;
+    struct measuring *measuring = context;
+    const struct matching *matching = measuring->matching;
+    const struct rank *rank = &matching->trace->ranks[item];
+    struct rank_walk walk = {
+        .measuring = measuring,
+        .finder = {matching->trace, matching->call_kinds,
+                   store_take_reader(matching->inquiry->store, matching->inquiry->cancel, err),
+                   NULL},
+        .err = err,
+        .ok = true,
+    };
+    bool ok = walk.finder.reader != NULL;
+    for (uint32_t i = 0; ok && i < rank->thread_count; i++)
+        ok = see_thread(&walk, reader, rank->first_thread + i);
+
+    pthread_mutex_lock(&measuring->lock);
+    measuring->all->count += walk.own.count;
+    measuring->all->backward += walk.own.backward;
+    note_worst(measuring->all, walk.own.worst, walk.own.evidence);
+    for (size_t i = 0; ok && i < walk.own.items.count; i++)
+        ok = transits_keep_least(measuring->all, walk.own.items.items[i]) || fail_memory(err);
+    pthread_mutex_unlock(&measuring->lock);
+
+    store_give_back(walk.finder.reader);
+    call_finder_free(&walk.finder);
+    turns_free(&walk.turns);
+    transits_free(&walk.own);
+    return ok;
+}
+
+bool transits_measure(const struct matching *matching, const int64_t *offsets,
+                      struct transits *transits, struct error *err)
+{
+    const struct inquiry *inquiry = matching->inquiry;
+    struct measuring measuring = {.matching = matching, .offsets = offsets, .all = transits};
+    pthread_mutex_init(&measuring.lock, NULL);
+    bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, matching->trace->rank_count,
+                        measure_rank, &measuring, err);
+    pthread_mutex_destroy(&measuring.lock);
+    return ok;
+}

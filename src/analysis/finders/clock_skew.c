@@ -2,46 +2,37 @@
 #include "../finders.h"
 #include "../waits/offsets.h"
 
-#include <inttypes.h>
+#include <math.h>
 
+/* The transit that goes furthest backward proves that two clocks differ by so much. */
 static void tell(const struct trace *trace, const struct offsets *offsets,
                  struct findings *findings)
 {
-    /* Where the reference itself is the odd one, all the others seem off by the same amount. */
+    const struct transit *worst = offsets->seen.items.items;
+    for (size_t i = 1; i < offsets->seen.items.count; i++)
+        if (offsets->seen.items.items[i].least < worst->least)
+            worst = &offsets->seen.items.items[i];
+    /* Of the two, the odd one is further from the mean of all. */
     double mean = 0;
     for (size_t rank = 0; rank < trace->rank_count; rank++)
         mean += (double)offsets->of_rank[rank] / (double)trace->rank_count;
-    size_t odd = 0, usual = 0;
-    int64_t farthest = -1, nearest = INT64_MAX;
-    for (size_t i = 0; i < offsets->clock_count; i++) {
-        int64_t distance = imaxabs(offsets->clocks[i].offset - (int64_t)mean);
-        if (offsets->clocks[i].basis == BASIS_NONE)
-            continue;
-        if (distance < nearest) {
-            nearest = distance;
-            usual = i;
-        }
-        if (distance >= farthest) {
-            farthest = distance;
-            odd = i;
-        }
-    }
-    if (odd == usual && odd > 0)
-        usual = 0;
-    int64_t offset = offsets->clocks[odd].offset - offsets->clocks[usual].offset;
+    bool is_ahead = fabs((double)offsets->of_rank[worst->from] - mean) >=
+                    fabs((double)offsets->of_rank[worst->to] - mean);
+    uint32_t odd = is_ahead ? worst->from : worst->to, other = is_ahead ? worst->to : worst->from;
     const char *owner = offsets->is_by_rank ? "rank" : "node";
     const char *text = arena_printf(
         &findings->arena,
-        "The clock of %s %s is about %s %s that of %s %s: %.0f%% of messages and collectives seem "
-        "to arrive before they were sent. %s",
-        owner, offsets_label(offsets, trace, odd), format_duration(imaxabs(offset)).text,
-        offset < 0 ? "behind" : "ahead of", owner, offsets_label(offsets, trace, usual),
-        100.0 * (double)offsets->seen.backward / (double)offsets->seen.count,
+        "The clock of %s %s is at least %s %s that of %s %s: %s of %s transits arrive before they "
+        "were sent. %s",
+        owner, offsets_label(offsets, trace, offsets_clock_of(offsets, trace, odd)),
+        format_duration(-worst->least).text, is_ahead ? "ahead of" : "behind", owner,
+        offsets_label(offsets, trace, offsets_clock_of(offsets, trace, other)),
+        format_count(offsets->seen.backward).text, format_count(offsets->seen.count).text,
         offsets->drifts ? "It also drifts, so --align messages corrects only a part."
                         : "That costs no time, but misleads; --align messages corrects it.");
     findings_add(findings, (struct finding){.kind = "clock-skew",
-                                            .rank = offsets->clocks[odd].first_rank,
-                                            .is_estimate = true,
+                                            .rank = odd,
+
                                             .text = text,
                                             .evidence = offsets->seen.evidence,
                                             .options = "--report clocks"});

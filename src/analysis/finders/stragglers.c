@@ -18,8 +18,9 @@ struct search {
     struct findings *findings;
     struct blame blame;
     struct account all;
+    double own_faults; /* of all ranks */
     size_t shown_ranks;
-    double rank_time;             /* the window, times the shown ranks */
+    double rank_time;             /* how long the shown ranks live in the window */
     struct state_spread *spreads; /* of all ranks; made when first needed */
     bool *is_named;               /* for each node */
 };
@@ -47,9 +48,9 @@ static const char *extra_work(struct search *search, uint32_t rank, struct error
     const struct trace *trace = search->trace;
     const struct inquiry *inquiry = search->matching->inquiry;
     if (!search->spreads)
-        search->spreads = spread_of_states(inquiry, 0, (uint32_t)trace->rank_count, err);
+        search->spreads = spread_of_states(inquiry, 0, (uint32_t)trace->rank_count, NULL, err);
     struct state_spread *own =
-        search->spreads ? spread_of_states(inquiry, rank, rank + 1, err) : NULL;
+        search->spreads ? spread_of_states(inquiry, rank, rank + 1, NULL, err) : NULL;
     if (!own)
         return NULL;
     int64_t others = (int64_t)MAX(search->shown_ranks, 2) - 1, most = 0;
@@ -71,6 +72,14 @@ static const char *extra_work(struct search *search, uint32_t rank, struct error
         trace->ranks[rank].label, format_duration(most).text, NAME_WIDTH, trace->states[best].name);
 }
 
+static const char *node_name(const struct search *search, size_t node)
+{
+    const char *label = search->trace->nodes[node].label;
+    return text_starts_any_case(text_of(label), "node")
+               ? label
+               : arena_printf(&search->findings->arena, "node %s", label);
+}
+
 static void add(struct search *search, const char *kind, uint32_t rank, int64_t cost,
                 const struct account *evidence, const char *text)
 {
@@ -79,19 +88,29 @@ static void add(struct search *search, const char *kind, uint32_t rank, int64_t 
                                   account_evidence(evidence), "--report waits"});
 }
 
+/* What a rank caused beyond passing on its own waits. */
+static double own_fault(const struct account *rank)
+{
+    return MAX(0, (double)rank->caused - (double)account_waited(rank));
+}
+
 /* A victim that passes a delay on is blamed too, but waits as long as the rest. One that comes
  * last no more often than chance has it, and causes no more than its part, is noise. */
 static bool is_straggler(const struct search *search, const struct account *rank)
 {
-    double others = (double)search->trace->rank_count - 1, caused = (double)rank->caused;
-    double waited = (double)account_waited(rank), all = (double)search->all.caused;
+    double caused = (double)rank->caused, all = (double)search->all.caused;
+    double waited = (double)account_waited(rank);
     double others_shown = (double)search->shown_ranks - is_shown(search, rank->rank);
-    if (caused < LEAST_COST * search->rank_time || caused < 3 * (all - caused) / others ||
-        waited * others_shown > 0.75 * (all - waited))
+    double usual_wait = (all - waited) / MAX(others_shown, 1);
+    double usual_caused = (all - caused) / (double)(search->trace->rank_count - 1);
+    if (caused < LEAST_COST * search->rank_time || waited > 0.75 * usual_wait)
         return false;
+    bool hardly_waits = waited < 0.25 * usual_wait;
+    if (caused < 3 * usual_caused)
+        return hardly_waits && own_fault(rank) > 0.75 * search->own_faults;
     double chance = rank->last_by_chance;
     bool is_habit = (double)rank->came_last > chance + 3 + 3 * sqrt(chance);
-    return is_habit || caused > 0.75 * all || waited * others_shown < 0.25 * (all - waited);
+    return is_habit || hardly_waits || caused > 0.75 * all;
 }
 
 static bool name_straggler(struct search *search, uint32_t rank, struct error *err)
@@ -115,10 +134,9 @@ static bool name_straggler(struct search *search, uint32_t rank, struct error *e
         deed = arena_printf(arena, "was late to %s, and held others up in %.*s",
                             costliest->worst_caused.type == WAIT_LATE_SENDER ? "send" : "receive",
                             width, call);
-    const char *node =
-        trace->names_nodes
-            ? arena_printf(arena, " (node %s)", trace->nodes[trace->ranks[rank].node].label)
-            : "";
+    const char *node = trace->names_nodes ? arena_printf(arena, " (%s)",
+                                                         node_name(search, trace->ranks[rank].node))
+                                          : "";
     add(search, "straggler", rank, total->caused, total,
         arena_printf(arena, "Rank %s%s %s; the others waited %s.%s", trace->ranks[rank].label, node,
                      deed, format_duration(total->caused).text, extra));
@@ -166,11 +184,11 @@ static bool name_slow_nodes(struct search *search, struct error *err)
         uint32_t rank = trace->threads[sum->worst_caused.cause].rank;
         extra = extra_work(search, rank, err);
         if (extra)
-            add(search, "slow-node", rank, sum->caused, sum,
+            add(search, "slow-node", rank, sum->caused_elsewhere, sum,
                 arena_printf(&search->findings->arena,
-                             "All %zu ranks of node %s ran late; the others waited %s.%s",
-                             nodes[i].ranks, trace->nodes[i].label,
-                             format_duration(sum->caused).text, extra));
+                             "Every rank of %s, %zu in all, ran late; the others waited %s.%s",
+                             node_name(search, i), nodes[i].ranks,
+                             format_duration(sum->caused_elsewhere).text, extra));
     }
     free(nodes);
     return extra != NULL;
@@ -197,8 +215,10 @@ static bool name_culprits(struct search *search, struct error *err)
         return fail_memory(err);
     if (!blame_compute(search->matching, true, &search->blame, err))
         return false;
-    for (size_t rank = 0; rank < trace->rank_count; rank++)
+    for (size_t rank = 0; rank < trace->rank_count; rank++) {
         account_add(&search->all, &search->blame.ranks[rank]);
+        search->own_faults += own_fault(&search->blame.ranks[rank]);
+    }
     size_t before = search->findings->items.count;
     bool ok = name_slow_nodes(search, err);
     for (uint32_t rank = 0; ok && rank < trace->rank_count; rank++)
@@ -210,6 +230,21 @@ static bool name_culprits(struct search *search, struct error *err)
     return ok;
 }
 
+static double time_of_ranks(const struct search *search, struct range window)
+{
+    double sum = 0;
+    for (uint32_t rank = 0; rank < search->trace->rank_count; rank++) {
+        const struct rank *about = &search->trace->ranks[rank];
+        int64_t longest = 0;
+        for (uint32_t i = 0; i < about->thread_count; i++) {
+            struct range life = search->trace->threads[about->first_thread + i].life;
+            longest = MAX(longest, MIN(life.to, window.to) - MAX(life.from, window.from));
+        }
+        sum += is_shown(search, rank) ? (double)longest : 0;
+    }
+    return sum;
+}
+
 bool find_stragglers(const struct inquiry *inquiry, const struct classes *classes,
                      struct findings *findings, struct error *err)
 {
@@ -218,7 +253,7 @@ bool find_stragglers(const struct inquiry *inquiry, const struct classes *classe
         return false;
     struct search search = {.matching = matching, .trace = matching->trace, .findings = findings};
     search.shown_ranks = shown_rank_count(search.trace, &inquiry->selection);
-    search.rank_time = (double)range_length(inquiry->selection.window) * (double)search.shown_ranks;
+    search.rank_time = time_of_ranks(&search, inquiry->selection.window);
 
     const char *lack = matching_lack(matching);
     if (lack && matching->has_calls)

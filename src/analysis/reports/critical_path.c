@@ -109,13 +109,36 @@ static void fill_row(const struct crediting *crediting, struct table *table, siz
     *table_at(table, row, 1) = share_value((double)credit->time, (double)crediting->length);
 }
 
+/* Over the threads that have the same place in their ranks as one on the path: helper threads would
+ * swell the mean. */
+static struct state_spread *spread_of_peers(const struct crediting *crediting, struct error *err)
+{
+    const struct trace *trace = crediting->matching->trace;
+    bool *places = allocate(trace->thread_count, sizeof *places);
+    bool *peers = allocate(trace->thread_count, sizeof *peers);
+    struct state_spread *spreads = NULL;
+    if (places && peers) {
+        for (uint32_t i = 0; i < trace->thread_count; i++)
+            places[i - trace->ranks[trace->threads[i].rank].first_thread] |=
+                crediting->threads[i].items != NULL;
+        for (uint32_t i = 0; i < trace->thread_count; i++)
+            peers[i] = places[i - trace->ranks[trace->threads[i].rank].first_thread];
+        spreads = spread_of_states(crediting->matching->inquiry, 0, (uint32_t)trace->rank_count,
+                                   peers, err);
+    } else {
+        fail_memory(err);
+    }
+    free(places);
+    free(peers);
+    return spreads;
+}
+
 static struct table *state_table(struct crediting *crediting, struct error *err)
 {
     static const char *const columns[] = {"on path", "share", "imbalance", NULL};
     const struct matching *matching = crediting->matching;
     const struct trace *trace = matching->trace;
-    struct state_spread *spreads =
-        spread_of_states(matching->inquiry, 0, (uint32_t)trace->rank_count, err);
+    struct state_spread *spreads = spread_of_peers(crediting, err);
     size_t count = sort_credits(crediting->states, trace->state_count);
     struct credit outside = {.time = crediting->length - crediting->in_states, .thread = NO_ID};
     struct table *table =

@@ -184,7 +184,8 @@ static bool compute(const struct inquiry *inquiry, table_list *tables, struct er
     if (ranks < 2)
         return report_unavailable(tables, "efficiency/imbalance", "it takes two ranks or more",
                                   err);
-    struct state_spread *spreads = spread_of_states(inquiry, 0, (uint32_t)trace->rank_count, err);
+    struct state_spread *spreads =
+        spread_of_states(inquiry, 0, (uint32_t)trace->rank_count, NULL, err);
     bool ok = spreads && table_list_add(tables, imbalance_table(trace, spreads, ranks, err), err);
     free(spreads);
     return ok;

@@ -41,7 +41,7 @@ static bool take_seat(const struct matching *matching, struct turns *turns,
     if (detail_has(detail, FIELD_COMMUNICATOR))
         key = hash_number((uint64_t)detail->fields[FIELD_COMMUNICATOR], key);
     uint32_t id = map_get(&turns->by_key, key);
-    if (id == NO_ID) {
+    if (id >= turns->counts.count) {
         id = (uint32_t)turns->counts.count;
         if (!ARRAY_PUSH(&turns->counts, (struct turn_count){.thread = thread}) ||
             !map_put(&turns->by_key, key, id))
@@ -287,7 +287,8 @@ void matching_free(struct matching *matching)
 const char *matching_lack(const struct matching *matching)
 {
     if (!matching->has_calls)
-        return "the trace has no MPI calls or NCCL collectives; see the report rules";
+        return "the trace has no MPI calls, and no NCCL kernels that gather or reduce over all "
+               "ranks; see the report rules";
     if (matching->trace->rank_count < 2)
         return "the trace has only one rank; open the files of all ranks together";
     if (matching->messages || matching->matched_calls)

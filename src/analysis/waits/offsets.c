@@ -8,7 +8,7 @@
 /* Far more than real paths have hops, but a ring of ranks needs as many rounds as it is long. */
 enum { WORK_LIMIT = 50000000, LEAST_ROUNDS = 16 };
 
-static uint32_t clock_of(const struct offsets *offsets, const struct trace *trace, uint32_t rank)
+uint32_t offsets_clock_of(const struct offsets *offsets, const struct trace *trace, uint32_t rank)
 {
     return offsets->is_by_rank ? rank : trace->ranks[rank].node;
 }
@@ -108,8 +108,8 @@ static bool link_clocks(struct offsets *offsets, const struct trace *trace, stru
     }
     for (size_t i = 0; i < seen->items.count; i++) {
         struct transit link = seen->items.items[i];
-        link.from = clock_of(offsets, trace, link.from);
-        link.to = clock_of(offsets, trace, link.to);
+        link.from = offsets_clock_of(offsets, trace, link.from);
+        link.to = offsets_clock_of(offsets, trace, link.to);
         if (link.from != link.to && !transits_keep_least(links, link))
             return false;
     }
@@ -131,13 +131,13 @@ bool offsets_estimate(const struct matching *matching, struct offsets *offsets, 
         for (size_t i = 0; i < offsets->clock_count; i++)
             offsets->clocks[i] = (struct clock){.basis = BASIS_NONE, .first_rank = NO_ID};
         for (uint32_t rank = (uint32_t)trace->rank_count; rank-- > 0;)
-            offsets->clocks[clock_of(offsets, trace, rank)].first_rank = rank;
-        uint32_t reference = clock_of(offsets, trace, 0);
+            offsets->clocks[offsets_clock_of(offsets, trace, rank)].first_rank = rank;
+        uint32_t reference = offsets_clock_of(offsets, trace, 0);
         offsets->clocks[reference].basis = BASIS_BOTH_WAYS;
         spread_offsets(offsets, &links);
         put_in_order(offsets, &links, reference, offsets->of_rank);
         for (uint32_t rank = 0; rank < trace->rank_count; rank++)
-            offsets->of_rank[rank] = offsets->clocks[clock_of(offsets, trace, rank)].offset;
+            offsets->of_rank[rank] = offsets->clocks[offsets_clock_of(offsets, trace, rank)].offset;
     }
     transits_free(&links);
     return ok;

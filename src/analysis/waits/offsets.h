@@ -25,6 +25,7 @@ struct offsets {
 bool offsets_estimate(const struct matching *matching, struct offsets *offsets, struct error *err);
 void offsets_free(struct offsets *offsets);
 
+uint32_t offsets_clock_of(const struct offsets *offsets, const struct trace *trace, uint32_t rank);
 /* A rank's or a node's label. */
 const char *offsets_label(const struct offsets *offsets, const struct trace *trace, size_t clock);
 #endif

@@ -73,7 +73,7 @@ static void close_rank(struct adding *adding, struct state_spread *spreads)
 }
 
 struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t first, uint32_t end,
-                                      struct error *err)
+                                      const bool *threads, struct error *err)
 {
     const struct trace *trace = store_trace(inquiry->store);
     struct state_spread *spreads = allocate(trace->state_count, sizeof *spreads);
@@ -86,8 +86,9 @@ struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t fi
     for (uint32_t rank = first; ok && rank < end; rank++) {
         for (uint32_t i = 0; ok && i < trace->ranks[rank].thread_count; i++) {
             adding.thread = trace->ranks[rank].first_thread + i;
-            ok = store_tally(reader, adding.thread, inquiry->selection.window, 1, add_tallies,
-                             &adding, err);
+            if (!threads || threads[adding.thread])
+                ok = store_tally(reader, adding.thread, inquiry->selection.window, 1, add_tallies,
+                                 &adding, err);
         }
         close_rank(&adding, spreads);
     }

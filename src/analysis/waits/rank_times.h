@@ -13,8 +13,8 @@ bool thread_is_shown(const struct trace *trace, const struct selection *selectio
 bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank);
 size_t shown_rank_count(const struct trace *trace, const struct selection *selection);
 
-/* One for each state, over the ranks from `first` to before `end`.
- * The caller frees it. O(states + threads * log n). */
+/* One for each state, over the ranks from `first` to before `end`. `threads` says which count, or
+ * is NULL for all. The caller frees it. O(states + threads * log n). */
 struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t first, uint32_t end,
-                                      struct error *err);
+                                      const bool *threads, struct error *err);
 #endif

@@ -1,0 +1,333 @@
+/* Worked examples and planted faults, for the analyses that match calls across ranks. */
+#include "support/made_trace.h"
+
+#include "layup/analysis/clocks.h"
+#include "layup/analysis/critical_path.h"
+#include "layup/analysis/findings.h"
+#include "layup/analysis/report.h"
+#include "layup/analysis/table_writer.h"
+
+#include <stdio.h>
+
+static struct made_trace made;
+static struct inquiry inquiry;
+
+static uint32_t kind_named(const char *name)
+{
+    return sink_named_kind(made.sink, text_of(name), TEXT(""), NO_CPU);
+}
+
+static void call_with(int rank, uint32_t kind, struct range time, enum field field, int64_t value)
+{
+    struct detail detail = {0};
+    detail_set(&detail, field, value);
+    sink_interval(made.sink, made_trace_thread(&made, rank, 0), kind, time, &detail);
+}
+
+static void call(int rank, const char *name, int64_t from, int64_t to)
+{
+    sink_interval(made.sink, made_trace_thread(&made, rank, 0), kind_named(name),
+                  (struct range){from, to}, NULL);
+}
+
+static void message(int sender, int64_t sent, int receiver, int64_t received)
+{
+    struct arrow_end tail = {.type = ARROW_MESSAGE,
+                             .thread = made_trace_thread(&made, sender, 0),
+                             .kind = kind_named("message"),
+                             .time = sent};
+    struct arrow_end head = tail;
+    head.thread = made_trace_thread(&made, receiver, 0);
+    head.time = received;
+    detail_set(&tail.detail, FIELD_BYTES, 8);
+    sink_arrow(made.sink, &tail, &head);
+}
+
+static void start(void)
+{
+    store_close(inquiry.store);
+    inquiry.store = NULL;
+    made = made_trace_start(1, 0);
+}
+
+static int finish(void **state)
+{
+    (void)state;
+    store_close(inquiry.store);
+    return 0;
+}
+
+static void open_made(void)
+{
+    inquiry = (struct inquiry){.store = made_trace_open(&made), .jobs = 2};
+    inquiry.selection.window.to = store_trace(inquiry.store)->span;
+}
+
+/* Every table as "TITLE: ROW=VALUE,VALUE ...;", with times in nanoseconds, and then its notes. */
+static const char *report(const char *name)
+{
+    static char text[4096];
+    struct error err;
+    table_list tables = {0};
+    struct buffer out = {0};
+    require_ok(report_named(name)->compute(&inquiry, &tables, &err), &err);
+    for (size_t i = 0; i < tables.count; i++) {
+        const struct table *table = tables.items[i];
+        buffer_printf(&out, "%s:", table->title);
+        for (size_t cell = 0; cell < table->row_count * table->column_count; cell++) {
+            const struct value *value = &table->values[cell];
+            if (cell % table->column_count)
+                buffer_add_byte(&out, ',');
+            else
+                buffer_printf(&out, " %s=", table->rows[cell / table->column_count].text);
+            buffer_add_string(&out, value->is_estimate ? "~" : "");
+            if (value->type == VALUE_SHARE)
+                buffer_printf(&out, "%g%%", 100 * value->real);
+            else if (value->type == VALUE_TIME || value->type == VALUE_COUNT)
+                buffer_printf(&out, "%lld", (long long)value->integer);
+            else
+                buffer_add_string(&out, value->type == VALUE_TEXT ? value->text : "-");
+        }
+        buffer_add_byte(&out, ';');
+        json_add_strings(&out, table->notes.items, table->notes.count);
+    }
+    snprintf(text, sizeof text, "%.*s", TEXT_ARGS(buffer_text(&out)));
+    buffer_free(&out);
+    table_list_free(&tables);
+    return text;
+}
+
+/* Those of the kinds tested here, as "KIND RANK: TEXT" lines. */
+static const char *findings(void)
+{
+    static char text[4096];
+    struct error err;
+    struct findings found = {0};
+    struct buffer out = {0};
+    require_ok(findings_compute(&inquiry, &found, &err), &err);
+    for (size_t i = 0; i < found.items.count; i++) {
+        const struct finding *finding = &found.items.items[i];
+        if (strstr("straggler slow-node imbalance hang clock-skew", finding->kind))
+            buffer_printf(&out, "%s %d: %s\n", finding->kind, (int)finding->rank, finding->text);
+    }
+    snprintf(text, sizeof text, "%.*s", TEXT_ARGS(buffer_text(&out)));
+    buffer_free(&out);
+    findings_free(&found);
+    return text;
+}
+
+static void assert_only_finding(const char *expected)
+{
+    const char *text = findings();
+    assert_contains(text, expected);
+    assert_string_equal(strchr(text, '\n'), "\n");
+}
+
+/* Three ranks work until 4, 6 and 8, and then sit in a collective until 10. */
+static void make_three_ranks(const char *collective, int root, int64_t skew)
+{
+    start();
+    for (int rank = 0; rank < 3; rank++) {
+        int64_t shift = rank == 1 ? skew : 0, entry = shift + 4 + 2 * (int64_t)rank;
+        call(rank, "work", shift, entry);
+        call_with(rank, kind_named(collective), (struct range){entry, shift + 10}, FIELD_ROOT,
+                  root);
+    }
+    open_made();
+}
+
+static void test_one_allreduce(void **state)
+{
+    (void)state;
+    make_three_ranks("MPI_Allreduce", 0, 0);
+    assert_contains(report("efficiency"), ": parallel=60% load balance=75% communication=80%;");
+    assert_contains(report("efficiency"), " work=2,37.5%,2");
+    assert_contains(report("waits"), "waits: 2=6,0,100% 0=0,4,0% 1=0,2,0%;");
+    assert_contains(report("critical-path"), ": work=8,80%,2 MPI_Allreduce=2,20%,0;");
+    assert_contains(report("messages"), "n/a");
+
+    struct error err;
+    path_stretches path = {0};
+    require_ok(critical_path_find(&inquiry, 0, &path, &err), &err);
+    require(path.count == 2 && path.items[0].thread == 2 && path.items[0].time.to == 8);
+    require(path.items[1].thread == 0 && range_length(path.items[1].time) == 2);
+    require_ok(critical_path_find(&inquiry, 9, &path, &err), &err);
+    require(path.count == 1 && path.items[0].thread == 2 && range_length(path.items[0].time) == 10);
+    free(path.items);
+
+    inquiry.selection.window = (struct range){5, 7};
+    assert_contains(report("waits"), "waits: 2=3,0,- 0=0,2,0% 1=0,1,0%;");
+    inquiry.selection.rows = (const bool[]){false, true, false};
+    assert_contains(report("waits"), "waits: 2=1,0,- 1=0,1,0%;");
+}
+
+static void test_collectives_with_a_root(void **state)
+{
+    (void)state;
+    make_three_ranks("MPI_Bcast", 1, 0);
+    assert_contains(report("waits"), "waits: 1=2,0,- 0=0,2,- 2=0,0,-;");
+    make_three_ranks("MPI_Reduce", 0, 0);
+    assert_contains(report("waits"), "waits: 2=4,0,- 0=0,4,- 1=0,0,-;");
+}
+
+static void test_skewed_clocks_give_estimates(void **state)
+{
+    (void)state;
+    make_three_ranks("MPI_Allreduce", 0, 1000);
+    assert_contains(report("waits"), "waits: 2=~6,~0,100% 0=~0,~4,0% 1=~0,~2,0%;");
+    assert_contains(findings(), "straggler 2: ");
+    assert_contains(findings(), "clock-skew 1: ");
+}
+
+static void test_late_sender_and_receiver(void **state)
+{
+    (void)state;
+    start();
+    call(0, "work", 0, 7);
+    call(0, "MPI_Send", 7, 8);
+    call(1, "MPI_Recv", 2, 9);
+    message(0, 7, 1, 9);
+    call(2, "MPI_Send", 1, 8);
+    call(3, "MPI_Recv", 6, 9);
+    message(2, 1, 3, 9);
+    call(4, "MPI_Send", 1, 2);
+    call(5, "MPI_Recv", 6, 9);
+    message(4, 1, 5, 9);
+    call(6, "MPI_Waitall", 0, 9);
+    message(0, 7, 6, 9);
+    message(4, 1, 6, 9);
+    call(7, "MPI_Test", 0, 9);
+    message(0, 7, 7, 9);
+    open_made();
+    assert_contains(report("waits"), "waits/ranks: 0=0,0,0 3=0,0,0 1=5,0,0 2=0,5,0 4=0,0,0 5=0,0,0 "
+                                     "6=7,0,0 7=0,0,0;");
+    assert_contains(report("messages"), "messages: 0=0,1,0,0,0,0,1,1 ");
+    assert_contains(report("messages"), "messages/bytes: 0=0,8,0,0,0,0,8,8 ");
+}
+
+static void test_offset_from_a_round_trip(void **state)
+{
+    (void)state;
+    start();
+    call(0, "MPI_Send", 100, 101);
+    call(1, "MPI_Recv", 155, 157);
+    message(0, 100, 1, 157);
+    call(1, "MPI_Send", 200, 201);
+    call(0, "MPI_Recv", 150, 153);
+    message(1, 200, 0, 153);
+    open_made();
+    assert_contains(report("clocks"), "clocks: 0=0,0,reference 1=~52,5,both ways;");
+    assert_contains(report("clocks"), "1 of 2 transits arrive before they were sent; with --align "
+                                      "messages, 0.");
+    assert_only_finding("clock-skew 1: The clock of rank 1 is at least 47 ns ahead of");
+    struct error err;
+    require_ok(clocks_align(inquiry.store, 2, NULL, &err), &err);
+    assert_contains(report("clocks"), " 1=~0,5,both ways;");
+}
+
+enum fault { NO_FAULT, SLOW_RANK, SLOW_NODE, ROTATING };
+
+/* Nodes have 4 ranks. Work varies by a fifth, and takes twice as long where it is slow. */
+static void make_run(int ranks, const char *collective, enum fault fault, uint64_t seed)
+{
+    start();
+    for (int64_t step = 0, time = 0; step < 48; step++) {
+        int64_t entries[16], last = 0;
+        for (int rank = 0; rank < ranks; rank++) {
+            bool is_slow = (fault == SLOW_RANK && rank == 1) ||
+                           (fault == SLOW_NODE && rank / 4 == 1) ||
+                           (fault == ROTATING && rank == step % ranks);
+            entries[rank] = time + (is_slow ? 2000 : 1000) + (int64_t)random_below(&seed, 200);
+            last = MAX(last, entries[rank]);
+        }
+        for (int rank = 0; rank < ranks; rank++) {
+            char node[] = {(char)('a' + rank / 4), '\0'};
+            sink_set_node(made.sink, sink_rank_process(made.sink, rank), text_of(node));
+            call(rank, "iteration", time, last + 10);
+            call(rank, "solve", time, entries[rank]);
+            call(rank, collective, entries[rank], last + 10);
+        }
+        time = last + 10;
+    }
+    open_made();
+}
+
+static void test_planted_faults(void **state)
+{
+    (void)state;
+    make_run(16, "MPI_Allreduce", SLOW_RANK, 1);
+    assert_only_finding("straggler 1: Rank 1 (node a) arrived last at 100% of MPI_Allreduce calls");
+    assert_contains(findings(), "more in solve");
+    make_run(2, "ncclDevKernel_AllReduce_Sum_f32_RING_LL(args)", SLOW_RANK, 2);
+    assert_only_finding("last at 100% of ncclDevKernel_AllReduce_Sum_f32_RING_LL calls");
+    make_run(16, "MPI_Barrier", SLOW_NODE, 3);
+    assert_only_finding("Every rank of node b, 4 in all, ran late");
+    make_run(8, "MPI_Allreduce", ROTATING, 4);
+    assert_only_finding("imbalance -1: ");
+    inquiry.step = "iteration";
+    assert_contains(report("efficiency"), "load balance=9");
+    assert_contains(report("efficiency"), "efficiency/steps: 1=61.");
+    for (uint64_t seed = 0; seed < 16; seed++) {
+        make_run(2 << seed % 4, "MPI_Allreduce", NO_FAULT, seed);
+        assert_string_equal(findings(), "");
+    }
+}
+
+static void test_a_late_sender_is_named_and_not_its_victims(void **state)
+{
+    (void)state;
+    start();
+    for (int64_t time = 0; time < 20000; time += 1000) {
+        for (int rank = 0; rank < 4; rank++) {
+            int64_t sent = time + 900 + 10 * (int64_t)rank;
+            call(rank, "solve", time, rank ? time + 100 : sent);
+            if (rank > 0)
+                call(rank, "MPI_Recv", time + 100, sent - 1);
+            if (rank < 3) {
+                call(rank, "MPI_Send", sent, sent + 2);
+                message(rank, sent + 1, rank + 1, sent + 8);
+            }
+        }
+    }
+    open_made();
+    assert_only_finding("straggler 0: Rank 0 was late to send");
+}
+
+static void hang_in(int rank, const char *name, enum field field, int64_t value)
+{
+    call(rank, "work", 0, 10);
+    call_with(rank, sink_flagged_kind(made.sink, kind_named(name), KIND_UNFINISHED),
+              (struct range){10, 100}, field, value);
+}
+
+static void test_hangs(void **state)
+{
+    (void)state;
+    start();
+    hang_in(0, "MPI_Barrier", FIELD_COMMUNICATOR, 0);
+    hang_in(1, "MPI_Barrier", FIELD_COMMUNICATOR, 0);
+    call(2, "work", 0, 100);
+    open_made();
+    assert_contains(findings(), "2 ranks were in MPI_Barrier; rank 2 never entered it.");
+    assert_only_finding("hang 2: ");
+    start();
+    hang_in(0, "MPI_Recv", FIELD_PEER, 1);
+    hang_in(1, "MPI_Recv", FIELD_PEER, 0);
+    open_made();
+    assert_only_finding("Rank 1 was in MPI_Recv, waiting for rank 0. They wait in a circle");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_one_allreduce),
+        cmocka_unit_test(test_collectives_with_a_root),
+        cmocka_unit_test(test_skewed_clocks_give_estimates),
+        cmocka_unit_test(test_late_sender_and_receiver),
+        cmocka_unit_test(test_offset_from_a_round_trip),
+        cmocka_unit_test(test_planted_faults),
+        cmocka_unit_test(test_a_late_sender_is_named_and_not_its_victims),
+        cmocka_unit_test(test_hangs),
+    };
+    return cmocka_run_group_tests(tests, NULL, finish);
+}

@@ -32,6 +32,7 @@ static const char built_in_rules[] =
     "wait *omp*barrier*, *omp*taskwait*, pthread_barrier_wait, pthread_join, pthread_cond_*wait\n"
     "wait pthread_mutex_lock, cu*Synchronize, hip*Synchronize, ze*Synchronize, clFinish\n"
     "memory Memcpy*, Memset*, dma*, category:gpu_memcpy, category:gpu_memset\n"
+    "memory CopyHostTo*, CopyDeviceTo*, ze*AppendMemoryCopy*, ze*AppendMemoryFill*\n"
     "annotation category:Trace, category:user_annotation, category:gpu_user_annotation\n"
     "annotation category:cuda_sync, ProfilerStep#*\n"
     "nonblocking *MPI_I*send, *MPI_I*recv, *MPI_Test*, *MPI_Start*, ISEND, IRECV, TEST, TESTALL\n"

@@ -4,6 +4,9 @@
 #include "interruption.h"
 #include "progress.h"
 
+#include "layup/analysis/clocks.h"
+#include "layup/base/workers.h"
+
 #include <unistd.h>
 
 static void show_progress(void *context, const struct import_progress *progress)
@@ -29,6 +32,17 @@ struct import_request import_request_from(const struct options *options)
         .jobs = options->jobs,
         .refresh = options->refresh,
     };
+}
+
+struct store *open_aligned(const struct import_request *request, struct error *err)
+{
+    struct store *store = import_open(request, err);
+    unsigned jobs = request->jobs ? request->jobs : workers_default();
+    if (!store || request->alignment != ALIGN_MESSAGES ||
+        clocks_align(store, jobs, request->cancel, err))
+        return store;
+    store_close(store);
+    return NULL;
 }
 
 struct import_request importing_begin(const struct options *options)

@@ -12,7 +12,7 @@
 static struct store *open_store(const struct options *options, struct error *err)
 {
     struct import_request request = importing_begin(options);
-    struct store *store = import_open(&request, err);
+    struct store *store = open_aligned(&request, err);
     importing_end();
     return store;
 }

@@ -1,5 +1,6 @@
 #include "layup/analysis/pivot.h"
 
+#include "pivot_spread.h"
 #include "pivot_sums.h"
 
 #include "layup/base/buffer.h"
@@ -34,8 +35,10 @@ static bool title_fits(const char *title, const struct pivot_spec *wanted, bool 
     struct error ignored;
     if (!pivot_spec_parse(title, &stored, &ignored))
         return false;
-    if (any_measure)
+    if (any_measure) {
         stored.measure = wanted->measure;
+        stored.statistic = wanted->statistic;
+    }
     return strcmp(pivot_spec_title(&stored).text, pivot_spec_title(wanted).text) == 0;
 }
 
@@ -118,6 +121,8 @@ bool pivot_compute(const struct inquiry *inquiry, const char *const *specs, size
     }
     ok = ok && pivot_gather_sums(inquiry, &scope, grids, count, err);
     for (size_t i = 0; i < count; i++) {
+        if (ok && grids[i].spec.statistic != STATISTIC_SUM)
+            ok = pivot_gather_spread(inquiry, &grids[i], err);
         tables[i] = ok ? pivot_grid_table(&grids[i], err) : NULL;
         ok = tables[i] != NULL;
         pivot_grid_free(&grids[i]);

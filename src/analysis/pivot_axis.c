@@ -125,6 +125,14 @@ bool axis_place(struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, s
     return true;
 }
 
+bool axis_find(const struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place)
+{
+    uint32_t order[2] = {order_along(axis, 0, thread, kind), order_along(axis, 1, thread, kind)};
+    uint32_t entry = map_get(&axis->entry_of_key, key_of(order));
+    *place = entry * axis->bins + (axis->bins > 1 ? bin : 0);
+    return entry != NO_ID;
+}
+
 /* ---- Labels ---- */
 
 static struct range bin_range(const struct pivot_scope *scope, size_t bin)

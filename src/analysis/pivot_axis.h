@@ -42,6 +42,9 @@ struct axis {
 bool axis_start(struct axis *axis, struct axis_spec spec, struct pivot_scope *scope);
 bool axis_place(struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place);
 
+/* The place of a label that is there already. Any number of threads may ask at once. */
+bool axis_find(const struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place);
+
 static inline size_t axis_size(const struct axis *axis)
 {
     return axis->entries.count * axis->bins;

@@ -74,7 +74,7 @@ bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
         if (!make_room(grid, err))
             return false;
         int64_t *cell = &grid->cells[row * grid->column_capacity + column];
-        if (!sums[i].is_left_out)
+        if (!sums[i].is_left_out && grid->spec.statistic == STATISTIC_SUM)
             *cell = sum_add(*cell, amount_of(&sums[i], grid->spec.measure));
     }
     return true;
@@ -93,7 +93,8 @@ static bool fill_values(const struct pivot_grid *grid, const size_t *row_places,
                             "in the table %s, the sum for %.100s and %.100s is over 292 years, "
                             "which is too large to hold; check --unit, or narrow the window",
                             table->title, table->rows[row].text, table->columns[column].text);
-            *table_at(table, row, column) = (struct value){.type = type, .integer = sum};
+            if (sum != EMPTY_CELL)
+                *table_at(table, row, column) = (struct value){.type = type, .integer = sum};
         }
     }
     return true;

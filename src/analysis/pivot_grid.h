@@ -10,6 +10,8 @@ struct kind_sums {
     int64_t exclusive, inclusive, count;
 };
 
+enum { EMPTY_CELL = -1 }; /* it has no interval to take a minimum or a mean of */
+
 struct pivot_grid {
     struct pivot_spec spec;
     struct axis rows, columns;

@@ -1,6 +1,6 @@
 #include "pivot_spec.h"
 
-#include "layup/trace/model.h"
+#include "layup/analysis/pivot.h"
 
 #include <stdio.h>
 
@@ -18,11 +18,49 @@ static const struct {
     [DIMENSION_ALL] = {"all", {NULL}},
 };
 
-static const char *const measures[] = {
-    [MEASURE_DURATION] = "sum(duration)",
-    [MEASURE_INCLUSIVE] = "sum(inclusive)",
-    [MEASURE_COUNT] = "count",
+static const struct {
+    const char *name;
+    enum measure measure;
+    enum statistic statistic;
+} measures[] = {
+    {"sum(duration)", MEASURE_DURATION, STATISTIC_SUM},
+    {"sum(inclusive)", MEASURE_INCLUSIVE, STATISTIC_SUM},
+    {"count", MEASURE_COUNT, STATISTIC_SUM},
+    {"min(duration)", MEASURE_DURATION, STATISTIC_MIN},
+    {"max(duration)", MEASURE_DURATION, STATISTIC_MAX},
+    {"mean(duration)", MEASURE_DURATION, STATISTIC_MEAN},
+    {"p50(duration)", MEASURE_DURATION, STATISTIC_P50},
+    {"p90(duration)", MEASURE_DURATION, STATISTIC_P90},
+    {"p99(duration)", MEASURE_DURATION, STATISTIC_P99},
+    {"min(inclusive)", MEASURE_INCLUSIVE, STATISTIC_MIN},
+    {"max(inclusive)", MEASURE_INCLUSIVE, STATISTIC_MAX},
+    {"mean(inclusive)", MEASURE_INCLUSIVE, STATISTIC_MEAN},
+    {"p50(inclusive)", MEASURE_INCLUSIVE, STATISTIC_P50},
+    {"p90(inclusive)", MEASURE_INCLUSIVE, STATISTIC_P90},
+    {"p99(inclusive)", MEASURE_INCLUSIVE, STATISTIC_P99},
 };
+
+const char *pivot_dimension_at(size_t index)
+{
+    size_t dimension = DIMENSION_BIN + index;
+    if (dimension == DIMENSION_BIN)
+        return dimensions[dimension].other_names[0];
+    return dimension < DIMENSION_COUNT ? dimensions[dimension].name : NULL;
+}
+
+const char *pivot_measure_at(size_t index)
+{
+    return index < COUNT_OF(measures) ? measures[index].name : NULL;
+}
+
+static const char *measure_name(const struct pivot_spec *spec)
+{
+    size_t i = COUNT_OF(measures) - 1;
+    while (i > 0 &&
+           (measures[i].measure != spec->measure || measures[i].statistic != spec->statistic))
+        i--;
+    return measures[i].name;
+}
 
 static bool parse_dimension(struct text name, enum dimension *found, struct error *err)
 {
@@ -58,16 +96,18 @@ static bool parse_axis(struct text text, struct axis_spec *axis, struct error *e
            fail_as(err, ERROR_USAGE, "'%s' joins a dimension to itself; name it once", name);
 }
 
-static bool parse_measure(struct text name, enum measure *measure, struct error *err)
+static bool parse_measure(struct text name, struct pivot_spec *spec, struct error *err)
 {
     for (size_t i = 0; i < COUNT_OF(measures); i++) {
-        if (text_is_any_case(text_trim(name), measures[i])) {
-            *measure = (enum measure)i;
+        if (text_is_any_case(text_trim(name), measures[i].name)) {
+            spec->measure = measures[i].measure;
+            spec->statistic = measures[i].statistic;
             return true;
         }
     }
     return fail_as(err, ERROR_USAGE,
-                   "'%.*s' is not a measure; use sum(duration), sum(inclusive) or count",
+                   "'%.*s' is not a measure; use count, or one of sum, min, max, mean, p50, p90 "
+                   "and p99 with (duration) or (inclusive), such as p99(inclusive)",
                    TEXT_ARGS(name));
 }
 
@@ -82,7 +122,7 @@ bool pivot_spec_parse(const char *text, struct pivot_spec *spec, struct error *e
                        text);
     *spec = (struct pivot_spec){.measure = MEASURE_DURATION, .names_measure = rest.size > 0};
     return parse_axis(rows, &spec->rows, err) && parse_axis(columns, &spec->columns, err) &&
-           (!spec->names_measure || parse_measure(rest, &spec->measure, err));
+           (!spec->names_measure || parse_measure(rest, spec, err));
 }
 
 struct pivot_title pivot_spec_title(const struct pivot_spec *spec)
@@ -91,6 +131,6 @@ struct pivot_title pivot_spec_title(const struct pivot_spec *spec)
     struct pivot_title title;
     snprintf(title.text, sizeof title.text, "%s%s%s/%s%s%s/%s", dimensions[rows[0]].name,
              rows[1] ? ":" : "", dimensions[rows[1]].name, dimensions[columns[0]].name,
-             columns[1] ? ":" : "", dimensions[columns[1]].name, measures[spec->measure]);
+             columns[1] ? ":" : "", dimensions[columns[1]].name, measure_name(spec));
     return title;
 }

@@ -18,6 +18,17 @@ enum dimension {
 
 enum measure { MEASURE_DURATION, MEASURE_INCLUSIVE, MEASURE_COUNT };
 
+enum statistic {
+    STATISTIC_SUM,
+    STATISTIC_MIN,
+    STATISTIC_MAX,
+    STATISTIC_MEAN,
+    STATISTIC_P50,
+    STATISTIC_P90,
+    STATISTIC_P99,
+    STATISTIC_COUNT
+};
+
 /* Two different dimensions, or one and then DIMENSION_NONE. */
 struct axis_spec {
     enum dimension parts[2];
@@ -26,6 +37,7 @@ struct axis_spec {
 struct pivot_spec {
     struct axis_spec rows, columns;
     enum measure measure;
+    enum statistic statistic;
     bool names_measure;
 };
 

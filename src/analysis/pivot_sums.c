@@ -1,6 +1,6 @@
 #include "pivot_sums.h"
 
-#include "layup/base/workers.h"
+#include "in_view.h"
 
 #include <pthread.h>
 
@@ -96,16 +96,6 @@ static bool visit_tallies(void *context, size_t bin, const struct tally *tallies
     return !gatherer->failed;
 }
 
-static bool may_matter(const struct pass *pass, uint32_t thread)
-{
-    const struct selection *selection = pass->selection;
-    struct range life = pass->trace->threads[thread].life;
-    if (life.from > selection->window.to || life.to < selection->window.from)
-        return false;
-    return !selection->rows || selection->view == VIEW_NODE_CPU ||
-           selection->rows[trace_row_of(pass->trace, selection->view, thread, NO_CPU)];
-}
-
 static void gatherer_free(struct gatherer *gatherer)
 {
     if (!gatherer)
@@ -132,7 +122,7 @@ static bool gather_thread(void *context, unsigned worker, struct store_reader *r
                           struct error *err)
 {
     struct pass *pass = context;
-    if (!may_matter(pass, (uint32_t)item))
+    if (!thread_in_view(pass->trace, pass->selection, (uint32_t)item))
         return true;
     if (!pass->gatherers[worker])
         pass->gatherers[worker] = gatherer_new(pass);
@@ -155,8 +145,7 @@ static bool run_pass(const struct inquiry *inquiry, struct pass *pass, struct er
         return true;
 
     pthread_mutex_init(&pass->lock, NULL);
-    bool ok = store_run(inquiry->store, CLAMP(inquiry->jobs, 1, WORKER_LIMIT), inquiry->cancel,
-                        pass->trace->thread_count, gather_thread, pass, err);
+    bool ok = run_in_view(inquiry, pass->trace->thread_count, gather_thread, pass, err);
     pthread_mutex_destroy(&pass->lock);
     for (size_t i = 0; i < WORKER_LIMIT; i++)
         gatherer_free(pass->gatherers[i]);

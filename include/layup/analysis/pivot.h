@@ -1,5 +1,6 @@
 /* Pivot tables, ROWS/COLUMNS[/MEASURE], exact for any window. Sums and counts cost
- * O(threads * bins * log n), whatever the number of intervals. */
+ * O(threads * bins * log n), whatever the number of intervals. The other measures scan the
+ * window's intervals, percentiles several times. */
 #ifndef LAYUP_ANALYSIS_PIVOT_H
 #define LAYUP_ANALYSIS_PIVOT_H
 #include "layup/analysis/selection.h"
@@ -8,6 +9,10 @@ enum { STANDARD_TABLE_COUNT = 6 };
 
 /* The tables of a .stats file, in its order. */
 extern const char *const standard_tables[STANDARD_TABLE_COUNT];
+
+/* The words of a spec, for a chooser and for completion. NULL past the last. */
+const char *pivot_dimension_at(size_t index); /* "bin", "node", ... */
+const char *pivot_measure_at(size_t index);   /* the default first */
 
 /* Fails with ERROR_USAGE and says what would be right. Needs no trace. */
 bool pivot_check(const char *spec, struct error *err);

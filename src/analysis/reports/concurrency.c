@@ -1,3 +1,55 @@
+/* How many rows are busy in each bin of the window. */
+#include "../in_view.h"
+
+#include "layup/analysis/concurrency.h"
 #include "layup/analysis/report.h"
 
-const struct report concurrency_report = {"concurrency", "how many rows are busy over time", NULL};
+enum { DEFAULT_BINS = 50 };
+
+static void fill(struct table *table, const struct inquiry *inquiry, const double *busy)
+{
+    struct range window = inquiry->selection.window;
+    size_t bins = table->row_count, rows = concurrency_most(inquiry);
+    double mean = 0;
+    table->digits = digits_to_show(inquiry, range_length(window) / (int64_t)bins);
+    for (size_t bin = 0; bin < bins; bin++) {
+        struct range time = {range_edge(window, bin, bins), range_edge(window, bin + 1, bins)};
+        table->rows[bin].time = time;
+        table->rows[bin].text =
+            arena_copy(&table->arena, text_of(format_seconds(time.to, table->digits).text));
+        *table_at(table, bin, 0) = (struct value){.type = VALUE_REAL, .real = busy[bin]};
+        *table_at(table, bin, 1) = share_value(busy[bin], (double)rows);
+        mean += busy[bin] * (double)range_length(time) / (double)range_length(window);
+    }
+    table_add_note(table, "On average %.2f of %s %s rows are busy.", mean, format_count(rows).text,
+                   view_name(inquiry->selection.view));
+    table_add_note(table, "busy = the rows' time in any shown state / the bin's length. A bin is "
+                          "labelled by its end.");
+}
+
+static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+{
+    static const char *const columns[] = {"busy", "share", NULL};
+    const struct trace *trace = store_trace(inquiry->store);
+    int64_t length = range_length(inquiry->selection.window);
+    if (trace->interval_count == 0)
+        return report_unavailable(tables, "concurrency", "the trace has no intervals", err);
+    if (trace->rows[inquiry->selection.view].count == 0)
+        return report_unavailable(tables, "concurrency", NO_CPUS_REASON, err);
+    if (length <= 0)
+        return report_unavailable(tables, "concurrency", "the window has no length", err);
+
+    size_t bins = MIN(inquiry->bins ? inquiry->bins : DEFAULT_BINS, (size_t)length);
+    struct table *table = report_table("concurrency", bins, columns, err);
+    if (!table_list_add(tables, table, err))
+        return false;
+    double *busy = allocate(bins, sizeof *busy);
+    bool ok = busy ? concurrency_compute(inquiry, bins, busy, err) : fail_memory(err);
+    if (ok)
+        fill(table, inquiry, busy);
+    free(busy);
+    return ok && (!table->arena.failed || fail_memory(err));
+}
+
+const struct report concurrency_report = {"concurrency", "how many rows are busy over time",
+                                          compute};

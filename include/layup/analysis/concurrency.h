@@ -1,0 +1,14 @@
+/* How many rows are busy over time. A row is busy while a shown state is innermost on any of its
+ * threads, so it never counts twice. */
+#ifndef LAYUP_ANALYSIS_CONCURRENCY_H
+#define LAYUP_ANALYSIS_CONCURRENCY_H
+#include "layup/analysis/selection.h"
+
+/* Cuts the window into bins by range_edge(), and gives the mean number of busy rows in each; 0 for
+ * a bin of no length. Exact. A row of one thread costs as store_tally(), any other some 20 ns an
+ * interval: keep it off the key path. */
+bool concurrency_compute(const struct inquiry *inquiry, size_t bins, double *busy_rows,
+                         struct error *err);
+
+size_t concurrency_most(const struct inquiry *inquiry); /* the number of shown rows */
+#endif

@@ -1,0 +1,206 @@
+/* Turns gathered call paths round, orders them and cuts them down. Nothing here recurses. */
+#include "call_paths.h"
+
+void calltree_free(struct calltree *tree)
+{
+    free(tree->nodes.items);
+    *tree = (struct calltree){0};
+}
+
+/* ---- Order ---- */
+
+struct sort_key {
+    uint32_t parent, state, node;
+    int64_t total;
+};
+
+static int compare_siblings(const void *left, const void *right)
+{
+    const struct sort_key *a = left, *b = right;
+    if (a->parent != b->parent) /* roots, whose parent wraps round to 0, come first */
+        return COMPARE(a->parent + 1, b->parent + 1);
+    if (a->total == b->total || a->state == NO_ID || b->state == NO_ID)
+        return COMPARE(a->state, b->state);
+    return COMPARE(b->total, a->total);
+}
+
+static int compare_largest_first(const void *left, const void *right)
+{
+    const struct sort_key *a = left, *b = right;
+    return a->total != b->total ? COMPARE(b->total, a->total) : COMPARE(a->node, b->node);
+}
+
+static struct sort_key *sorted_keys(const struct calltree *tree,
+                                    int (*compare)(const void *, const void *))
+{
+    struct sort_key *keys = allocate(tree->nodes.count, sizeof *keys);
+    if (!keys)
+        return NULL;
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        const struct call_node *node = &tree->nodes.items[i];
+        keys[i] = (struct sort_key){node->parent, node->state, i, node->total};
+    }
+    qsort(keys, tree->nodes.count, sizeof *keys, compare);
+    return keys;
+}
+
+struct seat {
+    uint32_t descendants, place, taken; /* `taken`: places after its own that children have */
+};
+
+/* Replaces `ordered` with the nodes of `paths`, depth first, and frees those. */
+static bool put_in_order(struct call_paths *paths, struct calltree *ordered, struct error *err)
+{
+    const struct call_node *nodes = paths->tree.nodes.items;
+    size_t count = paths->tree.nodes.count;
+    map_free(&paths->child_of);
+    calltree_free(ordered);
+    struct sort_key *keys = sorted_keys(&paths->tree, compare_siblings);
+    struct seat *seats = allocate(count, sizeof *seats);
+    bool ok = keys && seats && ARRAY_RESERVE(&ordered->nodes, count + 1);
+    for (size_t i = count; ok && i-- > 0;)
+        if (nodes[i].parent != NO_ID)
+            seats[nodes[i].parent].descendants += seats[i].descendants + 1;
+    struct seat top = {.place = NO_ID};
+    for (size_t i = 0; ok && i < count; i++) {
+        struct seat *parent = keys[i].parent == NO_ID ? &top : &seats[keys[i].parent];
+        struct seat *seat = &seats[keys[i].node];
+        seat->place = parent->place + 1 + parent->taken;
+        parent->taken += seat->descendants + 1;
+        ordered->nodes.items[seat->place] = nodes[keys[i].node];
+        ordered->nodes.items[seat->place].parent = parent->place;
+    }
+    ordered->nodes.count = ok ? count : 0;
+    ordered->has_lumps = paths->tree.has_lumps;
+    free(keys);
+    free(seats);
+    call_paths_free(paths);
+    return ok || fail_memory(err);
+}
+
+/* ---- The largest nodes ---- */
+
+/* No child is larger than its parent or stands before it, so a kept node's parent is kept. */
+static bool keep_largest(const struct calltree *tree, size_t limit, bool is_top_down,
+                         struct call_paths *kept, struct error *err)
+{
+    struct sort_key *keys = sorted_keys(tree, compare_largest_first);
+    uint32_t *places = allocate(tree->nodes.count, sizeof *places);
+    bool ok = keys && places;
+    for (size_t i = limit; ok && i < tree->nodes.count; i++)
+        places[keys[i].node] = NO_ID;
+    *kept = (struct call_paths){.limit = SIZE_MAX};
+    for (size_t i = 0; ok && i < tree->nodes.count; i++) {
+        struct call_node node = tree->nodes.items[i];
+        if (node.parent != NO_ID && places[node.parent] == NO_ID)
+            continue;
+        bool is_kept = places[i] != NO_ID;
+        uint32_t place = call_paths_child(kept, node.parent == NO_ID ? NO_ID : places[node.parent],
+                                          is_kept ? node.state : NO_ID);
+        ok = place != NO_ID;
+        if (is_kept)
+            places[i] = place;
+        else if (is_top_down)
+            node.exclusive = node.total;
+        if (ok)
+            call_node_add(&kept->tree.nodes.items[place], &node);
+    }
+    free(keys);
+    free(places);
+    return ok || fail_memory(err);
+}
+
+/* ---- Callers ---- */
+
+/* Gives a recursive call's own time and count to the next call of its state further out. */
+static bool fold_recursion(struct calltree *tree, size_t index)
+{
+    struct call_node *nodes = tree->nodes.items, *call = &nodes[index];
+    uint32_t outer = call->parent;
+    while (outer != NO_ID && nodes[outer].state != call->state)
+        outer = nodes[outer].parent;
+    if (outer == NO_ID)
+        return false;
+    nodes[outer].exclusive = sum_add(nodes[outer].exclusive, call->exclusive);
+    nodes[outer].count = sum_add(nodes[outer].count, call->count);
+    return true;
+}
+
+static bool add_callers(const struct calltree *tree, uint32_t call, struct call_paths *callers)
+{
+    const struct call_node *nodes = tree->nodes.items;
+    uint32_t place = NO_ID;
+    for (uint32_t frame = call; frame != NO_ID; frame = nodes[frame].parent) {
+        place = call_paths_child(callers, place, nodes[frame].state);
+        if (place == NO_ID)
+            return false;
+        call_node_add(&callers->tree.nodes.items[place], &nodes[call]);
+        if (callers->tree.nodes.items[place].state == NO_ID)
+            break;
+    }
+    return true;
+}
+
+static bool turn_round(const struct inquiry *inquiry, struct calltree *tree,
+                       struct call_paths *callers, struct error *err)
+{
+    size_t matches;
+    bool *wanted = states_matching(store_trace(inquiry->store), inquiry->state, &matches);
+    *callers = (struct call_paths){.limit = CALLTREE_NODE_LIMIT, .tree.has_lumps = tree->has_lumps};
+    bool ok = wanted || fail_memory(err);
+    for (size_t i = tree->nodes.count; ok && i-- > 0;) {
+        uint32_t state = tree->nodes.items[i].state;
+        if (is_cancelled(inquiry->cancel))
+            ok = fail_cancelled(err);
+        else if (state != NO_ID && wanted[state] && !fold_recursion(tree, i))
+            ok = add_callers(tree, (uint32_t)i, callers) || fail_memory(err);
+    }
+    free(wanted);
+    return ok;
+}
+
+bool calltree_compute(const struct inquiry *inquiry, size_t limit, struct calltree *tree,
+                      struct error *err)
+{
+    struct call_paths paths = {0};
+    *tree = (struct calltree){0};
+    bool ok = call_paths_gather(inquiry, &paths, err) && put_in_order(&paths, tree, err);
+    if (ok && inquiry->state)
+        ok = turn_round(inquiry, tree, &paths, err) && put_in_order(&paths, tree, err);
+    if (ok && limit > 0 && tree->nodes.count > limit)
+        ok = keep_largest(tree, limit, !inquiry->state, &paths, err) &&
+             put_in_order(&paths, tree, err);
+    call_paths_free(&paths);
+    return ok;
+}
+
+/* ---- Names ---- */
+
+const char *calltree_name(const struct trace *trace, const struct call_node *node)
+{
+    return node->state == NO_ID ? "(others)" : trace->states[node->state].name;
+}
+
+void calltree_add_path(const struct calltree *tree, const struct trace *trace, size_t node,
+                       size_t most, struct buffer *out)
+{
+    const struct call_node *nodes = tree->nodes.items;
+    size_t length = (size_t)nodes[node].depth + 1;
+    uint32_t *frames = allocate(length, sizeof *frames);
+    if (!frames) {
+        out->failed = true;
+        return;
+    }
+    for (uint32_t frame = (uint32_t)node; frame != NO_ID; frame = nodes[frame].parent)
+        frames[nodes[frame].depth] = frame;
+    for (size_t i = 0; i < length; i++) {
+        buffer_add_string(out, i > 0 ? ";" : "");
+        if (most > 0 && length > most && i == most / 2) {
+            buffer_printf(out, "(%zu more);", length - most);
+            i += length - most;
+        }
+        for (const char *name = calltree_name(trace, &nodes[frames[i]]); *name; name++)
+            buffer_add_byte(out, *name == ';' ? ':' : *name);
+    }
+    free(frames);
+}

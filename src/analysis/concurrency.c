@@ -1,0 +1,80 @@
+#include "layup/analysis/concurrency.h"
+
+#include "busy_time.h"
+
+#include <pthread.h>
+
+/* Busy time as so many whole bins and a rest, which neither overflows nor depends on the order of
+ * adding. */
+struct bin_load {
+    int64_t length, whole, rest;
+};
+
+struct census {
+    const struct trace *trace;
+    const struct selection *selection;
+    size_t bins;
+    struct bin_load *loads;
+    pthread_mutex_t lock; /* of the loads */
+};
+
+static void add_busy_time(struct bin_load *load, int64_t time)
+{
+    if (time > 0 && time >= load->length - load->rest) {
+        load->whole++;
+        time -= load->length;
+    }
+    load->rest += time;
+}
+
+static bool count_row(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                      struct error *err)
+{
+    (void)worker;
+    struct census *census = context;
+    if (!row_in_view(census->selection, item))
+        return true;
+    int64_t *busy = allocate(census->bins, sizeof *busy);
+    if (!busy)
+        return fail_memory(err);
+    const struct row *row = &census->trace->rows[census->selection->view].items[item];
+    bool ok = row_busy_time(reader, census->trace, census->selection, row, census->bins, busy, err);
+    pthread_mutex_lock(&census->lock);
+    for (size_t bin = 0; bin < census->bins; bin++)
+        add_busy_time(&census->loads[bin], busy[bin]);
+    pthread_mutex_unlock(&census->lock);
+    free(busy);
+    return ok;
+}
+
+bool concurrency_compute(const struct inquiry *inquiry, size_t bins, double *busy_rows,
+                         struct error *err)
+{
+    if (bins == 0)
+        return true;
+    struct bin_load *loads = allocate(bins, sizeof *loads);
+    if (!loads)
+        return fail_memory(err);
+    struct range window = inquiry->selection.window;
+    for (size_t bin = 0; bin < bins; bin++)
+        loads[bin].length = range_edge(window, bin + 1, bins) - range_edge(window, bin, bins);
+
+    struct census census = {store_trace(inquiry->store), &inquiry->selection, bins, loads,
+                            PTHREAD_MUTEX_INITIALIZER};
+    bool ok = run_in_view(inquiry, census.trace->rows[inquiry->selection.view].count, count_row,
+                          &census, err);
+    for (size_t bin = 0; bin < bins; bin++)
+        busy_rows[bin] =
+            (double)loads[bin].whole + (double)loads[bin].rest / (double)MAX(loads[bin].length, 1);
+    pthread_mutex_destroy(&census.lock);
+    free(loads);
+    return ok;
+}
+
+size_t concurrency_most(const struct inquiry *inquiry)
+{
+    size_t shown = 0;
+    for (size_t i = 0; i < store_trace(inquiry->store)->rows[inquiry->selection.view].count; i++)
+        shown += row_in_view(&inquiry->selection, i);
+    return shown;
+}

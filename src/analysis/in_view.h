@@ -1,0 +1,61 @@
+/* What analyses of the shown threads and rows have in common. */
+#ifndef LAYUP_ANALYSIS_IN_VIEW_H
+#define LAYUP_ANALYSIS_IN_VIEW_H
+#include "layup/analysis/selection.h"
+#include "layup/base/workers.h"
+
+/* False where none of the thread's intervals can be selected. */
+static inline bool thread_in_view(const struct trace *trace, const struct selection *selection,
+                                  uint32_t thread)
+{
+    struct range life = trace->threads[thread].life;
+    if (life.from > selection->window.to || life.to < selection->window.from)
+        return false;
+    return !selection->rows || selection->view == VIEW_NODE_CPU ||
+           selection->rows[trace_row_of(trace, selection->view, thread, NO_CPU)];
+}
+
+static inline bool row_in_view(const struct selection *selection, size_t row)
+{
+    return !selection->rows || selection->rows[row];
+}
+
+/* Whether a kind of one of the row's threads shows in the row. */
+static inline bool kind_in_row(const struct trace *trace, const struct selection *selection,
+                               const struct row *row, uint32_t kind)
+{
+    const struct kind *about = &trace->kinds[kind];
+    return (row->cpu == NO_CPU || row->cpu == about->cpu) &&
+           !(selection->hidden_states && selection->hidden_states[about->state]);
+}
+
+static inline struct range part_in_window(const struct interval *interval, struct range window)
+{
+    return (struct range){MAX(interval->begin, window.from), MIN(interval->end, window.to)};
+}
+
+static inline bool run_in_view(const struct inquiry *inquiry, size_t items, store_task *task,
+                               void *context, struct error *err)
+{
+    return store_run(inquiry->store, CLAMP(inquiry->jobs, 1, WORKER_LIMIT), inquiry->cancel, items,
+                     task, context, err);
+}
+
+/* A table's decimals, where times as short as `finest` matter. */
+static inline int digits_to_show(const struct inquiry *inquiry, int64_t finest)
+{
+    enum { SHORT_NS = 100000 };
+    if (inquiry->digits >= 0)
+        return inquiry->digits;
+    return finest < SHORT_NS ? 9 : 6;
+}
+
+/* In a scheduler's trace, an interval is a turn on a cpu and not a piece of work. */
+static inline bool thread_is_scheduled(const struct trace *trace, uint32_t thread)
+{
+    return strcmp(trace->sources[trace->threads[thread].source].format, "sched") == 0;
+}
+
+#define NO_CPUS_REASON \
+    "the trace names no cpus; those of layup record, perf sched, ftrace and SLOG-1 do"
+#endif

@@ -1,3 +1,116 @@
+/* For each row: how busy it was, and when it began and finished. */
+#include "../busy_time.h"
+
 #include "layup/analysis/report.h"
 
-const struct report rows_report = {"rows", "each row's tasks, busy time and finish", NULL};
+struct row_work {
+    const struct inquiry *inquiry;
+    const struct row *row;
+    int64_t busy, tasks;
+    struct range life, last; /* `last` is the interval that ends last, clipped */
+    uint32_t thread, last_thread, last_kind;
+    bool has_intervals;
+};
+
+static bool visit_intervals(void *context, const struct interval *intervals, size_t count)
+{
+    struct row_work *work = context;
+    const struct trace *trace = store_trace(work->inquiry->store);
+    const struct selection *selection = &work->inquiry->selection;
+    for (const struct interval *one = intervals; one < intervals + count; one++) {
+        if (!kind_in_row(trace, selection, work->row, one->kind))
+            continue;
+        struct range time = part_in_window(one, selection->window);
+        if (!work->has_intervals || time.from < work->life.from)
+            work->life.from = time.from;
+        if (!work->has_intervals || time.to > work->life.to) {
+            work->life.to = time.to;
+            work->last = time;
+            work->last_thread = work->thread;
+            work->last_kind = one->kind;
+        }
+        work->tasks += one->begin >= selection->window.from;
+        work->has_intervals = true;
+    }
+    return true;
+}
+
+static bool measure_row(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                        struct error *err)
+{
+    (void)worker;
+    struct row_work *work = (struct row_work *)context + item;
+    const struct selection *selection = &work->inquiry->selection;
+    if (!row_in_view(selection, item))
+        return true;
+    for (size_t i = 0; i < work->row->thread_count; i++) {
+        work->thread = work->row->threads[i];
+        struct scan scan = {.thread = work->thread, .window = selection->window};
+        if (!store_scan(reader, &scan, visit_intervals, work, err))
+            return false;
+    }
+    return row_busy_time(reader, store_trace(work->inquiry->store), selection, work->row, 1,
+                         &work->busy, err);
+}
+
+static struct table *table_of(const struct row_work *works, size_t count, struct error *err)
+{
+    static const char *const columns[] = {"busy", "tasks", "first begin", "last end", "skew", NULL};
+    const struct trace *trace = store_trace(works->inquiry->store);
+    struct table *table = report_table("rows", count, columns, err);
+    if (!table)
+        return NULL;
+    const struct row_work *first = works, *last = works;
+    int64_t least_busy = INT64_MAX;
+    for (const struct row_work *work = works; work < works + count; work++) {
+        first = work->life.to < first->life.to ? work : first;
+        last = work->life.to > last->life.to ? work : last;
+        least_busy = MIN(least_busy, work->busy);
+    }
+    table->digits = digits_to_show(works->inquiry, least_busy);
+    for (size_t i = 0; i < count; i++) {
+        const struct row_work *work = &works[i];
+        table->rows[i] =
+            (struct label){arena_copy(&table->arena, text_of(work->row->label)),
+                           trace_state_of(trace, work->last_kind), work->last_thread, work->last};
+        *table_at(table, i, 0) = time_value(work->busy);
+        *table_at(table, i, 1) = count_value(work->tasks);
+        *table_at(table, i, 2) = time_value(work->life.from);
+        *table_at(table, i, 3) = time_value(work->life.to);
+        *table_at(table, i, 4) = time_value(work->life.to - first->life.to);
+    }
+    if (first != last)
+        table_add_note(table, "Finish skew is %s: %s ends first and %s last.",
+                       format_duration(last->life.to - first->life.to).text, first->row->label,
+                       last->row->label);
+    table_add_note(table, "busy = the union of a row's intervals; skew = its last end - the "
+                          "earliest row's. Times are clipped to the window.");
+    if (strcmp(trace->sources[0].format, "warps") == 0)
+        table_add_note(table, "clock64 is per SM: skew across SMs needs %%globaltimer.");
+    return table;
+}
+
+static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+{
+    const struct rows *rows = &store_trace(inquiry->store)->rows[inquiry->selection.view];
+    if (rows->count == 0 && inquiry->selection.view == VIEW_NODE_CPU)
+        return report_unavailable(tables, "rows", NO_CPUS_REASON, err);
+    struct row_work *works = allocate(rows->count, sizeof *works);
+    if (!works)
+        return fail_memory(err);
+    for (size_t i = 0; i < rows->count; i++)
+        works[i] = (struct row_work){.inquiry = inquiry, .row = &rows->items[i]};
+    bool ok = run_in_view(inquiry, rows->count, measure_row, works, err);
+    size_t listed = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        if (works[i].has_intervals)
+            works[listed++] = works[i];
+    ok = ok &&
+         (listed ? table_list_add(tables, table_of(works, listed, err), err)
+                 : report_unavailable(tables, "rows", "no shown interval lies in the window", err));
+    free(works);
+    return ok;
+}
+
+const struct report rows_report = {
+    "rows", "each row's tasks, busy time, first begin, last end and finish skew", compute};

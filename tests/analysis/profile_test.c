@@ -34,6 +34,24 @@ static void partial_overlaps_are_siblings(void **state)
     assert_contains(stats_of(log, "--report concurrency --bins 1"), ",1,1\n");
 }
 
+static void a_late_warp_is_found(void **state)
+{
+    const char *late = scratch_file("late.txt", TEXT("@0,0,100\n@1,0,101\n@2,0,200\n@3,0,99\n"));
+    assert_contains(RUN_LAYUP("findings", late, "--format", "json").out,
+                    "warp 2 finished last, 100 ns");
+    const char *even = scratch_file("even.txt", TEXT("@0,0,100\n@1,0,101\n@2,0,104\n@3,0,99\n"));
+    assert_contains(RUN_LAYUP("findings", even, "--format", "json").out, "\"findings\":[]");
+}
+
+static void moves_and_shared_cpus_are_counted(void **state)
+{
+    const char *out =
+        stats_of("rank,thread,cpu,state,begin,end\n0,0,0,a,0,2\n0,0,1,a,2,5\n0,1,1,a,0,4\n",
+                 "--report migrations --unit s");
+    assert_contains(out, "0:0,1,5.000000000\n0:1,0,4.000000000\n");
+    assert_contains(out, "0:1,~2.000000000,5.000000000\n0:0,0.000000000,2.000000000\n");
+}
+
 static int compare_lengths(const void *a, const void *b)
 {
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
@@ -90,6 +108,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(warps_give_the_worked_figures),
         cmocka_unit_test(partial_overlaps_are_siblings),
+        cmocka_unit_test(a_late_warp_is_found),
+        cmocka_unit_test(moves_and_shared_cpus_are_counted),
         cmocka_unit_test(spreads_equal_brute_force),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

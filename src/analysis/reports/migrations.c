@@ -1,3 +1,144 @@
+/* Each thread's moves between cpus, and the cpus that threads compete for. */
+#include "../busy_time.h"
+
 #include "layup/analysis/report.h"
 
-const struct report migrations_report = {"migrations", "threads' moves between cpus", NULL};
+/* A thread, or a row of node:cpu. */
+struct usage {
+    const struct inquiry *inquiry;
+    uint32_t id, thread;
+    int32_t cpu;
+    int64_t figures[2]; /* moves and time; or shared and busy time */
+    struct range evidence;
+};
+
+static bool count_moves(void *context, const struct interval *intervals, size_t count)
+{
+    struct usage *usage = context;
+    const struct trace *trace = store_trace(usage->inquiry->store);
+    const struct selection *selection = &usage->inquiry->selection;
+    for (const struct interval *one = intervals; one < intervals + count; one++) {
+        int32_t cpu = trace->kinds[one->kind].cpu;
+        if (cpu == NO_CPU)
+            continue;
+        if (selection_includes(trace, selection, usage->thread, one->kind)) {
+            bool moved =
+                usage->cpu != NO_CPU && cpu != usage->cpu && one->begin >= selection->window.from;
+            if (moved && usage->figures[0]++ == 0)
+                usage->evidence = (struct range){one->begin, one->end};
+            usage->figures[1] += one->exclusive;
+        }
+        usage->cpu = cpu;
+    }
+    return true;
+}
+
+static bool measure_thread(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                           struct error *err)
+{
+    (void)worker;
+    struct usage *usage = (struct usage *)context + item;
+    struct scan scan = {usage->thread, usage->inquiry->selection.window, NULL, EXCLUSIVE_IN_WINDOW};
+    return store_scan(reader, &scan, count_moves, usage, err);
+}
+
+static bool measure_cpu(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                        struct error *err)
+{
+    (void)worker;
+    struct usage *usage = (struct usage *)context + item;
+    const struct trace *trace = store_trace(usage->inquiry->store);
+    const struct selection *selection = &usage->inquiry->selection;
+    const struct row *cpu = &trace->rows[VIEW_NODE_CPU].items[item];
+    uint32_t *threads = allocate(cpu->thread_count, sizeof *threads);
+    struct row shown = {.cpu = cpu->cpu, .threads = threads};
+    bool ok = threads || fail_memory(err);
+    int64_t sum = 0, most = 0;
+    for (size_t i = 0; ok && i < cpu->thread_count; i++) {
+        struct row one = {.cpu = cpu->cpu, .threads = &cpu->threads[i], .thread_count = 1};
+        int64_t time = 0;
+        if (row_in_view(selection, trace_row_of(trace, selection->view, *one.threads, cpu->cpu)))
+            ok = row_busy_time(reader, trace, selection, &one, 1, &time, err);
+        if (time > 0)
+            threads[shown.thread_count++] = *one.threads;
+        usage->thread = time > most ? *one.threads : usage->thread;
+        most = MAX(most, time);
+        sum = sum_add(sum, time);
+    }
+    ok = ok && row_busy_time(reader, trace, selection, &shown, 1, &usage->figures[1], err);
+    usage->figures[0] = sum == SUM_OVERFLOW ? sum : sum - usage->figures[1];
+    free(threads);
+    return ok;
+}
+
+static int compare_usage(const void *left, const void *right)
+{
+    const struct usage *a = left, *b = right;
+    for (size_t i = 0; i < COUNT_OF(a->figures); i++)
+        if (a->figures[i] != b->figures[i])
+            return COMPARE(b->figures[i], a->figures[i]);
+    return COMPARE(a->id, b->id);
+}
+
+static struct table *table_of(const struct inquiry *inquiry, struct usage *usages, size_t count,
+                              bool of_cpus, struct error *err)
+{
+    const char *const columns[] = {of_cpus ? "overlap" : "moves", "busy", NULL};
+    const struct trace *trace = store_trace(inquiry->store);
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i++)
+        if (usages[i].figures[0] > 0 || usages[i].figures[1] > 0)
+            usages[listed++] = usages[i];
+    qsort(usages, listed, sizeof *usages, compare_usage);
+    struct table *table =
+        report_table(of_cpus ? "migrations/cpus" : "migrations", listed, columns, err);
+    if (!table)
+        return NULL;
+    table->digits = digits_to_show(inquiry, range_length(inquiry->selection.window));
+    enum view view = of_cpus ? VIEW_NODE_CPU : VIEW_NODE_THREAD;
+    for (size_t i = 0; i < listed; i++) {
+        const struct usage *usage = &usages[i];
+        uint32_t row = of_cpus ? usage->id : trace->threads[usage->id].row_in_node;
+        table->rows[i] =
+            (struct label){arena_copy(&table->arena, text_of(trace->rows[view].items[row].label)),
+                           NO_ID, usage->thread, usage->evidence};
+        *table_at(table, i, 0) =
+            of_cpus ? time_value(usage->figures[0]) : count_value(usage->figures[0]);
+        table_at(table, i, 0)->is_estimate = of_cpus && usage->figures[0] > 0;
+        *table_at(table, i, 1) = time_value(usage->figures[1]);
+    }
+    table_add_note(
+        table, "%s",
+        of_cpus ? "overlap = the threads' time on a cpu - its busy time. It is an estimate, since "
+                  "a cpu is known only at an interval's begin. Threads that are seen to take turns "
+                  "have none."
+                : "A move is an interval that begins on another cpu than the one before it.");
+    return table;
+}
+
+static bool add_table(const struct inquiry *inquiry, bool of_cpus, table_list *tables,
+                      struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    size_t count = of_cpus ? trace->rows[VIEW_NODE_CPU].count : trace->thread_count;
+    struct usage *usages = allocate(count, sizeof *usages);
+    if (!usages)
+        return fail_memory(err);
+    for (uint32_t i = 0; i < count; i++)
+        usages[i] = (struct usage){
+            .inquiry = inquiry, .id = i, .thread = of_cpus ? NO_ID : i, .cpu = NO_CPU};
+    bool ok = run_in_view(inquiry, count, of_cpus ? measure_cpu : measure_thread, usages, err) &&
+              table_list_add(tables, table_of(inquiry, usages, count, of_cpus, err), err);
+    free(usages);
+    return ok;
+}
+
+static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+{
+    if (store_trace(inquiry->store)->rows[VIEW_NODE_CPU].count == 0)
+        return report_unavailable(tables, "migrations", NO_CPUS_REASON, err);
+    return add_table(inquiry, false, tables, err) && add_table(inquiry, true, tables, err);
+}
+
+const struct report migrations_report = {
+    "migrations", "threads' moves between cpus, and the cpus that they compete for", compute};

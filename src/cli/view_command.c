@@ -95,7 +95,7 @@ static void write_identity(const struct options *options, struct buffer *out)
 }
 
 static bool run_viewer(const struct options *options, const struct staged *staged,
-                       const char *notice, struct error *err)
+                       struct error *err)
 {
     struct buffer arguments = {0}, identity = {0};
     write_arguments(options, &arguments);
@@ -108,9 +108,10 @@ static bool run_viewer(const struct options *options, const struct staged *stage
     source.identity = source.pipe_name ? NULL : buffer_string(&identity);
     if (source.identity && options->paths.count == 1)
         offers_remember(source.identity);
-    bool ok = arguments.failed || identity.failed
-                  ? fail_memory(err)
-                  : viewer_run(&staged->scene, &source, notice, err);
+    bool ok =
+        arguments.failed || identity.failed
+            ? fail_memory(err)
+            : viewer_run(&staged->scene, &source, buffer_string(&staged->theme_problems), err);
     buffer_free(&arguments);
     buffer_free(&identity);
     return ok;
@@ -123,14 +124,8 @@ bool view_command(const struct options *options, struct error *err)
     if (!staged_from(options, depth, &staged, err))
         return false;
 
-    /* The screen covers what was printed until the viewer ends, so it repeats the first line. */
-    const struct trace *trace = staged.opened.trace;
-    console_warnings(trace);
-    const char *notice = trace->warning_count ? trace->warnings[0] : NULL;
-    if (staged.theme_problems.size)
-        notice = buffer_string(&staged.theme_problems);
-
-    bool ok = run_viewer(options, &staged, notice, err);
+    console_warnings(staged.opened.trace);
+    bool ok = run_viewer(options, &staged, err);
     staged_close(&staged);
     return ok;
 }

@@ -1,7 +1,7 @@
 #include "layup/render/annotations.h"
 
 #include "glyphs.h"
-#include "parts.h"
+#include "pick.h"
 
 #include <stdio.h>
 
@@ -94,5 +94,6 @@ void annotations_draw(const struct scene *scene, const struct results *results,
             draw_edge(&ruler, last + 1);
         }
     }
+    draw_axis_instants(&frame);
     draw_pointer(scene, grid, axis.x + scene_cursor_column(scene), axis.y, GLYPH_POINTER);
 }

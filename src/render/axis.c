@@ -1,6 +1,6 @@
 /* The time axis: round ticks, and the cursor's place. */
 #include "glyphs.h"
-#include "parts.h"
+#include "pick.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -45,13 +45,26 @@ static int64_t tick_step(struct range window, int64_t scale, int width)
     }
 }
 
+static bool is_ascii_at(const struct grid *grid, int x, int y, uint32_t least, uint32_t most)
+{
+    return x >= 0 && x < grid->width && grid_at(grid, x, y)->character >= least &&
+           grid_at(grid, x, y)->character <= most;
+}
+
+void draw_on_axis(struct grid *grid, int x, int y, uint32_t glyph, struct style style)
+{
+    bool is_before_unit =
+        is_ascii_at(grid, x - 1, y, '0', '9') && is_ascii_at(grid, x + 1, y, 'a', 'z');
+    if (is_before_unit || is_ascii_at(grid, x, y, '!', '{')) {
+        style.flags |= STYLE_REVERSE;
+        glyph = grid_at(grid, x, y)->character;
+    }
+    grid_put(grid, x, y, glyph, style);
+}
+
 void draw_pointer(const struct scene *scene, struct grid *grid, int x, int y, uint32_t glyph)
 {
-    struct style style = role_style(scene, ROLE_CURSOR);
-    uint32_t character = grid_at(grid, x, y)->character;
-    bool is_in_label = character > ' ' && character < '|';
-    style.flags |= is_in_label ? STYLE_REVERSE : 0;
-    grid_put(grid, x, y, is_in_label ? character : glyph, style);
+    draw_on_axis(grid, x, y, glyph, role_style(scene, ROLE_CURSOR));
 }
 
 static bool is_blank(const struct pen *pen, int from, int to)

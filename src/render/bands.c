@@ -1,5 +1,6 @@
 /* The timeline's body: the visible bands with their labels, or why there are none. */
 #include "glyphs.h"
+#include "layup/render/sight.h"
 #include "parts.h"
 
 const struct band_painter *const band_painters[BAND_KIND_COUNT] = {
@@ -12,7 +13,7 @@ uint64_t painter_key(const struct scene *scene, enum band_kind kind)
 {
     const struct layout *layout = &scene->layout;
     size_t count = scene_visible_bands(scene), at = 0;
-    while (at < count && scene_lineup(scene)->bands[scene->first_band + at].kind != kind)
+    while (at < count && scene_lineup(scene)->bands[band_in_sight(scene, at)].kind != kind)
         at++;
     if (at == count || layout->bars.width == 0)
         return 0;
@@ -79,7 +80,7 @@ static void draw_bands(const struct frame *frame)
     if (scene_lineup(scene)->count == 0)
         draw_notice(frame, why_empty(scene), ROLE_TEXT);
     for (size_t i = 0; i < scene_visible_bands(scene); i++)
-        draw_band(frame, scene->first_band + i);
+        draw_band(frame, band_in_sight(scene, i));
     draw_colour_key(frame);
 
     for (size_t kind = 0; kind < BAND_KIND_COUNT; kind++) {

@@ -93,6 +93,7 @@ bool colour_is_grey(int colour)
 /* The nearest to a darkened colour would be a grey, so this steps through the cube itself. */
 int colour_shade(int colour, int strength)
 {
+    enum { MUTED_SPREAD = 80, VIVID_SPREAD = 120 }; /* between the largest and least channel */
     struct rgb rgb = split(colour_rgb(colour));
     int least = MIN(rgb.red, MIN(rgb.green, rgb.blue));
     int spread = MAX(rgb.red, MAX(rgb.green, rgb.blue)) - least;
@@ -102,7 +103,10 @@ int colour_shade(int colour, int strength)
 
     /* One step cannot hold a hue such as orange or azure, whose green is halfway. */
     int middle = 100 * (rgb.green - least) / spread;
-    if (strength == 1 && middle > 35 && middle < 65) {
+    if (spread < MUTED_SPREAD) { /* it gets lighter, but no louder than it is */
+        base = strength;
+        steps = 1;
+    } else if (strength == 1 && spread >= VIVID_SPREAD && middle > 35 && middle < 65) {
         base = 0;
         steps = 2;
     }

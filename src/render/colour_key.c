@@ -1,4 +1,5 @@
 /* The line that says which category, cpu or thread each colour stands for. */
+#include "layup/render/sight.h"
 #include "palette.h"
 #include "parts.h"
 #include "short_name.h"
@@ -60,7 +61,7 @@ static void list_keys(struct key_list *list, const struct scene *scene)
     }
     offer_row(list, scene_row(scene, scene->cursor_band));
     for (size_t i = 0; i < scene_visible_bands(scene); i++)
-        offer_row(list, scene_row(scene, scene->first_band + i));
+        offer_row(list, scene_row(scene, band_in_sight(scene, i)));
 }
 
 void draw_colour_key(const struct frame *frame)

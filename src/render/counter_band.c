@@ -1,5 +1,6 @@
 /* The band that charts a counter: in each cell its highest value, on the scale of the whole run. */
 #include "glyphs.h"
+#include "layup/render/sight.h"
 #include "palette.h"
 #include "parts.h"
 #include "short_name.h"
@@ -11,7 +12,7 @@ struct counters_picture {
     enum view view;
     int width;
     int64_t cursor_time;
-    size_t first_band, count;
+    struct sight sight;
     struct counter_bin bins[]; /* for each band, those of its cells and then that of the cursor */
 };
 
@@ -29,13 +30,13 @@ static void *compute_counters(const struct scene *scene, const atomic_bool *canc
         job_allocate(sizeof *picture + count * (width + 1) * sizeof *picture->bins, err);
     if (!picture)
         return NULL;
-    *picture = (struct counters_picture){scene->view, (int)width, scene->cursor_time,
-                                         scene->first_band, count};
+    *picture =
+        (struct counters_picture){scene->view, (int)width, scene->cursor_time, scene_sight(scene)};
     struct range moment = {scene->cursor_time, scene->cursor_time + 1};
     struct store_reader *reader = store_take_reader(scene->stage->store, cancel, err);
     bool ok = reader != NULL;
     for (size_t i = 0; ok && i < count; i++) {
-        const struct band *band = &scene_lineup(scene)->bands[scene->first_band + i];
+        const struct band *band = &scene_lineup(scene)->bands[band_in_sight(scene, i)];
         struct counter_bin *bins = &picture->bins[i * (width + 1)];
         if (band->kind == BAND_COUNTER)
             ok = store_counter_bins(reader, band->counter, scene->window, width, bins, err) &&
@@ -104,17 +105,17 @@ static void draw_column(const struct frame *frame, struct rect area, int x, int 
     }
 }
 
-/* Beside the cursor, on the side with more room. The cursor's own band has its name too. */
-static void draw_value(const struct frame *frame, size_t band, struct rect area, double value)
+/* Beside the cursor, on the side with more room. */
+static void draw_value(const struct frame *frame, struct rect area, double value)
 {
     const struct scene *scene = frame->scene;
     struct buffer text = {0};
     buffer_add_byte(&text, ' ');
-    if (band == scene->cursor_band) {
-        name_shorten(counter_of(scene, band)->name, area.width / 4, &text);
-        buffer_add_string(&text, " = ");
-    }
-    buffer_printf(&text, fabs(value) >= 1e6 && fabs(value) < 1e18 ? "%.0f " : "%.7g ", value);
+    if (fabs(value) >= 1e6 && fabs(value) < 1e18)
+        buffer_printf(&text, "%s%s ", value < 0 ? "-" : "",
+                      format_count((uint64_t)llround(fabs(value))).text);
+    else
+        buffer_printf(&text, "%.7g ", value);
 
     int column = scene_cursor_column(scene), width = text_columns(buffer_text(&text));
     struct pen pen = pen_in(frame->grid, area, (area.height - 1) / 2, role_style(scene, ROLE_TEXT));
@@ -128,8 +129,8 @@ static void draw_counter(const struct frame *frame, const void *value, size_t ba
 {
     const struct scene *scene = frame->scene;
     const struct counters_picture *picture = value;
-    size_t place = band - picture->first_band;
-    if (picture->view != scene->view || picture->width != area.width || place >= picture->count)
+    size_t place = sight_place(picture->sight, band);
+    if (picture->view != scene->view || picture->width != area.width || place == NO_BAND)
         return;
     const struct counter_bin *bins = &picture->bins[place * ((size_t)area.width + 1)];
     for (int x = 0; x < area.width; x++)
@@ -141,7 +142,7 @@ static void draw_counter(const struct frame *frame, const void *value, size_t ba
     grid_fill(frame->grid, cursor, band == scene->cursor_band ? GLYPH_HEAVY_UPRIGHT : GLYPH_UPRIGHT,
               role_style(scene, band == scene->cursor_band ? ROLE_CURSOR : ROLE_FAINT));
     if (picture->cursor_time == scene->cursor_time && bins[area.width].is_known)
-        draw_value(frame, band, area, bins[area.width].last);
+        draw_value(frame, area, bins[area.width].last);
 }
 
 const struct band_painter counter_painter = {

@@ -5,6 +5,7 @@
 #include "layup/trace/attributes.h"
 #include "palette.h"
 #include "pick.h"
+#include "short_name.h"
 #include "table_view.h"
 
 #include <inttypes.h>
@@ -168,9 +169,13 @@ static void add_stack_entry(const struct writer *writer, uint32_t thread,
     struct line line = {.role = role,
                         .swatch = trace_state_of(writer->trace, interval->kind),
                         .target = add_target(writer, evidence)};
-    line.text = arena_printf(&sheet->arena, "%10s  %.400s",
-                             format_duration(interval->end - interval->begin).text,
-                             writer->trace->states[line.swatch].name);
+    struct buffer text = {0};
+    buffer_printf(&text, "%10s  ", format_duration(interval->end - interval->begin).text);
+    name_shorten(writer->trace->states[line.swatch].name,
+                 MAX(writer->width - 2 - (int)text.size, 1), &text);
+    line.text = arena_copy(&sheet->arena, buffer_text(&text));
+    sheet->lacks_memory |= text.failed;
+    buffer_free(&text);
     sheet->lacks_memory |= !ARRAY_PUSH(&sheet->lines, line);
 }
 

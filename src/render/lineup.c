@@ -154,7 +154,7 @@ static void add_groups(struct liner *liner, size_t lines)
         for (; at < end; at++) {
             uint32_t row = liner->order[at];
             liner->lineup->band_of_row[row] = (uint32_t)line;
-            if (oddness && oddness[row].distance > oddness[band.row].distance)
+            if (oddness && is_odder(oddness[row], oddness[band.row]))
                 band.row = row;
         }
         band.is_far = oddness && oddness[band.row].is_far;

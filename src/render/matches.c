@@ -8,7 +8,8 @@
 #include <stdio.h>
 
 struct match_cells {
-    size_t first_band, band_count, width;
+    struct sight sight;
+    size_t width;
     struct range window;
     struct search_cell cells[]; /* band by band */
 };
@@ -28,7 +29,7 @@ static void *compute_cells(const struct scene *scene, enum search_scope scope,
         job_allocate(sizeof *found + bands * width * sizeof *found->cells, err);
     if (!found)
         return NULL;
-    *found = (struct match_cells){scene->first_band, bands, width, scene->window};
+    *found = (struct match_cells){scene_sight(scene), width, scene->window};
     struct inquiry inquiry = scene_inquiry(scene, cancel);
     inquiry.selection.window = scene->window;
     struct search *search = search_new(&inquiry, scene->search, scope, err);
@@ -36,13 +37,13 @@ static void *compute_cells(const struct scene *scene, enum search_scope scope,
     const struct lineup *lineup = scene_lineup(scene);
     struct track track;
     for (size_t band = 0; !lineup->is_fitted && band < bands; band++)
-        for (size_t i = 0; ok && band_track(scene, scene->first_band + band, i, &track); i++)
+        for (size_t i = 0; ok && band_track(scene, band_in_sight(scene, band), i, &track); i++)
             ok = search_cells(search, track, &found->cells[band * width], width, err);
 
     /* A band that stands for many rows has the matches of them all. */
     const struct rows *rows = &scene->stage->trace->rows[scene->view];
     for (size_t row = 0; lineup->is_fitted && row < rows->count; row++) {
-        size_t band = lineup->band_of_row[row] - scene->first_band;
+        size_t band = sight_place(found->sight, lineup->band_of_row[row]);
         for (size_t i = 0; ok && band < bands && i < rows->items[row].thread_count; i++) {
             track =
                 (struct track){.thread = rows->items[row].threads[i], .cpu = rows->items[row].cpu};
@@ -114,6 +115,12 @@ enum search_scope scene_search_scope(const struct scene *scene, const struct res
     return named && all && *named == *all ? SEARCH_NAMES : SEARCH_ALL;
 }
 
+bool scene_lacks_matches(const struct scene *scene, const struct results *results)
+{
+    const uint64_t *all = current(&(struct frame){scene, results, NULL}, &full_count_job);
+    return all && *all == 0;
+}
+
 void draw_match_count(const struct frame *frame, struct pen *pen)
 {
     const struct scene *scene = frame->scene;
@@ -159,6 +166,8 @@ static void dim(const struct frame *frame, int x, int y)
         grid_put(frame->grid, x, y, '.', style);
     } else if (!is_filled) {
         cell->style = (struct style){style.background, DEFAULT_COLOUR, cell->style.flags};
+    } else if (cell->character >= glyph_left(7) && cell->character <= glyph_left(1)) {
+        *cell = (struct cell){glyph_left(1), style}; /* bars of one grey still have edges */
     } else {
         cell->character = is_block ? ' ' : cell->character;
         cell->style = style;
@@ -187,12 +196,13 @@ static void draw_share(const struct frame *frame, struct rect area, int x, doubl
 static void draw_band_matches(const struct frame *frame, const struct match_cells *found,
                               size_t band)
 {
-    struct rect area = scene_band_area(frame->scene, found->first_band + band);
+    struct rect area = scene_band_area(frame->scene, sight_band(found->sight, band));
+    bool is_shared = scene_lineup(frame->scene)->is_fitted; /* the match may be another row's */
     for (size_t column = 0; column < found->width; column++) {
         double share = share_of(found, band, column);
         bool is_lit = share >= 1 || (share >= 0 && (share_of(found, band, column - 1) >= 1 ||
                                                     share_of(found, band, column + 1) >= 1));
-        if (!is_lit)
+        if (!is_lit || is_shared)
             draw_share(frame, area, area.x + (int)column, share);
     }
 }
@@ -202,8 +212,8 @@ static void draw_matches(const struct frame *frame)
     const struct match_cells *found = current(frame, &full_cells_job);
     if (!found)
         found = current(frame, &name_cells_job);
-    for (size_t band = 0; found && band < found->band_count; band++)
-        if (scene_lineup(frame->scene)->bands[found->first_band + band].kind != BAND_COUNTER)
+    for (size_t band = 0; found && band < found->sight.count; band++)
+        if (scene_lineup(frame->scene)->bands[sight_band(found->sight, band)].kind != BAND_COUNTER)
             draw_band_matches(frame, found, band);
 }
 

@@ -1,6 +1,6 @@
 /* How the window and the cursor move. */
 #include "palette.h"
-#include "parts.h"
+#include "pick.h"
 
 enum { FIT_MARGIN = 10 }; /* parts of the fitted range that are left on either side */
 
@@ -110,7 +110,8 @@ static bool go_to_band(struct scene *scene, size_t band)
 {
     if (band != NO_BAND) {
         scene->cursor_band = band;
-        if (band - scene->first_band >= scene->layout.page)
+        if (sight_place((struct sight){held_bands(scene), scene->first_band, scene->layout.page},
+                        band) == NO_BAND)
             scene->first_band = band - MIN(band, scene->layout.page / 2);
     }
     scene_settle(scene);
@@ -150,8 +151,7 @@ bool scene_go_to_interval(struct scene *scene, uint32_t thread, const struct int
     return choose(scene, thread, interval);
 }
 
-/* The cpu that a thread is on at a moment, or else was last on, or else any that it uses. */
-static int32_t cpu_at(const struct stage *stage, uint32_t thread, int64_t time)
+int32_t thread_cpu_at(const struct stage *stage, uint32_t thread, int64_t time)
 {
     const struct thread *about = &stage->trace->threads[thread];
     if (about->cpu_count < 2)
@@ -174,12 +174,17 @@ static int32_t cpu_at(const struct stage *stage, uint32_t thread, int64_t time)
     return cpu == NO_CPU ? about->cpus[0] : cpu;
 }
 
+size_t band_of_moment(const struct scene *scene, uint32_t thread, int64_t time)
+{
+    bool needs_cpu = scene->view == VIEW_NODE_CPU && thread < scene->stage->trace->thread_count;
+    return scene_band_of(scene, thread,
+                         needs_cpu ? thread_cpu_at(scene->stage, thread, time) : NO_CPU);
+}
+
 bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time)
 {
     centre_if_outside(scene, time);
-    bool needs_cpu = scene->view == VIEW_NODE_CPU && thread < scene->stage->trace->thread_count;
-    int32_t cpu = needs_cpu ? cpu_at(scene->stage, thread, time) : NO_CPU;
-    return go_to_band(scene, scene_band_of(scene, thread, cpu));
+    return go_to_band(scene, band_of_moment(scene, thread, time));
 }
 
 /* The band of the present lineup that is most like one of an earlier lineup. */

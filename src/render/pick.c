@@ -4,6 +4,7 @@
 #include "layup/render/find.h"
 #include "layup/trace/attributes.h"
 #include "palette.h"
+#include "short_name.h"
 
 #include <stdio.h>
 
@@ -123,7 +124,7 @@ static void describe(struct pen *pen, const struct scene *scene, const struct pi
     struct pen name = *pen;
     name.style = role_style(scene, ROLE_HEADING);
     name.end = MIN(pen->end, pen->x + MAX(pen_room(pen) / 3, pen_room(pen) - 84));
-    pen_text(&name, trace->states[kind->state].name);
+    pen_name(&name, trace->states[kind->state].name);
     pen->x = name.x;
 
     pen_if_room(pen, 3, format_duration(length).text);
@@ -146,6 +147,7 @@ static void draw_pick(const struct frame *frame)
     const struct result *result = frame_result(frame, &pick_job);
     if (!result || scene_lineup(scene)->count == 0)
         return;
+    const struct band *band = &scene_lineup(scene)->bands[scene->cursor_band];
     const struct reading *reading = result->value;
     const struct pick *pick = reading ? &reading->pick : NULL;
     struct pen pen = pen_in(frame->grid, scene->layout.pick, 0, role_style(scene, ROLE_TEXT));
@@ -157,6 +159,10 @@ static void draw_pick(const struct frame *frame)
     if (!pick) {
         pen.style = role_style(scene, ROLE_ERROR);
         pen_text(&pen, result->failure.message);
+    } else if (band->kind == BAND_COUNTER) {
+        pen_text(&pen, "counter ");
+        pen.style = role_style(scene, ROLE_HEADING);
+        pen_name(&pen, scene->stage->trace->counters[band->counter].name);
     } else if (pick->is_found) {
         describe(&pen, scene, pick);
     } else {

@@ -2,6 +2,7 @@
 #ifndef LAYUP_RENDER_PICK_H
 #define LAYUP_RENDER_PICK_H
 #include "layup/analysis/search.h"
+#include "layup/render/sight.h"
 #include "parts.h"
 
 extern const struct part matches_part, points_part;
@@ -30,6 +31,16 @@ struct near_instants {
 bool instants_at_cursor(const struct scene *scene, struct store_reader *reader,
                         struct near_instants *near, struct error *err);
 uint32_t instant_glyph(const struct scene *scene);
+
+/* Where a time is written, that place is shown in reverse instead of the glyph. */
+void draw_on_axis(struct grid *grid, int x, int y, uint32_t glyph, struct style style);
+void draw_axis_instants(const struct frame *frame);
+
+/* The cpu that a thread is on at a moment, or else was last on, or else any that it uses. */
+int32_t thread_cpu_at(const struct stage *stage, uint32_t thread, int64_t time);
+
+/* The band that shows a thread at a moment, or NO_BAND. O(log n) in node:cpu. */
+size_t band_of_moment(const struct scene *scene, uint32_t thread, int64_t time);
 
 const char *piece_note(uint32_t flags); /* "(begin piece)", or NULL for a whole call */
 

@@ -7,6 +7,7 @@
 
 enum { MARK_TAIL = 1, MARK_HEAD = 2, MARK_INSTANT = 4 };
 enum { CELLS_PER_END = 6, CELLS_PER_INSTANT = 3, THREADS_PER_BAND = 256 };
+enum { ENDS_TRIED_FOR_A_CPU = 8 }; /* for each that can be shown, as many may lie on other cpus */
 
 struct marking {
     const struct scene *scene;
@@ -14,12 +15,19 @@ struct marking {
     uint8_t *line;    /* a byte of marks for each column */
     uint64_t *counts; /* room for as many */
     size_t width;
+    int32_t cpu; /* of the band, or NO_CPU */
+    size_t ends; /* marked on it */
 };
 
 static bool mark_end(void *context, const struct arrow *arrow, bool at_head)
 {
-    const struct marking *marking = context;
-    int column = column_of(marking->scene, at_head ? arrow->head.time : arrow->tail.time);
+    struct marking *marking = context;
+    struct arrow_point point = at_head ? arrow->head : arrow->tail;
+    if (marking->cpu != NO_CPU &&
+        thread_cpu_at(marking->scene->stage, point.thread, point.time) != marking->cpu)
+        return true;
+    marking->ends++;
+    int column = column_of(marking->scene, point.time);
     marking->line[CLAMP(column, 0, (int)marking->width - 1)] |= at_head ? MARK_HEAD : MARK_TAIL;
     return true;
 }
@@ -45,12 +53,13 @@ static void thin_out_instants(const struct marking *marking)
         marking->line[i] &= MARK_TAIL | MARK_HEAD;
 }
 
-/* Points belong to threads, so a cpu's row and the lines of a call stack have none. */
+/* Points belong to threads, so the lines of a call stack have none. A cpu has the ends of arrows of
+ * the threads that are on it, but no instants. */
 static bool track_with_points(const struct scene *scene, size_t band, size_t index,
                               struct track *track)
 {
     return !band_track(scene, band, THREADS_PER_BAND, track) &&
-           band_track(scene, band, index, track) && track->cpu == NO_CPU && !track->holds;
+           band_track(scene, band, index, track) && !track->holds;
 }
 
 static bool mark_band(struct marking *marking, size_t band, struct error *err)
@@ -60,7 +69,8 @@ static bool mark_band(struct marking *marking, size_t band, struct error *err)
     uint64_t ends = 0;
     for (size_t i = 0; track_with_points(scene, band, i, &track); i++) {
         uint64_t count = 0;
-        if (!mark_instants(marking, track.thread, err) ||
+        marking->cpu = track.cpu;
+        if ((track.cpu == NO_CPU && !mark_instants(marking, track.thread, err)) ||
             (scene->stage->trace->threads[track.thread].arrow_end_count &&
              !store_count_points(marking->reader, track.thread, POINTS_ARROW_ENDS, scene->window, 1,
                                  &count, err)))
@@ -68,11 +78,15 @@ static bool mark_band(struct marking *marking, size_t band, struct error *err)
         ends += count;
     }
     thin_out_instants(marking);
-    if (ends == 0 || ends > marking->width / CELLS_PER_END)
+    size_t legible = marking->width / CELLS_PER_END;
+    if (ends == 0 || ends > legible * (marking->cpu == NO_CPU ? 1 : ENDS_TRIED_FOR_A_CPU))
         return true;
+    marking->ends = 0;
     for (size_t i = 0; track_with_points(scene, band, i, &track); i++)
         if (!store_arrows(marking->reader, track.thread, scene->window, mark_end, marking, err))
             return false;
+    for (size_t i = 0; marking->ends > legible && i < marking->width; i++)
+        marking->line[i] &= MARK_INSTANT;
     return true;
 }
 
@@ -90,13 +104,13 @@ static void *compute_points(const struct scene *scene, const atomic_bool *cancel
     size_t bands = scene_visible_bands(scene), width = (size_t)scene->layout.bars.width;
     uint8_t *lines = job_allocate((bands + 1) * width, err);
     struct marking marking = {scene, store_take_reader(scene->stage->store, cancel, err), lines,
-                              job_allocate(width * sizeof(uint64_t), err), width};
+                              job_allocate(width * sizeof(uint64_t), err), .width = width};
     bool ok = lines && marking.reader && marking.counts;
     for (size_t thread = trace->thread_count; ok && thread < trace->all_thread_count; thread++)
         ok = mark_instants(&marking, (uint32_t)thread, err);
     for (size_t band = 0; ok && band < bands; band++) {
         marking.line += width;
-        ok = mark_band(&marking, scene->first_band + band, err);
+        ok = mark_band(&marking, band_in_sight(scene, band), err);
     }
     store_give_back(marking.reader);
     free(marking.counts);
@@ -147,14 +161,15 @@ static int line_of(const struct frame *frame, struct arrow_point point, bool *is
     const struct scene *scene = frame->scene;
     struct rect bars = scene->layout.bars;
     bool has_row = point.thread < scene->stage->trace->thread_count;
-    size_t band = has_row ? scene_band_of(scene, point.thread, NO_CPU) : NO_BAND;
-    *is_in_sight =
-        band >= scene->first_band && band - scene->first_band < scene_visible_bands(scene);
+    size_t band = has_row ? band_of_moment(scene, point.thread, point.time) : NO_BAND;
+    *is_in_sight = sight_place(scene_sight(scene), band) != NO_BAND;
     if (*is_in_sight)
         return scene_band_area(scene, band).y;
     if (band >= scene_lineup(scene)->count)
         return -1;
-    return band < scene->first_band ? bars.y : bars.y + bars.height - 1;
+    int held = (int)held_bands(scene);
+    return band < band_in_sight(scene, (size_t)held) ? bars.y + held * scene->layout.pitch
+                                                     : bars.y + bars.height - 1;
 }
 
 static void put_on_bars(const struct frame *frame, int column, int y, uint32_t glyph)
@@ -196,17 +211,26 @@ static bool is_following(const struct scene *scene)
             scene->cursor_time == arrow->head.time);
 }
 
-static void draw_points(const struct frame *frame)
+void draw_axis_instants(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
     const struct result *result = frame_result(frame, &points_job);
     const uint8_t *line = result ? result->value : NULL;
     struct rect axis = scene->layout.axis;
     for (int x = 0; line && axis.height && x < axis.width; x++)
-        if (line[x])
-            draw_pointer(scene, frame->grid, axis.x + x, axis.y, instant_glyph(scene));
+        if (line[x] && !(scene->is_interactive && x == scene_cursor_column(scene)))
+            draw_on_axis(frame->grid, axis.x + x, axis.y, instant_glyph(scene),
+                         role_style(scene, ROLE_INSTANT));
+}
+
+static void draw_points(const struct frame *frame)
+{
+    const struct scene *scene = frame->scene;
+    const struct result *result = frame_result(frame, &points_job);
+    const uint8_t *line = result ? result->value : NULL;
+    draw_axis_instants(frame);
     for (size_t band = 0; line && band < scene_visible_bands(scene); band++) {
-        struct rect area = scene_band_area(scene, scene->first_band + band);
+        struct rect area = scene_band_area(scene, band_in_sight(scene, band));
         line += scene->layout.bars.width;
         for (int x = 0; area.height && x < area.width; x++)
             if (line[x])

@@ -3,6 +3,7 @@
 #include "colour.h"
 #include "glyphs.h"
 #include "labels.h"
+#include "layup/render/sight.h"
 #include "parts.h"
 #include "patches.h"
 #include "short_name.h"
@@ -21,7 +22,7 @@ struct rows_picture {
     struct range window;
     enum view view;
     int width, height;
-    size_t first_band, count;
+    struct sight sight;
     struct row_picture rows[];
 };
 
@@ -38,7 +39,7 @@ static uint64_t stacks_key(const struct scene *scene)
 static void release_rows(void *value)
 {
     struct rows_picture *picture = value;
-    for (size_t i = 0; i < picture->count; i++) {
+    for (size_t i = 0; i < picture->sight.count; i++) {
         free(picture->rows[i].patches);
         free(picture->rows[i].names.items);
     }
@@ -78,6 +79,8 @@ static bool place_names(struct row_picture *row, struct canvas *canvas, const st
             name.to++;
         if (name.to == name.from)
             continue;
+        if (row->names.count && taken == name.from) /* or two names could read as one */
+            row->names.items[row->names.count - 1].to--;
         if (!ARRAY_PUSH(&row->names, name))
             return false;
         taken = name.to;
@@ -108,12 +111,13 @@ static void *compute_picture(const struct scene *scene, enum band_kind kind,
     picture->view = scene->view;
     picture->width = scene->layout.bars.width;
     picture->height = scene->layout.band_height;
-    picture->first_band = scene->first_band;
-    picture->count = count;
+    picture->sight = scene_sight(scene);
 
     const struct row *rows[GRID_SIDE_LIMIT];
-    for (size_t i = 0, band = scene->first_band; i < count; i++, band++)
+    for (size_t i = 0; i < count; i++) {
+        size_t band = sight_band(picture->sight, i);
         rows[i] = scene_lineup(scene)->bands[band].kind == BAND_ROW ? scene_row(scene, band) : NULL;
+    }
     struct shares_request request = {
         .stage = scene->stage,
         .paint_of_kind = scene->stage->palette->on_bars,
@@ -255,9 +259,10 @@ static void draw_row(const struct frame *frame, const void *value, size_t band, 
 {
     const struct scene *scene = frame->scene;
     const struct rows_picture *picture = value;
-    if (!fits(picture, scene) || band - picture->first_band >= picture->count)
+    size_t place = fits(picture, scene) ? sight_place(picture->sight, band) : NO_BAND;
+    if (place == NO_BAND)
         return;
-    const struct row_picture *row = &picture->rows[band - picture->first_band];
+    const struct row_picture *row = &picture->rows[place];
     bool has_two_shades =
         scene->stage->arrangement.colouring == BY_STATE; /* others are too alike */
     struct brush brush = {scene->stage,

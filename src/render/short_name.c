@@ -124,11 +124,29 @@ static void add_instance(struct text name, int width, struct buffer *out)
     }
 }
 
+/* Not "tile(1, 2)" or "solve(fine)", whose brackets hold what tells them apart. */
+static bool is_cpp(struct text name)
+{
+    const char *parameters = text_find(name, "(");
+    return text_find(name, "::") || text_starts(name, "void ") ||
+           (parameters && text_ends(name, ")") && strpbrk(parameters, "*&"));
+}
+
+/* A library's, such as "MPI_". */
+static size_t prefix_size(const char *name)
+{
+    enum { LONGEST_PREFIX = 5 };
+    size_t size = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    return size >= 3 && size <= LONGEST_PREFIX && name[size] == '_' && name[size + 1] > '9'
+               ? size + 1
+               : 0;
+}
+
 void name_shorten(const char *name, int width, struct buffer *out)
 {
     struct text text = {name, strnlen(name, READ_LIMIT)};
-    if (fits(text, width) || !(text_find(text, "::") || text_starts(text, "void "))) {
-        add_cut(text_of(name), width, out);
+    if (fits(text, width) || !is_cpp(text)) {
+        add_cut(text_of(name + (fits(text, width) ? 0 : prefix_size(name))), width, out);
         return;
     }
     text = function_of(text);

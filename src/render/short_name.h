@@ -5,7 +5,7 @@
 
 /* Appends the name in at most `width` cells. Until it fits, a C++ name loses its return type and
  * parameters, its namespaces, all of its template arguments but the most telling one, and then its
- * middle, as any other name does. */
+ * middle, as any other name does once it has lost a prefix such as "MPI_". */
 void name_shorten(const char *name, int width, struct buffer *out);
 
 void pen_name(struct pen *pen, const char *name);                  /* in the room that is left */

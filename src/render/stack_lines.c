@@ -1,5 +1,7 @@
 #include "stack_lines.h"
 
+#include "layup/render/sight.h"
+
 /* The visible lines of one thread's stack. */
 struct stack_walk {
     const struct scene *scene;
@@ -38,7 +40,7 @@ static bool gather_thread(const struct scene *scene, const struct shares_request
                           size_t first, size_t count, struct error *err)
 {
     const struct stage *stage = scene->stage;
-    const struct band *bands = &scene_lineup(scene)->bands[scene->first_band + first];
+    const struct band *bands = &scene_lineup(scene)->bands[band_in_sight(scene, first)];
     struct stack_walk walk = {scene, stage_open_stack(stage, bands->thread), bands, count,
                               .canvases = allocate(count, sizeof *walk.canvases)};
     if (!walk.canvases)
@@ -65,15 +67,16 @@ static bool gather_thread(const struct scene *scene, const struct shares_request
 bool stack_lines_gather(const struct scene *scene, const struct shares_request *request,
                         struct error *err)
 {
-    const struct band *bands = &scene_lineup(scene)->bands[scene->first_band];
-    size_t visible = scene_visible_bands(scene);
-    for (size_t first = 0; first < visible;) {
-        size_t count = 0;
-        while (first + count < visible && bands[first + count].kind == BAND_STACK)
+    const struct band *bands = scene_lineup(scene)->bands;
+    struct sight sight = scene_sight(scene);
+    for (size_t first = 0; first < sight.count;) {
+        size_t top = sight_band(sight, first), count = 0;
+        while (sight_place(sight, top + count) == first + count &&
+               bands[top + count].kind == BAND_STACK)
             count++;
         if (count && !gather_thread(scene, request, first, count, err))
             return false;
-        first += count + 1;
+        first += MAX(count, 1);
     }
     return true;
 }

@@ -5,6 +5,7 @@
 #include "layup/render/pane.h"
 #include "palette.h"
 #include "parts.h"
+#include "short_name.h"
 #include "table_view.h"
 
 #include <stdio.h>
@@ -80,7 +81,7 @@ static void *compute_states(const struct scene *scene, const atomic_bool *cancel
     char by_row[40];
     snprintf(by_row, sizeof by_row, "%s/type/sum(duration)", view_name(scene->view));
     const char *specs[] = {"type/all/sum(duration)", by_row};
-    size_t cells = scene_lineup(scene)->count * trace->state_count;
+    size_t cells = scene_lineup(scene)->row_count * trace->state_count;
     size_t count = cells && cells <= BREAKDOWN_CELL_LIMIT ? 2 : 1;
 
     struct inquiry inquiry = scene_inquiry(scene, cancel);
@@ -161,7 +162,7 @@ static void draw_list(const struct scene *scene, const struct states *states, st
             pen_swatch(&pen, scene->stage, entry.state);
         }
         pen.style = cursor_style(scene, at == scene->panes[scene->pane].row, role);
-        pen_field(&pen, scene->stage->trace->states[entry.state].name, name_width, TO_LEFT);
+        pen_name_field(&pen, scene->stage->trace->states[entry.state].name, name_width);
         pen.style = role_style(scene, role);
         pen_field(&pen, entry.time == SUM_OVERFLOW ? "n/a" : format_duration(entry.time).text,
                   TIME_WIDTH, TO_RIGHT);
@@ -173,16 +174,28 @@ static void draw_list(const struct scene *scene, const struct states *states, st
     }
 }
 
+/* The table has the view's rows in their natural order, whatever the order of the bands. */
+static size_t row_labelled(const struct table *table, const char *label)
+{
+    for (size_t row = 0; label && row < table->row_count; row++)
+        if (strcmp(table->rows[row].text, label) == 0)
+            return row;
+    return 0;
+}
+
 /* It scrolls with the timeline, to keep the cursor's row in sight. */
 static void draw_breakdown(const struct scene *scene, const struct table_view *view,
                            struct grid *grid, struct rect area)
 {
     const char *marked = NULL;
-    if (scene_lineup(scene)->count)
-        marked = scene_row(scene, scene->cursor_band)->label;
+    const struct lineup *lineup = scene_lineup(scene);
+    if (lineup->count)
+        marked = scene->stage->trace->rows[scene->view]
+                     .items[lineup->bands[scene->cursor_band].row]
+                     .label;
     struct pane_state scroll = scene->panes[scene->pane];
-    scroll.row = scene->cursor_band;
-    scroll.top = scroll_limit(scene->cursor_band, area.height / 2);
+    scroll.row = row_labelled(view->table, marked);
+    scroll.top = scroll_limit(scroll.row, area.height / 2);
     table_view_limit(view, area, &scroll);
     scroll.row = SIZE_MAX; /* the pane's cursor is on a line of the list */
 
@@ -268,7 +281,7 @@ static void draw_legend(const struct frame *frame)
         pen.x++;
         pen.style = role_style(scene, ROLE_TEXT);
         pen_swatch(&pen, scene->stage, entry.state);
-        pen_field(&pen, name, width, TO_LEFT);
+        pen_name_field(&pen, name, width);
         pen.style = role_style(scene, ROLE_FAINT);
         pen.x++;
         pen_field(&pen, is_current ? share.text : "", (int)strlen(share.text) + 1, TO_LEFT);

@@ -1,6 +1,7 @@
 /* The top line: the file, the view, the window, warnings, and whether work is running. */
 #include "layup/render/title.h"
 
+#include "layup/render/sight.h"
 #include "parts.h"
 
 #include <inttypes.h>
@@ -50,8 +51,10 @@ static void draw_counts(struct pen *pen, const struct scene *scene)
     char text[100];
 
     if (visible && visible < count && lineup->count == count)
-        snprintf(text, sizeof text, "rows %zu–%zu of %s", scene->first_band + 1,
-                 scene->first_band + visible, format_count(count).text);
+        snprintf(
+            text, sizeof text, "rows %s–%s of %s",
+            format_count(band_in_sight(scene, scene->first_band ? held_bands(scene) : 0) + 1).text,
+            format_count(scene->first_band + visible).text, format_count(count).text);
     else if (count < all)
         snprintf(text, sizeof text, "%s of %s rows", format_count(count).text,
                  format_count(all).text);

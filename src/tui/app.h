@@ -2,10 +2,10 @@
  * thread may touch it. */
 #ifndef LAYUP_TUI_APP_H
 #define LAYUP_TUI_APP_H
+#include "bookmarks.h"
 #include "keyboard.h"
 #include "layup/render/frame.h"
 #include "layup/tui/viewer.h"
-#include "bookmarks.h"
 #include "mouse.h"
 #include "prompt.h"
 #include "work.h"
@@ -19,6 +19,12 @@ struct overlay {
 typedef void app_release(struct app *app);
 enum { RELEASE_LIMIT = 8 };
 
+struct row_state {
+    uint64_t fit_key;  /* what unusual rows were last sought for */
+    bool seeks_oddest; /* the cursor goes to the most unusual row, once that is known */
+    int64_t sorted_at; /* the cursor's time when the rows were sorted by what was under it */
+};
+
 struct app {
     struct scene scene;
     struct results results;
@@ -26,6 +32,7 @@ struct app {
     struct work *job_works[JOB_LIMIT]; /* among them, each job's */
     struct work *reopening;            /* likewise, or NULL */
     struct terminal *terminal;
+    struct pace *pace;
 
     const struct viewer_source *source;
     const struct stage *first_stage;
@@ -36,10 +43,10 @@ struct app {
     struct places places;
     struct bookmarks marks;
     struct grip grip;
+    struct row_state rows;
     int help_scroll;
 
     /* What a group of actions keeps. Each is NULL until its user makes it; see app_at_exit(). */
-    struct row_state *rows;
     struct find_state *find;
     struct look_state *look;
     app_release *releases[RELEASE_LIMIT];
@@ -62,8 +69,8 @@ void app_at_exit(struct app *app, app_release *release);
 /* Call it before every jump, so that the user can go back. */
 void app_remember_place(struct app *app);
 
-/* Takes over a stage that the source's close() can release. The old one is released once no work
- * that began on it is left, by app_let_go(). */
+/* Takes over a stage from the source or from stage_rearranged(). The old one is released once no
+ * work that began on it is left, by app_let_go(). */
 void app_replace_stage(struct app *app, const struct stage *stage);
 void app_let_go(struct app *app, const struct stage *stage);
 

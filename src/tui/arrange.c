@@ -53,10 +53,3 @@ void app_show_all_states(struct app *app)
     if (app_rearrange(app, &arrangement))
         app_say(app, ROLE_BAR, "All states are shown");
 }
-
-void app_set_theme(struct app *app, const struct theme *theme)
-{
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    arrangement.theme = theme;
-    app_rearrange(app, &arrangement);
-}

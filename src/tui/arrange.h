@@ -8,7 +8,6 @@ bool app_rearrange(struct app *app, const struct arrangement *arrangement); /* s
 void app_hide_state(struct app *app, uint32_t state);
 void app_isolate_state(struct app *app, uint32_t state);
 void app_show_all_states(struct app *app);
-void app_set_theme(struct app *app, const struct theme *theme); /* it must outlive the viewer */
 
 /* Most time first; called again for the same state, reversed; and again, or for NO_ID,
  * in natural order. */

@@ -1,6 +1,8 @@
 /* Searching, and stepping from interval to interval. */
 #include "find_actions.h"
 
+#include "row_work.h"
+
 #include <stdio.h>
 
 static void release_state(struct app *app)
@@ -34,6 +36,7 @@ bool find_pick(struct app *app, struct hit *hit)
 void find_go_to(struct app *app, const struct hit *hit)
 {
     app_remember_place(app);
+    fit_reveal(app, hit);
     app->scene.followed.is_set = false;
     scene_go_to_interval(&app->scene, hit->thread, &hit->interval);
 }

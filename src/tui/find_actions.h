@@ -33,6 +33,7 @@ void find_go_to(struct app *app, const struct hit *hit);
 void quest_for_match(struct app *app, enum direction direction, bool may_stay);
 void quest_for_longest(struct app *app, const struct evidence *evidence);
 void quest_cancel(struct app *app);
+void quest_cancel_stale(struct app *app);
 
 /* In follow.c. */
 void act_follow(struct app *app, int direction);

@@ -1,6 +1,7 @@
 /* Following messages and launches. ARROW_END_LIMIT bounds the cost, so it needs no thread. */
 #include "find_actions.h"
 #include "layup/analysis/arrow_ends.h"
+#include "row_work.h"
 
 #include <stdio.h>
 
@@ -33,6 +34,8 @@ void follow_to_end(struct app *app, const struct arrow *arrow, bool is_head)
     store_give_back(reader);
 
     app_remember_place(app);
+    if (hit.is_found)
+        fit_reveal(app, &hit);
     struct range earlier = scene->window;
     scene->chosen.is_set = false;
     if (hit.is_found)

@@ -21,6 +21,27 @@ static const struct hint hints_for_rows[] = {
     {"command", NULL, "command"},    {0},
 };
 
+static const struct hint hint_for_many_rows[] = {{"fit-rows", NULL, "all rows"}, {0}};
+static const struct hint hint_for_fitted_rows[] = {{"fit-rows", NULL, "scroll"}, {0}};
+
+static const struct hint hints_for_search[] = {
+    {"next-match", "previous-match", "match"},
+    {"cancel", NULL, "clear"},
+    {"detail", NULL, "detail"},
+    {"zoom-in", "zoom-out", "zoom"},
+    {"arrow-tail", "arrow-head", "follow"},
+    {"fit", "fit-run", "fit"},
+    {"back", NULL, "back"},
+    {"pan-left", "pan-right", "pan"},
+    {0},
+};
+
+static const struct hint hints_for_detail[] = {
+    {"focus", NULL, "rows"},           {"down", "up", "move"},
+    {"open", NULL, "go there"},        {"next-interval", "previous-interval", "step"},
+    {"enlarge-pane", NULL, "enlarge"}, {0},
+};
+
 static const struct hint hints_for_growing_range[] = {
     {"left", "right", "stretch"},
     {"range", NULL, "end the range"},
@@ -75,10 +96,10 @@ static const struct hint *hints_for(const struct scene *scene)
     if (scene->focus == FOCUS_PANE && pane_at(scene->pane) == &tables_pane)
         return hints_for_tables + (scene->stage->stored ? 2 : 0);
     if (scene->focus == FOCUS_PANE)
-        return hints_for_pane;
+        return pane_at(scene->pane) == &detail_pane ? hints_for_detail : hints_for_pane;
     if (scene->range.is_set)
         return scene->range.is_growing ? hints_for_growing_range : hints_for_range;
-    return hints_for_rows;
+    return *scene->search ? hints_for_search : hints_for_rows;
 }
 
 static struct short_text first_key(const char *action_name)
@@ -124,7 +145,13 @@ void footer_draw(const struct app *app, struct grid *grid)
         return;
     }
     pen.end -= LASTING_HINTS_WIDTH;
-    draw_hints(&pen, theme, hints_for(&app->scene));
+    const struct scene *scene = &app->scene;
+    const struct hint *hints = hints_for(scene);
+    if (hints == hints_for_rows && scene->stage->arrangement.fit.lines)
+        draw_hints(&pen, theme, hint_for_fitted_rows);
+    else if (hints == hints_for_rows && scene_lineup(scene)->row_count > scene->layout.page)
+        draw_hints(&pen, theme, hint_for_many_rows);
+    draw_hints(&pen, theme, hints);
     pen.end += LASTING_HINTS_WIDTH;
     draw_hints(&pen, theme, lasting_hints);
 }

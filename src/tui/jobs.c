@@ -1,5 +1,6 @@
 /* Keeps the frame's results up with the scene. Each job runs on a thread of its own, one run at a
  * time, so that a slow pane never holds up the rows. */
+#include "find_actions.h"
 #include "row_work.h"
 
 struct job_work {
@@ -60,6 +61,7 @@ void jobs_update(struct app *app)
 {
     fit_update(app);
     row_work_cancel_stale(app);
+    quest_cancel_stale(app);
     for (size_t job = 0; job_at(job); job++) {
         uint64_t key = job_key(job_at(job), &app->scene);
         struct job_work *running = (struct job_work *)app->job_works[job];

@@ -17,8 +17,7 @@ struct keyboard {
     TermKey *decoder;
     bool is_pasting;
     int64_t deadline; /* for the bytes that are pending; 0 if there are none */
-    bool has_queued;
-    struct key queued;
+    uint64_t answers;
 };
 
 /* libtermkey 0.22 misreads SGR mouse reports where terminfo names their prefix. */
@@ -116,15 +115,20 @@ static bool decode_mouse(TermKey *decoder, const TermKeyKey *raw, struct key *ke
     return event != TERMKEY_MOUSE_UNKNOWN;
 }
 
-static void note_paste(struct keyboard *keyboard, const TermKeyKey *raw)
+/* False unless it is the terminal's answer. */
+static bool note_sequence(struct keyboard *keyboard, const TermKeyKey *raw)
 {
     long arguments[16];
     size_t count = COUNT_OF(arguments);
     unsigned long command;
-    if (termkey_interpret_csi(keyboard->decoder, raw, arguments, &count, &command) ==
-            TERMKEY_RES_KEY &&
-        command == '~' && count == 1 && (arguments[0] == PASTE_BEGIN || arguments[0] == PASTE_END))
+    if (termkey_interpret_csi(keyboard->decoder, raw, arguments, &count, &command) !=
+            TERMKEY_RES_KEY ||
+        count != 1)
+        return false;
+    if (command == '~' && (arguments[0] == PASTE_BEGIN || arguments[0] == PASTE_END))
         keyboard->is_pasting = arguments[0] == PASTE_BEGIN;
+    keyboard->answers += command == 'n';
+    return command == 'n';
 }
 
 /* False for what is no key. */
@@ -133,8 +137,11 @@ static bool decode(struct keyboard *keyboard, const TermKeyKey *raw, struct key 
     *key = (struct key){.type = PRESSED_KEY};
     if (raw->type == TERMKEY_TYPE_MOUSE)
         return decode_mouse(keyboard->decoder, raw, key);
-    if (raw->type == TERMKEY_TYPE_UNKNOWN_CSI)
-        note_paste(keyboard, raw);
+    if (raw->type == TERMKEY_TYPE_UNKNOWN_CSI && note_sequence(keyboard, raw)) {
+        /* An Escape that was typed just before the answer makes that look like Alt. */
+        *key = (struct key){.type = PRESSED_KEY, .name = "Esc"};
+        return raw->modifiers & TERMKEY_KEYMOD_ALT;
+    }
     if (raw->type != TERMKEY_TYPE_UNICODE && raw->type != TERMKEY_TYPE_KEYSYM &&
         raw->type != TERMKEY_TYPE_FUNCTION)
         return false;
@@ -146,12 +153,7 @@ static bool decode(struct keyboard *keyboard, const TermKeyKey *raw, struct key 
         *key = (struct key){.type = PASTED_TEXT, .character = key->character};
         return key->character != 0;
     }
-    /* Escape with a key close behind it looks like Alt, which nothing is bound to. */
-    if (raw->modifiers & TERMKEY_KEYMOD_ALT) {
-        keyboard->queued = *key;
-        keyboard->has_queued = true;
-        *key = (struct key){.type = PRESSED_KEY, .name = "Esc"};
-    }
+    key->has_alt = raw->modifiers & TERMKEY_KEYMOD_ALT;
     return true;
 }
 
@@ -167,11 +169,6 @@ static bool has_waited(struct keyboard *keyboard)
 
 bool keyboard_next(struct keyboard *keyboard, struct key *key)
 {
-    if (keyboard->has_queued) {
-        *key = keyboard->queued;
-        keyboard->has_queued = false;
-        return true;
-    }
     for (;;) {
         TermKeyKey raw;
         TermKeyResult result = termkey_getkey(keyboard->decoder, &raw);
@@ -186,6 +183,11 @@ bool keyboard_next(struct keyboard *keyboard, struct key *key)
         if (decode(keyboard, &raw, key))
             return true;
     }
+}
+
+uint64_t keyboard_answers(const struct keyboard *keyboard)
+{
+    return keyboard->answers;
 }
 
 int keyboard_timeout(const struct keyboard *keyboard)

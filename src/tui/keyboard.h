@@ -15,6 +15,7 @@ struct key {
     enum key_type type;
     char name[32];      /* "w", "Space", "Ctrl-c", "Shift-Tab", "PgUp"; "" unless it was pressed */
     uint32_t character; /* what it types, or 0 */
+    bool has_alt;       /* or Escape came just before it; the name is without */
     int button, x, y;   /* the wheel is buttons 4 and 5; places count from 0 */
 };
 
@@ -34,6 +35,9 @@ bool keyboard_read(struct keyboard *keyboard, int fd);
 
 /* False when no whole key is left. */
 bool keyboard_next(struct keyboard *keyboard, struct key *key);
+
+/* How many answers to terminal_ask_status() keyboard_next() has passed over. */
+uint64_t keyboard_answers(const struct keyboard *keyboard);
 
 /* Milliseconds until a lone Escape counts as a key, so keyboard_next() is due; else -1. */
 int keyboard_timeout(const struct keyboard *keyboard);

@@ -6,7 +6,9 @@
 
 /* Work may still be reading an earlier theme, so all last until the end. */
 struct look_state {
-    ARRAY(struct theme *) themes;
+    ARRAY(struct theme *) themes; /* the last is the one that is wanted */
+    struct buffer problems;       /* in its file */
+    bool is_painting;
 };
 
 static void release_look(struct app *app)
@@ -17,6 +19,7 @@ static void release_look(struct app *app)
     for (size_t i = 0; i < app->look->themes.count; i++)
         theme_free(app->look->themes.items[i]);
     free((void *)app->look->themes.items);
+    buffer_free(&app->look->problems);
     free(app->look);
 }
 
@@ -38,13 +41,14 @@ static void report_problems(struct app *app, const struct buffer *problems)
         app_say(app, ROLE_BAR_WARNING, "%.*s", TEXT_ARGS(first));
 }
 
-void app_apply_settings(struct app *app)
+void app_apply_settings(struct app *app, const char *known_problems)
 {
     const struct settings *settings = &app->scene.stage->theme->settings;
     app_at_exit(app, release_look);
     terminal_set_mouse(app->terminal, !settings->ignores_mouse);
 
     struct buffer problems = {0};
+    buffer_add_string(&problems, known_problems);
     for (size_t i = 0; i < settings->keys.count; i++) {
         const struct key_setting *setting = &settings->keys.items[i];
         struct error err;
@@ -67,6 +71,65 @@ static bool keep_theme(struct app *app, struct theme *theme, struct error *err)
     return fail_memory(err);
 }
 
+static const struct theme *wanted_theme(const struct app *app)
+{
+    const struct look_state *look = app->look;
+    return look && look->themes.count ? look->themes.items[look->themes.count - 1]
+                                      : app->scene.stage->theme;
+}
+
+/* Every state gets a colour anew, which is too slow for the key path when there are a million. */
+struct painting {
+    struct work work;
+    struct arrangement arrangement;
+    struct stage *painted;
+};
+
+static bool run_painting(struct work *work, struct error *err)
+{
+    struct painting *self = (struct painting *)work;
+    self->painted = stage_rearranged(work->stage, &self->arrangement, err);
+    return self->painted != NULL;
+}
+
+static void start_painting(struct app *app);
+
+static void finish_painting(struct app *app, struct work *work)
+{
+    struct painting *self = (struct painting *)work;
+    app->look->is_painting = false;
+    if (!self->painted) {
+        app_say(app, ROLE_BAR_ERROR, "%s", work->failure.message);
+    } else if (work->stage == app->scene.stage && self->painted->theme == wanted_theme(app)) {
+        app_replace_stage(app, self->painted);
+        app_say(app, ROLE_BAR, "Theme: %s", wanted_theme(app)->name);
+        if (app->look->problems.size)
+            report_problems(app, &app->look->problems);
+    } else {
+        stage_free(self->painted);
+        if (!is_cancelled(&work->cancel))
+            start_painting(app);
+    }
+    free(self);
+}
+
+static void start_painting(struct app *app)
+{
+    if (app->look->is_painting)
+        return;
+    struct painting *self = allocate(1, sizeof *self);
+    if (!self) {
+        app_say(app, ROLE_BAR_ERROR, "Out of memory");
+        return;
+    }
+    self->work.run = run_painting;
+    self->work.finish = finish_painting;
+    self->arrangement = app->scene.stage->arrangement;
+    self->arrangement.theme = wanted_theme(app);
+    app->look->is_painting = true;
+    work_start(app, &self->work);
+}
+
 /* The file is read afresh, so that an edit to it can be seen at once. */
 static bool use_theme(struct app *app, const char *name)
 {
@@ -76,10 +139,9 @@ static bool use_theme(struct app *app, const char *name)
         theme_load(name, app->scene.stage->theme->terminal_depth, &problems, &err);
     bool ok = theme && keep_theme(app, theme, &err);
     if (ok) {
-        app_say(app, ROLE_BAR, "Theme: %s", name);
-        if (problems.size)
-            report_problems(app, &problems);
-        app_set_theme(app, theme);
+        buffer_clear(&app->look->problems);
+        buffer_add_text(&app->look->problems, buffer_text(&problems));
+        start_painting(app);
     } else {
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
     }
@@ -98,7 +160,7 @@ static void act_next_theme(struct app *app, int unused)
     struct buffer names = {0}, name = {0};
     theme_list(&names);
     struct text rest = buffer_text(&names);
-    while (rest.size && !text_is(text_split(&rest, '\n'), app->scene.stage->theme->name))
+    while (rest.size && !text_is(text_split(&rest, '\n'), wanted_theme(app)->name))
         continue;
     /* One that cannot be read must not block the way round. */
     do {

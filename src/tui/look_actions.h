@@ -4,6 +4,6 @@
 #include "app.h"
 
 /* Applies the mouse setting and the key bindings, once the terminal is open. Bad bindings are
- * reported in the status line. */
-void app_apply_settings(struct app *app);
+ * reported in the status line, after the lines of `known_problems`. */
+void app_apply_settings(struct app *app, const char *known_problems);
 #endif

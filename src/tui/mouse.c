@@ -1,5 +1,6 @@
 #include "actions.h"
 #include "layup/render/pane.h"
+#include "layup/render/sight.h"
 #include "layup/render/title.h"
 
 static bool is_within(struct rect area, const struct key *key)
@@ -31,8 +32,10 @@ static void scroll_to(struct scene *scene, int64_t first)
 {
     int64_t page = (int64_t)scene->layout.page, count = (int64_t)scene_lineup(scene)->count;
     scene->first_band = (size_t)CLAMP(first, 0, count - page);
-    scene->cursor_band =
-        CLAMP(scene->cursor_band, scene->first_band, scene->first_band + (size_t)page - 1);
+    size_t held = held_bands(scene);
+    if (scene->cursor_band >= held)
+        scene->cursor_band = CLAMP(scene->cursor_band, scene->first_band + held,
+                                   scene->first_band + (size_t)page - 1);
 }
 
 static void turn_wheel(struct app *app, const struct key *key)

@@ -1,6 +1,7 @@
 /* Actions that move the window, the cursor or the view. */
 #include "actions.h"
 #include "layup/render/pane.h"
+#include "layup/render/sight.h"
 
 enum { PAN_PARTS = 4 }; /* a pan moves by about one of this many parts of the window */
 static const int64_t all_the_way = INT32_MAX;
@@ -76,7 +77,7 @@ static void act_page(struct app *app, int direction)
     struct scene *scene = &app->scene;
     int64_t lines = MAX(scene->layout.pane.height - PANE_HEADINGS, 1);
     if (scene->focus == FOCUS_ROWS) {
-        lines = (int64_t)scene->layout.page;
+        lines = (int64_t)(scene->layout.page - held_bands(scene));
         scene->first_band = (size_t)MAX((int64_t)scene->first_band + direction * lines, 0);
     }
     move_down(app, direction * lines);
@@ -110,8 +111,11 @@ static void act_time_end(struct app *app, int direction)
 static void act_change_view(struct app *app, int direction)
 {
     int view = ((int)app->scene.view + VIEW_COUNT + direction) % VIEW_COUNT;
-    if (require_timeline(app))
-        scene_set_view(&app->scene, (enum view)view);
+    if (!require_timeline(app))
+        return;
+    scene_set_view(&app->scene, (enum view)view);
+    if (view == VIEW_NODE_CPU && app->scene.stage->arrangement.colouring == BY_CPU)
+        app_say(app, ROLE_BAR, "Each row is one cpu here; c colours by thread instead");
 }
 
 const struct action move_actions[] = {

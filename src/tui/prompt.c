@@ -79,6 +79,24 @@ static void set_text(struct prompt *prompt, const char *text)
     insert(prompt, text_of(text));
 }
 
+static bool is_word_key(const struct key *key)
+{
+    return key->has_alt &&
+           (key_is(key, "b") || key_is(key, "f") || key_is(key, "d") || key_is(key, "Backspace"));
+}
+
+static void edit_word(struct prompt *prompt, const struct key *key)
+{
+    size_t caret = prompt->caret;
+    size_t before = word_back(prompt->text, caret), after = word_on(prompt->text, caret);
+    if (key_is(key, "d"))
+        kill_text(prompt, caret, after);
+    else if (key_is(key, "Backspace"))
+        kill_text(prompt, before, caret);
+    else
+        prompt->caret = key_is(key, "b") ? before : after;
+}
+
 static size_t caret_after(const struct prompt *prompt, const struct key *key)
 {
     const char *text = prompt->text;
@@ -99,7 +117,9 @@ static void edit(struct prompt *prompt, const struct key *key)
 {
     const char *text = prompt->text;
     size_t caret = prompt->caret;
-    if (key->character && !is_control_character(key->character))
+    if (is_word_key(key))
+        edit_word(prompt, key);
+    else if (key->character && !is_control_character(key->character))
         insert_character(prompt, key->character);
     else if (key_is(key, "Backspace") || key_is(key, "Ctrl-h"))
         cut(prompt, step_back(text, caret), caret);
@@ -247,6 +267,11 @@ static void take_line_key(struct app *app, const struct key *key)
     } else {
         take_editing_key(app, key);
     }
+}
+
+bool prompt_wants_alt(const struct app *app, const struct key *key)
+{
+    return app->overlay && app->overlay->take_key == take_line_key && is_word_key(key);
 }
 
 static void take_question_key(struct app *app, const struct key *key)

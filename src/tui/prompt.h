@@ -3,6 +3,8 @@
 #define LAYUP_TUI_PROMPT_H
 #include "completion.h"
 
+struct key;
+
 enum { PROMPT_LIMIT = 4096 };
 
 /* Called once the prompt has closed. It may open another, also with the same text. */
@@ -38,6 +40,7 @@ struct prompt_history {
     struct arena arena;
 };
 
+bool prompt_wants_alt(const struct app *app, const struct key *key); /* to edit by words */
 void prompt_history_free(struct prompt_history *history);
 
 /* Enter accepts, and Esc cancels. The label is borrowed. */

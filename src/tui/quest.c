@@ -52,9 +52,23 @@ static bool find_match(struct work *work, struct error *err)
     return ok;
 }
 
+/* Fitted lines change their rows as the window is compared, which is no move of the user's. */
+static bool is_rearranged(const struct stage *now, const struct stage *then)
+{
+    const struct arrangement *a = &now->arrangement, *b = &then->arrangement;
+    if (now == then)
+        return false;
+    if (now->origin != then->origin || !a->fit.lines || !b->fit.lines ||
+        !text_is(text_of(a->row_pattern), text_of(b->row_pattern).data))
+        return true;
+    if (!a->hidden_states || !b->hidden_states)
+        return a->hidden_states != b->hidden_states;
+    return memcmp(a->hidden_states, b->hidden_states, now->trace->state_count * sizeof(bool)) != 0;
+}
+
 static bool has_moved(const struct scene *now, const struct scene *then)
 {
-    return now->stage != then->stage || now->view != then->view ||
+    return is_rearranged(now->stage, then->stage) || now->view != then->view ||
            now->cursor_time != then->cursor_time || now->cursor_band != then->cursor_band ||
            now->window.from != then->window.from || now->window.to != then->window.to ||
            strcmp(now->search, then->search) != 0;
@@ -71,13 +85,18 @@ static void start_steps(struct app *app, int steps, bool may_stay)
                               .steps = abs(steps)});
 }
 
+static void say_no_match(struct app *app)
+{
+    app_say(app, ROLE_BAR_ERROR, "Nothing matches %s", app->scene.search);
+}
+
 static void arrive(struct app *app, const struct quest *quest)
 {
     const struct hit *hit = &quest->hit;
     if (!quest->work.has_succeeded) {
         app_say(app, ROLE_BAR_ERROR, "%s", quest->work.failure.message);
     } else if (!hit->is_found && quest->steps) {
-        app_say(app, ROLE_BAR_ERROR, "Nothing matches %s", quest->scene.search);
+        say_no_match(app);
     } else if (!hit->is_found) {
         app_say(app, ROLE_BAR, "No interval stands behind this figure");
     } else if (!quest->steps) {
@@ -134,6 +153,17 @@ void quest_cancel(struct app *app)
         return;
     atomic_store(&app->find->quest->cancel, true);
     app->find->quest = NULL;
+}
+
+void quest_cancel_stale(struct app *app)
+{
+    const struct quest *running = app->find ? (struct quest *)app->find->quest : NULL;
+    if (running && has_moved(&app->scene, &running->scene)) {
+        quest_cancel(app);
+    } else if (running && running->steps && scene_lacks_matches(&app->scene, &app->results)) {
+        quest_cancel(app);
+        say_no_match(app);
+    }
 }
 
 void quest_for_match(struct app *app, enum direction direction, bool may_stay)

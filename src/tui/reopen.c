@@ -1,6 +1,5 @@
 /* Opens the trace again off the key path, and puts the new stage in the old one's place. */
 #include "actions.h"
-#include "row_work.h"
 #include "signals.h"
 
 #include <stdio.h>
@@ -38,31 +37,9 @@ void app_let_go(struct app *app, const struct stage *stage)
         app->source->close(origin);
 }
 
-/* Closing the last stage has closed the store that it shared with its origin. */
-static void release_origin(struct app *app)
-{
-    struct stage *origin = app->rows->origin;
-    if (origin == app->first_stage)
-        origin->store = NULL;
-    else
-        stage_free(origin);
-    free(app->rows);
-}
-
-static void note_origin(struct app *app, const struct stage *stage)
-{
-    if (!app->rows)
-        app->rows = allocate(1, sizeof *app->rows);
-    if (!app->rows)
-        return;
-    app->rows->origin = stage->origin == stage ? NULL : (struct stage *)stage->origin;
-    app_at_exit(app, release_origin);
-}
-
 /* Results point into their stage, so they go with it. Running work keeps it alive. */
 void app_replace_stage(struct app *app, const struct stage *stage)
 {
-    note_origin(app, stage);
     const struct stage *old = app->scene.stage;
     results_free(&app->results);
     scene_set_stage(&app->scene, stage);

@@ -50,7 +50,7 @@ static void act_sort(struct app *app, int unused)
     if (!require_row(app))
         return;
     bool is_again = now->sort.rows && now->sort.view == scene->view && scene->cursor_band == 0 &&
-                    app->rows && app->rows->sorted_at == scene->cursor_time;
+                    app->rows.sorted_at == scene->cursor_time;
     uint32_t state = is_again ? now->sort.state : state_at_cursor(app);
     if (state != NO_ID)
         app_sort_rows(app, state);

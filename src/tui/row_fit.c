@@ -1,6 +1,9 @@
 /* All rows on one screen, each line showing the most unusual of those that it stands for. */
+#include "layup/render/find.h"
 #include "layup/render/outliers.h"
 #include "row_work.h"
+
+#include <stdio.h>
 
 static uint64_t fit_key(const struct scene *scene)
 {
@@ -20,14 +23,18 @@ static void show_oddest(struct app *app, const struct outliers *outliers)
     struct scene *scene = &app->scene;
     const struct trace *trace = scene->stage->trace;
     if (outliers->oddest == NO_ID) {
-        app_say(app, ROLE_BAR,
-                "No row is far from typical in this window; z lets them scroll again");
+        app_say(app, ROLE_BAR, "All rows are alike in this window; z lets them scroll again");
         return;
     }
     scene->cursor_band = scene_lineup(scene)->band_of_row[outliers->oddest];
     scene_settle(scene);
-    app_say(app, ROLE_BAR, "Most unusual: %s %s, %s %s in %.60s; Enter goes there",
-            view_name(scene->view), trace->rows[scene->view].items[outliers->oddest].label,
+    const struct row *row = &trace->rows[scene->view].items[outliers->oddest];
+    bool is_far = outliers->rows[outliers->oddest].is_far;
+    struct thread_title title = thread_title(trace, row->threads[0]);
+    if (scene->view == VIEW_RANK || scene->view == VIEW_NODE_CPU)
+        snprintf(title.text, sizeof title.text, "%s %s", view_name(scene->view), row->label);
+    app_say(app, ROLE_BAR, "%s %s, %s %s in %.60s; Enter opens",
+            is_far ? "Most unusual:" : "None is far off. Farthest:", title.text,
             format_duration(llabs(outliers->excess)).text, outliers->excess > 0 ? "more" : "less",
             outliers->state == NO_ID ? "small states" : trace->states[outliers->state].name);
 }
@@ -57,10 +64,10 @@ static void apply_outliers(struct app *app, uint32_t unused, void *value)
         stage_free(stage); /* the picture need not be made again */
     else
         app_replace_stage(app, stage);
-    app->rows->fit_key = fit_key(&app->scene);
-    if (app->rows->seeks_oddest)
+    app->rows.fit_key = fit_key(&app->scene);
+    if (app->rows.seeks_oddest)
         show_oddest(app, outliers);
-    app->rows->seeks_oddest = false;
+    app->rows.seeks_oddest = false;
 }
 
 static const struct row_task fit_task = {fit_key, compute_outliers, apply_outliers, free};
@@ -73,17 +80,29 @@ static size_t lines_for_rows(const struct scene *scene)
 void fit_update(struct app *app)
 {
     const struct scene *scene = &app->scene;
-    if (!scene->stage->arrangement.fit.lines || !app->rows || scene->layout.has_only_pane)
+    if (!scene->stage->arrangement.fit.lines || scene->layout.has_only_pane)
         return;
     if (scene->stage->arrangement.fit.lines != lines_for_rows(scene)) {
         struct arrangement arrangement = scene->stage->arrangement;
         arrangement.fit.lines = lines_for_rows(scene);
         app_rearrange(app, &arrangement);
     }
-    if (app->rows->fit_key != fit_key(scene)) {
-        app->rows->fit_key = fit_key(scene);
+    if (app->rows.fit_key != fit_key(scene)) {
+        app->rows.fit_key = fit_key(scene);
         row_work_start(app, &fit_task, 0);
     }
+}
+
+void fit_reveal(struct app *app, const struct hit *hit)
+{
+    const struct scene *scene = &app->scene;
+    const struct lineup *lineup = scene_lineup(scene);
+    const struct trace *trace = scene->stage->trace;
+    uint32_t row =
+        trace_row_of(trace, scene->view, hit->thread, trace->kinds[hit->interval.kind].cpu);
+    if (lineup->is_fitted && row != NO_ID && lineup->band_of_row[row] != NO_ID &&
+        lineup->bands[lineup->band_of_row[row]].row != row)
+        fit_toggle(app);
 }
 
 void fit_toggle(struct app *app)
@@ -91,8 +110,8 @@ void fit_toggle(struct app *app)
     struct arrangement arrangement = app->scene.stage->arrangement;
     arrangement.fit.lines = arrangement.fit.lines ? 0 : lines_for_rows(&app->scene);
     arrangement.fit.oddness = NULL;
-    if (!app_rearrange(app, &arrangement) || !app->rows || !arrangement.fit.lines)
+    if (!app_rearrange(app, &arrangement) || !arrangement.fit.lines)
         return;
-    app->rows->seeks_oddest = true;
+    app->rows.seeks_oddest = true;
     app_say(app, ROLE_BAR, "Comparing the rows…");
 }

@@ -64,9 +64,10 @@ static void set_order(struct app *app, uint32_t state, const uint32_t *order, bo
         app_say(app, ROLE_BAR, "Rows are in their natural order");
         return;
     }
-    if (app->rows)
-        app->rows->sorted_at = app->scene.cursor_time;
+    app->rows.sorted_at = app->scene.cursor_time;
     app->scene.cursor_band = 0;
+    if (!app->scene.layout.can_dock || app->scene.is_pane_enlarged) /* the pane covers the rows */
+        app->scene.focus = FOCUS_ROWS;
     scene_settle(&app->scene);
     app_say(app, ROLE_BAR, "Rows with the %s time in %.200s come first",
             is_reversed ? "least" : "most", app->scene.stage->trace->states[state].name);

@@ -2,14 +2,7 @@
 #ifndef LAYUP_TUI_ROW_WORK_H
 #define LAYUP_TUI_ROW_WORK_H
 #include "arrange.h"
-
-/* It exists once the stage has been replaced. */
-struct row_state {
-    struct stage *origin; /* of the scene's stage, if that is a rearranged one; else NULL */
-    uint64_t fit_key;     /* what unusual rows were last sought for */
-    bool seeks_oddest;    /* the cursor goes to the most unusual row, once that is known */
-    int64_t sorted_at;    /* the cursor's time when the rows were sorted by what was under it */
-};
+#include "layup/analysis/search.h"
 
 struct row_task {
     /* As in struct job. The work is cancelled once the key of the scene has changed. */
@@ -27,5 +20,7 @@ void row_work_cancel_stale(struct app *app);
 
 void app_open_row(struct app *app); /* or closes it; a fitted line leads to its row */
 void fit_toggle(struct app *app);
+void fit_reveal(struct app *app,
+                const struct hit *hit); /* ends the fit if that hides the hit's row */
 void fit_update(struct app *app); /* keeps fitted rows up with the window and the screen's size */
 #endif

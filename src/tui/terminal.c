@@ -167,6 +167,12 @@ bool terminal_copy(struct terminal *terminal, const char *text)
     return ok;
 }
 
+/* Not for the cursor's position: that answer can be the very bytes of F3 with Shift. */
+void terminal_ask_status(struct terminal *terminal)
+{
+    send(terminal, "\033[5n");
+}
+
 int terminal_descriptor(const struct terminal *terminal)
 {
     return fileno(terminal->tty);

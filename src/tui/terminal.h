@@ -24,6 +24,9 @@ bool terminal_has_mouse(const struct terminal *terminal);
  * it could not be sent. */
 bool terminal_copy(struct terminal *terminal, const char *text);
 
+/* The terminal answers once it has shown all that was sent before; see keyboard_answers(). */
+void terminal_ask_status(struct terminal *terminal);
+
 int terminal_descriptor(const struct terminal *terminal);
 void terminal_measure(struct terminal *terminal, int *width, int *height);
 

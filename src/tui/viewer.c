@@ -4,6 +4,7 @@
 #include "actions.h"
 #include "layup/render/annotations.h"
 #include "look_actions.h"
+#include "pace.h"
 #include "signals.h"
 #include "terminal.h"
 #include "terminfo.h"
@@ -12,7 +13,6 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
 
 /* How long a frame waits for its results before it is drawn without them. */
 enum { PATIENCE_MS = 12, NS_PER_MS = 1000000 };
@@ -21,7 +21,8 @@ enum { BUSY_RETRY_MS = 20 }; /* nothing signals that a terminal has sent all */
 struct loop {
     struct app app;
     struct keyboard *keyboard;
-    struct grid grid;
+    struct pace pace;
+    struct grid grid, shown;
     int64_t due; /* when the next frame must be drawn; 0 if none is needed */
     bool is_terminal_busy;
     int fatal_signal;
@@ -58,13 +59,14 @@ static void measure(struct app *app)
 
 void app_suspend(struct app *app)
 {
+    pace_drain(app->pace);
     terminal_leave(app->terminal);
     signals_stop_program();
     terminal_resume(app->terminal);
     measure(app);
 }
 
-static void take_key(struct app *app, const struct key *key)
+static void pass_key(struct app *app, const struct key *key)
 {
     if (key->type != MOUSE_RELEASE) /* or it would take away what the press had to say */
         buffer_clear(&app->status);
@@ -74,6 +76,14 @@ static void take_key(struct app *app, const struct key *key)
         actions_take_key(app, key);
     scene_settle(&app->scene);
     app->needs_drawing = true;
+}
+
+static void take_key(struct app *app, const struct key *key)
+{
+    /* Escape with a key close behind it looks like Alt, which only a prompt has a use for. */
+    if (key->has_alt && !prompt_wants_alt(app, key))
+        pass_key(app, &(struct key){.type = PRESSED_KEY, .name = "Esc"});
+    pass_key(app, key);
 }
 
 static void take_signal(struct loop *loop, int number)
@@ -150,45 +160,42 @@ static bool draw(struct loop *loop, struct error *err)
     if (app->overlay)
         app->overlay->draw(app, &loop->grid);
     terminal_show(app->terminal, &loop->grid);
+    pace_note_frame(&loop->pace, &loop->shown, &loop->grid);
+    struct grid spare = loop->shown;
+    loop->shown = loop->grid;
+    loop->grid = spare;
     app->needs_drawing = false;
     loop->due = 0;
     return true;
 }
 
-/* A frame that is drawn while keys wait or the last one is still on its way is stale before it
- * shows, and over a slow link such frames pile up. */
-static bool is_terminal_busy(const struct app *app)
-{
-    struct pollfd terminal = {terminal_descriptor(app->terminal), POLLIN | POLLOUT, 0};
-    int unsent = 0;
-    if (poll(&terminal, 1, 0) >= 0 && terminal.revents != POLLOUT)
-        return true;
-    return ioctl(terminal.fd, TIOCOUTQ, &unsent) == 0 && unsent > 0;
-}
-
-static bool run_loop(struct loop *loop, struct error *err)
+static bool run_loop(struct loop *loop, const char *setting_problems, struct error *err)
 {
     struct app *app = &loop->app;
+    loop->pace = (struct pace){.terminal = app->terminal, .keyboard = loop->keyboard};
+    app->pace = &loop->pace;
+    pace_ask_if_due(app->pace);
     struct error problem;
     if (!bookmarks_open(&app->marks, app->source->identity, &problem))
         app_say(app, ROLE_BAR_WARNING, "%s", problem.message);
-    app_apply_settings(app);
+    app_apply_settings(app, setting_problems);
     measure(app);
     while (!app->is_quitting) {
         jobs_update(app);
         if (app->needs_drawing && !loop->due)
             loop->due = monotonic_ns() + (int64_t)PATIENCE_MS * NS_PER_MS;
         bool is_due = loop->due && (!jobs_are_running(app) || monotonic_ns() >= loop->due);
-        loop->is_terminal_busy = is_due && is_terminal_busy(app);
+        loop->is_terminal_busy = is_due && pace_holds_frames(app->pace);
         if (is_due && !loop->is_terminal_busy && !draw(loop, err))
             return false;
+        pace_ask_if_due(app->pace);
         take_events(loop);
     }
     return !app->has_failed;
 }
 
-bool viewer_run(const struct scene *start, const struct viewer_source *source, const char *notice,
-                struct error *err)
+bool viewer_run(const struct scene *start, const struct viewer_source *source,
+                const char *setting_problems, struct error *err)
 {
     const char *type = terminfo_name();
     if (!type)
@@ -201,21 +208,26 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source, c
     app->source = source;
     app->first_stage = start->stage;
     app->scene.is_interactive = true;
-    if (notice)
-        app_say(app, ROLE_BAR_WARNING, "%s", notice);
+    const struct trace *trace = start->stage->trace;
+    if (trace->warning_count)
+        app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);
     bool ok = loop.keyboard || fail(err, "cannot read keys from a terminal of type '%s'", type);
     app->terminal = ok ? terminal_open(type, err) : NULL;
-    ok = app->terminal && run_loop(&loop, err);
+    ok = app->terminal && run_loop(&loop, setting_problems, err);
 
+    if (app->pace && loop.fatal_signal != SIGHUP)
+        pace_drain(app->pace);
     terminal_close(app->terminal);
     app->terminal = NULL;
     work_end_all(app, loop.fatal_signal != 0);
     signals_release();
     keyboard_free(loop.keyboard);
     grid_free(&loop.grid);
+    grid_free(&loop.shown);
     results_free(&app->results);
-    if (app->scene.stage != start->stage)
-        source->close(app->scene.stage);
+    const struct stage *last = app->scene.stage;
+    app->scene.stage = start->stage;
+    app_let_go(app, last);
     for (size_t i = 0; i < RELEASE_LIMIT && app->releases[i]; i++)
         app->releases[i](app);
     bookmarks_free(&app->marks);

@@ -79,11 +79,29 @@ static void shortened_names_fit_and_differ(void **state)
     }
 }
 
+static void a_name_loses_what_says_least(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"MPI_Allreduce", "Allreduce"},
+        {"MPI_Wait", "MPI_Wait"},
+        {"saxpy(float*, float const*)", "saxpy"},
+        {"a_long_tile(1,2)", "a_lon…1,2)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct buffer shown = {0};
+        name_shorten(cases[i][0], 10, &shown);
+        assert_string_equal(buffer_string(&shown), cases[i][1]);
+        buffer_free(&shown);
+    }
+}
+
 int main(void)
 {
     look_set_locale();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_jump_lands_on_its_line_of_the_stack),
+        cmocka_unit_test(a_name_loses_what_says_least),
         cmocka_unit_test(shortened_names_fit_and_differ),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,6 +23,8 @@ struct pty {
     struct buffer output; /* every byte that the program sent */
     size_t copied_until;  /* within it */
     struct buffer copied;
+    bool holds_answers;
+    struct buffer held;
 };
 
 static int note_property(VTermProp property, VTermValue *value, void *context)
@@ -54,8 +56,11 @@ static _Noreturn void run_command(const char *folder, const char *command)
 
 static void send_to_program(const char *bytes, size_t size, void *context)
 {
-    const struct pty *pty = context;
-    require(write_fully(pty->fd, bytes, size));
+    struct pty *pty = context;
+    if (pty->holds_answers)
+        buffer_add(&pty->held, bytes, size);
+    else
+        require(write_fully(pty->fd, bytes, size));
 }
 
 struct pty *pty_start(int width, int height, const char *format, ...)
@@ -150,6 +155,19 @@ static void take_more(struct pty *pty, const char *awaited)
         return;
     fputs(screen_text(pty), stderr);
     test_stop(__FILE__, __LINE__, "the program ended while waiting on '%s'", awaited);
+}
+
+void pty_hold_answers(struct pty *pty, bool is_holding)
+{
+    pty->holds_answers = is_holding;
+    pty_type(pty, buffer_string(&pty->held));
+    buffer_clear(&pty->held);
+}
+
+void pty_expect_question(struct pty *pty)
+{
+    while (pty->held.size == 0)
+        take_more(pty, "a question to the terminal");
 }
 
 static const char *wait_for(struct pty *pty, const char *text, bool is_wanted)
@@ -339,5 +357,6 @@ void pty_free(struct pty *pty)
     buffer_free(&pty->text);
     buffer_free(&pty->output);
     buffer_free(&pty->copied);
+    buffer_free(&pty->held);
     free(pty);
 }

@@ -15,6 +15,10 @@ struct pty *pty_start(int width, int height, const char *format, ...) PRINTF_LIK
 pid_t pty_process(const struct pty *pty);
 
 void pty_type(struct pty *pty, const char *bytes);
+/* Holds back what the terminal answers, as a link does that has yet to deliver the question; or
+ * sends that on. */
+void pty_hold_answers(struct pty *pty, bool is_holding);
+void pty_expect_question(struct pty *pty); /* waits until an answer is held */
 void pty_resize(struct pty *pty, int width, int height);
 
 /* Places count from 0. Like a terminal, these send nothing until the program asks for the mouse, so

@@ -118,6 +118,17 @@ static void several_arrows_are_stepped_through(void **state)
     quit(pty);
 }
 
+static void an_arrow_in_the_detail_pane_leads_to_its_other_end(void **state)
+{
+    (void)state;
+    struct pty *pty = open_small(80, 24, "");
+    press(pty, "/scatter\r", "scatter   100.000 ms");
+    press(pty, "3", "to rank 2");
+    press(pty, "G\r", "second_take   90.000 ms");
+    pty_expect(pty, "─┐");
+    quit(pty);
+}
+
 static void instants_and_warnings_can_be_read(void **state)
 {
     (void)state;
@@ -171,6 +182,7 @@ int main(void)
         cmocka_unit_test(the_longest_instance_with_its_stack_and_attributes),
         cmocka_unit_test(a_search_counts_marks_and_steps),
         cmocka_unit_test(several_arrows_are_stepped_through),
+        cmocka_unit_test(an_arrow_in_the_detail_pane_leads_to_its_other_end),
         cmocka_unit_test(instants_and_warnings_can_be_read),
         cmocka_unit_test(the_legend_hides_and_brings_back),
         cmocka_unit_test(tables_sort_and_follow_the_range),

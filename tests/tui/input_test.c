@@ -76,6 +76,33 @@ static void a_range_is_measured_fitted_and_exported(void **state)
     quit(pty);
 }
 
+static void a_prompt_is_edited_by_words(void **state)
+{
+    (void)state;
+    struct pty *pty = open_new("words.csv", "");
+    answer(pty, ":goto 1ms 2ms 300ms\033b\033b\033d\033f\033\177 900ms", ": goto 1ms   900ms");
+    answer(pty, "\r", "1.0 ms – 900.0 ms");
+    answer(pty, ":goto\033F", "0.000 s – 1.000 s");
+    quit(pty);
+}
+
+static void exports_follow_a_live_filter_and_hiding(void **state)
+{
+    (void)state;
+    struct pty *pty = open_new("live.csv", "--view rank");
+    answer(pty, "0x", "Hid work");
+    answer(pty, "&1-2\r", "Showing 2 of 4 rows");
+    answer(pty, "e\r", "--view rank --rows 1-2 --hide work)");
+    struct outcome stats =
+        run_shell("\"$LAYUP\" stats live.csv --unit ms --rows 1-2 --view rank --hide work");
+    assert_string_equal(file_content(scratch_path("live.stats")).data, stats.out);
+    pty_type(pty, "y");
+    const char *report = pty_copied(pty);
+    assert_non_null(strstr(report, "--rows 1-2 --hide work"));
+    assert_null(strstr(report, "write"));
+    quit(pty);
+}
+
 static void a_copied_report_rebuilds_its_view(void **state)
 {
     (void)state;
@@ -232,6 +259,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commands_complete_and_are_recalled),
         cmocka_unit_test(a_range_is_measured_fitted_and_exported),
+        cmocka_unit_test(a_prompt_is_edited_by_words),
+        cmocka_unit_test(exports_follow_a_live_filter_and_hiding),
         cmocka_unit_test(a_copied_report_rebuilds_its_view),
         cmocka_unit_test(the_mouse_zooms_pans_and_selects),
         cmocka_unit_test(tabs_and_the_warning_count_can_be_clicked),

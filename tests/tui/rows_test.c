@@ -58,7 +58,54 @@ static void no_balanced_rank_is_marked(void **state)
 {
     (void)state;
     struct pty *pty = open_ranks(512, -1);
-    press(pty, "z", "No row is far from typical");
+    press(pty, "z", "None is far off");
+    pty_expect_no(pty, "\n!");
+    quit(pty);
+}
+
+static void workers_are_not_compared_with_main_threads(void **state)
+{
+    (void)state;
+    struct buffer csv = {0};
+    buffer_add_string(&csv, "rank,thread,state,start_ns,end_ns\n");
+    for (int rank = 0; rank < 512; rank++) {
+        int end = (rank == 341 ? 6000 : 4000) + rank % 7;
+        buffer_printf(&csv, "%d,0,compute,0,%d\n%d,0,MPI_Barrier,%d,10000\n%d,1,assist,0,4000\n",
+                      rank, end, rank, end, rank);
+    }
+    struct pty *pty = open_made("hybrid.csv", &csv, "");
+    pty_expect(pty, "z all rows");
+    press(pty, "z", "Most unusual: rank 341 thread 0");
+    press(pty, "/assist\r", "■ assist   4");
+    pty_expect(pty, "512 matches");
+    pty_expect(pty, "rows 1–18 of 1,024"); /* the match was on a row that the fit did not show */
+    quit(pty);
+}
+
+static void a_message_is_drawn_between_cpus(void **state)
+{
+    (void)state;
+    struct pty *pty = pty_start(
+        100, 30, "exec \"$LAYUP\" --view node:cpu '%s'",
+        scratch_file("wake.txt",
+                     TEXT("# tracer: nop\n"
+                          "<idle>-0 [000] d... 1.000000: sched_switch: prev_comm=swapper/0 "
+                          "prev_pid=0 prev_prio=120 "
+                          "prev_state=R ==> next_comm=waker next_pid=10 next_prio=120\n"
+                          "waker-10 [000] d... 1.100000: sched_wakeup: comm=sleeper pid=20 "
+                          "prio=120 target_cpu=001\n"
+                          "<idle>-0 [001] d... 1.300000: sched_switch: prev_comm=swapper/1 "
+                          "prev_pid=0 prev_prio=120 "
+                          "prev_state=R ==> next_comm=sleeper next_pid=20 next_prio=120\n"
+                          "waker-10 [000] d... 1.900000: sched_switch: prev_comm=waker prev_pid=10 "
+                          "prev_prio=120 "
+                          "prev_state=S ==> next_comm=swapper/0 next_pid=0 next_prio=120\n"
+                          "sleeper-20 [001] d... 2.000000: sched_switch: prev_comm=sleeper "
+                          "prev_pid=20 prev_prio=120 "
+                          "prev_state=S ==> next_comm=swapper/1 next_pid=0 next_prio=120\n")));
+    pty_expect(pty, "▸");
+    pty_expect(pty, "•");
+    press(pty, "]", "─┐");
     quit(pty);
 }
 
@@ -75,6 +122,29 @@ static void rows_are_sorted_pinned_and_filtered(void **state)
     press(pty, "gj", "rank 0  thread");
     press(pty, "&70-72\r", "Showing 3 of 100 rows");
     press(pty, "G", "rank 72  thread");
+    press(pty, "\to", "most time in compute");
+    pty_expect_no(pty, "1 States");
+    quit(pty);
+}
+
+static void the_cursor_leaves_a_tick_whole(void **state)
+{
+    (void)state;
+    struct pty *pty = open_ranks(4, 1);
+    int x, y;
+    pty_locate(pty, "│10 ms", &x, &y);
+    pty_expect(pty, "▼");
+    pty_click(pty, x + 3, y);
+    assert_non_null(strstr(pty_expect_no(pty, "▼"), "│10 ms"));
+    quit(pty);
+}
+
+static void the_breakdown_follows_a_sorted_row(void **state)
+{
+    (void)state;
+    struct pty *pty = open_ranks(100, 63);
+    press(pty, ":sort compute\r", "most time in compute");
+    press(pty, "\t", "0.036000");
     quit(pty);
 }
 
@@ -151,8 +221,9 @@ static void counters_are_charted_but_do_not_crowd(void **state)
             i / 2, i % 2 * 80, i % 2 ? 7654 : 1234);
     buffer_add_string(&json, "]");
     struct pty *pty = open_made("counters.json", &json, "");
-    press(pty, "j", "= 1234");
-    press(pty, "$", "= 7654");
+    press(pty, "j", "counter heap0");
+    pty_expect(pty, " 1234 ");
+    press(pty, "$", " 7654 ");
     pty_expect_no(pty, "heap2");
     press(pty, "\r", "heap2");
     quit(pty);
@@ -163,7 +234,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_keys_find_the_slow_rank),
         cmocka_unit_test(no_balanced_rank_is_marked),
+        cmocka_unit_test(workers_are_not_compared_with_main_threads),
+        cmocka_unit_test(a_message_is_drawn_between_cpus),
         cmocka_unit_test(rows_are_sorted_pinned_and_filtered),
+        cmocka_unit_test(the_cursor_leaves_a_tick_whole),
+        cmocka_unit_test(the_breakdown_follows_a_sorted_row),
         cmocka_unit_test(hiding_outlasts_a_reload),
         cmocka_unit_test(a_migrating_thread_is_followed_across_cpus),
         cmocka_unit_test(a_rank_opens_into_threads_and_stacks),

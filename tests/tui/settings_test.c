@@ -42,6 +42,15 @@ static void keys_are_rebound_despite_a_bad_line(void **state)
     end(pty, 0);
 }
 
+static void a_bad_setting_is_reported_without_its_folder(void **state)
+{
+    (void)state;
+    struct pty *pty = open_with("mouse = maybe\nbind x = fly\n", "exec", "");
+    pty_expect(pty, "\n config:1: expected on or off, not 'maybe' (and 1 more)");
+    pty_type(pty, "q");
+    end(pty, 0);
+}
+
 static void plain_settings_apply(void **state)
 {
     (void)state;
@@ -99,6 +108,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_are_rebound_despite_a_bad_line),
+        cmocka_unit_test(a_bad_setting_is_reported_without_its_folder),
         cmocka_unit_test(plain_settings_apply),
         cmocka_unit_test(the_mouse_works_under_each_terminal),
         cmocka_unit_test(the_mouse_is_given_back),

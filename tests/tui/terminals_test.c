@@ -15,6 +15,10 @@ static struct pty *open_with(const char *environment)
     pty_expect(pty, "MPI_Allreduce");
     pty_expect(pty, "q quit");
     pty_expect_no(pty, "working");
+    pty_type(pty, "~"); /* its answer comes after the rest of that frame */
+    pty_expect(pty, "does nothing");
+    pty_type(pty, "k");
+    pty_expect(pty, "q quit");
     return pty;
 }
 
@@ -166,6 +170,60 @@ static void idle_it_is_blocked_and_silent(void **state)
     quit(pty);
 }
 
+/* The link has delivered one frame, and is stuck. The pauses are those of a key that repeats. */
+static void a_held_key_builds_no_backlog(void **state)
+{
+    (void)state;
+    struct pty *pty = open_with("");
+    pty_hold_answers(pty, true);
+    pty_type(pty, "w");
+    pty_expect_question(pty);
+    size_t sent = pty_catch_up(pty);
+    for (int i = 0; i < 12; i++) {
+        pty_type(pty, i % 2 ? "s" : "w");
+        usleep(20000);
+    }
+    pty_type(pty, "?");
+    assert_int_equal(pty_catch_up(pty), sent);
+    pty_hold_answers(pty, false);
+    pty_expect(pty, "Zoom in");
+    pty_type(pty, "q");
+    quit(pty);
+}
+
+static void a_terminal_need_not_answer(void **state)
+{
+    (void)state;
+    struct pty *pty = pty_start(100, 30, "exec \"$LAYUP\" '%s'", sample());
+    pty_hold_answers(pty, true);
+    for (int i = 0; i < 20; i++) {
+        pty_type(pty, "?");
+        pty_expect(pty, "Zoom in");
+        pty_type(pty, "q");
+        pty_expect_no(pty, "Zoom in");
+    }
+    quit(pty);
+}
+
+static void no_answer_is_left_for_the_shell(void **state)
+{
+    (void)state;
+    struct pty *pty =
+        pty_start(100, 30, "\"$LAYUP\" '%s'; echo ready; read -r line; echo \"[$line]\"", sample());
+    pty_expect(pty, "MPI_Allreduce");
+    pty_hold_answers(pty, true);
+    pty_type(pty, "?");
+    pty_expect_question(pty);
+    pty_type(pty, "qq");
+    usleep(100000);
+    pty_hold_answers(pty, false);
+    pty_expect(pty, "ready");
+    pty_type(pty, "typed\r");
+    pty_expect(pty, "[typed]");
+    assert_int_equal(pty_wait(pty), 0);
+    pty_free(pty);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +233,9 @@ int main(void)
         cmocka_unit_test(pasted_text_is_never_a_command),
         cmocka_unit_test(themes_are_switched_live),
         cmocka_unit_test(any_size_will_do),
+        cmocka_unit_test(a_held_key_builds_no_backlog),
+        cmocka_unit_test(a_terminal_need_not_answer),
+        cmocka_unit_test(no_answer_is_left_for_the_shell),
         cmocka_unit_test(idle_it_is_blocked_and_silent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -189,7 +189,9 @@ static void odd_terminals_work(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct pty *pty = open_sample(100, 24, cases[i].environment);
-        const char *screen = pty_expect_no(pty, "working");
+        pty_expect_no(pty, "working");
+        pty_type(pty, "~"); /* its answer comes after the rest of that frame */
+        const char *screen = pty_expect(pty, "does nothing");
         assert_int_equal(strstr(screen, "sssss") != NULL, cases[i].has_letters);
         assert_int_equal(pty_count_backgrounds(pty) > 0, cases[i].has_colour);
         quit(pty);

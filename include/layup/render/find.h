@@ -12,6 +12,8 @@ bool scene_neighbour(const struct scene *scene, enum direction direction, struct
 /* SEARCH_NAMES once it is known that no attribute adds a match to the scene's search. */
 enum search_scope scene_search_scope(const struct scene *scene, const struct results *results);
 
+bool scene_lacks_matches(const struct scene *scene, const struct results *results); /* known so */
+
 /* "rank 3 thread 0", with the device if it is one's. */
 struct thread_title {
     char text[120];

@@ -1,11 +1,12 @@
 /* Which rows are unlike the others in a scene's window. The typical row has, for each of the
- * largest states and for the rest together, the median of the shown rows' exclusive times. */
+ * largest states and for the rest together, the median of the exclusive times of a row's shown
+ * peers. */
 #ifndef LAYUP_RENDER_OUTLIERS_H
 #define LAYUP_RENDER_OUTLIERS_H
 #include "layup/render/scene.h"
 
 struct outliers {
-    uint32_t oddest; /* the row that is farthest from typical, or NO_ID if none is far */
+    uint32_t oddest; /* the row that is farthest from typical, or NO_ID if all are alike */
     uint32_t state;  /* where it has most time in excess, or else lacks most; NO_ID for the rest */
     int64_t excess;  /* negative for a lack */
     struct oddness rows[]; /* of the view */

@@ -1,4 +1,4 @@
-/* The user's file $XDG_CONFIG_HOME/layup/config. docs/viewer.md has its format. */
+/* The user's file $XDG_CONFIG_HOME/layup/config. docs/settings.md has its format. */
 #ifndef LAYUP_RENDER_SETTINGS_H
 #define LAYUP_RENDER_SETTINGS_H
 #include "layup/base/arena.h"

@@ -29,8 +29,9 @@ struct band {
 struct lineup {
     struct band *bands;
     size_t count;
-    size_t row_count; /* that pass the filter */
-    bool *shown_rows; /* as in struct selection */
+    size_t pinned_count; /* the first bands, which belong to pinned rows */
+    size_t row_count;    /* that pass the filter */
+    bool *shown_rows;    /* as in struct selection */
     uint32_t
         *band_of_row; /* its first band, or the one that stands for it; NO_ID if filtered out */
     bool has_open_rows, is_fitted;
@@ -47,6 +48,11 @@ struct oddness {
     float distance; /* the sum of the differences, in window lengths */
     bool is_far;
 };
+
+static inline bool is_odder(struct oddness a, struct oddness b)
+{
+    return a.is_far != b.is_far ? a.is_far : a.distance > b.distance;
+}
 
 struct pin {
     enum view view;

@@ -1,4 +1,4 @@
-/* Colours by role, and rules that give states theirs. docs/viewer.md has the file format.
+/* Colours by role, and rules that give states theirs. docs/settings.md has the file format.
  * A theme is read for one colour depth, and never changes afterwards. */
 #ifndef LAYUP_RENDER_THEME_H
 #define LAYUP_RENDER_THEME_H

@@ -28,7 +28,7 @@ struct viewer_source {
 
 /* Returns when the user quits. A signal that ends the program does so, once the terminal is
  * restored. Fails with ERROR_DAMAGED if the store turns out to be. The first stage stays the
- * caller's. `notice` may be NULL. */
-bool viewer_run(const struct scene *start, const struct viewer_source *source, const char *notice,
-                struct error *err);
+ * caller's. `setting_problems` has a line for each that theme_load() found. */
+bool viewer_run(const struct scene *start, const struct viewer_source *source,
+                const char *setting_problems, struct error *err);
 #endif

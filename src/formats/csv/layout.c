@@ -27,7 +27,9 @@ static bool list_attributes(struct layout *layout)
             buffer_printf(&prefix, "\"column %zu\"", column + 1);
         buffer_add_byte(&prefix, ':');
         const char *copy = arena_copy(&header->strings, buffer_text(&prefix));
-        ok = ARRAY_PUSH(&layout->attributes, (struct attribute_column){column, text_of(copy)});
+        bool may_hold_object = text_is(text_of(header->titles.items[column]), "attributes");
+        ok = ARRAY_PUSH(&layout->attributes,
+                        (struct attribute_column){column, text_of(copy), may_hold_object});
     }
     ok = ok && !prefix.failed && !header->strings.failed;
     buffer_free(&prefix);

@@ -13,7 +13,8 @@ struct key_columns {
 
 struct attribute_column {
     size_t column;
-    struct text prefix; /* its title as JSON, and a colon */
+    struct text prefix;   /* its title as JSON, and a colon */
+    bool may_hold_object; /* the column "attributes", where JSON gives any number of them */
 };
 
 struct layout {

@@ -1,5 +1,7 @@
 #include "rows.h"
 
+#include "layup/base/csv_cell.h"
+
 #include <inttypes.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -7,6 +9,11 @@
 static struct text cell_of(const struct rows *rows, enum role role)
 {
     return splitter_cell(&rows->splitter, rows->layout->header.columns[role]);
+}
+
+static struct text name_of(const struct rows *rows, enum role role)
+{
+    return csv_name_in(cell_of(rows, role));
 }
 
 static void warn(struct rows *rows, const char *what)
@@ -59,7 +66,7 @@ static bool parse_id(struct text cell, int64_t *id)
 
 static uint32_t look_up_process(struct rows *rows)
 {
-    struct text node = cell_of(rows, ROLE_NODE), name = cell_of(rows, ROLE_RANK);
+    struct text node = name_of(rows, ROLE_NODE), name = cell_of(rows, ROLE_RANK);
     int64_t rank = NO_RANK;
     bool is_number = parse_id(name, &rank);
     buffer_clear(&rows->scratch);
@@ -117,9 +124,9 @@ static bool parse_cpu(struct text cell, int32_t *cpu)
 
 static uint32_t kind_on_cpu(struct rows *rows, int32_t cpu)
 {
-    struct text state = cell_of(rows, ROLE_STATE);
+    struct text state = name_of(rows, ROLE_STATE);
     return sink_named_kind(rows->sink, state.size ? state : TEXT("task"),
-                           cell_of(rows, ROLE_CATEGORY), cpu);
+                           name_of(rows, ROLE_CATEGORY), cpu);
 }
 
 /* NO_ID where the row needs a warning, which a cached id would not repeat. */
@@ -171,6 +178,10 @@ static struct text attributes_of_row(struct rows *rows)
             continue;
         if (members->size > 0)
             buffer_add_byte(members, ',');
+        if (attribute->may_hold_object && text_starts(cell, "{\"") && text_ends(cell, "}")) {
+            buffer_add(members, cell.data + 1, cell.size - 2);
+            continue;
+        }
         buffer_add_text(members, attribute->prefix);
         size_t mark = plain_number_mark(cell, comma_is_decimal);
         if (mark == SIZE_MAX) {

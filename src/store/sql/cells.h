@@ -1,0 +1,9 @@
+/* The values of a sweep's current row. */
+#ifndef LAYUP_STORE_SQL_CELLS_H
+#define LAYUP_STORE_SQL_CELLS_H
+#include "sweep.h"
+
+/* Makes a column's value the result. `room` is for making text in. */
+bool cell_give(struct sweep *sweep, size_t column, struct buffer *room, sqlite3_context *result,
+               struct error *err);
+#endif

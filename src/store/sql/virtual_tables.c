@@ -1,0 +1,136 @@
+/* Sweeps, in the form that SQLite calls. */
+#include "cells.h"
+#include "connection.h"
+
+#include <stdio.h>
+
+struct virtual_table {
+    sqlite3_vtab base;
+    struct query *query;
+    enum table_id id;
+};
+
+struct table_cursor {
+    sqlite3_vtab_cursor base;
+    struct sweep sweep;
+    struct buffer room;
+};
+
+static int connect_table(sqlite3 *db, void *query, int count, const char *const *arguments,
+                         sqlite3_vtab **made, char **message)
+{
+    (void)count, (void)message;
+    enum table_id id = 0;
+    while (id < TABLE_COUNT && strcmp(table_specs[id].name, arguments[2]) != 0)
+        id++;
+    if (id == TABLE_COUNT)
+        return SQLITE_ERROR;
+    struct buffer declaration = {0};
+    table_declare(id, &declaration);
+    int code = declaration.failed ? SQLITE_NOMEM : sqlite3_declare_vtab(db, declaration.data);
+    buffer_free(&declaration);
+    if (code != SQLITE_OK)
+        return code;
+    struct virtual_table *table = allocate(1, sizeof *table);
+    if (!table)
+        return SQLITE_NOMEM;
+    *table = (struct virtual_table){.query = query, .id = id};
+    *made = &table->base;
+    return SQLITE_OK;
+}
+
+static int disconnect_table(sqlite3_vtab *table)
+{
+    free(table);
+    return SQLITE_OK;
+}
+
+static int plan_sweep(sqlite3_vtab *base, sqlite3_index_info *info)
+{
+    const struct virtual_table *table = (struct virtual_table *)base;
+    return conditions_plan(table->id, table->query->trace, info) ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **made)
+{
+    const struct virtual_table *table = (struct virtual_table *)base;
+    struct table_cursor *cursor = allocate(1, sizeof *cursor);
+    if (!cursor)
+        return SQLITE_NOMEM;
+    cursor->sweep = (struct sweep){.query = table->query, .table = table->id};
+    *made = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *base)
+{
+    struct table_cursor *cursor = (struct table_cursor *)base;
+    sweep_free(&cursor->sweep);
+    buffer_free(&cursor->room);
+    free(cursor);
+    return SQLITE_OK;
+}
+
+static struct sweep *sweep_of(sqlite3_vtab_cursor *base)
+{
+    return &((struct table_cursor *)base)->sweep;
+}
+
+static int code_of(const struct sweep *sweep, bool ok)
+{
+    sweep->query->has_failed |= !ok;
+    return ok ? SQLITE_OK : SQLITE_ERROR;
+}
+
+static int start_cursor(sqlite3_vtab_cursor *base, int flags, const char *plan, int count,
+                        sqlite3_value **values)
+{
+    struct sweep *sweep = sweep_of(base);
+    if (!conditions_read(&sweep->conditions, flags, plan, values, count))
+        return SQLITE_NOMEM;
+    return code_of(sweep, sweep_start(sweep, sweep->query->err));
+}
+
+static int step_cursor(sqlite3_vtab_cursor *base)
+{
+    struct sweep *sweep = sweep_of(base);
+    return code_of(sweep, sweep_next(sweep, sweep->query->err));
+}
+
+static int is_at_end(sqlite3_vtab_cursor *base)
+{
+    return sweep_is_done(sweep_of(base));
+}
+
+static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
+{
+    struct table_cursor *cursor = (struct table_cursor *)base;
+    struct sweep *sweep = &cursor->sweep;
+    return code_of(sweep,
+                   cell_give(sweep, (size_t)column, &cursor->room, result, sweep->query->err));
+}
+
+int virtual_tables_add(sqlite3 *db, struct query *query)
+{
+    static const sqlite3_module module = {
+        .xCreate = connect_table,
+        .xConnect = connect_table,
+        .xBestIndex = plan_sweep,
+        .xDisconnect = disconnect_table,
+        .xDestroy = disconnect_table,
+        .xOpen = open_cursor,
+        .xClose = close_cursor,
+        .xFilter = start_cursor,
+        .xNext = step_cursor,
+        .xEof = is_at_end,
+        .xColumn = read_column,
+    };
+    int code = sqlite3_create_module(db, "layup", &module, query);
+    for (size_t i = 0; code == SQLITE_OK && i < TABLE_COUNT; i++) {
+        char statement[80];
+        snprintf(statement, sizeof statement, "CREATE VIRTUAL TABLE %s USING layup",
+                 table_specs[i].name);
+        code = sqlite3_exec(db, statement, NULL, NULL, NULL);
+    }
+    return code;
+}

@@ -1,0 +1,131 @@
+#include "support/random_trace.h"
+
+#include "layup/analysis/export.h"
+#include "layup/analysis/pivot.h"
+
+#include <unistd.h>
+
+static struct table *durations_of(const struct inquiry *inquiry)
+{
+    struct table *table;
+    struct error err;
+    require_ok(pivot_compute(inquiry, (const char *[]){"rank:thread/type"}, 1, &table, &err), &err);
+    return table;
+}
+
+static struct inquiry whole_of(struct store *store)
+{
+    return (struct inquiry){
+        .store = store, .selection.window = {0, store_trace(store)->span}, .jobs = 1, .digits = -1};
+}
+
+static void check_reads_back(const struct inquiry *inquiry, enum export_format format)
+{
+    const char *path = scratch_path(format == EXPORT_JSON ? "out.json" : "out.csv");
+    struct error err;
+    require_ok(export_save(inquiry, format, path, &err), &err);
+    struct table *before = durations_of(inquiry);
+    if (before->row_count > 0) {
+        struct inquiry again = whole_of(open_trace(path));
+        struct table *after = durations_of(&again);
+        assert_string_equal(warnings_of(again.store), "");
+        assert_int_equal(after->row_count, before->row_count);
+        assert_int_equal(after->column_count, before->column_count);
+        for (size_t i = 0; i < before->row_count * before->column_count; i++) {
+            size_t row = i / before->column_count, column = i % before->column_count;
+            assert_string_equal(after->rows[row].text, before->rows[row].text);
+            assert_string_equal(after->columns[column].text, before->columns[column].text);
+            assert_int_equal(after->values[i].integer, before->values[i].integer);
+        }
+        table_free(after);
+        store_close(again.store);
+    }
+    table_free(before);
+}
+
+static void any_selection_reads_back(void **state)
+{
+    for (uint64_t seed = 1; seed <= 6; seed++) {
+        struct model *model = model_new(seed, seed == 6 ? 30000 : 1500);
+        for (int round = 0; round < (seed == 6 ? 2 : 12); round++) {
+            bool hidden[MODEL_STATES], rows[MODEL_THREAD_LIMIT * MODEL_CPUS];
+            for (size_t i = 0; i < COUNT_OF(rows); i++)
+                rows[i] = random_below(&model->seed, 4) > 0;
+            for (size_t i = 0; i < COUNT_OF(hidden); i++)
+                hidden[i] = random_below(&model->seed, 3) == 0;
+            struct inquiry inquiry = whole_of(model->store);
+            if (round > 1)
+                inquiry.selection.window = model_random_window(model);
+            inquiry.selection.view = (enum view)random_below(&model->seed, VIEW_COUNT);
+            inquiry.selection.hidden_states = round % 2 ? hidden : NULL;
+            inquiry.selection.rows = round % 3 == 2 ? rows : NULL;
+            check_reads_back(&inquiry, round % 4 == 1 || round % 4 == 2 ? EXPORT_CSV : EXPORT_JSON);
+        }
+        model_free(model);
+    }
+}
+
+static void awkward_names_stay_text_and_read_back(void **state)
+{
+    static const char *const names[] = {"=1+1", "'=1+1", "'",    " a ",     "a '",     "-x",
+                                        "@y",   "\tz",   "a\nb", "\"q\",;", "\033[0m", "<é>&"};
+    struct buffer json = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        buffer_printf(&json, "%c{\"ph\":\"X\",\"ts\":%zu,\"dur\":1,\"args\":{\"n\":1},\"name\":",
+                      i ? ',' : '[', i);
+        buffer_add_json(&json, text_of(names[i]));
+        buffer_add_byte(&json, '}');
+    }
+    buffer_add_byte(&json, ']');
+    const char *path = scratch_file("names.json", buffer_text(&json));
+    struct inquiry inquiry = whole_of(open_trace(path));
+    check_reads_back(&inquiry, EXPORT_JSON);
+    check_reads_back(&inquiry, EXPORT_CSV);
+    assert_null(strstr(file_content(scratch_path("out.csv")).data, ",="));
+    assert_contains(RUN_LAYUP("sql", "out.csv", "SELECT attributes FROM intervals").out,
+                    "\n{\"n\":1}\n");
+
+    assert_int_equal(RUN_LAYUP("export", path, "-o", "out.svg").status, 0);
+    assert_contains(file_content(scratch_path("out.svg")).data, "&gt;&amp;");
+    assert_int_equal(RUN_LAYUP("export", path, "-o", "out.folded").status, 0);
+    assert_contains(file_content(scratch_path("out.folded")).data, "a b 1000\n");
+    assert_int_equal(RUN_LAYUP("export", path, "-o", "out.stats").status, 0);
+    assert_string_equal(file_content(scratch_path("out.stats")).data, RUN_LAYUP("stats", path).out);
+    assert_int_equal(RUN_LAYUP("export", path, "-o", "out.png").status, 2);
+
+    struct error err;
+    atomic_bool cancel = true;
+    inquiry.cancel = &cancel;
+    require(!export_save(&inquiry, EXPORT_CSV, scratch_path("half.csv"), &err));
+    require(access(scratch_path("half.csv"), F_OK) != 0);
+    store_close(inquiry.store);
+    buffer_free(&json);
+}
+
+static void chrome_keeps_the_other_events(void **state)
+{
+    const char *path = scratch_file(
+        "events.json",
+        TEXT("[{\"ph\":\"X\",\"name\":\"a\",\"tid\":0,\"ts\":0,\"dur\":9},"
+             "{\"ph\":\"M\",\"name\":\"thread_name\",\"tid\":0,\"args\":{\"name\":\"io\"}},"
+             "{\"ph\":\"i\",\"name\":\"tick\",\"tid\":0,\"ts\":4},"
+             "{\"ph\":\"s\",\"name\":\"m\",\"id\":1,\"tid\":0,\"ts\":3},"
+             "{\"ph\":\"f\",\"name\":\"m\",\"id\":1,\"tid\":0,\"ts\":5},"
+             "{\"ph\":\"C\",\"name\":\"heap\",\"ts\":1,\"args\":{\"value\":2.5}}]"));
+    assert_int_equal(RUN_LAYUP("export", path, "--from", "2us", "-o", "slice.json").status, 0);
+    assert_string_equal(RUN_LAYUP("sql", "slice.json", "--format", "csv",
+                                  "SELECT t.name, i.time_ns AS i, a.end_ns AS a, c.value FROM "
+                                  "threads t, instants i, arrows a, counters c")
+                            .out,
+                        "name,i,a,value\nio,2000,3000,2.5\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_selection_reads_back),
+        cmocka_unit_test(awkward_names_stay_text_and_read_back),
+        cmocka_unit_test(chrome_keeps_the_other_events),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -118,6 +118,12 @@ static void chrome_keeps_the_other_events(void **state)
                                   "threads t, instants i, arrows a, counters c")
                             .out,
                         "name,i,a,value\nio,2000,3000,2.5\n");
+
+    const char *launches = source_path("sample-logs/training.json.gz");
+    const char *query = "SELECT * FROM arrows";
+    assert_int_equal(RUN_LAYUP("export", launches, "-o", "all.json").status, 0);
+    assert_string_equal(RUN_LAYUP("sql", "all.json", query).out,
+                        RUN_LAYUP("sql", launches, query).out);
 }
 
 int main(void)

@@ -4,11 +4,13 @@
 #include "layup/trace/shown_rows.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 struct track_writer {
     struct exporter *exporter;
     uint32_t track; /* a thread or a counter */
     uint64_t flow_count;
+    struct store_reader *side_reader; /* for questions during a visit */
 };
 
 /* ---- The parts of an event ---- */
@@ -139,9 +141,31 @@ static bool write_instant(void *context, const struct instant *instant)
            end_event(exporter);
 }
 
-/* A launch goes by its correlation, as in PyTorch's files, where only one rank can use that. */
+/* As in PyTorch's files, a launch goes by the correlation of its device work, or a reader would
+ * make two arrows of it. Several ranks use the same numbers, so theirs cannot. */
+static bool name_flow(struct track_writer *writer, const struct arrow *arrow, struct short_text *id)
+{
+    const struct trace *trace = writer->exporter->trace;
+    struct error *err = writer->exporter->err;
+    uint32_t thread = arrow->head.thread;
+    snprintf(id->text, sizeof id->text, "\"0x%" PRIx64 "\"",
+             ++writer->flow_count | UINT64_C(1) << 48);
+    if (arrow->type != ARROW_LAUNCH || trace->rank_count > 1 || thread >= trace->thread_count)
+        return true;
+    const struct interval *stack;
+    size_t depth;
+    struct detail detail = {0};
+    if (!store_stack_at(writer->side_reader, thread, arrow->head.time, &stack, &depth, err) ||
+        (depth > 0 && stack[depth - 1].detail &&
+         !store_detail(writer->side_reader, thread, stack[depth - 1].detail, &detail, err)))
+        return false;
+    if (detail_has(&detail, FIELD_CORRELATION))
+        snprintf(id->text, sizeof id->text, "%" PRId64, detail.fields[FIELD_CORRELATION]);
+    return true;
+}
+
 static void write_flow_end(const struct track_writer *writer, const struct arrow *arrow,
-                           bool at_head)
+                           const char *id, bool at_head)
 {
     static const char *const categories[] = {
         [ARROW_MESSAGE] = "message", [ARROW_LAUNCH] = "ac2g", [ARROW_FLOW] = "flow"};
@@ -149,11 +173,7 @@ static void write_flow_end(const struct track_writer *writer, const struct arrow
     const struct arrow_point *point = at_head ? &arrow->head : &arrow->tail;
     struct buffer *out = &writer->exporter->text;
     begin_event(out, at_head ? 'f' : 's', trace->states[trace_state_of(trace, arrow->kind)].name);
-    buffer_printf(out, ",\"cat\":\"%s\"", categories[arrow->type]);
-    if (trace->rank_count == 1 && detail_has(&arrow->detail, FIELD_CORRELATION))
-        buffer_printf(out, ",\"id\":%" PRId64, arrow->detail.fields[FIELD_CORRELATION]);
-    else
-        buffer_printf(out, ",\"id\":\"0x%" PRIx64 "\"", writer->flow_count | UINT64_C(1) << 48);
+    buffer_printf(out, ",\"cat\":\"%s\",\"id\":%s", categories[arrow->type], id);
     add_place(out, trace, point->thread);
     add_time(out, "ts", point->time);
     buffer_add_string(out, at_head && !point->binds_next ? ",\"bp\":\"e\"}" : "}");
@@ -169,9 +189,13 @@ static bool write_arrow(void *context, const struct arrow *arrow, bool at_head)
         !rows_show_thread(writer->exporter->trace, selection->view, selection->rows,
                           arrow->head.thread))
         return true;
-    writer->flow_count++;
-    write_flow_end(writer, arrow, false);
-    write_flow_end(writer, arrow, true);
+    struct short_text id;
+    if (!name_flow(writer, arrow, &id)) {
+        writer->exporter->has_failed = true;
+        return false;
+    }
+    write_flow_end(writer, arrow, id.text, false);
+    write_flow_end(writer, arrow, id.text, true);
     return exporter_go_on(writer->exporter);
 }
 
@@ -222,11 +246,11 @@ static bool write_thread(struct track_writer *writer)
            !exporter->has_failed;
 }
 
-bool write_chrome(struct exporter *exporter)
+static bool write_tracks(struct exporter *exporter, struct store_reader *side_reader)
 {
     const struct trace *trace = exporter->trace;
     const struct selection *selection = exporter->selection;
-    struct track_writer writer = {.exporter = exporter};
+    struct track_writer writer = {.exporter = exporter, .side_reader = side_reader};
     uint32_t named_rank = NO_ID;
     /* With an event that is always there, each of the others can begin with a comma. */
     buffer_printf(&exporter->text,
@@ -243,4 +267,13 @@ bool write_chrome(struct exporter *exporter)
             return false;
     buffer_add_string(&exporter->text, "\n]}\n");
     return true;
+}
+
+bool write_chrome(struct exporter *exporter)
+{
+    const struct inquiry *inquiry = exporter->inquiry;
+    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, exporter->err);
+    bool ok = reader && write_tracks(exporter, reader);
+    store_give_back(reader);
+    return ok;
 }

@@ -10,7 +10,7 @@ enum { RULES_FILE_LIMIT = 1 << 20 };
 
 static const char *const class_names[] = {
     "mpi",    "communication", "wait", "all-to-all",  "broadcast",  "reduce",
-    "memory", "annotation",    "step", "nonblocking", "completion",
+    "memory", "annotation",    "step", "nonblocking", "completion", "exchange",
 };
 
 /* In the form of the user's file. MPE's old logs leave "MPI_" off the names. */
@@ -29,6 +29,7 @@ static const char built_in_rules[] =
     "wait *MPI_Wait*, *MPI_Recv, *MPI_Sendrecv*, *MPI_Probe, *MPI_Barrier, *MPI_Allreduce*\n"
     "wait *MPI_Alltoall*, *MPI_Allgather*, *MPI_Reduce*, *MPI_Bcast, *MPI_Win_fence, BARRIER, "
     "RECV\n"
+    "wait *MPI_Send, *MPI_Ssend, *MPI_Mprobe, *MPI_Neighbor_*, *MPI_Finalize\n"
     "wait *omp*barrier*, *omp*taskwait*, pthread_barrier_wait, pthread_join, pthread_cond_*wait\n"
     "wait pthread_mutex_lock, cu*Synchronize, hip*Synchronize, ze*Synchronize, clFinish\n"
     "memory Memcpy*, Memset*, dma*, category:gpu_memcpy, category:gpu_memset\n"
@@ -37,6 +38,7 @@ static const char built_in_rules[] =
     "annotation category:cuda_sync, ProfilerStep#*\n"
     "nonblocking *MPI_I*send, *MPI_I*recv, *MPI_Test*, *MPI_Start*, ISEND, IRECV, TEST, TESTALL\n"
     "completion *MPI_Wait*, *MPI_Test*, WAIT, WAITALL, WAITANY, WAITSOME, TEST, TESTALL\n"
+    "exchange *nccl*Kernel*SendRecv*, ncclSendRecv*Kernel*\n"
     "step ProfilerStep#*\n";
 
 const char *class_name(enum state_class class)
@@ -67,7 +69,7 @@ static const char *add_rules(struct classes *classes, struct text line, unsigned
             rule.class = (enum state_class)(1U << i);
     if (!rule.class)
         return "begin with mpi, communication, wait, all-to-all, broadcast, reduce, memory, "
-               "annotation, step, nonblocking or completion";
+               "annotation, step, nonblocking, completion or exchange";
     if (!line.size)
         return "put a pattern after the class, such as: wait my_barrier*";
 

@@ -1,6 +1,8 @@
 /* What looks for one kind of finding. A new one is a function, and a line in findings.c. */
 #ifndef LAYUP_ANALYSIS_FINDERS_H
 #define LAYUP_ANALYSIS_FINDERS_H
+#include "waits/matching.h"
+
 #include "layup/analysis/classes.h"
 #include "layup/analysis/findings.h"
 
@@ -8,8 +10,13 @@
 typedef bool finder(const struct inquiry *inquiry, const struct classes *classes,
                     struct findings *findings, struct error *err);
 
-finder find_stragglers, find_clock_skew, find_slow_steps, find_device_trouble, find_finish_skew,
-    find_migrations;
+finder find_slow_steps, find_device_trouble, find_finish_skew, find_migrations;
+
+/* The same, for those that share the matching of calls across ranks. */
+typedef bool matched_finder(const struct matching *matching, struct findings *findings,
+                            struct error *err);
+
+matched_finder find_stragglers, find_clock_skew;
 
 /* Memory that runs out shows in the list's arena, which findings_compute() checks. */
 void findings_add(struct findings *findings, struct finding finding);

@@ -4,9 +4,19 @@
 
 enum { FINDING_LIMIT = 10 };
 
+static bool find_across_ranks(const struct inquiry *inquiry, const struct classes *classes,
+                              struct findings *findings, struct error *err)
+{
+    struct matching *matching = matching_new(inquiry, classes, err);
+    bool ok = matching && find_stragglers(matching, findings, err) &&
+              find_clock_skew(matching, findings, err);
+    matching_free(matching);
+    return ok;
+}
+
+/* A later one leaves out what an earlier one has explained. */
 static finder *const finders[] = {
-    find_stragglers,  find_slow_steps, find_device_trouble,
-    find_finish_skew, find_migrations, find_clock_skew,
+    find_across_ranks, find_slow_steps, find_device_trouble, find_finish_skew, find_migrations,
 };
 
 void findings_add(struct findings *findings, struct finding finding)

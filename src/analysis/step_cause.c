@@ -115,6 +115,15 @@ static bool describe(struct step_pair *culprit, struct step_cause *cause, struct
     return ok;
 }
 
+static bool is_shared(const struct step_pair *pairs, size_t count, const struct step_pair *culprit)
+{
+    double beyond_half = 0;
+    for (const struct step_pair *pair = pairs; pair < pairs + count; pair++)
+        if (pair != culprit && is_whole(pair))
+            beyond_half += (double)extra_work(pair) - (double)extra_work(culprit) / 2;
+    return beyond_half > 0;
+}
+
 bool step_explain(const struct step_list *list, const struct step *step, struct step_cause *cause,
                   struct error *err)
 {
@@ -134,6 +143,7 @@ bool step_explain(const struct step_list *list, const struct step *step, struct 
         if (is_whole(pair) && (!culprit || extra_work(pair) > extra_work(culprit)))
             culprit = pair;
     ok = ok && (!culprit || describe(culprit, cause, err));
+    cause->is_shared = culprit && is_shared(inquest.pairs, count, culprit);
     free(inquest.pairs);
     return ok;
 }

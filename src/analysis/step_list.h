@@ -50,6 +50,7 @@ struct step_cause {
     struct range time;
     struct state_excess states[STEP_STATE_LIMIT]; /* those that grew most, in that order */
     size_t state_count;
+    bool is_shared; /* the other ranks' work grew at least half as much, on average */
 };
 
 /* O(steps of all ranks + ranks * log n + states). */

@@ -87,9 +87,11 @@ static void write_text(const struct listing *listing, struct buffer *out)
     const struct findings *findings = &listing->findings;
     for (size_t i = 0; i < findings->items.count; i++) {
         const struct finding *finding = &findings->items.items[i];
-        buffer_printf(out, "%s%zu. %s, costing %s%s\n", i ? "\n" : "", i + 1, finding->kind,
-                      finding->is_estimate ? "an estimated " : "",
-                      format_duration(finding->cost).text);
+        buffer_printf(out, "%s%zu. %s", i ? "\n" : "", i + 1, finding->kind);
+        if (finding->cost)
+            buffer_printf(out, ", costing %s%s", finding->is_estimate ? "an estimated " : "",
+                          format_duration(finding->cost).text);
+        buffer_add_byte(out, '\n');
         write_paragraph("   ", finding->text, out);
         buffer_add_string(out, "   $ ");
         write_command(listing, finding, out);

@@ -276,7 +276,7 @@ static void finds_device_trouble(void **state)
 {
     (void)state;
     expect_finding(device_run(1, 0), NULL, "");
-    expect_finding(device_run(900, 0), "idle-gpu", "was in load");
+    expect_finding(device_run(900, 0), "idle-gpu", "of that in load");
     expect_finding(device_run(1, 500), "exposed-communication", "hid 50%");
     expect_finding(open_trace(source_path("sample-logs/warm-up.json")), "warm-up",
                    "held the host for 6.700 s and the next ones for 70.000 ms");

@@ -1,9 +1,11 @@
 /* The report `waits` against a plain calculation that holds every call in memory. Real traces are
- * checked too where $LAYUP_MPI_TRACES lists some, split by colons. */
+ * checked too, where the corpus lies beside the repository. */
 #include "support/made_trace.h"
 
 #include "layup/analysis/classes.h"
 #include "layup/analysis/report.h"
+
+#include <glob.h>
 
 enum { LATE_SENDER, LATE_RECEIVER, COLLECTIVE, TYPES, RANK_LIMIT = 64 };
 
@@ -184,11 +186,11 @@ static int64_t compare(const table_list *tables, struct range window)
         caused[plain.trace->threads[call->cause[type]].rank] += length;
         all += length;
     }
-    require(tables->count == 3 && tables->items[0]->row_count == plain.trace->rank_count);
+    require(tables->count == 4 && tables->items[0]->row_count == plain.trace->rank_count);
     for (size_t row = 0; row < plain.trace->rank_count; row++) {
-        uint32_t rank = plain.trace->threads[tables->items[2]->rows[row].thread].rank;
+        uint32_t rank = plain.trace->threads[tables->items[3]->rows[row].thread].rank;
         for (size_t type = 0; type < TYPES; type++)
-            assert_int_equal(table_at(tables->items[2], row, type)->integer, waited[rank][type]);
+            assert_int_equal(table_at(tables->items[3], row, type)->integer, waited[rank][type]);
         assert_int_equal(table_at(tables->items[0], row, 0)->integer, caused[rank]);
     }
     return all;
@@ -203,7 +205,7 @@ static void check(struct store *store)
         struct error err;
         table_list tables = {0};
         require_ok(report_named("waits")->compute(&inquiry, &tables, &err), &err);
-        require(tables.count == 3);
+        require(tables.count == 4);
         if (inquiry.jobs == 1)
             calculate(store, tables.items[0]->values[0].is_estimate);
         require(compare(&tables, inquiry.selection.window) > 0 || inquiry.jobs > 1);
@@ -296,23 +298,26 @@ static void test_made_up_programs(void **state)
     }
 }
 
-static void test_listed_traces(void **state)
+static void test_real_traces(void **state)
 {
     (void)state;
-    struct text rest = text_of(getenv("LAYUP_MPI_TRACES"));
-    if (!rest.size)
+    glob_t found = {0};
+    if (glob(source_path(
+                 "../shared/corpus/{{clog2,slog2}/{comms4,ring4}.?log2,rlog/{barrier,ring3}.rlog,"
+                 "otf2/{eztrace-mpi-ring,scorep-ping-pong},paje/simgrid-smpi-*.paje,"
+                 "slog1/{migrating,sppm_ic2a}.slog,csv/plain.csv}"),
+             GLOB_BRACE, NULL, &found) != 0)
         skip();
-    struct arena arena = {0};
-    while (rest.size)
-        check(open_trace(arena_copy(&arena, text_split(&rest, ':'))));
-    arena_free(&arena);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        check(open_trace(found.gl_pathv[i]));
+    globfree(&found);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_made_up_programs),
-        cmocka_unit_test(test_listed_traces),
+        cmocka_unit_test(test_real_traces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

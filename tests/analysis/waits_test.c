@@ -107,7 +107,7 @@ static const char *findings(void)
     require_ok(findings_compute(&inquiry, &found, &err), &err);
     for (size_t i = 0; i < found.items.count; i++) {
         const struct finding *finding = &found.items.items[i];
-        if (strstr("straggler slow-node imbalance hang clock-skew", finding->kind))
+        if (strstr("straggler slow-node slow-step imbalance hang clock-skew", finding->kind))
             buffer_printf(&out, "%s %d: %s\n", finding->kind, (int)finding->rank, finding->text);
     }
     snprintf(text, sizeof text, "%.*s", TEXT_ARGS(buffer_text(&out)));
@@ -217,7 +217,7 @@ static void test_offset_from_a_round_trip(void **state)
     message(1, 200, 0, 153);
     open_made();
     assert_contains(report("clocks"), "clocks: 0=0,0,reference 1=~52,5,both ways;");
-    assert_contains(report("clocks"), "1 of 2 transits arrive before they were sent; with --align "
+    assert_contains(report("clocks"), "1 of 2 signals arrive before they were sent; with --align "
                                       "messages, 0.");
     assert_only_finding("clock-skew 1: The clock of rank 1 is at least 47 ns ahead of");
     struct error err;
@@ -261,7 +261,7 @@ static void test_planted_faults(void **state)
     make_run(2, "ncclDevKernel_AllReduce_Sum_f32_RING_LL(args)", SLOW_RANK, 2);
     assert_only_finding("last at 100% of ncclDevKernel_AllReduce_Sum_f32_RING_LL calls");
     make_run(16, "MPI_Barrier", SLOW_NODE, 3);
-    assert_only_finding("Every rank of node b, 4 in all, ran late");
+    assert_only_finding("Every rank of node b, 4 in all, worked longer");
     make_run(8, "MPI_Allreduce", ROTATING, 4);
     assert_only_finding("imbalance -1: ");
     inquiry.step = "iteration";
@@ -291,6 +291,135 @@ static void test_a_late_sender_is_named_and_not_its_victims(void **state)
     }
     open_made();
     assert_only_finding("straggler 0: Rank 0 was late to send");
+}
+
+static void test_the_heat_sample_has_one_slow_rank(void **state)
+{
+    (void)state;
+    store_close(inquiry.store);
+    inquiry =
+        (struct inquiry){.store = open_trace(source_path("sample-logs/heat.csv.gz")), .jobs = 2};
+    inquiry.selection.window.to = store_trace(inquiry.store)->span;
+    assert_only_finding("straggler 5: Rank 5 (node3) worked ");
+    assert_contains(findings(), "more in stencil");
+    assert_contains(report("waits"), "waits/work: 5=");
+}
+
+struct halo_run {
+    int ranks, slow_rank; /* -1 for none */
+    bool has_arrows, reduces;
+};
+
+/* A ring, two ranks to a node. Whoever waits for a halo leaves later than its sender. */
+static void make_halo_run(struct halo_run run, uint64_t seed)
+{
+    start();
+    int64_t now[64] = {0}, sent[64];
+    for (int step = 0; step < 60; step++) {
+        int64_t last = 0;
+        for (int rank = 0; rank < run.ranks; rank++) {
+            char node[] = {(char)('A' + rank / 2), '\0'};
+            sink_set_node(made.sink, sink_rank_process(made.sink, rank), text_of(node));
+            sent[rank] = now[rank] + (rank == run.slow_rank ? 1500 : 1000) +
+                         (int64_t)random_below(&seed, 100);
+            call(rank, "solve", now[rank], sent[rank]);
+            call(rank, "MPI_Isend", sent[rank], sent[rank] + 5);
+        }
+        for (int rank = 0; rank < run.ranks; rank++) {
+            int left = (rank + run.ranks - 1) % run.ranks, right = (rank + 1) % run.ranks;
+            now[rank] = MAX(sent[rank] + 10, MAX(sent[left], sent[right]) + 30);
+            call(rank, "MPI_Waitall", sent[rank] + 5, now[rank]);
+            if (run.has_arrows) {
+                message(left, sent[left], rank, now[rank]);
+                message(right, sent[right], rank, now[rank]);
+            }
+            last = MAX(last, now[rank]);
+        }
+        for (int rank = 0; run.reduces && rank < run.ranks; rank++) {
+            call(rank, "MPI_Allreduce", now[rank], last + 10);
+            now[rank] = last + 10;
+        }
+    }
+    open_made();
+}
+
+static void test_neighbours_of_a_slow_rank_are_not_blamed(void **state)
+{
+    (void)state;
+    static const int sizes[] = {3, 8, 40};
+    for (uint64_t i = 0; i < 3 * COUNT_OF(sizes); i++) {
+        struct halo_run run = {sizes[i / 3], 1, i % 3 != 0, i % 3 != 1};
+        make_halo_run(run, i);
+        assert_only_finding("straggler 1: ");
+        run.slow_rank = -1;
+        make_halo_run(run, i);
+        assert_string_equal(findings(), "");
+    }
+}
+
+static void test_one_short_delay_without_a_cause_is_no_finding(void **state)
+{
+    (void)state;
+    start();
+    for (int rank = 0; rank < 4; rank++) {
+        call(rank, "MPI_Init", 0, 10);
+        call(rank, "MPI_Barrier", rank == 3 ? 900 : 100, 1000);
+    }
+    open_made();
+    assert_string_equal(findings(), "");
+}
+
+/* In every fifth step one rank, or every rank for -1, works three times as long. */
+static void make_slow_steps(int slow_rank)
+{
+    start();
+    for (int64_t step = 1, time = 0; step <= 20; step++) {
+        int64_t length = step % 5 ? 1000 : 3000;
+        for (int rank = 0; rank < 4; rank++) {
+            int64_t entry = time + (slow_rank < 0 || rank == slow_rank ? length : 1000);
+            call(rank, "iteration", time, time + length + 10);
+            call(rank, "solve", time, entry);
+            call(rank, "MPI_Allreduce", entry, time + length + 10);
+        }
+        time += length + 10;
+    }
+    open_made();
+    inquiry.step = "iteration";
+}
+
+static void test_slow_steps_of_a_straggler_are_one_finding(void **state)
+{
+    (void)state;
+    make_slow_steps(2);
+    assert_only_finding("straggler 2: ");
+    assert_contains(findings(), "the others waited 24.000 us");
+    assert_contains(findings(), "4 of 20 steps were slow");
+    make_slow_steps(-1);
+    assert_only_finding("slow-step -1: ");
+}
+
+static void test_exchanges_are_matched_only_if_they_run_together(void **state)
+{
+    (void)state;
+    make_three_ranks("ncclKernel_SendRecv_RING_SIMPLE", 0, 0);
+    assert_contains(report("waits"), "waits: 2=~6,~0,100% 0=~0,~4,0% 1=~0,~2,0%;");
+    make_three_ranks("ncclKernel_SendRecv_RING_SIMPLE", 0, 1000);
+    assert_contains(report("waits"), "do not line up");
+    assert_string_equal(findings(), "");
+}
+
+static void test_what_is_not_matched_is_said(void **state)
+{
+    (void)state;
+    start();
+    for (int rank = 0; rank < 2; rank++) {
+        call(rank, "MPI_Bcast", 0, 10);
+        call(rank, "MPI_Iallreduce", 10, 20);
+        call(rank, "MPI_Barrier", 20, 30);
+    }
+    open_made();
+    assert_contains(report("waits"), "2 broadcast and reduce calls name no root");
+    assert_contains(report("waits"), "Non-blocking collectives are not matched");
 }
 
 static void hang_in(int rank, const char *name, enum field field, int64_t value)
@@ -327,6 +456,12 @@ int main(void)
         cmocka_unit_test(test_offset_from_a_round_trip),
         cmocka_unit_test(test_planted_faults),
         cmocka_unit_test(test_a_late_sender_is_named_and_not_its_victims),
+        cmocka_unit_test(test_the_heat_sample_has_one_slow_rank),
+        cmocka_unit_test(test_neighbours_of_a_slow_rank_are_not_blamed),
+        cmocka_unit_test(test_one_short_delay_without_a_cause_is_no_finding),
+        cmocka_unit_test(test_slow_steps_of_a_straggler_are_one_finding),
+        cmocka_unit_test(test_exchanges_are_matched_only_if_they_run_together),
+        cmocka_unit_test(test_what_is_not_matched_is_said),
         cmocka_unit_test(test_hangs),
     };
     return cmocka_run_group_tests(tests, NULL, finish);

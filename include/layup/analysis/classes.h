@@ -17,6 +17,7 @@ enum state_class {
     CLASS_STEP = 1 << 8,          /* one iteration */
     CLASS_NONBLOCKING = 1 << 9,   /* an MPI call that returns without waiting for its peer */
     CLASS_COMPLETION = 1 << 10,   /* an MPI call that completes what another began */
+    CLASS_EXCHANGE = 1 << 11,     /* sends and receives that may be all-to-all, or between pairs */
 };
 
 struct class_rule {

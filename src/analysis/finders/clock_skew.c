@@ -4,10 +4,23 @@
 
 #include <math.h>
 
+static const char *symptom(const struct matching *matching, struct arena *arena)
+{
+    if (matching->backward_messages)
+        return arena_printf(arena, "%s of %s messages %s to arrive before being sent",
+                            format_count(matching->backward_messages).text,
+                            format_count(matching->messages).text,
+                            matching->backward_messages == 1 ? "seems" : "seem");
+    return arena_printf(
+        arena, "in %s of %s collectives, one rank seems to leave before another enters",
+        format_count(matching->backward_barriers).text, format_count(matching->barriers).text);
+}
+
 /* The transit that goes furthest backward proves that two clocks differ by so much. */
-static void tell(const struct trace *trace, const struct offsets *offsets,
+static void tell(const struct matching *matching, const struct offsets *offsets,
                  struct findings *findings)
 {
+    const struct trace *trace = matching->trace;
     const struct transit *worst = offsets->seen.items.items;
     for (size_t i = 1; i < offsets->seen.items.count; i++)
         if (offsets->seen.items.items[i].least < worst->least)
@@ -21,32 +34,26 @@ static void tell(const struct trace *trace, const struct offsets *offsets,
     uint32_t odd = is_ahead ? worst->from : worst->to, other = is_ahead ? worst->to : worst->from;
     const char *owner = offsets->is_by_rank ? "rank" : "node";
     const char *text = arena_printf(
-        &findings->arena,
-        "The clock of %s %s is at least %s %s that of %s %s: %s of %s transits arrive before they "
-        "were sent. %s",
-        owner, offsets_label(offsets, trace, offsets_clock_of(offsets, trace, odd)),
+        &findings->arena, "The clock of %s %s is at least %s %s that of %s %s: %s. %s", owner,
+        offsets_label(offsets, trace, offsets_clock_of(offsets, trace, odd)),
         format_duration(-worst->least).text, is_ahead ? "ahead of" : "behind", owner,
         offsets_label(offsets, trace, offsets_clock_of(offsets, trace, other)),
-        format_count(offsets->seen.backward).text, format_count(offsets->seen.count).text,
+        symptom(matching, &findings->arena),
         offsets->drifts ? "It also drifts, so --align messages corrects only a part."
                         : "That costs no time, but misleads; --align messages corrects it.");
     findings_add(findings, (struct finding){.kind = "clock-skew",
                                             .rank = odd,
-
                                             .text = text,
                                             .evidence = offsets->seen.evidence,
                                             .options = "--report clocks"});
 }
 
-bool find_clock_skew(const struct inquiry *inquiry, const struct classes *classes,
-                     struct findings *findings, struct error *err)
+bool find_clock_skew(const struct matching *matching, struct findings *findings, struct error *err)
 {
-    struct matching *matching = matching_new(inquiry, classes, err);
     struct offsets offsets = {0};
-    bool ok = matching && (!matching->doubts_clocks || offsets_estimate(matching, &offsets, err));
+    bool ok = !matching->doubts_clocks || offsets_estimate(matching, &offsets, err);
     if (ok && offsets.seen.backward)
-        tell(matching->trace, &offsets, findings);
+        tell(matching, &offsets, findings);
     offsets_free(&offsets);
-    matching_free(matching);
     return ok;
 }

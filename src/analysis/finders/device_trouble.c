@@ -30,6 +30,15 @@ static double percent_of_span(const struct device_use *use, int64_t time)
     return 100 * (double)time / (double)range_length(use->span);
 }
 
+/* Fit to begin a sentence. */
+static const char *subject(const struct trace *trace, uint32_t stream, struct arena *arena)
+{
+    const struct thread *thread = &trace->threads[stream];
+    return trace->rank_count > 1 ? arena_printf(arena, "Rank %s's %s",
+                                                trace->ranks[thread->rank].label, thread->device)
+                                 : thread->device;
+}
+
 /* Drops the warm-ups that make no finding. */
 static void report_warm_up(const struct devices *devices, struct kernel_times *times,
                            struct findings *findings)
@@ -97,9 +106,9 @@ static bool explain_idle(const struct devices *devices, const struct device_use 
     bool ok = most != GAP_HOST || device_host_states(devices, use, 1, &states, err);
     const char *where = "";
     if (ok && states.count > 0 && states.items->state == NO_ID)
-        where = "; the host's largest share of that was outside any state";
+        where = "; the host spent the largest part of that in code that the trace does not record";
     else if (ok && states.count > 0)
-        where = arena_printf(arena, "; the host's largest share of that was in %s",
+        where = arena_printf(arena, "; the host spent the largest part of that in %s",
                              brief_name(devices->trace, states.items->state, arena));
     free(states.items);
     *text = use->idle.time[most] == 0
@@ -133,11 +142,16 @@ static bool report_idle(const struct device_uses *uses, const struct kernel_time
     const char *why;
     if (!explain_idle(devices, worst, arena, &why, err))
         return false;
-    const char *text = arena_printf(
-        arena, "%s%s was idle for %s, %.0f%% of its time.%s",
-        count > 1 ? arena_printf(arena, "%zu devices stood idle; ", count) : "",
-        device_name(devices->trace, worst->stream, arena), format_duration(device_idle(worst)).text,
-        percent_of_span(worst, device_idle(worst)), why);
+    const char *others =
+        count > 1 ? arena_printf(arena, " In all, %zu devices were often idle.", count) : "";
+    const char *apart = most < device_idle(worst)
+                            ? arena_printf(arena, " Other findings explain %s of the idle time.",
+                                           format_duration(device_idle(worst) - most).text)
+                            : "";
+    const char *text = arena_printf(arena, "%s was idle for %s, %.0f%% of its time.%s%s%s",
+                                    subject(devices->trace, worst->stream, arena),
+                                    format_duration(device_idle(worst)).text,
+                                    percent_of_span(worst, device_idle(worst)), why, apart, others);
     bool has_gap = range_length(worst->idle.longest) > 0;
     findings_add(findings, (struct finding){
                                .kind = "idle-gpu",
@@ -172,12 +186,11 @@ static void report_exposed(const struct device_uses *uses, struct findings *find
         cost = sum_add(cost, exposed);
     const char *text = arena_printf(
         arena,
-        "%s communicated without computing for %s, %.0f%% of its time%s. Compute hid %.0f%% "
-        "of its communication.",
-        device_name(trace, least->stream, arena), format_duration(exposed).text,
-        percent_of_span(least, exposed),
-        count > 1 ? arena_printf(arena, ", and that is the least of %zu devices", count) : "",
-        100 - 100 * (double)exposed / (double)least->communication);
+        "%s communicated without computing for %s, %.0f%% of its time; compute hid %.0f%% "
+        "of its communication.%s",
+        subject(trace, least->stream, arena), format_duration(exposed).text,
+        percent_of_span(least, exposed), 100 - 100 * (double)exposed / (double)least->communication,
+        count > 1 ? " Every other device that communicates lost at least as much." : "");
     findings_add(findings, (struct finding){
                                .kind = "exposed-communication",
                                .rank = count > 1 ? NO_ID : trace->threads[least->stream].rank,

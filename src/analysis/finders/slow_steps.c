@@ -19,7 +19,8 @@ static const char *cause_text(const struct step_list *list, const struct step_ca
         return "";
     const struct trace *trace = store_trace(list->inquiry->store);
     const struct state_excess *most = &cause->states[0];
-    return arena_printf(arena, " Rank %s spent %s more than usual %s%s.",
+    return arena_printf(arena, " %s %s spent %s more than usual %s%s.",
+                        cause->is_shared ? "No one rank is to blame; for one, rank" : "Rank",
                         trace->ranks[trace->threads[cause->thread].rank].label,
                         format_duration(most->time - most->usual).text,
                         most->state == NO_ID ? "outside any other state" : "in ",
@@ -39,6 +40,20 @@ static const char *options_of(const struct inquiry *inquiry, struct arena *arena
     return options;
 }
 
+/* The finding that already names a rank, or its node, as slow. */
+static struct finding *finding_on(struct findings *findings, const struct trace *trace,
+                                  uint32_t rank)
+{
+    for (size_t i = 0; i < findings->items.count; i++) {
+        struct finding *found = &findings->items.items[i];
+        if ((strcmp(found->kind, "straggler") == 0 && found->rank == rank) ||
+            (strcmp(found->kind, "slow-node") == 0 &&
+             trace->ranks[found->rank].node == trace->ranks[rank].node))
+            return found;
+    }
+    return NULL;
+}
+
 static bool report_group(const struct step_list *list, const struct slow_group *group,
                          struct findings *findings, struct error *err)
 {
@@ -48,13 +63,26 @@ static bool report_group(const struct step_list *list, const struct slow_group *
     if (!step_explain(list, step, &cause, err))
         return false;
     struct arena *arena = &findings->arena;
+    uint32_t rank =
+        cause.state_count > 0 && !cause.is_shared ? trace->threads[cause.thread].rank : NO_ID;
+    struct finding *known = rank == NO_ID ? NULL : finding_on(findings, trace, rank);
+    if (known) {
+        known->text =
+            arena_printf(arena, "%s It made %s take %s against a median of %s%s.", known->text,
+                         step_name(trace, step, arena), format_duration(step_length(step)).text,
+                         format_duration(step_length(list->median)).text,
+                         group->count > 1 ? arena_printf(arena, "; %zu of %zu steps were slow",
+                                                         group->count, list->steps.count)
+                                          : "");
+        return true;
+    }
     const char *opening = step->is_first ? "The first step, " : "";
     if (group->count > 1)
         opening = arena_printf(arena, "%zu of %zu steps were slow; the slowest, ", group->count,
                                list->steps.count);
     struct finding finding = {
         .kind = step->is_first ? "warm-up" : "slow-step",
-        .rank = NO_ID,
+        .rank = rank,
         .cost = group->cost,
         .text = arena_printf(arena, "%s%s%s took %s against a median of %s.%s", opening,
                              step_name(trace, step, arena), *opening ? "," : "",
@@ -64,10 +92,8 @@ static bool report_group(const struct step_list *list, const struct slow_group *
         .evidence = step->longest,
         .options = options_of(list->inquiry, arena),
     };
-    if (cause.state_count > 0) {
-        finding.rank = trace->threads[cause.thread].rank;
+    if (cause.state_count > 0)
         finding.evidence = (struct label){"", cause.states[0].state, cause.thread, cause.time};
-    }
     findings_add(findings, finding);
     return true;
 }

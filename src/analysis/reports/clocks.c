@@ -8,16 +8,17 @@ static void add_notes(struct table *table, const struct trace *trace, const stru
 {
     table_add_note(table,
                    "How far each %s's clock is ahead of rank %s's, over the whole run: (d1 - d2) / "
-                   "2, give or take (d1 + d2) / 2, from the quickest transit each way.",
+                   "2, give or take (d1 + d2) / 2, from the quickest signal each way. A signal is "
+                   "a message, or one rank's entry into a collective as another sees it.",
                    offsets->is_by_rank ? "rank" : "node", trace->ranks[0].label);
     if (offsets->seen.backward)
         table_add_note(table,
-                       "%s of %s transits arrive before they were sent; with --align messages, %s.",
+                       "%s of %s signals arrive before they were sent; with --align messages, %s.",
                        format_count(offsets->seen.backward).text,
                        format_count(offsets->seen.count).text, format_count(backward_after).text);
     else
         table_add_note(table,
-                       "None of %s transits arrives before it was sent: the clocks may well agree, "
+                       "None of %s signals arrives before it was sent: the clocks may well agree, "
                        "and --align messages leaves them.",
                        format_count(offsets->seen.count).text);
     if (offsets->drifts)

@@ -2,6 +2,7 @@
 #include "../waits/blame.h"
 #include "../waits/matched_report.h"
 #include "../waits/rank_times.h"
+#include "../waits/workload.h"
 
 typedef ARRAY(struct account) account_list;
 
@@ -13,6 +14,17 @@ static int compare_most_caused_first(const void *a, const void *b)
     return x->rank != y->rank ? COMPARE(x->rank, y->rank) : COMPARE(x->state, y->state);
 }
 
+static struct label rank_label(const struct matching *matching, const struct account *account,
+                               struct table *table)
+{
+    const struct rank *rank = &matching->trace->ranks[account->rank];
+    struct label label = account_evidence(account);
+    label.text = arena_copy(&table->arena, text_of(rank->label));
+    if (label.thread == NO_ID)
+        label.thread = rank->first_thread;
+    return label;
+}
+
 static struct table *culprit_table(const struct matching *matching, const account_list *ranks,
                                    struct error *err)
 {
@@ -20,20 +32,17 @@ static struct table *culprit_table(const struct matching *matching, const accoun
     struct table *table = report_table("waits", ranks->count, columns, err);
     for (size_t i = 0; table && i < ranks->count; i++) {
         const struct account *account = &ranks->items[i];
-        const struct rank *rank = &matching->trace->ranks[account->rank];
-        table->rows[i] = account_evidence(account);
-        table->rows[i].text = arena_copy(&table->arena, text_of(rank->label));
-        if (table->rows[i].thread == NO_ID)
-            table->rows[i].thread = rank->first_thread;
+        table->rows[i] = rank_label(matching, account, table);
         *table_at(table, i, 0) = matched_time(matching, account->caused);
         *table_at(table, i, 1) = matched_time(matching, account_waited(account));
         *table_at(table, i, 2) =
             share_value((double)account->came_last, (double)account->collectives);
     }
     if (table) {
-        table_add_note(table,
-                       "For each rank. Caused: how long others waited directly for it. "
-                       "Last: the share of its all-to-all collectives that it entered last.");
+        table_add_note(
+            table, "For each rank. Caused: how long others waited directly for it. "
+                   "Last: the share of its all-to-all collectives that it entered last. A rank may "
+                   "be late only because it waited itself: waits/work shows which worked longer.");
         matching_add_notes(matching, table);
     }
     return table;
@@ -65,6 +74,48 @@ static struct table *type_table(const struct matching *matching, const char *tit
     }
     if (table && !matching->messages)
         table_add_note(table, "n/a: late senders and receivers, since the trace has no messages");
+    return table;
+}
+
+struct rank_work {
+    const struct account *account;
+    int64_t extra, blocked;
+};
+
+static int compare_busiest_first(const void *a, const void *b)
+{
+    const struct rank_work *x = a, *y = b;
+    if (x->extra != y->extra)
+        return COMPARE(y->extra, x->extra);
+    return x->blocked != y->blocked ? COMPARE(x->blocked, y->blocked)
+                                    : COMPARE(x->account->rank, y->account->rank);
+}
+
+static struct table *work_table(const struct matching *matching, const account_list *ranks,
+                                struct error *err)
+{
+    static const char *const columns[] = {"extra work", "blocked", NULL};
+    struct workload workload;
+    struct rank_work *rows = allocate(ranks->count, sizeof *rows);
+    bool ok = (workload_compute(matching, &workload) && rows) || fail_memory(err);
+    struct table *table = ok ? report_table("waits/work", ranks->count, columns, err) : NULL;
+    for (size_t i = 0; table && i < ranks->count; i++) {
+        uint32_t rank = ranks->items[i].rank;
+        rows[i] =
+            (struct rank_work){&ranks->items[i], workload.extra[rank], matching->blocked[rank]};
+    }
+    if (table) {
+        qsort(rows, ranks->count, sizeof *rows, compare_busiest_first);
+        table_add_note(table, "Blocked: time in calls that can wait. Extra work: how much longer a "
+                              "rank worked, and was blocked less, than the median rank.");
+    }
+    for (size_t i = 0; table && i < ranks->count; i++) {
+        table->rows[i] = rank_label(matching, rows[i].account, table);
+        *table_at(table, i, 0) = time_value(rows[i].extra);
+        *table_at(table, i, 1) = time_value(rows[i].blocked);
+    }
+    free(rows);
+    free(workload.extra);
     return table;
 }
 
@@ -100,6 +151,7 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
             ok = ARRAY_PUSH(&ranks, blame.ranks[rank]) || fail_memory(err);
     ARRAY_SORT(&ranks, compare_most_caused_first);
     ok = ok && table_list_add(tables, culprit_table(matching, &ranks, err), err) &&
+         table_list_add(tables, work_table(matching, &ranks, err), err) &&
          table_list_add(tables, type_table(matching, "waits/states", &states, err), err) &&
          table_list_add(tables, type_table(matching, "waits/ranks", &ranks, err), err);
     free(ranks.items);

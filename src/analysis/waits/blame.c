@@ -19,7 +19,7 @@ void account_add(struct account *sum, const struct account *part)
     for (size_t i = 0; i < WAIT_TYPE_COUNT; i++)
         sum->waited[i] = sum_add(sum->waited[i], part->waited[i]);
     sum->caused = sum_add(sum->caused, part->caused);
-    sum->caused_elsewhere = sum_add(sum->caused_elsewhere, part->caused_elsewhere);
+    sum->late_messages += part->late_messages;
     sum->collectives += part->collectives;
     sum->came_last += part->came_last;
     sum->last_by_chance += part->last_by_chance;
@@ -74,7 +74,7 @@ static bool book(void *context, const struct wait *whole)
     if (!account)
         return false;
     account->waited[wait.type] = sum_add(account->waited[wait.type], length);
-    if (wait.members && ledger->matching->classes->of_kind[wait.kind] & CLASS_ALL_TO_ALL) {
+    if (wait.members && ledger->matching->classes->of_kind[wait.kind] & CLASS_EVERYONE) {
         account->collectives++;
         account->came_last += wait.cause == wait.thread;
         account->last_by_chance += 1.0 / wait.members;
@@ -85,8 +85,7 @@ static bool book(void *context, const struct wait *whole)
     if (!account)
         return false;
     account->caused = sum_add(account->caused, length);
-    if (victim->node != cause->node)
-        account->caused_elsewhere = sum_add(account->caused_elsewhere, length);
+    account->late_messages += wait.type != WAIT_COLLECTIVE;
     if (is_worse(&wait, &account->worst_caused))
         account->worst_caused = wait;
     return true;

@@ -7,8 +7,9 @@
 struct account {
     uint32_t rank, state; /* the state is NO_ID in a rank's total */
     int64_t waited[WAIT_TYPE_COUNT];
-    int64_t caused, caused_elsewhere; /* the second: on other nodes */
+    int64_t caused;
     int64_t collectives, came_last;
+    int64_t late_messages;    /* how many of the waits that it caused were not at collectives */
     double last_by_chance;    /* how often it would have come last among equals */
     struct wait worst_caused; /* the longest */
 };

@@ -16,6 +16,6 @@ bool matched_report(const struct inquiry *inquiry, const char *title, matched_ta
 struct value matched_time(const struct matching *matching, int64_t ns)
 {
     struct value value = time_value(ns);
-    value.is_estimate = matching->doubts_clocks;
+    value.is_estimate = matching_estimates(matching);
     return value;
 }

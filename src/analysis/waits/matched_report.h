@@ -10,6 +10,6 @@ typedef bool matched_tables(const struct matching *matching, table_list *tables,
 bool matched_report(const struct inquiry *inquiry, const char *title, matched_tables *fill,
                     table_list *tables, struct error *err);
 
-/* A time that is an estimate where the clocks disagree. */
+/* A time that is an estimate where the matching is one. */
 struct value matched_time(const struct matching *matching, int64_t ns);
 #endif

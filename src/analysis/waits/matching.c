@@ -131,8 +131,8 @@ static bool join_series(struct matching *matching, uint32_t thread, const struct
         return false;
     unsigned classes = matching->classes->of_kind[call->kind];
     bool is_awaited =
-        classes & CLASS_ALL_TO_ALL || (detail_has(&seat->detail, FIELD_ROOT) &&
-                                       seat->is_root == ((classes & CLASS_BROADCAST) != 0));
+        classes & CLASS_EVERYONE || (detail_has(&seat->detail, FIELD_ROOT) &&
+                                     seat->is_root == ((classes & CLASS_BROADCAST) != 0));
     if (seat->number < series->meetings.count)
         join_meeting(&series->meetings.items[seat->number], thread, call, is_awaited);
     return true;
@@ -165,6 +165,22 @@ static bool join_batch(struct matching *matching, struct turns *turns, struct st
     return true;
 }
 
+static int64_t blocked_time(const struct matching *matching, const struct call_batch *batch)
+{
+    struct selection selection = matching->inquiry->selection;
+    selection.rows = NULL; /* a hidden rank may be the culprit */
+    int64_t sum = 0;
+    for (size_t i = 0; i < batch->calls.count; i++) {
+        const struct call *call = &batch->calls.items[i];
+        int64_t length =
+            MIN(call->leave, selection.window.to) - MAX(call->enter, selection.window.from);
+        if (length > 0 && matching->classes->of_kind[call->kind] & CLASS_BLOCKING &&
+            selection_includes(matching->trace, &selection, batch->thread, call->kind))
+            sum = sum_add(sum, length);
+    }
+    return sum;
+}
+
 struct message_count {
     uint64_t all, backward;
 };
@@ -194,9 +210,12 @@ static bool match_rank(void *context, unsigned worker, struct store_reader *read
     for (uint32_t i = 0; ok && i < rank->thread_count; i++) {
         batch =
             (struct call_batch){matching->call_kinds, rank->first_thread + i, .calls = batch.calls};
-        while (ok && !batch.is_last)
+        while (ok && !batch.is_last) {
             ok = calls_next(trace, reader, &batch, CALL_BATCH, err) &&
                  join_batch(matching, &turns, reader, &batch, err);
+            matching->blocked[item] =
+                sum_add(matching->blocked[item], blocked_time(matching, &batch));
+        }
         ok = ok && store_arrows(reader, batch.thread, always, count_message, &messages, err);
     }
     pthread_mutex_lock(&matching->lock);
@@ -206,6 +225,15 @@ static bool match_rank(void *context, unsigned worker, struct store_reader *read
     free(batch.calls.items);
     turns_free(&turns);
     return ok;
+}
+
+/* Exchanges between pairs, in turn, do not all run at one moment. */
+static bool mostly_overlap(const struct series *series)
+{
+    size_t apart = 0;
+    for (size_t i = 0; i < series->meetings.count; i++)
+        apart += series->meetings.items[i].first_leave < series->meetings.items[i].awaited_entry;
+    return 4 * apart <= series->meetings.count;
 }
 
 /* Keeps the meetings that every member came to, if the counts make the matching believable. */
@@ -220,10 +248,14 @@ static void judge_series(struct matching *matching, struct series *series)
     bool counts_agree = series->most - series->fewest <= (classes & CLASS_MPI ? 1U : 0U);
     series->is_matched = series->members > 1 && matching->meeting_count <= MEETING_LIMIT &&
                          (series->has_communicator || counts_agree);
+    bool is_guess = (classes & CLASS_EVERYONE) == CLASS_EXCHANGE;
+    series->is_matched &= !is_guess || mostly_overlap(series);
+    matching->guesses_exchanges |= is_guess && series->is_matched;
     uint64_t matched = 0;
     for (size_t i = 0; series->is_matched && i < series->meetings.count; i++) {
         const struct meeting *meeting = &series->meetings.items[i];
         matched += meeting->awaited_thread == NO_ID ? 0 : series->members;
+        matching->rootless_calls += meeting->awaited_thread == NO_ID ? series->members : 0;
         if (classes & CLASS_ALL_TO_ALL) {
             matching->barriers++;
             matching->backward_barriers += meeting->first_leave < meeting->awaited_entry;
@@ -232,6 +264,16 @@ static void judge_series(struct matching *matching, struct series *series)
     matching->matched_calls += matched;
     matching->unmatched_calls += series->members > 1 ? series->calls - matched : 0;
     matching->assumes_world |= matched && !series->has_communicator;
+}
+
+static bool is_nonblocking_collective(const char *name)
+{
+    static const char *const stems[] = {"MPI_Iall",    "MPI_Ibarrier", "MPI_Ibcast",
+                                        "MPI_Igather", "MPI_Ireduce",  "MPI_Iscatter"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (strcasestr(name, stems[i]))
+            return true;
+    return false;
 }
 
 struct matching *matching_new(const struct inquiry *inquiry, const struct classes *classes,
@@ -249,12 +291,17 @@ struct matching *matching_new(const struct inquiry *inquiry, const struct classe
         .classes = classes,
         .call_kinds = classes_select(classes, trace, CLASS_MPI | CLASS_COLLECTIVE),
         .collective_kinds = classes_select(classes, trace, CLASS_COLLECTIVE),
+        .blocked = allocate(trace->rank_count, sizeof *matching->blocked),
     };
     pthread_mutex_init(&matching->lock, NULL);
-    bool ok = (matching->call_kinds && matching->collective_kinds) || fail_memory(err);
+    bool ok = (matching->call_kinds && matching->collective_kinds && matching->blocked) ||
+              fail_memory(err);
     for (size_t i = 0; ok && i < trace->kind_count; i++) {
         matching->call_kinds[i] &= !(classes->of_kind[i] & CLASS_ANNOTATION);
         matching->has_calls |= matching->call_kinds[i] && trace->kind_intervals[i];
+        matching->has_nonblocking_collectives |=
+            matching->call_kinds[i] && trace->kind_intervals[i] &&
+            is_nonblocking_collective(trace->states[trace->kinds[i].state].name);
     }
     if (ok && trace->rank_count > 1 && (matching->has_calls || trace->arrow_count))
         ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, trace->rank_count,
@@ -281,13 +328,14 @@ void matching_free(struct matching *matching)
     pthread_mutex_destroy(&matching->lock);
     free(matching->call_kinds);
     free(matching->collective_kinds);
+    free(matching->blocked);
     free(matching);
 }
 
 const char *matching_lack(const struct matching *matching)
 {
     if (!matching->has_calls)
-        return "the trace has no MPI calls, and no NCCL kernels that gather or reduce over all "
+        return "the trace has no MPI calls, and no NCCL kernels that involve several "
                "ranks; see the report rules";
     if (matching->trace->rank_count < 2)
         return "the trace has only one rank; open the files of all ranks together";
@@ -296,7 +344,7 @@ const char *matching_lack(const struct matching *matching)
     if (matching->meeting_count > MEETING_LIMIT)
         return "the trace has over 3,000,000 collectives, too many to match";
     return matching->unmatched_calls
-               ? "the trace has no messages, and its collectives name no root or differ in number "
+               ? "the trace has no messages, and its collectives name no root or do not line up "
                  "from rank to rank"
                : "the trace has no messages, and no collective that several ranks share";
 }
@@ -306,12 +354,24 @@ void matching_add_notes(const struct matching *matching, struct table *table)
     if (matching->assumes_world)
         table_add_note(table, "Collectives name no communicator: the k-th of each name is taken "
                               "to be the same one on all ranks.");
-    if (matching->unmatched_calls)
+    if (matching->guesses_exchanges)
+        table_add_note(
+            table, "Estimates: SendRecv kernels name no peers. They run together, equally often on "
+                   "each rank, so each is taken to wait for the last rank to begin it.");
+    if (matching->rootless_calls)
+        table_add_note(table,
+                       "%s broadcast and reduce calls name no root: they count as blocked, but are "
+                       "charged to no rank.",
+                       format_count(matching->rootless_calls).text);
+    if (matching->unmatched_calls > matching->rootless_calls)
         table_add_note(table, "%s collective calls are left out: %s.",
-                       format_count(matching->unmatched_calls).text,
+                       format_count(matching->unmatched_calls - matching->rootless_calls).text,
                        matching->meeting_count > MEETING_LIMIT
                            ? "over 3,000,000 collectives are too many to match"
-                           : "they name no root, or the ranks' counts differ");
+                           : "they do not line up from rank to rank");
+    if (matching->has_nonblocking_collectives)
+        table_add_note(table, "Non-blocking collectives are not matched: the waits for them count "
+                              "as blocked, but are charged to no rank.");
     if (matching->doubts_clocks)
         table_add_note(table, "Estimates, since the clocks disagree: a wait at a collective is the "
                               "call's length less the shortest member's. See the report clocks, "

@@ -9,7 +9,11 @@
 
 #include <pthread.h>
 
-enum { CLASS_COLLECTIVE = CLASS_ALL_TO_ALL | CLASS_BROADCAST | CLASS_REDUCE };
+enum {
+    CLASS_EVERYONE = CLASS_ALL_TO_ALL | CLASS_EXCHANGE, /* each member waits for the last */
+    CLASS_COLLECTIVE = CLASS_EVERYONE | CLASS_BROADCAST | CLASS_REDUCE,
+    CLASS_BLOCKING = CLASS_COLLECTIVE | CLASS_WAIT | CLASS_COMPLETION,
+};
 
 /* One collective. */
 struct meeting {
@@ -34,7 +38,8 @@ struct matching {
     const struct trace *trace;
     const struct classes *classes;
     bool *call_kinds, *collective_kinds;
-    bool has_calls;
+    bool has_calls, has_nonblocking_collectives;
+    int64_t *blocked; /* for each rank: its time in calls that can wait, within the window */
     ARRAY(struct series) series;
     struct map series_by_key;
     pthread_mutex_t lock;
@@ -43,14 +48,21 @@ struct matching {
     uint64_t messages, backward_messages;
     uint64_t barriers, backward_barriers; /* all-to-all meetings; those left before all entered */
     uint64_t matched_calls, unmatched_calls;
-    bool assumes_world; /* calls that name no communicator were matched */
-    bool doubts_clocks; /* more than 1 in 20 messages or barriers go backward */
+    uint64_t rootless_calls; /* among the unmatched */
+    bool guesses_exchanges;  /* exchanges were taken to be all-to-all */
+    bool assumes_world;      /* calls that name no communicator were matched */
+    bool doubts_clocks;      /* more than 1 in 20 messages or barriers go backward */
 };
 
 /* It borrows both arguments. O(collective calls + messages). */
 struct matching *matching_new(const struct inquiry *inquiry, const struct classes *classes,
                               struct error *err);
 void matching_free(struct matching *matching); /* accepts NULL */
+
+static inline bool matching_estimates(const struct matching *matching)
+{
+    return matching->doubts_clocks || matching->guesses_exchanges;
+}
 
 /* Why there is nothing to find waits in, or NULL. */
 const char *matching_lack(const struct matching *matching);

@@ -2,12 +2,40 @@
 
 #include "waits.h"
 
-/* A thread's waits that have a length, in order of time. */
+/* A stack of a thread's waits that have a length. Each is the step from the end of the one before,
+ * and then its cause. */
 struct releases {
-    bool takes_part;
-    ARRAY(int64_t) ends;
-    ARRAY(uint32_t) causes;
+    atomic_bool takes_part;
+    int64_t end; /* of the top one */
+    ARRAY(uint8_t) bytes;
 };
+
+/* 7 bits a byte, low ones first. Only the first byte lacks the high bit, so it reads backward. */
+static bool push_number(struct releases *releases, uint64_t number)
+{
+    bool ok = ARRAY_PUSH(&releases->bytes, number & 0x7f);
+    for (number >>= 7; ok && number; number >>= 7)
+        ok = ARRAY_PUSH(&releases->bytes, (uint8_t)(number | 0x80));
+    return ok;
+}
+
+static uint64_t pop_number(struct releases *releases)
+{
+    uint64_t number = 0;
+    for (uint8_t byte = 0x80; byte & 0x80 && releases->bytes.count;) {
+        byte = releases->bytes.items[--releases->bytes.count];
+        number = number << 7 | (byte & 0x7f);
+    }
+    return number;
+}
+
+/* Gives its cause. */
+static uint32_t pop_release(struct releases *releases)
+{
+    uint32_t cause = (uint32_t)pop_number(releases);
+    releases->end -= (int64_t)pop_number(releases);
+    return cause;
+}
 
 struct gathering {
     const struct matching *matching;
@@ -16,10 +44,16 @@ struct gathering {
 
 static bool keep_wait(void *context, const struct wait *wait)
 {
-    struct releases *releases = &((struct releases *)context)[wait->thread];
-    releases->takes_part = true;
-    return range_length(wait->time) == 0 || (ARRAY_PUSH(&releases->ends, wait->time.to) &&
-                                             ARRAY_PUSH(&releases->causes, wait->cause));
+    struct releases *threads = context, *releases = &threads[wait->thread];
+    if (!releases->takes_part)
+        releases->takes_part = true;
+    if (range_length(wait->time) == 0)
+        return true;
+    if (!threads[wait->cause].takes_part)
+        threads[wait->cause].takes_part = true;
+    int64_t step = wait->time.to - releases->end;
+    releases->end = wait->time.to;
+    return push_number(releases, (uint64_t)step) && push_number(releases, wait->cause);
 }
 
 static bool gather_rank(void *context, unsigned worker, struct store_reader *reader, size_t rank,
@@ -34,9 +68,6 @@ static bool gather_rank(void *context, unsigned worker, struct store_reader *rea
 /* The last to end among the threads that wait or are waited for; if none does, among all. */
 static uint32_t last_thread(const struct trace *trace, struct releases *threads)
 {
-    for (size_t thread = 0; thread < trace->thread_count; thread++)
-        for (size_t i = 0; i < threads[thread].causes.count; i++)
-            threads[threads[thread].causes.items[i]].takes_part = true;
     uint32_t last = 0;
     for (uint32_t thread = 1; thread < trace->thread_count; thread++) {
         int order = COMPARE(threads[thread].takes_part, threads[last].takes_part);
@@ -55,17 +86,16 @@ static bool walk_back(const struct matching *matching, struct releases *threads,
     uint32_t thread = last_thread(trace, threads);
     for (int64_t time = trace->threads[thread].life.to; time > window.from;) {
         struct releases *releases = &threads[thread];
-        while (releases->ends.count && releases->ends.items[releases->ends.count - 1] > time)
-            releases->ends.count--;
-        bool has_waited = releases->ends.count > 0;
-        int64_t from = has_waited ? releases->ends.items[--releases->ends.count]
-                                  : trace->threads[thread].life.from;
+        while (releases->bytes.count && releases->end > time)
+            pop_release(releases);
+        bool has_waited = releases->bytes.count > 0;
+        int64_t from = has_waited ? releases->end : trace->threads[thread].life.from;
         struct range part = {MAX(from, window.from), MIN(time, window.to)};
         if (part.from < part.to && !visit(context, (struct path_stretch){thread, part}))
             return false;
         if (!has_waited)
             break;
-        thread = releases->causes.items[releases->ends.count];
+        thread = pop_release(releases);
         time = from;
     }
     return true;
@@ -82,10 +112,8 @@ bool path_walk(const struct matching *matching, stretch_visitor *visit, void *co
     bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, trace->rank_count,
                         gather_rank, &(struct gathering){matching, threads}, err) &&
               (walk_back(matching, threads, visit, context) || fail_memory(err));
-    for (size_t i = 0; i < trace->thread_count; i++) {
-        free(threads[i].ends.items);
-        free(threads[i].causes.items);
-    }
+    for (size_t i = 0; i < trace->thread_count; i++)
+        free(threads[i].bytes.items);
     free(threads);
     return ok;
 }

@@ -111,7 +111,7 @@ static bool visit_collective(struct walk *walk, uint32_t thread, const struct ca
         .time = {call->enter, CLAMP(turn.meeting->awaited_entry, call->enter, call->leave)},
     };
     unsigned classes = classes_of(walk, call);
-    if (classes & CLASS_ALL_TO_ALL && walk->matching->doubts_clocks) {
+    if (classes & CLASS_EVERYONE && walk->matching->doubts_clocks) {
         wait.needs_clocks = false;
         wait.cause = turn.meeting->shortest_thread;
         wait.time.to = call->leave - range_length(turn.meeting->shortest);

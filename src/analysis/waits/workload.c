@@ -1,0 +1,52 @@
+#include "workload.h"
+
+#include "rank_times.h"
+
+static int64_t life_of(const struct matching *matching, uint32_t rank)
+{
+    const struct rank *about = &matching->trace->ranks[rank];
+    struct range window = matching->inquiry->selection.window;
+    int64_t longest = 0;
+    for (uint32_t i = 0; i < about->thread_count; i++) {
+        struct range life = matching->trace->threads[about->first_thread + i].life;
+        longest = MAX(longest, MIN(life.to, window.to) - MAX(life.from, window.from));
+    }
+    return longest;
+}
+
+static int64_t work_of(const struct matching *matching, uint32_t rank)
+{
+    return life_of(matching, rank) - MIN(matching->blocked[rank], TIME_LIMIT);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+bool workload_compute(const struct matching *matching, struct workload *workload)
+{
+    size_t count = matching->trace->rank_count;
+    int64_t *times = allocate(count, sizeof *times);
+    *workload = (struct workload){.extra = times};
+    if (!times || count == 0)
+        return times != NULL;
+    memcpy(times, matching->blocked, count * sizeof *times);
+    qsort(times, count, sizeof *times, compare_times);
+    workload->usual_blocked = times[count / 2];
+    workload->spread = MAX(0, times[3 * (count - 1) / 4] - workload->usual_blocked);
+
+    for (uint32_t rank = 0; rank < count; rank++)
+        times[rank] = work_of(matching, rank);
+    qsort(times, count, sizeof *times, compare_times);
+    int64_t usual_work = times[(count - 1) / 2];
+
+    /* A rank whose record is merely shorter, or longer, than the others' passes only one test. */
+    for (uint32_t rank = 0; rank < count; rank++) {
+        int64_t less_blocked = workload->usual_blocked - matching->blocked[rank];
+        workload->extra[rank] = MAX(0, MIN(work_of(matching, rank) - usual_work, less_blocked));
+        if (rank_is_shown(matching->trace, &matching->inquiry->selection, rank))
+            workload->shown_time += (double)life_of(matching, rank);
+    }
+    return true;
+}

@@ -8,6 +8,9 @@ add_library(layup_rooms STATIC ${sources})
 target_include_directories(layup_rooms PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(layup_rooms PRIVATE ${LAYUP_WARNINGS})
 target_compile_definitions(layup_rooms PRIVATE LAYUP_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE cli/mpi_choice.c APPEND PROPERTY COMPILE_DEFINITIONS
+             LAYUP_BIN_TO_LIB="${bin_to_lib}")
 target_link_libraries(layup_rooms PUBLIC PkgConfig::NCURSES PkgConfig::TERMKEY PkgConfig::SQLITE
                                          PkgConfig::ZLIB PkgConfig::ZSTD Threads::Threads m)
 if(LAYUP_WITH_ISAL AND ISAL_FOUND)
@@ -28,5 +31,6 @@ target_link_libraries(layup PRIVATE layup_rooms)
 # The cache is keyed by the build id.
 target_link_options(layup PRIVATE LINKER:--build-id)
 set_target_properties(layup PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS layup)
 
 add_subdirectory(record)

@@ -104,6 +104,7 @@ static bool take_word(struct parser *parser, const char *word, struct error *err
         if (!check_first_file(word, err))
             return false;
     }
+    parser->only_files |= parser->command->takes_command;
     return ARRAY_PUSH(&parser->options->paths, word) || fail_memory(err);
 }
 

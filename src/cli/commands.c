@@ -174,6 +174,25 @@ const struct command commands[] = {
         .run = import_command,
     },
     {
+        .name = "record",
+        .usage = "[OPTION...] -- COMMAND...",
+        .summary = "Run a program and record it: its MPI calls, and its calls of <layup/record.h>",
+        .details = "An MPI program needs no change. The command keeps its input, output, signals "
+                   "and exit status, and a run that is killed or still going opens too.\n"
+                   "The recording goes into the folder of -o, which all nodes must see, and which "
+                   "must hold no earlier one. By default that is layup-run, then layup-run-2, and "
+                   "so on.",
+        .groups = OPTIONS_GENERAL | OPTIONS_OUTPUT | OPTIONS_RECORD,
+        .takes_command = true,
+        .examples =
+            {
+                {"layup record -o run -- mpirun -n 4 ./app", "record; then: layup run"},
+                {"layup record --mpi openmpi -- srun python3 train.py",
+                 "where neither the program nor the launcher shows its MPI"},
+            },
+        .run = record_command,
+    },
+    {
         .name = "cache",
         .usage = "[OPTION...] list|clear",
         .summary = "List the traces in the cache, or empty it",

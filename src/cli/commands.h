@@ -17,6 +17,7 @@ struct command {
     const char *details; /* paragraphs for its own help, each on one line; may be NULL */
     unsigned groups;     /* of the options that it takes */
     bool needs_files;
+    bool takes_command; /* its first word and all that follow are another program's */
     struct example examples[EXAMPLE_LIMIT];
     /* On failure the caller prints the error, and its kind gives the exit status. */
     bool (*run)(const struct options *options, struct error *err);
@@ -36,5 +37,6 @@ bool diff_command(const struct options *options, struct error *err);
 bool sql_command(const struct options *options, struct error *err);
 bool export_command(const struct options *options, struct error *err);
 bool import_command(const struct options *options, struct error *err);
+bool record_command(const struct options *options, struct error *err);
 bool cache_command(const struct options *options, struct error *err);
 #endif

@@ -43,6 +43,11 @@ static const char *colour_choice(size_t index)
     return index < COUNT_OF(names) ? names[index] : NULL;
 }
 
+static const char *mpi_choice(size_t index)
+{
+    return index < MPI_KIND_COUNT ? mpi_kind_name((enum mpi_kind)index) : NULL;
+}
+
 void choices_write(option_choice *choice, struct buffer *out)
 {
     for (size_t i = 0; choice(i); i++)
@@ -277,6 +282,15 @@ static bool set_shard(struct options *options, const char *value, struct error *
     return true;
 }
 
+static bool set_mpi(struct options *options, const char *value, struct error *err)
+{
+    size_t index;
+    if (!choose(mpi_choice, value, &index, err))
+        return false;
+    options->mpi = (enum mpi_kind)index;
+    return true;
+}
+
 /* ---- The table, in the order of help ---- */
 
 #define FLAG(member) .flag = offsetof(struct options, member)
@@ -321,6 +335,9 @@ const struct option_spec option_specs[] = {
     {"shard", 0, "K/N", OPTIONS_SHARD,
      "import only share K of N, counted from 0, into the folder of -o; auto asks the launcher",
      .set = set_shard},
+
+    {"mpi", 0, "NAME", OPTIONS_RECORD, "which MPI's calls to record", .choice = mpi_choice,
+     .set = set_mpi},
 
     {"input-format", 0, "NAME", OPTIONS_READING, "the files' format, instead of recognising it",
      .choice = input_format_choice, .set = set_input_format},

@@ -5,6 +5,7 @@
 #include "layup/analysis/report.h"
 #include "layup/analysis/table_writer.h"
 #include "layup/import/import.h"
+#include "mpi_choice.h"
 
 /* A command takes options by the group. */
 enum option_group {
@@ -20,6 +21,7 @@ enum option_group {
     OPTIONS_TABLE_CHOICE = 1 << 9, /* --table, without the options that shape one */
     OPTIONS_STEPS = 1 << 10,
     OPTIONS_DIFF = 1 << 11,
+    OPTIONS_RECORD = 1 << 12,
 };
 
 enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
@@ -58,6 +60,7 @@ struct options {
     bool has_format;
     enum table_format format;
     const char *output;
+    enum mpi_kind mpi;
 
     struct arena arena;
 };

@@ -12,6 +12,7 @@ extern const struct format irlog_format;
 extern const struct format nsys_format;
 extern const struct format otf2_format;
 extern const struct format paje_format;
+extern const struct format recording_format;
 extern const struct format rlog_format;
 extern const struct format sched_format;
 extern const struct format slog1_format;
@@ -21,9 +22,9 @@ extern const struct format warps_format;
 
 /* Among formats that are equally likely, the first wins. */
 const struct format *const known_formats[] = {
-    &slog1_format, &slog2_format, &clog2_format,  &rlog_format, &irlog_format,
-    &otf2_format,  &nsys_format,  &chrome_format, &paje_format, &stats_format,
-    &sched_format, &csv_format,   &warps_format,
+    &slog1_format, &slog2_format, &clog2_format,  &rlog_format,      &irlog_format,
+    &otf2_format,  &nsys_format,  &chrome_format, &paje_format,      &stats_format,
+    &sched_format, &csv_format,   &warps_format,  &recording_format,
 };
 const size_t known_format_count = COUNT_OF(known_formats);
 

@@ -1,6 +1,8 @@
 #include "inputs.h"
 
 #include "layup/base/file.h"
+#include "layup/formats/recording.h"
+#include "layup/record/layout.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -91,6 +93,8 @@ static bool add_file(struct inputs *inputs, const char *given, const struct stat
             .identity = identity_of(status),
             .is_found = is_found,
         };
+    if (!file.is_stream && text_ends(text_of(given), RECORDING_ENDING))
+        file.identity = hash_number(recording_state_hash(given), file.identity);
     if (is_anchor(given) && !take_in_archive(&file, err))
         return false;
     return (ARRAY_PUSH(&inputs->files, file) && !inputs->arena.failed) || fail_memory(err);

@@ -3,6 +3,7 @@
 
 #include "draft.h"
 #include "layup/base/file.h"
+#include "layup/record/layout.h"
 #include "parts.h"
 #include "reading.h"
 
@@ -53,7 +54,10 @@ static void keep_share(struct inputs *inputs, struct shard shard)
     size_t kept = 0;
     inputs->total_size = 0;
     for (size_t i = 0; i < inputs->files.count; i++) {
-        if (inputs->files.items[i].is_archive || i % shard.count == shard.number) {
+        /* Every part of a recording needs to know when its job ended. */
+        const struct input_file *file = &inputs->files.items[i];
+        bool is_job_note = strcmp(path_last_part(file->path), RECORDING_JOB_FILE) == 0;
+        if (file->is_archive || is_job_note || i % shard.count == shard.number) {
             inputs->total_size += inputs->files.items[i].size;
             inputs->files.items[kept++] = inputs->files.items[i];
         }

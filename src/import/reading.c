@@ -111,7 +111,7 @@ static bool account_for_files(const struct job *job, struct error *err)
         struct catalog_source *source = &catalog->sources.items[i];
         if (source->event_count || job->inputs->files.items[i].is_archive)
             continue;
-        if (has_warning[i]) {
+        if (has_warning[i] || source->is_job_note) {
             source->format = "";
         } else if (source->format[0] && catalog->sources.count > 1) {
             sink_set_source(sink, i);
@@ -129,7 +129,7 @@ static bool account_for_files(const struct job *job, struct error *err)
                   passed_over, first);
     if (job->warning)
         sink_warn(sink, AT_NOWHERE, 0, "%s", job->warning);
-    return catalog_drop_unread_sources(catalog, err);
+    return catalog_share_last_times(catalog, err) && catalog_drop_unread_sources(catalog, err);
 }
 
 static bool check_something_was_read(const struct job *job, struct error *err)

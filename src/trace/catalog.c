@@ -106,6 +106,32 @@ bool catalog_sort_names(struct catalog *catalog, struct error *err)
     return ok || fail_memory(err);
 }
 
+static int64_t last_absolute_time(const struct catalog_source *source)
+{
+    return source->clock + source->last_time;
+}
+
+bool catalog_share_last_times(struct catalog *catalog, struct error *err)
+{
+    struct catalog_source *sources = catalog->sources.items;
+    struct map latest_of_job = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < catalog->sources.count; i++) {
+        uint32_t latest = map_get(&latest_of_job, sources[i].job);
+        if (sources[i].is_in_job && (latest == NO_ID || last_absolute_time(&sources[i]) >
+                                                            last_absolute_time(&sources[latest])))
+            ok = map_put(&latest_of_job, sources[i].job, i);
+    }
+    for (uint32_t i = 0; ok && i < catalog->sources.count; i++) {
+        if (!sources[i].is_in_job)
+            continue;
+        int64_t last = last_absolute_time(&sources[map_get(&latest_of_job, sources[i].job)]);
+        sources[i].last_time = MIN(sum_add(last, -sources[i].clock), TIME_LIMIT);
+    }
+    map_free(&latest_of_job);
+    return ok || fail_memory(err);
+}
+
 bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err)
 {
     uint32_t *new_ids = allocate(catalog->sources.count, sizeof *new_ids);

@@ -15,6 +15,7 @@ struct pairing {
     uint32_t thread; /* NO_ID between threads */
     struct catalog_thread about;
     int64_t last_time;
+    bool is_in_job;
 
     ARRAY(struct open_interval) open;
     uint32_t open_count, first_free;
@@ -64,6 +65,7 @@ static bool start_thread(struct pairing *pairing, uint32_t thread)
     pairing->about = catalog->threads.items[thread];
     uint32_t source = catalog->processes.items[pairing->about.process].source;
     pairing->last_time = catalog->sources.items[source].last_time;
+    pairing->is_in_job = catalog->sources.items[source].is_in_job;
     sink_unlock(pairing->sink);
     sink_set_source(pairing->sink, source);
     return true;
@@ -220,8 +222,8 @@ void pairing_end_thread(struct pairing *pairing)
         struct detail detail = detail_in(buffer_text(&interval->detail));
         interval->kind = sink_flagged_kind(pairing->sink, interval->kind, KIND_UNFINISHED);
         emit(pairing, interval, pairing->last_time, &detail);
-        sink_warn(pairing->sink, AT_NOWHERE, 0,
-                  "an interval never ended; it lasts to the file's last timestamp");
+        sink_warn(pairing->sink, AT_NOWHERE, 0, "an interval never ended; it lasts to %s",
+                  pairing->is_in_job ? "the job's last sign of life" : "the file's last timestamp");
     }
     forget_thread(pairing);
 }

@@ -170,6 +170,17 @@ void sink_set_clock(struct sink *sink, int64_t base)
     sink_unlock(sink);
 }
 
+void sink_set_job(struct sink *sink, uint64_t job, bool is_note)
+{
+    struct catalog_source *source = lock_source(sink);
+    if (!source)
+        return;
+    source->is_in_job = true;
+    source->is_job_note = is_note;
+    source->job = job;
+    sink_unlock(sink);
+}
+
 void sink_join_processes(struct sink *sink)
 {
     struct catalog_source *source = lock_source(sink);

@@ -14,6 +14,8 @@ struct catalog_source {
     const char *node; /* or "" */
     int64_t last_time;
     uint64_t event_count;
+    bool is_in_job, is_job_note; /* these and `job` are not stored */
+    uint64_t job;
 };
 
 struct catalog_process {
@@ -79,6 +81,8 @@ struct catalog {
 /* Puts states and categories in the order of `struct trace` and merges equal names. Kinds keep
  * their ids. O(n) if they already are in order. */
 bool catalog_sort_names(struct catalog *catalog, struct error *err);
+/* Gives the sources of each job the latest `last_time` among them, each in its own clock. */
+bool catalog_share_last_times(struct catalog *catalog, struct error *err);
 /* Removes the sources that have no format and no warning, which changes the others' ids. */
 bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err);
 /* Moves all of `more` to the end of a catalog, with its ids moved likewise. Equal names remain

@@ -30,6 +30,9 @@ void sink_set_file_rank(struct sink *sink, int64_t rank);     /* for processes t
 void sink_set_file_node(struct sink *sink, struct text node); /* for processes that name none */
 /* The file has a timestamp this late. Only for those that no event passes on. */
 void sink_note_time(struct sink *sink, int64_t time);
+/* The file is one of those that a job wrote. Its begins without an end last to the latest timestamp
+ * in any of them. A job's note has such a timestamp, and rightly no events. */
+void sink_set_job(struct sink *sink, uint64_t job, bool is_note);
 void sink_add_table(struct sink *sink, struct table *table); /* takes it over */
 
 /* Counts something that was skipped, repaired or guessed. Calls with the same `what` merge into

@@ -1,0 +1,91 @@
+/* The reading of one process's file: recording.c finds its blocks, and records.c reads them. */
+#ifndef LAYUP_FORMATS_RECORDING_READER_H
+#define LAYUP_FORMATS_RECORDING_READER_H
+#include "layup/base/cursor.h"
+#include "layup/formats/format.h"
+#include "layup/record/layout.h"
+
+/* 36 years. Within it no sum of a time, a step and a clock's base overflows. */
+#define RECORDED_TIME_LIMIT (INT64_C(1) << 60)
+
+static inline bool is_recorded_time(int64_t time)
+{
+    return time >= -RECORDED_TIME_LIMIT && time <= RECORDED_TIME_LIMIT;
+}
+
+struct recorded_call {
+    uint32_t kind; /* NO_ID where its begin was not recorded, or is lost */
+    int64_t begin;
+    struct detail detail;
+};
+
+struct recorded_thread {
+    uint32_t id;
+    uint32_t next_sequence;
+    bool has_lost_records; /* after the latest that was read */
+    int64_t time;
+    int32_t cpu;
+    ARRAY(struct recorded_call) open;
+};
+
+struct recorded_state {
+    struct text name;
+    struct kind kind; /* with the cpu of its latest use */
+    uint32_t kind_id;
+    uint32_t counter; /* or NO_ID */
+};
+
+/* A non-blocking send of which only the start or only the completion has been read. */
+struct half_send {
+    uint64_t id;
+    bool is_start;
+    struct arrow_end end;
+};
+
+struct recording_reader {
+    struct sink *sink;
+    struct recording_header header;
+    uint32_t process;
+    uint32_t message_kind, launch_kind; /* NO_ID until needed */
+    double drift;
+
+    ARRAY(struct recorded_thread) threads;
+    ARRAY(struct recorded_state) states;
+    ARRAY(struct half_send) sends;
+    struct map thread_places, state_places, send_places, stream_threads;
+    struct arena arena;
+};
+
+/* From the process's clock to one that runs at the job's rate. It keeps the order of times. */
+static inline int64_t without_drift(const struct recording_reader *reader, int64_t time)
+{
+    const struct recording_clock *clocks = reader->header.clocks;
+    if (reader->drift == 0)
+        return time;
+    int64_t since = CLAMP(time, clocks[0].time, clocks[1].time) - clocks[0].time;
+    return time + (int64_t)(reader->drift * (double)since);
+}
+
+/* False at a record that makes no sense. */
+bool recording_read_record(struct recording_reader *reader, struct recorded_thread *thread,
+                           struct cursor *cursor);
+bool recording_hide_calls(struct recording_reader *reader, struct recorded_thread *thread,
+                          uint64_t count);
+
+/* In messages.c; each reads the values that follow its record's type. */
+bool recording_read_message(struct recording_reader *reader, const struct recorded_thread *thread,
+                            enum end_role role, struct cursor *cursor);
+bool recording_read_send_done(struct recording_reader *reader, const struct recorded_thread *thread,
+                              struct cursor *cursor);
+void recording_flush_sends(struct recording_reader *reader); /* those never seen to complete */
+
+/* Reads a ±TIME, and fails the cursor if it is out of bounds. */
+static inline int64_t recording_read_time(const struct recording_reader *reader,
+                                          const struct recorded_thread *thread,
+                                          struct cursor *cursor)
+{
+    int64_t time = sum_add(thread->time, cursor_signed(cursor));
+    cursor->failed |= !is_recorded_time(time);
+    return cursor->failed ? 0 : without_drift(reader, time);
+}
+#endif

@@ -1,0 +1,257 @@
+/* A file of layup's own recorder: its header, its blocks, and the calls that it leaves open. */
+#include "layup/formats/recording.h"
+
+#include "layup/base/file.h"
+#include "reader.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static enum likeness recognise(struct text head, const struct read_options *options)
+{
+    (void)options;
+    return text_starts(head, RECORDING_MAGIC) ? LIKE_SURELY : LIKE_NOT;
+}
+
+static bool is_block(const struct recording_block *block)
+{
+    return block->magic == RECORDING_BLOCK_MAGIC && block->size % RECORDING_UNIT == 0 &&
+           block->size <= RECORDING_BLOCK_LIMIT && block->used >= sizeof *block &&
+           block->used <= block->size && block->time >= 0 && is_recorded_time(block->time);
+}
+
+uint64_t recording_state_hash(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    struct recording_header header;
+    struct recording_block block;
+    uint64_t hash = 0;
+    if (read_fully_at(fd, &header, sizeof header, 0) &&
+        memcmp(header.magic, RECORDING_MAGIC, sizeof header.magic) == 0) {
+        hash = text_hash((struct text){(const char *)&header, sizeof header}, 0);
+        for (uint64_t at = sizeof header;
+             at < header.size && read_fully_at(fd, &block, sizeof block, at) && is_block(&block);
+             at += block.size)
+            hash = hash_number(block.used, hash_number(block.rewrites, hash));
+    }
+    close(fd);
+    return hash;
+}
+
+/* ---- The header ---- */
+
+static bool is_clock(struct recording_clock clock)
+{
+    return is_recorded_time(clock.time) && clock.base >= -RECORDED_TIME_LIMIT &&
+           clock.base <= TIME_LIMIT;
+}
+
+static bool read_header(struct input *input, struct recording_header *header, struct error *err)
+{
+    size_t size = input_read_at(input, 0, header, sizeof *header);
+    if (recognise((struct text){header->magic, MIN(size, sizeof header->magic)}, NULL) == LIKE_NOT)
+        return fail(err, "this is not a recording of layup's");
+    if (size < sizeof *header)
+        return fail(err, "the recording is cut short within its header; copy it again");
+    if (header->version != RECORDING_VERSION)
+        return fail(err,
+                    "this recording is of version %u, and this layup reads %d; try a newer one",
+                    header->version, RECORDING_VERSION);
+    if (!is_clock(header->clocks[0]) || !is_clock(header->clocks[1]) ||
+        !is_recorded_time(header->last_time))
+        return fail(err, "the recording's header is damaged (its clock makes no sense)");
+    return true;
+}
+
+static double drift_of(const struct recording_header *header)
+{
+    const struct recording_clock *clocks = header->clocks;
+    if (header->clock_count < 2 || clocks[1].time <= clocks[0].time)
+        return 0;
+    double drift =
+        (double)(clocks[1].base - clocks[0].base) / (double)(clocks[1].time - clocks[0].time);
+    return CLAMP(drift, -0.5, 0.5);
+}
+
+#define TEXT_IN(field) ((struct text){field, strnlen(field, sizeof(field))})
+
+static void describe_process(struct recording_reader *reader)
+{
+    const struct recording_header *header = &reader->header;
+    struct sink *sink = reader->sink;
+    reader->process = sink_process(sink, TEXT("0"));
+    sink_name_process(sink, reader->process, TEXT_IN(header->program));
+    sink_set_node(sink, reader->process, TEXT_IN(header->node));
+    if (header->rank >= 0)
+        sink_set_rank(sink, reader->process, header->rank);
+    if (header->flags & RECORDING_STOPPED)
+        sink_warn(sink, AT_NOWHERE, 0,
+                  "the recorder stopped early, as on a full disk; the rest of the run is missing");
+}
+
+/* ---- Threads ---- */
+
+static struct recorded_thread *thread_numbered(struct recording_reader *reader, uint32_t number)
+{
+    uint32_t place = map_get(&reader->thread_places, number);
+    if (place != NO_ID)
+        return &reader->threads.items[place];
+
+    const struct recording_header *header = &reader->header;
+    bool main_is_absent = number > 0 && !(header->flags & RECORDING_HAS_MAIN);
+    struct recorded_thread thread = {
+        .id = sink_numbered_thread(reader->sink, reader->process, number - main_is_absent)};
+    if (header->flags & RECORDING_IS_FORKED)
+        sink_name_thread(reader->sink, thread.id,
+                         text_of(arena_printf(&reader->arena, "child %d", header->pid)));
+    if (map_put(&reader->thread_places, number, (uint32_t)reader->threads.count) &&
+        ARRAY_PUSH(&reader->threads, thread))
+        return &reader->threads.items[reader->threads.count - 1];
+    sink_out_of_memory(reader->sink);
+    return NULL;
+}
+
+/* For calls whose ends may have been lost: they last only as far as is known. */
+static void break_off_calls(struct recording_reader *reader, struct recorded_thread *thread,
+                            int64_t time)
+{
+    for (size_t depth = 0; depth < thread->open.count; depth++) {
+        const struct recorded_call *call = &thread->open.items[depth];
+        if (call->kind != NO_ID)
+            sink_nested_interval(reader->sink, thread->id,
+                                 sink_flagged_kind(reader->sink, call->kind, KIND_UNFINISHED),
+                                 (struct range){call->begin, without_drift(reader, time)}, depth,
+                                 &call->detail);
+    }
+    thread->open.count = 0;
+}
+
+static void finish_thread(struct recording_reader *reader, struct recorded_thread *thread,
+                          bool file_has_gaps)
+{
+    if (file_has_gaps || thread->has_lost_records)
+        break_off_calls(reader, thread, thread->time);
+    else if (reader->header.flags & RECORDING_STOPPED)
+        break_off_calls(reader, thread, MAX(thread->time, reader->header.last_time));
+    for (size_t depth = 0; depth < thread->open.count; depth++) {
+        const struct recorded_call *call = &thread->open.items[depth];
+        if (call->kind != NO_ID)
+            sink_begin(reader->sink, thread->id, call->kind, call->begin, 0, &call->detail);
+    }
+    free(thread->open.items);
+}
+
+/* ---- Blocks ---- */
+
+static void warn_of_damage(struct recording_reader *reader, uint64_t offset)
+{
+    sink_warn(reader->sink, AT_BYTE, offset, "skipped a damaged part of the recording");
+}
+
+/* `records` starts at `offset` in the file, and may be cut short. */
+static void read_block(struct recording_reader *reader, const struct recording_block *block,
+                       struct text records, uint64_t offset)
+{
+    struct recorded_thread *thread = thread_numbered(reader, block->thread);
+    if (!thread)
+        return;
+    if (thread->has_lost_records || block->sequence != thread->next_sequence ||
+        block->depth != thread->open.count || block->time != thread->time) {
+        if (!thread->has_lost_records && block->sequence == thread->next_sequence)
+            warn_of_damage(reader, offset);
+        break_off_calls(reader, thread, thread->time);
+        thread->has_lost_records = !recording_hide_calls(reader, thread, block->depth);
+    }
+    thread->next_sequence = block->sequence + 1;
+    thread->time = block->time;
+    thread->cpu = NO_CPU;
+
+    struct cursor cursor = cursor_over(records, LITTLE_END_FIRST);
+    bool is_whole = records.size == block->used - sizeof *block;
+    while (cursor_left(&cursor) && !thread->has_lost_records) {
+        size_t place = records.size - cursor_left(&cursor);
+        thread->has_lost_records = !recording_read_record(reader, thread, &cursor);
+        if (thread->has_lost_records && is_whole)
+            warn_of_damage(reader, offset + place);
+    }
+}
+
+/* Tells whether blocks may be missing. While the file is written, the header's size and each
+ * block's `used` are read before what they cover, and so give a whole past of every thread. */
+static bool read_blocks(struct recording_reader *reader, struct input *input, char *records)
+{
+    bool has_gaps = false, is_in_gap = false;
+    for (uint64_t at = RECORDING_UNIT; at < reader->header.size && !sink_stopped(reader->sink);) {
+        struct recording_block block;
+        bool is_cut = input_read_at(input, at, &block, sizeof block) < sizeof block;
+        if (!is_cut && !is_block(&block)) {
+            if (!is_in_gap)
+                warn_of_damage(reader, at);
+            has_gaps = is_in_gap = true;
+            at += RECORDING_UNIT;
+            continue;
+        }
+        is_in_gap = false;
+        if (!is_cut) {
+            size_t wanted = block.used - sizeof block;
+            size_t size = input_read_at(input, at + sizeof block, records, wanted);
+            read_block(reader, &block, (struct text){records, size}, at + sizeof block);
+            is_cut = size < wanted;
+        }
+        if (is_cut) {
+            sink_warn(reader->sink, AT_BYTE, input_size(input),
+                      "the recording is cut short; kept what came before");
+            return true;
+        }
+        at += block.size;
+    }
+    return has_gaps;
+}
+
+static bool read_recording(const struct reading *reading, struct error *err)
+{
+    struct recording_reader reader = {
+        .sink = reading->sinks[0], .message_kind = NO_ID, .launch_kind = NO_ID};
+    const struct recording_header *header = &reader.header;
+    if (!read_header(reading->input, &reader.header, err))
+        return false;
+    reader.drift = drift_of(header);
+    sink_set_clock(reader.sink, header->clocks[0].base);
+    sink_set_job(reader.sink, header->job, header->flags & RECORDING_IS_JOB);
+    if (header->flags & RECORDING_IS_JOB) {
+        sink_note_time(reader.sink, header->last_time);
+        return true;
+    }
+
+    char *records = malloc(RECORDING_BLOCK_LIMIT);
+    if (!records)
+        return fail_memory(err);
+    describe_process(&reader);
+    bool has_gaps = read_blocks(&reader, reading->input, records);
+    for (size_t i = 0; i < reader.threads.count; i++)
+        finish_thread(&reader, &reader.threads.items[i], has_gaps);
+    recording_flush_sends(&reader);
+    if (reader.arena.failed)
+        sink_out_of_memory(reader.sink);
+
+    free(records);
+    free(reader.threads.items);
+    free(reader.states.items);
+    free(reader.sends.items);
+    map_free(&reader.thread_places);
+    map_free(&reader.state_places);
+    map_free(&reader.send_places);
+    map_free(&reader.stream_threads);
+    arena_free(&reader.arena);
+    return true;
+}
+
+const struct format recording_format = {
+    .name = "recording",
+    .title = "its own recordings",
+    .needs_seek = true,
+    .recognise = recognise,
+    .read = read_recording,
+};

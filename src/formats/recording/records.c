@@ -1,0 +1,303 @@
+/* A recording's records, but for messages. Each function reads what follows its record's type, and
+ * does nothing if that is cut short. */
+#include "reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool run_out_of_memory(struct recording_reader *reader)
+{
+    sink_out_of_memory(reader->sink);
+    return false;
+}
+
+static struct text read_text(struct cursor *cursor)
+{
+    return cursor_bytes(cursor, cursor_varint(cursor));
+}
+
+/* ---- States ---- */
+
+static struct recorded_state *add_state(struct recording_reader *reader, uint64_t number,
+                                        struct text name, struct text category)
+{
+    struct recorded_state state = {
+        .name = text_of(arena_copy(&reader->arena, name)),
+        .kind = {sink_state(reader->sink, name), sink_category(reader->sink, category), NO_CPU, 0},
+        .kind_id = NO_ID,
+        .counter = NO_ID,
+    };
+    if (ARRAY_PUSH(&reader->states, state) &&
+        map_put(&reader->state_places, number, (uint32_t)reader->states.count - 1))
+        return &reader->states.items[reader->states.count - 1];
+    run_out_of_memory(reader);
+    return NULL;
+}
+
+static bool read_description(struct recording_reader *reader, struct cursor *cursor)
+{
+    uint64_t number = cursor_varint(cursor), colour = cursor_varint(cursor);
+    struct text name = read_text(cursor), category = read_text(cursor);
+    if (cursor->failed || map_get(&reader->state_places, number) != NO_ID)
+        return !cursor->failed;
+    const struct recorded_state *state = add_state(reader, number, name, category);
+    if (state && colour <= 0xffffff)
+        sink_colour_state(reader->sink, state->kind.state, (uint32_t)colour);
+    return state != NULL;
+}
+
+/* NULL if the cursor has failed. */
+static struct recorded_state *state_numbered(struct recording_reader *reader, uint64_t number,
+                                             const struct cursor *cursor)
+{
+    if (cursor->failed)
+        return NULL;
+    uint32_t place = map_get(&reader->state_places, number);
+    if (place != NO_ID)
+        return &reader->states.items[place];
+    sink_warn(reader->sink, AT_NOWHERE, 0, "a state's name is lost; it goes by its number");
+    return add_state(reader, number,
+                     text_of(arena_printf(&reader->arena, "state %" PRIu64, number)), TEXT(""));
+}
+
+static uint32_t kind_on(struct recording_reader *reader, struct recorded_state *state, int32_t cpu)
+{
+    if (state->kind_id == NO_ID || state->kind.cpu != cpu) {
+        state->kind.cpu = cpu;
+        state->kind_id = sink_kind(reader->sink, state->kind);
+    }
+    return state->kind_id;
+}
+
+/* ---- Intervals ---- */
+
+static int64_t take_step(struct recording_reader *reader, struct recorded_thread *thread,
+                         uint64_t step, struct cursor *cursor)
+{
+    cursor->failed |= step > (uint64_t)(RECORDED_TIME_LIMIT - thread->time);
+    if (!cursor->failed)
+        thread->time += (int64_t)step;
+    return without_drift(reader, thread->time);
+}
+
+bool recording_hide_calls(struct recording_reader *reader, struct recorded_thread *thread,
+                          uint64_t count)
+{
+    if (count > DEPTH_LIMIT || thread->open.count + count > DEPTH_LIMIT)
+        return false;
+    for (; count > 0; count--)
+        if (!ARRAY_PUSH(&thread->open, (struct recorded_call){.kind = NO_ID}))
+            return run_out_of_memory(reader);
+    return true;
+}
+
+static bool read_begin(struct recording_reader *reader, struct recorded_thread *thread,
+                       struct cursor *cursor)
+{
+    uint64_t number = cursor_varint(cursor);
+    int64_t time = take_step(reader, thread, cursor_varint(cursor), cursor);
+    struct recorded_state *state = state_numbered(reader, number, cursor);
+    if (!state)
+        return false;
+    struct recorded_call call = {.kind = kind_on(reader, state, thread->cpu), .begin = time};
+    return ARRAY_PUSH(&thread->open, call) || run_out_of_memory(reader);
+}
+
+static bool read_end(struct recording_reader *reader, struct recorded_thread *thread,
+                     struct cursor *cursor)
+{
+    int64_t time = take_step(reader, thread, cursor_varint(cursor), cursor);
+    if (cursor->failed || thread->open.count == 0)
+        return false;
+    const struct recorded_call *call = &thread->open.items[--thread->open.count];
+    if (call->kind != NO_ID)
+        sink_nested_interval(reader->sink, thread->id, call->kind,
+                             (struct range){call->begin, time}, thread->open.count, &call->detail);
+    return true;
+}
+
+static bool read_fields(struct recorded_thread *thread, struct cursor *cursor)
+{
+    static const enum field in_order[] = {FIELD_COMMUNICATOR, FIELD_ROOT, FIELD_PEER, FIELD_TAG,
+                                          FIELD_BYTES};
+    uint64_t present = cursor_varint(cursor);
+    if (thread->open.count == 0 || present >> COUNT_OF(in_order))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(in_order); i++) {
+        int64_t value = present >> i & 1 ? cursor_signed(cursor) : 0;
+        if (present >> i & 1 && !cursor->failed)
+            detail_set(&thread->open.items[thread->open.count - 1].detail, in_order[i], value);
+    }
+    return !cursor->failed;
+}
+
+static bool read_polls(struct recording_reader *reader, struct recorded_thread *thread,
+                       struct cursor *cursor)
+{
+    uint64_t number = cursor_varint(cursor), step = cursor_varint(cursor);
+    uint32_t length = cursor_u32(cursor), calls = cursor_u32(cursor);
+    struct range time = {.from = take_step(reader, thread, step, cursor)};
+    time.to = take_step(reader, thread, length, cursor);
+    struct recorded_state *state = state_numbered(reader, number, cursor);
+    if (!state)
+        return false;
+    char attributes[32];
+    snprintf(attributes, sizeof attributes, "\"calls\":%" PRIu32, calls);
+    sink_nested_interval(reader->sink, thread->id, kind_on(reader, state, thread->cpu), time,
+                         thread->open.count, &(struct detail){.attributes = text_of(attributes)});
+    return true;
+}
+
+/* ---- Points ---- */
+
+static bool read_point(struct recording_reader *reader, const struct recorded_thread *thread,
+                       bool is_counter, struct cursor *cursor)
+{
+    uint64_t number = cursor_varint(cursor);
+    int64_t time = recording_read_time(reader, thread, cursor);
+    double value = is_counter ? cursor_f64(cursor) : 0;
+    struct recorded_state *state = state_numbered(reader, number, cursor);
+    if (!state)
+        return false;
+    if (!is_counter) {
+        sink_instant(reader->sink, thread->id, kind_on(reader, state, NO_CPU), time, NULL);
+        return true;
+    }
+    if (state->counter == NO_ID)
+        state->counter = sink_counter(reader->sink, reader->process, NO_ID, state->name);
+    sink_sample(reader->sink, state->counter, time, value);
+    return true;
+}
+
+/* ---- Devices ---- */
+
+static void add_launch_end(struct recording_reader *reader, enum end_role role, uint32_t thread,
+                           int64_t time, uint64_t launch, struct detail *of_interval)
+{
+    if (reader->launch_kind == NO_ID)
+        reader->launch_kind = sink_named_kind(reader->sink, TEXT("launch"), TEXT(""), NO_CPU);
+    struct arrow_end end = {
+        .key = hash_number(launch, sink_file_key(reader->sink)),
+        .role = role,
+        .type = ARROW_LAUNCH,
+        .thread = thread,
+        .kind = reader->launch_kind,
+        .time = time,
+    };
+    detail_set(&end.detail, FIELD_CORRELATION, (int64_t)launch);
+    sink_arrow_end(reader->sink, &end);
+    if (of_interval)
+        detail_set(of_interval, FIELD_CORRELATION, (int64_t)launch);
+}
+
+static bool read_launch(struct recording_reader *reader, struct recorded_thread *thread,
+                        struct cursor *cursor)
+{
+    uint64_t launch = cursor_varint(cursor);
+    int64_t time = recording_read_time(reader, thread, cursor);
+    size_t depth = thread->open.count;
+    if (!cursor->failed)
+        add_launch_end(reader, END_FAN_SOURCE, thread->id, time, launch,
+                       depth ? &thread->open.items[depth - 1].detail : NULL);
+    return !cursor->failed;
+}
+
+static uint32_t stream_thread(struct recording_reader *reader, int32_t device, int32_t stream)
+{
+    uint64_t key = (uint64_t)(uint32_t)device << 32 | (uint32_t)stream;
+    uint32_t thread = map_get(&reader->stream_threads, key);
+    if (thread != NO_ID)
+        return thread;
+    const char *name = arena_printf(&reader->arena, "GPU %" PRId32, device);
+    thread = sink_thread(reader->sink, reader->process,
+                         text_of(arena_printf(&reader->arena, "%s stream %" PRId32, name, stream)));
+    sink_set_device(reader->sink, thread, text_of(name));
+    if (!map_put(&reader->stream_threads, key, thread))
+        run_out_of_memory(reader);
+    return thread;
+}
+
+static bool read_device_work(struct recording_reader *reader, const struct recorded_thread *thread,
+                             struct cursor *cursor)
+{
+    uint64_t number = cursor_varint(cursor);
+    int32_t device = (int32_t)cursor_signed(cursor), stream = (int32_t)cursor_signed(cursor);
+    int64_t begin = sum_add(thread->time, cursor_signed(cursor));
+    int64_t end = sum_add(begin, cursor_signed(cursor));
+    uint64_t launch = cursor_varint(cursor);
+    const struct recorded_state *state = state_numbered(reader, number, cursor);
+    if (!state)
+        return false;
+    if (!is_recorded_time(begin) || !is_recorded_time(end) || end < begin) {
+        sink_warn(reader->sink, AT_NOWHERE, 0, "skipped device work that %s",
+                  end < begin ? "ends before it begins" : "is not timed on layup_now()'s clock");
+        return true;
+    }
+
+    struct kind kind = {state->kind.state, state->kind.category, NO_CPU, 0};
+    if (kind.category == 0)
+        kind.category = sink_category(reader->sink, TEXT("kernel"));
+    struct range time = {without_drift(reader, begin), without_drift(reader, end)};
+    uint32_t on = stream_thread(reader, device, stream);
+    struct detail detail = {0};
+    if (launch)
+        add_launch_end(reader, END_FAN_TARGET, on, time.from, launch, &detail);
+    sink_interval(reader->sink, on, sink_kind(reader->sink, kind), time, &detail);
+    return true;
+}
+
+/* ---- Any record ---- */
+
+static bool read_words(struct recording_reader *reader, const struct recorded_thread *thread,
+                       bool is_note, struct cursor *cursor)
+{
+    struct text words = read_text(cursor);
+    if (cursor->failed)
+        return false;
+    if (is_note)
+        sink_warn(reader->sink, AT_NOWHERE, 0, "%.*s", TEXT_ARGS(words));
+    else
+        sink_name_thread(reader->sink, thread->id, words);
+    return true;
+}
+
+bool recording_read_record(struct recording_reader *reader, struct recorded_thread *thread,
+                           struct cursor *cursor)
+{
+    uint8_t type = cursor_u8(cursor);
+    switch (type) {
+    case RECORD_BEGIN:
+        return read_begin(reader, thread, cursor);
+    case RECORD_END:
+        return read_end(reader, thread, cursor);
+    case RECORD_HIDDEN:
+        return recording_hide_calls(reader, thread, cursor_varint(cursor)) && !cursor->failed;
+    case RECORD_CPU:
+        thread->cpu = (int32_t)cursor_signed(cursor);
+        return !cursor->failed;
+    case RECORD_STATE:
+        return read_description(reader, cursor);
+    case RECORD_THREAD_NAME:
+    case RECORD_NOTE:
+        return read_words(reader, thread, type == RECORD_NOTE, cursor);
+    case RECORD_FIELDS:
+        return read_fields(thread, cursor);
+    case RECORD_POLLS:
+        return read_polls(reader, thread, cursor);
+    case RECORD_INSTANT:
+    case RECORD_COUNTER:
+        return read_point(reader, thread, type == RECORD_COUNTER, cursor);
+    case RECORD_SEND:
+        return recording_read_message(reader, thread, END_SEND, cursor);
+    case RECORD_RECEIVE:
+        return recording_read_message(reader, thread, END_RECEIVE, cursor);
+    case RECORD_SEND_DONE:
+        return recording_read_send_done(reader, thread, cursor);
+    case RECORD_LAUNCH:
+        return read_launch(reader, thread, cursor);
+    case RECORD_DEVICE_WORK:
+        return read_device_work(reader, thread, cursor);
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,159 @@
+/* Starting, pausing and forking, and what the file's header says of the process. */
+#include "writer.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+atomic_uint layup_mode_bits;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int errno_before, cancel_state_before;
+static int64_t clock_base;
+static bool has_mpi_rank;
+
+void layup_lock(void)
+{
+    int cause = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&lock);
+    errno_before = cause;
+    cancel_state_before = cancel_state;
+}
+
+void layup_unlock(void)
+{
+    int cause = errno_before, cancel_state = cancel_state_before;
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    errno = cause;
+}
+
+int64_t layup_now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+static void carry_on_in_child(void)
+{
+    layup_writer_forget();
+    layup_file_forget();
+    has_mpi_rank = false;
+    layup_unlock();
+}
+
+static int number_in(const char *variable)
+{
+    const char *text = secure_getenv(variable);
+    char *end;
+    long number = text ? strtol(text, &end, 10) : -1;
+    return text && *text && !*end && number >= 0 && number <= INT32_MAX ? (int)number : -1;
+}
+
+/* So that a process which dies within MPI_Init has its rank too. MPI's own come first, since under
+ * Slurm its processes inherit the variables of their daemon. */
+static void ask_launcher(struct recording_header *header)
+{
+    static const char *const variables[][2] = {
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        {"PMI_RANK", "PMI_SIZE"},
+        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    };
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        int rank = number_in(variables[i][0]), count = number_in(variables[i][1]);
+        if (rank >= 0 && count > 1) {
+            header->rank = rank;
+            header->rank_count = count;
+            return;
+        }
+    }
+}
+
+static void start(const char *folder)
+{
+    struct recording_header *header = layup_file_header();
+    header->clocks[0] = measure_wall_clock();
+    clock_base = header->clocks[0].base;
+    ask_launcher(header);
+    layup_file_choose_folder(folder);
+    atomic_fetch_or(&layup_mode_bits, MODE_STARTED);
+}
+
+/* Early, so that in a static link it precedes the program's own constructors. */
+__attribute__((constructor(101))) static void start_if_asked(void)
+{
+    layup_lock();
+    pthread_atfork(layup_lock, layup_unlock, carry_on_in_child);
+    const char *folder = secure_getenv(RECORDING_FOLDER_VARIABLE);
+    const char *job = secure_getenv(RECORDING_JOB_VARIABLE);
+    if (folder && *folder) {
+        layup_file_header()->job = job ? strtoull(job, NULL, 16) : 0;
+        start(folder);
+    }
+    layup_unlock();
+}
+
+static void set_rank(int rank, int size)
+{
+    struct recording_header *header = layup_file_header();
+    header->rank = rank;
+    header->rank_count = size;
+    header->flags &= ~(uint32_t)RECORDING_IS_FORKED;
+}
+
+int layup_start(const char *folder, int rank, int size)
+{
+    layup_lock();
+    if (folder && *folder && !(current_mode() & MODE_STARTED))
+        start(folder);
+    if (rank >= 0 && !has_mpi_rank && current_mode() & MODE_STARTED)
+        set_rank(rank, size);
+    layup_unlock();
+    return is_recording_or_paused();
+}
+
+void layup_pause(void)
+{
+    atomic_fetch_or(&layup_mode_bits, MODE_PAUSED);
+}
+
+void layup_resume(void)
+{
+    atomic_fetch_and(&layup_mode_bits, ~(unsigned)MODE_PAUSED);
+}
+
+bool layup_mpi_asked(void)
+{
+    return current_mode() & MODE_STARTED;
+}
+
+bool layup_mpi_recording(void)
+{
+    return is_recording();
+}
+
+void layup_mpi_set_rank(int rank, int size)
+{
+    layup_lock();
+    has_mpi_rank = true;
+    set_rank(rank, size);
+    layup_unlock();
+}
+
+int64_t layup_mpi_clock_base(void)
+{
+    layup_lock();
+    int64_t base = clock_base;
+    layup_unlock();
+    return base;
+}
+
+void layup_mpi_note_clock(int64_t time, int64_t base)
+{
+    layup_lock();
+    struct recording_header *header = layup_file_header();
+    uint32_t index = header->clock_count > 0;
+    header->clocks[index] = (struct recording_clock){time, base};
+    __atomic_store_n(&header->clock_count, index + 1, __ATOMIC_RELEASE);
+    layup_unlock();
+}

@@ -1,0 +1,62 @@
+/* What the threads of a recorded process share: whether it records, its file and its states.
+ * These names are hidden from the program; the prefix keeps them apart in a static link. */
+#ifndef LAYUP_RECORD_PROCESS_H
+#define LAYUP_RECORD_PROCESS_H
+#include "layup/record/wall_clock.h"
+#include "mpi_support.h"
+#include <stdatomic.h>
+#include <stddef.h>
+
+#pragma GCC visibility push(hidden)
+
+enum { MODE_STARTED = 1, MODE_PAUSED = 2, MODE_STOPPED = 4 };
+extern atomic_uint layup_mode_bits;
+
+static inline unsigned current_mode(void)
+{
+    return atomic_load_explicit(&layup_mode_bits, memory_order_relaxed);
+}
+
+static inline bool is_recording(void)
+{
+    return current_mode() == MODE_STARTED;
+}
+
+static inline bool is_recording_or_paused(void)
+{
+    return (current_mode() & ~(unsigned)MODE_PAUSED) == MODE_STARTED;
+}
+
+/* One lock for all that is rare. Between the two the thread cannot be cancelled, and the second
+ * puts errno back. */
+void layup_lock(void);
+void layup_unlock(void);
+
+/* ---- file.c. All need the lock ---- */
+
+/* What is known of the process; the file's own header once there is one. */
+struct recording_header *layup_file_header(void);
+void layup_file_choose_folder(const char *folder);
+
+/* Appends and maps a block that starts as `start`, and makes the file if need be. NULL once the
+ * recording has stopped. */
+struct recording_block *layup_file_add_block(const struct recording_block *start);
+void layup_file_give_up(int cause); /* an errno; says so once, and stops the recording */
+void layup_file_forget(void);       /* in a forked child */
+
+/* These two need no lock, but may change errno. The first is false if the disk has no room. */
+bool layup_block_prepare(struct recording_block *block);
+void layup_block_release(struct recording_block *block);
+
+/* ---- states.c ---- */
+
+struct described_state {
+    const char *name, *category; /* they last for ever */
+    uint32_t colour;
+};
+
+/* Needs the lock. False for a number that layup_describe() did not give. */
+bool layup_find_state(layup_state state, struct described_state *found);
+
+#pragma GCC visibility pop
+#endif

@@ -40,7 +40,7 @@ static const struct stage *open_again(void *context, const struct reopening *reo
 
     struct stage_request request = staged_request(origin->options, origin->staged);
     request.is_connected = reopening->is_connected;
-    request.store = import_open(&import, err);
+    request.store = open_aligned(&import, err);
     if (!request.store)
         return NULL;
     struct stage *stage = stage_new(&request, err);

@@ -22,13 +22,15 @@ static void a_folder_gives_its_traces_and_counts_the_rest(void **state)
     scratch_file("mixed/NOTES", TEXT("The run of Tuesday.\n"));
     scratch_file("mixed/a.out", TEXT("\177ELF\2\1\1\0\0\0"));
     scratch_file("mixed/config.json", TEXT("{\"batch\": 32}"));
+    scratch_file("mixed/app.c",
+                 TEXT("int main(void)\n{\n    puts(\"node,rank,state,start,end,step\");\n}\n"));
     scratch_file("mixed/killed.csv", TEXT(""));
 
     struct store *store = open_trace(folder);
     assert_string_equal(intervals_of(store),
                         "0:0 solve 0 2000000000\n1:0 wait 1000000000 4000000000\n");
     assert_contains(warnings_of(store), "killed.csv: the file is empty");
-    assert_contains(warnings_of(store), "such as NOTES");
+    assert_contains(warnings_of(store), "3 files that are not traces, such as NOTES");
     assert_contains(RUN_LAYUP("info", "mixed", "--format", "json").out,
                     "\"csv+chrome\",\"files\":2,");
     store_close(store);

@@ -118,6 +118,24 @@ static bool rows_agree(const struct header *header, struct text head)
 }
 
 /* A table that lacks the columns is taken too, so that its refusal can list those it has. */
+/* A line that looks like a header may also stand in a program's source or in its log. */
+static bool is_followed_by_times(const struct header *header, struct text head)
+{
+    enum { ROWS_TRIED = 50 };
+    struct splitter splitter = {0};
+    splitter_start(&splitter, header->dialect, text_after(head, header->end), true);
+    size_t rows = 0, start = header->columns[ROLE_START];
+    bool is_found = false;
+    for (; !is_found && rows < ROWS_TRIED && splitter_next(&splitter); rows++) {
+        struct text cell =
+            start < splitter.cells.count ? text_trim(splitter.cells.items[start]) : TEXT("");
+        cell = text_after(cell, text_starts(cell, "-") || text_starts(cell, "."));
+        is_found = cell.size && is_digit(cell.data[0]);
+    }
+    splitter_free(&splitter);
+    return is_found;
+}
+
 static enum likeness recognise(struct text head, const struct read_options *options)
 {
     struct text first = text_trim(head);
@@ -131,7 +149,9 @@ static enum likeness recognise(struct text head, const struct read_options *opti
         bool may_be_json = text_starts(first, "[");
         bool may_be_binary = memchr(head.data, '\0', head.size) != NULL;
         /* An archive that holds a table has NULs before it. */
-        if (header.is_usable && !memchr(head.data, '\0', header.end))
+        if (header.is_usable && header.begin > 0 && !is_followed_by_times(&header, head))
+            likeness = LIKE_NOT;
+        else if (header.is_usable && !memchr(head.data, '\0', header.end))
             likeness = may_be_json ? LIKE_MAYBE : LIKE_SURELY;
         else if (may_be_json || may_be_binary || header.titles.count < 2 ||
                  !(options->columns || rows_agree(&header, head)))

@@ -149,11 +149,11 @@ static enum likeness recognise(struct text head, const struct read_options *opti
         bool may_be_json = text_starts(first, "[");
         bool may_be_binary = memchr(head.data, '\0', head.size) != NULL;
         /* An archive that holds a table has NULs before it. */
-        if (header.is_usable && header.begin > 0 && !is_followed_by_times(&header, head))
-            likeness = LIKE_NOT;
-        else if (header.is_usable && !memchr(head.data, '\0', header.end))
+        bool is_stray =
+            header.is_usable && header.begin > 0 && !is_followed_by_times(&header, head);
+        if (header.is_usable && !is_stray && !memchr(head.data, '\0', header.end))
             likeness = may_be_json ? LIKE_MAYBE : LIKE_SURELY;
-        else if (may_be_json || may_be_binary || header.titles.count < 2 ||
+        else if (is_stray || may_be_json || may_be_binary || header.titles.count < 2 ||
                  !(options->columns || rows_agree(&header, head)))
             likeness = LIKE_NOT;
     }

@@ -369,6 +369,23 @@ static void test_one_short_delay_without_a_cause_is_no_finding(void **state)
     assert_string_equal(findings(), "");
 }
 
+static void test_only_the_rank_that_all_wait_for_is_named(void **state)
+{
+    (void)state;
+    start();
+    for (int64_t time = 0; time < 40000; time += 2000) {
+        for (int rank = 0; rank < 8; rank++) {
+            int64_t entry = time + (rank == 6 ? 1990 : 1000) + (rank == 2 ? 600 : 0);
+            call(rank, "solve", time, entry);
+            call(rank, "MPI_Allreduce", entry, time + 2000);
+        }
+    }
+    for (int loader = 8; loader < 20; loader++)
+        call(loader, "load", 0, 40000);
+    open_made();
+    assert_only_finding("straggler 6: ");
+}
+
 /* In every fifth step one rank, or every rank for -1, works three times as long. */
 static void make_slow_steps(int slow_rank)
 {
@@ -462,6 +479,7 @@ int main(void)
         cmocka_unit_test(test_slow_steps_of_a_straggler_are_one_finding),
         cmocka_unit_test(test_exchanges_are_matched_only_if_they_run_together),
         cmocka_unit_test(test_what_is_not_matched_is_said),
+        cmocka_unit_test(test_only_the_rank_that_all_wait_for_is_named),
         cmocka_unit_test(test_hangs),
     };
     return cmocka_run_group_tests(tests, NULL, finish);

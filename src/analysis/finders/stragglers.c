@@ -28,6 +28,7 @@ struct search {
     const struct trace *trace;
     struct findings *findings;
     struct blame blame;
+    struct account all;
     struct workload workload;
     bool *is_slow; /* for each rank */
     ARRAY(struct culprit) culprits;
@@ -75,16 +76,21 @@ static bool holds_others(const struct search *search, uint32_t rank)
                2 * (double)account->collectives;
 }
 
-/* It comes last more often than chance has it, or lies far outside the spread of the others. */
+/* It comes last more often than chance has it; or its extra work causes most of the waiting; or it
+ * lies further from the others than noise would put one of so many. */
 static bool stands_out(const struct search *search, uint32_t rank)
 {
     const struct workload *workload = &search->workload;
     const struct account *account = &search->blame.ranks[rank];
-    int64_t extra = workload->extra[rank];
+    int64_t extra = workload->extra[rank], ranks = (int64_t)search->trace->rank_count;
     double chance = account->last_by_chance;
-    return (double)account->came_last > chance + 3 + 3 * sqrt(chance) ||
-           (extra / 5 >= workload->spread &&
-            extra >= workload->usual_blocked / (search->trace->rank_count < FEW ? 2 : 4));
+    if ((double)account->came_last > chance + 3 + 3 * sqrt(chance))
+        return true;
+    if (ranks >= FEW && account->caused > search->all.caused / 2 &&
+        extra >= account->caused / ranks / 2)
+        return true;
+    return (double)extra >= (3 + log2((double)ranks) / 2) * (double)workload->spread &&
+           extra >= workload->usual_blocked / (ranks < FEW ? 2 : 4);
 }
 
 static bool judge_rank(struct search *search, uint32_t rank, size_t shown, struct error *err)
@@ -105,6 +111,19 @@ static bool judge_rank(struct search *search, uint32_t rank, size_t shown, struc
         return false;
     search->is_slow[rank] = excess.time >= extra / 2;
     return true;
+}
+
+/* While all wait for a much slower rank, one that few wait for directly costs nothing. */
+static void excuse_the_overshadowed(struct search *search)
+{
+    const int64_t *extra = search->workload.extra;
+    int64_t most = 0;
+    for (size_t rank = 0; rank < search->trace->rank_count; rank++)
+        most = search->is_slow[rank] ? MAX(most, extra[rank]) : most;
+    for (size_t rank = 0; rank < search->trace->rank_count; rank++)
+        search->is_slow[rank] &=
+            extra[rank] >= most - most / 4 ||
+            (double)search->blame.ranks[rank].caused >= LEAST_COST * search->workload.shown_time;
 }
 
 static int compare_slowest_first(const void *a, const void *b)
@@ -222,8 +241,9 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
     const char *where =
         excess.time <= search->workload.extra[culprit->rank] / 10
             ? ""
-            : arena_printf(arena, " Rank %s spent %s more in %s than the others did on average.",
-                           rank->label, format_duration(excess.time).text,
+            : arena_printf(arena, " Rank %s%s spent %s more in %s than the others did on average.",
+                           rank->label, rank->thread_count > 1 ? ", over all its threads," : "",
+                           format_duration(excess.time).text,
                            brief_name(trace, excess.state, arena));
     struct finding finding = {
         .kind = culprit->rank_count > 1 ? "slow-node" : "straggler",
@@ -263,13 +283,10 @@ static bool name_culprits(struct search *search, struct error *err)
 
 static void name_imbalance(struct search *search, size_t shown)
 {
-    struct account all = {0};
-    for (size_t rank = 0; rank < search->trace->rank_count; rank++)
-        account_add(&all, &search->blame.ranks[rank]);
-    int64_t cost = all.waited[WAIT_COLLECTIVE];
+    int64_t cost = search->all.waited[WAIT_COLLECTIVE];
     double share = (double)cost / search->workload.shown_time;
-    if (share < LEAST_IMBALANCE ||
-        ((size_t)all.collectives < FEW * shown && cost / (int64_t)MAX(shown, 1) < HICCUP_NS))
+    if (share < LEAST_IMBALANCE || ((size_t)search->all.collectives < FEW * shown &&
+                                    cost / (int64_t)MAX(shown, 1) < HICCUP_NS))
         return;
     const char *text = arena_printf(&search->findings->arena,
                                     "The ranks reach collectives at different times, and waited %s "
@@ -277,7 +294,7 @@ static void name_imbalance(struct search *search, size_t shown)
                                     format_duration(cost).text, 100 * share);
     findings_add(search->findings,
                  (struct finding){"imbalance", NO_ID, cost, matching_estimates(search->matching),
-                                  text, account_evidence(&all), "--report waits"});
+                                  text, account_evidence(&search->all), "--report waits"});
 }
 
 static bool examine(struct search *search, struct error *err)
@@ -287,8 +304,11 @@ static bool examine(struct search *search, struct error *err)
     if (!search->is_slow)
         return fail_memory(err);
     bool ok = blame_compute(search->matching, true, &search->blame, err);
+    for (size_t rank = 0; ok && rank < search->trace->rank_count; rank++)
+        account_add(&search->all, &search->blame.ranks[rank]);
     for (uint32_t rank = 0; ok && rank < search->trace->rank_count; rank++)
         ok = judge_rank(search, rank, shown, err);
+    excuse_the_overshadowed(search);
     ok = ok && (list_culprits(search) || fail_memory(err)) && name_culprits(search, err);
     if (ok && search->culprits.count == 0)
         name_imbalance(search, shown);

@@ -31,15 +31,22 @@ bool workload_compute(const struct matching *matching, struct workload *workload
     *workload = (struct workload){.extra = times};
     if (!times || count == 0)
         return times != NULL;
-    memcpy(times, matching->blocked, count * sizeof *times);
-    qsort(times, count, sizeof *times, compare_times);
-    workload->usual_blocked = times[count / 2];
-    workload->spread = MAX(0, times[3 * (count - 1) / 4] - workload->usual_blocked);
-
+    /* A process that never blocks, such as a data loader, is no measure for the ranks. */
+    size_t peers = 0;
     for (uint32_t rank = 0; rank < count; rank++)
-        times[rank] = work_of(matching, rank);
-    qsort(times, count, sizeof *times, compare_times);
-    int64_t usual_work = times[(count - 1) / 2];
+        if (matching->blocked[rank])
+            times[peers++] = matching->blocked[rank];
+    size_t last = MAX(peers, 1) - 1;
+    qsort(times, peers, sizeof *times, compare_times);
+    workload->usual_blocked = times[peers / 2];
+    workload->spread = MAX(0, times[3 * last / 4] - workload->usual_blocked);
+
+    peers = 0;
+    for (uint32_t rank = 0; rank < count; rank++)
+        if (matching->blocked[rank])
+            times[peers++] = work_of(matching, rank);
+    qsort(times, peers, sizeof *times, compare_times);
+    int64_t usual_work = times[last / 2];
 
     /* A rank whose record is merely shorter, or longer, than the others' passes only one test. */
     for (uint32_t rank = 0; rank < count; rank++) {

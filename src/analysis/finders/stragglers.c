@@ -53,7 +53,7 @@ static bool find_excess(struct search *search, uint32_t rank, struct excess *mos
         search->spreads ? spread_of_states(&inquiry, rank, rank + 1, NULL, err) : NULL;
     if (!own)
         return false;
-    int64_t others = (int64_t)trace->rank_count - 1;
+    int64_t others = (int64_t)MAX(trace->rank_count, 2) - 1;
     *most = (struct excess){NO_ID, 0};
     for (size_t kind = 0; kind < trace->kind_count; kind++) {
         uint32_t state = trace->kinds[kind].state;

@@ -19,6 +19,19 @@ static void write_title(const struct options *options, struct buffer *title)
         buffer_printf(title, " +%zu", options->paths.count - 1);
 }
 
+static void write_arguments(const struct options *options, struct buffer *out)
+{
+    for (size_t i = 0; i < options->paths.count; i++) {
+        buffer_add_string(out, i ? " " : "");
+        buffer_add_shell_word(out, options->paths.items[i]);
+    }
+    options_write_reading(options, out);
+    if (options->step) {
+        buffer_add_string(out, " --step ");
+        buffer_add_shell_word(out, options->step);
+    }
+}
+
 struct stage_request staged_request(const struct options *options, const struct staged *staged)
 {
     return (struct stage_request){
@@ -43,7 +56,10 @@ static bool set_stage(const struct options *options, struct staged *staged, stru
         return false;
     staged->scene =
         scene_new(staged->stage, inquiry->selection.window, inquiry->selection.view, 80, 24);
-    return true;
+    write_arguments(options, &staged->arguments);
+    staged->scene.arguments = buffer_string(&staged->arguments);
+    staged->scene.step = options->step;
+    return !staged->arguments.failed || fail_memory(err);
 }
 
 bool staged_from(const struct options *options, enum colour_depth depth, struct staged *staged,
@@ -76,4 +92,5 @@ void staged_close(struct staged *staged)
     theme_free(staged->theme);
     buffer_free(&staged->theme_problems);
     buffer_free(&staged->title);
+    buffer_free(&staged->arguments);
 }

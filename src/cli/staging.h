@@ -8,7 +8,7 @@ struct staged {
     struct opened opened;
     struct theme *theme;
     struct buffer theme_problems; /* one a line; they have been printed */
-    struct buffer title;
+    struct buffer title, arguments;
     bool has_unicode;
     struct stage *stage;
     struct scene scene; /* of 80x24 */

@@ -3,10 +3,11 @@
 
 /* In the order of drawing. */
 static const struct part *const parts[] = {
-    &title_part,      &strip_part,      &axis_part,
-    &bands_part,      &matches_part,    &attribute_matches_part,
-    &name_count_part, &full_count_part, &points_part,
-    &legend_part,     &pick_part,       &pane_part,
+    &title_part,      &strip_part,         &axis_part,
+    &bands_part,      &matches_part,       &attribute_matches_part,
+    &name_count_part, &full_count_part,    &path_part,
+    &points_part,     &legend_part,        &pick_part,
+    &busy_part,       &findings_hint_part, &pane_part,
 };
 
 _Static_assert(BAND_KIND_COUNT + COUNT_OF(parts) + PANE_LIMIT <= JOB_LIMIT, "too many jobs");
@@ -105,6 +106,14 @@ bool frame_render(const struct scene *scene, struct results *results, struct gri
     return true;
 }
 
+int paragraph_height(const char *text, int width)
+{
+    int lines = 0;
+    for (struct text rest = text_of(text); rest.size && lines < GRID_SIDE_LIMIT; lines++)
+        text_wrap(&rest, width);
+    return MAX(lines, 1);
+}
+
 int draw_paragraph(struct grid *grid, struct rect area, int line, const char *text,
                    struct style style)
 {
@@ -126,6 +135,10 @@ struct text text_wrap(struct text *rest, int columns)
         text_next_character(&left);
         size_t size = rest->size - left.size - line.size;
         used += text_columns((struct text){start, size});
+        if (used > columns && line.size && *start == ' ') { /* it must not begin the next line */
+            *rest = left;
+            return line;
+        }
         if (used > columns && line.size) {
             line.size = after_gap > line.size / 2 ? after_gap : line.size;
             break;

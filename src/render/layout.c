@@ -7,21 +7,22 @@ enum {
     DOCKING_WIDTH = 110,
     NARROWEST_PANE = 42,
     WIDEST_PANE = 60,
+    WIDTH_FOR_ALL_TABS = 76,
     LARGEST_OPEN_PITCH = 2,
     LARGEST_PITCH = PATCH_LINE_LIMIT,
 };
 
-static struct rect take_top(struct rect *rest, bool is_wanted)
+static struct rect take_top(struct rect *rest, int lines)
 {
-    struct rect line = {rest->x, rest->y, rest->width, is_wanted && rest->height > 0};
-    rest->y += line.height;
-    rest->height -= line.height;
-    return line;
+    struct rect top = {rest->x, rest->y, rest->width, MIN(lines, rest->height)};
+    rest->y += top.height;
+    rest->height -= top.height;
+    return top;
 }
 
-static struct rect take_bottom(struct rect *rest, bool is_wanted)
+static struct rect take_bottom(struct rect *rest, int lines)
 {
-    int height = is_wanted && rest->height > 0;
+    int height = MIN(lines, rest->height);
     rest->height -= height;
     return (struct rect){rest->x, rest->y + rest->height, rest->width, height};
 }
@@ -54,7 +55,7 @@ struct layout layout_of(const struct scene *scene)
     layout.title = take_top(&rest, height >= 3);
     layout.has_only_pane = scene->is_pane_enlarged;
     if (layout.has_only_pane) {
-        layout.tabs = take_top(&rest, true);
+        layout.tabs = take_top(&rest, 1);
         layout.pane = rest;
         space_bands(&layout, 0, false);
         return layout;
@@ -69,7 +70,7 @@ struct layout layout_of(const struct scene *scene)
     } else if (scene->focus == FOCUS_PANE) {
         pane = rest;
     }
-    layout.tabs = take_top(&pane, true);
+    layout.tabs = take_top(&pane, pane.width < WIDTH_FOR_ALL_TABS && pane.height >= 16 ? 2 : 1);
     layout.pane = pane;
 
     bool is_by_state = scene->stage->arrangement.colouring == BY_STATE;
@@ -80,6 +81,8 @@ struct layout layout_of(const struct scene *scene)
     rest.width -= labels;
     layout.strip = take_top(&rest, height >= 9);
     layout.axis = take_top(&rest, height >= 5);
+    layout.busy = take_bottom(&rest, scene->shows_busy ? MIN(height / 10, 4) : 0);
+    take_bottom(&rest, layout.busy.height > 2);
     layout.bars = rest;
     layout.labels = (struct rect){0, rest.y, labels, rest.height};
     space_bands(&layout, scene_lineup(scene)->count, scene_lineup(scene)->has_open_rows);

@@ -16,7 +16,7 @@ struct part {
 };
 
 extern const struct part title_part, strip_part, axis_part, bands_part, legend_part, pick_part,
-    pane_part;
+    pane_part, busy_part, path_part, findings_hint_part;
 
 struct band_painter {
     struct job job; /* computes all the visible bands of this kind */
@@ -56,6 +56,9 @@ const struct result *frame_result(const struct frame *frame, const struct job *j
 /* The start of a job's key: a hash of the scene's window and its choice of rows. */
 uint64_t selection_key(const struct scene *scene);
 
+/* Appends a pattern, as for inquiry->state, that matches just this state. */
+void state_write_pattern(const struct trace *trace, uint32_t state, struct buffer *out);
+
 /* Zeroed memory for a job's value. */
 void *job_allocate(size_t size, struct error *err);
 
@@ -69,6 +72,9 @@ static inline struct style cursor_style(const struct scene *scene, bool is_at_cu
 {
     return role_style(scene, is_at_cursor && pane_has_cursor(scene) ? ROLE_SELECTED : otherwise);
 }
+
+/* How many lines draw_paragraph() takes. */
+int paragraph_height(const char *text, int width);
 
 /* Wraps text at spaces, from a line of the area on. Gives the line after it. */
 int draw_paragraph(struct grid *grid, struct rect area, int line, const char *text,

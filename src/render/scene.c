@@ -41,6 +41,8 @@ struct scene scene_new(const struct stage *stage, struct range window, enum view
         .cursor_time = range_edge(window, 1, 2),
     };
     scene.panes[pane_index(&tables_pane)].is_chart = stage->stored != NULL;
+    scene.panes[pane_index(&reports_pane)].is_chart = true;
+    scene.panes[pane_index(&histogram_pane)].is_chart = true;
     scene_settle(&scene);
     return scene;
 }
@@ -56,6 +58,9 @@ static void settle_pane(struct scene *scene)
         scene->is_pane_enlarged = false;
     if (scene->panes[scene->pane].choice >= pane_count_choices(scene))
         scene->panes[scene->pane].choice = 0;
+    scene->has_seen_findings |= pane_at(scene->pane) == &findings_pane;
+    if (scene->tour.origin != scene->stage->origin->generation || *scene->search)
+        scene->tour.is_set = false;
 }
 
 void scene_settle(struct scene *scene)
@@ -130,6 +135,15 @@ int scene_cursor_column(const struct scene *scene)
                            range_length(scene->window));
 }
 
+void state_write_pattern(const struct trace *trace, uint32_t state, struct buffer *out)
+{
+    for (const char *at = trace->states[state].name; *at; at++) {
+        if (strchr("\\*?,- ", *at) || is_digit(*at))
+            buffer_add_byte(out, '\\');
+        buffer_add_byte(out, *at);
+    }
+}
+
 struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cancel)
 {
     const struct stage *stage = scene->stage;
@@ -140,5 +154,6 @@ struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cance
         .jobs = stage->jobs,
         .cancel = cancel,
         .digits = -1,
+        .step = scene->step,
     };
 }

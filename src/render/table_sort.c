@@ -1,23 +1,15 @@
-/* The order of a table's rows. Columns' keys are odd, so a set's one even key can name the column
- * to sort by, with the direction in its second bit. */
+/* The order of a table's rows. */
 #include "table_view.h"
 
-enum { RISING = 2 };
-
-static uint64_t falling_key(uint64_t key)
+void sorting_advance(struct sorting *sorting, uint64_t key)
 {
-    return key & ~UINT64_C(3);
+    int before = sorting->key == key ? sorting->direction : 0;
+    *sorting = (struct sorting){key, before == 0 ? -1 : before < 0};
 }
 
-void column_set_sort_by(struct column_set *set, uint64_t key)
+uint64_t sorting_hash(struct sorting sorting, uint64_t seed)
 {
-    uint64_t before = 1, falling = falling_key(key);
-    for (size_t i = 0; i < set->count; i++)
-        before = set->keys[i] % 2 ? before : set->keys[i];
-    if (before != 1)
-        column_set_toggle(set, before);
-    if (before != (falling | RISING))
-        column_set_toggle(set, before == falling ? falling | RISING : falling);
+    return hash_number(sorting.key * (uint64_t)sorting.direction, seed);
 }
 
 uint64_t column_set_hash(const struct column_set *set, uint64_t seed)
@@ -62,13 +54,12 @@ static void reorder(struct table *table, size_t *from)
     }
 }
 
-bool table_view_sort(struct table_view *view, const struct column_set *set, struct error *err)
+bool table_view_sort(struct table_view *view, struct sorting sorting, struct error *err)
 {
     struct table *table = view->table;
-    for (size_t i = 0; set->count && !view->sort_direction && i < table->column_count; i++) {
-        uint64_t key = falling_key(column_key(table, i));
+    for (size_t i = 0; sorting.direction && !view->sort_direction && i < table->column_count; i++) {
         view->sorted_column = i;
-        view->sort_direction = column_set_has(set, key | RISING) - column_set_has(set, key);
+        view->sort_direction = column_key(table, i) == sorting.key ? sorting.direction : 0;
     }
     if (!view->sort_direction)
         return true;

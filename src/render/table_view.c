@@ -4,6 +4,7 @@
 #include "glyphs.h"
 #include "palette.h"
 #include "parts.h"
+#include "short_name.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -51,6 +52,23 @@ const char *value_text(const struct table *table, const struct value *value,
     return room->text;
 }
 
+const char *value_with_unit(const struct table *table, const struct value *value,
+                            struct short_text *room)
+{
+    if (value->type != VALUE_TIME || value->integer == SUM_OVERFLOW)
+        return value_text(table, value, room);
+    snprintf(room->text, sizeof room->text, "%s%.30s", value->is_estimate ? "~" : "",
+             value->integer ? format_duration(value->integer).text : "0");
+    return room->text;
+}
+
+const char *table_view_text(const struct table_view *view, size_t row, size_t column,
+                            struct short_text *room)
+{
+    return (view->is_list ? value_with_unit : value_text)(view->table,
+                                                          table_at(view->table, row, column), room);
+}
+
 static int larger_sum_first(const void *left, const void *right, void *context)
 {
     const double *sums = context;
@@ -67,6 +85,7 @@ static void measure(struct table_view *view)
     for (size_t row = 0; row < table->row_count; row++) {
         int width = text_columns(text_of(table->rows[row].text));
         view->label_width = MAX(view->label_width, width);
+        view->has_swatches |= table->rows[row].state != NO_ID;
         for (size_t column = 0; column < table->column_count; column++) {
             const struct value *value = table_at(table, row, column);
             if (value->type == VALUE_TEXT) {
@@ -84,30 +103,35 @@ static void measure(struct table_view *view)
             if (!view->is_off[column])
                 view->largest = MAX(view->largest, size);
             /* Among times and counts, only a new largest can be wider. */
-            if (size <= widest && size >= 0 && value->type <= VALUE_COUNT && view->value_width &&
-                !value->is_estimate && value->type != VALUE_NONE && !view->has_mixed_types)
+            if (!view->is_list && size <= widest && size >= 0 && value->type <= VALUE_COUNT &&
+                view->value_width && !value->is_estimate && value->type != VALUE_NONE &&
+                !view->has_mixed_types)
                 continue;
             struct short_text room;
-            width = text_columns(text_of(value_text(table, value, &room)));
+            width = text_columns(text_of(table_view_text(view, row, column, &room)));
+            view->figure_widths[column] = MAX(view->figure_widths[column], width);
             view->value_width = MAX(view->value_width, width);
             widest = MAX(widest, size);
         }
     }
 }
 
-bool table_view_make(struct table_view *view, struct table *table, const struct column_set *off,
-                     struct error *err)
+static bool make(struct table_view *view, struct table *table, const struct column_set *off,
+                 bool is_list, struct error *err)
 {
     size_t count = table->column_count;
     *view = (struct table_view){
         .table = table,
+        .is_list = is_list,
+        .figure_widths = allocate(count, sizeof *view->figure_widths),
         .columns = allocate(count, sizeof *view->columns),
         .sums = allocate(count, sizeof *view->sums),
         .is_off = allocate(count, sizeof *view->is_off),
         .largests = allocate(count, sizeof *view->largests),
         .text_widths = allocate(count, sizeof *view->text_widths),
     };
-    if (!view->columns || !view->sums || !view->is_off || !view->largests || !view->text_widths)
+    if (!view->columns || !view->sums || !view->is_off || !view->largests || !view->text_widths ||
+        !view->figure_widths)
         return fail_memory(err);
     for (size_t i = 0; i < count; i++) {
         view->columns[i] = i;
@@ -121,6 +145,17 @@ bool table_view_make(struct table_view *view, struct table *table, const struct 
     return true;
 }
 
+bool table_view_make(struct table_view *view, struct table *table, const struct column_set *off,
+                     struct error *err)
+{
+    return make(view, table, off, false, err);
+}
+
+bool table_view_make_list(struct table_view *view, struct table *table, struct error *err)
+{
+    return make(view, table, NULL, true, err);
+}
+
 void table_view_free(struct table_view *view)
 {
     table_free(view->table);
@@ -129,13 +164,18 @@ void table_view_free(struct table_view *view)
     free(view->is_off);
     free(view->largests);
     free(view->text_widths);
+    free(view->figure_widths);
 }
 
 static int labels_width(const struct table_view *view, struct rect area)
 {
-    bool has_swatches = view->table->row_count && view->table->rows[0].state != NO_ID;
-    int width = MIN(view->label_width + (has_swatches ? 2 : 0), area.width * 2 / 5);
+    int width = MIN(view->label_width + (view->has_swatches ? 2 : 0), area.width * 2 / 5);
     return MAX(width, MARK_WIDTH);
+}
+
+static int figure_width(const struct table_view *view, size_t column)
+{
+    return view->is_list ? view->figure_widths[column] : view->value_width;
 }
 
 /* With its padding and the space before it. Headings give way in a narrow pane; figures never do.
@@ -145,25 +185,14 @@ static int column_width(const struct table_view *view, struct rect area, size_t 
     int heading = text_columns(text_of(view->table->columns[view->columns[place]].text));
     int third = (area.width - labels_width(view, area) - MARK_WIDTH) / 3 - 1;
     int allowed = CLAMP(third, 10, WIDEST_HEADING);
-    int text = MIN(view->text_widths[view->columns[place]], area.width * 3 / 5);
-    int content = MAX(view->value_width + PADDING, text);
+    int text = MIN(view->text_widths[view->columns[place]], area.width * 2 / 5);
+    int content = MAX(figure_width(view, view->columns[place]) + !view->is_list * PADDING, text);
     return 1 + MAX(content, MIN(heading, allowed)) + PADDING;
-}
-
-/* The area less the lines at its foot that the notes take: a third at most. */
-static struct rect without_notes(const struct table_view *view, struct rect area)
-{
-    int lines = 0;
-    for (size_t i = 0; i < view->table->notes.count; i++)
-        lines += 1 + text_columns(text_of(view->table->notes.items[i])) / MAX(area.width - 8, 1);
-    area.height -= MIN(lines, area.height / 3);
-    return area;
 }
 
 bool table_view_click(const struct table_view *view, struct rect area, struct pane_state *scroll,
                       int x, int y)
 {
-    area = without_notes(view, area);
     if (y < area.y || y >= area.y + area.height)
         return false;
     if (y > area.y)
@@ -206,8 +235,7 @@ void table_view_limit(const struct table_view *view, struct rect area, struct pa
     size_t earliest = earliest_place(view, area, MIN(scroll->column + 1, count));
     size_t latest = earliest_place(view, area, count);
     scroll->left = CLAMP(scroll->left, earliest, MIN(latest, scroll->column));
-    follow_cursor(&scroll->row, &scroll->top, view->table->row_count,
-                  without_notes(view, area).height - 1);
+    follow_cursor(&scroll->row, &scroll->top, view->table->row_count, area.height - 1);
 }
 
 /* In the hue of the cell's state, or else of its column, by its size against the largest. */
@@ -219,7 +247,9 @@ static struct style heat_style(const struct table_view *view, const struct scene
     const struct value *value = table_at(view->table, row, column);
     double size = value_magnitude(value);
     if (size <= 0 || view->is_off[column])
-        return role_style(scene, value->type == VALUE_TEXT ? ROLE_TEXT : ROLE_FAINT);
+        return role_style(scene, value->type == VALUE_TEXT || size < 0 ? ROLE_TEXT : ROLE_FAINT);
+    if (view->is_list)
+        return role_style(scene, ROLE_TEXT);
 
     size_t strength = 0;
     double largest = view->has_mixed_types ? view->largests[column] : view->largest;
@@ -243,7 +273,7 @@ static void draw_column(const struct table_view *view, const struct scene *scene
     bool has_cursor = place == scroll.column && pane_has_cursor(scene);
     struct pen pen =
         pen_in(grid, area, 0, role_style(scene, has_cursor ? ROLE_HEADING : ROLE_FAINT));
-    int width = MIN(MAX(area.width - PADDING, view->value_width), area.width);
+    int width = MIN(MAX(area.width - PADDING, figure_width(view, column)), area.width);
     enum side side = view->text_widths[column] ? TO_LEFT : TO_RIGHT;
     pen_field(&pen, table->columns[column].text, width, side);
     if (view->sort_direction && view->sorted_column == column)
@@ -254,25 +284,39 @@ static void draw_column(const struct table_view *view, const struct scene *scene
         pen = pen_in(grid, area, line, heat_style(view, scene, row, column));
         if (has_cursor && row == scroll.row)
             pen.style = role_style(scene, ROLE_SELECTED);
-        pen_field(&pen, value_text(table, table_at(table, row, column), &room), width, side);
+        if (side == TO_LEFT)
+            pen_name_field(&pen, table_view_text(view, row, column, &room), width);
+        else
+            pen_field(&pen, table_view_text(view, row, column, &room), width, side);
         pen_glyph(&pen, ' ', pen.style);
     }
 }
 
-static void draw_labels(const struct table *table, const struct scene *scene, struct grid *grid,
+void table_view_label(struct pen *pen, const struct table_view *view, const struct scene *scene,
+                      size_t row)
+{
+    const struct label *label = &view->table->rows[row];
+    struct pen swatch = *pen;
+    swatch.style = role_style(scene, ROLE_TEXT);
+    if (view->has_swatches && label->state != NO_ID)
+        pen_swatch(&swatch, scene->stage, label->state);
+    pen->x = MIN(pen->x + (view->has_swatches ? 2 : 0), pen->end);
+    pen_name(pen, label->text);
+}
+
+static void draw_labels(const struct table_view *view, const struct scene *scene, struct grid *grid,
                         struct rect area, struct pane_state scroll, const char *marked)
 {
+    const struct table *table = view->table;
     size_t row = scroll.top;
     for (int line = 1; line < area.height && row < table->row_count; line++, row++) {
         const struct label *label = &table->rows[row];
         struct pen pen = pen_in(grid, area, line, role_style(scene, ROLE_TEXT));
-        if (label->state != NO_ID)
-            pen_swatch(&pen, scene->stage, label->state);
         if (marked && strcmp(marked, label->text) == 0)
             pen.style = role_style(scene, ROLE_SELECTED);
         else if (row == scroll.row && pane_has_cursor(scene))
             pen.style = role_style(scene, ROLE_HEADING);
-        pen_text(&pen, label->text);
+        table_view_label(&pen, view, scene, row);
     }
 }
 
@@ -291,11 +335,6 @@ void table_view_draw(const struct table_view *view, const struct scene *scene, s
 {
     const struct table *table = view->table;
     struct style faint = role_style(scene, ROLE_FAINT);
-    struct rect whole = area;
-    area = without_notes(view, whole);
-    int line = area.height;
-    for (size_t i = 0; i < table->notes.count; i++)
-        line = draw_paragraph(grid, whole, line, table->notes.items[i], faint);
     if (table->row_count == 0 || table->column_count == 0) {
         draw_paragraph(grid, area, 0, "Nothing in this window.", faint);
         return;
@@ -303,7 +342,7 @@ void table_view_draw(const struct table_view *view, const struct scene *scene, s
     if (area.height < 2 || area.width <= MARK_WIDTH)
         return;
     struct rect strip = {area.x, area.y, labels_width(view, area), area.height};
-    draw_labels(table, scene, grid, strip, scroll, marked);
+    draw_labels(view, scene, grid, strip, scroll, marked);
 
     int x = area.x + strip.width, end = area.x + area.width - MARK_WIDTH;
     size_t place = scroll.left;

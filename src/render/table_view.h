@@ -12,7 +12,10 @@ struct table_view {
     double largest;   /* among the columns that are on */
     double *largests; /* of each column; they set the shades where columns differ in type */
     bool has_mixed_types;
-    int *text_widths; /* of each column's texts; 0 for a column of figures */
+    bool is_list;       /* see table_view_make_list() */
+    bool has_swatches;  /* some row stands for a state */
+    int *text_widths;   /* of each column's texts; 0 for a column of figures */
+    int *figure_widths; /* likewise of its figures, in a list */
     int label_width, heading_width, value_width;
     size_t sorted_column;
     int sort_direction; /* 1 rising, -1 falling, 0 not sorted */
@@ -25,30 +28,42 @@ uint64_t column_key(const struct table *table, size_t column); /* for a column s
 double value_magnitude(const struct value *value);
 const char *value_text(const struct table *table, const struct value *value,
                        struct short_text *room);
+const char *value_with_unit(const struct table *table, const struct value *value,
+                            struct short_text *room);
 
 /* Takes the table over, also on failure. `off` may be NULL. O(cells). */
 bool table_view_make(struct table_view *view, struct table *table, const struct column_set *off,
                      struct error *err);
+/* Likewise for a table whose columns are different measures: each has its own width and scale, and
+ * times carry their unit. */
+bool table_view_make_list(struct table_view *view, struct table *table, struct error *err);
 void table_view_free(struct table_view *view); /* accepts a zeroed one */
 
-/* A column set also remembers the one column that tables are sorted by. Each call with the same
- * key goes a step further: falling, rising, not sorted. */
-void column_set_sort_by(struct column_set *set, uint64_t key);
+const char *table_view_text(const struct table_view *view, size_t row, size_t column,
+                            struct short_text *room);
+
+/* Each call with the same key goes a step further: falling, rising, not sorted. */
+void sorting_advance(struct sorting *sorting, uint64_t key);
+uint64_t sorting_hash(struct sorting sorting, uint64_t seed);
 uint64_t column_set_hash(const struct column_set *set, uint64_t seed);
 
-/* Puts the table's rows in the order that the set asks for, with n/a last. O(cells + rows * log
+/* Puts the table's rows in the order that is asked for, with n/a last. O(cells + rows * log
  * rows). */
-bool table_view_sort(struct table_view *view, const struct column_set *set, struct error *err);
+bool table_view_sort(struct table_view *view, struct sorting sorting, struct error *err);
 
 /* Moves the cursor to a place on the screen. True if that is a column's heading. */
 bool table_view_click(const struct table_view *view, struct rect area, struct pane_state *scroll,
                       int x, int y);
 
-/* Headings, then rows, then notes. The row with the label `marked` stands out; without one, the
+/* Headings, then rows. The row with the label `marked` stands out; without one, the
  * cursor's. */
 void table_view_draw(const struct table_view *view, const struct scene *scene, struct grid *grid,
                      struct rect area, struct pane_state scroll, const char *marked);
 void table_view_limit(const struct table_view *view, struct rect area, struct pane_state *scroll);
+
+/* A row's swatch and name, in the pen's room. */
+void table_view_label(struct pen *pen, const struct table_view *view, const struct scene *scene,
+                      size_t row);
 
 /* A line across the area with a title in it. */
 void draw_rule(struct pen *pen, const struct scene *scene, const char *title);

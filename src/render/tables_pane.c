@@ -1,9 +1,10 @@
 /* The Tables pane: a table as numbers or as a chart. For a trace it is one of the six tables of a
- * .stats file, for the window; for such a file, one of its own. */
+ * .stats file or the user's own, for the window; for such a file, one of its own. */
 #include "chart.h"
 #include "layup/analysis/pivot.h"
 #include "layup/render/pane.h"
 #include "parts.h"
+#include "sheet.h"
 #include "stored_states.h"
 
 #include <stdio.h>
@@ -19,22 +20,37 @@ struct shown_table {
 
 static size_t count_tables(const struct scene *scene)
 {
-    return scene->stage->stored ? scene->stage->trace->table_count : STANDARD_TABLE_COUNT;
+    return scene->stage->stored ? scene->stage->trace->table_count
+                                : STANDARD_TABLE_COUNT + (size_t)(*scene->spec != 0);
 }
 
 static const char *title_of(const struct scene *scene, size_t choice)
 {
-    return scene->stage->stored ? scene->stage->trace->tables[choice]->title
-                                : standard_tables[choice];
+    if (scene->stage->stored)
+        return choice < count_tables(scene) ? scene->stage->trace->tables[choice]->title : "";
+    return choice < STANDARD_TABLE_COUNT ? standard_tables[choice] : scene->spec;
+}
+
+const char *tables_pane_spec(const struct scene *scene)
+{
+    return title_of(scene, scene->panes[pane_index(&tables_pane)].choice);
+}
+
+void tables_pane_choose(struct scene *scene, const char *spec)
+{
+    snprintf(scene->spec, sizeof scene->spec, "%s", spec);
+    scene->pane = pane_index(&tables_pane);
+    pane_choose(scene, STANDARD_TABLE_COUNT);
 }
 
 static uint64_t tables_key(const struct scene *scene)
 {
-    if (scene->layout.pane.height == 0 || pane_at(scene->pane) != &tables_pane)
+    if (!pane_is_shown(scene, &tables_pane))
         return 0;
     const struct pane_state *state = &scene->panes[scene->pane];
     uint64_t key = hash_number(state->choice, pane_key(scene));
-    key = column_set_hash(&scene->switched_off, key);
+    key = text_hash(text_of(tables_pane_spec(scene)), key);
+    key = sorting_hash(scene->sorting, column_set_hash(&scene->switched_off, key));
     return hash_number(state->is_chart ? (uint64_t)scene->layout.pane.width : 0, key);
 }
 
@@ -57,7 +73,8 @@ static struct table *fetch_table(const struct scene *scene, size_t choice,
         return table;
     }
     struct inquiry inquiry = scene_inquiry(scene, cancel);
-    return pivot_compute(&inquiry, &standard_tables[choice], 1, &table, err) ? table : NULL;
+    const char *spec = title_of(scene, choice);
+    return pivot_compute(&inquiry, &spec, 1, &table, err) ? table : NULL;
 }
 
 static void *compute_table(const struct scene *scene, const atomic_bool *cancel, struct error *err)
@@ -72,7 +89,7 @@ static void *compute_table(const struct scene *scene, const atomic_bool *cancel,
         ok && scene->panes[scene->pane].is_chart && table->row_count && table->column_count;
     /* Bins that stand along a time axis keep their order. */
     if (ok && !(shown->has_chart && range_length(table->rows[0].time) > 0))
-        ok = table_view_sort(&shown->view, &scene->switched_off, err);
+        ok = table_view_sort(&shown->view, scene->sorting, err);
     if (ok && shown->has_chart)
         ok = chart_make(&shown->chart, &shown->view, pane_content(scene).width, err);
     if (ok)
@@ -85,6 +102,7 @@ static void *compute_table(const struct scene *scene, const atomic_bool *cancel,
 static struct rect main_area(const struct shown_table *shown, struct rect area)
 {
     area = (struct rect){area.x, area.y + 1, area.width, area.height - 1};
+    area.height -= notes_height(shown->view.table, area);
     size_t rows = shown->view.table->row_count;
     if (!shown->has_chart || area.height < LEAST_HEIGHT_FOR_BOTH)
         return area;
@@ -112,7 +130,7 @@ static void draw_table(const struct scene *scene, const void *value, struct grid
     const struct shown_table *shown = value;
     char title[200];
     snprintf(title, sizeof title, "%zu/%zu %s", shown->choice + 1, count_tables(scene),
-             title_of(scene, shown->choice));
+             shown->view.table->title);
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_TEXT));
     draw_rule(&pen, scene, title);
 
@@ -121,8 +139,12 @@ static void draw_table(const struct scene *scene, const void *value, struct grid
         chart_draw(&shown->chart, scene, grid, upper, scene->panes[scene->pane]);
     else
         table_view_draw(&shown->view, scene, grid, upper, scene->panes[scene->pane], NULL);
-    struct rect below = {area.x, upper.y + upper.height, area.width,
-                         area.height - 1 - upper.height};
+    struct rect below = {area.x, upper.y, area.width, area.height - 1};
+    int notes = notes_height(shown->view.table, below);
+    draw_notes(shown->view.table, scene, grid,
+               (struct rect){area.x, area.y + area.height - notes, area.width, notes});
+    below.y += upper.height;
+    below.height -= upper.height + notes;
     if (below.height > 0)
         draw_numbers_below(scene, shown, grid, below);
 }
@@ -136,8 +158,9 @@ static void limit_table(const void *value, struct rect area, struct pane_state *
         table_view_limit(&shown->view, main_area(shown, area), state);
 }
 
-static bool is_turned(const void *value)
+static bool is_turned(const void *value, const struct pane_state *state)
 {
+    (void)state;
     const struct shown_table *shown = value;
     return shown->has_chart && chart_is_upright(&shown->chart);
 }

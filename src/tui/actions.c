@@ -42,10 +42,12 @@ static void act_cancel(struct app *app, int unused)
 {
     (void)unused;
     struct scene *scene = &app->scene;
-    if (reopen_cancel(app))
+    if (reopen_cancel(app) || query_cancel(app))
         return;
     if (scene->focus == FOCUS_PANE)
         scene->focus = FOCUS_ROWS;
+    else if (scene->tour.is_set)
+        scene->tour.is_set = false;
     else if (scene->range.is_set)
         scene->range.is_set = scene->range.is_growing = false;
     else
@@ -67,7 +69,7 @@ static void act_quit(struct app *app, int unused)
 static const struct action program_actions[] = {
     {"connected", "C", "Views", "Join a call's pieces", .run = act_toggle_connected},
     {"reload", "r", "Program", "Reload the trace", .run = act_reload},
-    {"export", "e", "Program", "Save tables or a report", .run = act_export, .usage = "FILE",
+    {"export", "e", "Program", "Save the window to a file", .run = act_export, .usage = "FILE",
      .run_with = export_to, .complete = complete_path},
     {"copy", "y", "Program", "Copy a report", .run = act_copy},
     {"mouse", "M", "Program", "Mouse off or on", .run = act_toggle_mouse},
@@ -81,8 +83,8 @@ static const struct action program_actions[] = {
 
 /* In the order of the help. */
 static const struct action *const sections[] = {
-    move_actions, place_actions, find_actions,    row_actions,
-    pane_actions, look_actions,  program_actions,
+    move_actions, place_actions,    find_actions, row_actions,
+    pane_actions, analysis_actions, look_actions, program_actions,
 };
 
 const struct action *action_at(size_t index)
@@ -132,6 +134,11 @@ size_t action_next_by_group(size_t index)
 static bool is_taken_by_pane(struct app *app, const struct action *action)
 {
     static const char *const shared[] = {"hide", "isolate", "sort", "open"};
+    bool is_next = strcmp(action->name, "next-match") == 0;
+    if (app->scene.tour.is_set && (is_next || strcmp(action->name, "previous-match") == 0)) {
+        stride_to_instance(app, is_next ? FORWARD : BACKWARD);
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         if (strcmp(action->name, shared[i]) == 0)
             return pane_takes(app, action->name);

@@ -1,9 +1,8 @@
-/* Saves or copies what the scene shows. A new kind of file is a function and a line in `endings`.
- */
+/* Saves or copies what the scene shows: as `layup export` does, or as a report. */
+#include "layup/analysis/export.h"
 #include "app.h"
-#include "layup/analysis/pivot.h"
-#include "layup/analysis/table_writer.h"
 #include "layup/base/file.h"
+#include "layup/render/grid_svg.h"
 #include "report.h"
 #include "terminal.h"
 
@@ -16,48 +15,33 @@ typedef bool export_writer(const struct share_request *request, struct buffer *o
 struct export_work {
     struct work work;
     struct share_request request;
-    export_writer *write;
+    export_writer *write; /* of a report; NULL for the formats of `layup export` */
     struct buffer text;
     bool may_replace;
     char path[PROMPT_LIMIT]; /* "" for the clipboard */
 };
 
-/* The six tables, or a file's own, as `layup stats --format stats` writes them. */
-static bool write_stats(const struct share_request *request, struct buffer *out, struct error *err)
-{
-    struct inquiry inquiry = scene_inquiry(&request->scene, request->cancel);
-    const struct stage *stage = request->scene.stage;
-    size_t count = stage->stored ? stage->trace->table_count : STANDARD_TABLE_COUNT;
-    struct table **tables = allocate(count, sizeof *tables);
-    if (!tables)
-        return fail_memory(err);
-    bool ok = stage->stored ? pivot_copy_stored(&inquiry, tables, err)
-                            : pivot_compute(&inquiry, standard_tables, count, tables, err);
-    if (ok) {
-        tables_write(tables, count, inquiry.selection.window, TABLE_STATS, out);
-        for (size_t i = 0; i < count; i++)
-            table_free(tables[i]);
-    }
-    free(tables);
-    return ok;
-}
-
-/* The first also serves any other name. */
-static const struct {
-    const char *ending;
-    export_writer *write;
-} endings[] = {
-    {".stats", write_stats},
-    {".txt", report_write_text},
-    {".md", report_write_markdown},
-};
-
 static export_writer *writer_for(const char *path)
 {
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends(text_of(path), endings[i].ending))
-            return endings[i].write;
-    return endings[0].write;
+    if (!*path || text_ends(text_of(path), ".txt"))
+        return report_write_text;
+    return text_ends(text_of(path), ".md") ? report_write_markdown : NULL;
+}
+
+/* A name with any other ending gets the tables. */
+static bool save_as_export(const struct share_request *request, const char *path, struct error *err)
+{
+    enum export_format format;
+    struct error unknown;
+    if (!export_format_of(path, &format, &unknown))
+        format = EXPORT_STATS;
+    struct inquiry inquiry = scene_inquiry(&request->scene, request->cancel);
+    if (format != EXPORT_SVG)
+        return export_save(&inquiry, format, path, err);
+    struct scene still = request->scene;
+    still.is_interactive = false;
+    scene_settle(&still);
+    return frame_save_svg(&still, path, err);
 }
 
 static bool exists(const char *path)
@@ -81,7 +65,7 @@ static bool is_a_source(const struct trace *trace, const char *path)
 static bool run_export(struct work *work, struct error *err)
 {
     struct export_work *self = (struct export_work *)work;
-    if (!self->write(&self->request, &self->text, err))
+    if (self->write && !self->write(&self->request, &self->text, err))
         return false;
     if (self->text.failed)
         return fail_memory(err);
@@ -89,6 +73,8 @@ static bool run_export(struct work *work, struct error *err)
         return true;
     if (!self->may_replace && exists(self->path))
         return fail(err, "%s has appeared meanwhile, and was left as it is", self->path);
+    if (!self->write)
+        return save_as_export(&self->request, self->path, err);
     return file_save(self->path, buffer_text(&self->text), err);
 }
 
@@ -143,7 +129,7 @@ static void start_export(struct app *app, const char *path, bool may_replace)
     self->work.finish = finish_export;
     self->work.outlasts_quit = *path != 0;
     self->request = (struct share_request){app->scene, app->source->arguments, &self->work.cancel};
-    self->write = *path ? writer_for(path) : report_write_text;
+    self->write = writer_for(path);
     self->may_replace = may_replace;
     snprintf(self->path, sizeof self->path, "%s", path);
     app_say(app, ROLE_BAR_WARNING, "%s%s…", *path ? "Saving " : "Writing the report", path);
@@ -180,7 +166,7 @@ static void ask_for_path(struct app *app, const char *suggestion)
     prompt_open(app, "Export to:", suggestion, export_to);
     app->prompt.complete = complete_path;
     snprintf(app->prompt.note, sizeof app->prompt.note,
-             ".stats for tables, .txt or .md for a report");
+             ".stats .json .csv .svg .folded; .txt or .md for a report");
 }
 
 /* Offers the trace's name with a new ending, and with a number where that is taken. */

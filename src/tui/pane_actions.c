@@ -3,11 +3,25 @@
 
 #include "arrange.h"
 #include "find_actions.h"
-#include "layup/render/pane.h"
+
+void place_go_to(struct app *app, const struct evidence *place, struct range held)
+{
+    struct scene *scene = &app->scene;
+    app_remember_place(app);
+    if (!pane_go_to(scene, place, held))
+        app_say(app, ROLE_BAR_WARNING, "No row here shows %s",
+                thread_title(scene->stage->trace, place->thread).text);
+}
 
 static void open_evidence(struct app *app, const struct evidence *evidence)
 {
     struct scene *scene = &app->scene;
+    bool is_place =
+        range_length(evidence->time) > 0 && (evidence->thread != NO_ID || evidence->state == NO_ID);
+    if (pane_at(scene->pane)->names_places && is_place) {
+        place_go_to(app, evidence, pane_inquiry(scene, NULL).selection.window);
+        return;
+    }
     if (!evidence->hit.is_found && !evidence->has_arrow) {
         quest_for_longest(app, evidence);
         return;
@@ -55,12 +69,31 @@ static void act_on_state(struct app *app, const char *what, uint32_t state)
         app_sort_rows(app, state);
 }
 
+/* What Enter does other than going to evidence. */
+static bool open_within_pane(struct app *app)
+{
+    struct scene *scene = &app->scene;
+    const struct pane *pane = pane_at(scene->pane);
+    const struct pane_state *state = &scene->panes[scene->pane];
+    if (pane == &reports_pane && state->choice == REPORT_LIST)
+        pane_choose(scene, MIN(state->row + 1, pane_count_choices(scene) - 1));
+    else if (pane == &sql_pane && (!*scene->query || scene->is_query_cancelled))
+        query_ask(app);
+    else if (pane == &histogram_pane && tour_start(scene, &app->results, &scene->tour))
+        stride_to_instance(app, FORWARD);
+    else
+        return false;
+    return true;
+}
+
 bool pane_takes(struct app *app, const char *what)
 {
     struct scene *scene = &app->scene;
     if (scene->focus != FOCUS_PANE)
         return false;
     if (strcmp(what, "sort") == 0 && pane_sort(scene, &app->results))
+        return true;
+    if (strcmp(what, "open") == 0 && open_within_pane(app))
         return true;
     struct evidence evidence;
     bool has_evidence = pane_evidence(scene, &app->results, &evidence);
@@ -92,15 +125,21 @@ static void act_switch_focus(struct app *app, int unused)
     scene->hides_pane = false;
 }
 
-static void act_choose_pane(struct app *app, int index)
+bool pane_open(struct app *app, const struct pane *pane)
 {
     struct scene *scene = &app->scene;
-    if (pane_at((size_t)index) != &tables_pane && !require_timeline(app))
-        return;
-    scene->pane = (size_t)index;
+    if (pane != &tables_pane && !require_timeline(app))
+        return false;
+    scene->pane = pane_index(pane);
     scene->hides_pane = false;
     if (!scene->layout.can_dock)
         scene->focus = FOCUS_PANE;
+    return true;
+}
+
+static void act_choose_pane(struct app *app, int index)
+{
+    pane_open(app, pane_at((size_t)index));
 }
 
 static void act_toggle_pane(struct app *app, int unused)
@@ -124,6 +163,21 @@ static void act_enlarge_pane(struct app *app, int unused)
     scene->focus = scene->is_pane_enlarged ? FOCUS_PANE : FOCUS_ROWS;
 }
 
+/* The state at the flame graph's cursor, or else at the timeline's. */
+static bool choose_callee(struct app *app)
+{
+    struct scene *scene = &app->scene;
+    struct evidence evidence;
+    struct hit hit;
+    if (scene->focus == FOCUS_PANE && pane_evidence(scene, &app->results, &evidence))
+        scene->callee = evidence.state;
+    else if (find_pick(app, &hit))
+        scene->callee = trace_state_of(scene->stage->trace, hit.interval.kind);
+    else
+        return false;
+    return true;
+}
+
 /* From a pane that has no tables to choose among, the first press opens the Tables pane. */
 static void act_change_table(struct app *app, int direction)
 {
@@ -133,10 +187,10 @@ static void act_change_table(struct app *app, int direction)
         act_choose_pane(app, (int)(count ? scene->pane : pane_index(&tables_pane)));
         return;
     }
-    struct pane_state *state = &scene->panes[scene->pane];
-    *state =
-        (struct pane_state){.choice = (state->choice + (direction > 0 ? 1 : count - 1)) % count,
-                            .is_chart = state->is_chart};
+    bool needs_callee =
+        pane_at(scene->pane) == &calls_pane && scene->panes[scene->pane].choice == CALLS_TOP_DOWN;
+    if (!needs_callee || choose_callee(app))
+        pane_turn(scene, &app->results, direction);
 }
 
 /* Where no table is in sight, it opens one as a chart. */
@@ -144,11 +198,11 @@ static void act_toggle_chart(struct app *app, int unused)
 {
     (void)unused;
     struct scene *scene = &app->scene;
-    size_t tables = pane_index(&tables_pane);
-    bool is_shown = scene->pane == tables && scene->layout.tabs.height;
-    scene->panes[tables].is_chart = !is_shown || !scene->panes[tables].is_chart;
-    scene->panes[tables].left = 0;
-    act_choose_pane(app, (int)tables);
+    bool is_shown = scene->layout.tabs.height && pane_at(scene->pane)->column_at_cursor;
+    size_t index = is_shown ? scene->pane : pane_index(&tables_pane);
+    scene->panes[index].is_chart = !is_shown || !scene->panes[index].is_chart;
+    scene->panes[index].left = 0;
+    act_choose_pane(app, (int)index);
 }
 
 static void act_switch_column(struct app *app, int unused)
@@ -156,7 +210,7 @@ static void act_switch_column(struct app *app, int unused)
     (void)unused;
     struct scene *scene = &app->scene;
     uint64_t key = pane_column_at_cursor(scene, &app->results);
-    if (scene->focus != FOCUS_PANE || key == 0)
+    if (scene->focus != FOCUS_PANE || pane_at(scene->pane) != &tables_pane || key == 0)
         app_say(app, ROLE_BAR, "First put the cursor on a column in the Tables pane");
     else if (!column_set_toggle(&scene->switched_off, key))
         app_say(app, ROLE_BAR_ERROR, "At most %d columns can be off", COLUMN_SET_LIMIT);
@@ -180,6 +234,6 @@ const struct action pane_actions[] = {
     {"enlarge-pane", "Z", "Pane", "Pane on the whole screen", .run = act_enlarge_pane},
     {"chart", "b", "Pane", "Bar chart or numbers", .run = act_toggle_chart},
     {"switch-column", "i", "Pane", "Column off or on", .run = act_switch_column},
-    {"all-columns", "I", "Pane", "All columns on, unsorted", .run = act_show_all_columns},
+    {"all-columns", "I", "Pane", "All columns on", .run = act_show_all_columns},
     {0},
 };

@@ -8,10 +8,16 @@ struct pane {
     const char *name;
     struct job job;
     bool ignores_range; /* the others answer for the range where one is set, and say so */
+    bool names_places;  /* its evidence is a place to go to, not a choice of intervals */
 
     /* Its tables. Both are NULL if there is nothing to choose. */
     size_t (*count_choices)(const struct scene *scene);
     const char *(*name_choice)(const struct scene *scene, size_t choice);
+
+    /* Either may be NULL. How many tables the present choice has; and a move, for a cursor that is
+     * no row and column. */
+    size_t (*count_parts)(const void *value);
+    void (*move)(const void *value, struct pane_state *state, int64_t down, int64_t right);
 
     /* `value` is the job's. The caller greys the picture if that was for an earlier scene. */
     void (*draw)(const struct scene *scene, const void *value, struct grid *grid, struct rect area);
@@ -21,7 +27,7 @@ struct pane {
 
     /* Either may be NULL. Whether its rows run from left to right; and the key, for a column set,
      * of the cursor's column, or 0. */
-    bool (*is_turned)(const void *value);
+    bool (*is_turned)(const void *value, const struct pane_state *state);
     uint64_t (*column_at_cursor)(const void *value, const struct pane_state *state);
 
     /* Either may be NULL. What stands behind the cursor's place, false if nothing does: a table
@@ -37,6 +43,10 @@ size_t pane_index(const struct pane *pane);
 /* These are about the scene's pane. The cursor moves as far as the content goes. */
 void pane_move(struct scene *scene, const struct results *results, int64_t down, int64_t right);
 size_t pane_count_choices(const struct scene *scene);
+void pane_choose(struct scene *scene, size_t choice);
+void pane_turn(struct scene *scene, const struct results *results, int direction); /* by a table */
+bool pane_is_shown(const struct scene *scene, const struct pane *pane);
+bool pane_is_working(const struct scene *scene, const struct results *results);
 uint64_t pane_column_at_cursor(const struct scene *scene, const struct results *results); /* or 0 */
 
 bool pane_evidence(const struct scene *scene, const struct results *results,
@@ -52,5 +62,27 @@ bool pane_click(struct scene *scene, const struct results *results, int x, int y
 /* The start of a pane's key: its time, range or window, and its choice of rows. */
 uint64_t pane_key(const struct scene *scene);
 
-extern const struct pane states_pane, tables_pane, detail_pane;
+/* scene_inquiry(), but for the time that the pane holds, if it does. */
+struct inquiry pane_inquiry(const struct scene *scene, const atomic_bool *cancel);
+
+/* Goes to a place that a pane names, which has a time. The pane goes on answering for `held`.
+ * False if no band shows its thread. O(log n). */
+bool pane_go_to(struct scene *scene, const struct evidence *place, struct range held);
+
+/* The spec of the table that the Tables pane has chosen. */
+const char *tables_pane_spec(const struct scene *scene);
+void tables_pane_choose(struct scene *scene, const char *spec); /* one that fits SPEC_LIMIT */
+
+/* The first choice of the Reports pane is the list of reports, which follow in their order. */
+enum { REPORT_LIST = 0 };
+enum { CALLS_TOP_DOWN, CALLS_CALLERS };
+
+/* Starts on the bucket at the Histogram pane's cursor. False if it is empty, or not yet known. */
+bool tour_start(const struct scene *scene, const struct results *results, struct tour *tour);
+/* To the next instance; past the last, `hit` is not found. It scans the state's intervals. */
+bool tour_step(const struct scene *scene, enum direction direction, const atomic_bool *cancel,
+               struct tour *tour, struct error *err);
+
+extern const struct pane states_pane, tables_pane, detail_pane, findings_pane, reports_pane,
+    histogram_pane, calls_pane, sql_pane;
 #endif

@@ -2,14 +2,17 @@
  * After changing a field, call scene_settle(). Everything here is O(1) unless it says otherwise. */
 #ifndef LAYUP_RENDER_SCENE_H
 #define LAYUP_RENDER_SCENE_H
+#include "layup/analysis/evidence.h"
 #include "layup/render/stage.h"
 
 enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256, SEARCH_LIMIT = 256 };
+enum { SPEC_LIMIT = 80, QUERY_LIMIT = 4096 };
 
 /* Where each part lies. One that has no room has no height. */
 struct layout {
     struct rect title, strip, axis, labels, bars, legend, pick, footer;
     struct rect colour_key; /* in the legend's place, where colours do not stand for states */
+    struct rect busy;       /* the chart of how many rows are busy, under the bars */
     struct rect tabs, pane;
     bool can_dock; /* there is room for the pane beside the rows; else it opens over them */
     bool has_only_pane;
@@ -22,6 +25,7 @@ enum focus { FOCUS_ROWS, FOCUS_PANE };
 
 struct pane_state {
     size_t choice;      /* which of its tables */
+    size_t part;        /* of that choice, where it has several tables */
     size_t row, column; /* its cursor, in the order shown */
     size_t top, left;   /* how far it is scrolled */
     bool is_chart;
@@ -36,10 +40,31 @@ struct column_set {
 bool column_set_has(const struct column_set *set, uint64_t key);
 bool column_set_toggle(struct column_set *set, uint64_t key); /* false if it is full */
 
+/* The column that tables are sorted by, with a key as in a column set. */
+struct sorting {
+    uint64_t key;
+    int direction; /* 1 rising, -1 falling, 0 not sorted */
+};
+
+/* A walk through the instances in a histogram's bucket. */
+struct tour {
+    bool is_set;
+    uint64_t origin; /* the generation of the stage's */
+    struct range window;
+    uint32_t state;
+    struct short_text bucket; /* its label */
+    int64_t number, count;    /* of the instance that was reached, from 1; and of all */
+    struct hit hit;
+};
+
 struct scene {
     const struct stage *stage;
     int width, height;
     bool is_interactive; /* there is a footer, and a cursor on the bars */
+
+    /* Borrowed; either may be NULL. */
+    const char *step;      /* as in struct inquiry */
+    const char *arguments; /* the files, and the options that never change, quoted for a shell */
 
     struct range window;
     enum view view;
@@ -62,6 +87,7 @@ struct scene {
         struct arrow arrow;
     } followed;
     char search[SEARCH_LIMIT]; /* the pattern, or "" */
+    bool shows_busy, shows_path;
 
     enum focus focus;
     size_t pane;
@@ -69,6 +95,20 @@ struct scene {
     bool is_pane_enlarged; /* over the whole screen, for as long as it has the focus */
     struct pane_state panes[PANE_LIMIT];
     struct column_set switched_off; /* in the Tables pane */
+    struct sorting sorting;
+    char spec[SPEC_LIMIT];   /* the user's own table, after the standard ones; or "" */
+    uint32_t callee;         /* the state whose callers the Calls pane can show */
+    char query[QUERY_LIMIT]; /* the SQL pane's, or "" */
+    bool is_query_cancelled;
+    bool has_seen_findings;
+
+    /* After a jump from a pane it goes on answering for `time`, for as long as the window is the
+     * one that the jump gave. So its other rows can be visited too. */
+    struct {
+        size_t pane;
+        struct range time, window;
+    } held;
+    struct tour tour;
 
     struct layout layout; /* follows from the rest */
 };

@@ -1,0 +1,117 @@
+/* The Histogram pane: how long the instances of the state under the cursor take. */
+#include "layup/analysis/histogram.h"
+#include "layup/analysis/report.h"
+#include "layup/render/pane.h"
+#include "palette.h"
+#include "pick.h"
+#include "short_name.h"
+#include "titled_sheet.h"
+
+#include <stdio.h>
+
+static uint64_t histogram_key(const struct scene *scene)
+{
+    if (!pane_is_shown(scene, &histogram_pane))
+        return 0;
+    return hash_number(scene->tour.is_set ? scene->tour.state : pick_key(scene), sheet_key(scene));
+}
+
+/* Of the state with the most time, for NO_ID. `pattern` keeps the text of inquiry->state. */
+static struct table *histogram_of(struct inquiry *inquiry, uint32_t state, struct buffer *pattern,
+                                  struct error *err)
+{
+    if (state != NO_ID) {
+        state_write_pattern(store_trace(inquiry->store), state, pattern);
+        inquiry->state = buffer_string(pattern);
+    }
+    table_list tables = {0};
+    struct table *table = NULL;
+    if (pattern->failed)
+        (void)fail_memory(err);
+    else if (report_compute(report_named("histogram"), inquiry, &tables, err))
+        table = table_copy(tables.items[0], err);
+    table_list_free(&tables);
+    return table;
+}
+
+static void *compute_histogram(const struct scene *scene, const atomic_bool *cancel,
+                               struct error *err)
+{
+    struct pick pick;
+    if (!scene_pick(scene, cancel, &pick, err))
+        return NULL;
+    uint32_t state =
+        pick.is_found ? trace_state_of(scene->stage->trace, pick.interval.kind) : NO_ID;
+    if (scene->tour.is_set)
+        state = scene->tour.state;
+    struct inquiry inquiry = pane_inquiry(scene, cancel);
+    struct buffer pattern = {0};
+    struct titled_sheet *titled =
+        titled_new(histogram_of(&inquiry, state, &pattern, err), 1, scene, err);
+    buffer_free(&pattern);
+    if (!titled)
+        return NULL;
+    const struct table *table = titled->sheet.view.table;
+    for (size_t row = 0; row < table->row_count && state == NO_ID; row++)
+        state = table->rows[row].state;
+    titled->state = state;
+    return titled;
+}
+
+static void draw_histogram(const struct scene *scene, const void *value, struct grid *grid,
+                           struct rect area)
+{
+    const struct titled_sheet *titled = value;
+    struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_HEADING));
+    if (titled->state != NO_ID) {
+        pen_swatch(&pen, scene->stage, titled->state);
+        pen_name(&pen, scene->stage->trace->states[titled->state].name);
+    }
+    sheet_draw(&titled->sheet, scene, grid, rect_below(area, 1));
+}
+
+const struct pane histogram_pane = {
+    .name = "Histogram",
+    .job = {histogram_key, compute_histogram, titled_release},
+    .names_places = true,
+    .draw = draw_histogram,
+    .limit = titled_limit,
+    .column_at_cursor = titled_column,
+    .click = titled_click,
+};
+
+bool tour_start(const struct scene *scene, const struct results *results, struct tour *tour)
+{
+    const struct titled_sheet *titled = results_of(results, &histogram_pane.job)->value;
+    if (!titled || titled->sheet.view.table->row_count == 0)
+        return false;
+    const struct table *table = titled->sheet.view.table;
+    size_t row = MIN(scene->panes[scene->pane].row, table->row_count - 1);
+    int64_t count = table_at(table, row, 0)->integer;
+    if (count == 0)
+        return false;
+    *tour = (struct tour){.is_set = true,
+                          .origin = scene->stage->origin->generation,
+                          .window = pane_inquiry(scene, NULL).selection.window,
+                          .state = titled->state,
+                          .count = count};
+    snprintf(tour->bucket.text, sizeof tour->bucket.text, "%s", table->rows[row].text);
+    return true;
+}
+
+bool tour_step(const struct scene *scene, enum direction direction, const atomic_bool *cancel,
+               struct tour *tour, struct error *err)
+{
+    struct inquiry inquiry = scene_inquiry(scene, cancel);
+    inquiry.selection.window = tour->window;
+    struct buffer pattern = {0};
+    struct table *table = histogram_of(&inquiry, tour->state, &pattern, err);
+    size_t row = 0;
+    while (table && row < table->row_count && strcmp(table->rows[row].text, tour->bucket.text) != 0)
+        row++;
+    bool ok = table && histogram_next(&inquiry, table, row, direction, &tour->hit, err);
+    tour->number += direction;
+    table_free(table);
+    buffer_free(&pattern);
+    return ok;
+}

@@ -1,0 +1,237 @@
+/* Findings, reports, histograms, calls, SQL, steps and export, through a pseudo-terminal. */
+#include "support/pty_screen.h"
+
+enum { RANKS = 8, STEPS = 10, SLOW_RANK = 5, MS = 1000000 };
+
+static void press(struct pty *pty, const char *keys, const char *awaited)
+{
+    pty_type(pty, keys);
+    pty_expect(pty, awaited);
+}
+
+static void quit(struct pty *pty)
+{
+    pty_type(pty, "q");
+    assert_int_equal(pty_wait(pty), 0);
+    pty_free(pty);
+}
+
+/* Steps of 10 ms, each a computation and a barrier. One rank computes for 9 ms, the others for 3.
+ */
+static struct pty *open_run(int width, int height)
+{
+    struct buffer csv = {0};
+    buffer_add_string(&csv, "rank,state,start_ns,end_ns\n");
+    for (int rank = 0; rank < RANKS; rank++) {
+        for (int begin = 0; begin < STEPS * 10 * MS; begin += 10 * MS) {
+            int middle = begin + (rank == SLOW_RANK ? 9 : 3) * MS, end = begin + 10 * MS;
+            buffer_printf(&csv, "%d,sweep,%d,%d\n", rank, begin, end);
+            buffer_printf(&csv, "%d,compute,%d,%d\n", rank, begin, middle);
+            buffer_printf(&csv, "%d,MPI_Barrier,%d,%d\n", rank, middle, end);
+        }
+    }
+    scratch_file("run.csv", buffer_text(&csv));
+    buffer_free(&csv);
+    struct pty *pty = pty_start(width, height, "exec \"$LAYUP\" --step sweep run.csv");
+    pty_expect(pty, "q quit");
+    return pty;
+}
+
+static void a_hint_leads_to_the_straggler(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    pty_expect(pty, "Found: straggler; press 4");
+    press(pty, "4", "1. straggler, costing");
+    pty_expect(pty, "$ layup stats run.csv --step sweep --report");
+    press(pty, "\r", "rank 5  thread");
+    pty_expect_no(pty, "Found:");
+    quit(pty);
+}
+
+static void reports_are_chosen_in_three_ways(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty, "5", "critical-path");
+    press(pty, "jj\r", "─ concurrency ─");
+    pty_expect(pty, "largest: 8");
+    press(pty, ":report wai\t\r", "waits (1 of");
+    pty_expect(pty, "420.000 ms █");
+    press(pty, "t", "(2 of");
+    press(pty, "T", "waits (1 of");
+    press(pty, "b", "420.000 ms");
+    pty_expect_no(pty, "█");
+    press(pty, "\r", "rank 5  thread");
+    press(pty, ":report device\r", "n/a: ");
+    press(pty, "5", "─ Reports ─");
+    press(pty, ":report nonsense\r", "No report 'nonsense'");
+    quit(pty);
+}
+
+static void every_report_fits_any_size(void **state)
+{
+    (void)state;
+    static const int sizes[][2] = {{200, 50}, {30, 8}, {3, 3}, {80, 24}};
+    static const char *const reports[] = {"steps", "waits", "efficiency", "rows", "rules"};
+    struct pty *pty = open_run(80, 24);
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        struct buffer keys = {0}, title = {0};
+        buffer_printf(&keys, ":report %s\r", reports[i]);
+        buffer_printf(&title, "─ %s ", reports[i]);
+        press(pty, buffer_string(&keys), buffer_string(&title));
+        for (size_t size = 0; size < COUNT_OF(sizes); size++) {
+            pty_resize(pty, sizes[size][0], sizes[size][1]);
+            pty_type(pty, "G$og0");
+        }
+        pty_expect(pty, buffer_string(&title));
+        buffer_free(&keys);
+        buffer_free(&title);
+    }
+    quit(pty);
+}
+
+static void a_bucket_leads_to_each_of_its_instances(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty, ":goto 1ms\r", "compute   3.000 ms");
+    press(pty, "6", "compute: count 80");
+    press(pty, "G\r", "Instance 1 of 10");
+    pty_expect(pty, "compute   9.000 ms");
+    press(pty, "nnn", "Instance 4 of 10");
+    pty_expect(pty, "30.000 ms – 39.000 ms");
+    press(pty, "N", "Instance 3 of 10");
+    press(pty, "NNN", "no earlier instance");
+    quit(pty);
+}
+
+static void calls_go_down_and_callers_up(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty, "7", "100.0% of all, inclusive 800.000 ms");
+    press(pty, "j", "62.5% of all, inclusive 500.000 ms");
+    press(pty, "l", "37.5% of all, inclusive 300.000 ms");
+    press(pty, "t", "Callers, downward");
+    pty_expect_no(pty, "MPI_Barrier");
+    press(pty, "j\r", "compute   9.000 ms");
+    quit(pty);
+}
+
+static void a_query_leads_to_its_rows(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty, "8", "intervals(id, ");
+    press(pty, "select nonsense\r", "no such column");
+    press(pty, ":sql delete from intervals\r", "delete from intervals");
+    press(pty,
+          ":sql select state, id, exclusive_ns from intervals where rank = 5 and state = "
+          "'MPI_Barrier'\r",
+          "10 rows");
+    press(pty, "jj\r", "MPI_Barrier   1.000 ms   29.000 ms – 30.000 ms   rank 5");
+    press(pty, "8", "For the earlier window");
+    pty_expect(pty, "10 rows");
+    quit(pty);
+}
+
+static void an_endless_query_holds_up_no_key(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty,
+          ":sql with recursive n(i) as (select 1 union all select i + 1 from n) "
+          "select count(*) from n\r",
+          "working…");
+    press(pty, "?", "Zoom in at the cursor");
+    pty_type(pty, "x");
+    pty_expect_no(pty, "Zoom in at the cursor");
+    press(pty, "\033", "The query was cancelled");
+    quit(pty);
+}
+
+static void any_table_can_be_chosen(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty, ":table rank/type/cou\t\r", "7/7 rank/type/count");
+    press(pty, "A", "rank/type/min(duration)");
+    pty_expect(pty, "0.009000");
+    press(pty, "R", "thread/type/min(duration)");
+    press(pty, "L", "thread/category/min(duration)");
+    press(pty, ":table rank/nonsense\r", "nonsense");
+    pty_expect(pty, "thread/category/min(duration)");
+    quit(pty);
+}
+
+static void showing_all_columns_keeps_the_order(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty, ":table rank/type\r", "0.090000");
+    press(pty, "lo", "compute↓");
+    press(pty, "I\r", "on rank 5");
+    quit(pty);
+}
+
+static void braces_move_by_step(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty, "0}}}", "30.000 ms – 33.000 ms");
+    pty_expect(pty, "sweep took 10.000 ms");
+    press(pty, "{", "20.000 ms – 23.000 ms");
+    press(pty, "F$}", "There is no later step");
+    quit(pty);
+}
+
+static void the_timeline_shows_busy_rows_and_the_path(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(80, 24);
+    press(pty, "B", "\n busy");
+    pty_expect(pty, "\n 8.0");
+    pty_type(pty, "B");
+    pty_expect_no(pty, "busy");
+    press(pty, "P", "\n 5:0 com…te==");
+    assert_null(strchr(strstr(pty_expect(pty, " 6:0"), " 6:0"), '='));
+    pty_type(pty, "P");
+    pty_expect_no(pty, "=");
+    quit(pty);
+}
+
+static void the_window_is_exported_as_the_command_does(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(120, 30);
+    press(pty, ":goto 15ms 45ms\r:export a.json\r", "Saved a.json");
+    press(pty, ":export a.csv\r", "Saved a.csv");
+    press(pty, ":export a.folded\r", "Saved a.folded");
+    press(pty, ":export a.svg\r", "Saved a.svg");
+    quit(pty);
+    pty = pty_start(80, 24,
+                    "for e in json csv folded; do \"$LAYUP\" export run.csv --from 15ms --to 45ms "
+                    "-o b.$e && cmp a.$e b.$e || exit 1; done; grep -q '</svg>' a.svg");
+    assert_int_equal(pty_wait(pty), 0);
+    pty_free(pty);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_hint_leads_to_the_straggler),
+        cmocka_unit_test(reports_are_chosen_in_three_ways),
+        cmocka_unit_test(every_report_fits_any_size),
+        cmocka_unit_test(a_bucket_leads_to_each_of_its_instances),
+        cmocka_unit_test(calls_go_down_and_callers_up),
+        cmocka_unit_test(a_query_leads_to_its_rows),
+        cmocka_unit_test(an_endless_query_holds_up_no_key),
+        cmocka_unit_test(any_table_can_be_chosen),
+        cmocka_unit_test(showing_all_columns_keeps_the_order),
+        cmocka_unit_test(braces_move_by_step),
+        cmocka_unit_test(the_timeline_shows_busy_rows_and_the_path),
+        cmocka_unit_test(the_window_is_exported_as_the_command_does),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

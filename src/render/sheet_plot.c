@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { WIDEST_COLUMN = 6, WIDEST_SHADE = 10, MATRIX_LABELS = 6, TOTAL_WIDTH = 11 };
+enum { WIDEST_COLUMN = 6, WIDEST_SHADE = 10, TOTAL_WIDTH = 11 };
 
 static double size_at(const struct table_view *view, size_t row, size_t column)
 {
@@ -194,9 +194,16 @@ static void draw_columns(const struct table_view *view, const struct scene *scen
         pen_if_room(&pen, MAX(gap, 2), table->rows[rows - 1].text);
 }
 
-static int shade_width(const struct table *table, struct rect area)
+/* With a space after them. */
+static int matrix_labels(const struct table_view *view)
 {
-    size_t room = (size_t)MAX(area.width - MATRIX_LABELS - 1, 1);
+    return MIN(view->label_width, WIDEST_SHADE) + 1;
+}
+
+static int shade_width(const struct table_view *view, struct rect area)
+{
+    const struct table *table = view->table;
+    size_t room = (size_t)MAX(area.width - matrix_labels(view) - 1, 1);
     return (int)CLAMP(room / table->column_count, 1, WIDEST_SHADE);
 }
 
@@ -232,11 +239,11 @@ static void draw_matrix(const struct table_view *view, const struct scene *scene
                         struct rect area, struct pane_state state)
 {
     const struct table *table = view->table;
-    int width = shade_width(table, area), end = area.x + area.width - 1;
+    int width = shade_width(view, area), end = area.x + area.width - 1;
     int lines = (int)MIN(table->row_count - state.top, (size_t)MAX(area.height - 1, 0));
     struct pen heading = pen_in(grid, area, 0, role_style(scene, ROLE_FAINT));
     size_t place = state.left;
-    for (int x = area.x + MATRIX_LABELS; x + width <= end && place < table->column_count;
+    for (int x = area.x + matrix_labels(view); x + width <= end && place < table->column_count;
          x += width, place++) {
         if (x > heading.x)
             pen_if_room(&heading, x - heading.x, table->columns[view->columns[place]].text);
@@ -253,7 +260,7 @@ static void draw_matrix(const struct table_view *view, const struct scene *scene
         size_t row = state.top + (size_t)line;
         struct pen pen =
             pen_in(grid, area, line + 1, cursor_style(scene, row == state.row, ROLE_TEXT));
-        pen_field(&pen, table->rows[row].text, MATRIX_LABELS - 1, TO_RIGHT);
+        pen_field(&pen, table->rows[row].text, matrix_labels(view) - 1, TO_RIGHT);
     }
     draw_scroll_marks(scene, grid, rect_below(area, 1), state.top > 0,
                       state.top + (size_t)lines < table->row_count);
@@ -279,15 +286,17 @@ void plot_draw(const struct sheet *sheet, const struct scene *scene, struct grid
 
 void plot_limit(const struct sheet *sheet, struct rect area, struct pane_state *state)
 {
-    const struct table *table = sheet->view.table;
+    const struct table_view *view = &sheet->view;
+    const struct table *table = view->table;
     follow_cursor(&state->row, &state->top, table->row_count, area.height - 1);
     follow_cursor(&state->column, &state->left, table->column_count,
-                  (area.width - MATRIX_LABELS - 1) / shade_width(table, area));
+                  (area.width - matrix_labels(view) - 1) / shade_width(view, area));
 }
 
 void plot_click(const struct sheet *sheet, struct rect area, struct pane_state *state, int x, int y)
 {
-    const struct table *table = sheet->view.table;
+    const struct table_view *view = &sheet->view;
+    const struct table *table = view->table;
     x = MAX(x - area.x, 0);
     if (sheet->form == FORM_COLUMNS) {
         int pitch;
@@ -296,6 +305,6 @@ void plot_click(const struct sheet *sheet, struct rect area, struct pane_state *
         return;
     }
     state->row = state->top + (size_t)(y - area.y - 1);
-    if (sheet->form == FORM_MATRIX && x >= MATRIX_LABELS)
-        state->column = state->left + (size_t)((x - MATRIX_LABELS) / shade_width(table, area));
+    if (sheet->form == FORM_MATRIX && x >= matrix_labels(view))
+        state->column = state->left + (size_t)((x - matrix_labels(view)) / shade_width(view, area));
 }

@@ -91,6 +91,34 @@ static void every_report_fits_any_size(void **state)
     quit(pty);
 }
 
+static void messages_are_a_matrix(void **state)
+{
+    (void)state;
+    scratch_file("ring.paje",
+                 TEXT("%EventDef PajeDefineContainerType 0\n% Alias string\n% Type string\n"
+                      "% Name string\n%EndEventDef\n"
+                      "%EventDef PajeDefineStateType 1\n% Alias string\n% Type string\n"
+                      "% Name string\n%EndEventDef\n"
+                      "%EventDef PajeCreateContainer 2\n% Time date\n% Alias string\n"
+                      "% Type string\n% Container string\n% Name string\n%EndEventDef\n"
+                      "%EventDef PajeSetState 3\n% Time date\n% Type string\n"
+                      "% Container string\n% Value string\n%EndEventDef\n"
+                      "%EventDef PajeStartLink 4\n% Time date\n% Type string\n% Container string\n"
+                      "% Value string\n% StartContainer string\n% Key string\n%EndEventDef\n"
+                      "%EventDef PajeEndLink 5\n% Time date\n% Type string\n% Container string\n"
+                      "% Value string\n% EndContainer string\n% Key string\n%EndEventDef\n"
+                      "0 R 0 rank\n1 S R state\n2 0 a R 0 rank-0\n2 0 b R 0 rank-1\n"
+                      "3 0 S a work\n3 0 S b work\n4 1 L 0 m b k1\n5 2 L 0 m a k1\n"
+                      "4 3 L 0 m b k2\n5 4 L 0 m a k2\n3 5 S a rest\n3 5 S b rest\n"));
+    struct pty *pty = pty_start(80, 24, "exec \"$LAYUP\" ring.paje");
+    pty_expect(pty, "2 rows");
+    press(pty, ":report messages\r", "0 to 0: 0. The brightest shade is 2.");
+    press(pty, "j", "1 to 0: 2.");
+    press(pty, "l", "1 to 1: 0.");
+    press(pty, "\r", "rank 1  thread");
+    quit(pty);
+}
+
 static void a_bucket_leads_to_each_of_its_instances(void **state)
 {
     (void)state;
@@ -223,6 +251,7 @@ int main(void)
         cmocka_unit_test(a_hint_leads_to_the_straggler),
         cmocka_unit_test(reports_are_chosen_in_three_ways),
         cmocka_unit_test(every_report_fits_any_size),
+        cmocka_unit_test(messages_are_a_matrix),
         cmocka_unit_test(a_bucket_leads_to_each_of_its_instances),
         cmocka_unit_test(calls_go_down_and_callers_up),
         cmocka_unit_test(a_query_leads_to_its_rows),

@@ -1,22 +1,32 @@
-/* Tables in aligned columns, for people. No name is ever cut. */
+/* Tables in aligned columns, for people. Long labels are shortened; texts and notes are wrapped. */
+#include "short_labels.h"
 #include "table_cells.h"
 
 #include <locale.h>
 #include <wchar.h>
 
-/* A wider label or text sticks out of its column, rather than push all other lines apart. */
-enum { WIDTH_LIMIT = 60, GAP = 2 };
+/* A word wider than TEXT_WIDTH sticks out of its column, rather than push all lines apart. */
+enum { TEXT_WIDTH = 60, NOTE_WIDTH = 80, GAP = 2, INDENT_LIMIT = 40 };
 
 struct column_layout {
     size_t width;
-    bool is_text; /* and so set to the left */
+    bool is_text;     /* and so set to the left */
+    struct text rest; /* what is still to be written of the row at hand */
+    struct short_text room;
 };
 
-static size_t width_of(const char *string)
+struct sheet {
+    const struct table *table;
+    const char **labels;           /* of the rows, then of the columns */
+    struct column_layout *columns; /* the labels are column 0 */
+    struct arena arena;
+};
+
+static size_t width_of(struct text text)
 {
     size_t width = 0;
-    for (struct text rest = text_of(string); rest.size > 0;) {
-        uint32_t character = text_next_character(&rest);
+    while (text.size > 0) {
+        uint32_t character = text_next_character(&text);
         int cells =
             character < 0x80 || is_control_character(character) ? 1 : wcwidth((wchar_t)character);
         width += cells < 0 ? 1 : (size_t)cells;
@@ -24,97 +34,175 @@ static size_t width_of(const char *string)
     return width;
 }
 
-static void widen(struct column_layout *column, const char *text)
+/* A figure and its unit of time are one word. */
+static struct text take_word(struct text *rest)
 {
-    size_t width = width_of(text);
-    column->width = MAX(column->width, MIN(width, WIDTH_LIMIT));
+    struct text word = text_split(rest, ' '), later = *rest, unit = text_split(&later, ' ');
+    size_t size = unit.size - (text_ends(unit, ".") || text_ends(unit, ","));
+    struct unit parsed;
+    if (word.size > 0 && is_digit(word.data[word.size - 1]) && size <= 2 &&
+        parse_unit((struct text){unit.data, size}, &parsed)) {
+        word.size += 1 + unit.size;
+        *rest = later;
+    }
+    return word;
 }
 
-/* The labels are column 0. */
-static void measure(const struct table *table, struct column_layout *columns)
+/* Takes as many words as fit, and at least one. */
+static struct text take_line(struct text *rest, size_t limit)
 {
-    columns[0].is_text = true;
-    for (size_t column = 0; column < table->column_count; column++)
-        widen(&columns[column + 1], table->columns[column].text);
+    struct text line = {rest->data, 0};
+    for (size_t width = 0; rest->size > 0; width++) {
+        struct text later = *rest, word = take_word(&later);
+        width += width_of(word);
+        if (line.size > 0 && width > limit)
+            break;
+        line.size = (size_t)(word.data + word.size - line.data);
+        *rest = later;
+    }
+    return line;
+}
+
+/* ---- Labels ---- */
+
+/* The depth of a call path, or 0 for one that is too deep to indent and so stays a path. */
+static size_t depth_of(const char *path)
+{
+    size_t depth = 0;
+    for (; *path; path++)
+        depth += *path == ';';
+    return depth <= INDENT_LIMIT ? depth : 0;
+}
+
+/* A call tree's paths become an outline. Tells whether any label was shortened. */
+static bool set_labels(struct sheet *sheet)
+{
+    const struct table *table = sheet->table;
+    bool is_outline = text_starts(text_of(table->title), "calltree");
     for (size_t row = 0; row < table->row_count; row++) {
-        widen(&columns[0], table->rows[row].text);
-        for (size_t column = 0; column < table->column_count; column++) {
-            struct short_text room;
-            widen(&columns[column + 1], cell_text(table, row, column, TABLE_TEXT, &room));
-            columns[column + 1].is_text |= table_at(table, row, column)->type == VALUE_TEXT;
-        }
+        const char *label = table->rows[row].text;
+        sheet->labels[row] = is_outline && depth_of(label) ? strrchr(label, ';') + 1 : label;
+    }
+    for (size_t column = 0; column < table->column_count; column++)
+        sheet->labels[table->row_count + column] = table->columns[column].text;
+    bool is_short =
+        shorten_labels(sheet->labels, table->row_count + table->column_count, &sheet->arena);
+    for (size_t row = 0; is_outline && row < table->row_count; row++)
+        sheet->labels[row] = arena_printf(
+            &sheet->arena, "%*s%s", (int)depth_of(table->rows[row].text), "", sheet->labels[row]);
+    return is_short;
+}
+
+/* ---- The grid ---- */
+
+static void load_header(struct sheet *sheet)
+{
+    sheet->columns[0].rest = TEXT("");
+    for (size_t column = 0; column < sheet->table->column_count; column++)
+        sheet->columns[column + 1].rest = text_of(sheet->labels[sheet->table->row_count + column]);
+}
+
+static void load_row(struct sheet *sheet, size_t row)
+{
+    sheet->columns[0].rest = text_of(sheet->labels[row]);
+    for (size_t column = 0; column < sheet->table->column_count; column++) {
+        const struct value *value = table_at(sheet->table, row, column);
+        struct column_layout *layout = &sheet->columns[column + 1];
+        const char *text = cell_text(sheet->table, row, column, TABLE_TEXT, &layout->room);
+        if (value->type == VALUE_TEXT && value->is_estimate)
+            text = arena_printf(&sheet->arena, ESTIMATE_MARK "%s", text);
+        layout->rest = text_of(text);
+        layout->is_text |= value->type == VALUE_TEXT;
+    }
+}
+
+static void widen(struct sheet *sheet, size_t cell_limit)
+{
+    for (size_t i = 0; i <= sheet->table->column_count; i++) {
+        struct column_layout *column = &sheet->columns[i];
+        size_t width = width_of(column->rest);
+        column->width = MAX(column->width, i == 0 ? width : MIN(width, cell_limit));
     }
 }
 
 /* Spaces are owed until more text follows, so that no line ends in any. */
-static void write_cell(const char *text, const struct column_layout *column, size_t *owed,
-                       struct buffer *out)
+static void write_cell(struct column_layout *column, size_t *owed, struct buffer *out)
 {
+    struct text text = take_line(&column->rest, column->width);
     size_t width = width_of(text);
     size_t padding = column->width > width ? column->width - width : 0;
     *owed += column->is_text ? 0 : padding;
-    if (*text) {
+    if (text.size > 0) {
         buffer_printf(out, "%*s", (int)*owed, "");
-        buffer_add_safe(out, text_of(text));
+        buffer_add_safe(out, text);
         *owed = 0;
     }
     *owed += GAP + (column->is_text ? padding : 0);
 }
 
-static void write_line(const char *text, struct buffer *out)
+static void write_loaded(struct sheet *sheet, struct buffer *out)
 {
-    buffer_add_safe(out, text_of(text));
-    buffer_add_byte(out, '\n');
-}
-
-static void write_grid(const struct table *table, const struct column_layout *columns,
-                       struct buffer *out)
-{
-    size_t owed = columns[0].width + GAP;
-    for (size_t column = 0; column < table->column_count; column++)
-        write_cell(table->columns[column].text, &columns[column + 1], &owed, out);
-    buffer_add_byte(out, '\n');
-
-    for (size_t row = 0; row < table->row_count; row++) {
-        const char *label = table->rows[row].text;
-        if (width_of(label) > WIDTH_LIMIT) {
-            write_line(label, out);
-            label = "";
-        }
-        owed = 0;
-        write_cell(label, &columns[0], &owed, out);
-        for (size_t column = 0; column < table->column_count; column++) {
-            struct short_text room;
-            write_cell(cell_text(table, row, column, TABLE_TEXT, &room), &columns[column + 1],
-                       &owed, out);
+    for (bool has_more = true; has_more;) {
+        has_more = false;
+        for (size_t i = 0, owed = 0; i <= sheet->table->column_count; i++) {
+            write_cell(&sheet->columns[i], &owed, out);
+            has_more |= sheet->columns[i].rest.size > 0;
         }
         buffer_add_byte(out, '\n');
     }
 }
 
+static void write_note(const char *note, struct buffer *out)
+{
+    int indent = 0;
+    for (struct text rest = text_of(note); rest.size > 0; indent = GAP) {
+        buffer_printf(out, "%*s", indent, "");
+        buffer_add_safe(out, take_line(&rest, NOTE_WIDTH - (size_t)indent));
+        buffer_add_byte(out, '\n');
+    }
+}
+
+static void write_grid(struct sheet *sheet, struct buffer *out)
+{
+    bool is_short = set_labels(sheet);
+    sheet->columns[0].is_text = true;
+    for (size_t row = 0; row < sheet->table->row_count; row++) {
+        load_row(sheet, row);
+        widen(sheet, TEXT_WIDTH);
+    }
+    load_header(sheet);
+    widen(sheet, SIZE_MAX);
+    write_loaded(sheet, out);
+    for (size_t row = 0; row < sheet->table->row_count; row++) {
+        load_row(sheet, row);
+        write_loaded(sheet, out);
+    }
+    if (is_short)
+        write_note("Long names are shortened; --format csv has them whole.", out);
+}
+
 void table_write_aligned(const struct table *table, struct buffer *out)
 {
-    struct column_layout *columns = allocate(table->column_count + 1, sizeof *columns);
-    if (!columns) {
-        out->failed = true;
-        return;
-    }
+    struct sheet sheet = {.table = table};
+    sheet.labels =
+        arena_allocate(&sheet.arena, table->row_count + table->column_count + 1, sizeof(char *));
+    sheet.columns = arena_allocate(&sheet.arena, table->column_count + 1, sizeof *sheet.columns);
     /* The text is UTF-8 whatever the user's locale, and wcwidth() must know that. */
     locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     locale_t earlier = uselocale(unicode);
 
-    write_line(table->title, out);
-    if (table->row_count > 0 && table->column_count > 0) {
-        measure(table, columns);
-        write_grid(table, columns, out);
-    } else {
-        write_line("(nothing in this window)", out);
-    }
+    buffer_add_safe(out, text_of(table->title));
+    buffer_add_byte(out, '\n');
+    if (table->row_count > 0 && table->column_count > 0 && sheet.labels && sheet.columns)
+        write_grid(&sheet, out);
+    else if (table->notes.count == 0 || !text_starts(text_of(table->notes.items[0]), "n/a"))
+        write_note("(nothing in this window)", out);
     for (size_t i = 0; i < table->notes.count; i++)
-        write_line(table->notes.items[i], out);
+        write_note(table->notes.items[i], out);
 
     uselocale(earlier);
     if (unicode)
         freelocale(unicode);
-    free(columns);
+    out->failed |= sheet.arena.failed;
+    arena_free(&sheet.arena);
 }

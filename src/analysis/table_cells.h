@@ -3,7 +3,10 @@
 #define LAYUP_ANALYSIS_TABLE_CELLS_H
 #include "layup/analysis/table_writer.h"
 
-/* A value as text, not yet made safe. A figure lies in `room`; an estimate begins with "~". */
+#define ESTIMATE_MARK "~"
+
+/* A value as text, not yet made safe. A figure lies in `room`, marked if it is an estimate; a text
+ * is left for the caller to mark. */
 const char *cell_text(const struct table *table, size_t row, size_t column,
                       enum table_format format, struct short_text *room);
 

@@ -36,7 +36,7 @@ const char *cell_text(const struct table *table, size_t row, size_t column,
     if (value->type == VALUE_TEXT)
         return value->text;
 
-    const char *mark = value->is_estimate ? "~" : "";
+    const char *mark = value->is_estimate ? ESTIMATE_MARK : "";
     char *text = room->text;
     if (value->type == VALUE_TIME)
         snprintf(text, sizeof *room, "%s%s", mark,
@@ -114,12 +114,18 @@ struct writer {
     struct buffer *out, safe;
 };
 
-static void write_name(struct writer *writer, const char *before, const char *name)
+static void write_marked(struct writer *writer, const char *mark, const char *name)
 {
     buffer_clear(&writer->safe);
+    buffer_add_string(&writer->safe, mark);
     buffer_add_safe(&writer->safe, text_of(name));
-    buffer_add_string(writer->out, before);
     writer->layout->add_name(writer->out, buffer_text(&writer->safe));
+}
+
+static void write_name(struct writer *writer, const char *before, const char *name)
+{
+    buffer_add_string(writer->out, before);
+    write_marked(writer, "", name);
 }
 
 static void write_header(struct writer *writer, const struct table *table)
@@ -144,13 +150,16 @@ static void write_separated(struct writer *writer, const struct table *table)
     for (size_t row = 0; row < table->row_count; row++) {
         write_name(writer, writer->layout->line_start, table->rows[row].text);
         for (size_t column = 0; column < table->column_count; column++) {
+            const struct value *value = table_at(table, row, column);
             struct short_text room;
             const char *text = cell_text(table, row, column, writer->format, &room);
             buffer_add_string(writer->out, writer->layout->separator);
             if (text == room.text)
                 buffer_add_string(writer->out, text);
             else
-                write_name(writer, "", text);
+                write_marked(writer,
+                             value->type == VALUE_TEXT && value->is_estimate ? ESTIMATE_MARK : "",
+                             text);
         }
         buffer_add_string(writer->out, writer->layout->line_end);
     }

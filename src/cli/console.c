@@ -73,13 +73,26 @@ bool console_deliver(const struct options *options, const struct buffer *result,
     return fail(err, "cannot write to standard output: %s", strerror(cause));
 }
 
+static void print_notes(const struct table *table)
+{
+    for (size_t i = 0; i < table->notes.count; i++) {
+        struct buffer line = {0};
+        buffer_printf(&line, "%s: %s", table->title, table->notes.items[i]);
+        print_message("note on ", buffer_string(&line));
+        buffer_free(&line);
+    }
+}
+
 bool console_deliver_tables(const struct options *options, const table_list *tables,
                             struct range window, enum table_format usual, struct error *err)
 {
     struct buffer result = {0};
-    tables_write(tables->items, tables->count, window,
-                 options->has_format ? options->format : usual, &result);
+    enum table_format format = options->has_format ? options->format : usual;
+    tables_write(tables->items, tables->count, window, format, &result);
     bool ok = console_deliver(options, &result, err);
+    bool drops_notes = format == TABLE_CSV || format == TABLE_STATS;
+    for (size_t i = 0; ok && drops_notes && i < tables->count; i++)
+        print_notes(tables->items[i]);
     buffer_free(&result);
     return ok;
 }

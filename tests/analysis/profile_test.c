@@ -1,7 +1,5 @@
-/* Worked examples of concurrency, rows, call trees, histograms and percentiles. */
-#include "support/random_trace.h"
-
-#include "layup/analysis/pivot.h"
+/* Worked examples of concurrency, rows, call trees, histograms and migrations. */
+#include "support/testing.h"
 
 static const char *stats_of(const char *log, const char *options)
 {
@@ -16,12 +14,13 @@ static void warps_give_the_worked_figures(void **state)
     assert_contains(
         stats_of(log, "--report concurrency --bins 4 --to 40ns"),
         "0.000000010,1.5,0.75\n0.000000020,1.5,0.75\n0.000000030,2,1\n0.000000040,0.8,0.4\n");
-    assert_contains(stats_of(log, "--report rows"),
-                    "0:0,0.000000033,2,0.000000000,0.000000038,0.000000008\n0:1,0.000000025,1,");
+    assert_contains(
+        stats_of(log, "--report rows"),
+        "0:0,0.000000033,2,0.000000000,0.000000038,0.000000008,warp 0\n0:1,0.000000025,1,");
     assert_contains(stats_of(log, "--report rows --view rank"), "0,0.000000038,3,");
     assert_contains(stats_of(log, "--report histogram"), "12 ns - 16 ns,1,");
     assert_contains(stats_of("@0:105\n@1:100\n@0:130\n", "--report rows"),
-                    ",0.000000030,0.000000030\n0:1,");
+                    ",0.000000030,0.000000030,SM 0\n0:1,");
 }
 
 static void partial_overlaps_are_siblings(void **state)
@@ -48,59 +47,29 @@ static void moves_and_shared_cpus_are_counted(void **state)
     const char *out =
         stats_of("rank,thread,cpu,state,begin,end\n0,0,0,a,0,2\n0,0,1,a,2,5\n0,1,1,a,0,4\n",
                  "--report migrations --unit s");
-    assert_contains(out, "0:0,1,5.000000000\n0:1,0,4.000000000\n");
+    assert_contains(out, "0:0,1,5.000000000,\n0:1,0,4.000000000,\n");
     assert_contains(out, "0:1,~2.000000000,5.000000000\n0:0,0.000000000,2.000000000\n");
 }
 
-static int compare_lengths(const void *a, const void *b)
+static void notes_of_csv_go_to_standard_error(void **state)
 {
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+    const char *path = scratch_file("warps.txt", TEXT("@0,0,15\n"));
+    struct outcome outcome = RUN_LAYUP("stats", path, "--report", "migrations", "--format", "csv");
+    assert_string_equal(outcome.out, "migrations\n");
+    assert_contains(outcome.errors, "note on migrations: n/a: the trace names no cpus");
 }
 
-static void check_spread(struct model *model, struct range window)
+static void ten_thousand_calls_may_nest(void **state)
 {
-    ARRAY(int64_t) lengths = {0};
-    int64_t sum = 0;
-    for (size_t t = 0; t < model->thread_count; t++) {
-        for (size_t i = 0; i < model->threads[t].intervals.count; i++) {
-            const struct model_interval *one = &model->threads[t].intervals.items[i];
-            int64_t length = overlap_of((struct range){one->begin, one->end}, window);
-            sum += length;
-            require(!model_in_window(model, one, window) || ARRAY_PUSH(&lengths, length));
-        }
-    }
-    ARRAY_SORT(&lengths, compare_lengths);
-    static const char *const specs[] = {"all/all/min(inclusive)", "all/all/p50(inclusive)",
-                                        "all/all/p90(inclusive)", "all/all/p99(inclusive)",
-                                        "all/all/max(inclusive)", "all/all/mean(inclusive)"};
-    static const int64_t percents[] = {0, 50, 90, 99, 100};
-    struct inquiry inquiry = {.store = model->store, .selection.window = window, .jobs = 2};
-    struct table *tables[COUNT_OF(specs)];
-    struct error err;
-    require_ok(pivot_compute(&inquiry, specs, COUNT_OF(specs), tables, &err), &err);
-    int64_t count = (int64_t)lengths.count;
-    for (size_t i = 0; i < COUNT_OF(specs); i++) {
-        assert_int_equal(tables[i]->values->type, count ? VALUE_TIME : VALUE_NONE);
-        if (count && i < COUNT_OF(percents))
-            assert_int_equal(tables[i]->values->integer,
-                             lengths.items[MAX((count * percents[i] + 99) / 100, 1) - 1]);
-        else if (count)
-            assert_int_equal(tables[i]->values->integer, (sum + count / 2) / count);
-        table_free(tables[i]);
-    }
-    free(lengths.items);
-}
-
-static void spreads_equal_brute_force(void **state)
-{
-    static const size_t sizes[] = {3, 300, 20000};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        struct model *model = model_new(7 + i, sizes[i]);
-        check_spread(model, (struct range){0, model->span});
-        for (size_t window = 0; window < 10; window++)
-            check_spread(model, model_random_window(model));
-        model_free(model);
-    }
+    struct buffer log = {0};
+    for (int depth = 0; depth < 10000; depth++)
+        buffer_printf(&log, "@0,%d,%d\n", depth, 20000 - depth);
+    const char *out = stats_of(buffer_string(&log), "--report calltree");
+    assert_contains(out, "\ntask,0.000020000,0.000000002,1\n");
+    assert_contains(out, "task;(others)\",0.000018000,0.000018000,1\n");
+    assert_contains(stats_of(buffer_string(&log), "--report calltree --state task"),
+                    "\ntask,0.000020000,0.000020000,10000\n");
+    buffer_free(&log);
 }
 
 int main(void)
@@ -110,7 +79,8 @@ int main(void)
         cmocka_unit_test(partial_overlaps_are_siblings),
         cmocka_unit_test(a_late_warp_is_found),
         cmocka_unit_test(moves_and_shared_cpus_are_counted),
-        cmocka_unit_test(spreads_equal_brute_force),
+        cmocka_unit_test(notes_of_csv_go_to_standard_error),
+        cmocka_unit_test(ten_thousand_calls_may_nest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

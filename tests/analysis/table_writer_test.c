@@ -83,12 +83,78 @@ static void estimates_and_gaps_are_marked(void **state)
     table_free(table);
 }
 
+static void texts_and_notes_are_wrapped(void **state)
+{
+    struct table *table = small_table("a", "b");
+    table->values[0] = (struct value){
+        VALUE_TEXT, true,
+        .text = "one two three four five six seven eight nine ten eleven 12.5 ms, and more"};
+    table->values[2] = (struct value){VALUE_TEXT, .text = "no"};
+    table_add_note(table, "%076d ends here.", 0);
+    expect_written(table, 1, TABLE_TEXT,
+                   "type/all\n"
+                   "   time                                                             -\n"
+                   "a  ~one two three four five six seven eight nine ten eleven         7\n"
+                   "   12.5 ms, and more\n"
+                   "b  no                                                            1234\n"
+                   "0000000000000000000000000000000000000000000000000000000000000000000000000000\n"
+                   "  ends here.\n");
+    table->values[0].text = "1,2";
+    expect_written(table, 1, TABLE_CSV, "type/all,time,-\na,\"~1,2\",7\nb,no,1234\n");
+    table->row_count = 0;
+    table->notes.items[0] = "n/a: no cpus";
+    expect_written(table, 1, TABLE_TEXT, "type/all\nn/a: no cpus\n");
+    table_free(table);
+}
+
+static void shortened_names_still_differ(void **state)
+{
+    enum { NAMES = 64, LENGTH = 400 };
+    struct error err;
+    struct table *table = table_new("type/all", NAMES, 1, &err);
+    require_ok(table, &err);
+    for (size_t row = 0; row < NAMES; row++) {
+        struct buffer name = {0};
+        for (size_t i = 0; i < LENGTH; i++)
+            buffer_add_string(&name,
+                              i % 70 == 0 && (row >> (i / 70) & 1) ? "\xc3\xa9" : "\xc3\xa8");
+        table->rows[row].text = arena_copy(&table->arena, buffer_text(&name));
+        buffer_free(&name);
+    }
+    struct buffer out = {0};
+    tables_write(&table, 1, (struct range){0}, TABLE_TEXT, &out);
+    assert_contains(buffer_string(&out), "--format csv has them whole");
+    struct names lines = {0};
+    for (struct text rest = buffer_text(&out); rest.size > 0;) {
+        struct text line = text_split(&rest, '\n');
+        assert_true(line.size < 80 && !text_find(line, "\xc3\x83"));
+        names_add(&lines, line);
+    }
+    assert_int_equal(lines.texts.count, NAMES + 3);
+    names_free(&lines);
+    buffer_free(&out);
+    table_free(table);
+}
+
+static void a_call_tree_is_an_outline(void **state)
+{
+    struct table *table = small_table("main", "main;solve");
+    table->title = "calltree";
+    expect_written(
+        table, 1, TABLE_TEXT,
+        "calltree\n             time     -\nmain     1.500000     7\n solve  12.000001  1234\n");
+    table_free(table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_format_has_its_layout),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(estimates_and_gaps_are_marked),
+        cmocka_unit_test(texts_and_notes_are_wrapped),
+        cmocka_unit_test(shortened_names_still_differ),
+        cmocka_unit_test(a_call_tree_is_an_outline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

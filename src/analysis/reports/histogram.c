@@ -1,4 +1,5 @@
 /* How long the instances of a state take, on a log scale. */
+#include "../brief_name.h"
 #include "../in_view.h"
 
 #include "layup/analysis/histogram.h"
@@ -7,7 +8,7 @@
 #include <pthread.h>
 
 enum { COLUMN_COUNT, COLUMN_SHARE, COLUMN_TIME, COLUMN_FROM, COLUMN_TO };
-enum { BUCKET_LIMIT = 192, MOST_FINE_ROWS = 24 };
+enum { BUCKET_LIMIT = 192, MOST_FINE_ROWS = 24, MANY_INSTANCES = 10 };
 
 /* The intervals that a histogram is about: those of some kinds that begin in the window. */
 struct subject {
@@ -53,8 +54,7 @@ struct contest {
     const struct inquiry *inquiry;
     uint32_t thread;
     struct state_time {
-        int64_t exclusive;
-        bool begins;
+        int64_t exclusive, count;
     } * states;
 };
 
@@ -68,9 +68,16 @@ static bool visit_tallies(void *context, size_t bin, const struct tally *tallies
             continue;
         struct state_time *time = &contest->states[trace_state_of(trace, tally->kind)];
         time->exclusive = sum_add(time->exclusive, tally->exclusive);
-        time->begins |= tally->count > 0;
+        time->count += tally->count;
     }
     return true;
+}
+
+/* One or two instances make no histogram, however long they are. */
+static bool is_more_telling(const struct state_time *a, const struct state_time *b)
+{
+    bool has_many = a->count >= MANY_INSTANCES;
+    return has_many != (b->count >= MANY_INSTANCES) ? has_many : a->exclusive > b->exclusive;
 }
 
 /* Among those that have an instance; NO_ID if none has. */
@@ -89,8 +96,8 @@ static bool find_largest_state(const struct inquiry *inquiry, uint32_t *largest,
                              &contest, err);
     *largest = NO_ID;
     for (uint32_t i = 0; i < trace->state_count; i++)
-        if (states[i].begins &&
-            (*largest == NO_ID || states[i].exclusive > states[*largest].exclusive))
+        if (states[i].count > 0 &&
+            (*largest == NO_ID || is_more_telling(&states[i], &states[*largest])))
             *largest = i;
     store_give_back(reader);
     free(states);
@@ -232,15 +239,17 @@ static const char *edge_text(struct arena *arena, int64_t ns)
 
 static void describe(struct table *table, const struct subject *subject, const struct bucket *all)
 {
-    const char *name = subject->state == NO_ID ? subject->inquiry->state
-                                               : subject->trace->states[subject->state].name;
+    const char *name = subject->state == NO_ID
+                           ? subject->inquiry->state
+                           : brief_name(subject->trace, subject->state, &table->arena);
     table_add_note(table, "%s: count %s, shortest %s, mean %s, longest %s.", name,
                    format_count((uint64_t)all->count).text, format_duration(all->shortest).text,
                    all->time == SUM_OVERFLOW ? "n/a" : format_duration(all->time / all->count).text,
                    format_duration(range_length(all->longest)).text);
-    table_add_note(
-        table, "Whole lengths of the instances that begin in the window.%s",
-        subject->inquiry->state ? "" : " This state has the most time; --state chooses another.");
+    table_add_note(table, "Whole lengths of the instances that begin in the window.");
+    if (!subject->inquiry->state)
+        table_add_note(table, "This state has the most time%s; --state chooses another.",
+                       all->count >= MANY_INSTANCES ? " of those with many instances" : "");
 }
 
 static size_t rows_needed(const struct histogram *histogram, const struct bucket *all)

@@ -83,7 +83,8 @@ static int compare_usage(const void *left, const void *right)
 static struct table *table_of(const struct inquiry *inquiry, struct usage *usages, size_t count,
                               bool of_cpus, struct error *err)
 {
-    const char *const columns[] = {of_cpus ? "overlap" : "moves", "busy", NULL};
+    const char *const columns[] = {of_cpus ? "overlap" : "moves", "busy", of_cpus ? NULL : "name",
+                                   NULL};
     const struct trace *trace = store_trace(inquiry->store);
     size_t listed = 0;
     for (size_t i = 0; i < count; i++)
@@ -106,6 +107,8 @@ static struct table *table_of(const struct inquiry *inquiry, struct usage *usage
             of_cpus ? time_value(usage->figures[0]) : count_value(usage->figures[0]);
         table_at(table, i, 0)->is_estimate = of_cpus && usage->figures[0] > 0;
         *table_at(table, i, 1) = time_value(usage->figures[1]);
+        if (!of_cpus)
+            *table_at(table, i, 2) = text_value(table, trace->rows[view].items[row].name);
     }
     table_add_note(
         table, "%s",

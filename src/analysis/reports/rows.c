@@ -55,7 +55,8 @@ static bool measure_row(void *context, unsigned worker, struct store_reader *rea
 
 static struct table *table_of(const struct row_work *works, size_t count, struct error *err)
 {
-    static const char *const columns[] = {"busy", "tasks", "first begin", "last end", "skew", NULL};
+    static const char *const columns[] = {"busy", "tasks", "first begin", "last end",
+                                          "skew", "name",  NULL};
     const struct trace *trace = store_trace(works->inquiry->store);
     struct table *table = report_table("rows", count, columns, err);
     if (!table)
@@ -78,8 +79,9 @@ static struct table *table_of(const struct row_work *works, size_t count, struct
         *table_at(table, i, 2) = time_value(work->life.from);
         *table_at(table, i, 3) = time_value(work->life.to);
         *table_at(table, i, 4) = time_value(work->life.to - first->life.to);
+        *table_at(table, i, 5) = text_value(table, work->row->name);
     }
-    if (first != last)
+    if (first != last && !thread_is_scheduled(trace, last->last_thread))
         table_add_note(table, "Finish skew is %s: %s ends first and %s last.",
                        format_duration(last->life.to - first->life.to).text, first->row->label,
                        last->row->label);

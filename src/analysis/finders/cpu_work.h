@@ -1,0 +1,26 @@
+/* What the finders of trouble with cpus share. */
+#ifndef LAYUP_ANALYSIS_FINDERS_CPU_WORK_H
+#define LAYUP_ANALYSIS_FINDERS_CPU_WORK_H
+#include "../finders.h"
+#include "../in_view.h"
+
+finder find_shared_cpus;
+
+/* False also where an interval is a turn on a cpu, as in SLOG-1: there, moves are ordinary. */
+static inline bool thread_has_work_on_cpus(const struct inquiry *inquiry, uint32_t thread)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    return trace->threads[thread].cpu_count > 0 && !thread_is_scheduled(trace, thread) &&
+           strcmp(trace->sources[trace->threads[thread].source].format, "slog1") != 0 &&
+           thread_in_view(trace, &inquiry->selection, thread);
+}
+
+static inline bool is_shown_work(const struct inquiry *inquiry, const struct classes *classes,
+                                 uint32_t thread, uint32_t kind)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    return !(classes->of_kind[kind] & (CLASS_WAIT | CLASS_COMMUNICATION | CLASS_ANNOTATION)) &&
+           !(trace->kinds[kind].flags & KIND_UNFINISHED) &&
+           selection_includes(trace, &inquiry->selection, thread, kind);
+}
+#endif

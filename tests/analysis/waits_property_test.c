@@ -294,6 +294,9 @@ static void test_made_up_programs(void **state)
             else
                 run_message(&program, sender, (sender + 1 + round % 2) % ranks);
         }
+        /* A call too long for the index has its thread's calls fetched from the store. */
+        for (int rank = 0; rank < ranks; rank += 2)
+            run_call(&program, rank, "MPI_Finalize", seed % 2 ? 0 : 1LL << 41, NULL);
         check(made_trace_open(&program.made));
     }
 }

@@ -164,7 +164,8 @@ static bool list_culprits(struct search *search)
     return ok;
 }
 
-/* How much longer the other shown ranks were blocked than the slowest. */
+/* How much longer the other shown ranks were blocked than the slowest. Where no collective ties the
+ * ranks together, it is at most the waits that were found. */
 static int64_t time_lost(const struct search *search)
 {
     const struct matching *matching = search->matching;
@@ -176,7 +177,7 @@ static int64_t time_lost(const struct search *search)
         if (!search->is_slow[rank] &&
             rank_is_shown(search->trace, &matching->inquiry->selection, rank))
             lost = sum_add(lost, MAX(0, matching->blocked[rank] - least));
-    return lost;
+    return search->all.collectives ? lost : MIN(lost, search->all.caused);
 }
 
 /* ---- What is said ---- */
@@ -249,7 +250,8 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
         .kind = culprit->rank_count > 1 ? "slow-node" : "straggler",
         .rank = culprit->rank,
         .cost = cost,
-        .is_estimate = matching_estimates(search->matching) || search->culprits.count > 1,
+        .is_estimate = matching_estimates(search->matching) || search->culprits.count > 1 ||
+                       !search->all.collectives,
         .text = arena_printf(arena, "%s; the others waited %s for it.%s",
                              charge_of(search, culprit), format_duration(cost).text, where),
         .evidence = account_evidence(&search->blame.ranks[culprit->rank]),

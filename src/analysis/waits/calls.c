@@ -96,6 +96,28 @@ bool calls_next(const struct trace *trace, struct store_reader *reader, struct c
     return !loading.orphan || find_first_piece(&loading, reader, batch->calls.items, err);
 }
 
+void call_index_add(struct call_index *index, const struct call_batch *batch, atomic_llong *room)
+{
+    long long size = (long long)batch->calls.count * (long long)sizeof *index->items;
+    bool fits = !index->is_given_up && atomic_fetch_sub(room, size) >= size &&
+                ARRAY_RESERVE(index, index->count + batch->calls.count);
+    for (size_t i = 0; fits && i < batch->calls.count; i++) {
+        const struct call *call = &batch->calls.items[i];
+        uint64_t length = (uint64_t)(call->leave - call->enter);
+        struct brief_call brief = {call->enter, length & 0xffffffffff, call->kind & 0xffffff};
+        index->items[index->count++] = brief;
+        fits = brief.length == length && brief.kind == call->kind;
+    }
+    if (!fits) {
+        free(index->items);
+        *index = (struct call_index){.is_given_up = true};
+    } else if (batch->is_last && index->count) {
+        struct brief_call *trimmed = realloc(index->items, index->count * sizeof *trimmed);
+        index->items = trimmed ? trimmed : index->items;
+        index->capacity = index->count;
+    }
+}
+
 struct kept_calls {
     struct call_batch batch;
     struct range answers; /* the times for which the batch is enough */
@@ -116,21 +138,11 @@ static bool keep_calls(struct call_finder *finder, struct kept_calls *kept, uint
     return true;
 }
 
-bool call_at(struct call_finder *finder, uint32_t thread, int64_t time, enum call_side side,
-             struct call *call, struct error *err)
+/* Of calls in order, the one at a moment. */
+static struct call choose_call(const struct call *calls, size_t count, int64_t time,
+                               enum call_side side)
 {
-    if (!finder->kept)
-        finder->kept = allocate(KEPT_THREADS, sizeof *finder->kept);
-    if (!finder->kept)
-        return fail_memory(err);
-    struct kept_calls *kept = &finder->kept[hash_number(thread, 0) % KEPT_THREADS];
-    bool is_kept =
-        kept->batch.thread == thread && time >= kept->answers.from && time < kept->answers.to;
-    if (!is_kept && !keep_calls(finder, kept, thread, time, err))
-        return false;
-
-    const struct call *calls = kept->batch.calls.items;
-    size_t low = 0, count = kept->batch.calls.count;
+    size_t low = 0;
     for (size_t high = count; low < high;) {
         size_t middle = low + (high - low) / 2;
         if (calls[middle].leave < time)
@@ -141,8 +153,48 @@ bool call_at(struct call_finder *finder, uint32_t thread, int64_t time, enum cal
     if (side == SIDE_ENTERING && low + 1 < count && calls[low].enter < time &&
         calls[low + 1].enter <= time)
         low++;
-    *call =
-        low < count && calls[low].enter <= time ? calls[low] : (struct call){time, time, 0, NO_ID};
+    return low < count && calls[low].enter <= time ? calls[low]
+                                                   : (struct call){time, time, 0, NO_ID};
+}
+
+static struct call indexed_call(const struct call_index *index, int64_t time, enum call_side side)
+{
+    const struct brief_call *calls = index->items;
+    size_t passed = 0;
+    for (size_t high = index->count; passed < high;) {
+        size_t middle = passed + (high - passed) / 2;
+        if (calls[middle].enter + (int64_t)calls[middle].length < time)
+            passed = middle + 1;
+        else
+            high = middle;
+    }
+    struct call near[2];
+    size_t count = MIN(COUNT_OF(near), index->count - passed);
+    for (size_t i = 0; i < count; i++) {
+        struct brief_call brief = calls[passed + i];
+        near[i] = (struct call){brief.enter, brief.enter + (int64_t)brief.length, 0, brief.kind};
+    }
+    return choose_call(near, count, time, side);
+}
+
+bool call_at(struct call_finder *finder, uint32_t thread, int64_t time, enum call_side side,
+             struct call *call, struct error *err)
+{
+    if (finder->indexes && thread < finder->trace->thread_count &&
+        !finder->indexes[thread].is_given_up) {
+        *call = indexed_call(&finder->indexes[thread], time, side);
+        return true;
+    }
+    if (!finder->kept)
+        finder->kept = allocate(KEPT_THREADS, sizeof *finder->kept);
+    if (!finder->kept)
+        return fail_memory(err);
+    struct kept_calls *kept = &finder->kept[hash_number(thread, 0) % KEPT_THREADS];
+    bool is_kept =
+        kept->batch.thread == thread && time >= kept->answers.from && time < kept->answers.to;
+    if (!is_kept && !keep_calls(finder, kept, thread, time, err))
+        return false;
+    *call = choose_call(kept->batch.calls.items, kept->batch.calls.count, time, side);
     return true;
 }
 

@@ -30,11 +30,26 @@ bool calls_next(const struct trace *trace, struct store_reader *reader, struct c
  * later one, and a completion to the earlier. */
 enum call_side { SIDE_ENTERING, SIDE_LEAVING };
 
-/* Finds calls by their time, and keeps a batch for each of some hundred threads, so that questions
- * in order of time are quick. Set the first three members and zero the rest. */
+/* All calls of a thread, held in memory. Zeroed, it is empty; release it with free(items). */
+struct call_index {
+    struct brief_call {
+        int64_t enter;
+        uint64_t length : 40, kind : 24;
+    } * items;
+    size_t count, capacity;
+    bool is_given_up; /* it holds nothing, since something did not fit */
+};
+
+/* Give it each batch in turn. `room` is the bytes that all indexes together may still take. */
+void call_index_add(struct call_index *index, const struct call_batch *batch, atomic_llong *room);
+
+/* Finds calls by their time. For threads without an index it keeps a batch for each of some
+ * hundred, so that questions in order of time are quick. Set the first four members and zero the
+ * rest. */
 struct call_finder {
     const struct trace *trace;
     const bool *kinds;
+    const struct call_index *indexes; /* for each thread, or NULL */
     struct store_reader *reader;
     struct kept_calls *kept;
 };

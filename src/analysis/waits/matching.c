@@ -1,6 +1,6 @@
 #include "matching.h"
 
-enum { MEETING_LIMIT = 3000000, DOUBT_ONE_IN = 20 };
+enum { MEETING_LIMIT = 3000000, DOUBT_ONE_IN = 20, MEMORY_BUDGET = 160 << 20 };
 
 /* A rank's calls of one name on one communicator. Each further thread that makes such calls is in
  * a series of its own, with the threads that have the same place in the other ranks. */
@@ -215,6 +215,8 @@ static bool match_rank(void *context, unsigned worker, struct store_reader *read
                  join_batch(matching, &turns, reader, &batch, err);
             matching->blocked[item] =
                 sum_add(matching->blocked[item], blocked_time(matching, &batch));
+            if (ok && matching->indexes)
+                call_index_add(&matching->indexes[batch.thread], &batch, &matching->index_room);
         }
         ok = ok && store_arrows(reader, batch.thread, always, count_message, &messages, err);
     }
@@ -276,6 +278,20 @@ static bool is_nonblocking_collective(const char *name)
     return false;
 }
 
+/* Messages lead to calls all over the trace, which are slow to fetch one by one. The indexes get
+ * the memory that the meetings are likely to leave. False without memory. */
+static bool prepare_indexes(struct matching *matching)
+{
+    const struct trace *trace = matching->trace;
+    uint64_t collectives = 0;
+    for (size_t i = 0; i < trace->kind_count; i++)
+        collectives += matching->collective_kinds[i] ? trace->kind_intervals[i] : 0;
+    uint64_t meetings = MIN(collectives / trace->rank_count, MEETING_LIMIT);
+    matching->index_room = MEMORY_BUDGET - (long long)(meetings * sizeof(struct meeting));
+    matching->indexes = allocate(trace->thread_count, sizeof *matching->indexes);
+    return matching->indexes != NULL;
+}
+
 struct matching *matching_new(const struct inquiry *inquiry, const struct classes *classes,
                               struct error *err)
 {
@@ -303,6 +319,8 @@ struct matching *matching_new(const struct inquiry *inquiry, const struct classe
             matching->call_kinds[i] && trace->kind_intervals[i] &&
             is_nonblocking_collective(trace->states[trace->kinds[i].state].name);
     }
+    if (ok && trace->rank_count > 1 && matching->has_calls && trace->arrow_count)
+        ok = prepare_indexes(matching) || fail_memory(err);
     if (ok && trace->rank_count > 1 && (matching->has_calls || trace->arrow_count))
         ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, trace->rank_count,
                        match_rank, matching, err);
@@ -328,6 +346,9 @@ void matching_free(struct matching *matching)
     pthread_mutex_destroy(&matching->lock);
     free(matching->call_kinds);
     free(matching->collective_kinds);
+    for (size_t i = 0; matching->indexes && i < matching->trace->thread_count; i++)
+        free(matching->indexes[i].items);
+    free(matching->indexes);
     free(matching->blocked);
     free(matching);
 }

@@ -1,5 +1,6 @@
 /* Which calls of different ranks are one collective, over the whole run. Afterwards each rank can
- * be looked at alone. It takes 48 bytes a collective, whatever the number of its members. */
+ * be looked at alone. It takes 48 bytes a collective, whatever the number of its members, and where
+ * there are messages 16 bytes a call, up to a limit. */
 #ifndef LAYUP_ANALYSIS_WAITS_MATCHING_H
 #define LAYUP_ANALYSIS_WAITS_MATCHING_H
 #include "calls.h"
@@ -40,6 +41,8 @@ struct matching {
     bool *call_kinds, *collective_kinds;
     bool has_calls, has_nonblocking_collectives;
     int64_t *blocked; /* for each rank: its time in calls that can wait, within the window */
+    struct call_index *indexes; /* for each thread; NULL without arrows */
+    atomic_llong index_room;
     ARRAY(struct series) series;
     struct map series_by_key;
     pthread_mutex_t lock;

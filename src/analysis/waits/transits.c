@@ -130,7 +130,7 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     const struct rank *rank = &matching->trace->ranks[item];
     struct rank_walk walk = {
         .measuring = measuring,
-        .finder = {matching->trace, matching->call_kinds,
+        .finder = {matching->trace, matching->call_kinds, matching->indexes,
                    store_take_reader(matching->inquiry->store, matching->inquiry->cancel, err),
                    NULL},
         .err = err,

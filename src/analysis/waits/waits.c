@@ -181,7 +181,7 @@ bool waits_of_rank(const struct matching *matching, struct store_reader *reader,
     struct walk walk = {
         .matching = matching,
         .reader = reader,
-        .finder = {matching->trace, matching->call_kinds,
+        .finder = {matching->trace, matching->call_kinds, matching->indexes,
                    store_take_reader(inquiry->store, inquiry->cancel, err), NULL},
         .visit = visit,
         .context = context,

@@ -48,9 +48,9 @@ bool pane_is_working(const struct scene *scene, const struct results *results)
 static bool is_held(const struct scene *scene)
 {
     struct range time = scene->held.time, window = scene->held.window;
-    return scene->held.pane == scene->pane && !scene->range.is_set &&
-           window.from == scene->window.from && window.to == scene->window.to &&
-           (time.from != window.from || time.to != window.to);
+    return scene->held.pane == scene->pane && panes[scene->pane]->names_places &&
+           !scene->range.is_set && window.from == scene->window.from &&
+           window.to == scene->window.to && (time.from != window.from || time.to != window.to);
 }
 
 struct inquiry pane_inquiry(const struct scene *scene, const atomic_bool *cancel)

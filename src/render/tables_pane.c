@@ -77,6 +77,15 @@ static struct table *fetch_table(const struct scene *scene, size_t choice,
     return pivot_compute(&inquiry, &spec, 1, &table, err) ? table : NULL;
 }
 
+/* Stacked means or percentiles would give totals that stand for nothing. */
+static bool adds_up(const struct table *table)
+{
+    const char *slash = strrchr(table->title, '/');
+    struct text measure = text_of(slash ? slash + 1 : "");
+    return text_starts(measure, "sum(") || text_starts(measure, "count") ||
+           !text_find(measure, "(");
+}
+
 static void *compute_table(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
     struct shown_table *shown = job_allocate(sizeof *shown, err);
@@ -87,6 +96,10 @@ static void *compute_table(const struct scene *scene, const atomic_bool *cancel,
     bool ok = table && table_view_make(&shown->view, table, &scene->switched_off, err);
     shown->has_chart =
         ok && scene->panes[scene->pane].is_chart && table->row_count && table->column_count;
+    if (shown->has_chart && !adds_up(table)) {
+        shown->has_chart = false;
+        table_add_note(table, "There is no chart, since these figures do not add up.");
+    }
     /* Bins that stand along a time axis keep their order. */
     if (ok && !(shown->has_chart && range_length(table->rows[0].time) > 0))
         ok = table_view_sort(&shown->view, scene->sorting, err);

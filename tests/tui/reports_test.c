@@ -186,6 +186,7 @@ static void any_table_can_be_chosen(void **state)
     press(pty, ":table rank/type/cou\t\r", "7/7 rank/type/count");
     press(pty, "A", "rank/type/min(duration)");
     pty_expect(pty, "0.009000");
+    press(pty, "b", "these figures do not add up");
     press(pty, "R", "thread/type/min(duration)");
     press(pty, "L", "thread/category/min(duration)");
     press(pty, ":table rank/nonsense\r", "nonsense");

@@ -62,7 +62,7 @@ static void draw_path(const struct frame *frame)
     struct pen pen = pen_in(frame->grid, scene->layout.bars, scene->layout.bars.height - 1,
                             role_style(scene, ROLE_PATH));
     pen_printf(&pen, " No critical path: %s ",
-               path ? "no messages or collectives join the rows here" : result->failure.message);
+               path ? "nothing here joins the ranks" : result->failure.message);
 }
 
 const struct part path_part = {draw_path, &path_job};

@@ -27,6 +27,7 @@ set(LAYUP_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wu
                    $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>
                    $<$<BOOL:${LAYUP_STRICT}>:-Werror>)
 
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries are installed, within the prefix")
 include(GNUInstallDirs)
 include(src/cmake/dependencies.cmake)
 add_subdirectory(src)

@@ -1,8 +1,9 @@
 /* layup's recorder, for C and C++ programs. Link with -llayup-record.
  *
  * Nothing is recorded unless the program runs under `layup record`, or calls layup_start(); until
- * then every call returns at once. No call fails, blocks on another thread's recording, or changes
- * errno. If the disk fills up, one message goes to stderr and the program goes on unrecorded.
+ * then every call returns at once. No call fails or changes errno, and an event takes no lock but
+ * when its thread first uses a state or needs more room. If the disk fills up, one message goes to
+ * stderr and the program goes on unrecorded.
  *
  * Any thread may call any function, but not a signal handler. Texts are copied. What was recorded
  * is in the file at once, so it survives a crash or kill -9. */
@@ -26,7 +27,8 @@ void layup_resume(void);
 void layup_name_thread(const char *name);
 
 /* Describes a state, an instant or a counter. It may be called before the start, and again with
- * the same name. The category may be NULL; the colour is 0xRRGGBB or LAYUP_ANY_COLOUR. */
+ * the same name. The category may be NULL; the colour is 0xRRGGBB or LAYUP_ANY_COLOUR. It takes a
+ * lock, so keep the result. */
 typedef uint32_t layup_state;
 #define LAYUP_ANY_COLOUR UINT32_MAX
 layup_state layup_describe(const char *name, const char *category, uint32_t colour);
@@ -52,7 +54,7 @@ typedef uint64_t layup_launch;
 layup_launch layup_mark_launch(void);
 
 /* Work that ran on a device's stream, at times on layup_now()'s clock. It may be reported at any
- * later time, from any thread. `launch` may be 0. */
+ * later time, from any thread. `launch` may be 0. A state without a category counts as "kernel". */
 void layup_device_interval(int device, int stream, layup_state state, int64_t begin_ns,
                            int64_t end_ns, layup_launch launch);
 

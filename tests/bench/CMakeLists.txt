@@ -19,3 +19,5 @@ if(LAYUP_WITH_OTF2 AND TARGET PkgConfig::OTF2)
   target_compile_options(csv-to-otf2 PRIVATE ${LAYUP_WARNINGS})
   target_link_libraries(csv-to-otf2 PRIVATE layup_rooms)
 endif()
+
+add_subdirectory(record)

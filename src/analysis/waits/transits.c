@@ -1,6 +1,6 @@
 #include "transits.h"
 
-enum { PAIR_BUDGET = 1 << 20, LEAST_PAIRS_OF_RANK = 8 };
+enum { PAIR_BUDGET = 1 << 18, LEAST_PAIRS_OF_RANK = 8 };
 
 static uint64_t pair_key(uint32_t from, uint32_t to)
 {

@@ -21,7 +21,7 @@ struct transits {
 };
 
 /* Over the whole run. `offsets`, for each rank, are taken off the times first; it may be NULL. Of
- * a rank's peers, only the first some thousand are kept. Free it also after a failure. */
+ * a rank's peers, only the first 2^18 / ranks are kept. Free it also after a failure. */
 bool transits_measure(const struct matching *matching, const int64_t *offsets,
                       struct transits *transits, struct error *err);
 bool transits_keep_least(struct transits *transits, struct transit transit); /* false: no memory */

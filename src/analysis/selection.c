@@ -128,3 +128,15 @@ bool *states_matching(const struct trace *trace, const char *pattern, size_t *ma
     *match_count = count_set(matched, trace->state_count);
     return matched;
 }
+
+void pattern_add_name(struct buffer *pattern, const char *name)
+{
+    if (pattern->size)
+        buffer_add_byte(pattern, ',');
+    for (const char *at = name; *at; at++) {
+        bool is_at_edge = at == name || !at[1];
+        if (strchr(",*?\\", *at) || (at == name && is_digit(*at)) || (is_at_edge && *at == ' '))
+            buffer_add_byte(pattern, '\\');
+        buffer_add_byte(pattern, *at);
+    }
+}

@@ -105,21 +105,26 @@ static void write_text(const struct listing *listing, struct buffer *out)
     }
 }
 
-static bool write_listing(const struct listing *listing, struct buffer *out, struct error *err)
+static bool deliver(const struct listing *listing, struct error *err)
 {
-    enum table_format format = listing->options->has_format ? listing->options->format : TABLE_TEXT;
-    if (format == TABLE_TEXT) {
-        write_text(listing, out);
-    } else if (format == TABLE_JSON) {
-        write_json(listing, out);
-    } else {
-        struct table *table = findings_table(&listing->findings, listing->trace, err);
-        if (!table)
-            return false;
-        tables_write(&table, 1, listing->window, format, out);
-        table_free(table);
+    const struct options *options = listing->options;
+    enum table_format format = options->has_format ? options->format : TABLE_TEXT;
+    if (format != TABLE_TEXT && format != TABLE_JSON) {
+        table_list tables = {0};
+        bool ok =
+            table_list_add(&tables, findings_table(&listing->findings, listing->trace, err), err) &&
+            console_deliver_tables(options, &tables, listing->window, format, err);
+        table_list_free(&tables);
+        return ok;
     }
-    return true;
+    struct buffer result = {0};
+    if (format == TABLE_JSON)
+        write_json(listing, &result);
+    else
+        write_text(listing, &result);
+    bool ok = console_deliver(options, &result, err);
+    buffer_free(&result);
+    return ok;
 }
 
 bool findings_command(const struct options *options, struct error *err)
@@ -129,14 +134,8 @@ bool findings_command(const struct options *options, struct error *err)
         return false;
     struct listing listing = {
         .options = options, .trace = opened.trace, .window = opened.inquiry.selection.window};
-    struct buffer result = {0};
-    bool ok = findings_compute(&opened.inquiry, &listing.findings, err) &&
-              write_listing(&listing, &result, err);
-    if (ok) {
-        console_warnings(opened.trace);
-        ok = console_deliver(options, &result, err);
-    }
-    buffer_free(&result);
+    console_warnings(opened.trace);
+    bool ok = findings_compute(&opened.inquiry, &listing.findings, err) && deliver(&listing, err);
     findings_free(&listing.findings);
     opened_close(&opened);
     return ok;

@@ -84,8 +84,6 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
 
 void staged_close(struct staged *staged)
 {
-    if (staged->stage && !staged->stage->store) /* the viewer has closed it */
-        staged->opened.inquiry.store = NULL;
     stage_free(staged->stage);
     if (staged->opened.trace)
         opened_close(&staged->opened);

@@ -79,7 +79,7 @@ static void *compute_flames(const struct scene *scene, const atomic_bool *cancel
     struct buffer pattern = {0};
     flames->callee = callee_of(scene);
     if (flames->callee != NO_ID) {
-        state_write_pattern(scene->stage->trace, flames->callee, &pattern);
+        pattern_add_name(&pattern, scene->stage->trace->states[flames->callee].name);
         inquiry.state = buffer_string(&pattern);
     }
     bool ok = (!pattern.failed || fail_memory(err)) &&

@@ -21,7 +21,7 @@ static struct table *histogram_of(struct inquiry *inquiry, uint32_t state, struc
                                   struct error *err)
 {
     if (state != NO_ID) {
-        state_write_pattern(store_trace(inquiry->store), state, pattern);
+        pattern_add_name(pattern, store_trace(inquiry->store)->states[state].name);
         inquiry->state = buffer_string(pattern);
     }
     table_list tables = {0};

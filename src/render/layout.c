@@ -1,5 +1,6 @@
 /* Divides the screen. As it shrinks, the least needed lines go first. */
 #include "labels.h"
+#include "layup/render/sight.h"
 #include "parts.h"
 #include "patches.h"
 
@@ -123,9 +124,9 @@ struct rect scene_band_area(const struct scene *scene, size_t band)
 {
     struct rect area = scene->layout.bars;
     area.height = 0;
-    if (band >= scene->first_band && band - scene->first_band < scene_visible_bands(scene)) {
-        int place = (int)(band - scene->first_band);
-        area.y += place * scene->layout.pitch + spare_lines_above(scene, place);
+    size_t place = sight_place(scene_sight(scene), band);
+    if (place != NO_BAND) {
+        area.y += (int)place * scene->layout.pitch + spare_lines_above(scene, (int)place);
         area.height = scene->layout.band_height;
     }
     return area;
@@ -134,9 +135,9 @@ struct rect scene_band_area(const struct scene *scene, size_t band)
 size_t scene_band_at(const struct scene *scene, int y)
 {
     for (size_t i = 0; i < scene_visible_bands(scene); i++) {
-        struct rect area = scene_band_area(scene, scene->first_band + i);
+        struct rect area = scene_band_area(scene, band_in_sight(scene, i));
         if (y >= area.y && y < area.y + area.height)
-            return scene->first_band + i;
+            return band_in_sight(scene, i);
     }
     return NO_BAND;
 }

@@ -137,6 +137,7 @@ static bool add_rows(struct liner *liner)
             !add_counters(liner, head))
             return false;
         lineup->has_open_rows |= liner->bands.items[head].is_open;
+        lineup->pinned_count = band.is_pinned ? liner->bands.count : lineup->pinned_count;
     }
     return true;
 }

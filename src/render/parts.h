@@ -56,9 +56,6 @@ const struct result *frame_result(const struct frame *frame, const struct job *j
 /* The start of a job's key: a hash of the scene's window and its choice of rows. */
 uint64_t selection_key(const struct scene *scene);
 
-/* Appends a pattern, as for inquiry->state, that matches just this state. */
-void state_write_pattern(const struct trace *trace, uint32_t state, struct buffer *out);
-
 /* Zeroed memory for a job's value. */
 void *job_allocate(size_t size, struct error *err);
 

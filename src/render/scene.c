@@ -1,6 +1,7 @@
 #include "layup/render/scene.h"
 
 #include "layup/render/pane.h"
+#include "layup/render/sight.h"
 #include "parts.h"
 
 static size_t place_in_set(const struct column_set *set, uint64_t key)
@@ -74,7 +75,8 @@ void scene_settle(struct scene *scene)
     size_t count = scene_lineup(scene)->count, page = scene->layout.page;
     size_t cursor = MIN(scene->cursor_band, count ? count - 1 : 0);
     size_t earliest = cursor >= page ? cursor - page + 1 : 0;
-    size_t latest = MIN(cursor, count > page ? count - page : 0);
+    size_t held = held_bands(scene), latest = count > page ? count - page : 0;
+    latest = cursor < held ? latest : MIN(cursor - held, latest);
     scene->cursor_band = cursor;
     if (!scene->layout.has_only_pane)
         scene->first_band = CLAMP(scene->first_band, earliest, latest);
@@ -133,15 +135,6 @@ int scene_cursor_column(const struct scene *scene)
 {
     return (int)scale_down(scene->cursor_time - scene->window.from, scene->layout.bars.width,
                            range_length(scene->window));
-}
-
-void state_write_pattern(const struct trace *trace, uint32_t state, struct buffer *out)
-{
-    for (const char *at = trace->states[state].name; *at; at++) {
-        if (strchr("\\*?,- ", *at) || is_digit(*at))
-            buffer_add_byte(out, '\\');
-        buffer_add_byte(out, *at);
-    }
 }
 
 struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cancel)

@@ -157,17 +157,6 @@ void stage_free(struct stage *stage)
 }
 
 /* As an item of a pattern that matches this name alone. */
-static void add_plain_item(struct buffer *pattern, const char *name)
-{
-    if (pattern->size)
-        buffer_add_byte(pattern, ',');
-    for (const char *at = name; *at; at++) {
-        if (strchr(",*?\\", *at) || (at == name && (is_digit(*at) || *at == ' ')))
-            buffer_add_byte(pattern, '\\');
-        buffer_add_byte(pattern, *at);
-    }
-}
-
 void stage_write_options(const struct stage *stage, enum view view, struct buffer *out)
 {
     if (stage->lineups[view].row_count < stage->trace->rows[view].count) {
@@ -177,7 +166,7 @@ void stage_write_options(const struct stage *stage, enum view view, struct buffe
     struct buffer hidden = {0};
     for (size_t state = 0; stage->hidden_states && state < stage->trace->state_count; state++)
         if (stage->hidden_states[state])
-            add_plain_item(&hidden, stage->trace->states[state].name);
+            pattern_add_name(&hidden, stage->trace->states[state].name);
     if (hidden.size) {
         buffer_add_string(out, " --hide ");
         buffer_add_shell_word(out, buffer_string(&hidden));

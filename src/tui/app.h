@@ -86,5 +86,7 @@ void export_copy(struct app *app);
 
 /* Starts the jobs that the scene needs, and cancels those that it no longer does. */
 void jobs_update(struct app *app);
-bool jobs_are_running(const struct app *app);
+/* A frame waits a moment for its jobs, but not for one that an earlier frame went without. */
+bool jobs_are_worth_awaiting(const struct app *app);
+void jobs_note_frame(struct app *app);
 #endif

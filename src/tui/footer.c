@@ -11,14 +11,23 @@ struct hint {
 
 /* The most useful first, as a narrow screen drops the last. Each list ends without an action. */
 static const struct hint hints_for_rows[] = {
-    {"zoom-in", "zoom-out", "zoom"}, {"pan-left", "pan-right", "pan"},
-    {"next-view", NULL, "view"},     {"focus", NULL, "pane"},
-    {"search", NULL, "search"},      {"open", NULL, "open"},
-    {"range", NULL, "range"},        {"fit", "fit-run", "fit"},
-    {"sort", NULL, "sort"},          {"hide", NULL, "hide"},
-    {"back", NULL, "back"},          {"next-table", NULL, "tables"},
-    {"export", NULL, "export"},      {"copy", NULL, "copy"},
-    {"command", NULL, "command"},    {0},
+    {"zoom-in", "zoom-out", "zoom"},
+    {"pan-left", "pan-right", "pan"},
+    {"next-view", NULL, "view"},
+    {"focus", NULL, "pane"},
+    {"findings", NULL, "findings"},
+    {"search", NULL, "search"},
+    {"open", NULL, "open"},
+    {"range", NULL, "range"},
+    {"fit", "fit-run", "fit"},
+    {"sort", NULL, "sort"},
+    {"hide", NULL, "hide"},
+    {"back", NULL, "back"},
+    {"next-table", NULL, "tables"},
+    {"export", NULL, "export"},
+    {"copy", NULL, "copy"},
+    {"command", NULL, "command"},
+    {0},
 };
 
 static const struct hint hint_for_many_rows[] = {{"fit-rows", NULL, "all rows"}, {0}};
@@ -37,9 +46,13 @@ static const struct hint hints_for_search[] = {
 };
 
 static const struct hint hints_for_detail[] = {
-    {"focus", NULL, "rows"},           {"down", "up", "move"},
-    {"open", NULL, "go there"},        {"next-interval", "previous-interval", "step"},
-    {"enlarge-pane", NULL, "enlarge"}, {0},
+    {"focus", NULL, "rows"},
+    {"down", "up", "move"},
+    {"open", NULL, "go there"},
+    {"next-interval", "previous-interval", "step"},
+    {"chart", NULL, "chart"},
+    {"enlarge-pane", NULL, "enlarge"},
+    {0},
 };
 
 static const struct hint hints_for_growing_range[] = {

@@ -8,6 +8,7 @@ struct job_work {
     size_t job;
     struct scene scene;
     struct result result;
+    bool is_overdue; /* a frame has been drawn without it */
 };
 
 static bool run_job(struct work *work, struct error *err)
@@ -72,10 +73,19 @@ void jobs_update(struct app *app)
     }
 }
 
-bool jobs_are_running(const struct app *app)
+bool jobs_are_worth_awaiting(const struct app *app)
+{
+    for (size_t job = 0; job < JOB_LIMIT; job++) {
+        const struct job_work *running = (const struct job_work *)app->job_works[job];
+        if (running && (!running->is_overdue || is_cancelled(&running->work.cancel)))
+            return true;
+    }
+    return false;
+}
+
+void jobs_note_frame(struct app *app)
 {
     for (size_t job = 0; job < JOB_LIMIT; job++)
         if (app->job_works[job])
-            return true;
-    return false;
+            ((struct job_work *)app->job_works[job])->is_overdue = true;
 }

@@ -15,7 +15,7 @@
 #include <stdio.h>
 
 /* How long a frame waits for its results before it is drawn without them. */
-enum { PATIENCE_MS = 12, NS_PER_MS = 1000000 };
+enum { PATIENCE_MS = 9, NS_PER_MS = 1000000 };
 enum { BUSY_RETRY_MS = 20 }; /* nothing signals that a terminal has sent all */
 
 struct loop {
@@ -166,6 +166,7 @@ static bool draw(struct loop *loop, struct error *err)
     loop->grid = spare;
     app->needs_drawing = false;
     loop->due = 0;
+    jobs_note_frame(app);
     return true;
 }
 
@@ -184,7 +185,7 @@ static bool run_loop(struct loop *loop, const char *setting_problems, struct err
         jobs_update(app);
         if (app->needs_drawing && !loop->due)
             loop->due = monotonic_ns() + (int64_t)PATIENCE_MS * NS_PER_MS;
-        bool is_due = loop->due && (!jobs_are_running(app) || monotonic_ns() >= loop->due);
+        bool is_due = loop->due && (!jobs_are_worth_awaiting(app) || monotonic_ns() >= loop->due);
         loop->is_terminal_busy = is_due && pace_holds_frames(app->pace);
         if (is_due && !loop->is_terminal_busy && !draw(loop, err))
             return false;

@@ -127,6 +127,21 @@ static void rows_are_sorted_pinned_and_filtered(void **state)
     quit(pty);
 }
 
+static void a_pinned_row_stays_in_sight(void **state)
+{
+    (void)state;
+    struct pty *pty = open_ranks(100, 63);
+    int x, y;
+    press(pty, "jjjp", "3 is pinned");
+    press(pty, "G", "rank 99  thread");
+    pty_locate(pty, "\n*", &x, &y);
+    pty_click(pty, 20, y + 1);
+    pty_expect(pty, "rank 3  thread");
+    pty_expect(pty, "–100 of 100");
+    press(pty, "j", "rank 0  thread");
+    quit(pty);
+}
+
 static void the_cursor_leaves_a_tick_whole(void **state)
 {
     (void)state;
@@ -237,6 +252,7 @@ int main(void)
         cmocka_unit_test(workers_are_not_compared_with_main_threads),
         cmocka_unit_test(a_message_is_drawn_between_cpus),
         cmocka_unit_test(rows_are_sorted_pinned_and_filtered),
+        cmocka_unit_test(a_pinned_row_stays_in_sight),
         cmocka_unit_test(the_cursor_leaves_a_tick_whole),
         cmocka_unit_test(the_breakdown_follows_a_sorted_row),
         cmocka_unit_test(hiding_outlasts_a_reload),

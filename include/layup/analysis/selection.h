@@ -1,6 +1,7 @@
 /* The part of a trace that a table, a report or a picture is about. */
 #ifndef LAYUP_ANALYSIS_SELECTION_H
 #define LAYUP_ANALYSIS_SELECTION_H
+#include "layup/base/buffer.h"
 #include "layup/store/store.h"
 
 /* The arrays are borrowed. */
@@ -36,4 +37,7 @@ bool selection_includes(const struct trace *trace, const struct selection *selec
 bool *rows_matching(const struct trace *trace, enum view view, const char *pattern,
                     size_t *match_count);
 bool *states_matching(const struct trace *trace, const char *pattern, size_t *match_count);
+
+/* Appends an item that matches just this name. */
+void pattern_add_name(struct buffer *pattern, const char *name);
 #endif

@@ -1,0 +1,227 @@
+/* Records real jobs of one MPI, and holds each recording against the job's own account. */
+#include "support/testing.h"
+#ifdef FAMILY
+#include <stdlib.h>
+#include <string.h>
+
+#define JOB "'" PROGRAMS "/job-" FAMILY "'"
+#define MPIRUN "'" LAUNCHER "'"
+#define RECORD "\"$LAYUP\" record -o run -- " MPIRUN
+
+#define FIELD(name) "json_extract(attributes, '$." name "')"
+
+static struct outcome run_afresh(const char *command)
+{
+    return run_shell("rm -rf run account.*; %s", command);
+}
+
+static const char *succeed(const char *command)
+{
+    struct outcome outcome = run_afresh(command);
+    if (outcome.status != 0)
+        test_stop(__FILE__, __LINE__, "%s: %d\n%s%s", command, outcome.status, outcome.out,
+                  outcome.errors);
+    return outcome.out;
+}
+
+/* The sorted rows, with spaces between their columns. */
+static const char *ask(const char *query)
+{
+    scratch_file("query", text_of(query));
+    struct outcome outcome =
+        run_shell("\"$LAYUP\" sql run \"$(cat query)\" --format csv >answer && "
+                  "tail -n +2 answer | tr -d '\\r' | tr , ' ' | sort");
+    if (outcome.status != 0)
+        test_stop(__FILE__, __LINE__, "%s: %s", query, outcome.errors);
+    return outcome.out;
+}
+
+static const char *accounted(const char *kind, const char *filter)
+{
+    const char *lines = run_shell("sed -n 's/^%s //p' account.* | sort | %s", kind, filter).out;
+    require(*lines);
+    return lines;
+}
+
+static void check_calls_and_messages(void)
+{
+    assert_string_equal(ask("SELECT rank, state, sum(coalesce(" FIELD(
+                            "calls") ", 1)) "
+                                     "FROM intervals WHERE category = 'MPI' GROUP BY 1, 2"),
+                        accounted("call", "uniq -c | awk '{print $2, $3, $1}' | sort"));
+    assert_string_equal(ask("SELECT from_rank, to_rank, tag, bytes FROM arrows"),
+                        accounted("message", "cat"));
+    assert_contains(RUN_LAYUP("info", "run", "--format", "json").out, "\"warnings\":[]");
+}
+
+static void check_communicators(void)
+{
+    /* By tag: 2 halves, their 2 kinds of duplicate and 2 gatherings; 1 across, 1 merged; 4 selves;
+     * 1 without rank 0. No two are the same. */
+    assert_string_equal(
+        ask("SELECT tag, count(DISTINCT " FIELD("communicator") ") FROM arrows "
+                                                                "WHERE tag >= 60 GROUP BY 1"),
+        "60 2\n61 2\n62 2\n63 2\n64 2\n65 1\n66 1\n67 4\n68 1\n");
+    assert_string_equal(ask("SELECT count(DISTINCT " FIELD("communicator") ") FROM arrows"),
+                        "18\n");
+    assert_string_equal(ask("SELECT min(rank), max(rank), count(*) FROM intervals WHERE state IN "
+                            "('MPI_Allreduce', 'MPI_File_close') GROUP BY " FIELD("communicator")),
+                        "0 2 4\n1 3 4\n");
+}
+
+static void test_every_kind_of_call(void **state)
+{
+    succeed(RECORD " -n 4 " JOB " all");
+    check_calls_and_messages();
+    check_communicators();
+    assert_string_equal(
+        ask("SELECT rank, state, coalesce(" FIELD("root") ", -1), " FIELD(
+            "bytes") " FROM intervals WHERE " FIELD("bytes") " NOT NULL AND " FIELD("tag") " IS "
+                                                                                           "NULL "
+                                                                                           "AND "
+                                                                                           "state "
+                                                                                           "NOT "
+                                                                                           "LIKE "
+                                                                                           "'MPI_"
+                                                                                           "Wait%' "
+                                                                                           "AND "
+                                                                                           "state "
+                                                                                           "NOT "
+                                                                                           "LIKE "
+                                                                                           "'MPI_"
+                                                                                           "Test%"
+                                                                                           "'"),
+        accounted("fields", "cat"));
+    /* Receives pair in the order of posting, or of matching, whichever completes first. */
+    assert_string_equal(
+        ask("SELECT a.tag, count(*) FROM arrows a JOIN arrows b USING (tag, to_rank) "
+            "WHERE a.tag IN (15, 30) AND a.bytes = 16 AND b.bytes = 12 "
+            "AND a.end_ns < b.end_ns GROUP BY 1"),
+        "15 4\n30 4\n");
+    assert_string_equal(ask("SELECT count(*) < 2000 FROM intervals WHERE state = 'MPI_Iprobe'"),
+                        "1\n");
+}
+
+static void test_threads(void **state)
+{
+    succeed(RECORD " -n 2 " JOB " threads");
+    check_calls_and_messages();
+    assert_string_equal(ask("SELECT count(*) FROM threads"), "8\n");
+}
+
+/* These last until the job ended. */
+#define UNFINISHED                                                          \
+    "SELECT rank, state, coalesce(" FIELD("peer") ", -1), coalesce(" FIELD( \
+        "tag") ", -1) "                                                     \
+               "FROM intervals WHERE end_ns = (SELECT max(end_ns) FROM intervals)"
+
+static void test_a_deadlock_shows_who_waits_for_whom(void **state)
+{
+    scratch_file("stuck", text_of("SELECT count(*) FROM intervals WHERE " FIELD(
+                              "tag") " >= 10 "
+                                     "AND state != 'MPI_Irecv'"));
+    run_afresh(RECORD " -n 3 " JOB " deadlock & job=$!; for try in $(seq 600); do "
+                      "\"$LAYUP\" sql run \"$(cat stuck)\" --format csv | grep -q '^3' && break; "
+                      "sleep 0.1; done; kill $job; wait $job");
+    assert_string_equal(ask(UNFINISHED), "0 MPI_Recv 1 10\n1 MPI_Wait 2 11\n2 MPI_Ssend 0 12\n");
+}
+
+static void test_an_aborted_job(void **state)
+{
+    assert_int_not_equal(run_afresh(RECORD " -n 2 " JOB " abort").status, 0);
+    assert_string_equal(ask(UNFINISHED), "0 MPI_Abort -1 -1\n1 MPI_Sendrecv 0 2\n");
+}
+
+static void test_a_killed_job(void **state)
+{
+    assert_int_not_equal(run_afresh(RECORD " -n 2 " JOB " kill").status, 0);
+    assert_string_equal(ask(UNFINISHED), "1 MPI_Sendrecv 0 2\n");
+    assert_contains(RUN_LAYUP("info", "run").out, "never ended");
+    assert_string_equal(ask("SELECT from_rank, to_rank, bytes FROM arrows"), "1 0 12\n");
+}
+
+static void test_a_clock_that_is_an_hour_ahead(void **state)
+{
+    succeed("LAYUP_CLOCK_SYNC=on " RECORD " -n 1 " JOB " few : -n 2 sh -c "
+            "'LD_PRELOAD=$0:$LD_PRELOAD exec \"$1\" few' '" PROGRAMS "/libother-node.so' " JOB);
+    check_calls_and_messages();
+    assert_string_equal(ask("SELECT rank FROM threads WHERE node = 'far'"), "1\n2\n");
+    assert_string_equal(ask("SELECT max(end_ns) < 600e9 FROM intervals"), "1\n");
+}
+
+static void test_ranks_that_cannot_record_still_take_part(void **state)
+{
+    assert_string_equal(succeed("LAYUP_CLOCK_SYNC=on " RECORD
+                                " -n 1 env LAYUP_RECORD_DIR=/dev/null/none " JOB " few : -n 1 " JOB
+                                " few : -n 1 env -u LAYUP_RECORD_DIR " JOB " few"),
+                        "sum 3\n");
+    assert_string_equal(ask("SELECT DISTINCT rank FROM intervals"), "1\n");
+}
+
+static void test_a_rank_without_the_library_on_one_node(void **state)
+{
+    assert_string_equal(succeed(RECORD " -n 1 " JOB " few : -n 1 env -u LD_PRELOAD " JOB " few"),
+                        "sum 1\n");
+    assert_string_equal(ask("SELECT DISTINCT rank FROM intervals"), "0\n");
+}
+
+static void test_the_other_library_passes_calls_on(void **state)
+{
+    if (!*run_shell("ls '" LIBRARIES "'/liblayup-mpi-*.so | grep -v " FAMILY ".so | tee other").out)
+        skip();
+    succeed("LD_PRELOAD=$(cat other) " MPIRUN " -n 4 " JOB " all");
+    succeed(RECORD " -n 2 sh -c 'LD_PRELOAD=$(cat other):$LD_PRELOAD exec \"$0\" few' " JOB);
+    check_calls_and_messages();
+}
+
+static void test_fortran(void **state)
+{
+    run_shell("echo " MPIRUN " | sed 's|mpirun\\([^/]*\\)$|mpif90\\1|' >compiler");
+    if (run_shell("\"$(cat compiler)\" --version").status != 0)
+        skip();
+    for (const char *const *binding = (const char *[]){"77", "90", "2008", NULL}; *binding;
+         binding++) {
+        struct outcome built = run_shell("\"$(cat compiler)\" -DBINDING=%s -o fortran '%s'",
+                                         *binding, source_path("tests/record/mpi/bindings.F90"));
+        assert_int_equal(built.status, 0);
+        assert_string_equal(succeed(RECORD " -n 2 ./fortran"), "sum 3\n");
+        assert_string_equal(ask("SELECT state, count(*) FROM intervals GROUP BY 1"),
+                            "MPI_Allreduce 2\nMPI_Comm_split 2\nMPI_Finalize 2\nMPI_Init 2\n"
+                            "MPI_Irecv 2\nMPI_Isend 2\nMPI_Waitall 2\n");
+        assert_string_equal(ask("SELECT from_rank, to_rank, tag, bytes FROM arrows"),
+                            "0 1 5 12\n1 0 5 12\n");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *const settings[][2] = {
+        {"LC_ALL", "C"},
+        {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+        {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+        {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+        {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+        {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
+        {"OMPI_MCA_pml", "ob1"},
+        {"OMPI_MCA_btl", "self,vader"},
+        {"UCX_TLS", "self,sm"},
+    };
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        setenv(settings[i][0], settings[i][1], true);
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_every_kind_of_call),
+        cmocka_unit_test(test_threads),
+        cmocka_unit_test(test_a_deadlock_shows_who_waits_for_whom),
+        cmocka_unit_test(test_an_aborted_job),
+        cmocka_unit_test(test_a_killed_job),
+        cmocka_unit_test(test_a_clock_that_is_an_hour_ahead),
+        cmocka_unit_test(test_ranks_that_cannot_record_still_take_part),
+        cmocka_unit_test(test_a_rank_without_the_library_on_one_node),
+        cmocka_unit_test(test_the_other_library_passes_calls_on),
+        cmocka_unit_test(test_fortran),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
+#endif

@@ -119,13 +119,22 @@ static bool refuse_option(const struct command *command, const struct option_spe
     return fail_as(err, ERROR_USAGE, "%s does not take --%s", subject, spec->name);
 }
 
+/* An option is listed twice, with one setter, where its help differs between commands. */
+static bool takes_option(const struct command *command, const char *name)
+{
+    for (size_t i = 0; i < option_spec_count; i++)
+        if (command->groups & option_specs[i].group && strcmp(option_specs[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 static bool check_whole(const struct parser *parser, struct error *err)
 {
     const struct options *options = parser->options;
     if (options->help || options->version)
         return true;
     for (size_t i = 0; i < parser->given.count; i++)
-        if (!(parser->command->groups & parser->given.items[i]->group))
+        if (!takes_option(parser->command, parser->given.items[i]->name))
             return refuse_option(parser->command, parser->given.items[i], err);
     bool can_ask = !*parser->command->name && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     if (parser->command->needs_files && options->paths.count == 0 && !can_ask)

@@ -182,7 +182,7 @@ const struct command commands[] = {
                    "The recording goes into the folder of -o, which all nodes must see, and which "
                    "must hold no earlier one. By default that is layup-run, then layup-run-2, and "
                    "so on.",
-        .groups = OPTIONS_GENERAL | OPTIONS_OUTPUT | OPTIONS_RECORD,
+        .groups = OPTIONS_GENERAL | OPTIONS_RECORD,
         .takes_command = true,
         .examples =
             {

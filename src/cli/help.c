@@ -65,7 +65,8 @@ void help_write(const struct command *command, struct buffer *out)
     if (is_viewer)
         write_commands(out);
 
-    buffer_add_string(out, "\nOptions, before or after the files:\n");
+    buffer_printf(out, "\nOptions, before %s:\n",
+                  command->takes_command ? "the command" : "or after the files");
     for (size_t i = 0; i < option_spec_count; i++)
         if (command->groups & option_specs[i].group)
             write_option(&option_specs[i], out);

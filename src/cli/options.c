@@ -336,6 +336,7 @@ const struct option_spec option_specs[] = {
      "import only share K of N, counted from 0, into the folder of -o; auto asks the launcher",
      .set = set_shard},
 
+    {"output", 'o', "DIR", OPTIONS_RECORD, "the folder to record into", .set = set_output},
     {"mpi", 0, "NAME", OPTIONS_RECORD, "which MPI's calls to record", .choice = mpi_choice,
      .set = set_mpi},
 

@@ -165,13 +165,21 @@ static bool record(struct recording *recording, const char *folder_name, struct 
     child_end_likewise(end);
 }
 
+/* The jobs of an array are apart, and `srun --pty` gives its one shell a task's variables. */
+static bool is_one_of_many_tasks(void)
+{
+    unsigned task, count;
+    struct error ignored;
+    return !getenv("SLURM_ARRAY_TASK_ID") && !getenv("SLURM_PTY_PORT") &&
+           launcher_task(&task, &count, &ignored) && count > 1;
+}
+
 bool record_command(const struct options *options, struct error *err)
 {
     if (options->paths.count == 0)
         return fail_as(err, ERROR_USAGE,
                        "name a command to run, as in: layup record -- mpirun -n 4 ./app");
-    unsigned task, task_count;
-    if (launcher_task(&task, &task_count, err) && task_count > 1 && !getenv("SLURM_ARRAY_TASK_ID"))
+    if (is_one_of_many_tasks())
         return fail_as(err, ERROR_USAGE,
                        "one 'layup record' serves a whole job; put it before the launcher, as in: "
                        "layup record -- srun ./app");

@@ -36,7 +36,7 @@ void layup_unlock(void);
 
 /* What is known of the process; the file's own header once there is one. */
 struct recording_header *layup_file_header(void);
-void layup_file_choose_folder(const char *folder);
+void layup_file_choose_folder(const char *given);
 
 /* Appends and maps a block that starts as `start`, and makes the file if need be. NULL once the
  * recording has stopped. */

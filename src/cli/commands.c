@@ -133,9 +133,8 @@ const struct command commands[] = {
             {
                 {"layup sql run/ 'SELECT state, count(*) AS n FROM intervals GROUP BY 1'",
                  "the calls of each state"},
-                {"layup sql run/ 'SELECT * FROM intervals WHERE rank = 3 AND end_ns - begin_ns > "
-                 "1e8'",
-                 "one rank's long intervals"},
+                {"layup sql run/ 'SELECT * FROM intervals WHERE end_ns - begin_ns > 1e8'",
+                 "the long intervals"},
             },
         .run = sql_command,
     },

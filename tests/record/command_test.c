@@ -1,6 +1,7 @@
 #include "recorded.h"
 
 #include "cli/mpi_choice.h"
+#include "support/pty_screen.h"
 
 static void input_output_and_status_pass_through(void **state)
 {
@@ -19,6 +20,19 @@ static void signals_are_passed_on(void **state)
         run_shell("mkfifo ready; $LAYUP record sh -c 'trap \"exit 5\" TERM; echo >ready; "
                   "while :; do sleep 0.02; done' & read -r line <ready; kill $!; wait $!");
     assert_int_equal(outcome.status, 5);
+}
+
+static void ctrl_c_ends_the_program_and_leaves_the_summary(void **state)
+{
+    struct pty *pty = pty_start(
+        80, 24, "stty -echo; echo ready; exec $LAYUP record -o keys '%s' on-request", SCENES);
+    pty_expect(pty, "ready");
+    pty_type(pty, "step\n");
+    pty_expect(pty, "step");
+    pty_type(pty, "\003");
+    pty_expect(pty, "to view it: layup keys");
+    assert_int_equal(pty_wait(pty), 128 + 2);
+    pty_free(pty);
 }
 
 static void an_earlier_recording_is_never_replaced(void **state)
@@ -84,6 +98,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(input_output_and_status_pass_through),
         cmocka_unit_test(signals_are_passed_on),
+        cmocka_unit_test(ctrl_c_ends_the_program_and_leaves_the_summary),
         cmocka_unit_test(an_earlier_recording_is_never_replaced),
         cmocka_unit_test(the_program_runs_even_if_the_folder_cannot_be_written),
         cmocka_unit_test(mistakes_are_explained),

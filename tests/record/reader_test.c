@@ -1,6 +1,7 @@
 #include "recorded.h"
 
 #include "layup/record/layout.h"
+#include "support/pty_screen.h"
 #include "support/reading.h"
 
 static const char *version_1(void)
@@ -150,11 +151,27 @@ static void a_growing_recording_is_read_anew(void **state)
 {
     struct outcome outcome = run_shell(
         "mkfifo in out; LAYUP_RECORD_DIR=$PWD/live '%s' on-request <in >out & exec 3>in 4<out; "
-        "for i in 1 2 3; do echo >&3; read -r line <&4; "
+        "for i in 1 2 3; do echo work >&3; read -r line <&4; "
         "$LAYUP sql live 'SELECT count(*) AS n FROM intervals' --format csv; done; exec 3>&-; wait",
         SCENES);
     assert_string_equal(outcome.out, "n\n1\nn\n2\nn\n3\n");
     assert_string_equal(outcome.errors, "");
+}
+
+static void the_viewer_reloads_a_growing_recording(void **state)
+{
+    struct pty *pty = pty_start(
+        120, 30,
+        "mkfifo asked told; $LAYUP record -o watched '%s' on-request <asked >told 2>/dev/null & "
+        "exec 3>asked 4<told; echo earlier >&3; read -r line <&4; exec $LAYUP watched",
+        SCENES);
+    pty_expect(pty, "earlier");
+    assert_string_equal(run_shell("echo later >asked; head -n 1 told").out, "later\n");
+    pty_type(pty, "r");
+    pty_expect(pty, "later");
+    pty_type(pty, "q");
+    assert_int_equal(pty_wait(pty), 0);
+    pty_free(pty);
 }
 
 int main(void)
@@ -168,6 +185,7 @@ int main(void)
         cmocka_unit_test(clocks_are_lined_up_with_their_drift),
         cmocka_unit_test(open_calls_last_until_the_job_ended),
         cmocka_unit_test(a_growing_recording_is_read_anew),
+        cmocka_unit_test(the_viewer_reloads_a_growing_recording),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

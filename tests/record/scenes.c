@@ -241,12 +241,15 @@ static void killed(void)
     raise(SIGKILL);
 }
 
-/* An interval for each line of input, and a line of output once it is recorded. */
+/* An interval named by each line of input, which is echoed once it is recorded. */
 static void on_request(void)
 {
-    for (int c; (c = getchar()) != EOF;) {
-        repeat("work", c == '\n');
-        putchar(c);
+    for (char line[64]; fgets(line, sizeof line, stdin);) {
+        line[strcspn(line, "\n")] = '\0';
+        layup_begin(state(line));
+        usleep(1000);
+        layup_end();
+        puts(line);
         fflush(stdout);
     }
 }

@@ -32,7 +32,10 @@ function(inspect_mpi compiler)
   execute_process(COMMAND ${compiler} -show OUTPUT_VARIABLE command ERROR_QUIET)
   separate_arguments(options UNIX_COMMAND "${command}")
   list(FILTER options INCLUDE REGEX "^-(L|l|Wl,)")
-  set(link_options ${options} PARENT_SCOPE)
+  list(TRANSFORM options REPLACE "^-L(.+)" "-L\\1 -Wl,-rpath,\\1") # conda's has no rpath
+  # As one item, or CMake would drop a repeated -Wl,-rpath.
+  list(JOIN options " " options)
+  set(link_options "${options}" PARENT_SCOPE)
 endfunction()
 
 function(add_mpi_library compiler)
@@ -54,7 +57,7 @@ function(add_mpi_library compiler)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME layup-mpi-${family}
                         C_VISIBILITY_PRESET hidden BUILD_RPATH_USE_ORIGIN ON
                         INSTALL_RPATH "$ORIGIN/..")
-  install(TARGETS ${library} DESTINATION lib/layup)
+  install(TARGETS ${library} DESTINATION ${CMAKE_INSTALL_LIBDIR}/layup)
 
   add_library(mpi::${family} INTERFACE IMPORTED GLOBAL)
   string(REGEX REPLACE "mpicc([^/]*)$" "mpirun\\1" launcher ${compiler})

@@ -80,23 +80,38 @@ static int copy_nothing(MPI_Comm comm, int key, void *extra, void *value, void *
     return MPI_SUCCESS;
 }
 
-/* By the launcher's word, which is the same for every rank. */
-static bool is_on_one_node(void)
+/* What a launcher sets to the number of ranks on this node. */
+#ifdef OPEN_MPI
+#define NEIGHBOURS_VARIABLE "OMPI_COMM_WORLD_LOCAL_SIZE"
+#else
+#define NEIGHBOURS_VARIABLE "MPI_LOCALNRANKS"
+#endif
+
+/* Open MPI's mpirun preloads on other nodes only if it is told to, and a rank without this library
+ * would never answer. Whoever tells it so also passes LAYUP_CLOCK_SYNC. */
+static bool may_be_missing_elsewhere(void)
 {
 #ifdef OPEN_MPI
-    const char *neighbours = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    return getenv(NEIGHBOURS_VARIABLE) != NULL;
 #else
-    const char *neighbours = getenv("MPI_LOCALNRANKS");
+    return false;
 #endif
-    return world.size == 1 || (neighbours && strtol(neighbours, NULL, 10) == world.size);
 }
 
+/* It goes by the launcher's word alone, which gives every rank the same answer. */
 static bool should_measure(void)
 {
-    const char *choice = getenv("LAYUP_CLOCK_SYNC");
-    if (choice && strcmp(choice, "on") == 0)
+    const char *choice = getenv("LAYUP_CLOCK_SYNC"), *neighbours = getenv(NEIGHBOURS_VARIABLE);
+    if (choice && (strcmp(choice, "on") == 0 || strcmp(choice, "off") == 0))
+        return strcmp(choice, "on") == 0;
+    if (world.size == 1 || (neighbours && strtol(neighbours, NULL, 10) == world.size))
+        return false;
+    if (choice || !may_be_missing_elsewhere())
         return true;
-    return !(choice && strcmp(choice, "off") == 0) && !is_on_one_node();
+    layup_mpi_note(
+        "the nodes' clocks were not compared; give mpirun "
+        "-x LD_PRELOAD -x LAYUP_RECORD_DIR -x LAYUP_RECORD_JOB -x LAYUP_CLOCK_SYNC=auto");
+    return false;
 }
 
 /* A colour has 31 bits, too few to keep thousands of nodes apart, so it takes two splits. */

@@ -1,8 +1,8 @@
 /* Records real jobs of one MPI, and holds each recording against the job's own account. */
-#include "support/testing.h"
-#ifdef FAMILY
 #include <stdlib.h>
 #include <string.h>
+#ifdef FAMILY
+#include "support/testing.h"
 
 #define JOB "'" PROGRAMS "/job-" FAMILY "'"
 #define MPIRUN "'" LAUNCHER "'"
@@ -165,6 +165,18 @@ static void test_a_rank_without_the_library_on_one_node(void **state)
     assert_string_equal(ask("SELECT DISTINCT rank FROM intervals"), "0\n");
 }
 
+/* As when a script runs Open MPI's mpirun, and so nobody tells it to preload on other nodes. */
+static void test_another_node_without_the_library(void **state)
+{
+    if (strcmp(FAMILY, "openmpi") != 0)
+        skip();
+    assert_string_equal(succeed(RECORD
+                                " -n 1 env -u LAYUP_CLOCK_SYNC OMPI_COMM_WORLD_LOCAL_SIZE=1 " JOB
+                                " few : -n 1 env -u LD_PRELOAD " JOB " few"),
+                        "sum 1\n");
+    assert_contains(RUN_LAYUP("info", "run").out, "clocks were not compared");
+}
+
 static void test_the_other_library_passes_calls_on(void **state)
 {
     if (!*run_shell("ls '" LIBRARIES "'/liblayup-mpi-*.so | grep -v " FAMILY ".so | tee other").out)
@@ -219,6 +231,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(test_a_clock_that_is_an_hour_ahead),
         cmocka_unit_test(test_ranks_that_cannot_record_still_take_part),
         cmocka_unit_test(test_a_rank_without_the_library_on_one_node),
+        cmocka_unit_test(test_another_node_without_the_library),
         cmocka_unit_test(test_the_other_library_passes_calls_on),
         cmocka_unit_test(test_fortran),
     };

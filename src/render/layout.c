@@ -115,9 +115,10 @@ static int spare_lines_above(const struct scene *scene, int place)
     bool by_group = groups && spare >= groups && spare <= WIDEST_GROUP_GAP * groups;
     int gaps = by_group ? groups : count - 1, passed = by_group ? groups_above : place;
     int margin = gaps ? spare % gaps : spare;
-    if (gaps && margin > FEW_LINES)
+    if (gaps && margin > FEW_LINES && layout->pitch > 2) /* else uneven gaps look like groups */
         margin = 0;
-    return (margin + 1) / 2 + (gaps ? ((spare - margin) * passed + gaps / 2) / gaps : 0);
+    return MIN((margin + 1) / 2, FEW_LINES / 2) +
+           (gaps ? ((spare - margin) * passed + gaps / 2) / gaps : 0);
 }
 
 struct rect scene_band_area(const struct scene *scene, size_t band)

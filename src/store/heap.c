@@ -162,15 +162,23 @@ void heap_close(struct heap_reader *heap)
     *heap = (struct heap_reader){0};
 }
 
+static int turn_to(struct heap_reader *heap, int64_t row)
+{
+    if (heap->page && heap->page_row == row)
+        return SQLITE_OK;
+    heap->page_row = row;
+    return heap->page
+               ? sqlite3_blob_reopen(heap->page, row)
+               : sqlite3_blob_open(heap->database, "main", "pages", "data", row, 0, &heap->page);
+}
+
 static bool read_bytes(struct heap_reader *heap, uint64_t address, void *into, size_t size,
                        struct error *err)
 {
     for (size_t done = 0; done < size;) {
-        sqlite3_int64 row = (sqlite3_int64)((address + done) / ROW_SIZE);
+        int64_t row = (int64_t)((address + done) / ROW_SIZE);
         size_t offset = (address + done) % ROW_SIZE, part = MIN(size - done, ROW_SIZE - offset);
-        int status = heap->page ? sqlite3_blob_reopen(heap->page, row)
-                                : sqlite3_blob_open(heap->database, "main", "pages", "data", row, 0,
-                                                    &heap->page);
+        int status = turn_to(heap, row);
         if (status == SQLITE_OK)
             status = sqlite3_blob_read(heap->page, (char *)into + done, (int)part, (int)offset);
         if (status != SQLITE_OK) {

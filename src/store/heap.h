@@ -32,6 +32,7 @@ bool heap_fail(struct heap_writer *heap,
 struct heap_reader {
     sqlite3 *database;
     sqlite3_blob *page;
+    int64_t page_row;
     const char *path; /* borrowed, for messages */
     uint64_t size;
 };

@@ -121,9 +121,10 @@ static bool write_branch(struct tree_writer *writer, size_t height, uint64_t *ad
         sums_ends[i + 1] = writer->sums.size;
         sketch_ends[i + 1] = writer->sketches.size;
     }
+    /* The small sums go next to the branch, so that one page often holds both. */
     uint64_t sums, sketches;
-    if (!add_unless_empty(writer, &writer->sums, &sums, err) ||
-        !add_unless_empty(writer, &writer->sketches, &sketches, err))
+    if (!add_unless_empty(writer, &writer->sketches, &sketches, err) ||
+        !add_unless_empty(writer, &writer->sums, &sums, err))
         return false;
 
     struct buffer *out = &writer->object;

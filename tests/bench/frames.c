@@ -87,6 +87,7 @@ static bool time_views(struct bench *bench, const struct stage *stage, int64_t s
     struct range run = {0, trace->span};
     struct scene scene = scene_new(stage, run, trace->default_view, WIDTH, HEIGHT);
     scene.is_interactive = true;
+    scene.has_seen_findings = true; /* their hint comes in the background, after the first frame */
     scene_settle(&scene);
     if (!frame_render(&scene, &bench->results, &bench->grid, err))
         return false;

@@ -78,9 +78,9 @@ static void add_finding(const struct trace *trace, uint32_t last, const life_lis
         idle =
             sum_add(idle, (tail.to - lives->items[i].to) / (by_rank ? 1 : (int64_t)lives->count));
     const char *who =
-        by_rank ? arena_printf(&findings->arena, "rank %s", trace->ranks[thread->rank].label)
+        by_rank ? arena_printf(&findings->arena, "Rank %s", trace->ranks[thread->rank].label)
         : *thread->name ? thread->name
-                        : arena_printf(&findings->arena, "thread %s", thread->label);
+                        : arena_printf(&findings->arena, "Thread %s", thread->label);
     findings_add(
         findings,
         (struct finding){
@@ -88,7 +88,7 @@ static void add_finding(const struct trace *trace, uint32_t last, const life_lis
             .rank = thread->rank,
             .cost = idle,
             .text = arena_printf(
-                &findings->arena, "%s finished last, %s after half of the %s %s had finished", who,
+                &findings->arena, "%s finished last, %s after half of the %s %s had finished.", who,
                 format_duration(range_length(tail)).text, format_count(lives->count).text,
                 by_rank ? "ranks" : "threads of its kind"),
             .evidence = {"", NO_ID, last, tail},
@@ -112,7 +112,7 @@ bool find_finish_skew(const struct inquiry *inquiry, const struct classes *class
     life_list lives = {0};
     struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
     bool ok = reader && list_peers(inquiry, reader, last, &lives, err);
-    if (ok && lives.count > 1) {
+    if (ok && lives.count > 2) { /* of two, neither is the odd one */
         ARRAY_SORT(&lives, compare_ends);
         struct range median = lives.items[(lives.count - 1) / 2],
                      latest = lives.items[lives.count - 1];

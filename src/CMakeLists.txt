@@ -34,3 +34,10 @@ set_target_properties(layup PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
 install(TARGETS layup)
 
 add_subdirectory(record)
+
+# `layup record` looks for these beside the program, so they are built with it.
+foreach(library layup_record layup_mpi_mpich layup_mpi_openmpi)
+  if(TARGET ${library})
+    add_dependencies(layup ${library})
+  endif()
+endforeach()

@@ -64,12 +64,15 @@ static bool export_to_other_nodes(struct recording *recording)
     for (const char **word = recording->words.items; *word; word++)
         if (strcmp(*word, "mca_base_env_list") == 0)
             return true;
+    /* It tells the MPI library that every rank is preloaded, so that clocks can be compared. */
+    const char *sync = getenv("LAYUP_CLOCK_SYNC") ? "LAYUP_CLOCK_SYNC" : "LAYUP_CLOCK_SYNC=auto";
     bool ok = true;
     for (size_t i = 0; ok && recording->words.items[i]; i++)
         if (i == 0 || strcmp(recording->words.items[i], ":") == 0)
             ok = insert_export(recording, i + 1, RECORDING_FOLDER_VARIABLE) &&
                  insert_export(recording, i + 1, RECORDING_JOB_VARIABLE) &&
                  (!recording->is_preloaded || insert_export(recording, i + 1, "LD_PRELOAD")) &&
+                 (!recording->is_preloaded || insert_export(recording, i + 1, sync)) &&
                  (!recording->has_library_path ||
                   insert_export(recording, i + 1, "LD_LIBRARY_PATH"));
     return ok;

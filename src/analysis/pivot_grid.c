@@ -63,16 +63,26 @@ static bool place_on(struct axis *axis, uint32_t thread, size_t bin, const struc
     return axis_place(axis, thread, sums->kind, bin, place);
 }
 
+static bool goes_by_kind(const struct pivot_grid *grid)
+{
+    return pivot_has(&grid->spec, DIMENSION_TYPE) || pivot_has(&grid->spec, DIMENSION_CATEGORY) ||
+           pivot_has(&grid->spec, DIMENSION_CPU);
+}
+
 bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
                     const struct kind_sums *sums, size_t count, struct error *err)
 {
+    bool needs_placing_each = goes_by_kind(grid);
+    size_t row = 0, column = 0;
     for (size_t i = 0; i < count; i++) {
-        size_t row = 0, column = 0;
-        if (!place_on(&grid->rows, thread, bin, &sums[i], &row) ||
-            !place_on(&grid->columns, thread, bin, &sums[i], &column))
-            return fail_memory(err);
-        if (!make_room(grid, err))
-            return false;
+        if (i == 0 || needs_placing_each) {
+            row = column = 0;
+            if (!place_on(&grid->rows, thread, bin, &sums[i], &row) ||
+                !place_on(&grid->columns, thread, bin, &sums[i], &column))
+                return fail_memory(err);
+            if (!make_room(grid, err))
+                return false;
+        }
         int64_t *cell = &grid->cells[row * grid->column_capacity + column];
         if (!sums[i].is_left_out && grid->spec.statistic == STATISTIC_SUM)
             *cell = sum_add(*cell, amount_of(&sums[i], grid->spec.measure));

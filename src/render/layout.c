@@ -112,13 +112,17 @@ static int spare_lines_above(const struct scene *scene, int place)
         groups += starts_group(scene, (size_t)i);
         groups_above = i <= place ? groups : groups_above;
     }
-    bool by_group = groups && spare >= groups && spare <= WIDEST_GROUP_GAP * groups;
+    /* Between thin bands, gaps that differ by a line would look like groups. */
+    bool must_be_even = layout->pitch <= 2;
+    bool by_group =
+        groups && spare >= groups && (must_be_even || spare <= WIDEST_GROUP_GAP * groups);
     int gaps = by_group ? groups : count - 1, passed = by_group ? groups_above : place;
     int margin = gaps ? spare % gaps : spare;
-    if (gaps && margin > FEW_LINES && layout->pitch > 2) /* else uneven gaps look like groups */
+    if (by_group)
+        margin = MAX(margin, spare - WIDEST_GROUP_GAP * gaps);
+    else if (gaps && margin > FEW_LINES && !must_be_even)
         margin = 0;
-    return MIN((margin + 1) / 2, FEW_LINES / 2) +
-           (gaps ? ((spare - margin) * passed + gaps / 2) / gaps : 0);
+    return (margin + 1) / 2 + (gaps ? ((spare - margin) * passed + gaps / 2) / gaps : 0);
 }
 
 struct rect scene_band_area(const struct scene *scene, size_t band)

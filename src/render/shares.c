@@ -1,5 +1,7 @@
 #include "shares.h"
 
+#include "layup/base/workers.h"
+
 enum { GATHER_WORKER_LIMIT = 8, NARROWEST_NAMED_BAR = 3 };
 static const double long_piece = 1.5;   /* cells */
 static const float least_share = 1e-9F; /* keeps what has no length from vanishing */
@@ -286,8 +288,10 @@ static bool canvas_merge(struct canvas *into, const struct canvas *from)
     return true;
 }
 
-static bool merge_row(const struct gathering *gathering, size_t row)
+static bool merge_row(void *context, unsigned merger, size_t row, struct error *err)
 {
+    (void)merger;
+    const struct gathering *gathering = context;
     const struct shares_request *request = gathering->request;
     struct canvas *sum = NULL;
     for (unsigned worker = 0; worker < gathering->workers; worker++) {
@@ -297,9 +301,9 @@ static bool merge_row(const struct gathering *gathering, size_t row)
         if (!sum)
             sum = canvas;
         else if (!canvas_merge(sum, canvas))
-            return false;
+            return fail_memory(err);
     }
-    return !sum || request->finish(request->context, row, sum);
+    return !sum || request->finish(request->context, row, sum) || fail_memory(err);
 }
 
 static int by_thread(const void *left, const void *right)
@@ -355,8 +359,7 @@ bool shares_gather(const struct shares_request *request, struct error *err)
     bool ok = (plan(&gathering) || fail_memory(err)) &&
               store_run(request->stage->store, gathering.workers, request->cancel,
                         gathering.visits.count, walk_thread, &gathering, err);
-    for (size_t row = 0; ok && row < request->row_count; row++)
-        ok = merge_row(&gathering, row) || fail_memory(err);
+    ok = ok && workers_run(gathering.workers, request->row_count, merge_row, &gathering, err);
 
     for (size_t i = 0; gathering.canvases && i < gathering.workers * request->row_count; i++)
         canvas_free(&gathering.canvases[i]);

@@ -30,6 +30,7 @@ struct chunk_frame {
     struct range time;
     uint64_t first_index, count;
     int64_t thread_end;
+    int64_t until; /* what begins from here on is left out, as if the chunk ended here */
     uint32_t kind_base, kind_count;
 };
 

@@ -164,6 +164,10 @@ static bool decode_own(struct chunk *chunk, struct text bits, bool has_details,
         uint64_t detail_step = has_details ? take_body(&bodies, head >> 2 * CODE_BITS) : 0;
         last_detail += (uint64_t)unzigzag(detail_step);
         begin += (int64_t)step;
+        if (begin >= limits.until) {
+            chunk->intervals.count = chunk->slots.count = chunk->carried + i;
+            break;
+        }
         slots[i] = (uint32_t)slot;
         intervals[i] = (struct interval){
             .begin = begin,
@@ -190,7 +194,8 @@ enum decoding chunk_decode(struct chunk *chunk, struct text bytes, const struct 
     size_t count = carried + frame->count;
     if (!ARRAY_RESERVE(&chunk->intervals, count) || !ARRAY_RESERVE(&chunk->slots, count))
         return DECODING_NO_MEMORY;
-    chunk->time = frame->time;
+    chunk->time =
+        (struct range){frame->time.from, CLAMP(frame->until, frame->time.from, frame->time.to)};
     chunk->carried = carried;
     chunk->intervals.count = chunk->slots.count = count;
     chunk->pieces.count = 0;

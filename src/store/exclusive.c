@@ -41,8 +41,13 @@ bool exclusive_until(struct walk *walk, size_t place, int64_t until, int64_t *ex
         path = &reader->side_path;
         bool is_there = path->chunk_address != NO_ADDRESS && path->chunk_thread == walk->thread &&
                         path->chunk.time.from < moment && moment <= path->chunk.time.to;
-        struct walk ahead = {reader,         path,      walk->thread, false,
-                             towards_moment, stop_here, &moment,      walk->err};
+        struct walk ahead = {.reader = reader,
+                             .path = path,
+                             .thread = walk->thread,
+                             .at_node = towards_moment,
+                             .at_chunk = stop_here,
+                             .context = &moment,
+                             .err = walk->err};
         if (!is_there && !walk_tree(&ahead))
             return false;
         const struct interval *carried = path->chunk.intervals.items;

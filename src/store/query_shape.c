@@ -77,6 +77,8 @@ bool store_shape(struct store_reader *reader, uint32_t thread, struct range wind
                         .at_node = at_node,
                         .at_chunk = at_chunk,
                         .context = &shaping,
-                        .err = err};
+                        .err = err,
+                        .has_limit = true,
+                        .until = shaping.last_moment + 1};
     return shaping.last_moment < window.from || walk_tree(&walk);
 }

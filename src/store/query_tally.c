@@ -5,6 +5,7 @@ struct tallying {
     const int64_t *edges;
     size_t bins, bin; /* the walk goes forward, and so does `bin` */
     int64_t last_moment;
+    bool is_halving; /* the chunk in hand lies in two bins, and the reader has its sums */
     tally_visitor *visit;
     void *context;
 };
@@ -12,6 +13,21 @@ struct tallying {
 static int64_t last_moment_of_bin(const struct tallying *tallying, size_t bin)
 {
     return bin + 1 == tallying->bins ? tallying->last_moment : tallying->edges[bin + 1] - 1;
+}
+
+static enum step give(const struct tallying *tallying, size_t bin, const struct tally *tallies,
+                      size_t count)
+{
+    return count == 0 || tallying->visit(tallying->context, bin, tallies, count) ? STEP_PAST
+                                                                                 : STEP_STOP;
+}
+
+static bool has_overflow(const struct store_reader *reader)
+{
+    for (size_t i = 0; i < reader->tallies.count; i++)
+        if (reader->tallies.items[i].inclusive == SUM_OVERFLOW)
+            return true;
+    return false;
 }
 
 static enum step at_node(struct walk *walk, const struct tree_node *node)
@@ -23,18 +39,46 @@ static enum step at_node(struct walk *walk, const struct tree_node *node)
         return STEP_PAST;
     while (node->time.from > last_moment_of_bin(tallying, tallying->bin))
         tallying->bin++;
+    size_t bin = tallying->bin;
+    tallying->is_halving = false;
+    walk->until = tallying->last_moment + 1;
 
     /* An interval may begin at the node's very end, so that moment must be in the bin too. */
-    if (!node->sums_size || node->time.from < tallying->edges[tallying->bin] ||
-        node->time.to > last_moment_of_bin(tallying, tallying->bin))
+    bool is_in_one = node->time.to <= last_moment_of_bin(tallying, bin);
+    bool is_chunk_in_two = node->branch->level == 0 && bin + 1 < tallying->bins &&
+                           node->time.to <= last_moment_of_bin(tallying, bin + 1);
+    if (!node->sums_size || node->time.from < tallying->edges[bin] ||
+        !(is_in_one || is_chunk_in_two))
         return STEP_INTO;
     if (!walk_read_sums(walk, node))
         return STEP_FAIL;
-    const struct store_reader *reader = walk->reader;
-    return tallying->visit(tallying->context, tallying->bin, reader->tallies.items,
-                           reader->tallies.count)
-               ? STEP_PAST
-               : STEP_STOP;
+    if (is_in_one)
+        return give(tallying, bin, walk->reader->tallies.items, walk->reader->tallies.count);
+    tallying->is_halving = !has_overflow(walk->reader);
+    if (tallying->is_halving)
+        walk->until = tallying->edges[bin + 1];
+    return STEP_INTO;
+}
+
+/* The second bin has what the first leaves of the sums. Both lists are in the palette's order. */
+static enum step give_rest(struct walk *walk, const struct chunk *chunk)
+{
+    const struct tallying *tallying = walk->context;
+    struct tally *sums = walk->reader->tallies.items;
+    const struct tally *taken = chunk->tallies.items, *end = taken + chunk->tallies.count;
+    size_t count = 0;
+    for (size_t i = 0; i < walk->reader->tallies.count; i++) {
+        struct tally rest = sums[i];
+        if (taken < end && taken->kind == rest.kind) {
+            rest.exclusive = MAX(rest.exclusive - taken->exclusive, 0);
+            rest.inclusive = MAX(rest.inclusive - taken->inclusive, 0);
+            rest.count = MAX(rest.count - taken->count, 0);
+            taken++;
+        }
+        if (rest.inclusive || rest.count)
+            sums[count++] = rest;
+    }
+    return give(tallying, tallying->bin + 1, sums, count);
 }
 
 static enum step at_chunk(struct walk *walk, struct chunk *chunk)
@@ -48,9 +92,10 @@ static enum step at_chunk(struct walk *walk, struct chunk *chunk)
         struct range time = {tallying->edges[bin], tallying->edges[bin + 1]};
         if (!chunk_tally(chunk, &tallier, time, last_moment_of_bin(tallying, bin) == time.to))
             return walk_out_of_memory(walk);
-        if (chunk->tallies.count &&
-            !tallying->visit(tallying->context, bin, chunk->tallies.items, chunk->tallies.count))
+        if (give(tallying, bin, chunk->tallies.items, chunk->tallies.count) == STEP_STOP)
             return STEP_STOP;
+        if (tallying->is_halving)
+            return give_rest(walk, chunk);
     }
     return STEP_PAST;
 }
@@ -72,6 +117,7 @@ bool store_tally(struct store_reader *reader, uint32_t thread, struct range wind
                         .at_node = at_node,
                         .at_chunk = at_chunk,
                         .context = &tallying,
-                        .err = err};
+                        .err = err,
+                        .has_limit = true};
     return tallying.edges && walk_tree(&walk);
 }

@@ -117,6 +117,10 @@ struct walk {
     enum step (*at_chunk)(struct walk *walk, struct chunk *chunk);
     void *context;
     struct error *err;
+
+    /* at_node() may say that the chunk it steps into is not needed from this moment on. */
+    bool has_limit;
+    int64_t until;
 };
 
 bool walk_tree(struct walk *walk);

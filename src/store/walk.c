@@ -1,6 +1,8 @@
 /* Walks a thread's tree depth first, checking each branch against what its parent says of it. */
 #include "reader.h"
 
+#include "bits.h"
+
 static const struct thread_data *data_of(const struct walk *walk)
 {
     return reader_thread_data(walk->reader, walk->thread);
@@ -59,6 +61,7 @@ static bool load_chunk(struct walk *walk, const struct tree_node *node)
         .first_index = node->first_index,
         .count = node->count,
         .thread_end = reader->trace->threads[walk->thread].life.to,
+        .until = walk->has_limit ? walk->until : INT64_MAX,
         .kind_base = data_of(walk)->kind_base,
         .kind_count = (uint32_t)reader->trace->kind_count,
     };
@@ -68,7 +71,7 @@ static bool load_chunk(struct walk *walk, const struct tree_node *node)
     if (!heap || !heap_read(heap, node->address, &reader->chunk_bytes, walk->err) ||
         !check(walk, chunk_decode(&path->chunk, buffer_text(&reader->chunk_bytes), &frame)))
         return false;
-    path->chunk_address = node->address;
+    path->chunk_address = frame.until > node->time.to ? node->address : NO_ADDRESS;
     path->chunk_thread = walk->thread;
     return true;
 }
@@ -134,9 +137,19 @@ bool walk_read_sketch(struct walk *walk, const struct tree_node *node, struct te
                         node->sketch_offset, node->sketch_size, sketch);
 }
 
-static int64_t take_amount(struct cursor *cursor)
+/* Sizes vary at random here, so a varint of up to 8 bytes is taken without a branch on its size.
+ * The object's padding makes the load safe. */
+static inline int64_t take_amount(struct cursor *cursor)
 {
-    return (int64_t)(cursor_varint(cursor) & INT64_MAX);
+    uint64_t word = load_word(cursor->at), last_bytes = ~word & UINT64_C(0x8080808080808080);
+    size_t size = last_bytes ? (size_t)__builtin_ctzll(last_bytes) / 8 + 1 : SIZE_MAX;
+    if (size > cursor_left(cursor))
+        return (int64_t)(cursor_varint(cursor) & INT64_MAX);
+    cursor->at += size;
+    word &= (last_bytes ^ (last_bytes - 1)) & UINT64_C(0x7f7f7f7f7f7f7f7f);
+    word = (word & UINT64_C(0x007f007f007f007f)) | (word & UINT64_C(0x7f007f007f007f00)) >> 1;
+    word = (word & UINT64_C(0x00003fff00003fff)) | (word & UINT64_C(0x3fff00003fff0000)) >> 2;
+    return (int64_t)((word & 0x0fffffff) | (word >> 32) << 28);
 }
 
 bool walk_read_sums(struct walk *walk, const struct tree_node *node)
@@ -154,7 +167,7 @@ bool walk_read_sums(struct walk *walk, const struct tree_node *node)
     struct cursor cursor = cursor_over(bytes, LITTLE_END_FIRST);
     size_t count = 0;
     while (cursor_left(&cursor) && !cursor.failed) {
-        uint64_t kind = cursor_varint(&cursor);
+        uint64_t kind = (uint64_t)take_amount(&cursor);
         struct tally tally = {.kind = kind_base + (uint32_t)kind};
         tally.exclusive = take_amount(&cursor);
         tally.inclusive = sum_add(tally.exclusive, take_amount(&cursor));

@@ -51,6 +51,7 @@ static void start_job(struct app *app, size_t job, uint64_t key)
     }
     self->work.run = run_job;
     self->work.finish = finish_job;
+    self->work.is_pressing = job < BAND_KIND_COUNT;
     self->job = job;
     self->scene = app->scene;
     self->result.key = key;

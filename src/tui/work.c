@@ -1,6 +1,10 @@
 #include "app.h"
 #include "signals.h"
 
+#include <sys/resource.h>
+
+enum { PRESSING_NICENESS = 3, USUAL_NICENESS = 8 };
+
 static void *run_work(void *context)
 {
     struct work *work = context;
@@ -10,12 +14,23 @@ static void *run_work(void *context)
     return NULL;
 }
 
+/* Where cores are few, the rows come before the panes, and the keys before both. On Linux a
+ * priority is the calling thread's own, and passes to the threads that it starts. */
+static void *run_work_politely(void *context)
+{
+    const struct work *work = context;
+    setpriority(PRIO_PROCESS, 0,
+                getpriority(PRIO_PROCESS, 0) +
+                    (work->is_pressing ? PRESSING_NICENESS : USUAL_NICENESS));
+    return run_work(context);
+}
+
 void work_start(struct app *app, struct work *work)
 {
     work->stage = app->scene.stage;
     work->next = app->works;
     app->works = work;
-    work->has_thread = pthread_create(&work->thread, NULL, run_work, work) == 0;
+    work->has_thread = pthread_create(&work->thread, NULL, run_work_politely, work) == 0;
     if (!work->has_thread)
         run_work(work); /* slow keys are better than no picture */
 }

@@ -11,6 +11,7 @@ struct app;
 struct work {
     bool (*run)(struct work *work, struct error *err);  /* on its own thread */
     void (*finish)(struct app *app, struct work *work); /* on the event loop's; frees it */
+    bool is_pressing;                                   /* the timeline waits for it */
     bool outlasts_quit;                                 /* only a signal cancels it */
 
     atomic_bool cancel;

@@ -40,7 +40,7 @@ struct tally {
     uint32_t kind;
     int64_t exclusive, inclusive; /* clipped to the bin; either may be SUM_OVERFLOW */
     int64_t count;                /* of intervals that begin in the bin */
-    int64_t shortest, longest;    /* whole lengths of those; meaningless if there are none */
+    int64_t shortest, longest; /* whole lengths of those, if any; with several bins, only bounds */
 };
 
 /* Cuts the window into bins by range_edge(), and gives tallies of the kinds that overlap or begin

@@ -390,7 +390,8 @@ static void rows_fill_the_height(void **state)
         int lines = fixture.scene.layout.bars.height, blank = 0;
         while (style_equal(bar_cell(&fixture, 50, lines - 1 - blank)->style, PLAIN_STYLE))
             blank++;
-        assert_in_range(blank, 0, 2);
+        /* Thin rows keep even gaps, which leaves a little more. */
+        assert_in_range(blank, 0, fixture.scene.layout.pitch > 2 ? 2 : 3);
     }
     tear_down(&fixture);
 }

@@ -120,7 +120,7 @@ static int spare_lines_above(const struct scene *scene, int place)
     int margin = gaps ? spare % gaps : spare;
     if (by_group)
         margin = MAX(margin, spare - WIDEST_GROUP_GAP * gaps);
-    else if (gaps && margin > FEW_LINES && !must_be_even)
+    if (gaps && margin > FEW_LINES && !must_be_even)
         margin = 0;
     return (margin + 1) / 2 + (gaps ? ((spare - margin) * passed + gaps / 2) / gaps : 0);
 }

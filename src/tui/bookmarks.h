@@ -20,10 +20,11 @@ struct bookmarks {
 bool bookmarks_open(struct bookmarks *marks, const char *identity, struct error *err);
 void bookmarks_free(struct bookmarks *marks);
 
-const struct bookmark *bookmarks_find(const struct bookmarks *marks, const char *name); /* or NULL */
+const struct bookmark *bookmarks_find(const struct bookmarks *marks,
+                                      const char *name); /* or NULL */
 
 /* Sets a mark at the scene's place, or removes it if `scene` is NULL. It reads the file again
  * first, so another viewer's marks stay. If only the file fails, the change lasts for this run. */
 bool bookmarks_change(struct bookmarks *marks, const char *name, const struct scene *scene,
-                  struct error *err);
+                      struct error *err);
 #endif

@@ -126,12 +126,26 @@ static void chrome_keeps_the_other_events(void **state)
                         RUN_LAYUP("sql", launches, query).out);
 }
 
+static void each_ranks_launches_read_back_once(void **state)
+{
+    const char *count =
+        "--format csv 'SELECT from_rank, to_rank, count(*) FROM arrows GROUP BY 1, 2'";
+    run_shell("for r in 0 1; do gzip -dc %s | sed \"s/\\\"rank\\\": *0/\\\"rank\\\":$r/\" "
+              ">gpu$r.json; done;"
+              "$LAYUP export gpu?.json -o both.json",
+              source_path("sample-logs/training.json.gz"));
+    const char *expected = run_shell("$LAYUP sql gpu?.json %s", count).out;
+    assert_contains(expected, "\n1,1,");
+    assert_string_equal(run_shell("$LAYUP sql both.json %s", count).out, expected);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_selection_reads_back),
         cmocka_unit_test(awkward_names_stay_text_and_read_back),
         cmocka_unit_test(chrome_keeps_the_other_events),
+        cmocka_unit_test(each_ranks_launches_read_back_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -253,10 +253,11 @@ static bool write_tracks(struct exporter *exporter, struct store_reader *side_re
     struct track_writer writer = {.exporter = exporter, .side_reader = side_reader};
     uint32_t named_rank = NO_ID;
     /* With an event that is always there, each of the others can begin with a comma. */
-    buffer_printf(&exporter->text,
-                  "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"name\":"
-                  "\"process_sort_index\",\"pid\":%" PRId64 ",\"args\":{\"sort_index\":0}}",
-                  process_of(trace, trace->rank_count ? 0 : NO_ID));
+    buffer_printf(
+        &exporter->text,
+        "{\"layupExport\":1,\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"name\":"
+        "\"process_sort_index\",\"pid\":%" PRId64 ",\"args\":{\"sort_index\":0}}",
+        process_of(trace, trace->rank_count ? 0 : NO_ID));
     for (writer.track = 0; writer.track < trace->all_thread_count; writer.track++)
         if (rows_show_thread(trace, selection->view, selection->rows, writer.track) &&
             !(write_names(exporter, writer.track, &named_rank) && write_thread(&writer)))

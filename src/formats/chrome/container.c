@@ -16,6 +16,7 @@ static const struct top_key {
     {"baseTimeNanoseconds", NOTE_BASE_TIME, true},
     {"distributedInfo", NOTE_DISTRIBUTED_INFO, true},
     {"host_name", NOTE_HOST_NAME, true},
+    {"layupExport", NOTE_LAYUP_EXPORT, true},
     {"schemaVersion", NOTE_SCHEMA_VERSION, false},
     {"rocprofiler-sdk-tool", NOTE_ROCPROFV3, false},
     {"schema", NOTE_SCHEMA, false},

@@ -31,6 +31,7 @@ enum note_type {
     NOTE_BASE_TIME,
     NOTE_DISTRIBUTED_INFO,
     NOTE_HOST_NAME,
+    NOTE_LAYUP_EXPORT,
     /* And without: */
     NOTE_TRACE_EVENTS,
     NOTE_SCHEMA_VERSION,

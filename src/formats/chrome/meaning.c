@@ -195,7 +195,7 @@ static void add_correlation(struct interpreter *in, const struct event *event, u
     if (!parse_integer(id, &correlation))
         return;
     detail_set(detail, FIELD_CORRELATION, correlation);
-    if (correlation == 0 || !(traits & (TRAIT_LAUNCHES | TRAIT_LAUNCHED)))
+    if (correlation == 0 || in->has_all_flows || !(traits & (TRAIT_LAUNCHES | TRAIT_LAUNCHED)))
         return;
 
     struct arrow_end end = {

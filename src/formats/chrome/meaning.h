@@ -16,6 +16,7 @@ struct interpreter {
     struct roster *roster;
     const struct json *json; /* the block that the events lie in */
     uint64_t offset;         /* of that block in the file */
+    bool has_all_flows;      /* so correlations, which repeat from rank to rank, make no arrows */
 
     struct pair_cache tracks, kinds;
     struct pair_value nothing; /* what lookups give once memory has run out */

@@ -6,6 +6,8 @@ static void an_anchor_alone_is_refused(void **state)
 }
 
 #ifdef LAYUP_HAVE_OTF2
+#include "formats/otf2/extent.h"
+
 #include <otf2/otf2.h>
 
 enum { MAIN, CALL, HOST, NODE };
@@ -160,6 +162,21 @@ static void cut_events_are_kept_and_cut_definitions_refused(void **state)
         scratch_file(names[i], whole);
     }
 }
+
+static void a_trace_id_does_not_pass_for_the_anchors_end(void **state)
+{
+    enum { ID_SIZE = 8, AFTER_ID = 11, END_MARK = 2 };
+    write_archive("id", 1);
+    struct text written = file_content(scratch_path("id/t.otf2"));
+    char anchor[256];
+    require(written.size <= sizeof anchor);
+    memcpy(anchor, written.data, written.size);
+    size_t id_at = written.size - AFTER_ID - ID_SIZE;
+    memset(anchor + id_at, END_MARK, ID_SIZE);
+    for (size_t size = id_at; size + 2 < written.size; size++)
+        assert_false(extent_is_whole_anchor((struct text){anchor, size}));
+    assert_true(extent_is_whole_anchor((struct text){anchor, written.size}));
+}
 #endif
 
 int main(void)
@@ -171,6 +188,7 @@ int main(void)
         cmocka_unit_test(no_send_is_lost_on_any_number_of_jobs),
         cmocka_unit_test(shards_share_out_the_processes),
         cmocka_unit_test(cut_events_are_kept_and_cut_definitions_refused),
+        cmocka_unit_test(a_trace_id_does_not_pass_for_the_anchors_end),
 #endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,7 +12,6 @@
 #include <pthread.h>
 
 enum { EVENTS_AT_ONCE = 1 << 16 }; /* between checks for a stop */
-enum { ANCHOR_LEAST = 48 };        /* bytes; its last three hold the end mark, a 2 */
 
 struct archive {
     const struct reading *reading;
@@ -218,10 +217,8 @@ bool archive_read(const struct reading *reading, struct error *err)
         .reading = reading,
         .stem = {reading->path, strlen(reading->path) - strlen(".otf2")},
     };
-    /* The library would read past the end of a cut anchor too. */
     struct text anchor = input_peek(reading->input, FORMAT_HEAD_SIZE);
-    bool is_whole = anchor.size == FORMAT_HEAD_SIZE ||
-                    (anchor.size >= ANCHOR_LEAST && memchr(anchor.data + anchor.size - 3, 2, 2));
+    bool is_whole = anchor.size == FORMAT_HEAD_SIZE || extent_is_whole_anchor(anchor);
     OTF2_Reader *reader = is_whole ? open_reader(&archive) : NULL;
     if (!reader)
         return fail(err,

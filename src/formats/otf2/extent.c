@@ -96,3 +96,31 @@ bool extent_measure(const char *path, uint64_t chunk_size, enum file_content con
     close(fd);
     return ok;
 }
+
+/* ---- The anchor ---- */
+
+/* Its last three bytes hold its end mark. */
+enum { ANCHOR_LEAST = 48, ANCHOR_VERSION_AT = 7, ANCHOR_STRINGS_AT = 46, ANCHOR_END_MARK = 2 };
+
+static void skip_strings(struct cursor *cursor, uint64_t count)
+{
+    while (count > 0 && !cursor->failed)
+        count -= cursor_u8(cursor) == 0;
+}
+
+bool extent_is_whole_anchor(struct text anchor)
+{
+    if (anchor.size < ANCHOR_LEAST || !memchr(anchor.data + anchor.size - 3, ANCHOR_END_MARK, 2))
+        return false;
+    if (anchor.data[ANCHOR_VERSION_AT] < 3)
+        return true;
+    /* A byte of the random trace id can pass for the mark, so the fields must all be there too. */
+    struct cursor cursor = cursor_over(
+        anchor, anchor.data[1] == LITTLE_ENDIAN_MARK ? LITTLE_END_FIRST : BIG_END_FIRST);
+    cursor_bytes(&cursor, ANCHOR_STRINGS_AT);
+    skip_strings(&cursor, 3); /* machine, creator and description */
+    uint64_t property_count = cursor_u32(&cursor);
+    skip_strings(&cursor, 2 * property_count);
+    cursor_bytes(&cursor, 8 + 4 + 4); /* the trace id, and counts of snapshots and thumbnails */
+    return !cursor.failed && cursor_left(&cursor) >= 2;
+}

@@ -2,6 +2,8 @@
  * takes whatever its buffer held before for more records, and may never end. */
 #ifndef LAYUP_FORMATS_OTF2_EXTENT_H
 #define LAYUP_FORMATS_OTF2_EXTENT_H
+#include "layup/base/text.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -16,4 +18,6 @@ struct extent {
 /* Reads the file's last chunk. False without memory. */
 bool extent_measure(const char *path, uint64_t chunk_size, enum file_content content,
                     struct extent *extent);
+
+bool extent_is_whole_anchor(struct text anchor);
 #endif

@@ -360,3 +360,11 @@ void pty_free(struct pty *pty)
     buffer_free(&pty->held);
     free(pty);
 }
+
+void pty_quit(struct pty *pty)
+{
+    pty_type(pty, "q");
+    assert_int_equal(pty_wait(pty), 0);
+    assert_true(pty_is_restored(pty));
+    pty_free(pty);
+}

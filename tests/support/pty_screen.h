@@ -57,4 +57,7 @@ bool pty_is_restored(struct pty *pty);
 int pty_wait(struct pty *pty);
 int pty_hang_up(struct pty *pty); /* likewise, after closing the terminal */
 void pty_free(struct pty *pty);
+
+/* Types q, checks for success and a restored terminal, and frees the pty. */
+void pty_quit(struct pty *pty);
 #endif

@@ -40,13 +40,6 @@ static const char *press(struct pty *pty, const char *keys, const char *expected
     return pty_expect(pty, expected);
 }
 
-static void quit(struct pty *pty)
-{
-    pty_type(pty, "q");
-    assert_int_equal(pty_wait(pty), 0);
-    pty_free(pty);
-}
-
 static void from_a_kernel_to_its_launch_and_back(void **state)
 {
     (void)state;
@@ -59,7 +52,7 @@ static void from_a_kernel_to_its_launch_and_back(void **state)
     pty_expect(pty, "launch to rank 0 thread 7 on GPU 0");
     press(pty, "]", "device      GPU 0");
     pty_expect(pty, "launch from rank 0 thread 4");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void the_longest_instance_with_its_stack_and_attributes(void **state)
@@ -74,7 +67,7 @@ static void the_longest_instance_with_its_stack_and_attributes(void **state)
     /* Three lines above the last is the outer call. */
     press(pty, "Gkkk\r", "■ main   1.000 s");
     press(pty, "3", "own         460.000 ms");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_search_counts_marks_and_steps(void **state)
@@ -98,7 +91,7 @@ static void a_search_counts_marks_and_steps(void **state)
     press(pty, ",", "solve   110.000 ms");
     press(pty, "..", "This row has no later interval");
     press(pty, "/nowhere\r", "Nothing matches nowhere");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void several_arrows_are_stepped_through(void **state)
@@ -115,7 +108,7 @@ static void several_arrows_are_stepped_through(void **state)
     press(pty, "]", "2 of 2 to rank 2");
     pty_expect(pty, "second_take   90.000 ms");
     press(pty, "[", "scatter   100.000 ms");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void an_arrow_in_the_detail_pane_leads_to_its_other_end(void **state)
@@ -126,7 +119,7 @@ static void an_arrow_in_the_detail_pane_leads_to_its_other_end(void **state)
     press(pty, "3", "to rank 2");
     press(pty, "G\r", "second_take   90.000 ms");
     pty_expect(pty, "─┐");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void instants_and_warnings_can_be_read(void **state)
@@ -139,7 +132,7 @@ static void instants_and_warnings_can_be_read(void **state)
     pty_type(pty, "q");
     pty_expect_no(pty, "Skipped, repaired");
     press(pty, "3", "beat        42");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void the_legend_hides_and_brings_back(void **state)
@@ -150,7 +143,7 @@ static void the_legend_hides_and_brings_back(void **state)
     press(pty, "x", "Showing main again");
     pty_expect(pty, "39.7%");
     press(pty, "jS", "440.000 ms 100.0%");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void tables_sort_and_follow_the_range(void **state)
@@ -172,7 +165,7 @@ static void tables_sort_and_follow_the_range(void **state)
     press(pty, "\r", "The longest: 330.000 ms");
     press(pty, " ll ", "For the range:");
     pty_expect_no(pty, "0.460000");
-    quit(pty);
+    pty_quit(pty);
 }
 
 int main(void)

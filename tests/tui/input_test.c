@@ -30,14 +30,6 @@ static const char *answer(struct pty *pty, const char *keys, const char *expecte
     return pty_expect(pty, expected);
 }
 
-static void quit(struct pty *pty)
-{
-    pty_type(pty, "q");
-    assert_int_equal(pty_wait(pty), 0);
-    assert_true(pty_is_restored(pty));
-    pty_free(pty);
-}
-
 static void commands_complete_and_are_recalled(void **state)
 {
     (void)state;
@@ -56,7 +48,7 @@ static void commands_complete_and_are_recalled(void **state)
     answer(pty, "\022\022", "700.0 ms – 900.0 ms");
     answer(pty, "e\025comm\t", "Export to: commands.csv");
     answer(pty, "\r", "is the trace itself");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_range_is_measured_fitted_and_exported(void **state)
@@ -73,7 +65,7 @@ static void a_range_is_measured_fitted_and_exported(void **state)
     answer(pty, "f", "275.0 ms – 575.0 ms");
     pty_type(pty, ESC);
     pty_expect_no(pty, " 250.000 ms ");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_prompt_is_edited_by_words(void **state)
@@ -83,7 +75,7 @@ static void a_prompt_is_edited_by_words(void **state)
     answer(pty, ":goto 1ms 2ms 300ms\033b\033b\033d\033f\033\177 900ms", ": goto 1ms   900ms");
     answer(pty, "\r", "1.0 ms – 900.0 ms");
     answer(pty, ":goto\033F", "0.000 s – 1.000 s");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void exports_follow_a_live_filter_and_hiding(void **state)
@@ -100,7 +92,7 @@ static void exports_follow_a_live_filter_and_hiding(void **state)
     const char *report = pty_copied(pty);
     assert_non_null(strstr(report, "--rows 1-2 --hide work"));
     assert_null(strstr(report, "write"));
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_copied_report_rebuilds_its_view(void **state)
@@ -115,7 +107,7 @@ static void a_copied_report_rebuilds_its_view(void **state)
     assert_string_equal(file_content(scratch_path("report.txt")).data, report);
     answer(pty, ":export report.md\r", "Saved report.md");
     assert_contains(file_content(scratch_path("report.md")).data, "\n    layup ");
-    quit(pty);
+    pty_quit(pty);
     assert_contains(report, "WWWWWWWW");
     assert_contains(report, "0.550000"); /* 0.1 + 0.2 + 0.25 s of waiting */
     assert_contains(report, "0.150000");
@@ -126,7 +118,7 @@ static void a_copied_report_rebuilds_its_view(void **state)
     pty_expect(pty, "350.0 ms – 650.0 ms");
     pty_type(pty, "y");
     assert_string_equal(pty_copied(pty), report);
-    quit(pty);
+    pty_quit(pty);
     free(report);
 }
 
@@ -150,7 +142,7 @@ static void the_mouse_zooms_pans_and_selects(void **state)
     pty_expect_mouse(pty, false);
     pty_type(pty, "M");
     pty_expect_mouse(pty, true);
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void click_on(struct pty *pty, const char *text)
@@ -172,7 +164,7 @@ static void tabs_and_the_warning_count_can_be_clicked(void **state)
     pty_expect(pty, "usable");
     pty_type(pty, ESC);
     pty_expect_no(pty, "usable");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void marks_are_kept_and_a_newer_file_is_left_alone(void **state)
@@ -180,12 +172,12 @@ static void marks_are_kept_and_a_newer_file_is_left_alone(void **state)
     (void)state;
     struct pty *pty = open_new("marks.csv", "");
     answer(pty, ":goto 600ms 800ms\rmlate\r", "Marked 'late'");
-    quit(pty);
+    pty_quit(pty);
     run_shell("echo 0,write,1000,2000 >> marks.csv");
     pty = start("./marks.csv", "");
     pty_expect(pty, "'late");
     answer(pty, "'l\t\r", "600.0 ms – 800.0 ms");
-    quit(pty);
+    pty_quit(pty);
 
     const char *replace = "for f in \"$XDG_DATA_HOME\"/layup/*.marks; do cp";
     run_shell("%s '%s' \"$f\"; done", replace, source_path("tests/tui/version-1.marks"));
@@ -195,7 +187,7 @@ static void marks_are_kept_and_a_newer_file_is_left_alone(void **state)
     answer(pty, ":unmark start\r'start\r", "No mark is named 'start'");
     run_shell("%s '%s' \"$f\"; done", replace, scratch_file("newer", TEXT("layup marks 2\n?\n")));
     answer(pty, "mnew\r", "Not kept: a newer layup");
-    quit(pty);
+    pty_quit(pty);
     assert_string_equal(run_shell("cat \"$XDG_DATA_HOME\"/layup/*.marks").out,
                         "layup marks 2\n?\n");
 }
@@ -203,7 +195,7 @@ static void marks_are_kept_and_a_newer_file_is_left_alone(void **state)
 static void without_a_file_traces_are_offered(void **state)
 {
     (void)state;
-    quit(open_new("seen before.csv", ""));
+    pty_quit(open_new("seen before.csv", ""));
     run_shell("mkdir here; cp 'seen before.csv' here/b.csv; cp here/b.csv here/a.csv; "
               "echo hello > here/notes");
     const char *command = "cd here; exec \"$LAYUP\" --unit ms";
@@ -211,7 +203,7 @@ static void without_a_file_traces_are_offered(void **state)
     assert_null(strstr(pty_expect(pty, "Esc leaves"), "notes"));
     pty_expect(pty, "seen before.csv");
     assert_contains(answer(pty, "\016\r", "Tab pane"), " b.csv");
-    quit(pty);
+    pty_quit(pty);
 
     pty = pty_start(80, 24, "%s", command);
     pty_expect(pty, "here/b.csv");
@@ -230,7 +222,7 @@ static void the_focused_pane_takes_the_key_that_hides(void **state)
     answer(pty, "0\t", "share"); /* the rows' cursor is on work, and the pane's goes to write */
     pty_expect(pty, "write");
     answer(pty, "Gx:export pane.stats\r", "--hide write)");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void help_scrolls_to_its_end(void **state)
@@ -241,7 +233,7 @@ static void help_scrolls_to_its_end(void **state)
     answer(pty, "G", "wheel");
     answer(pty, "g", ":goto");
     answer(pty, "x", "Tab pane");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void show_draws_the_table_that_is_named(void **state)

@@ -9,13 +9,6 @@ static void press(struct pty *pty, const char *keys, const char *awaited)
     pty_expect(pty, awaited);
 }
 
-static void quit(struct pty *pty)
-{
-    pty_type(pty, "q");
-    assert_int_equal(pty_wait(pty), 0);
-    pty_free(pty);
-}
-
 /* Steps of 10 ms, each a computation and a barrier. One rank computes for 9 ms, the others for 3.
  */
 static struct pty *open_run(int width, int height)
@@ -46,7 +39,7 @@ static void a_hint_leads_to_the_straggler(void **state)
     pty_expect(pty, "$ layup stats run.csv --step sweep --report");
     press(pty, "\r", "rank 5  thread");
     pty_expect_no(pty, "Found:");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void reports_are_chosen_in_three_ways(void **state)
@@ -66,7 +59,7 @@ static void reports_are_chosen_in_three_ways(void **state)
     press(pty, ":report device\r", "n/a: ");
     press(pty, "5", "─ Reports ─");
     press(pty, ":report nonsense\r", "No report 'nonsense'");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void every_report_fits_any_size(void **state)
@@ -88,7 +81,7 @@ static void every_report_fits_any_size(void **state)
         buffer_free(&keys);
         buffer_free(&title);
     }
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void messages_are_a_matrix(void **state)
@@ -116,7 +109,7 @@ static void messages_are_a_matrix(void **state)
     press(pty, "j", "1 to 0: 2.");
     press(pty, "l", "1 to 1: 0.");
     press(pty, "\r", "rank 1  thread");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_bucket_leads_to_each_of_its_instances(void **state)
@@ -131,7 +124,7 @@ static void a_bucket_leads_to_each_of_its_instances(void **state)
     pty_expect(pty, "30.000 ms – 39.000 ms");
     press(pty, "N", "Instance 3 of 10");
     press(pty, "NNN", "no earlier instance");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void calls_go_down_and_callers_up(void **state)
@@ -144,7 +137,7 @@ static void calls_go_down_and_callers_up(void **state)
     press(pty, "t", "Callers, downward");
     pty_expect_no(pty, "MPI_Barrier");
     press(pty, "j\r", "compute   9.000 ms");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_query_leads_to_its_rows(void **state)
@@ -161,7 +154,7 @@ static void a_query_leads_to_its_rows(void **state)
     press(pty, "jj\r", "MPI_Barrier   1.000 ms   29.000 ms – 30.000 ms   rank 5");
     press(pty, "8", "For the earlier window");
     pty_expect(pty, "10 rows");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void an_endless_query_holds_up_no_key(void **state)
@@ -176,7 +169,7 @@ static void an_endless_query_holds_up_no_key(void **state)
     pty_type(pty, "x");
     pty_expect_no(pty, "Zoom in at the cursor");
     press(pty, "\033", "The query was cancelled");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void any_table_can_be_chosen(void **state)
@@ -191,7 +184,7 @@ static void any_table_can_be_chosen(void **state)
     press(pty, "L", "thread/category/min(duration)");
     press(pty, ":table rank/nonsense\r", "nonsense");
     pty_expect(pty, "thread/category/min(duration)");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void showing_all_columns_keeps_the_order(void **state)
@@ -201,7 +194,7 @@ static void showing_all_columns_keeps_the_order(void **state)
     press(pty, ":table rank/type\r", "0.090000");
     press(pty, "lo", "compute↓");
     press(pty, "I\r", "on rank 5");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void braces_move_by_step(void **state)
@@ -212,7 +205,7 @@ static void braces_move_by_step(void **state)
     pty_expect(pty, "sweep took 10.000 ms");
     press(pty, "{", "20.000 ms – 23.000 ms");
     press(pty, "F$}", "There is no later step");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void the_timeline_shows_busy_rows_and_the_path(void **state)
@@ -227,7 +220,7 @@ static void the_timeline_shows_busy_rows_and_the_path(void **state)
     assert_null(strchr(strstr(pty_expect(pty, " 6:0"), " 6:0"), '='));
     pty_type(pty, "P");
     pty_expect_no(pty, "=");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void the_window_is_exported_as_the_command_does(void **state)
@@ -238,7 +231,7 @@ static void the_window_is_exported_as_the_command_does(void **state)
     press(pty, ":export a.csv\r", "Saved a.csv");
     press(pty, ":export a.folded\r", "Saved a.folded");
     press(pty, ":export a.svg\r", "Saved a.svg");
-    quit(pty);
+    pty_quit(pty);
     pty = pty_start(80, 24,
                     "for e in json csv folded; do \"$LAYUP\" export run.csv --from 15ms --to 45ms "
                     "-o b.$e && cmp a.$e b.$e || exit 1; done; grep -q '</svg>' a.svg");

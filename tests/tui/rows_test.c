@@ -16,13 +16,6 @@ static void press(struct pty *pty, const char *keys, const char *awaited)
     pty_expect(pty, awaited);
 }
 
-static void quit(struct pty *pty)
-{
-    pty_type(pty, "q");
-    assert_int_equal(pty_wait(pty), 0);
-    pty_free(pty);
-}
-
 /* Four steps of 10 ms. One rank computes for 9 ms of each, and the others for about 6. */
 static struct pty *open_ranks(int count, int slow)
 {
@@ -50,7 +43,7 @@ static void two_keys_find_the_slow_rank(void **state)
         pty_type(pty, "\r");
         pty_expect(pty, " 318 ");
         pty_expect(pty, "rank 317  thread");
-        quit(pty);
+        pty_quit(pty);
     }
 }
 
@@ -60,7 +53,7 @@ static void no_balanced_rank_is_marked(void **state)
     struct pty *pty = open_ranks(512, -1);
     press(pty, "z", "None is far off");
     pty_expect_no(pty, "\n!");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void workers_are_not_compared_with_main_threads(void **state)
@@ -79,7 +72,7 @@ static void workers_are_not_compared_with_main_threads(void **state)
     press(pty, "/assist\r", "■ assist   4");
     pty_expect(pty, "512 matches");
     pty_expect(pty, "rows 1–18 of 1,024"); /* the match was on a row that the fit did not show */
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_message_is_drawn_between_cpus(void **state)
@@ -106,7 +99,7 @@ static void a_message_is_drawn_between_cpus(void **state)
     pty_expect(pty, "▸");
     pty_expect(pty, "•");
     press(pty, "]", "─┐");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void rows_are_sorted_pinned_and_filtered(void **state)
@@ -124,7 +117,7 @@ static void rows_are_sorted_pinned_and_filtered(void **state)
     press(pty, "G", "rank 72  thread");
     press(pty, "\to", "most time in compute");
     pty_expect_no(pty, "1 States");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_pinned_row_stays_in_sight(void **state)
@@ -139,7 +132,7 @@ static void a_pinned_row_stays_in_sight(void **state)
     pty_expect(pty, "rank 3  thread");
     pty_expect(pty, "–100 of 100");
     press(pty, "j", "rank 0  thread");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void the_cursor_leaves_a_tick_whole(void **state)
@@ -151,7 +144,7 @@ static void the_cursor_leaves_a_tick_whole(void **state)
     pty_expect(pty, "▼");
     pty_click(pty, x + 3, y);
     assert_non_null(strstr(pty_expect_no(pty, "▼"), "│10 ms"));
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void the_breakdown_follows_a_sorted_row(void **state)
@@ -160,7 +153,7 @@ static void the_breakdown_follows_a_sorted_row(void **state)
     struct pty *pty = open_ranks(100, 63);
     press(pty, ":sort compute\r", "most time in compute");
     press(pty, "\t", "0.036000");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void hiding_outlasts_a_reload(void **state)
@@ -173,7 +166,7 @@ static void hiding_outlasts_a_reload(void **state)
     pty_expect(pty, "MPI_Barrier 100.0%");
     press(pty, "X", "All states are shown");
     pty_expect(pty, "MPI_Barrier 32.");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_migrating_thread_is_followed_across_cpus(void **state)
@@ -190,7 +183,7 @@ static void a_migrating_thread_is_followed_across_cpus(void **state)
     press(pty, "V$v", "■ late");
     pty_expect(pty, "a:5");
     press(pty, ":colour-by thread\r", "■ 0:0  ■ 0:1");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_rank_opens_into_threads_and_stacks(void **state)
@@ -207,7 +200,7 @@ static void a_rank_opens_into_threads_and_stacks(void **state)
     press(pty, "j", "■ second   500");
     pty_type(pty, "\r");
     pty_expect_no(pty, "depth 1");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_very_deep_stack_scrolls(void **state)
@@ -220,7 +213,7 @@ static void a_very_deep_stack_scrolls(void **state)
     struct pty *pty = open_made("deep.csv", &csv, "");
     press(pty, "\r", "10,000 deep");
     press(pty, "Gk", "■ call9999   10");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void counters_are_charted_but_do_not_crowd(void **state)
@@ -241,7 +234,7 @@ static void counters_are_charted_but_do_not_crowd(void **state)
     press(pty, "$", " 7654 ");
     pty_expect_no(pty, "heap2");
     press(pty, "\r", "heap2");
-    quit(pty);
+    pty_quit(pty);
 }
 
 int main(void)

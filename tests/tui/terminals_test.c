@@ -22,14 +22,6 @@ static struct pty *open_with(const char *environment)
     return pty;
 }
 
-static void quit(struct pty *pty)
-{
-    pty_type(pty, "q");
-    assert_int_equal(pty_wait(pty), 0);
-    assert_true(pty_is_restored(pty));
-    pty_free(pty);
-}
-
 static bool is_ascii(const char *text)
 {
     while (*text > 0 && *text < 127)
@@ -70,7 +62,7 @@ static void each_terminal_gets_its_colours(void **state)
         pty_expect(pty, "Zoom in");
         pty_type(pty, "q");
         pty_expect_no(pty, "Zoom in");
-        quit(pty);
+        pty_quit(pty);
     }
 }
 
@@ -81,7 +73,7 @@ static void the_locale_chooses_the_glyphs(void **state)
     for (size_t i = 0; i < COUNT_OF(locales); i++) {
         struct pty *pty = open_with(locales[i]);
         assert_int_equal(is_ascii(pty_expect(pty, "q quit")), !strstr(locales[i], "UTF"));
-        quit(pty);
+        pty_quit(pty);
     }
 }
 
@@ -95,7 +87,7 @@ static void wide_names_keep_the_columns(void **state)
     pty_locate(pty, "70.0%", &wide, &y);
     pty_locate(pty, "30.0%", &plain, &y);
     assert_int_equal(wide, plain);
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void pasted_text_is_never_a_command(void **state)
@@ -107,7 +99,7 @@ static void pasted_text_is_never_a_command(void **state)
     pty_paste(pty, "pasted\r.txt");
     pty_expect(pty, "pasted.txt");
     pty_type(pty, "\003");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void themes_are_switched_live(void **state)
@@ -123,7 +115,7 @@ static void themes_are_switched_live(void **state)
     pty_type(pty, "\024\024");
     pty_expect(pty, "Theme: dark");
     pty_expect_background(pty, 235);
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void any_size_will_do(void **state)
@@ -139,7 +131,7 @@ static void any_size_will_do(void **state)
         pty_resize(pty, 120, 60);
         pty_expect(pty, "Zoom in");
         pty_type(pty, "q");
-        quit(pty);
+        pty_quit(pty);
     }
 }
 
@@ -167,7 +159,7 @@ static void idle_it_is_blocked_and_silent(void **state)
         is_still = switches >= 0 && context_switches(pty) == switches && pty_catch_up(pty) == sent;
     }
     assert_true(is_still);
-    quit(pty);
+    pty_quit(pty);
 }
 
 /* The link has delivered one frame, and is stuck. The pauses are those of a key that repeats. */
@@ -188,7 +180,7 @@ static void a_held_key_builds_no_backlog(void **state)
     pty_hold_answers(pty, false);
     pty_expect(pty, "Zoom in");
     pty_type(pty, "q");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_terminal_need_not_answer(void **state)
@@ -202,7 +194,7 @@ static void a_terminal_need_not_answer(void **state)
         pty_type(pty, "q");
         pty_expect_no(pty, "Zoom in");
     }
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void no_answer_is_left_for_the_shell(void **state)

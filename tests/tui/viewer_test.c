@@ -21,14 +21,6 @@ static struct pty *open_sample(int width, int height, const char *environment)
     return pty;
 }
 
-static void quit(struct pty *pty)
-{
-    pty_type(pty, "q");
-    assert_int_equal(pty_wait(pty), 0);
-    assert_true(pty_is_restored(pty));
-    pty_free(pty);
-}
-
 static void the_whole_visit(void **state)
 {
     (void)state;
@@ -66,7 +58,7 @@ static void the_whole_visit(void **state)
     char figure[40];
     require(sscanf(strchr(strrchr(stats.out, '\f'), '\n'), "%*s %39s", figure) == 1);
     pty_expect(pty, figure);
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void export_asks_before_it_replaces(void **state)
@@ -85,7 +77,7 @@ static void export_asks_before_it_replaces(void **state)
     pty_type(pty, "e\025no/such/folder.stats\r");
     pty_expect(pty, "Not saved");
     pty_type(pty, "e\025kept.stats\ry");
-    quit(pty);
+    pty_quit(pty);
     assert_contains(file_content(path).data, "Time Bin/node/sum(duration)");
 }
 
@@ -110,7 +102,7 @@ static void a_small_screen_has_everything(void **state)
     pty_expect(pty, "Zoom in at the cursor");
     pty_type(pty, "xG");
     pty_expect(pty, "rank 7");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void any_size_will_do(void **state)
@@ -126,7 +118,7 @@ static void any_size_will_do(void **state)
     pty_expect(pty, "Export to: xyz");
     pty_type(pty, "\003");
     pty_expect(pty, "1/6 Time Bin/node");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void every_way_out_restores_the_terminal(void **state)
@@ -159,7 +151,7 @@ static void it_can_be_suspended(void **state)
     pty_expect(pty, "q quit");
     pty_type(pty, "v");
     pty_expect(pty, "node:cpu");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void pastes_and_clicks_are_not_keys(void **state)
@@ -170,7 +162,7 @@ static void pastes_and_clicks_are_not_keys(void **state)
     pty_expect(pty, "Export to: a b!");
     pty_expect(pty, "view node:cpu");
     pty_type(pty, "\033"); /* with the q behind it, as Alt-q is sent */
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void odd_terminals_work(void **state)
@@ -194,7 +186,7 @@ static void odd_terminals_work(void **state)
         const char *screen = pty_expect(pty, "does nothing");
         assert_int_equal(strstr(screen, "sssss") != NULL, cases[i].has_letters);
         assert_int_equal(pty_count_backgrounds(pty) > 0, cases[i].has_colour);
-        quit(pty);
+        pty_quit(pty);
     }
 }
 
@@ -210,7 +202,7 @@ static void a_piped_trace_without_cpus(void **state)
     pty_expect(pty, "view rank ");
     pty_type(pty, "r");
     pty_expect(pty, "is a pipe");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_chart_is_one_key_away(void **state)
@@ -231,7 +223,7 @@ static void a_chart_is_one_key_away(void **state)
     pty_expect(pty, "□ omp_barrier");
     pty_type(pty, "Z");
     pty_expect(pty, "rank 0");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void a_file_of_tables_gets_the_whole_screen(void **state)
@@ -258,7 +250,7 @@ static void a_file_of_tables_gets_the_whole_screen(void **state)
     pty_expect(pty, "to 10.000000 s  ■ node 1  0.500000 s");
     pty_type(pty, "e\r");
     pty_expect(pty, "Saved two-2.stats");
-    quit(pty);
+    pty_quit(pty);
     assert_string_equal(file_content(scratch_path("two-2.stats")).data, tables);
 }
 
@@ -284,7 +276,7 @@ static void reloading_keeps_the_place(void **state)
     pty_type(pty, "r");
     pty_expect(pty, "Not opened again");
     pty_expect(pty, "fresh");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void reloading_is_safe_beside_other_work(void **state)
@@ -302,7 +294,7 @@ static void reloading_is_safe_beside_other_work(void **state)
     pty_type(pty, "r");
     pty_expect(pty, "Reloaded: 15,744 intervals");
     pty_type(pty, "wre\025raced.stats\r");
-    quit(pty);
+    pty_quit(pty);
     assert_contains(file_content(scratch_path("raced.stats")).data, "node/cpu");
 }
 
@@ -324,7 +316,7 @@ static void pieces_are_named_and_can_be_joined(void **state)
     pty_type(pty, "C");
     pty_expect(pty, "in pieces: 3 intervals");
     pty_expect(pty, "(final piece)");
-    quit(pty);
+    pty_quit(pty);
 }
 
 static void no_key_or_name_is_used_twice(void **state)

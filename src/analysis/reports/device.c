@@ -21,11 +21,13 @@ static struct label device_label(const struct trace *trace, const struct device_
                           has_gap ? use->idle.longest : use->span};
 }
 
-static struct table *breakdown_table(const struct device_uses *uses, struct error *err)
+/* A row for each device that has work. */
+static struct table *device_table(const struct device_uses *uses, const char *title,
+                                  const char *const *columns,
+                                  void (*fill)(struct value *cells, const struct device_use *use),
+                                  struct error *err)
 {
-    static const char *const columns[] = {"compute", "exposed", "memory", "idle",
-                                          "busy",    "overlap", NULL};
-    struct table *table = report_table("device", count_used(uses), columns, err);
+    struct table *table = report_table(title, count_used(uses), columns, err);
     if (!table)
         return NULL;
     for (size_t i = 0, row = 0; i < uses->devices->all.count; i++) {
@@ -33,15 +35,29 @@ static struct table *breakdown_table(const struct device_uses *uses, struct erro
         if (use->stream == NO_ID)
             continue;
         table->rows[row] = device_label(uses->devices->trace, use, table);
-        struct value *cells = table_at(table, row++, 0);
-        cells[0] = time_value(use->compute);
-        cells[1] = time_value(device_exposed(use));
-        cells[2] = time_value(use->busy - use->compute_or_communication);
-        cells[3] = time_value(device_idle(use));
-        cells[4] = share_value((double)use->busy, (double)range_length(use->span));
-        cells[5] = share_value((double)(use->communication - device_exposed(use)),
-                               (double)use->communication);
+        fill(table_at(table, row++, 0), use);
     }
+    return table;
+}
+
+static void fill_breakdown(struct value *cells, const struct device_use *use)
+{
+    cells[0] = time_value(use->compute);
+    cells[1] = time_value(device_exposed(use));
+    cells[2] = time_value(use->busy - use->compute_or_communication);
+    cells[3] = time_value(device_idle(use));
+    cells[4] = share_value((double)use->busy, (double)range_length(use->span));
+    cells[5] =
+        share_value((double)(use->communication - device_exposed(use)), (double)use->communication);
+}
+
+static struct table *breakdown_table(const struct device_uses *uses, struct error *err)
+{
+    static const char *const columns[] = {"compute", "exposed", "memory", "idle",
+                                          "busy",    "overlap", NULL};
+    struct table *table = device_table(uses, "device", columns, fill_breakdown, err);
+    if (!table)
+        return NULL;
     table_add_note(table, "The four times add up to the window; in the whole run, to the time from "
                           "the device's first work to its last.");
     table_add_note(table, "exposed: communication without compute. memory: copies and fills "
@@ -52,24 +68,22 @@ static struct table *breakdown_table(const struct device_uses *uses, struct erro
 
 static const char *const gap_columns[] = {"host", "kernel", "other", "unknown", NULL};
 
-static void fill_gaps(struct table *table, size_t row, const struct gaps *gaps)
+static void fill_gaps(struct value *cells, const struct gaps *gaps)
 {
     for (size_t cause = 0; cause < GAP_CAUSE_COUNT; cause++)
-        *table_at(table, row, cause) = time_value(gaps->time[cause]);
+        cells[cause] = time_value(gaps->time[cause]);
+}
+
+static void fill_idle(struct value *cells, const struct device_use *use)
+{
+    fill_gaps(cells, &use->idle);
 }
 
 static struct table *idle_table(const struct device_uses *uses, struct error *err)
 {
-    struct table *table = report_table("device/idle", count_used(uses), gap_columns, err);
+    struct table *table = device_table(uses, "device/idle", gap_columns, fill_idle, err);
     if (!table)
         return NULL;
-    for (size_t i = 0, row = 0; i < uses->devices->all.count; i++) {
-        const struct device_use *use = &uses->of_device[i];
-        if (use->stream == NO_ID)
-            continue;
-        table->rows[row] = device_label(uses->devices->trace, use, table);
-        fill_gaps(table, row++, &use->idle);
-    }
     table_add_note(table,
                    "Gaps between work in the window, with every stream idle. host: the next "
                    "launch began only after the gap did. kernel: queued in time, and under "
@@ -96,7 +110,7 @@ static struct table *streams_table(const struct device_uses *uses, struct error 
             arena_printf(&table->arena, "%s:%s%s%s", devices->trace->ranks[thread->rank].label,
                          thread->label, *thread->name ? " " : "", thread->name);
         table->rows[row] = (struct label){name, NO_ID, stream, gaps->longest};
-        fill_gaps(table, row++, gaps);
+        fill_gaps(table_at(table, row++, 0), gaps);
     }
     table_add_note(table, "Each stream's own gaps, in which other streams may be at work.");
     return table;

@@ -15,17 +15,6 @@ const char *table_format_name(enum table_format format)
     return names[format];
 }
 
-bool table_format_parse(const char *name, enum table_format *format)
-{
-    for (enum table_format known = 0; known < TABLE_FORMAT_COUNT; known++) {
-        if (text_is_any_case(text_of(name), table_format_name(known))) {
-            *format = known;
-            return true;
-        }
-    }
-    return false;
-}
-
 const char *cell_text(const struct table *table, size_t row, size_t column,
                       enum table_format format, struct short_text *room)
 {

@@ -218,7 +218,10 @@ static bool set_format(struct options *options, const char *value, struct error 
 {
     size_t index;
     options->has_format = true;
-    return table_format_parse(value, &options->format) || choose(format_choice, value, &index, err);
+    if (!choose(format_choice, value, &index, err))
+        return false;
+    options->format = (enum table_format)index;
+    return true;
 }
 
 static bool set_output(struct options *options, const char *value, struct error *err)

@@ -15,7 +15,6 @@ enum table_format {
 };
 
 const char *table_format_name(enum table_format format);
-bool table_format_parse(const char *name, enum table_format *format);
 
 /* Appends one whole document. Check `out->failed`. */
 void tables_write(struct table *const *tables, size_t count, struct range window,

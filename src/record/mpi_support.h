@@ -11,9 +11,6 @@
 
 /* ---- The process ---- */
 
-bool layup_mpi_asked(void);     /* a recording was started, even if it is paused or has failed */
-bool layup_mpi_recording(void); /* events are being kept right now */
-
 /* It also holds for what was recorded earlier, and wins over layup_start()'s. */
 void layup_mpi_set_rank(int rank, int size);
 

@@ -122,16 +122,6 @@ void layup_resume(void)
     atomic_fetch_and(&layup_mode_bits, ~(unsigned)MODE_PAUSED);
 }
 
-bool layup_mpi_asked(void)
-{
-    return current_mode() & MODE_STARTED;
-}
-
-bool layup_mpi_recording(void)
-{
-    return is_recording();
-}
-
 void layup_mpi_set_rank(int rank, int size)
 {
     layup_lock();

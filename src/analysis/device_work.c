@@ -148,6 +148,7 @@ static bool refill(struct feed *feed, const struct devices *devices, struct stor
                         &is_found, err))
             return false;
         before = is_found ? earlier : before;
+        feed->latest_end = before.end;
     }
     struct range heads = {MIN(before.begin + 1, first.from), last.to + 1};
     bool ok = store_arrows(reader, feed->stream, heads, tie_launch, feed, err);

@@ -40,7 +40,7 @@ struct work {
     uint32_t launcher;    /* the thread that launched it, or NO_ID */
     int64_t launched;     /* a moment of that call */
     bool is_first;        /* of its stream, among the work that is visited */
-    int64_t previous_end; /* the latest on its stream, unless it is the first */
+    int64_t previous_end; /* the latest on its stream, also before the window; or 0 */
 };
 
 /* Visits the selected work that overlaps the window, by begin. The visitor may use the reader, and

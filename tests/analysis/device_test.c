@@ -133,6 +133,12 @@ static void worked_example(void **state)
                          kernels[i].stall * US);
     }
     table_list_free(&tables);
+
+    /* K1, which K2 queued behind, lies before this window. */
+    inquiry.selection.window.from = 41 * US;
+    tables = run_report("kernels", &inquiry);
+    assert_int_equal(cell(&tables, "kernels/totals", "K2", 3), kernels[1].stall * US);
+    table_list_free(&tables);
     store_close(inquiry.store);
 }
 

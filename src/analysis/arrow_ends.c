@@ -20,7 +20,7 @@ static bool innermost_at(struct store_reader *reader, int64_t time, struct hit *
     return true;
 }
 
-bool interval_of_end(struct store_reader *reader, const struct arrow_end *end, struct hit *hit,
+bool interval_of_end(struct store_reader *reader, const struct matched_end *end, struct hit *hit,
                      struct error *err)
 {
     struct arrow_point point = arrow_end_point(end);
@@ -54,7 +54,7 @@ static bool gather(void *context, const struct arrow *arrow, bool at_head)
     struct arrow_ends *ends = gathering->ends;
     ends->has_more = ends->list.count == ARROW_END_LIMIT;
     gathering->lacks_memory =
-        !ends->has_more && !ARRAY_PUSH(&ends->list, (struct arrow_end){*arrow, at_head});
+        !ends->has_more && !ARRAY_PUSH(&ends->list, (struct matched_end){*arrow, at_head});
     return !ends->has_more && !gathering->lacks_memory;
 }
 
@@ -65,7 +65,7 @@ static bool gather_early(void *context, const struct arrow *arrow, bool at_head)
     return !(at_head ? arrow->head : arrow->tail).binds_next || gather(context, arrow, at_head);
 }
 
-static bool belongs(struct store_reader *reader, const struct arrow_end *end,
+static bool belongs(struct store_reader *reader, const struct matched_end *end,
                     const struct interval *interval, bool *answer, struct error *err)
 {
     struct arrow_point point = arrow_end_point(end);

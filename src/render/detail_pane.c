@@ -97,7 +97,7 @@ static void add_times(const struct writer *writer, const struct pick *pick)
     const struct interval *interval = &pick->interval;
     uint32_t flags = writer->trace->kinds[interval->kind].flags;
     add_field(writer, "inclusive", format_duration(interval->end - interval->begin).text);
-    add_field(writer, "own", format_duration(interval->exclusive).text);
+    add_field(writer, "exclusive", format_duration(interval->exclusive).text);
     add_moment(writer, "begin", interval->begin);
     add_moment(writer, "end", interval->end);
     if (flags & KIND_UNFINISHED)
@@ -194,7 +194,7 @@ static bool add_stack(const struct writer *writer, const struct pick *pick)
     return true;
 }
 
-static void add_arrow(const struct writer *writer, const struct arrow_end *end)
+static void add_arrow(const struct writer *writer, const struct matched_end *end)
 {
     const struct arrow *arrow = &end->arrow;
     struct evidence evidence = ANY_EVIDENCE;

@@ -24,7 +24,7 @@ static void show_whole_arrow(struct scene *scene, struct range earlier)
 void follow_to_end(struct app *app, const struct arrow *arrow, bool is_head)
 {
     struct scene *scene = &app->scene;
-    struct arrow_end end = {*arrow, is_head};
+    struct matched_end end = {*arrow, is_head};
     struct arrow_point point = arrow_end_point(&end);
     struct error err;
     struct hit hit = {0};

@@ -3,12 +3,13 @@
 #define LAYUP_ANALYSIS_ARROW_ENDS_H
 #include "layup/analysis/evidence.h"
 
-struct arrow_end {
+/* One end of a whole arrow; a reader's struct arrow_end has yet to find the other. */
+struct matched_end {
     struct arrow arrow;
     bool is_head;
 };
 
-static inline struct arrow_point arrow_end_point(const struct arrow_end *end)
+static inline struct arrow_point arrow_end_point(const struct matched_end *end)
 {
     return end->is_head ? end->arrow.head : end->arrow.tail;
 }
@@ -16,15 +17,16 @@ static inline struct arrow_point arrow_end_point(const struct arrow_end *end)
 enum { ARROW_END_LIMIT = 1000 };
 
 struct arrow_ends {
-    ARRAY(struct arrow_end) list; /* in order of time; the caller frees it, also after a failure */
-    bool has_more;                /* the list stops at ARROW_END_LIMIT */
+    ARRAY(struct matched_end)
+    list;          /* in order of time; the caller frees it, also after a failure */
+    bool has_more; /* the list stops at ARROW_END_LIMIT */
 };
 
 const char *arrow_type_name(enum arrow_type type); /* "message" */
 
 /* The innermost there. A message that arrives just as an interval ends belongs to that one.
  * O(log n). */
-bool interval_of_end(struct store_reader *reader, const struct arrow_end *end, struct hit *hit,
+bool interval_of_end(struct store_reader *reader, const struct matched_end *end, struct hit *hit,
                      struct error *err);
 
 /* Those of the interval and of the ones within it. */

@@ -130,8 +130,8 @@ static void apply(struct classes *classes, const struct trace *trace, struct cla
     }
 }
 
-struct classes *classes_from_text(const struct trace *trace, struct text user_rules,
-                                  const char *path, struct error *err)
+static struct classes *classes_from_text(const struct trace *trace, struct text user_rules,
+                                         const char *path, struct error *err)
 {
     struct classes *classes = allocate(1, sizeof *classes);
     bool *is_matched = allocate(MAX(trace->state_count, trace->category_count), sizeof *is_matched);

@@ -1,4 +1,5 @@
 #include "layup/analysis/diff.h"
+#include "in_view.h"
 
 #include "step_list.h"
 
@@ -38,7 +39,7 @@ static bool count_ranks(struct run *run)
     if (!is_shown)
         return false;
     for (size_t i = 0; i < rows->count; i++) {
-        if (selection->rows && !selection->rows[i])
+        if (!row_in_view(selection, i))
             continue;
         for (size_t k = 0; k < rows->items[i].thread_count; k++) {
             uint32_t rank = run->trace->threads[rows->items[i].threads[k]].rank;

@@ -1,4 +1,5 @@
 #include "layup/analysis/evidence.h"
+#include "in_view.h"
 
 static void narrow_by_part(struct evidence *evidence, const struct trace *trace,
                            struct text dimension, struct text text)
@@ -15,7 +16,8 @@ static void narrow(struct evidence *evidence, const struct trace *trace, struct 
                    const struct label *label)
 {
     struct text second = side, first = text_split(&second, ':');
-    const char *colon = strrchr(label->text, ':');
+    /* Of the dimensions that narrow by their text, none has a colon in it, but a state may. */
+    const char *colon = (text_is(second, "type") ? strchr : strrchr)(label->text, ':');
     struct text text = text_of(label->text);
     if (second.size && colon) {
         narrow_by_part(evidence, trace, second, text_of(colon + 1));
@@ -73,11 +75,9 @@ static void choose_kinds(const struct inquiry *inquiry, const struct evidence *e
 static bool fits_thread(const struct inquiry *inquiry, const struct evidence *evidence, uint32_t id)
 {
     const struct trace *trace = store_trace(inquiry->store);
-    const struct selection *selection = &inquiry->selection;
     return allows(evidence->thread, id) && allows(evidence->rank, trace->threads[id].rank) &&
            allows(evidence->node, trace->threads[id].node) &&
-           (!selection->rows || selection->view == VIEW_NODE_CPU ||
-            selection->rows[trace_row_of(trace, selection->view, id, NO_CPU)]);
+           thread_is_shown(trace, &inquiry->selection, id);
 }
 
 bool evidence_longest(const struct inquiry *inquiry, const struct evidence *evidence,

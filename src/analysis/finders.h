@@ -18,7 +18,17 @@ typedef bool matched_finder(const struct matching *matching, struct findings *fi
 
 matched_finder find_stragglers, find_clock_skew;
 
+/* Not a wait, communication, an annotation, or a call that never returned. */
+static inline bool is_shown_work(const struct inquiry *inquiry, const struct classes *classes,
+                                 uint32_t thread, uint32_t kind)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    return !(classes->of_kind[kind] & (CLASS_WAIT | CLASS_COMMUNICATION | CLASS_ANNOTATION)) &&
+           !(trace->kinds[kind].flags & KIND_UNFINISHED) &&
+           selection_includes(trace, &inquiry->selection, thread, kind);
+}
+
 /* Memory that runs out shows in the list's arena, which findings_compute() checks. */
 void findings_add(struct findings *findings, struct finding finding);
-void findings_note(struct findings *findings, const char *literal);
+void findings_note(struct findings *findings, const char *note); /* a literal, or in the arena */
 #endif

@@ -1,6 +1,9 @@
 #include "finders.h"
+#include "in_view.h"
 
 #include "layup/analysis/report.h"
+
+#include <stdio.h>
 
 enum { FINDING_LIMIT = 10 };
 
@@ -24,9 +27,9 @@ void findings_add(struct findings *findings, struct finding finding)
     findings->arena.failed |= !ARRAY_PUSH(&findings->items, finding);
 }
 
-void findings_note(struct findings *findings, const char *literal)
+void findings_note(struct findings *findings, const char *note)
 {
-    findings->arena.failed |= !ARRAY_PUSH(&findings->notes, literal);
+    findings->arena.failed |= !ARRAY_PUSH(&findings->notes, note);
 }
 
 static int compare_costliest_first(const void *a, const void *b)
@@ -42,7 +45,7 @@ bool findings_compute(const struct inquiry *inquiry, struct findings *findings, 
         findings_note(findings, "n/a: the file holds tables, and no timeline");
         return !findings->arena.failed || fail_memory(err);
     }
-    struct classes *classes = classes_new(trace, err);
+    struct classes *classes = check_total_time(inquiry, err) ? classes_new(trace, err) : NULL;
     bool ok = classes != NULL;
     for (size_t i = 0; ok && i < COUNT_OF(finders); i++)
         ok = finders[i](inquiry, classes, findings, err);
@@ -52,6 +55,9 @@ bool findings_compute(const struct inquiry *inquiry, struct findings *findings, 
 
     ARRAY_SORT(&findings->items, compare_costliest_first);
     findings->items.count = MIN(findings->items.count, FINDING_LIMIT);
+    /* Idle time, as after a rank's end, is no thread's time, so it may still be too much. */
+    if (ok && findings->items.count > 0 && findings->items.items[0].cost == SUM_OVERFLOW)
+        return fail(err, TOO_MUCH_TIME);
     return ok && (!findings->arena.failed || fail_memory(err));
 }
 
@@ -61,6 +67,16 @@ void findings_free(struct findings *findings)
     free(findings->notes.items);
     arena_free(&findings->arena);
     *findings = (struct findings){0};
+}
+
+struct finding_heading finding_heading(const struct finding *finding, size_t index)
+{
+    struct finding_heading heading;
+    int size = snprintf(heading.text, sizeof heading.text, "%zu. %s", index + 1, finding->kind);
+    if (finding->cost)
+        snprintf(heading.text + size, sizeof heading.text - (size_t)size, ", costing %s%s",
+                 finding->is_estimate ? "an estimated " : "", format_duration(finding->cost).text);
+    return heading;
 }
 
 struct table *findings_table(const struct findings *findings, const struct trace *trace,

@@ -3,6 +3,20 @@
 #define LAYUP_ANALYSIS_IN_VIEW_H
 #include "layup/analysis/selection.h"
 #include "layup/base/workers.h"
+#include "layup/trace/shown_rows.h"
+
+enum { DEFAULT_BINS = 50 };
+
+#define TOO_MUCH_TIME                                                                            \
+    "the threads' times add up to over 292 years, which is too large to hold; check --unit, or " \
+    "narrow the window"
+
+/* Whether any of it is in a shown row, whatever the window. */
+static inline bool thread_is_shown(const struct trace *trace, const struct selection *selection,
+                                   uint32_t thread)
+{
+    return rows_show_thread(trace, selection->view, selection->rows, thread);
+}
 
 /* False where none of the thread's intervals can be selected. */
 static inline bool thread_in_view(const struct trace *trace, const struct selection *selection,
@@ -11,8 +25,7 @@ static inline bool thread_in_view(const struct trace *trace, const struct select
     struct range life = trace->threads[thread].life;
     if (life.from > selection->window.to || life.to < selection->window.from)
         return false;
-    return !selection->rows || selection->view == VIEW_NODE_CPU ||
-           selection->rows[trace_row_of(trace, selection->view, thread, NO_CPU)];
+    return selection->view == VIEW_NODE_CPU || thread_is_shown(trace, selection, thread);
 }
 
 static inline bool row_in_view(const struct selection *selection, size_t row)
@@ -32,6 +45,27 @@ static inline bool kind_in_row(const struct trace *trace, const struct selection
 static inline struct range part_in_window(const struct interval *interval, struct range window)
 {
     return (struct range){MAX(interval->begin, window.from), MIN(interval->end, window.to)};
+}
+
+static inline int64_t common_length(struct range a, struct range b)
+{
+    return MAX(0, MIN(a.to, b.to) - MAX(a.from, b.from));
+}
+
+static inline int compare_times(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* Fails where the threads' times in the window, all together, are too much for an int64. Past this
+ * check, no sum of exclusive times or of waits overflows. O(threads). */
+static inline bool check_total_time(const struct inquiry *inquiry, struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    int64_t total = 0;
+    for (size_t i = 0; i < trace->thread_count; i++)
+        total = sum_add(total, common_length(trace->threads[i].life, inquiry->selection.window));
+    return total != SUM_OVERFLOW || fail(err, TOO_MUCH_TIME);
 }
 
 static inline bool run_in_view(const struct inquiry *inquiry, size_t items, store_task *task,

@@ -1,11 +1,10 @@
 #include "layup/analysis/pivot.h"
+#include "in_view.h"
 
 #include "pivot_spread.h"
 #include "pivot_sums.h"
 
 #include "layup/base/buffer.h"
-
-enum { DEFAULT_BINS = 50, DEFAULT_DIGITS = 6, ALL_DIGITS = 9, SHORT_BIN_NS = 100000 };
 
 const char *const standard_tables[STANDARD_TABLE_COUNT] = {
     "Time Bin/node/sum(duration)",    "node:thread/type/sum(duration)",
@@ -94,11 +93,10 @@ static struct pivot_scope scope_of(const struct inquiry *inquiry)
     struct range window = inquiry->selection.window;
     size_t most_bins = (size_t)MAX(range_length(window), 1);
     size_t bins = MIN(inquiry->bins ? inquiry->bins : DEFAULT_BINS, most_bins);
-    int digits = most_bins / bins < SHORT_BIN_NS ? ALL_DIGITS : DEFAULT_DIGITS;
     return (struct pivot_scope){.trace = store_trace(inquiry->store),
                                 .window = window,
                                 .bins = bins,
-                                .digits = inquiry->digits >= 0 ? inquiry->digits : digits};
+                                .digits = digits_to_show(inquiry, (int64_t)(most_bins / bins))};
 }
 
 bool pivot_compute(const struct inquiry *inquiry, const char *const *specs, size_t count,

@@ -168,15 +168,10 @@ static size_t plan_pass(struct pass *pass)
     return used;
 }
 
-static int compare_values(const void *left, const void *right)
-{
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static void narrow(struct spread *spread, int64_t *slots)
 {
     if (spread->count <= spread->slot_count) {
-        qsort(slots, spread->slot_count, sizeof *slots, compare_values);
+        qsort(slots, spread->slot_count, sizeof *slots, compare_times);
         spread->low = spread->high = slots[spread->rank - 1];
     } else {
         int64_t bucket = 0;

@@ -30,7 +30,11 @@ bool report_compute(const struct report *report, const struct inquiry *inquiry, 
     if (store_trace(inquiry->store)->interval_count == 0)
         return report_unavailable(tables, report->name, "the file holds tables, and no timeline",
                                   err);
-    return report->compute(inquiry, tables, err);
+    size_t first = tables->count;
+    bool ok = report->compute(inquiry, tables, err);
+    for (size_t i = first; inquiry->digits >= 0 && i < tables->count; i++)
+        tables->items[i]->digits = inquiry->digits;
+    return ok;
 }
 
 bool table_list_add(table_list *tables, struct table *table, struct error *err)

@@ -1,4 +1,5 @@
 #include "step_list.h"
+#include "in_view.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -135,11 +136,6 @@ static bool gather_rank(void *context, unsigned worker, struct store_reader *rea
 static int compare_numbers(const void *a, const void *b)
 {
     return COMPARE(((const struct step *)a)->number, ((const struct step *)b)->number);
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 static int64_t median_distance(const struct step_list *list, int64_t origin, int64_t *room)

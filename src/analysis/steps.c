@@ -1,6 +1,6 @@
 #include "layup/analysis/steps.h"
 
-static bool *step_kinds(const struct inquiry *inquiry, const struct classes *classes)
+bool *step_kinds(const struct inquiry *inquiry, const struct classes *classes)
 {
     const struct trace *trace = store_trace(inquiry->store);
     if (!inquiry->step)

@@ -52,7 +52,7 @@ static void slow_work_after_moves_is_found(void **state)
     const char *out = findings_of((struct plan){{0, 1, 2, 3}, .moves = true, .penalty_us = 1250});
     assert_contains(out, "migration,0,~0.06"); /* 49 moves of 1.25 ms */
     assert_contains(out,
-                    "thread 2 of rank 0 moved between cpus 49 times, and solve took about 2.0");
+                    "Thread 2 of rank 0 moved between cpus 49 times, and solve took about 2.0");
 }
 
 static void harmless_moves_are_not(void **state)

@@ -51,6 +51,40 @@ static void moves_and_shared_cpus_are_counted(void **state)
     assert_contains(out, "0:1,~2.000000000,5.000000000\n0:0,0.000000000,2.000000000\n");
 }
 
+static void a_window_counts_just_its_own_moves(void **state)
+{
+    const char *log = "thread,cpu,state,begin,end\n0,0,main,0,9\n0,3,a,1,2\n0,3,a,4,5\n0,5,a,7,8\n";
+    assert_contains(stats_of(log, "--report migrations --from 3 --to 6"), "\n0:0,0,");
+    log = "thread,cpu,state,begin,end\n0,0,a,0,1\n0,3,a,4,5\n";
+    assert_contains(stats_of(log, "--report migrations --from 3"), "\n0:0,1,");
+}
+
+static void every_report_heeds_digits(void **state)
+{
+    const char *out = RUN_LAYUP("stats", source_path("sample-logs/solver"), "--report", "waits",
+                                "--digits", "2", "--format", "csv")
+                          .out;
+    assert_contains(out, "\n2,1.20,0.02,");
+}
+
+static void too_much_time_is_an_error(void **state)
+{
+    struct buffer log = {0};
+    buffer_add_string(&log, "rank,state,begin_s,end_s\n0,work,0,2900000000\n");
+    for (int rank = 0; rank < 8; rank++)
+        buffer_printf(&log, "%d,MPI_Barrier,%d,3000000000\n", rank, rank ? 0 : 2000000000);
+    const char *path = scratch_file("ages.csv", buffer_text(&log));
+    buffer_free(&log);
+    struct outcome outcomes[] = {RUN_LAYUP("findings", path),
+                                 RUN_LAYUP("stats", path, "--report", "waits"),
+                                 RUN_LAYUP("stats", path, "--report", "critical-path")};
+    for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
+        assert_int_equal(outcomes[i].status, 1);
+        assert_contains(outcomes[i].errors, "over 292 years");
+    }
+    assert_int_equal(RUN_LAYUP("findings", path, "--to", "1000").status, 0);
+}
+
 static void notes_of_csv_go_to_standard_error(void **state)
 {
     const char *path = scratch_file("warps.txt", TEXT("@0,0,15\n"));
@@ -79,6 +113,9 @@ int main(void)
         cmocka_unit_test(partial_overlaps_are_siblings),
         cmocka_unit_test(a_late_warp_is_found),
         cmocka_unit_test(moves_and_shared_cpus_are_counted),
+        cmocka_unit_test(a_window_counts_just_its_own_moves),
+        cmocka_unit_test(every_report_heeds_digits),
+        cmocka_unit_test(too_much_time_is_an_error),
         cmocka_unit_test(notes_of_csv_go_to_standard_error),
         cmocka_unit_test(ten_thousand_calls_may_nest),
     };

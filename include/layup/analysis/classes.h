@@ -37,9 +37,6 @@ struct classes {
 
 /* O((states + categories) * rules + kinds). */
 struct classes *classes_new(const struct trace *trace, struct error *err);
-/* The same, with this text in place of the user's file. */
-struct classes *classes_from_text(const struct trace *trace, struct text user_rules,
-                                  const char *path, struct error *err);
 void classes_free(struct classes *classes); /* accepts NULL */
 
 /* For each kind, whether it has any of these classes, as `struct scan` takes it. The caller frees

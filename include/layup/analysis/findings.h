@@ -25,6 +25,12 @@ struct findings {
 bool findings_compute(const struct inquiry *inquiry, struct findings *findings, struct error *err);
 void findings_free(struct findings *findings);
 
+/* "1. straggler, costing 1.575 s", for the finding at this index of its list. */
+struct finding_heading {
+    char text[120];
+};
+struct finding_heading finding_heading(const struct finding *finding, size_t index);
+
 /* A row for each finding, labelled by its kind and with its evidence. */
 struct table *findings_table(const struct findings *findings, const struct trace *trace,
                              struct error *err);

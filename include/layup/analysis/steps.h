@@ -6,6 +6,9 @@
 #include "layup/analysis/classes.h"
 #include "layup/analysis/evidence.h"
 
+/* For each kind, whether it is a step. The caller frees it. NULL without memory. */
+bool *step_kinds(const struct inquiry *inquiry, const struct classes *classes);
+
 struct step_guide {
     bool *kinds;             /* for each kind, whether it is a step */
     ARRAY(uint32_t) threads; /* rising, and one a rank at most; none if there are no steps */

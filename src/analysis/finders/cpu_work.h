@@ -15,12 +15,4 @@ static inline bool thread_has_work_on_cpus(const struct inquiry *inquiry, uint32
            thread_in_view(trace, &inquiry->selection, thread);
 }
 
-static inline bool is_shown_work(const struct inquiry *inquiry, const struct classes *classes,
-                                 uint32_t thread, uint32_t kind)
-{
-    const struct trace *trace = store_trace(inquiry->store);
-    return !(classes->of_kind[kind] & (CLASS_WAIT | CLASS_COMMUNICATION | CLASS_ANNOTATION)) &&
-           !(trace->kinds[kind].flags & KIND_UNFINISHED) &&
-           selection_includes(trace, &inquiry->selection, thread, kind);
-}
 #endif

@@ -3,15 +3,11 @@
 #include "../brief_name.h"
 #include "../device_use.h"
 #include "../finders.h"
+#include "../in_view.h"
 #include "../kernel_times.h"
 
 /* What is worth a finding, as shares of a device's time. Warm-up's is of the window. */
 enum { WARM_UP_PERCENT = 3, IDLE_PERCENT = 20, EXPOSED_PERCENT = 10 };
-
-static int64_t overlap(struct range a, struct range b)
-{
-    return MAX(0, MIN(a.to, b.to) - MAX(a.from, b.from));
-}
 
 /* How much of a stretch lies in the steps that were found to be slow. */
 static int64_t in_slow_steps(const struct findings *findings, struct range time)
@@ -20,7 +16,7 @@ static int64_t in_slow_steps(const struct findings *findings, struct range time)
     for (size_t i = 0; i < findings->items.count; i++) {
         const struct finding *found = &findings->items.items[i];
         if (text_starts(text_of(found->options), "--report steps"))
-            inside += overlap(found->evidence.time, time);
+            inside += common_length(found->evidence.time, time);
     }
     return inside;
 }
@@ -51,10 +47,10 @@ static void report_warm_up(const struct devices *devices, struct kernel_times *t
         struct range call = warm_ups[i].call.time;
         if (in_slow_steps(findings, call) > 0)
             continue;
-        cost = sum_add(cost, MIN(warm_up_cost(&warm_ups[i]), overlap(call, window)));
+        cost = sum_add(cost, MIN(warm_up_cost(&warm_ups[i]), common_length(call, window)));
         warm_ups[count++] = warm_ups[i];
     }
-    int64_t length = overlap(window, (struct range){0, devices->trace->span});
+    int64_t length = common_length(window, (struct range){0, devices->trace->span});
     bool matters = cost / (int64_t)devices->all.count >= scale_down(length, WARM_UP_PERCENT, 100);
     times->warm_ups.count = matters ? count : 0;
     if (times->warm_ups.count == 0)
@@ -85,7 +81,7 @@ static int64_t unexplained_idle(const struct trace *trace, const struct device_u
         const struct warm_up *warm_up = &times->warm_ups.items[i];
         const struct thread *warming = &trace->threads[warm_up->run.thread];
         if (warming->rank == own->rank && strcmp(warming->device, own->device) == 0)
-            idle -= overlap(warm_up->call.time, use->span);
+            idle -= common_length(warm_up->call.time, use->span);
     }
     return idle;
 }

@@ -18,12 +18,8 @@ static bool add_work(void *context, size_t bin, const struct tally *tallies, siz
 {
     (void)bin;
     struct tail *tail = context;
-    const struct trace *trace = store_trace(tail->inquiry->store);
     for (const struct tally *tally = tallies; tally < tallies + count; tally++)
-        if (!(tail->classes->of_kind[tally->kind] &
-              (CLASS_WAIT | CLASS_COMMUNICATION | CLASS_ANNOTATION)) &&
-            !(trace->kinds[tally->kind].flags & KIND_UNFINISHED) &&
-            selection_includes(trace, &tail->inquiry->selection, tail->thread, tally->kind))
+        if (is_shown_work(tail->inquiry, tail->classes, tail->thread, tally->kind))
             tail->work += tally->exclusive;
     return true;
 }

@@ -153,8 +153,8 @@ static void add_finding(const struct trace *trace, const struct mover *movers, d
     const struct site *site = &movers[worst].worst;
     const char *text = arena_printf(
         arena,
-        "thread %s of rank %s moved between cpus %s times, and %s took about %.1f times as long "
-        "just after a move%s",
+        "Thread %s of rank %s moved between cpus %s times, and %s took about %.1f times as long "
+        "just after a move%s.",
         thread->label, trace->ranks[thread->rank].label, format_count(movers[worst].moves).text,
         brief_name(trace, site->state, arena), 1 + site->excess / site->usual,
         slowed > 1 ? arena_printf(arena, "; moves slowed %s threads", format_count(slowed).text)

@@ -135,7 +135,8 @@ static void add_finding(const struct census *census, const struct verdict *verdi
     const struct row *row = &trace->rows[VIEW_NODE_CPU].items[verdict->row];
     const struct load *load = &census->loads[verdict->row];
     const char *text = arena_printf(
-        arena, "%s threads competed for cpu %d of node %s, %s; their work overlapped by about %s%s",
+        arena,
+        "%s threads competed for cpu %d of node %s, %s; their work overlapped by about %s%s.",
         format_count(load->threads).text, row->cpu, trace->nodes[row->node].label,
         verdict->idle_cpu == NO_CPU
             ? "and no other cpu was used"

@@ -4,8 +4,6 @@
 #include "layup/analysis/concurrency.h"
 #include "layup/analysis/report.h"
 
-enum { DEFAULT_BINS = 50 };
-
 static void fill(struct table *table, const struct inquiry *inquiry, const double *busy)
 {
     struct range window = inquiry->selection.window;
@@ -32,8 +30,6 @@ static bool compute(const struct inquiry *inquiry, table_list *tables, struct er
     static const char *const columns[] = {"busy", "share", NULL};
     const struct trace *trace = store_trace(inquiry->store);
     int64_t length = range_length(inquiry->selection.window);
-    if (trace->interval_count == 0)
-        return report_unavailable(tables, "concurrency", "the trace has no intervals", err);
     if (trace->rows[inquiry->selection.view].count == 0)
         return report_unavailable(tables, "concurrency", NO_CPUS_REASON, err);
     if (length <= 0)

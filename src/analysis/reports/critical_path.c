@@ -1,4 +1,5 @@
 /* Which states on which ranks set the run's length. */
+#include "../in_view.h"
 #include "../waits/matched_report.h"
 #include "../waits/path.h"
 #include "../waits/rank_times.h"

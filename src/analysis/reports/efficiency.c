@@ -5,6 +5,7 @@
 
 #include "layup/analysis/classes.h"
 #include "layup/analysis/report.h"
+#include "layup/analysis/steps.h"
 
 enum { FIGURE_COUNT = 3, STEP_LIMIT = 10000 };
 
@@ -12,25 +13,6 @@ static const char *const figure_names[FIGURE_COUNT + 1] = {"parallel", "load bal
                                                            "communication", NULL};
 
 typedef ARRAY(struct period) period_list;
-
-/* For each kind, whether it is a step. NULL without memory. */
-static bool *step_kinds(const struct inquiry *inquiry, const struct classes *classes)
-{
-    const struct trace *trace = store_trace(inquiry->store);
-    bool *kinds = classes_select(classes, trace, CLASS_STEP);
-    if (!kinds || !inquiry->step)
-        return kinds;
-    size_t match_count;
-    bool *states = states_matching(trace, inquiry->step, &match_count);
-    if (!states) {
-        free(kinds);
-        return NULL;
-    }
-    for (size_t i = 0; i < trace->kind_count; i++)
-        kinds[i] = states[trace->kinds[i].state];
-    free(states);
-    return kinds;
-}
 
 /* Appends the steps of the first thread that has any, clipped to the window. */
 static bool add_steps(const struct inquiry *inquiry, const struct classes *classes,

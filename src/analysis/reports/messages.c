@@ -1,4 +1,5 @@
 /* Counts and bytes from rank to rank. */
+#include "../in_view.h"
 #include "../waits/rank_times.h"
 
 #include "layup/analysis/report.h"
@@ -50,9 +51,7 @@ static bool count_line(void *context, unsigned worker, struct store_reader *read
         if (!about->arrow_end_count || about->rank == NO_ID ||
             about->rank / matrix->ranks_per_line != line)
             continue;
-        bool is_shown = thread < trace->thread_count ? thread_is_shown(trace, selection, thread)
-                                                     : rank_is_shown(trace, selection, about->rank);
-        if (is_shown &&
+        if (thread_is_shown(trace, selection, thread) &&
             !store_arrows(reader, thread, selection->window, count_message, matrix, err))
             return false;
     }

@@ -6,6 +6,7 @@
 /* A thread, or a row of node:cpu. */
 struct usage {
     const struct inquiry *inquiry;
+    const bool *has_cpu; /* for each kind */
     uint32_t id, thread;
     int32_t cpu;
     int64_t figures[2]; /* moves and time; or shared and busy time */
@@ -21,15 +22,31 @@ static bool count_moves(void *context, const struct interval *intervals, size_t 
         int32_t cpu = trace->kinds[one->kind].cpu;
         if (cpu == NO_CPU)
             continue;
+        bool is_new = one->begin >= selection->window.from;
         if (selection_includes(trace, selection, usage->thread, one->kind)) {
-            bool moved =
-                usage->cpu != NO_CPU && cpu != usage->cpu && one->begin >= selection->window.from;
+            bool moved = is_new && usage->cpu != NO_CPU && cpu != usage->cpu;
             if (moved && usage->figures[0]++ == 0)
                 usage->evidence = (struct range){one->begin, one->end};
             usage->figures[1] += one->exclusive;
         }
-        usage->cpu = cpu;
+        usage->cpu = is_new ? cpu : usage->cpu;
     }
+    return true;
+}
+
+/* The window's first interval is a move if it left the cpu of the last one before the window. */
+static bool find_earlier_cpu(struct usage *usage, struct store_reader *reader, struct error *err)
+{
+    uint64_t index;
+    struct interval earlier;
+    bool is_found = false;
+    if (!store_index_at(reader, usage->thread, usage->inquiry->selection.window.from, &index,
+                        err) ||
+        (index > 0 && !store_find(reader, usage->thread, index - 1, BACKWARD, usage->has_cpu,
+                                  &earlier, &is_found, err)))
+        return false;
+    if (is_found)
+        usage->cpu = store_trace(usage->inquiry->store)->kinds[earlier.kind].cpu;
     return true;
 }
 
@@ -39,7 +56,8 @@ static bool measure_thread(void *context, unsigned worker, struct store_reader *
     (void)worker;
     struct usage *usage = (struct usage *)context + item;
     struct scan scan = {usage->thread, usage->inquiry->selection.window, NULL, EXCLUSIVE_IN_WINDOW};
-    return store_scan(reader, &scan, count_moves, usage, err);
+    return find_earlier_cpu(usage, reader, err) &&
+           store_scan(reader, &scan, count_moves, usage, err);
 }
 
 static bool measure_cpu(void *context, unsigned worker, struct store_reader *reader, size_t item,
@@ -125,13 +143,15 @@ static bool add_table(const struct inquiry *inquiry, bool of_cpus, table_list *t
     const struct trace *trace = store_trace(inquiry->store);
     size_t count = of_cpus ? trace->rows[VIEW_NODE_CPU].count : trace->thread_count;
     struct usage *usages = allocate(count, sizeof *usages);
-    if (!usages)
-        return fail_memory(err);
-    for (uint32_t i = 0; i < count; i++)
-        usages[i] = (struct usage){
-            .inquiry = inquiry, .id = i, .thread = of_cpus ? NO_ID : i, .cpu = NO_CPU};
-    bool ok = run_in_view(inquiry, count, of_cpus ? measure_cpu : measure_thread, usages, err) &&
-              table_list_add(tables, table_of(inquiry, usages, count, of_cpus, err), err);
+    bool *has_cpu = allocate(trace->kind_count, sizeof *has_cpu);
+    bool ok = (usages && has_cpu) || fail_memory(err);
+    for (size_t i = 0; ok && i < trace->kind_count; i++)
+        has_cpu[i] = trace->kinds[i].cpu != NO_CPU;
+    for (uint32_t i = 0; ok && i < count; i++)
+        usages[i] = (struct usage){inquiry, has_cpu, i, of_cpus ? NO_ID : i, .cpu = NO_CPU};
+    ok = ok && run_in_view(inquiry, count, of_cpus ? measure_cpu : measure_thread, usages, err) &&
+         table_list_add(tables, table_of(inquiry, usages, count, of_cpus, err), err);
+    free(has_cpu);
     free(usages);
     return ok;
 }

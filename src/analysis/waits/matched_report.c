@@ -1,8 +1,11 @@
 #include "matched_report.h"
+#include "../in_view.h"
 
 bool matched_report(const struct inquiry *inquiry, const char *title, matched_tables *fill,
                     table_list *tables, struct error *err)
 {
+    if (!check_total_time(inquiry, err))
+        return false;
     struct classes *classes = classes_new(store_trace(inquiry->store), err);
     struct matching *matching = classes ? matching_new(inquiry, classes, err) : NULL;
     const char *lack = matching ? matching_lack(matching) : NULL;

@@ -1,18 +1,5 @@
 #include "rank_times.h"
-
-bool thread_is_shown(const struct trace *trace, const struct selection *selection, uint32_t thread)
-{
-    const struct thread *about = &trace->threads[thread];
-    if (!selection->rows)
-        return true;
-    for (size_t i = 0; i < MAX(about->cpu_count, 1); i++) {
-        uint32_t row = trace_row_of(trace, selection->view, thread,
-                                    about->cpu_count ? about->cpus[i] : NO_CPU);
-        if (row != NO_ID && selection->rows[row])
-            return true;
-    }
-    return false;
-}
+#include "../in_view.h"
 
 bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank)
 {

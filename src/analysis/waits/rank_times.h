@@ -9,7 +9,6 @@ struct state_spread {
 };
 
 /* Whether any of it is in a shown row. */
-bool thread_is_shown(const struct trace *trace, const struct selection *selection, uint32_t thread);
 bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank);
 size_t shown_rank_count(const struct trace *trace, const struct selection *selection);
 

@@ -1,4 +1,5 @@
 #include "useful.h"
+#include "../in_view.h"
 
 #include "calls.h"
 #include "rank_times.h"
@@ -13,11 +14,6 @@ struct measuring {
     size_t count;
     pthread_mutex_t lock;
 };
-
-static int64_t common_length(struct range a, struct range b)
-{
-    return MAX(0, MIN(a.to, b.to) - MAX(a.from, b.from));
-}
 
 static bool find_main_thread(const struct measuring *measuring, struct store_reader *reader,
                              const struct rank *rank, uint32_t *thread, struct error *err)

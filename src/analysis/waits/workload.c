@@ -1,4 +1,5 @@
 #include "workload.h"
+#include "../in_view.h"
 
 #include "rank_times.h"
 
@@ -9,7 +10,7 @@ static int64_t life_of(const struct matching *matching, uint32_t rank)
     int64_t longest = 0;
     for (uint32_t i = 0; i < about->thread_count; i++) {
         struct range life = matching->trace->threads[about->first_thread + i].life;
-        longest = MAX(longest, MIN(life.to, window.to) - MAX(life.from, window.from));
+        longest = MAX(longest, common_length(life, window));
     }
     return longest;
 }
@@ -17,11 +18,6 @@ static int64_t life_of(const struct matching *matching, uint32_t rank)
 static int64_t work_of(const struct matching *matching, uint32_t rank)
 {
     return life_of(matching, rank) - MIN(matching->blocked[rank], TIME_LIMIT);
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 bool workload_compute(const struct matching *matching, struct workload *workload)

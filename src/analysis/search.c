@@ -1,4 +1,5 @@
 #include "layup/analysis/search.h"
+#include "in_view.h"
 
 #include "pattern.h"
 
@@ -61,13 +62,14 @@ static bool is_shown(const struct search *search, uint32_t thread, uint32_t kind
     return selection_includes(search->trace, &search->inquiry.selection, thread, kind);
 }
 
-/* ---- Reading intervals one by one ---- */
+/* ---- Reading intervals and instants one by one ---- */
 
 /* The first member of what `take` is given. */
 struct walk {
     struct search *search;
     struct track track;
     void (*take)(struct walk *walk, const struct interval *match);
+    struct interval instant; /* the latest */
     struct error *err;
     bool has_failed;
 };
@@ -104,12 +106,58 @@ static bool visit_intervals(void *context, const struct interval *intervals, siz
     return !walk->has_failed;
 }
 
+static bool visit_instant(void *context, const struct instant *instant)
+{
+    struct walk *walk = context;
+    const struct search *search = walk->search;
+    const bool *hidden = search->inquiry.selection.hidden_states;
+    bool shares_time = walk->instant.index && walk->instant.begin == instant->time;
+    walk->instant =
+        (struct interval){.begin = instant->time,
+                          .end = instant->time,
+                          .index = shares_time ? walk->instant.index + 1 : FIRST_INSTANT_INDEX,
+                          .detail = instant->detail,
+                          .kind = instant->kind};
+    if (!(hidden && hidden[trace_state_of(search->trace, instant->kind)]) &&
+        (search->kinds[instant->kind] || matches_detail(walk, &walk->instant)))
+        walk->take(walk, &walk->instant);
+    return !walk->has_failed;
+}
+
+static bool walk_instants(struct walk *walk, struct range window)
+{
+    const struct search *search = walk->search;
+    const struct selection *selection = &search->inquiry.selection;
+    uint32_t thread = walk->track.thread;
+    if (search->scope == SEARCH_NAMES || walk->track.holds || selection->view == VIEW_NODE_CPU ||
+        search->trace->threads[thread].instant_count == 0 ||
+        !thread_is_shown(search->trace, selection, thread))
+        return true;
+    walk->instant = (struct interval){0};
+    return store_instants(search->reader, thread, window, visit_instant, walk, walk->err);
+}
+
 static bool walk_through(struct walk *walk, struct range window)
 {
     struct search *search = walk->search;
     struct scan scan = {walk->track.thread, window,
                         search->scope == SEARCH_NAMES ? search->kinds : NULL, EXCLUSIVE_UNWANTED};
-    return store_scan(search->reader, &scan, visit_intervals, walk, walk->err) && !walk->has_failed;
+    bool has_intervals = scan.thread < search->trace->thread_count;
+    return (!has_intervals ||
+            store_scan(search->reader, &scan, visit_intervals, walk, walk->err)) &&
+           !walk->has_failed && walk_instants(walk, window) && !walk->has_failed;
+}
+
+/* Those without intervals may have instants. */
+static size_t count_threads(const struct search *search)
+{
+    return search->scope == SEARCH_ALL ? search->trace->all_thread_count
+                                       : search->trace->thread_count;
+}
+
+static struct range all_time(const struct search *search)
+{
+    return (struct range){search->trace->extent.from, search->trace->extent.to + 1};
 }
 
 static struct track whole_thread(uint32_t thread)
@@ -187,20 +235,18 @@ bool search_cells(struct search *search, struct track track, struct search_cell 
 
 static bool has_shown_row(const struct search *search, uint32_t thread)
 {
-    const struct selection *selection = &search->inquiry.selection;
-    return !selection->rows || selection->view == VIEW_NODE_CPU ||
-           selection->rows[trace_row_of(search->trace, selection->view, thread, NO_CPU)];
+    return thread_is_shown(search->trace, &search->inquiry.selection, thread);
 }
 
 bool search_count(struct search *search, uint64_t *count, struct error *err)
 {
     struct search_cell cell = {0};
     struct census census = {.walk = {.search = search, .err = err},
-                            .window = {0, MAX(search->trace->span, 1)},
+                            .window = all_time(search),
                             .cells = &cell,
                             .cell_count = 1};
     bool ok = true;
-    for (uint32_t thread = 0; ok && thread < search->trace->thread_count; thread++) {
+    for (uint32_t thread = 0; ok && thread < count_threads(search); thread++) {
         census.walk.track = whole_thread(thread);
         ok = !has_shown_row(search, thread) || take_census(&census);
     }
@@ -266,22 +312,22 @@ static bool step_by_name(struct step *step, uint32_t thread)
 
 /* Reads all threads through ever longer slices of time, so that the cost follows the distance to
  * the match. */
-static bool step_by_attributes(struct step *step)
+static bool step_by_reading(struct step *step)
 {
     enum { FIRST_SLICES = 4096, GROWTH = 4 };
-    const struct trace *trace = step->walk.search->trace;
+    struct range all = all_time(step->walk.search);
     bool is_back = step->direction == BACKWARD;
-    int64_t edge = CLAMP(step->from.time + is_back, 0, trace->span + 1);
-    for (int64_t length = trace->span / FIRST_SLICES + 1;;
-         length = MIN(length, trace->span / GROWTH + 1) * GROWTH) {
-        int64_t limit = is_back ? 0 : trace->span + 1;
+    int64_t edge = CLAMP(step->from.time + is_back, all.from, all.to);
+    for (int64_t length = range_length(all) / FIRST_SLICES + 1;;
+         length = MIN(length, range_length(all) / GROWTH + 1) * GROWTH) {
+        int64_t limit = is_back ? all.from : all.to;
         if (step->best->is_found)
             limit = step->best->interval.begin + !is_back;
         if (is_back ? edge <= limit : edge >= limit)
             return true;
-        struct range slice = is_back ? (struct range){MAX(edge - length, limit), edge}
-                                     : (struct range){edge, MIN(edge + length, limit)};
-        for (uint32_t thread = 0; thread < trace->thread_count; thread++) {
+        struct range slice = is_back ? (struct range){edge - MIN(length, edge - limit), edge}
+                                     : (struct range){edge, edge + MIN(length, limit - edge)};
+        for (uint32_t thread = 0; thread < count_threads(step->walk.search); thread++) {
             step->walk.track = whole_thread(thread);
             if (has_shown_row(step->walk.search, thread) && !walk_through(&step->walk, slice))
                 return false;
@@ -296,7 +342,7 @@ static bool step_once(struct step *step)
     for (uint32_t thread = 0; thread < search->trace->thread_count; thread++)
         if (has_shown_row(search, thread) && !step_by_name(step, thread))
             return false;
-    return search->scope == SEARCH_NAMES || step_by_attributes(step);
+    return search->scope == SEARCH_NAMES || step_by_reading(step);
 }
 
 bool search_step(struct search *search, struct search_place from, enum direction direction,
@@ -307,6 +353,7 @@ bool search_step(struct search *search, struct search_place from, enum direction
     if (!step_once(&step))
         return false;
     *has_wrapped = !hit->is_found;
-    step.from = (struct search_place){direction == FORWARD ? 0 : search->trace->span + 1, -1, 0};
+    struct range all = all_time(search);
+    step.from = (struct search_place){direction == FORWARD ? all.from : all.to, -1, 0};
     return hit->is_found || step_once(&step);
 }

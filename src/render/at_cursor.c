@@ -40,12 +40,14 @@ int column_of(const struct scene *scene, int64_t time)
     return (int)(-scale_down(window.from - time - 1, width, range_length(window)) - 1);
 }
 
-struct range cursor_cell(const struct scene *scene)
+static struct range cursor_cell(const struct scene *scene)
 {
     size_t column = (size_t)scene_cursor_column(scene);
     size_t width = (size_t)MAX(scene->layout.bars.width, 1);
     int64_t from = range_edge(scene->window, column, width);
-    return (struct range){from, MAX(range_edge(scene->window, column + 1, width), from + 1)};
+    /* Edges are rounded down, so the next one may be the cursor's own time. */
+    int64_t to = range_edge(scene->window, column + 1, width);
+    return (struct range){from, MAX(to, scene->cursor_time + 1)};
 }
 
 bool chosen_is_at_cursor(const struct scene *scene)

@@ -1,5 +1,6 @@
 /* A search on the screen: its matches stay lit, and the rest is dimmed. Names are answered from
- * summaries, at once; jobs that read the attributes too follow, and then take their place. */
+ * summaries, at once; jobs that read the attributes and instants follow, and then take their place.
+ */
 #include "glyphs.h"
 #include "layup/render/find.h"
 #include "palette.h"

@@ -15,8 +15,7 @@ bool band_track(const struct scene *scene, size_t band, size_t index, struct tra
 
 bool chosen_is_at_cursor(const struct scene *scene);
 uint64_t pick_key(const struct scene *scene);
-uint64_t bands_key(const struct scene *scene); /* the window, and the bands in sight */
-struct range cursor_cell(const struct scene *scene);
+uint64_t bands_key(const struct scene *scene);          /* the window, and the bands in sight */
 int column_of(const struct scene *scene, int64_t time); /* -1 or the width, outside the window */
 
 /* The instants in the cursor's cell: its band's, then those of threads that have no row. */

@@ -4,10 +4,18 @@
 #include "actions.h"
 #include "layup/render/find.h"
 
+/* The scene cannot choose an instant as it does an interval, so the search remembers it. */
+struct instant_visit {
+    struct hit hit;
+    int64_t cursor_time; /* where that put the cursor */
+    size_t cursor_band;
+};
+
 struct find_state {
     struct work *quest;         /* the look-up that is running, or NULL */
     char earlier[SEARCH_LIMIT]; /* the search before the prompt opened */
     int warnings_scroll;
+    struct instant_visit instant; /* the last that a search went to */
 
     /* The last arrow that was followed. */
     struct {

@@ -1,11 +1,13 @@
 /* Look-ups that may read much before they know where the cursor goes. One runs at a time. */
 #include "find_actions.h"
+#include "row_work.h"
 
 struct quest {
     struct work work;
     struct scene scene;
     struct hit hit;
 
+    struct instant_visit instant;
     struct evidence evidence;
 
     enum search_scope scope;
@@ -23,7 +25,13 @@ static bool find_longest(struct work *work, struct error *err)
     return evidence_longest(&inquiry, &quest->evidence, &quest->hit, err);
 }
 
-/* From the interval that the last jump chose, or else from the cursor's time. */
+static bool is_at_instant(const struct scene *scene, const struct instant_visit *instant)
+{
+    return instant->hit.is_found && !scene->chosen.is_set &&
+           instant->cursor_time == scene->cursor_time && instant->cursor_band == scene->cursor_band;
+}
+
+/* From the interval or instant that the last jump chose, or else from the cursor's time. */
 static bool starting_place(const struct quest *quest, struct search_place *place, struct error *err)
 {
     const struct scene *scene = &quest->scene;
@@ -31,8 +39,11 @@ static bool starting_place(const struct quest *quest, struct search_place *place
     if (!scene_pick(scene, &quest->work.cancel, &pick, err))
         return false;
     *place = (struct search_place){scene->cursor_time, -1, 0};
-    if (!quest->may_stay && pick.is_found && scene->chosen.is_set &&
-        pick.thread == scene->chosen.thread && pick.interval.index == scene->chosen.interval.index)
+    if (!quest->may_stay && is_at_instant(scene, &quest->instant))
+        *place = place_of_hit(&quest->instant.hit);
+    else if (!quest->may_stay && pick.is_found && scene->chosen.is_set &&
+             pick.thread == scene->chosen.thread &&
+             pick.interval.index == scene->chosen.interval.index)
         *place = place_of_hit(&(struct hit){true, pick.thread, pick.interval});
     return true;
 }
@@ -90,6 +101,16 @@ static void say_no_match(struct app *app)
     app_say(app, ROLE_BAR_ERROR, "Nothing matches %s", app->scene.search);
 }
 
+static void go_to_instant(struct app *app, const struct hit *hit)
+{
+    struct scene *scene = &app->scene;
+    app_remember_place(app);
+    fit_reveal(app, hit);
+    scene->followed.is_set = scene->chosen.is_set = false;
+    scene_go_to_thread(scene, hit->thread, hit->interval.begin);
+    app->find->instant = (struct instant_visit){*hit, scene->cursor_time, scene->cursor_band};
+}
+
 static void arrive(struct app *app, const struct quest *quest)
 {
     const struct hit *hit = &quest->hit;
@@ -106,7 +127,7 @@ static void arrive(struct app *app, const struct quest *quest)
                 format_duration(hit->interval.end - hit->interval.begin).text,
                 thread_title(app->scene.stage->trace, hit->thread).text);
     } else {
-        find_go_to(app, hit);
+        (hit_is_instant(hit) ? go_to_instant : find_go_to)(app, hit);
         if (quest->queued)
             start_steps(app, quest->queued, false);
         else if (quest->has_wrapped)
@@ -142,6 +163,7 @@ static void start(struct app *app, struct quest wanted)
     *quest = wanted;
     quest->work.finish = finish;
     quest->scene = app->scene;
+    quest->instant = app->find->instant;
     app->find->quest = &quest->work;
     app_say(app, ROLE_BAR, "%s", busy);
     work_start(app, &quest->work);

@@ -173,12 +173,62 @@ static void patterns_mean_what_people_expect(void **state)
     store_close(store);
 }
 
+static void instants_are_found_wherever_they_lie(void **state)
+{
+    (void)state;
+    struct store *store =
+        open_content(TEXT("[{\"ph\":\"X\",\"name\":\"a\",\"pid\":1,\"tid\":1,\"ts\":5,\"dur\":2},"
+                          "{\"ph\":\"i\",\"name\":\"a\",\"pid\":1,\"tid\":1,\"ts\":5},"
+                          "{\"ph\":\"i\",\"name\":\"a\",\"pid\":1,\"tid\":1,\"ts\":5},"
+                          "{\"ph\":\"i\",\"name\":\"b\",\"pid\":1,\"tid\":1,\"ts\":6},"
+                          "{\"ph\":\"i\",\"name\":\"a\",\"pid\":1,\"tid\":2,\"ts\":1},"
+                          "{\"ph\":\"i\",\"name\":\"a\",\"pid\":1,\"tid\":2,\"ts\":9}]"));
+    const struct search_place all[] = {{-4000, 1, FIRST_INSTANT_INDEX},
+                                       {0, 0, 0},
+                                       {0, 0, FIRST_INSTANT_INDEX},
+                                       {0, 0, FIRST_INSTANT_INDEX + 1},
+                                       {4000, 1, FIRST_INSTANT_INDEX}};
+    struct error err;
+    uint64_t count;
+    struct search *search = search_new(&(struct inquiry){.store = store}, "^a$", SEARCH_ALL, &err);
+    require_ok(search && search_count(search, &count, &err), &err);
+    assert_int_equal(count, COUNT_OF(all));
+    for (size_t at = 0; at < COUNT_OF(all); at++) {
+        for (int way = BACKWARD; way <= FORWARD; way += 2) {
+            struct hit hit;
+            bool has_wrapped;
+            require_ok(search_step(search, all[at], way, &hit, &has_wrapped, &err), &err);
+            struct search_place found = place_of_hit(&hit);
+            size_t next = (at + (way == FORWARD ? 1 : COUNT_OF(all) - 1)) % COUNT_OF(all);
+            require(hit.is_found && in_order(&found, &all[next]) == 0);
+        }
+    }
+    search_free(search);
+    store_close(store);
+}
+
+static void a_cell_of_a_state_with_colons_keeps_its_cpu(void **state)
+{
+    (void)state;
+    struct store *store =
+        open_content(TEXT("rank,cpu,state,begin,end\n0,0,a::b,0,1\n0,1,a::b,1,5\n"));
+    struct inquiry inquiry = {.store = store, .selection.window = {0, store_trace(store)->span}};
+    struct table *table;
+    struct error err;
+    require_ok(pivot_compute(&inquiry, (const char *[]){"cpu:type/all"}, 1, &table, &err), &err);
+    assert_int_equal(evidence_of_cell(store_trace(store), table, 0, 0).cpu, 0);
+    table_free(table);
+    store_close(store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(searches_agree_with_brute_force),
         cmocka_unit_test(a_cell_leads_to_its_longest_interval),
         cmocka_unit_test(patterns_mean_what_people_expect),
+        cmocka_unit_test(instants_are_found_wherever_they_lie),
+        cmocka_unit_test(a_cell_of_a_state_with_colons_keeps_its_cpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,7 +66,7 @@ static void the_longest_instance_with_its_stack_and_attributes(void **state)
 
     /* Three lines above the last is the outer call. */
     press(pty, "Gkkk\r", "■ main   1.000 s");
-    press(pty, "3", "own         460.000 ms");
+    press(pty, "3", "exclusive   460.000 ms");
     pty_quit(pty);
 }
 
@@ -91,6 +91,20 @@ static void a_search_counts_marks_and_steps(void **state)
     press(pty, ",", "solve   110.000 ms");
     press(pty, "..", "This row has no later interval");
     press(pty, "/nowhere\r", "Nothing matches nowhere");
+    pty_quit(pty);
+}
+
+static void a_search_visits_instants_in_their_turn(void **state)
+{
+    (void)state;
+    struct pty *pty = open_small(120, 24, "");
+    press(pty, "0/tick|blip\r", "blip   5 ns");
+    pty_expect(pty, " 3 matches ");
+    press(pty, "n", "tick  beat=42");
+    press(pty, "n", "blip   3 ns");
+    press(pty, "N", "tick  beat=42");
+    press(pty, "N", "blip   5 ns");
+    press(pty, "/beat=4\r", "tick  beat=42");
     pty_quit(pty);
 }
 
@@ -174,6 +188,7 @@ int main(void)
         cmocka_unit_test(from_a_kernel_to_its_launch_and_back),
         cmocka_unit_test(the_longest_instance_with_its_stack_and_attributes),
         cmocka_unit_test(a_search_counts_marks_and_steps),
+        cmocka_unit_test(a_search_visits_instants_in_their_turn),
         cmocka_unit_test(several_arrows_are_stepped_through),
         cmocka_unit_test(an_arrow_in_the_detail_pane_leads_to_its_other_end),
         cmocka_unit_test(instants_and_warnings_can_be_read),

@@ -1,11 +1,12 @@
-/* Finding intervals by the name of their state, or by an attribute written as NAME=VALUE. A pattern
+/* Finding intervals and instants by their name, or by an attribute written as NAME=VALUE. A pattern
  * matches as plain text, and also as an extended regular expression if it is a whole one. It minds
  * case only if it has a capital. Hidden states and rows never match. */
 #ifndef LAYUP_ANALYSIS_SEARCH_H
 #define LAYUP_ANALYSIS_SEARCH_H
 #include "layup/analysis/evidence.h"
 
-/* Names need only the store's summaries. Attributes need every interval to be read. */
+/* The intervals' names need only the store's summaries. For attributes and instants, all must be
+ * read. The view node:cpu has no instants. */
 enum search_scope { SEARCH_NAMES, SEARCH_ALL };
 
 /* For one thread at a time. The inquiry's arrays and the text are borrowed. O(states + kinds).
@@ -45,6 +46,15 @@ struct search_place {
 static inline struct search_place place_of_hit(const struct hit *hit)
 {
     return (struct search_place){hit->interval.begin, hit->thread, hit->interval.index};
+}
+
+/* An instant is found as an interval of no length. Its index is this plus its place among the
+ * thread's instants at that time, so it follows the intervals that begin with it. */
+#define FIRST_INSTANT_INDEX (UINT64_C(1) << 63)
+
+static inline bool hit_is_instant(const struct hit *hit)
+{
+    return hit->interval.index >= FIRST_INSTANT_INDEX;
 }
 
 /* The nearest match beyond a place, or else the nearest from the run's other end. */

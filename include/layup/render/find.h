@@ -9,7 +9,7 @@
 bool scene_neighbour(const struct scene *scene, enum direction direction, struct hit *hit,
                      struct error *err);
 
-/* SEARCH_NAMES once it is known that no attribute adds a match to the scene's search. */
+/* SEARCH_NAMES once it is known that no attribute or instant adds a match to the scene's search. */
 enum search_scope scene_search_scope(const struct scene *scene, const struct results *results);
 
 bool scene_lacks_matches(const struct scene *scene, const struct results *results); /* known so */

@@ -30,7 +30,7 @@ static const char *why_empty(const struct scene *scene)
     if (trace->rows[scene->view].count)
         return "No row of this view matches the filter; & changes it.";
     return "This trace does not say which cpu anything ran on, so node:cpu has no rows. Cpus come "
-           "with scheduler traces (perf sched, ftrace), SLOG-1 files, and CSV files that have a "
+           "with layup record, scheduler traces (perf sched, ftrace), SLOG-1, and CSV with a "
            "cpu column.";
 }
 

@@ -80,7 +80,9 @@ static struct rect indented(struct rect area)
 static int finding_height(const struct listing *listing, size_t index, struct rect area)
 {
     int width = indented(area).width;
-    return 2 + paragraph_height(listing->findings.items.items[index].text, width) +
+    const struct finding *finding = &listing->findings.items.items[index];
+    return 1 + paragraph_height(finding_heading(finding, index).text, area.width) +
+           paragraph_height(finding->text, width) +
            paragraph_height(listing->commands.items[index], width);
 }
 
@@ -89,10 +91,9 @@ static void draw_finding(const struct scene *scene, const struct listing *listin
 {
     const struct finding *finding = &listing->findings.items.items[index];
     bool has_cursor = index == scene->panes[scene->pane].row;
-    struct pen pen = pen_in(grid, area, 0, cursor_style(scene, has_cursor, ROLE_HEADING));
-    pen_printf(&pen, "%zu. %s, costing %s%s", index + 1, finding->kind,
-               finding->is_estimate ? "about " : "", format_duration(finding->cost).text);
-    int line = draw_paragraph(grid, indented(area), 1, finding->text, role_style(scene, ROLE_TEXT));
+    int line = draw_paragraph(grid, area, 0, finding_heading(finding, index).text,
+                              cursor_style(scene, has_cursor, ROLE_HEADING));
+    line = draw_paragraph(grid, indented(area), line, finding->text, role_style(scene, ROLE_TEXT));
     draw_paragraph(grid, indented(area), line, listing->commands.items[index],
                    role_style(scene, ROLE_FAINT));
 }

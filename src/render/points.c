@@ -137,7 +137,19 @@ static uint32_t end_glyph(const struct scene *scene, bool is_head)
     return is_head ? either(scene, U'•', '*') : either(scene, U'▸', '>');
 }
 
-/* An end keeps the colour of the bar that it stands on. */
+/* Whether a cell is a block on the terminal's own background that leaves most of that in sight. */
+static bool is_mostly_empty(const struct cell *cell)
+{
+    if (cell->style.background != DEFAULT_COLOUR)
+        return false;
+    for (int eighths = 1; eighths < 8; eighths++)
+        if (cell->character == glyph_lower(eighths) || cell->character == glyph_left(eighths))
+            return cell->style.flags & STYLE_REVERSE ? eighths > 4 : eighths < 4;
+    return false;
+}
+
+/* An end keeps the colour of the bar that it stands on, but does not make a sliver fill its cell.
+ */
 static void draw_mark(const struct frame *frame, int x, int y, unsigned marks)
 {
     const struct scene *scene = frame->scene;
@@ -150,7 +162,9 @@ static void draw_mark(const struct frame *frame, int x, int y, unsigned marks)
     int under = cell->style.background;
     if (cell->character == GLYPH_FULL || (under == DEFAULT_COLOUR && cell->character != ' '))
         under = cell->style.foreground;
-    if (under != DEFAULT_COLOUR && !uses_letters(scene->stage))
+    if (is_mostly_empty(cell))
+        style.foreground = under;
+    else if (under != DEFAULT_COLOUR && !uses_letters(scene->stage))
         style = style_on(under, scene->stage->look.depth);
     grid_put(frame->grid, x, y, end_glyph(scene, !(marks & MARK_TAIL)), style);
 }

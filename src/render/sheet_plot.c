@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { WIDEST_COLUMN = 6, WIDEST_SHADE = 10, TOTAL_WIDTH = 11 };
+enum { WIDEST_COLUMN = 6, WIDEST_SHADE = 10, LEAST_TOTAL_WIDTH = 11 };
 
 static double size_at(const struct table_view *view, size_t row, size_t column)
 {
@@ -80,7 +80,9 @@ static void draw_stack(const struct sheet *sheet, const struct scene *scene, str
         total.is_estimate |= part->type == VALUE_TIME && part->is_estimate;
     }
     struct short_text room;
-    pen_field(&pen, value_with_unit(table, &total, &room), TOTAL_WIDTH, TO_RIGHT);
+    int64_t longest = (int64_t)MIN(sheet->longest_stack, (double)TIME_LIMIT);
+    int width = MAX((int)strlen(format_duration(longest).text) + 1, LEAST_TOTAL_WIDTH);
+    pen_field(&pen, value_with_unit(table, &total, &room), width, TO_RIGHT);
     pen.x++;
     double end = pen.x, scale = pen_room(&pen) / MAX(sheet->longest_stack, 1);
     for (size_t column = 0; column < table->column_count; column++) {

@@ -13,7 +13,7 @@
 enum {
     BREAKDOWN_CELL_LIMIT = 1 << 16, /* rows times states; beyond it the list stands alone */
     BREAKDOWN_LEAST_HEIGHT = 20,
-    TIME_WIDTH = 11,
+    LEAST_TIME_WIDTH = 11,
     SHARE_WIDTH = 7,
 };
 
@@ -138,14 +138,16 @@ static void draw_list(const struct scene *scene, const struct states *states, st
                       struct rect area)
 {
     int bar_width = area.width >= 46 ? 8 : 5;
-    int room = area.width - 2 - TIME_WIDTH - SHARE_WIDTH - 1 - bar_width;
+    int64_t longest = states->list.items[0].time;
+    int time_width = MAX((int)strlen(format_duration(longest).text) + 1, LEAST_TIME_WIDTH);
+    int room = area.width - 2 - time_width - SHARE_WIDTH - 1 - bar_width;
     int name_width = MAX(MIN(states->name_width, room), 5);
     size_t at = scene->panes[scene->pane].top;
     int lines = list_lines(states, area);
 
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_FAINT));
     pen_field(&pen, "  state", name_width + 2, TO_LEFT);
-    pen_field(&pen, "time", TIME_WIDTH, TO_RIGHT);
+    pen_field(&pen, "time", time_width, TO_RIGHT);
     pen_field(&pen, "share", SHARE_WIDTH, TO_RIGHT);
     size_t below = scroll_limit(states->list.count - at, lines);
     if (below)
@@ -165,7 +167,7 @@ static void draw_list(const struct scene *scene, const struct states *states, st
         pen_name_field(&pen, scene->stage->trace->states[entry.state].name, name_width);
         pen.style = role_style(scene, role);
         pen_field(&pen, entry.time == SUM_OVERFLOW ? "n/a" : format_duration(entry.time).text,
-                  TIME_WIDTH, TO_RIGHT);
+                  time_width, TO_RIGHT);
         pen_field(&pen, entry.is_hidden ? "hidden" : format_share(states, entry.time).text,
                   SHARE_WIDTH, TO_RIGHT);
         pen_glyph(&pen, ' ', pen.style);

@@ -173,9 +173,8 @@ static void ask_for_path(struct app *app, const char *suggestion)
 void export_ask(struct app *app)
 {
     enum { LONGEST_STEM = 100, NUMBER_LIMIT = 1000 };
-    const struct trace *trace = app->scene.stage->trace;
-    const char *stem = trace->source_count ? path_last_part(trace->sources[0].path) : "";
-    size_t length = strcspn(stem, ".");
+    const char *stem = app->scene.stage->title;
+    size_t length = strcspn(stem, "./ ");
     if (length == 0 || length > LONGEST_STEM || stem[0] == '-') {
         stem = "layup";
         length = strlen(stem);

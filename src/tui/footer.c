@@ -46,12 +46,18 @@ static const struct hint hints_for_search[] = {
 };
 
 static const struct hint hints_for_detail[] = {
+    {"focus", NULL, "rows"},           {"down", "up", "move"},
+    {"open", NULL, "go there"},        {"next-interval", "previous-interval", "step"},
+    {"enlarge-pane", NULL, "enlarge"}, {0},
+};
+
+static const struct hint hints_for_findings[] = {
     {"focus", NULL, "rows"},
     {"down", "up", "move"},
-    {"open", NULL, "go there"},
-    {"next-interval", "previous-interval", "step"},
-    {"chart", NULL, "chart"},
+    {"open", NULL, "go to the evidence"},
+    {"report", NULL, "reports"},
     {"enlarge-pane", NULL, "enlarge"},
+    {"back", NULL, "back"},
     {0},
 };
 
@@ -108,6 +114,8 @@ static const struct hint *hints_for(const struct scene *scene)
 {
     if (scene->focus == FOCUS_PANE && pane_at(scene->pane) == &tables_pane)
         return hints_for_tables + (scene->stage->stored ? 2 : 0);
+    if (scene->focus == FOCUS_PANE && pane_at(scene->pane) == &findings_pane)
+        return hints_for_findings;
     if (scene->focus == FOCUS_PANE)
         return pane_at(scene->pane) == &detail_pane ? hints_for_detail : hints_for_pane;
     if (scene->range.is_set)

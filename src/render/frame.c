@@ -88,64 +88,27 @@ void frame_draw(const struct scene *scene, const struct results *results, struct
             parts[i]->draw(&frame);
 }
 
-bool frame_render(const struct scene *scene, struct results *results, struct grid *grid,
-                  struct error *err)
+bool frame_compute(const struct scene *scene, struct results *results, const atomic_bool *cancel,
+                   struct error *err)
 {
     for (size_t i = 0; job_at(i); i++) {
         if (!results_lack(results, i, scene))
             continue;
         struct result result = {.key = job_key(job_at(i), scene)};
-        result.value = job_at(i)->compute(scene, NULL, err);
+        result.value = job_at(i)->compute(scene, cancel, err);
         if (!result.value)
             return false;
         results_put(results, i, &result);
     }
-    if (!grid_reset(grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
-        return false;
-    frame_draw(scene, results, grid);
     return true;
 }
 
-int paragraph_height(const char *text, int width)
+bool frame_render(const struct scene *scene, struct results *results, struct grid *grid,
+                  struct error *err)
 {
-    int lines = 0;
-    for (struct text rest = text_of(text); rest.size && lines < GRID_SIDE_LIMIT; lines++)
-        text_wrap(&rest, width);
-    return MAX(lines, 1);
-}
-
-int draw_paragraph(struct grid *grid, struct rect area, int line, const char *text,
-                   struct style style)
-{
-    struct text rest = text_of(text);
-    do {
-        struct pen pen = pen_in(grid, area, line++, style);
-        struct text part = text_wrap(&rest, area.width);
-        pen_printf(&pen, "%.*s", TEXT_ARGS(part));
-    } while (rest.size);
-    return line;
-}
-
-struct text text_wrap(struct text *rest, int columns)
-{
-    struct text line = {rest->data, 0}, left = *rest;
-    size_t after_gap = 0;
-    for (int used = 0; left.size;) {
-        const char *start = left.data;
-        text_next_character(&left);
-        size_t size = rest->size - left.size - line.size;
-        used += text_columns((struct text){start, size});
-        if (used > columns && line.size && *start == ' ') { /* it must not begin the next line */
-            *rest = left;
-            return line;
-        }
-        if (used > columns && line.size) {
-            line.size = after_gap > line.size / 2 ? after_gap : line.size;
-            break;
-        }
-        line.size += size;
-        after_gap = *start == ' ' || *start == ',' ? line.size : after_gap;
-    }
-    *rest = text_after(*rest, line.size);
-    return line;
+    if (!frame_compute(scene, results, NULL, err) ||
+        !grid_reset(grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
+        return false;
+    frame_draw(scene, results, grid);
+    return true;
 }

@@ -122,7 +122,7 @@ static int write_word(const struct grid *grid, int x, int y, struct buffer *out)
     return end;
 }
 
-void grid_write_svg(const struct grid *grid, struct buffer *out)
+static void write_document(const struct grid *grid, struct buffer *out)
 {
     struct rect all = {-MARGIN, -MARGIN, grid->width * CELL_WIDTH + 2 * MARGIN,
                        grid->height * CELL_HEIGHT + 2 * MARGIN};
@@ -154,7 +154,7 @@ bool frame_save_svg(const struct scene *scene, const char *path, struct error *e
     struct buffer text = {0};
     bool ok = frame_render(scene, &results, &grid, err);
     if (ok) {
-        grid_write_svg(&grid, &text);
+        write_document(&grid, &text);
         ok = text.failed ? fail_memory(err) : file_save(path, buffer_text(&text), err);
     }
     buffer_free(&text);

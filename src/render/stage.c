@@ -156,7 +156,6 @@ void stage_free(struct stage *stage)
     free(stage);
 }
 
-/* As an item of a pattern that matches this name alone. */
 void stage_write_options(const struct stage *stage, enum view view, struct buffer *out)
 {
     if (stage->lineups[view].row_count < stage->trace->rows[view].count) {

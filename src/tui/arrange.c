@@ -46,6 +46,23 @@ void app_isolate_state(struct app *app, uint32_t state)
     hide(app, state, true);
 }
 
+void app_show_state(struct app *app, uint32_t state)
+{
+    const struct trace *trace = app->scene.stage->trace;
+    struct arrangement arrangement = app->scene.stage->arrangement;
+    bool *hidden = allocate(trace->state_count, sizeof *hidden);
+    if (!hidden) {
+        app_say(app, ROLE_BAR_ERROR, "Not shown: out of memory");
+        return;
+    }
+    memcpy(hidden, arrangement.hidden_states, trace->state_count * sizeof *hidden);
+    hidden[state] = false;
+    arrangement.hidden_states = memchr(hidden, true, trace->state_count) ? hidden : NULL;
+    if (app_rearrange(app, &arrangement))
+        app_say(app, ROLE_BAR, "Showing %.200s again", trace->states[state].name);
+    free(hidden);
+}
+
 void app_show_all_states(struct app *app)
 {
     struct arrangement arrangement = app->scene.stage->arrangement;

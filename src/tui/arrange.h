@@ -6,6 +6,7 @@
 bool app_rearrange(struct app *app, const struct arrangement *arrangement); /* says only why not */
 
 void app_hide_state(struct app *app, uint32_t state);
+void app_show_state(struct app *app, uint32_t state); /* one that is hidden */
 void app_isolate_state(struct app *app, uint32_t state);
 void app_show_all_states(struct app *app);
 

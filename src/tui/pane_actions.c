@@ -40,29 +40,12 @@ static bool is_hidden(const struct stage *stage, uint32_t state)
     return state != NO_ID && stage->hidden_states && stage->hidden_states[state];
 }
 
-static void show_state(struct app *app, uint32_t state)
-{
-    const struct trace *trace = app->scene.stage->trace;
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    bool *hidden = allocate(trace->state_count, sizeof *hidden);
-    if (!hidden) {
-        app_say(app, ROLE_BAR_ERROR, "Not shown: out of memory");
-        return;
-    }
-    memcpy(hidden, arrangement.hidden_states, trace->state_count * sizeof *hidden);
-    hidden[state] = false;
-    arrangement.hidden_states = memchr(hidden, true, trace->state_count) ? hidden : NULL;
-    if (app_rearrange(app, &arrangement))
-        app_say(app, ROLE_BAR, "Showing %.200s again", trace->states[state].name);
-    free(hidden);
-}
-
 static void act_on_state(struct app *app, const char *what, uint32_t state)
 {
     if (strcmp(what, "isolate") == 0)
         app_isolate_state(app, state);
     else if (strcmp(what, "hide") == 0)
-        (is_hidden(app->scene.stage, state) ? show_state : app_hide_state)(app, state);
+        (is_hidden(app->scene.stage, state) ? app_show_state : app_hide_state)(app, state);
     else if (is_hidden(app->scene.stage, state))
         app_say(app, ROLE_BAR, "This state is hidden; x shows it again");
     else

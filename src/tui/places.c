@@ -11,7 +11,7 @@ static bool band_shows(const struct scene *scene, size_t band, uint64_t row)
            place_row_named(text_of(scene_row(scene, band)->label)) == row;
 }
 
-struct place place_of(const struct scene *scene)
+static struct place place_of(const struct scene *scene)
 {
     size_t band = scene->cursor_band;
     const char *label = scene_lineup(scene)->count ? scene_row(scene, band)->label : "";

@@ -12,7 +12,6 @@ struct place {
     size_t band;  /* where that row was; tried first */
 };
 
-struct place place_of(const struct scene *scene);
 uint64_t place_row_named(struct text label);
 
 /* Where the row is no longer shown, the cursor keeps its line. O(rows) if the row has moved. */

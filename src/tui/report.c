@@ -34,16 +34,8 @@ static bool draw_scene(const struct scene *scene, const atomic_bool *cancel, str
 {
     struct results results = {0};
     struct grid grid = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && job_at(i); i++) {
-        if (!results_lack(&results, i, scene))
-            continue;
-        struct result result = {.key = job_key(job_at(i), scene)};
-        result.value = job_at(i)->compute(scene, cancel, err);
-        ok = result.value != NULL;
-        results_put(&results, i, &result);
-    }
-    ok = ok && frame_render(scene, &results, &grid, err);
+    bool ok =
+        frame_compute(scene, &results, cancel, err) && frame_render(scene, &results, &grid, err);
     if (ok)
         grid_write(&grid, true, out);
     grid_free(&grid);

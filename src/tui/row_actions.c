@@ -1,5 +1,6 @@
 /* Actions that choose which rows and states are shown, in which order, and in which colours. */
 #include "actions.h"
+#include "find_actions.h"
 #include "row_work.h"
 
 static bool require_row(struct app *app)
@@ -14,17 +15,9 @@ static bool require_row(struct app *app)
 /* Says so where there is none, and gives NO_ID. */
 static uint32_t state_at_cursor(struct app *app)
 {
-    const struct scene *scene = &app->scene;
-    struct pick pick;
-    struct error err;
-    if (!scene_pick(scene, NULL, &pick, &err)) {
-        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
-        return NO_ID;
-    }
-    if (pick.is_found)
-        return trace_state_of(scene->stage->trace, pick.interval.kind);
-    app_say(app, ROLE_BAR, "No state is under the cursor");
-    return NO_ID;
+    struct hit hit;
+    return find_pick(app, &hit) ? trace_state_of(app->scene.stage->trace, hit.interval.kind)
+                                : NO_ID;
 }
 
 static void act_open(struct app *app, int unused)

@@ -1,6 +1,6 @@
-/* The files of a recording, as the recorder writes and formats/ reads them. docs/recording.md
- * describes them. Fixed numbers are little-endian; times are the process's monotonic clock, in
- * nanoseconds. Not installed. */
+/* The files of a recording, as the recorder writes and formats/ reads them.
+ * docs/recording-format.md describes them. Fixed numbers are little-endian; times are the process's
+ * monotonic clock, in nanoseconds. Not installed. */
 #ifndef LAYUP_RECORD_LAYOUT_H
 #define LAYUP_RECORD_LAYOUT_H
 #include <stdint.h>

@@ -40,7 +40,11 @@ void results_free(struct results *results);
 /* The grid must be blank and of the scene's size. The footer is left to the caller. */
 void frame_draw(const struct scene *scene, const struct results *results, struct grid *grid);
 
-/* Both steps on this thread: computes what `results` lacks, resets the grid and draws. Keep the
+/* The first step on this thread: computes what `results` lacks. */
+bool frame_compute(const struct scene *scene, struct results *results, const atomic_bool *cancel,
+                   struct error *err);
+
+/* Both steps on this thread, with the grid reset between them. Keep the
  * results from frame to frame to pay only for what has changed. */
 bool frame_render(const struct scene *scene, struct results *results, struct grid *grid,
                   struct error *err);

@@ -5,9 +5,6 @@
 
 struct scene;
 
-/* Appends one whole document, on a dark ground. Check `out->failed`. */
-void grid_write_svg(const struct grid *grid, struct buffer *out);
-
-/* Renders the scene as frame_render() does, and saves it whole or not at all. */
+/* Renders the scene as frame_render() does, on a dark ground, and saves it whole or not at all. */
 bool frame_save_svg(const struct scene *scene, const char *path, struct error *err);
 #endif

@@ -4,6 +4,8 @@ project(layup VERSION 0.1.0 LANGUAGES C
 
 option(LAYUP_STRICT "Treat compiler warnings as errors" OFF)
 option(LAYUP_TESTS "Build the tests and benchmarks" OFF)
+option(LAYUP_STATIC "Link the program statically, so that it needs no library to run" OFF)
+option(LAYUP_WITH_MPI "Record the programs of each MPI that is installed" ON)
 set(LAYUP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,8 +31,10 @@ set(LAYUP_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wu
 
 set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries are installed, within the prefix")
 include(GNUInstallDirs)
+set(LAYUP_LINK_MAP ${PROJECT_BINARY_DIR}/layup.map)
 include(src/cmake/dependencies.cmake)
 add_subdirectory(src)
+add_subdirectory(packaging)
 
 if(LAYUP_TESTS)
   enable_testing()

@@ -9,11 +9,14 @@ target_include_directories(layup_rooms PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(layup_rooms PRIVATE ${LAYUP_WARNINGS})
 target_compile_definitions(layup_rooms PRIVATE LAYUP_VERSION="${PROJECT_VERSION}")
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(SOURCE cli/mpi_choice.c APPEND PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE cli/installation.c APPEND PROPERTY COMPILE_DEFINITIONS
              LAYUP_BIN_TO_LIB="${bin_to_lib}")
 target_link_libraries(layup_rooms PUBLIC PkgConfig::NCURSES PkgConfig::TERMKEY PkgConfig::SQLITE
                                          PkgConfig::ZLIB PkgConfig::ZSTD Threads::Threads m)
-if(LAYUP_WITH_ISAL AND ISAL_FOUND)
+if(TARGET PkgConfig::UNIBILIUM)
+  target_link_libraries(layup_rooms PUBLIC PkgConfig::UNIBILIUM)
+endif()
+if(use_isal)
   target_link_libraries(layup_rooms PUBLIC PkgConfig::ISAL)
   set_property(SOURCE base/unpack.c APPEND PROPERTY COMPILE_DEFINITIONS LAYUP_HAVE_ISAL)
 endif()
@@ -31,12 +34,17 @@ target_link_libraries(layup PRIVATE layup_rooms)
 # The cache is keyed by the build id.
 target_link_options(layup PRIVATE LINKER:--build-id)
 set_target_properties(layup PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(LAYUP_STATIC)
+  set_target_properties(layup_rooms layup PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_options(layup PRIVATE -static-pie LINKER:-Map=${LAYUP_LINK_MAP})
+endif()
 install(TARGETS layup)
+include(cmake/manual.cmake)
 
 add_subdirectory(record)
 
-# `layup record` looks for these beside the program, so they are built with it.
-foreach(library layup_record layup_mpi_mpich layup_mpi_openmpi)
+# `layup record` looks for these beside the program, and they are installed with it.
+foreach(library layup_record layup_record_static layup_mpi_mpich layup_mpi_openmpi)
   if(TARGET ${library})
     add_dependencies(layup ${library})
   endif()

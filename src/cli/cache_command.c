@@ -26,14 +26,23 @@ static bool clear(struct buffer *result, struct error *err)
     return true;
 }
 
+enum { LIST, CLEAR };
+
+const char *cache_choice(size_t index)
+{
+    static const char *const names[] = {[LIST] = "list", [CLEAR] = "clear"};
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
 bool cache_command(const struct options *options, struct error *err)
 {
-    const char *action = options->paths.count ? options->paths.items[0] : "list";
-    bool is_list = strcmp(action, "list") == 0;
-    if (options->paths.count > 1 || !(is_list || strcmp(action, "clear") == 0))
+    size_t action = LIST;
+    if (options->paths.count > 1)
         return fail_as(err, ERROR_USAGE, "say 'layup cache list' or 'layup cache clear'");
+    if (options->paths.count && !choices_find(cache_choice, options->paths.items[0], &action, err))
+        return false;
     struct buffer result = {0};
-    bool ok = (is_list ? list(options, &result, err) : clear(&result, err)) &&
+    bool ok = (action == LIST ? list(options, &result, err) : clear(&result, err)) &&
               console_deliver(options, &result, err);
     buffer_free(&result);
     return ok;

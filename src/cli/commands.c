@@ -199,12 +199,35 @@ const struct command commands[] = {
             "The cache is in $LAYUP_CACHE_DIR, or else $XDG_CACHE_HOME/layup. It stays under "
             "$LAYUP_CACHE_LIMIT, 10GB by default, by dropping what was used least recently.",
         .groups = OPTIONS_GENERAL | OPTIONS_FORMAT,
+        .choice = cache_choice,
         .examples =
             {
                 {"layup cache list", "what is there, and how large"},
                 {"layup cache clear", "free the space; the traces themselves are not touched"},
             },
         .run = cache_command,
+    },
+    {
+        .name = "manual",
+        .usage = "[OPTION...]",
+        .summary = "Write the manual page, for man",
+        .groups = OPTIONS_GENERAL | OPTIONS_OUTPUT,
+        .examples = {{"layup manual | man -l -", "read it where it is not installed"}},
+        .run = manual_command,
+    },
+    {
+        .name = "completion",
+        .usage = "[OPTION...] bash|zsh|fish",
+        .summary = "Write the script with which a shell completes layup's words",
+        .groups = OPTIONS_GENERAL | OPTIONS_OUTPUT,
+        .choice = completion_choice,
+        .examples =
+            {
+                {"source <(layup completion bash)", "in ~/.bashrc"},
+                {"source <(layup completion zsh)", "in ~/.zshrc, after compinit"},
+                {"layup completion fish | source", "in ~/.config/fish/config.fish"},
+            },
+        .run = completion_command,
     },
 };
 

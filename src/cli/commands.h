@@ -1,4 +1,4 @@
-/* The commands, in one table from which dispatch and help both come.
+/* The commands, in one table from which dispatch, help, the manual and completions come.
  * A new command is a file with its run function, and a line in commands.c. */
 #ifndef LAYUP_CLI_COMMANDS_H
 #define LAYUP_CLI_COMMANDS_H
@@ -14,8 +14,9 @@ struct command {
     const char *name;  /* "" for the viewer */
     const char *usage; /* what follows the name */
     const char *summary;
-    const char *details; /* paragraphs for its own help, each on one line; may be NULL */
-    unsigned groups;     /* of the options that it takes */
+    const char *details;   /* paragraphs for its own help, each on one line; may be NULL */
+    unsigned groups;       /* of the options that it takes */
+    option_choice *choice; /* the words that may follow, in place of files; or NULL */
     bool needs_files;
     bool takes_command; /* its first word and all that follow are another program's */
     struct example examples[EXAMPLE_LIMIT];
@@ -39,4 +40,8 @@ bool export_command(const struct options *options, struct error *err);
 bool import_command(const struct options *options, struct error *err);
 bool record_command(const struct options *options, struct error *err);
 bool cache_command(const struct options *options, struct error *err);
+bool manual_command(const struct options *options, struct error *err);
+bool completion_command(const struct options *options, struct error *err);
+
+option_choice cache_choice, completion_choice;
 #endif

@@ -1,6 +1,9 @@
 #include "help.h"
 
-enum { LINE_WIDTH = 79, OPTION_WIDTH = 24, COMMAND_WIDTH = 12 };
+enum { LINE_WIDTH = 79, OPTION_WIDTH = 24, COMMAND_WIDTH = 14 };
+
+const char help_exit_statuses[] = "The exit status is 0 on success, 1 if the input or the system "
+                                  "failed, 2 for wrong usage, and 3 past --fail-above.";
 
 /* Goes on from column `indent`, at which the buffer stands, and ends the last line. */
 static void write_wrapped(struct text words, int indent, struct buffer *out)
@@ -21,6 +24,15 @@ static void write_wrapped(struct text words, int indent, struct buffer *out)
     buffer_add_byte(out, '\n');
 }
 
+void help_describe_option(const struct option_spec *spec, struct buffer *out)
+{
+    buffer_add_string(out, spec->help);
+    if (spec->choice) {
+        buffer_add_string(out, ": ");
+        choices_write(spec->choice, out);
+    }
+}
+
 static void write_option(const struct option_spec *spec, struct buffer *out)
 {
     size_t start = out->size;
@@ -31,11 +43,7 @@ static void write_option(const struct option_spec *spec, struct buffer *out)
     buffer_printf(out, "%*s", MAX(1, OPTION_WIDTH - (int)(out->size - start)), "");
 
     struct buffer help = {0};
-    buffer_add_string(&help, spec->help);
-    if (spec->choice) {
-        buffer_add_string(&help, ": ");
-        choices_write(spec->choice, &help);
-    }
+    help_describe_option(spec, &help);
     write_wrapped(buffer_text(&help), OPTION_WIDTH, out);
     out->failed |= help.failed;
     buffer_free(&help);
@@ -65,8 +73,10 @@ void help_write(const struct command *command, struct buffer *out)
     if (is_viewer)
         write_commands(out);
 
-    buffer_printf(out, "\nOptions, before %s:\n",
-                  command->takes_command ? "the command" : "or after the files");
+    buffer_printf(out, "\nOptions%s:\n",
+                  command->takes_command ? ", before the command"
+                  : command->needs_files ? ", before or after the files"
+                                         : "");
     for (size_t i = 0; i < option_spec_count; i++)
         if (command->groups & option_specs[i].group)
             write_option(&option_specs[i], out);
@@ -75,7 +85,8 @@ void help_write(const struct command *command, struct buffer *out)
     for (size_t i = 0; i < EXAMPLE_LIMIT && command->examples[i].line; i++)
         buffer_printf(out, "  %s\n      %s\n", command->examples[i].line,
                       command->examples[i].purpose);
-    if (is_viewer)
-        buffer_add_string(out, "\nExit status: 0 on success, 1 if the input or the system failed, "
-                               "2 on misuse.\n");
+    if (is_viewer) {
+        buffer_add_byte(out, '\n');
+        write_wrapped(text_of(help_exit_statuses), 0, out);
+    }
 }

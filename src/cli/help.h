@@ -5,4 +5,8 @@
 
 /* In lines of under 80 columns. The viewer's help also lists the other commands. */
 void help_write(const struct command *command, struct buffer *out);
+
+/* What the manual page says in the same words. */
+void help_describe_option(const struct option_spec *spec, struct buffer *out);
+extern const char help_exit_statuses[];
 #endif

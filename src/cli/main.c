@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "console.h"
 #include "help.h"
+#include "installation.h"
 #include "offers.h"
 
 #include <signal.h>
@@ -37,6 +38,8 @@ static bool run(const struct command *command, struct options *options, struct e
 {
     if (options->help || options->version)
         return describe(command, options->help, err);
+    if (command->needs_files)
+        installation_supply_locale();
     if (!*command->name && !isatty(STDOUT_FILENO))
         command = command_named("show");
     if (!*command->name && options->paths.count == 0) {

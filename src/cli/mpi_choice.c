@@ -1,6 +1,7 @@
 #include "mpi_choice.h"
 
 #include "elf_needs.h"
+#include "installation.h"
 #include "layup/base/array.h"
 #include "layup/base/file.h"
 
@@ -124,16 +125,5 @@ enum mpi_kind mpi_of_command(const char *const *words)
 
 const char *mpi_library(enum mpi_kind kind, struct arena *arena)
 {
-    /* In the build folder, and once installed. */
-    static const char *const folders[] = {"lib", LAYUP_BIN_TO_LIB "/layup"};
-    char own[PATH_MAX], found[PATH_MAX];
-    if (!realpath("/proc/self/exe", own))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        if (realpath(arena_printf(arena, "%.*s%s/liblayup-mpi-%s.so",
-                                  (int)(path_last_part(own) - own), own, folders[i],
-                                  mpi_kind_name(kind)),
-                     found))
-            return arena_copy(arena, text_of(found));
-    return NULL;
+    return installation_find(arena_printf(arena, "liblayup-mpi-%s.so", mpi_kind_name(kind)), arena);
 }

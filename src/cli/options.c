@@ -1,9 +1,9 @@
 #include "options.h"
 
-#include "layup/base/suggest.h"
-
 #include "layup/analysis/pivot.h"
+#include "layup/base/suggest.h"
 #include "layup/base/workers.h"
+#include "layup/render/theme.h"
 
 enum { BIN_LIMIT = 1000000, SIZE_LIMIT = 2000 };
 
@@ -54,7 +54,7 @@ void choices_write(option_choice *choice, struct buffer *out)
         buffer_printf(out, "%s%s", i == 0 ? "" : choice(i + 1) ? ", " : " or ", choice(i));
 }
 
-static bool choose(option_choice *choice, const char *value, size_t *index, struct error *err)
+bool choices_find(option_choice *choice, const char *value, size_t *index, struct error *err)
 {
     struct suggestion near = {.typed = text_of(value)};
     for (*index = 0; choice(*index); ++*index) {
@@ -119,7 +119,7 @@ static bool set_view(struct options *options, const char *value, struct error *e
     if (view_parse(value, &options->view))
         return true;
     size_t index;
-    if (!choose(view_choice, value, &index, err))
+    if (!choices_find(view_choice, value, &index, err))
         return false;
     options->view = (enum view)index;
     return true;
@@ -159,7 +159,7 @@ static bool set_size(struct options *options, const char *value, struct error *e
 static bool set_colour(struct options *options, const char *value, struct error *err)
 {
     size_t index;
-    if (!choose(colour_choice, value, &index, err))
+    if (!choices_find(colour_choice, value, &index, err))
         return false;
     options->colour = (enum colour_use)index;
     return true;
@@ -173,7 +173,7 @@ static bool set_table(struct options *options, const char *value, struct error *
 static bool set_report(struct options *options, const char *value, struct error *err)
 {
     size_t index;
-    return choose(report_choice, value, &index, err) &&
+    return choices_find(report_choice, value, &index, err) &&
            (ARRAY_PUSH(&options->reports, report_at(index)) || fail_memory(err));
 }
 
@@ -218,7 +218,7 @@ static bool set_format(struct options *options, const char *value, struct error 
 {
     size_t index;
     options->has_format = true;
-    if (!choose(format_choice, value, &index, err))
+    if (!choices_find(format_choice, value, &index, err))
         return false;
     options->format = (enum table_format)index;
     return true;
@@ -233,7 +233,7 @@ static bool set_output(struct options *options, const char *value, struct error 
 static bool set_input_format(struct options *options, const char *value, struct error *err)
 {
     size_t index;
-    if (!choose(input_format_choice, value, &index, err))
+    if (!choices_find(input_format_choice, value, &index, err))
         return false;
     options->reading.format = input_format_choice(index);
     return true;
@@ -256,7 +256,7 @@ static bool set_columns(struct options *options, const char *value, struct error
 static bool set_alignment(struct options *options, const char *value, struct error *err)
 {
     size_t index;
-    if (!choose(alignment_choice, value, &index, err))
+    if (!choices_find(alignment_choice, value, &index, err))
         return false;
     options->alignment = (enum alignment)index;
     return true;
@@ -288,7 +288,7 @@ static bool set_shard(struct options *options, const char *value, struct error *
 static bool set_mpi(struct options *options, const char *value, struct error *err)
 {
     size_t index;
-    if (!choose(mpi_choice, value, &index, err))
+    if (!choices_find(mpi_choice, value, &index, err))
         return false;
     options->mpi = (enum mpi_kind)index;
     return true;
@@ -325,7 +325,8 @@ const struct option_spec option_specs[] = {
     {"digits", 0, "N", OPTIONS_TABLES,
      "decimals of a second; by default 6, or 9 where a bin is under 100 us", .set = set_digits},
 
-    {"theme", 0, "NAME", OPTIONS_LOOK, "the colours to draw in", .set = set_theme},
+    {"theme", 0, "NAME", OPTIONS_LOOK, "the colours to draw in", .list = theme_list,
+     .set = set_theme},
     {"size", 0, "COLSxROWS", OPTIONS_FRAME, "the size of a frame written to standard output",
      .set = set_size},
     {"color", 0, "WHEN", OPTIONS_FRAME, "whether to draw in colour", .choice = colour_choice,

@@ -68,6 +68,8 @@ struct options {
 /* The words that an option takes, for help and suggestions; NULL past the last. */
 typedef const char *option_choice(size_t index);
 void choices_write(option_choice *choice, struct buffer *out); /* "a, b or c" */
+/* Ignores case. The error suggests the nearest. */
+bool choices_find(option_choice *choice, const char *value, size_t *index, struct error *err);
 
 struct option_spec {
     const char *name;     /* without its dashes */
@@ -76,6 +78,8 @@ struct option_spec {
     enum option_group group;
     const char *help;
     option_choice *choice; /* may be NULL */
+    void (*list)(
+        struct buffer *lines); /* values to complete, where others are valid too; or NULL */
     /* On failure says what is wrong with the value; the parser adds the option's name. */
     bool (*set)(struct options *options, const char *value, struct error *err);
     size_t flag; /* for a flag, in place of `set`: the offset of its bool in `struct options` */

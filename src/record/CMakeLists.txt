@@ -38,6 +38,6 @@ configure_file(layup-record.pc.in layup-record.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/layup-record.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
+if(LAYUP_WITH_MPI)
   add_subdirectory(mpi)
 endif()

@@ -1,5 +1,6 @@
 /* The list of keys, made from the table of actions. */
 #include "keymap.h"
+#include "layup/tui/key_list.h"
 
 #include <stdio.h>
 
@@ -12,7 +13,8 @@ struct sheet {
     struct rect body;
     int scroll, columns;
     int heights[COLUMN_LIMIT];
-    int column; /* being written */
+    int column;        /* being written */
+    const char *group; /* likewise */
 };
 
 static struct pen next_line(struct sheet *sheet, enum role role)
@@ -52,28 +54,24 @@ static void write_entry(struct sheet *sheet, const char *keys, const char *help)
     }
 }
 
+static void write_key(void *context, const struct key_entry *entry)
+{
+    struct sheet *sheet = context;
+    if (!text_is(text_of(sheet->group), entry->group))
+        write_heading(sheet, sheet->group = entry->group);
+    const char *keys = entry->action ? keymap_keys(action_named(entry->action)) : entry->keys;
+    char command[80];
+    if (!*keys && entry->action) {
+        snprintf(command, sizeof command, ":%s", entry->action);
+        keys = command;
+    }
+    write_entry(sheet, keys, entry->help);
+}
+
 /* Gives the sheet's height. */
 static int write_sheet(struct sheet sheet)
 {
-    static const char *const gestures[][2] = {
-        {"wheel", "Zoom; scroll on labels and panes"},
-        {"drag", "Pan; on the axis, select a range"},
-        {"click", "Choose a place, tab or heading"},
-    };
-    const char *group = "";
-    for (size_t i = 0; action_at(i); i = action_next_by_group(i)) {
-        const struct action *action = action_at(i);
-        if (strcmp(group, action->group) != 0)
-            write_heading(&sheet, group = action->group);
-        char command[80];
-        snprintf(command, sizeof command, ":%s", action->name);
-        const char *keys = keymap_keys(action);
-        write_entry(&sheet, *keys ? keys : command, action->help);
-    }
-    write_heading(&sheet, "Mouse");
-    for (size_t i = 0; i < COUNT_OF(gestures); i++)
-        write_entry(&sheet, gestures[i][0], gestures[i][1]);
-
+    key_list_visit(write_key, &sheet);
     int height = 0;
     for (int i = 0; i < sheet.columns; i++)
         height = MAX(height, sheet.heights[i]);

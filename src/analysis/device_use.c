@@ -70,8 +70,10 @@ static bool add_gap(struct sweep *sweep, struct gaps *gaps, int64_t previous_end
         cause = call.time.from > previous_end ? GAP_HOST : cause;
     }
     gaps->time[cause] += range_length(gap);
-    if (range_length(gap) > range_length(gaps->longest))
+    if (range_length(gap) > range_length(gaps->longest)) {
         gaps->longest = gap;
+        gaps->ending_stream = work->stream;
+    }
     return cause != GAP_HOST || gaps != &sweep->use->idle ||
            keep_wait(sweep, (struct host_wait){work->launcher, gap}, err);
 }

@@ -8,6 +8,7 @@ enum gap_cause { GAP_HOST, GAP_KERNEL, GAP_OTHER, GAP_UNKNOWN, GAP_CAUSE_COUNT }
 struct gaps {
     int64_t time[GAP_CAUSE_COUNT];
     struct range longest;
+    uint32_t ending_stream; /* whose work ended the longest */
 };
 
 /* The device stood idle until this thread launched more work. */
@@ -45,6 +46,14 @@ static inline int64_t device_idle(const struct device_use *use)
 static inline int64_t device_exposed(const struct device_use *use)
 {
     return use->compute_or_communication - use->compute;
+}
+
+/* Its longest gap, on the stream that went on after it; without a gap, its span. */
+static inline struct label device_evidence(const struct device_use *use)
+{
+    if (range_length(use->idle.longest) == 0)
+        return (struct label){"", NO_ID, use->stream, use->span};
+    return (struct label){"", NO_ID, use->idle.ending_stream, use->idle.longest};
 }
 
 struct host_state {

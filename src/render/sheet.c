@@ -117,10 +117,12 @@ static void draw_reading(const struct sheet *sheet, const struct scene *scene, s
     for (size_t i = 0; i < (sheet->form == FORM_MATRIX ? 1 : MIN(count, MOST_FIGURES)); i++) {
         size_t column = view->columns[(state->column + i) % count];
         struct short_text room;
+        const char *figure = table_view_text(view, state->row, column, &room);
         size_t before = text.size;
+        if (i > 0 && !*figure)
+            continue;
         buffer_printf(&text, sheet->form == FORM_MATRIX ? "%.0s to %s: %.500s" : "%s %s %.500s",
-                      i ? "," : ":", view->table->columns[column].text,
-                      table_view_text(view, state->row, column, &room));
+                      i ? "," : ":", view->table->columns[column].text, figure);
         if (i > 0 && !text.failed &&
             paragraph_height(buffer_string(&text), area.width) >= area.height) {
             text.data[text.size = before] = 0;

@@ -89,7 +89,7 @@ static void finish_save(struct app *app, const struct export_work *self)
         app_say(app, ROLE_BAR, "Saved %s (%s)", self->path, buffer_string(&options));
         buffer_free(&options);
     } else if (app->is_quitting) {
-        *app->failure = work->failure;
+        fail(app->failure, "not saved: %s", work->failure.message);
         app->has_failed = true;
     } else {
         app_say(app, ROLE_BAR_ERROR, "Not saved: %s", work->failure.message);

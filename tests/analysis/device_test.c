@@ -124,6 +124,7 @@ static void worked_example(void **state)
     }
     assert_float_equal(table_at(tables.items[0], 0, 5)->real, 0.2, 1e-6);
     assert_int_equal(cell(&tables, "device/host", "load", 0), 30 * US);
+    assert_int_equal(tables.items[0]->rows[0].time.to, kernels[3].begin * US);
     table_list_free(&tables);
 
     tables = run_report("kernels", &inquiry);

@@ -148,14 +148,12 @@ static bool report_idle(const struct device_uses *uses, const struct kernel_time
                                     subject(devices->trace, worst->stream, arena),
                                     format_duration(device_idle(worst)).text,
                                     percent_of_span(worst, device_idle(worst)), why, apart, others);
-    bool has_gap = range_length(worst->idle.longest) > 0;
     findings_add(findings, (struct finding){
                                .kind = "idle-gpu",
                                .rank = devices->trace->threads[worst->stream].rank,
                                .cost = cost,
                                .text = text,
-                               .evidence = {"", NO_ID, worst->stream,
-                                            has_gap ? worst->idle.longest : worst->span},
+                               .evidence = device_evidence(worst),
                                .options = "--report device",
                            });
     return true;

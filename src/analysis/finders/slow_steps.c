@@ -1,6 +1,7 @@
 /* Steps that took far longer than the median. A slow first step is warm-up. */
 #include "../brief_name.h"
 #include "../finders.h"
+#include "../in_view.h"
 #include "../step_list.h"
 
 /* Of the time in all steps. */
@@ -116,6 +117,8 @@ static bool report_slow(const struct step_list *list, struct findings *findings,
         if (!group->slowest || step_length(step) > step_length(group->slowest))
             group->slowest = step;
     }
+    if (total == SUM_OVERFLOW) /* steps count whole, also beyond the window */
+        return fail(err, TOO_MUCH_TIME);
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         if (groups[i].slowest && groups[i].cost >= scale_down(total, COST_PERCENT, 100) &&
             !report_group(list, &groups[i], findings, err))

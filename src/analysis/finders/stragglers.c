@@ -1,6 +1,7 @@
 /* Ranks and nodes that work longer than the rest, and so keep them waiting. */
 #include "../brief_name.h"
 #include "../finders.h"
+#include "../in_view.h"
 #include "../waits/blame.h"
 #include "../waits/hang.h"
 #include "../waits/rank_times.h"
@@ -323,6 +324,9 @@ bool find_stragglers(const struct matching *matching, struct findings *findings,
     const char *lack = matching_lack(matching);
     if (lack && matching->has_calls)
         findings_note(findings, arena_printf(&findings->arena, "n/a: stragglers, since %s", lack));
+    for (size_t rank = 0; rank < matching->trace->rank_count; rank++)
+        if (matching->blocked[rank] == SUM_OVERFLOW) /* calls that overlap can outlast a thread */
+            return fail(err, TOO_MUCH_TIME);
     bool ok = workload_compute(matching, &search.workload) || fail_memory(err);
     if (ok && search.workload.shown_time > 0)
         ok = find_hang(matching, LEAST_COST * search.workload.shown_time, findings, err) &&

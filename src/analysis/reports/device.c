@@ -13,14 +13,6 @@ static size_t count_used(const struct device_uses *uses)
     return count;
 }
 
-static struct label device_label(const struct trace *trace, const struct device_use *use,
-                                 struct table *table)
-{
-    bool has_gap = range_length(use->idle.longest) > 0;
-    return (struct label){device_name(trace, use->stream, &table->arena), NO_ID, use->stream,
-                          has_gap ? use->idle.longest : use->span};
-}
-
 /* A row for each device that has work. */
 static struct table *device_table(const struct device_uses *uses, const char *title,
                                   const char *const *columns,
@@ -34,7 +26,8 @@ static struct table *device_table(const struct device_uses *uses, const char *ti
         const struct device_use *use = &uses->of_device[i];
         if (use->stream == NO_ID)
             continue;
-        table->rows[row] = device_label(uses->devices->trace, use, table);
+        table->rows[row] = device_evidence(use);
+        table->rows[row].text = device_name(uses->devices->trace, use->stream, &table->arena);
         fill(table_at(table, row++, 0), use);
     }
     return table;

@@ -24,7 +24,12 @@ bool look_set_locale(void)
         if (!setlocale(LC_CTYPE, "C.UTF-8"))
             setlocale(LC_CTYPE, "en_US.UTF-8");
     }
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    if (strcmp(nl_langinfo(CODESET), "UTF-8") == 0)
+        return true;
+    /* Any other encoding would load one of the host's modules, which a static program cannot rely
+     * on. Only ASCII is drawn anyway. */
+    setlocale(LC_CTYPE, "C");
+    return false;
 }
 
 bool look_forbids_colour(void)

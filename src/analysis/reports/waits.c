@@ -57,7 +57,7 @@ static struct table *type_table(const struct matching *matching, const char *tit
     struct table *table = report_table(title, accounts->count, columns, err);
     for (size_t i = 0; table && i < accounts->count; i++) {
         const struct account *account = &accounts->items[i];
-        const struct wait *worst = &account->worst_caused;
+        const struct waiting *worst = &account->worst_caused;
         if (account->state == NO_ID)
             table->rows[i] = (struct label){trace->ranks[account->rank].label,
                                             NO_ID,

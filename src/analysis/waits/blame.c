@@ -7,7 +7,7 @@ struct ledger {
     struct map by_key;
 };
 
-static bool is_worse(const struct wait *a, const struct wait *b)
+static bool is_worse(const struct waiting *a, const struct waiting *b)
 {
     if (range_length(a->time) != range_length(b->time))
         return range_length(a->time) > range_length(b->time);
@@ -37,7 +37,7 @@ int64_t account_waited(const struct account *account)
 
 struct label account_evidence(const struct account *account)
 {
-    const struct wait *worst = &account->worst_caused;
+    const struct waiting *worst = &account->worst_caused;
     return (struct label){"", NO_ID, account->caused ? worst->cause : NO_ID, worst->time};
 }
 
@@ -54,12 +54,12 @@ static struct account *account_of(struct ledger *ledger, uint32_t rank, uint32_t
     return ok ? &ledger->accounts.items[id] : NULL;
 }
 
-static bool book(void *context, const struct wait *whole)
+static bool book(void *context, const struct waiting *whole)
 {
     struct ledger *ledger = context;
     const struct trace *trace = ledger->matching->trace;
     const struct selection *selection = &ledger->matching->inquiry->selection;
-    struct wait wait = *whole;
+    struct waiting wait = *whole;
     wait.time.from = MAX(wait.time.from, selection->window.from);
     wait.time.to = MIN(wait.time.to, selection->window.to);
     int64_t length = range_length(wait.time);

@@ -9,9 +9,9 @@ struct account {
     int64_t waited[WAIT_TYPE_COUNT];
     int64_t caused;
     int64_t collectives, came_last;
-    int64_t late_messages;    /* how many of the waits that it caused were not at collectives */
-    double last_by_chance;    /* how often it would have come last among equals */
-    struct wait worst_caused; /* the longest */
+    int64_t late_messages;       /* how many of the waits that it caused were not at collectives */
+    double last_by_chance;       /* how often it would have come last among equals */
+    struct waiting worst_caused; /* the longest */
 };
 
 struct blame {

@@ -42,7 +42,7 @@ struct gathering {
     struct releases *threads;
 };
 
-static bool keep_wait(void *context, const struct wait *wait)
+static bool keep_wait(void *context, const struct waiting *wait)
 {
     struct releases *threads = context, *releases = &threads[wait->thread];
     if (!releases->takes_part)

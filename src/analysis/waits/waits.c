@@ -101,7 +101,7 @@ static bool visit_collective(struct walk *walk, uint32_t thread, const struct ca
         return false;
     if (!turn.meeting)
         return true;
-    struct wait wait = {
+    struct waiting wait = {
         .type = WAIT_COLLECTIVE,
         .thread = thread,
         .kind = call->kind,
@@ -133,12 +133,12 @@ static bool visit_batch(struct walk *walk, const struct call_batch *batch)
             return false;
         if (next < count && call->leave > call->enter &&
             dependencies[next].call_entry == call->enter) {
-            struct wait wait = {dependencies[next].type,
-                                batch->thread,
-                                call->kind,
-                                dependencies[next].peer,
-                                .needs_clocks = true,
-                                .time = {call->enter, dependencies[next].until}};
+            struct waiting wait = {dependencies[next].type,
+                                   batch->thread,
+                                   call->kind,
+                                   dependencies[next].peer,
+                                   .needs_clocks = true,
+                                   .time = {call->enter, dependencies[next].until}};
             if (!walk->visit(walk->context, &wait))
                 return fail_memory(walk->err);
         }

@@ -5,7 +5,7 @@
 
 enum wait_type { WAIT_LATE_SENDER, WAIT_LATE_RECEIVER, WAIT_COLLECTIVE, WAIT_TYPE_COUNT };
 
-struct wait {
+struct waiting {
     enum wait_type type;
     uint32_t thread, kind; /* of the call that waited */
     uint32_t cause;        /* the thread that it waited for */
@@ -17,7 +17,7 @@ struct wait {
 /* Gives a rank's waits, thread by thread and in order of time. A matched collective is given even
  * if it did not wait, and is its own cause if it came last. The visitor fails only without memory.
  */
-typedef bool wait_visitor(void *context, const struct wait *wait);
+typedef bool wait_visitor(void *context, const struct waiting *wait);
 bool waits_of_rank(const struct matching *matching, struct store_reader *reader, uint32_t rank,
                    wait_visitor *visit, void *context, struct error *err);
 #endif

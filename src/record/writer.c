@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 _Thread_local struct writer layup_writer;
@@ -74,8 +75,8 @@ static struct recording_block *add_block(size_t room)
 {
     struct writer *writer = &layup_writer;
     layup_lock();
-    if (writer->block_count == 0)
-        writer->number = gettid() == getpid() ? 0 : ++other_thread_count;
+    if (writer->block_count == 0) /* gettid() came only with glibc 2.30 */
+        writer->number = syscall(SYS_gettid) == getpid() ? 0 : ++other_thread_count;
     release_when_thread_ends();
     struct recording_block *block = layup_file_add_block(&(struct recording_block){
         .magic = RECORDING_BLOCK_MAGIC,

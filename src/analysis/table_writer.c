@@ -1,7 +1,9 @@
 /* The formats in which a table is lines of separated cells: stats, CSV and Markdown. */
 #include "table_cells.h"
 
-#include <ctype.h>
+#include "layup/base/csv_cell.h"
+#include "layup/base/markdown.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -39,52 +41,6 @@ const char *cell_text(const struct table *table, size_t row, size_t column,
     return text;
 }
 
-/* ---- Names as plain text. Each is given one that has no control character left ---- */
-
-static bool looks_like_formula(struct text name)
-{
-    name = text_trim(name);
-    if (name.size == 0 || !strchr("=+-@", name.data[0]))
-        return false;
-    /* A lone dash is an unknown cpu, and a bin may end before zero. */
-    for (size_t i = 1; i < name.size; i++)
-        if (!is_digit(name.data[i]) && name.data[i] != '.')
-            return true;
-    return name.data[0] != '-';
-}
-
-static void add_csv_name(struct buffer *out, struct text name)
-{
-    /* Some locales split at semicolons, and what follows one would be a cell of its own. */
-    bool is_quoted = text_find(name, ",") || text_find(name, "\"") || text_find(name, ";");
-    buffer_add_string(out, is_quoted ? "\"" : "");
-    buffer_add_string(out, looks_like_formula(name) ? "'" : "");
-    for (size_t i = 0; i < name.size; i++) {
-        if (name.data[i] == '"')
-            buffer_add_byte(out, '"');
-        buffer_add_byte(out, name.data[i]);
-    }
-    buffer_add_string(out, is_quoted ? "\"" : "");
-}
-
-static bool is_within_word(struct text name, size_t at)
-{
-    return at > 0 && at + 1 < name.size && isalnum((unsigned char)name.data[at - 1]) &&
-           isalnum((unsigned char)name.data[at + 1]);
-}
-
-static void add_markdown_name(struct buffer *out, struct text name)
-{
-    for (size_t i = 0; i < name.size; i++) {
-        char byte = name.data[i];
-        if (strchr("\\`*[]<>|&~$", byte) || (byte == '_' && !is_within_word(name, i)))
-            buffer_add_byte(out, '\\');
-        buffer_add_byte(out, byte);
-    }
-}
-
-/* ---- Lines of cells ---- */
-
 struct layout {
     const char *line_start, *separator, *line_end, *between_tables;
     void (*add_name)(struct buffer *out, struct text name);
@@ -92,29 +48,30 @@ struct layout {
 
 static const struct layout layouts[TABLE_FORMAT_COUNT] = {
     [TABLE_TEXT] = {.between_tables = "\n"},
-    [TABLE_STATS] = {"", "\t", "\n", "\f", buffer_add_text},
-    [TABLE_CSV] = {"", ",", "\n", "\n", add_csv_name},
-    [TABLE_MARKDOWN] = {"| ", " | ", " |\n", "\n", add_markdown_name},
+    [TABLE_STATS] = {"", "\t", "\n", "\f", buffer_add_safe},
+    [TABLE_CSV] = {"", ",", "\n", "\n", csv_add_cell},
+    [TABLE_MARKDOWN] = {"| ", " | ", " |\n", "\n", markdown_add_text},
 };
 
 struct writer {
     enum table_format format;
     const struct layout *layout;
-    struct buffer *out, safe;
+    struct buffer *out;
 };
-
-static void write_marked(struct writer *writer, const char *mark, const char *name)
-{
-    buffer_clear(&writer->safe);
-    buffer_add_string(&writer->safe, mark);
-    buffer_add_safe(&writer->safe, text_of(name));
-    writer->layout->add_name(writer->out, buffer_text(&writer->safe));
-}
 
 static void write_name(struct writer *writer, const char *before, const char *name)
 {
     buffer_add_string(writer->out, before);
-    write_marked(writer, "", name);
+    writer->layout->add_name(writer->out, text_of(name));
+}
+
+static void write_estimated_name(struct writer *writer, const char *name)
+{
+    struct buffer marked = {0};
+    buffer_printf(&marked, ESTIMATE_MARK "%s", name);
+    write_name(writer, "", buffer_string(&marked));
+    writer->out->failed |= marked.failed;
+    buffer_free(&marked);
 }
 
 static void write_header(struct writer *writer, const struct table *table)
@@ -145,10 +102,10 @@ static void write_separated(struct writer *writer, const struct table *table)
             buffer_add_string(writer->out, writer->layout->separator);
             if (text == room.text)
                 buffer_add_string(writer->out, text);
+            else if (value->type == VALUE_TEXT && value->is_estimate)
+                write_estimated_name(writer, text);
             else
-                write_marked(writer,
-                             value->type == VALUE_TEXT && value->is_estimate ? ESTIMATE_MARK : "",
-                             text);
+                write_name(writer, "", text);
         }
         buffer_add_string(writer->out, writer->layout->line_end);
     }
@@ -173,6 +130,4 @@ void tables_write(struct table *const *tables, size_t count, struct range window
         else
             write_separated(&writer, tables[i]);
     }
-    out->failed |= writer.safe.failed;
-    buffer_free(&writer.safe);
 }

@@ -100,10 +100,8 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 
 void buffer_add_safe(struct buffer *buffer, struct text text)
 {
-    while (text.size) {
-        uint32_t character = text_next_character(&text);
-        buffer_add_character(buffer, is_control_character(character) ? ' ' : character);
-    }
+    while (text.size)
+        buffer_add_character(buffer, text_next_safe_character(&text));
 }
 
 void buffer_add_json(struct buffer *buffer, struct text text)
@@ -121,16 +119,6 @@ void buffer_add_json(struct buffer *buffer, struct text text)
     buffer_add_byte(buffer, '"');
 }
 
-static bool is_printable(struct text text)
-{
-    if (!text_is_utf8(text))
-        return false;
-    while (text.size)
-        if (is_control_character(text_next_character(&text)))
-            return false;
-    return true;
-}
-
 void buffer_add_shell_word(struct buffer *buffer, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -139,7 +127,7 @@ void buffer_add_shell_word(struct buffer *buffer, const char *word)
         buffer_add_string(buffer, word);
         return;
     }
-    bool needs_escapes = !is_printable(text_of(word));
+    bool needs_escapes = !text_is_printable(text_of(word));
     buffer_add_string(buffer, needs_escapes ? "$'" : "'");
     for (const unsigned char *at = (const unsigned char *)word; *at; at++) {
         if (needs_escapes && (*at < ' ' || *at > '~' || *at == '\'' || *at == '\\'))
@@ -150,6 +138,13 @@ void buffer_add_shell_word(struct buffer *buffer, const char *word)
             buffer_add_byte(buffer, (char)*at);
     }
     buffer_add_byte(buffer, '\'');
+}
+
+void buffer_add_shell_path(struct buffer *buffer, const char *path)
+{
+    if (path[0] == '-' && path[1])
+        buffer_add_string(buffer, "./");
+    buffer_add_shell_word(buffer, path);
 }
 
 const char *buffer_string(const struct buffer *buffer)

@@ -198,7 +198,26 @@ bool text_is_utf8(struct text text)
 
 bool is_control_character(uint32_t character)
 {
-    return character < 0x20 || (character >= 0x7f && character < 0xa0) ||
+    return character < 0x20 || (character >= 0x7f && character < 0xa0) || character == 0x061c ||
+           character == 0x200e || character == 0x200f ||
            (character >= 0x2028 && character <= 0x202e) ||
            (character >= 0x2066 && character <= 0x2069);
+}
+
+uint32_t text_next_safe_character(struct text *rest)
+{
+    uint32_t character = text_next_character(rest);
+    return is_control_character(character) ? ' ' : character;
+}
+
+bool text_is_printable(struct text text)
+{
+    while (text.size) {
+        uint32_t character;
+        size_t size = decode_utf8(text, &character);
+        if (size == 0 || is_control_character(character))
+            return false;
+        text = text_after(text, size);
+    }
+    return true;
 }

@@ -22,7 +22,7 @@ static void write_command(const struct listing *listing, const struct finding *f
     buffer_add_string(out, "layup stats");
     for (size_t i = 0; i < options->paths.count; i++) {
         buffer_add_byte(out, ' ');
-        buffer_add_shell_word(out, options->paths.items[i]);
+        buffer_add_shell_path(out, options->paths.items[i]);
     }
     options_write_reading(options, out);
     options_write_selection(options, out);
@@ -87,11 +87,7 @@ static void write_text(const struct listing *listing, struct buffer *out)
     const struct findings *findings = &listing->findings;
     for (size_t i = 0; i < findings->items.count; i++) {
         const struct finding *finding = &findings->items.items[i];
-        buffer_printf(out, "%s%zu. %s", i ? "\n" : "", i + 1, finding->kind);
-        if (finding->cost)
-            buffer_printf(out, ", costing %s%s", finding->is_estimate ? "an estimated " : "",
-                          format_duration(finding->cost).text);
-        buffer_add_byte(out, '\n');
+        buffer_printf(out, "%s%s\n", i ? "\n" : "", finding_heading(finding, i).text);
         write_paragraph("   ", finding->text, out);
         buffer_add_string(out, "   $ ");
         write_command(listing, finding, out);

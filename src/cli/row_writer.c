@@ -1,6 +1,7 @@
 #include "row_writer.h"
 
 #include "layup/base/csv_cell.h"
+#include "layup/base/markdown.h"
 #include "layup/render/grid.h"
 
 #include <inttypes.h>
@@ -79,14 +80,6 @@ static void hold(struct row_writer *writer, size_t index, struct text text, bool
 
 /* ---- Cells and lines ---- */
 
-static void write_markdown(struct buffer *out, struct text text)
-{
-    for (size_t i = 0; i < text.size; i++) {
-        buffer_add_string(out, strchr("\\`*_[]<>|&~$", text.data[i]) ? "\\" : "");
-        buffer_add_byte(out, text.data[i]);
-    }
-}
-
 static void write_json(struct buffer *out, const struct value *value)
 {
     if (value->type == VALUE_TEXT)
@@ -117,9 +110,9 @@ static void write_cell(struct row_writer *writer, size_t index, const struct val
     else if (format == TABLE_TEXT)
         write_aligned(writer, index, safe_text(writer, value));
     else if (format == TABLE_CSV && is_text)
-        csv_add_cell(writer->out, safe_text(writer, value));
-    else if (format == TABLE_MARKDOWN)
-        write_markdown(writer->out, safe_text(writer, value));
+        csv_add_cell(writer->out, text_of(value->text));
+    else if (format == TABLE_MARKDOWN && is_text)
+        markdown_add_text(writer->out, text_of(value->text));
     else
         buffer_add_text(writer->out, safe_text(writer, value));
     if (index + 1 == writer->column_count) {

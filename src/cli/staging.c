@@ -1,7 +1,6 @@
 #include "staging.h"
 
 #include "console.h"
-#include "layup/base/file.h"
 #include "layup/base/lines.h"
 
 bool wants_colour(const struct options *options, bool is_terminal)
@@ -13,8 +12,12 @@ bool wants_colour(const struct options *options, bool is_terminal)
 
 static void write_title(const struct options *options, struct buffer *title)
 {
-    const char *path = options->paths.items[0], *name = path_last_part(path);
-    buffer_add_string(title, strcmp(path, "-") == 0 ? "stdin" : *name ? name : path);
+    struct text path = text_of(options->paths.items[0]);
+    while (path.size > 1 && text_ends(path, "/"))
+        path.size--;
+    const char *slash = memrchr(path.data, '/', path.size - (path.size > 0));
+    struct text name = slash ? text_after(path, (size_t)(slash + 1 - path.data)) : path;
+    buffer_add_text(title, text_is(path, "-") ? TEXT("stdin") : name);
     if (options->paths.count > 1)
         buffer_printf(title, " +%zu", options->paths.count - 1);
 }
@@ -23,7 +26,7 @@ static void write_arguments(const struct options *options, struct buffer *out)
 {
     for (size_t i = 0; i < options->paths.count; i++) {
         buffer_add_string(out, i ? " " : "");
-        buffer_add_shell_word(out, options->paths.items[i]);
+        buffer_add_shell_path(out, options->paths.items[i]);
     }
     options_write_reading(options, out);
     if (options->step) {
@@ -59,7 +62,7 @@ static bool set_stage(const struct options *options, struct staged *staged, stru
     write_arguments(options, &staged->arguments);
     staged->scene.arguments = buffer_string(&staged->arguments);
     staged->scene.step = options->step;
-    return !staged->arguments.failed || fail_memory(err);
+    return !(staged->arguments.failed || staged->title.failed) || fail_memory(err);
 }
 
 bool staged_from(const struct options *options, enum colour_depth depth, struct staged *staged,

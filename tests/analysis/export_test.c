@@ -67,8 +67,9 @@ static void any_selection_reads_back(void **state)
 
 static void awkward_names_stay_text_and_read_back(void **state)
 {
-    static const char *const names[] = {"=1+1", "'=1+1", "'",    " a ",     "a '",     "-x",
-                                        "@y",   "\tz",   "a\nb", "\"q\",;", "\033[0m", "<é>&"};
+    static const char *const names[] = {"=1+1", "'=1+1",   "'",       " a ", "a '",
+                                        "-x",   "-1.5",    "'-",      "@y",  "\tz",
+                                        "a\nb", "\"q\",;", "\033[0m", "<é>&"};
     struct buffer json = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         buffer_printf(&json, "%c{\"ph\":\"X\",\"ts\":%zu,\"dur\":1,\"args\":{\"n\":1},\"name\":",
@@ -80,7 +81,10 @@ static void awkward_names_stay_text_and_read_back(void **state)
     const char *path = scratch_file("names.json", buffer_text(&json));
     struct inquiry inquiry = whole_of(open_trace(path));
     check_reads_back(&inquiry, EXPORT_JSON);
-    check_reads_back(&inquiry, EXPORT_CSV);
+    assert_int_equal(RUN_LAYUP("export", path, "-o", "out.csv").status, 0);
+    const char *listing = "SELECT state, begin_ns FROM intervals";
+    assert_string_equal(RUN_LAYUP("sql", "out.csv", listing, "--format=csv").out,
+                        RUN_LAYUP("sql", path, listing, "--format=csv").out);
     assert_null(strstr(file_content(scratch_path("out.csv")).data, ",="));
     assert_contains(RUN_LAYUP("sql", "out.csv", "SELECT attributes FROM intervals").out,
                     "\n{\"n\":1}\n");

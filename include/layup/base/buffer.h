@@ -29,6 +29,8 @@ void buffer_add_safe(struct buffer *buffer, struct text text);
 void buffer_add_json(struct buffer *buffer, struct text text);
 /* One word for a POSIX shell, quoted where needed, with no control character in it. */
 void buffer_add_shell_word(struct buffer *buffer, const char *word);
+/* The same for a file, which then cannot be taken for an option. "-" stays as it is. */
+void buffer_add_shell_path(struct buffer *buffer, const char *path);
 
 const char *buffer_string(const struct buffer *buffer); /* never NULL */
 struct text buffer_text(const struct buffer *buffer);

@@ -1,6 +1,7 @@
-/* Names as cells of a CSV file: never a formula in a spreadsheet, yet the same when read back.
- * An apostrophe goes before a name that begins like a formula or with a blank, and after one that
- * ends in a blank, which readers would drop. A name's own apostrophes there get one more. */
+/* Names as cells of a CSV file: never a formula in a spreadsheet or a command to a terminal. A
+ * control character becomes a space; all else is the same when read back. An apostrophe goes before
+ * a name that begins like a formula or with a space, and after one that ends in a space, which
+ * readers would drop. A name's own apostrophes there get one more. */
 #ifndef LAYUP_BASE_CSV_CELL_H
 #define LAYUP_BASE_CSV_CELL_H
 #include "layup/base/buffer.h"

@@ -61,6 +61,8 @@ uint64_t hash_number(uint64_t number, uint64_t seed);
 uint32_t text_next_character(struct text *rest);
 bool text_is_utf8(struct text text);
 
-/* Whether a terminal could act on the character: C0, DEL, C1, and direction overrides. */
+/* Whether a terminal could act on the character: C0, DEL, C1, and marks of direction. */
 bool is_control_character(uint32_t character);
+uint32_t text_next_safe_character(struct text *rest); /* gives a space for one of those */
+bool text_is_printable(struct text text);             /* UTF-8 without any */
 #endif

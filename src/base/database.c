@@ -1,10 +1,12 @@
-/* A minimal read-only SQLite file system, in which a file's name is a descriptor's number. */
+/* A minimal read-only SQLite file system, in which a file's name is "DESCRIPTOR SIZE". */
 #include "layup/base/database.h"
 
 #include "layup/base/array.h"
 #include "layup/base/file.h"
 #include "layup/base/number.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -74,13 +76,13 @@ static int open_file(sqlite3_vfs *system, const char *name, sqlite3_file *base, 
     if (!name)
         return usual->xOpen(usual, name, base, flags, granted);
 
-    int64_t fd;
-    struct stat status;
+    int64_t fd, size;
+    struct text words = text_of(name);
     base->pMethods = NULL;
-    if (!(flags & SQLITE_OPEN_MAIN_DB) || !parse_integer(text_of(name), &fd) ||
-        fstat((int)fd, &status) != 0)
+    if (!(flags & SQLITE_OPEN_MAIN_DB) || !parse_integer(text_split(&words, ' '), &fd) ||
+        !parse_integer(words, &size))
         return SQLITE_CANTOPEN;
-    *(struct descriptor_file *)base = (struct descriptor_file){{&methods}, (int)fd, status.st_size};
+    *(struct descriptor_file *)base = (struct descriptor_file){{&methods}, (int)fd, size};
     if (granted)
         *granted = SQLITE_OPEN_READONLY;
     return SQLITE_OK;
@@ -117,27 +119,109 @@ static void register_system(void)
     sqlite3_vfs_register(&descriptor_system, false);
 }
 
-sqlite3 *database_open(int fd, struct error *err)
+static sqlite3 *refuse(sqlite3 *database, int status, struct error *err)
+{
+    if (status == SQLITE_NOMEM)
+        fail_memory(err);
+    else
+        fail_as(err, ERROR_SYSTEM, "cannot open a database: %s", sqlite3_errstr(status));
+    sqlite3_close(database);
+    return NULL;
+}
+
+static sqlite3 *open_bytes(int fd, uint64_t size, struct error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int status = sqlite3_initialize();
+    if (status != SQLITE_OK)
+        return refuse(NULL, status, err);
     pthread_once(&once, register_system);
 
-    char name[16];
-    snprintf(name, sizeof name, "%d", fd);
+    char name[40];
+    snprintf(name, sizeof name, "%d %" PRIu64, fd, size);
     sqlite3 *database = NULL;
-    int status = sqlite3_open_v2(name, &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
-                                 "layup-descriptor");
-    if (status != SQLITE_OK) {
-        fail(err, "cannot open a database: %s", sqlite3_errstr(status));
-        sqlite3_close(database);
-        return NULL;
-    }
+    status = sqlite3_open_v2(name, &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
+                             "layup-descriptor");
+    status =
+        status ? status : sqlite3_exec(database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
+    if (status != SQLITE_OK)
+        return refuse(database, status, err);
+    sqlite3_drop_modules(database, NULL);
     sqlite3_db_config(database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_exec(database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
     return database;
+}
+
+/* Gives SQLITE_ROW if the table has a generated column. */
+static int find_generated_column(sqlite3 *database, const char *table)
+{
+    enum { HIDDEN_AT = 6, LEAST_GENERATED = 2 };
+    char *pragma = table ? sqlite3_mprintf("PRAGMA table_xinfo(%Q)", table) : NULL;
+    sqlite3_stmt *columns = NULL;
+    int status = pragma ? sqlite3_prepare_v2(database, pragma, -1, &columns, NULL) : SQLITE_NOMEM;
+    while (columns && (status = sqlite3_step(columns)) == SQLITE_ROW)
+        if (sqlite3_column_int(columns, HIDDEN_AT) >= LEAST_GENERATED)
+            break;
+    sqlite3_finalize(columns);
+    sqlite3_free(pragma);
+    return status;
+}
+
+/* SQLite cannot be told to leave such columns alone. A table or schema that is in error here is so
+ * for every later query too. */
+static sqlite3 *without_generated_columns(sqlite3 *database, struct error *err)
+{
+    enum { FIRST_WITH_TABLE_LIST = 3037000 };
+    if (!database)
+        return NULL;
+    const char *list = sqlite3_libversion_number() >= FIRST_WITH_TABLE_LIST
+                           ? "PRAGMA table_list"
+                           : "SELECT type, name FROM sqlite_master";
+    sqlite3_stmt *tables = NULL;
+    int status = sqlite3_prepare_v2(database, list, -1, &tables, NULL);
+    while (tables && (status = sqlite3_step(tables)) == SQLITE_ROW) {
+        const char *table = (const char *)sqlite3_column_text(tables, 1);
+        status = find_generated_column(database, table);
+        if (status == SQLITE_ROW)
+            fail(err, "its table %s is computed by SQL of its own, which layup does not run",
+                 table);
+        if (status == SQLITE_ROW || status == SQLITE_NOMEM || status == SQLITE_IOERR)
+            break;
+    }
+    sqlite3_finalize(tables);
+    if (status == SQLITE_NOMEM || status == SQLITE_IOERR)
+        return refuse(database, status, err);
+    if (status != SQLITE_ROW)
+        return database;
+    sqlite3_close(database);
+    return NULL;
+}
+
+sqlite3 *database_open_blobs(int fd, struct error *err)
+{
+    struct stat status;
+    if (fstat(fd, &status) == 0)
+        return open_bytes(fd, (uint64_t)status.st_size, err);
+    fail_as(err, ERROR_SYSTEM, "cannot open a database: %s", strerror(errno));
+    return NULL;
+}
+
+sqlite3 *database_open(int fd, struct error *err)
+{
+    return without_generated_columns(database_open_blobs(fd, err), err);
+}
+
+/* SQLite refuses such a file unless its schema counts as writable. The file stays read-only. */
+sqlite3 *database_open_cut(int fd, uint64_t size, struct error *err)
+{
+    sqlite3 *database = open_bytes(fd, size, err);
+    if (database) {
+        sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 0, NULL);
+        sqlite3_db_config(database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
+    }
+    return without_generated_columns(database, err);
 }
 
 struct text database_text(sqlite3_stmt *statement, int column)

@@ -1,20 +1,20 @@
 #include "layup/base/file.h"
 
 #include "layup/base/array.h"
-#include "layup/base/buffer.h"
-#include "layup/base/number.h"
+#include "layup/base/draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { PRIVATE_MODE = 0600 };
+
 struct output {
-    int fd;
     char *path;
-    struct buffer temporary; /* empty where the path is written directly */
+    struct draft draft; /* without a name where the path is written directly */
+    bool is_durable;
 };
 
 static bool fail_to_write(const char *path, struct error *err)
@@ -22,19 +22,18 @@ static bool fail_to_write(const char *path, struct error *err)
     return fail(err, "cannot write %s: %s", path, strerror(errno));
 }
 
-static int open_temporary(struct output *output, const struct stat *existing)
+static void start_draft(struct output *output, mode_t mode)
 {
-    const char *name = path_last_part(output->path);
-    buffer_printf(&output->temporary, "%.*s.%.100s.%" PRIx64 ".tmp", (int)(name - output->path),
-                  output->path, name, hash_number((uint64_t)monotonic_ns(), (uint64_t)getpid()));
-    errno = ENOMEM;
-    if (output->temporary.failed)
-        return -1;
-    return open(output->temporary.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                existing ? existing->st_mode & 0777 : 0666);
+    char *folder = path_folder(output->path);
+    struct error ignored;
+    if (folder)
+        draft_start(&output->draft, folder, mode, &ignored);
+    int cause = errno;
+    free(folder);
+    errno = cause;
 }
 
-struct output *output_create(const char *path, struct error *err)
+static struct output *create_with_mode(const char *path, mode_t mode, struct error *err)
 {
     struct stat status;
     bool exists = stat(path, &status) == 0, is_special = exists && !S_ISREG(status.st_mode);
@@ -48,34 +47,46 @@ struct output *output_create(const char *path, struct error *err)
         return NULL;
     }
     /* Through a symbolic link, it is the file that is replaced, not the link. */
-    output->path = exists && !is_special ? realpath(path, NULL) : strdup(path);
-    output->fd = -1;
-    if (output->path)
-        output->fd = is_special ? open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)
-                                : open_temporary(output, exists ? &status : NULL);
-    if (output->fd >= 0)
-        return output;
-    fail_to_write(path, err);
-    buffer_clear(&output->temporary);
-    output_abandon(output);
-    return NULL;
+    bool replaces = exists && !is_special;
+    output->path = replaces ? realpath(path, NULL) : strdup(path);
+    output->draft.fd = -1;
+    if (output->path && is_special)
+        output->draft.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    else if (output->path)
+        start_draft(output, replaces ? PRIVATE_MODE : mode);
+    if (output->draft.fd < 0) {
+        fail_to_write(path, err);
+        output_abandon(output);
+        return NULL;
+    }
+    /* What is replaced keeps its permissions, and is not given up before the disk has the new. */
+    output->is_durable = replaces && mode != PRIVATE_MODE;
+    if (output->is_durable)
+        fchmod(output->draft.fd, status.st_mode & 0777);
+    return output;
+}
+
+struct output *output_create(const char *path, struct error *err)
+{
+    return create_with_mode(path, 0666, err);
 }
 
 bool output_write(struct output *output, struct text bytes, struct error *err)
 {
-    return write_fully(output->fd, bytes.data, bytes.size) || fail_to_write(output->path, err);
+    return write_fully(output->draft.fd, bytes.data, bytes.size) ||
+           fail_to_write(output->path, err);
+}
+
+const char *output_lend(struct output *output)
+{
+    output->is_durable = true;
+    return output->draft.path.data;
 }
 
 bool output_finish(struct output *output, struct error *err)
 {
-    /* Network file systems report a full quota only now. */
-    bool ok = close(output->fd) == 0 &&
-              (!output->temporary.size || rename(output->temporary.data, output->path) == 0);
-    output->fd = -1;
-    if (ok)
-        buffer_clear(&output->temporary);
-    else
-        fail_to_write(output->path, err);
+    bool ok = !output->draft.path.size ||
+              draft_publish(&output->draft, output->path, output->is_durable, err);
     output_abandon(output);
     return ok;
 }
@@ -84,22 +95,44 @@ void output_abandon(struct output *output)
 {
     if (!output)
         return;
-    if (output->fd >= 0)
-        close(output->fd);
-    if (output->temporary.size)
-        unlink(output->temporary.data);
-    buffer_free(&output->temporary);
+    draft_end(&output->draft);
     free(output->path);
     free(output);
 }
 
-bool file_save(const char *path, struct text bytes, struct error *err)
+static bool save(struct output *output, struct text bytes, struct error *err)
 {
-    struct output *output = output_create(path, err);
     if (output && output_write(output, bytes, err))
         return output_finish(output, err);
     output_abandon(output);
     return false;
+}
+
+bool file_save(const char *path, struct text bytes, struct error *err)
+{
+    return save(output_create(path, err), bytes, err);
+}
+
+bool file_save_private(const char *path, struct text bytes, struct error *err)
+{
+    char *folder = path_folder(path);
+    bool ok = (folder || fail_memory(err)) && folder_make(folder, 0700, err) &&
+              save(create_with_mode(path, PRIVATE_MODE, err), bytes, err);
+    free(folder);
+    return ok;
+}
+
+uint64_t file_stamp(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 ? file_stamp_of(&status) : 0;
+}
+
+uint64_t file_stamp_of(const struct stat *status)
+{
+    const int64_t facts[] = {(int64_t)status->st_ino, status->st_size, status->st_mtim.tv_sec,
+                             status->st_mtim.tv_nsec};
+    return text_hash((struct text){(const char *)facts, sizeof facts}, 0) | 1;
 }
 
 int file_nameless(const char *folder, struct error *err)
@@ -186,6 +219,12 @@ char *path_join(const char *folder, const char *name)
     char *path;
     const char *separator = text_ends(text_of(folder), "/") ? "" : "/";
     return asprintf(&path, "%s%s%s", folder, separator, name) >= 0 ? path : NULL;
+}
+
+char *path_folder(const char *path)
+{
+    size_t size = (size_t)(path_last_part(path) - path);
+    return size ? strndup(path, MAX(size - 1, 1)) : strdup(".");
 }
 
 const char *path_last_part(const char *path)

@@ -34,6 +34,9 @@ struct input {
     enum byte_order utf16_order;
     struct queue packed, utf16, ready;
     char problem[128];
+    bool is_systems_fault; /* that problem */
+    uint64_t stamp;
+    bool has_changed; /* the file from which this was spooled */
 };
 
 typedef size_t stage(struct input *input, char *into, size_t size);
@@ -43,10 +46,17 @@ static struct text queued(const struct queue *queue)
     return text_after(buffer_text(&queue->bytes), queue->taken);
 }
 
-static void note_problem(struct input *input, const char *problem)
+static void note_no_memory(struct input *input)
 {
-    if (!input->problem[0])
-        snprintf(input->problem, sizeof input->problem, "%s", problem);
+    snprintf(input->problem, sizeof input->problem, "reading stopped for want of memory");
+    input->is_systems_fault = true;
+}
+
+static void note_unreadable(struct input *input, uint64_t offset)
+{
+    snprintf(input->problem, sizeof input->problem, "cannot be read at byte %" PRIu64 ": %s",
+             offset, strerror(errno));
+    input->is_systems_fault = true;
 }
 
 /* Tops a queue up to `wanted` bytes, or to the end of its stage. */
@@ -62,7 +72,7 @@ static struct text fill(struct input *input, struct queue *queue, stage *from, s
     while (queue->bytes.size < wanted) {
         char *room = buffer_reserve(&queue->bytes, QUEUE_STEP);
         if (!room)
-            note_problem(input, "reading stopped for want of memory");
+            note_no_memory(input);
         size_t added = room ? from(input, room, QUEUE_STEP) : 0;
         if (added == 0)
             break;
@@ -94,10 +104,8 @@ static size_t read_file(struct input *input, char *into, size_t size)
         }
         if (got < 0 && (errno == EINTR || errno == EAGAIN))
             continue;
-        if (got < 0 && !input->problem[0])
-            snprintf(input->problem, sizeof input->problem,
-                     "cannot be read past byte %" PRIu64 ": %s", input->file_offset,
-                     strerror(errno));
+        if (got < 0)
+            note_unreadable(input, input->file_offset);
         input->file_has_ended = true;
     }
     return 0;
@@ -118,9 +126,15 @@ static size_t read_unpacked(struct input *input, char *into, size_t size)
     while (!input->unpacking_has_ended && !is_cancelled(input->watch.cancel)) {
         struct text packed = fill(input, &input->packed, read_file, 1), rest = packed;
         size_t made = size;
-        bool ok = unpacker_run(input->unpacker, &rest, into, &made);
+        enum unpacking outcome = unpacker_run(input->unpacker, &rest, into, &made);
         input->packed.taken += packed.size - rest.size;
-        if (!ok)
+        if (outcome == UNPACKING_LACKS_MEMORY)
+            note_no_memory(input);
+        if (outcome == UNPACKING_TOO_WIDE)
+            snprintf(input->problem, sizeof input->problem, "%s",
+                     "it was packed with a window of over 128 MB; open it as: "
+                     "zstd -dc --long=31 FILE | layup -");
+        if (outcome != UNPACKED)
             stop_unpacking(input, "is damaged");
         else if (made == 0 && packed.size == 0)
             stop_unpacking(input, unpacker_is_complete(input->unpacker) ? NULL : "is cut short");
@@ -163,6 +177,7 @@ static void adopt_file(struct input *input, int fd)
     input->is_regular =
         fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
     input->size = input->is_regular ? (uint64_t)status.st_size : 0;
+    input->stamp = file_stamp(fd);
     if (!input->is_regular)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE); /* fewer switches, if it is a pipe and may grow */
 }
@@ -279,6 +294,16 @@ const char *input_problem(const struct input *input)
     return input->problem[0] ? input->problem : NULL;
 }
 
+bool input_check_system(const struct input *input, struct error *err)
+{
+    return !input->is_systems_fault || fail_as(err, ERROR_SYSTEM, "%s", input->problem);
+}
+
+bool input_has_changed(const struct input *input)
+{
+    return input->has_changed || (input->is_regular && file_stamp(input->fd) != input->stamp);
+}
+
 bool input_can_seek(const struct input *input)
 {
     return input->is_regular && !input->unpacker && !input->is_utf16;
@@ -300,7 +325,10 @@ bool input_spool(struct input *input, const char *folder, struct error *err)
         }
         input->ready.taken += held.size;
     }
-    struct input spooled = {.watch.cancel = input->watch.cancel, .is_text = input->is_text};
+    struct input spooled = {.watch.cancel = input->watch.cancel,
+                            .is_text = input->is_text,
+                            .is_systems_fault = input->is_systems_fault,
+                            .has_changed = input_has_changed(input)};
     memcpy(spooled.problem, input->problem, sizeof spooled.problem);
     drop_stages(input);
     *input = spooled;
@@ -320,7 +348,7 @@ size_t input_read_at(struct input *input, uint64_t offset, void *into, size_t si
         return 0;
     size = (size_t)MIN(size, input->size - offset);
     if (!read_fully_at(input->fd, into, size, offset)) {
-        note_problem(input, "part of it could not be read");
+        note_unreadable(input, offset);
         return 0;
     }
     report_progress(input, size);

@@ -3,6 +3,7 @@
 #include "layup/base/array.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 #ifdef LAYUP_HAVE_ISAL
 #include <isa-l/igzip_lib.h>
 typedef struct inflate_state gzip_state;
@@ -34,11 +35,11 @@ static void gzip_stop(gzip_state *state)
     (void)state;
 }
 
-static bool gzip_step(gzip_state *state, bool *has_ended)
+static enum unpacking gzip_step(gzip_state *state, bool *has_ended)
 {
     bool ok = isal_inflate(state) >= 0;
     *has_ended = state->block_state == ISAL_BLOCK_FINISH;
-    return ok;
+    return ok ? UNPACKED : UNPACKING_DAMAGED;
 }
 #else
 static bool gzip_start(gzip_state *state)
@@ -52,15 +53,18 @@ static void gzip_stop(gzip_state *state)
     inflateEnd(state);
 }
 
-static bool gzip_step(gzip_state *state, bool *has_ended)
+static enum unpacking gzip_step(gzip_state *state, bool *has_ended)
 {
     int status = inflate(state, Z_NO_FLUSH);
     *has_ended = status == Z_STREAM_END;
-    return status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR;
+    if (status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR)
+        return UNPACKED;
+    return status == Z_MEM_ERROR ? UNPACKING_LACKS_MEMORY : UNPACKING_DAMAGED;
 }
 #endif
 
-static bool run_gzip(struct unpacker *unpacker, struct text *packed, char *into, size_t *size)
+static enum unpacking run_gzip(struct unpacker *unpacker, struct text *packed, char *into,
+                               size_t *size)
 {
     gzip_state *state = &unpacker->gzip;
     size_t room = MIN(*size, GZIP_STEP_LIMIT);
@@ -69,21 +73,22 @@ static bool run_gzip(struct unpacker *unpacker, struct text *packed, char *into,
         while (packed->size && packed->data[0] == '\0') /* tapes and tar pad with zeros */
             *packed = text_after(*packed, 1);
         if (!packed->size)
-            return true;
+            return UNPACKED;
         if (!gzip_start(state))
-            return false;
+            return UNPACKING_LACKS_MEMORY;
     }
     state->next_in = (unsigned char *)packed->data;
     state->avail_in = (uint32_t)packed->size;
     state->next_out = (unsigned char *)into;
     state->avail_out = (uint32_t)room;
-    bool ok = gzip_step(state, &unpacker->is_complete);
+    enum unpacking outcome = gzip_step(state, &unpacker->is_complete);
     *packed = text_after(*packed, packed->size - state->avail_in);
     *size = room - state->avail_out;
-    return ok;
+    return outcome;
 }
 
-static bool run_zstd(struct unpacker *unpacker, struct text *packed, char *into, size_t *size)
+static enum unpacking run_zstd(struct unpacker *unpacker, struct text *packed, char *into,
+                               size_t *size)
 {
     ZSTD_inBuffer in = {packed->data, packed->size, 0};
     ZSTD_outBuffer out = {into, *size, 0};
@@ -92,7 +97,16 @@ static bool run_zstd(struct unpacker *unpacker, struct text *packed, char *into,
         unpacker->is_complete = status == 0;
     *packed = text_after(*packed, in.pos);
     *size = out.pos;
-    return !ZSTD_isError(status);
+    switch (ZSTD_getErrorCode(status)) {
+    case ZSTD_error_no_error:
+        return UNPACKED;
+    case ZSTD_error_memory_allocation:
+        return UNPACKING_LACKS_MEMORY;
+    case ZSTD_error_frameParameter_windowTooLarge:
+        return UNPACKING_TOO_WIDE;
+    default:
+        return UNPACKING_DAMAGED;
+    }
 }
 
 enum packing packing_of(struct text head)
@@ -127,7 +141,8 @@ void unpacker_free(struct unpacker *unpacker)
     free(unpacker);
 }
 
-bool unpacker_run(struct unpacker *unpacker, struct text *packed, char *into, size_t *size)
+enum unpacking unpacker_run(struct unpacker *unpacker, struct text *packed, char *into,
+                            size_t *size)
 {
     return unpacker->packing == PACKING_ZSTD ? run_zstd(unpacker, packed, into, size)
                                              : run_gzip(unpacker, packed, into, size);

@@ -62,6 +62,7 @@ bool import_command(const struct options *options, struct error *err)
         return false;
 
     struct import_request request = importing_begin(options);
+    request.checks_whole = true;
     struct store *store = NULL;
     if (!options->output)
         store = import_open(&request, err);

@@ -2,11 +2,11 @@
 #include "console.h"
 #include "help.h"
 #include "installation.h"
+#include "mending.h"
 #include "offers.h"
 
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, EXIT_THRESHOLD = 3 };
@@ -23,17 +23,6 @@ static bool describe(const struct command *command, bool wants_help, struct erro
     return ok;
 }
 
-static bool can_read_again(const struct options *options)
-{
-    for (size_t i = 0; i < options->paths.count; i++) {
-        struct stat status;
-        if (stat(options->paths.items[i], &status) != 0 ||
-            !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
-            return false;
-    }
-    return options->paths.count > 0;
-}
-
 static bool run(const struct command *command, struct options *options, struct error *err)
 {
     if (options->help || options->version)
@@ -48,14 +37,7 @@ static bool run(const struct command *command, struct options *options, struct e
         if (options->paths.count == 0)
             return true;
     }
-    if (command->run(options, err))
-        return true;
-
-    /* Damage deep in a cache file shows only when that part is read. */
-    if (err->kind != ERROR_DAMAGED || !can_read_again(options))
-        return false;
-    options->refresh = true;
-    return command->run(options, err);
+    return run_mending_cache(command, options, err);
 }
 
 int main(int argc, char **argv)

@@ -18,17 +18,18 @@ struct offers {
     struct arena *arena;
 };
 
-/* False if the file is of another version, and so must be left alone. */
+/* False if the file is of another version or cannot be read now, and so must be left alone. */
 static bool read_recent(const char *folder, struct buffer *paths)
 {
-    struct error ignored;
+    struct error failure = {ERROR_SYSTEM, ""};
     char *path = path_join(folder, "recent");
-    struct input *input = path ? input_open(path, (struct input_watch){0}, &ignored) : NULL;
+    struct input *input = path ? input_open(path, (struct input_watch){0}, &failure) : NULL;
     free(path);
     if (!input)
-        return true;
+        return failure.kind != ERROR_SYSTEM;
     struct text rest = input_peek(input, RECENT_FILE_LIMIT), first;
-    bool is_known = !text_next_line(&rest, &first) || text_is(first, recent_signature);
+    bool is_known = !input_problem(input) &&
+                    (!text_next_line(&rest, &first) || text_is(first, recent_signature));
     if (is_known)
         buffer_add_text(paths, rest);
     input_close(input);
@@ -54,8 +55,8 @@ void offers_remember(const char *path)
             }
         }
         struct error ignored; /* a home that cannot be written must not keep a trace shut */
-        if (!content.failed && folder_make(folder, 0700, &ignored))
-            (void)file_save(file, buffer_text(&content), &ignored);
+        if (!content.failed && !old.failed)
+            (void)file_save_private(file, buffer_text(&content), &ignored);
     }
     buffer_free(&old);
     buffer_free(&content);

@@ -12,21 +12,40 @@
 
 enum { WRITE_SIZE = 1 << 16 };
 
+struct progress {
+    uint64_t pieces, hash;
+};
+
 struct printer {
     const struct options *options;
     struct output *file; /* NULL for standard output */
     struct row_writer writer;
     struct buffer text;
-    bool has_printed;
+    struct progress printed;
 };
+
+/* A query that meets damage in the cache is run again, and must go on where its output stopped. */
+static struct progress delivered;
+
+static bool print_once(struct printer *printer, struct error *err)
+{
+    struct progress *printed = &printer->printed;
+    printed->hash = text_hash(buffer_text(&printer->text), printed->hash);
+    if (++printed->pieces > delivered.pieces) {
+        delivered = *printed;
+        return console_deliver(printer->options, &printer->text, err);
+    }
+    return (printed->pieces < delivered.pieces && printer->text.size >= WRITE_SIZE) ||
+           printed->hash == delivered.hash ||
+           fail(err, "the rows changed while they were written; run the query again");
+}
 
 static bool print_text(struct printer *printer, struct error *err)
 {
     if (printer->text.failed)
         return fail_memory(err);
-    printer->has_printed |= !printer->file;
     bool ok = printer->file ? output_write(printer->file, buffer_text(&printer->text), err)
-                            : console_deliver(printer->options, &printer->text, err);
+                            : print_once(printer, err);
     buffer_clear(&printer->text);
     return ok;
 }
@@ -63,9 +82,6 @@ static bool print_result(const struct options *options, const struct sql_request
         ok = output_finish(printer.file, err);
     else
         output_abandon(printer.file);
-    /* To mend the cache and try again would print those rows twice. */
-    if (!ok && printer.has_printed && err->kind == ERROR_DAMAGED)
-        err->kind = ERROR_FAILED;
     row_writer_free(&printer.writer);
     buffer_free(&printer.text);
     return ok;

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "console.h"
 #include "importing.h"
+#include "mending.h"
 #include "offers.h"
 #include "progress.h"
 #include "staging.h"
@@ -9,7 +10,7 @@
 #include "layup/base/file.h"
 #include "layup/tui/viewer.h"
 
-#include <sys/stat.h>
+#include <errno.h>
 #include <unistd.h>
 
 struct origin {
@@ -34,6 +35,7 @@ static const struct stage *open_again(void *context, const struct reopening *reo
     struct reopening listener = *reopening;
     struct import_request import = import_request_from(origin->options);
     import.reading.connected = reopening->is_connected;
+    import.refresh = reopening->distrusts_cache;
     import.cancel = reopening->cancel;
     import.progress = pass_progress;
     import.context = &listener;
@@ -56,29 +58,18 @@ static void close_stage(const struct stage *stage)
     store_close(store);
 }
 
-static const char *find_pipe(const struct options *options)
-{
-    for (size_t i = 0; i < options->paths.count; i++) {
-        const char *path = options->paths.items[i];
-        struct stat status;
-        if (strcmp(path, "-") == 0)
-            return "The input";
-        if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
-            return path;
-    }
-    return NULL;
-}
-
 /* The paths are absolute, so that the command works in any folder. */
 static void write_arguments(const struct options *options, struct buffer *out)
 {
     char *folder = getcwd(NULL, 0);
+    out->failed |= !folder && errno == ENOMEM;
     for (size_t i = 0; i < options->paths.count; i++) {
         const char *path = options->paths.items[i];
         bool is_relative = folder && path[0] != '/' && strcmp(path, "-") != 0;
         char *whole = is_relative ? path_join(folder, path) : NULL;
         buffer_add_string(out, i ? " " : "");
-        buffer_add_shell_word(out, whole ? whole : path);
+        buffer_add_shell_path(out, whole ? whole : path);
+        out->failed |= is_relative && !whole;
         free(whole);
     }
     free(folder);
@@ -90,6 +81,7 @@ static void write_identity(const struct options *options, struct buffer *out)
     for (size_t i = 0; i < options->paths.count; i++) {
         char *real = realpath(options->paths.items[i], NULL);
         buffer_printf(out, "%s%s", i ? "\n" : "", real ? real : options->paths.items[i]);
+        out->failed |= !real && errno == ENOMEM;
         free(real);
     }
 }

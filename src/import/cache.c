@@ -1,7 +1,7 @@
 #include "layup/import/cache.h"
 
 #include "cache_folder.h"
-#include "draft.h"
+#include "layup/base/draft.h"
 #include "layup/store/store_file.h"
 
 #include <errno.h>
@@ -31,12 +31,14 @@ static void describe(const struct cache_entry *entry, struct table *table, size_
         (struct value){.type = VALUE_TEXT, .text = arena_copy(&table->arena, text_of(used))};
 
     struct store_file about;
-    struct error ignored;
+    struct error failure;
     table->rows[row].text = "(damaged)";
-    if (store_file_describe(entry->path, &about, &ignored)) {
+    if (store_file_describe(entry->path, &about, &failure)) {
         table->rows[row].text = arena_copy(&table->arena, buffer_text(&about.first_source));
         *table_at(table, row, 0) = whole_number(about.source_count);
         *table_at(table, row, 1) = whole_number(about.interval_count);
+    } else if (failure.kind == ERROR_SYSTEM) {
+        table->arena.failed = true;
     }
     buffer_free(&about.first_source);
 }
@@ -60,9 +62,10 @@ struct table *cache_list(struct error *err)
         table_add_note(table, "%s of %s, in %s", format_size(used).text, format_size(limit).text,
                        text_of(cache_usual_folder(&arena)).data);
     }
+    bool lacked_memory = table && (table->arena.failed || arena.failed);
     free(entries.items);
     arena_free(&arena);
-    if (table && table->arena.failed) {
+    if (lacked_memory) {
         table_free(table);
         fail_memory(err);
         return NULL;

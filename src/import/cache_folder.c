@@ -4,6 +4,8 @@
 
 #include <dirent.h>
 #include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
 #include <sys/stat.h>
@@ -18,7 +20,9 @@ const char *cache_usual_folder(struct arena *arena)
     const char *chosen = getenv("LAYUP_CACHE_DIR");
     if (chosen && chosen[0])
         return chosen;
+    errno = 0;
     char *folder = folder_for_user("XDG_CACHE_HOME", ".cache");
+    arena->failed |= !folder && errno == ENOMEM;
     const char *copy = folder ? arena_copy(arena, text_of(folder)) : NULL;
     free(folder);
     return arena->failed ? NULL : copy;
@@ -36,6 +40,35 @@ const char *cache_spare_folder(struct arena *arena, bool should_make)
     bool is_private = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) &&
                       status.st_uid == geteuid() && (status.st_mode & 077) == 0;
     return is_private ? folder : NULL;
+}
+
+static bool is_ours_or_roots(const struct stat *status)
+{
+    return status->st_uid == geteuid() || status->st_uid == 0;
+}
+
+/* A group that may write there is the owner's choice, and a sticky folder keeps users apart. */
+bool cache_check_folder(const char *folder, struct error *err)
+{
+    struct stat link, status;
+    if (lstat(folder, &link) != 0 || stat(folder, &status) != 0)
+        return fail(err, "cannot use the folder %s: %s", folder, strerror(errno));
+    if (!is_ours_or_roots(&link) || !is_ours_or_roots(&status))
+        return fail(err, "the folder %s belongs to another user", folder);
+    return (status.st_mode & (S_IWOTH | S_ISVTX)) != S_IWOTH ||
+           fail(err, "anyone can change the folder %s", folder);
+}
+
+static bool is_users_file(const struct stat *status)
+{
+    return S_ISREG(status->st_mode) && status->st_uid == geteuid();
+}
+
+bool cache_trusts_file(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && is_users_file(&status) &&
+           (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
 /* The linker's notes hold a hash of the program, so a mended reader never sees an old cache. */
@@ -77,10 +110,12 @@ static int compare_recent_first(const void *a, const void *b)
 bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries)
 {
     DIR *stream = folder ? opendir(folder) : NULL;
-    bool ok = true;
+    bool ok = stream || !folder || errno != ENOMEM;
     for (const struct dirent *found; stream && ok && (found = readdir(stream));) {
         struct stat status;
-        if (!is_cache_name(found->d_name) || fstatat(dirfd(stream), found->d_name, &status, 0) != 0)
+        if (!is_cache_name(found->d_name) ||
+            fstatat(dirfd(stream), found->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            !is_users_file(&status))
             continue;
         struct cache_entry entry = {
             .path = arena_printf(arena, "%s/%s", folder, found->d_name),

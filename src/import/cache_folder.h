@@ -8,6 +8,11 @@ const char *cache_usual_folder(struct arena *arena);
 /* A private folder under $TMPDIR, for when the usual one cannot be written. */
 const char *cache_spare_folder(struct arena *arena, bool should_make);
 
+/* Fails if another user could swap the folder's files, or the folder itself. */
+bool cache_check_folder(const char *folder, struct error *err);
+/* Whether this is a plain file that no other user can have written. */
+bool cache_trusts_file(const char *path);
+
 /* The file for these inputs, read with these options by this build. */
 const char *cache_file(struct arena *arena, const char *folder, const struct inputs *inputs,
                        const struct read_options *options);
@@ -19,7 +24,7 @@ struct cache_entry {
 };
 typedef ARRAY(struct cache_entry) cache_entries;
 
-/* Adds a folder's cache files, and sorts all with the most recently used first. */
+/* Adds the user's cache files in a folder, and sorts all with the most recently used first. */
 bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries);
 bool cache_limit(uint64_t *bytes, struct error *err);
 

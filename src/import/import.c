@@ -2,7 +2,7 @@
 #include "layup/import/import.h"
 
 #include "cache_folder.h"
-#include "draft.h"
+#include "layup/base/draft.h"
 #include "layup/base/file.h"
 #include "parts.h"
 #include "reading.h"
@@ -20,18 +20,29 @@ struct opening {
 
 static const char *file_in(struct opening *opening, const char *folder)
 {
-    return folder
-               ? cache_file(&opening->arena, folder, &opening->inputs, &opening->request->reading)
-               : NULL;
+    return cache_file(&opening->arena, folder, &opening->inputs, &opening->request->reading);
+}
+
+static struct store *open_existing(const struct import_request *request, const char *path,
+                                   struct error *err)
+{
+    struct store *store = store_open(path, request->alignment, err);
+    if (!store || !request->checks_whole || store_check(store, request->cancel, err))
+        return store;
+    store_close(store);
+    return NULL;
 }
 
 /* A file that does not open is simply built again. */
-static struct store *open_cached(const struct opening *opening, const char *path)
+static struct store *open_cached(struct opening *opening, const char *folder)
 {
     struct error ignored;
-    if (!path || opening->request->refresh || opening->inputs.has_stream)
+    if (!folder || opening->request->refresh || opening->inputs.has_stream ||
+        !cache_check_folder(folder, &ignored))
         return NULL;
-    struct store *store = store_open(path, opening->request->alignment, &ignored);
+    const char *path = file_in(opening, folder);
+    struct store *store =
+        cache_trusts_file(path) ? open_existing(opening->request, path, &ignored) : NULL;
     if (store)
         utimensat(AT_FDCWD, path, NULL, 0); /* its date is that of its last use */
     return store;
@@ -43,8 +54,11 @@ static const char *start_draft(struct opening *opening, struct draft *draft, str
     const char *folder = opening->usual_folder;
     if (!folder)
         fail(err, "there is no home folder");
-    else if (folder_make(folder, 0700, err) && draft_start(draft, folder, 0600, err))
+    else if (folder_make(folder, 0700, err) && cache_check_folder(folder, err) &&
+             draft_start(draft, folder, 0600, err))
         return folder;
+    if (err->kind == ERROR_SYSTEM)
+        return NULL;
 
     struct error spare_failure;
     folder = cache_spare_folder(&opening->arena, true);
@@ -94,9 +108,9 @@ static struct store *open_listed(struct opening *opening, struct error *err)
 {
     opening->usual_folder = cache_usual_folder(&opening->arena);
     const char *name = path_last_part(file_in(opening, "."));
-    struct store *store = open_cached(opening, file_in(opening, opening->usual_folder));
+    struct store *store = open_cached(opening, opening->usual_folder);
     if (!store)
-        store = open_cached(opening, file_in(opening, cache_spare_folder(&opening->arena, false)));
+        store = open_cached(opening, cache_spare_folder(&opening->arena, false));
     if (store || !parts_take(&opening->inputs, &opening->parts, err))
         return store;
     if (opening->arena.failed) {
@@ -105,7 +119,7 @@ static struct store *open_listed(struct opening *opening, struct error *err)
     }
     if (opening->inputs.files.count == 0 && opening->parts.paths.count == 1 &&
         !opening->parts.warning.size)
-        return store_open(opening->parts.paths.items[0], opening->request->alignment, err);
+        return open_existing(opening->request, opening->parts.paths.items[0], err);
     return import_into_cache(opening, name, err);
 }
 

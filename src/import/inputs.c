@@ -41,7 +41,8 @@ static bool list_folder(const char *folder, struct arena *arena, name_list *path
 {
     DIR *stream = opendir(folder);
     if (!stream)
-        return fail(err, "%s: cannot list it: %s", folder, strerror(errno));
+        return errno == ENOMEM ? fail_memory(err)
+                               : fail(err, "%s: cannot list it: %s", folder, strerror(errno));
     const char *separator = text_ends(text_of(folder), "/") ? "" : "/";
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(stream));)
@@ -71,10 +72,11 @@ static bool take_in_archive(struct input_file *file, struct error *err)
     name_list paths = {0};
     int stem = (int)(strlen(file->given) - strlen(".otf2"));
     take_in(file, arena_printf(&arena, "%.*s.def", stem, file->given));
-    list_folder(arena_printf(&arena, "%.*s", stem, file->given), &arena, &paths, err);
+    bool ok = list_folder(arena_printf(&arena, "%.*s", stem, file->given), &arena, &paths, err) ||
+              err->kind != ERROR_SYSTEM; /* the reader tells of a missing folder */
     for (size_t i = 0; i < paths.count; i++)
         take_in(file, paths.items[i]);
-    bool ok = !arena.failed || fail_memory(err); /* the reader tells of a missing folder */
+    ok = ok && (!arena.failed || fail_memory(err));
     file->is_archive = true;
     free(paths.items);
     arena_free(&arena);

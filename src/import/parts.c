@@ -22,6 +22,9 @@ static bool call_part(struct roll_call *roll, const struct input_file *file, str
     struct store_file about;
     bool ok = store_file_describe(file->given, &about, err);
     buffer_free(&about.first_source);
+    if (ok && about.joins_others)
+        return fail(err, "%s only points to other files, which layup does not follow; name those",
+                    file->given);
     struct shard shard = about.shard;
     if (!ok || shard.count == 0)
         return ok;

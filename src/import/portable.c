@@ -1,7 +1,6 @@
 /* Imports into files that the user keeps: one portable file, or a part of a divided import. */
 #include "layup/import/import.h"
 
-#include "draft.h"
 #include "layup/base/file.h"
 #include "layup/record/layout.h"
 #include "parts.h"
@@ -20,24 +19,18 @@ static bool write_file(const struct import_request *request, struct inputs *inpu
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return fail(err, "%s is not a plain file; give -o a name such as run.layup", path);
 
-    int folder_size = (int)(path_last_part(path) - path);
-    const char *folder =
-        folder_size ? arena_printf(&inputs->arena, "%.*s", MAX(folder_size - 1, 1), path) : ".";
-    struct draft draft;
-    if (inputs->arena.failed)
-        return fail_memory(err);
-    if (!draft_start(&draft, folder, 0666, err))
+    struct output *output = output_create(path, err);
+    if (!output)
         return false;
-    struct builder_setup setup = {
-        .path = draft.path.data,
-        .scratch_folder = folder,
-        .is_joinable = true,
-        .shard = shard,
-    };
-    bool ok = read_into_store(request, inputs, setup, NULL, err) &&
-              draft_publish(&draft, path, true, err);
-    draft_end(&draft);
-    return ok;
+    struct builder_setup setup = {.path = output_lend(output), .is_joinable = true, .shard = shard};
+    char *folder = path_folder(setup.path);
+    setup.scratch_folder = folder;
+    bool ok = (folder || fail_memory(err)) && read_into_store(request, inputs, setup, NULL, err);
+    free(folder);
+    if (ok)
+        return output_finish(output, err);
+    output_abandon(output);
+    return false;
 }
 
 bool import_write(const struct import_request *request, const char *path, struct error *err)
@@ -66,7 +59,7 @@ static void keep_share(struct inputs *inputs, struct shard shard)
     inputs->is_divided = true;
 }
 
-static bool is_there(const char *path, struct shard shard)
+static bool is_there(const char *path, struct shard shard, const atomic_bool *cancel)
 {
     struct store_file about;
     struct error ignored;
@@ -75,8 +68,9 @@ static bool is_there(const char *path, struct shard shard)
                    about.shard.number == shard.number && about.shard.count == shard.count;
     buffer_free(&about.first_source);
     struct store *store = is_same ? store_open(path, ALIGN_CLOCK, &ignored) : NULL;
+    bool is_whole = store && store_check(store, cancel, &ignored);
     store_close(store);
-    return store != NULL;
+    return is_whole;
 }
 
 bool import_write_part(const struct import_request *request, const char *folder, unsigned number,
@@ -93,7 +87,7 @@ bool import_write_part(const struct import_request *request, const char *folder,
         struct shard shard = {number, count, inputs_name_hash(&inputs, &request->reading) | 1, 0};
         keep_share(&inputs, shard);
         shard.state = inputs_state_hash(&inputs);
-        *was_there = is_there(path, shard);
+        *was_there = is_there(path, shard, request->cancel);
         ok = *was_there || write_file(request, &inputs, path, shard, err);
     }
     free(path);

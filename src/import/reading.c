@@ -26,6 +26,8 @@ static bool run_reader(const struct job *job, const struct reading *reading, boo
         if (format->read(reading, err))
             return true;
     }
+    if (err->kind == ERROR_SYSTEM)
+        return false;
     if (may_pass_over && err->kind != ERROR_UNKNOWN_FORMAT)
         sink_warn(reading->sinks[0], AT_NOWHERE, 0, "passed over: %s", err->message);
     return may_pass_over;
@@ -41,10 +43,17 @@ static bool read_input(const struct job *job, const struct input_file *file,
         return true;
     }
     bool ok = run_reader(job, reading, has_company && file->is_found, err);
+    bool has_changed = input_has_changed(reading->input);
+    ok = input_check_system(reading->input, err) && ok;
+    if (has_changed && !ok)
+        return fail(err, "the file changed while it was read; open it again");
+    if (has_changed)
+        sink_warn(reading->sinks[0], AT_NOWHERE, 0,
+                  "the file changed while it was read; open it again for what it holds now");
     const char *problem = input_problem(reading->input);
     if (problem && ok)
         sink_warn(reading->sinks[0], AT_NOWHERE, 0, "%s; kept what came before", problem);
-    else if (problem && strcmp(problem, err->message) != 0)
+    else if (problem && err->kind != ERROR_SYSTEM && strcmp(problem, err->message) != 0)
         fail(err, "%s, and what came before is of no use: %s", problem, err->message);
     return ok;
 }

@@ -57,7 +57,8 @@ static bool add_layout(struct joining *joining)
 {
     struct store_layout *whole = &joining->builder->layout;
     uint32_t part = (uint32_t)whole->parts.count;
-    bool ok = ARRAY_PUSH(&whole->parts, (struct part){joining->path, joining->heap.size});
+    bool ok = ARRAY_PUSH(&whole->parts,
+                         (struct part){.path = joining->path, .heap_size = joining->heap.size});
     for (size_t i = 0; ok && i < joining->layout.threads.count; i++) {
         const struct thread_data *data = &joining->layout.threads.items[i];
         ok = ARRAY_PUSH(&whole->threads, (struct thread_data){part, joining->kind_base, data->tree,

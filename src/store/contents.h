@@ -10,6 +10,7 @@
 struct part {
     const char *path;
     uint64_t heap_size;
+    uint64_t stamp; /* not saved: see struct heap_reader */
 };
 
 struct thread_data {

@@ -146,7 +146,8 @@ bool heap_commit(struct heap_writer *heap, struct error *err)
 
 bool heap_open(struct heap_reader *heap, int fd, const char *path, uint64_t size, struct error *err)
 {
-    *heap = (struct heap_reader){.database = database_open(fd, err), .path = path, .size = size};
+    *heap = (struct heap_reader){
+        .database = database_open_blobs(fd, err), .path = path, .size = size, .fd = fd};
     if (!heap->database)
         return false;
     char pragma[64];
@@ -192,7 +193,8 @@ static bool read_bytes(struct heap_reader *heap, uint64_t address, void *into, s
     return true;
 }
 
-bool heap_read(struct heap_reader *heap, uint64_t address, struct buffer *object, struct error *err)
+static bool read_object(struct heap_reader *heap, uint64_t address, struct buffer *object,
+                        struct error *err)
 {
     struct object_header header = {0};
     if (address >= heap->size)
@@ -215,4 +217,24 @@ bool heap_read(struct heap_reader *heap, uint64_t address, struct buffer *object
     memset(room + size, 0, OBJECT_PADDING);
     object->size = size;
     return true;
+}
+
+bool heap_read(struct heap_reader *heap, uint64_t address, struct buffer *object, struct error *err)
+{
+    bool ok = read_object(heap, address, object, err);
+    if (heap->stamp && file_stamp(heap->fd) != heap->stamp)
+        return fail_as(err, ERROR_DAMAGED, "%s has changed since it was opened; open it again",
+                       heap->path);
+    return ok;
+}
+
+bool heap_check(struct heap_reader *heap, const atomic_bool *cancel, struct error *err)
+{
+    struct buffer object = {0};
+    bool ok = true;
+    for (uint64_t address = NO_ADDRESS + 1; ok && address < heap->size;
+         address += sizeof(struct object_header) + object.size)
+        ok = is_cancelled(cancel) ? fail_cancelled(err) : heap_read(heap, address, &object, err);
+    buffer_free(&object);
+    return ok;
 }

@@ -35,6 +35,10 @@ struct heap_reader {
     int64_t page_row;
     const char *path; /* borrowed, for messages */
     uint64_t size;
+    /* Checksums cannot tell a file from one that was copied over it, so each read also compares
+     * the file with this file_stamp(), unless it is 0. */
+    uint64_t stamp;
+    int fd;
 };
 
 bool heap_open(struct heap_reader *heap, int fd, const char *path, uint64_t size,
@@ -44,6 +48,9 @@ void heap_close(struct heap_reader *heap);
 /* Replaces the buffer's contents. Some 3 us for each 8 kB that is not cached. */
 bool heap_read(struct heap_reader *heap, uint64_t address, struct buffer *object,
                struct error *err);
+
+/* Reads every object. */
+bool heap_check(struct heap_reader *heap, const atomic_bool *cancel, struct error *err);
 
 #define fail_damaged(err, path, what) \
     fail_as(err, ERROR_DAMAGED, "%s is damaged (%s); import its trace again", path, what)

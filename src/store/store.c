@@ -1,11 +1,36 @@
 /* Opening a store, and its pool of readers. */
 #include "reader.h"
 
+#include "layup/base/file.h"
 #include "layup/base/workers.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+
+/* A cache file, which cannot be joined, is left out: its date is that of its last use by anyone. */
+static void stamp_parts(struct store_layout *layout, uint64_t own_stamp)
+{
+    layout->parts.items[0].stamp = layout->arrow_ends.count ? own_stamp : 0;
+    for (size_t i = 1; i < layout->parts.count; i++) {
+        struct stat status = {0};
+        stat(layout->parts.items[i].path, &status);
+        layout->parts.items[i].stamp = file_stamp_of(&status);
+    }
+}
+
+static bool load(struct store *store, const char *path, enum alignment alignment, struct error *err)
+{
+    store->fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (store->fd < 0)
+        return fail(err, "%s: cannot open it: %s", path, strerror(errno));
+    uint64_t stamp = file_stamp(store->fd);
+    if (!contents_load(store->fd, path, &store->catalog, &store->layout, err))
+        return false;
+    stamp_parts(&store->layout, stamp);
+    return catalog_sort_names(&store->catalog, err) &&
+           catalog_resolve(&store->catalog, alignment, &store->resolved, err);
+}
 
 struct store *store_open(const char *path, enum alignment alignment, struct error *err)
 {
@@ -15,12 +40,7 @@ struct store *store_open(const char *path, enum alignment alignment, struct erro
         return NULL;
     }
     pthread_mutex_init(&store->lock, NULL);
-    store->fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (store->fd < 0)
-        fail(err, "%s: cannot open it: %s", path, strerror(errno));
-    else if (contents_load(store->fd, path, &store->catalog, &store->layout, err) &&
-             catalog_sort_names(&store->catalog, err) &&
-             catalog_resolve(&store->catalog, alignment, &store->resolved, err))
+    if (load(store, path, alignment, err))
         return store;
     store_close(store);
     return NULL;
@@ -178,11 +198,25 @@ struct heap_reader *reader_heap(struct store_reader *reader, uint32_t part, stru
         return NULL;
     }
     if (heap_open(&slot->heap, part ? slot->fd : reader->store->fd, about->path, about->heap_size,
-                  err))
+                  err)) {
+        slot->heap.stamp = about->stamp;
         return &slot->heap;
+    }
     if (slot->fd >= 0)
         close(slot->fd);
     return NULL;
+}
+
+bool store_check(struct store *store, const atomic_bool *cancel, struct error *err)
+{
+    struct store_reader *reader = store_take_reader(store, cancel, err);
+    bool ok = reader != NULL;
+    for (uint32_t part = 0; ok && part < store->layout.parts.count; part++) {
+        struct heap_reader *heap = reader_heap(reader, part, err);
+        ok = heap && heap_check(heap, cancel, err);
+    }
+    store_give_back(reader);
+    return ok;
 }
 
 bool reader_hold(struct store_reader *reader, struct held_object *held, uint32_t part,

@@ -22,25 +22,28 @@ bool is_store_file(const char *path)
            cursor_u32(&id) == STORE_APPLICATION_ID;
 }
 
-static bool ask(sqlite3 *database, struct store_file *about)
+static int ask(sqlite3 *database, struct store_file *about)
 {
     static const char question[] = "SELECT (SELECT count(*) FROM sources),"
                                    "  (SELECT total(intervals) FROM threads),"
                                    "  (SELECT path FROM sources LIMIT 1),"
-                                   "  max(number), max(count), max(import), max(state) FROM shard";
+                                   "  max(number), max(count), max(import), max(state),"
+                                   "  (SELECT count(*) > 1 FROM parts) FROM shard";
     sqlite3_stmt *select = NULL;
-    bool ok = sqlite3_prepare_v2(database, question, -1, &select, NULL) == SQLITE_OK &&
-              sqlite3_step(select) == SQLITE_ROW;
-    if (ok) {
+    int status = sqlite3_prepare_v2(database, question, -1, &select, NULL);
+    if (status == SQLITE_OK && (status = sqlite3_step(select)) == SQLITE_ROW) {
         about->source_count = (uint64_t)sqlite3_column_int64(select, 0);
         about->interval_count = (uint64_t)sqlite3_column_int64(select, 1);
         buffer_add_text(&about->first_source, database_text(select, 2));
         about->shard = (struct shard){
             (uint32_t)sqlite3_column_int64(select, 3), (uint32_t)sqlite3_column_int64(select, 4),
             (uint64_t)sqlite3_column_int64(select, 5), (uint64_t)sqlite3_column_int64(select, 6)};
+        about->joins_others = sqlite3_column_int(select, 7) != 0;
     }
+    if (about->first_source.failed || sqlite3_errcode(database) == SQLITE_NOMEM)
+        status = SQLITE_NOMEM;
     sqlite3_finalize(select);
-    return ok;
+    return status;
 }
 
 bool store_file_describe(const char *path, struct store_file *about, struct error *err)
@@ -50,9 +53,14 @@ bool store_file_describe(const char *path, struct store_file *about, struct erro
     if (fd < 0)
         return fail(err, "%s: cannot open it: %s", path, strerror(errno));
     sqlite3 *database = database_open(fd, err);
-    bool ok =
-        database && (ask(database, about) || fail_damaged(err, path, "its tables cannot be read"));
+    int status = database ? ask(database, about) : SQLITE_CANTOPEN;
+    if (!database)
+        error_prefix(err, "%s: ", path);
+    else if (status == SQLITE_NOMEM)
+        fail_memory(err);
+    else if (status != SQLITE_ROW)
+        fail_damaged(err, path, "its tables cannot be read");
     sqlite3_close(database);
     close(fd);
-    return ok && (!about->first_source.failed || fail_memory(err));
+    return status == SQLITE_ROW;
 }

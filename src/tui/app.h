@@ -31,6 +31,7 @@ struct app {
     struct work *works;                /* all that is running */
     struct work *job_works[JOB_LIMIT]; /* among them, each job's */
     struct work *reopening;            /* likewise, or NULL */
+    bool has_met_damage;               /* since the user last reloaded */
     struct terminal *terminal;
     struct pace *pace;
 
@@ -74,6 +75,8 @@ void app_remember_place(struct app *app);
 void app_replace_stage(struct app *app, const struct stage *stage);
 void app_let_go(struct app *app, const struct stage *stage);
 
+/* The first damage has the trace read anew; more of it is only told of. */
+void reopen_mend(struct app *app, const struct error *damage);
 bool reopen_cancel(struct app *app); /* false if there was nothing to cancel */
 bool reopen_has_news(const struct app *app);
 void reopen_describe(const struct app *app, struct pen *pen); /* only while `reopening` is set */

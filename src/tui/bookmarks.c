@@ -20,6 +20,8 @@ static bool take_moment(struct text *line, int64_t *time)
 static bool parse_mark(struct text line, struct bookmark *mark)
 {
     struct place *place = &mark->place;
+    if (memchr(line.data, '\0', line.size))
+        return false;
     struct text name = text_split(&line, '\t');
     char view[40];
     snprintf(mark->name, sizeof mark->name, "%.*s", TEXT_ARGS(name));
@@ -67,9 +69,9 @@ static bool take_content(struct bookmarks *marks, struct text content, struct er
         return fail(err, "this is no file of marks, so move it away: %s", marks->path);
     if (version > MARKS_VERSION)
         return fail(err, "a newer layup wrote this file, so it is left alone: %s", marks->path);
-    buffer_clear(&marks->lines);
+    buffer_free(&marks->lines);
     buffer_add_text(&marks->lines, content);
-    return true;
+    return !marks->lines.failed || fail_memory(err);
 }
 
 static bool read_file(struct bookmarks *marks, struct error *err)
@@ -88,15 +90,11 @@ static bool read_file(struct bookmarks *marks, struct error *err)
 
 static bool write_file(const struct bookmarks *marks, struct error *err)
 {
-    struct buffer folder = {0}, content = {0};
-    buffer_add(&folder, marks->path, (size_t)(path_last_part(marks->path) - marks->path) - 1);
+    struct buffer content = {0};
     buffer_printf(&content, "%s%d\n", signature, MARKS_VERSION);
     buffer_add_text(&content, buffer_text(&marks->lines));
-    bool ok = folder.failed || content.failed
-                  ? fail_memory(err)
-                  : folder_make(folder.data, 0700, err) &&
-                        file_save(marks->path, buffer_text(&content), err);
-    buffer_free(&folder);
+    bool ok = content.failed ? fail_memory(err)
+                             : file_save_private(marks->path, buffer_text(&content), err);
     buffer_free(&content);
     return ok;
 }
@@ -141,8 +139,10 @@ bool bookmarks_change(struct bookmarks *marks, const char *name, const struct sc
     struct buffer lines = {0};
     for (struct text rest = buffer_text(&marks->lines), line; text_next_line(&rest, &line);) {
         struct text fields = line;
-        if (!text_is(text_split(&fields, '\t'), name))
-            buffer_printf(&lines, "%.*s\n", TEXT_ARGS(line));
+        if (text_is(text_split(&fields, '\t'), name))
+            continue;
+        buffer_add_text(&lines, line);
+        buffer_add_byte(&lines, '\n');
     }
     if (scene)
         write_mark(name, scene, &lines);

@@ -33,10 +33,6 @@ static void finish_job(struct app *app, struct work *work)
         results_put(&app->results, self->job, &self->result);
         app->needs_drawing = true;
     }
-    if (!work->has_succeeded && work->failure.kind == ERROR_DAMAGED) {
-        *app->failure = work->failure;
-        app->has_failed = app->is_quitting = true;
-    }
     free(self);
 }
 

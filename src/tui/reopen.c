@@ -7,7 +7,7 @@
 struct reopen_work {
     struct work work;
     const struct viewer_source *source;
-    bool is_connected;
+    bool is_connected, distrusts_cache;
     const struct stage *stage;
 
     pthread_mutex_t lock; /* guards `progress` */
@@ -98,7 +98,8 @@ static void note_progress(void *context, const char *line)
 static bool run_reopen(struct work *work, struct error *err)
 {
     struct reopen_work *self = (struct reopen_work *)work;
-    struct reopening request = {self->is_connected, &work->cancel, note_progress, self};
+    struct reopening request = {self->is_connected, self->distrusts_cache, &work->cancel,
+                                note_progress, self};
     self->stage = self->source->open(self->source->context, &request, err);
     return self->stage != NULL;
 }
@@ -151,6 +152,7 @@ static void start_reopen(struct app *app, bool is_connected)
     self->work.finish = finish_reopen;
     self->source = app->source;
     self->is_connected = is_connected;
+    self->distrusts_cache = app->has_met_damage;
     pthread_mutex_init(&self->lock, NULL);
     snprintf(self->progress, sizeof self->progress, "Opening again…");
     app->reopening = &self->work;
@@ -160,6 +162,19 @@ static void start_reopen(struct app *app, bool is_connected)
 void act_reload(struct app *app, int unused)
 {
     (void)unused;
+    start_reopen(app, app->scene.stage->is_connected);
+    app->has_met_damage = false;
+}
+
+void reopen_mend(struct app *app, const struct error *damage)
+{
+    if (app->reopening)
+        return;
+    if (app->has_met_damage || app->source->pipe_name) {
+        app_say(app, ROLE_BAR_ERROR, "%s", damage->message);
+        return;
+    }
+    app->has_met_damage = true;
     start_reopen(app, app->scene.stage->is_connected);
 }
 

@@ -44,7 +44,12 @@ static void finish(struct app *app, struct work **link)
 
     /* A stage that finishing itself replaces is let go of there. */
     const struct stage *retired = work->stage != app->scene.stage ? work->stage : NULL;
+    struct error failure = work->failure;
+    bool has_met_damage = !work->has_succeeded && failure.kind == ERROR_DAMAGED &&
+                          work != app->reopening && work->stage->origin == app->scene.stage->origin;
     work->finish(app, work);
+    if (has_met_damage && !app->is_quitting)
+        reopen_mend(app, &failure);
     if (retired)
         app_let_go(app, retired);
 }

@@ -22,6 +22,7 @@ struct pty {
     struct buffer text;
     struct buffer output; /* every byte that the program sent */
     size_t copied_until;  /* within it */
+    size_t awaited_until; /* likewise */
     struct buffer copied;
     bool holds_answers;
     struct buffer held;
@@ -286,6 +287,21 @@ const char *pty_copied(struct pty *pty)
             return buffer_string(&pty->copied);
         }
     }
+}
+
+const char *pty_await_byte(struct pty *pty, char byte)
+{
+    do {
+        while (pty->awaited_until < pty->output.size)
+            if (pty->output.data[pty->awaited_until++] == byte)
+                return screen_text(pty);
+    } while (take_output(pty, "a byte"));
+    return NULL;
+}
+
+struct text pty_output(const struct pty *pty)
+{
+    return buffer_text(&pty->output);
 }
 
 static int note_backgrounds(struct pty *pty, bool is_seen[256])

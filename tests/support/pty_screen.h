@@ -41,6 +41,10 @@ void pty_locate(struct pty *pty, const char *text, int *x, int *y);
 const char *pty_expect(struct pty *pty, const char *text);
 const char *pty_expect_no(struct pty *pty, const char *text);
 
+/* Waits until the program sends the byte once more, and gives the screen; NULL if it ends first. */
+const char *pty_await_byte(struct pty *pty, char byte);
+struct text pty_output(const struct pty *pty); /* every byte that was taken so far */
+
 int pty_count_backgrounds(struct pty *pty); /* distinct ones, other than the terminal's own */
 
 /* Waits until a cell has the background, one of the 256. */

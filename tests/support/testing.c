@@ -61,6 +61,7 @@ const char *scratch_path(const char *name)
         setenv("XDG_CONFIG_HOME", scratch_path("config"), 1);
         setenv("XDG_DATA_HOME", scratch_path("data"), 1);
         setenv("XDG_STATE_HOME", scratch_path("state"), 1);
+        setenv("TMPDIR", scratch_folder, 1); /* the spare cache is there */
         setenv("LAYUP", LAYUP_PROGRAM, 1);
     }
     return arena_printf(&kept, "%s/%s", scratch_folder, name);

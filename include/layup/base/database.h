@@ -1,6 +1,7 @@
 /* Reading an SQLite file that may be someone else's. It is read through a descriptor, so it may be
- * deleted or replaced meanwhile; it takes no locks, which network file systems may lack; and its
- * views, triggers and schema cannot run anything. */
+ * deleted or replaced meanwhile; it takes no locks, which network file systems may lack; and it
+ * runs no SQL of its own: views, triggers and virtual tables are off, and generated columns
+ * refused. */
 #ifndef LAYUP_BASE_DATABASE_H
 #define LAYUP_BASE_DATABASE_H
 #include "layup/base/error.h"
@@ -9,8 +10,12 @@
 #include <sqlite3.h>
 
 /* The descriptor is borrowed until sqlite3_close(), and may serve many connections at once. Each
- * connection is for one thread at a time. What the file holds shows at the first query. */
+ * connection is for one thread at a time. Damage shows at the first query. */
 sqlite3 *database_open(int fd, struct error *err);
+/* The same for a file that is shorter than it says, of which only `size` bytes are shown. */
+sqlite3 *database_open_cut(int fd, uint64_t size, struct error *err);
+/* The same for sqlite3_blob_open() alone, which computes nothing; it skips the check of columns. */
+sqlite3 *database_open_blobs(int fd, struct error *err);
 
 /* A column as text, or "" for NULL. It lasts until the statement's next step. */
 struct text database_text(sqlite3_stmt *statement, int column);

@@ -4,15 +4,27 @@
 #include "layup/base/error.h"
 #include "layup/base/text.h"
 
+#include <sys/stat.h>
+
 /* Written under a temporary name beside `path`, and renamed when complete. A path that names a
  * pipe or a device is written directly. */
 struct output;
 struct output *output_create(const char *path, struct error *err);
 bool output_write(struct output *output, struct text bytes, struct error *err);
+/* The temporary name, for a library that writes the file itself; NULL for a pipe or a device. Since
+ * the library may miss an error, finishing then waits for the disk. */
+const char *output_lend(struct output *output);
 bool output_finish(struct output *output, struct error *err); /* frees it, also on failure */
 void output_abandon(struct output *output);                   /* accepts NULL */
 
 bool file_save(const char *path, struct text bytes, struct error *err); /* all of the above */
+/* The same for layup's own notes, which only the user may read. It makes their folder too. */
+bool file_save_private(const char *path, struct text bytes, struct error *err);
+
+/* Differs once the file is written to or another takes its place, but not if it is only renamed or
+ * removed. 0 only for a bad descriptor. */
+uint64_t file_stamp(int fd);
+uint64_t file_stamp_of(const struct stat *status);
 
 /* A descriptor for a new file in `folder` that has no name, so that nothing is ever left behind.
  * -1 on failure. */
@@ -31,6 +43,7 @@ bool folder_make(const char *path, unsigned mode, struct error *err);
 char *folder_for_user(const char *variable, const char *fallback);
 
 char *path_join(const char *folder,
-                const char *name); /* the caller frees it; NULL without memory */
+                const char *name);   /* the caller frees it; NULL without memory */
+char *path_folder(const char *path); /* likewise */
 const char *path_last_part(const char *path);
 #endif

@@ -20,6 +20,7 @@ struct import_request {
     unsigned jobs;             /* 0 for workers_default() */
     const atomic_bool *cancel; /* may be NULL; a cancelled import leaves nothing behind */
     bool refresh;              /* read the files even if the cache has them */
+    bool checks_whole;         /* a store file that was there already gets store_check() */
 
     /* Either may be NULL. `progress` is called ten times a second from another thread, but only
      * while files are read; `notice` tells of something unusual about the cache. */
@@ -35,7 +36,8 @@ struct store *import_open(const struct import_request *request, struct error *er
 bool import_write(const struct import_request *request, const char *path, struct error *err);
 
 /* Writes part `number` of `count` into a folder: every count-th file, or an archive's every
- * count-th process. A part that is there already, from the same files, is left as it is. */
+ * count-th process. A part that is there already, whole and from the same files, is left as it is.
+ */
 bool import_write_part(const struct import_request *request, const char *folder, unsigned number,
                        unsigned count, bool *was_there, struct error *err);
 

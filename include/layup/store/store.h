@@ -23,6 +23,9 @@ const struct trace *store_trace(const struct store *store);
 #define CORRECTION_LIMIT (TIME_LIMIT / 4)
 bool store_correct_clocks(struct store *store, const int64_t *corrections, struct error *err);
 
+/* Reads all of its files against their checksums: about a second for each gigabyte. */
+bool store_check(struct store *store, const atomic_bool *cancel, struct error *err);
+
 /* Readers are pooled, with their caches, so taking one is cheap. `cancel` may be NULL. */
 struct store_reader *store_take_reader(struct store *store, const atomic_bool *cancel,
                                        struct error *err);

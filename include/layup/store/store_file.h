@@ -14,6 +14,7 @@ struct store_file {
     uint64_t source_count, interval_count;
     struct buffer first_source; /* its path */
     struct shard shard;
+    bool joins_others; /* as only a cache file may */
 };
 
 bool is_store_file(const char *path); /* by its first bytes */

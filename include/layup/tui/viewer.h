@@ -10,6 +10,7 @@ enum colour_depth viewer_colour_depth(void);
 /* How the trace is to be opened again. */
 struct reopening {
     bool is_connected;
+    bool distrusts_cache;
     const atomic_bool *cancel;
     void (*progress)(void *context, const char *line); /* from any thread, until open() returns */
     void *context;
@@ -27,7 +28,7 @@ struct viewer_source {
 };
 
 /* Returns when the user quits. A signal that ends the program does so, once the terminal is
- * restored. Fails with ERROR_DAMAGED if the store turns out to be. The first stage stays the
+ * restored. A store that turns out to be damaged is opened anew. The first stage stays the
  * caller's. `setting_problems` has a line for each that theme_load() found. */
 bool viewer_run(const struct scene *start, const struct viewer_source *source,
                 const char *setting_problems, struct error *err);

@@ -1,4 +1,4 @@
-#include "draft.h"
+#include "layup/base/draft.h"
 
 #include "layup/base/number.h"
 
@@ -15,7 +15,7 @@
 
 /* A name is this, the host's hash, a dash, the process id, a dash and something random. */
 static const char prefix[] = ".layup-draft-";
-enum { LONGEST_IMPORT_SECONDS = 24 * 3600 };
+enum { LONGEST_WRITING_SECONDS = 24 * 3600 };
 
 static struct short_text this_host(void)
 {
@@ -38,7 +38,7 @@ static bool is_abandoned(int fd, struct text owner)
     if (is_from_here && parse_integer(text_split(&owner, '-'), &process) &&
         kill((pid_t)process, 0) != 0 && errno == ESRCH)
         return true;
-    return time(NULL) - status.st_mtime > LONGEST_IMPORT_SECONDS;
+    return time(NULL) - status.st_mtime > LONGEST_WRITING_SECONDS;
 }
 
 void drafts_remove_abandoned(const char *folder)
@@ -72,8 +72,11 @@ bool draft_start(struct draft *draft, const char *folder, mode_t mode, struct er
     if (!draft->path.failed)
         draft->fd = open(draft->path.data, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (draft->fd < 0) {
-        fail(err, "cannot write in %s: %s", folder, strerror(errno));
+        int cause = errno;
+        fail_as(err, cause == ENOMEM ? ERROR_SYSTEM : ERROR_FAILED, "cannot write in %s: %s",
+                folder, strerror(cause));
         buffer_free(&draft->path);
+        errno = cause;
         return false;
     }
     flock(draft->fd, LOCK_EX | LOCK_NB);
@@ -82,7 +85,11 @@ bool draft_start(struct draft *draft, const char *folder, mode_t mode, struct er
 
 bool draft_publish(struct draft *draft, const char *path, bool is_durable, struct error *err)
 {
-    if ((is_durable && fsync(draft->fd) != 0) || rename(draft->path.data, path) != 0)
+    /* Network file systems report a full quota only now. Some cannot sync at all. */
+    bool ok = !is_durable || fsync(draft->fd) == 0 || errno == EINVAL;
+    ok = close(draft->fd) == 0 && ok;
+    draft->fd = -1;
+    if (!ok || rename(draft->path.data, path) != 0)
         return fail(err, "cannot write %s: %s", path, strerror(errno));
     buffer_clear(&draft->path);
     return true;
@@ -92,6 +99,7 @@ void draft_end(struct draft *draft)
 {
     if (draft->path.size)
         unlink(draft->path.data);
-    close(draft->fd);
+    if (draft->fd >= 0)
+        close(draft->fd);
     buffer_free(&draft->path);
 }

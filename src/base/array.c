@@ -3,6 +3,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
+static _Thread_local size_t failures;
+
+size_t growth_failures(void)
+{
+    return failures;
+}
+
 bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
     size_t wanted = MAX(MAX(needed, 4), *capacity + *capacity / 2);
@@ -12,6 +19,7 @@ bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
     void *old;
     memcpy(&old, items, sizeof old);
     void *grown = realloc(old, wanted * item_size);
+    failures += !grown;
     if (!grown)
         return false;
     memcpy(items, &grown, sizeof grown);

@@ -154,8 +154,11 @@ static bool draw(struct loop *loop, struct error *err)
     const struct scene *scene = &app->scene;
     if (!grid_reset(&loop->grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
         return false;
+    size_t failures = growth_failures();
     frame_draw(scene, &app->results, &loop->grid);
     draw_annotations(app, &loop->grid);
+    if (growth_failures() != failures)
+        app_say(app, ROLE_BAR_ERROR, "Out of memory, so parts of this frame are missing");
     footer_draw(app, &loop->grid);
     if (app->overlay)
         app->overlay->draw(app, &loop->grid);

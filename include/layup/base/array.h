@@ -38,6 +38,10 @@
 /* `items` is the address of the pointer to the items. */
 bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
+/* How often an array or buffer could not grow on this thread. Code that has no way to fail, such as
+ * drawing, is checked by comparing this before and after. */
+size_t growth_failures(void);
+
 /* calloc that gives NULL only when memory ran out, also for a count of 0. */
 static inline void *allocate(size_t count, size_t item_size)
 {

@@ -151,10 +151,10 @@ static bool read_location(void *context, unsigned worker, size_t item, struct er
     if (sink_stopped(sink))
         return true;
     if (!measure(archive, &location.row, OF_EVENTS, &of_events) ||
-        !measure(archive, &location.row, OF_DEFINITIONS, &of_definitions))
+        !measure(archive, &location.row, OF_LOCAL_DEFINITIONS, &of_definitions))
         return fail_memory(err);
     if (of_events.is_cut)
-        warn_of(archive, sink, item, "evt", "is cut short; kept its whole events", "");
+        warn_of(archive, sink, item, "evt", "is cut short or damaged; kept its whole events", "");
     if (of_events.record_limit == 0)
         return true;
 
@@ -181,13 +181,14 @@ static bool read_definitions(struct archive *archive, OTF2_Reader *reader, struc
 {
     struct extent extent;
     OTF2_Reader_GetChunkSize(reader, &archive->event_chunk_size, &archive->definition_chunk_size);
-    if (!measure(archive, NULL, OF_DEFINITIONS, &extent))
+    if (!measure(archive, NULL, OF_GLOBAL_DEFINITIONS, &extent))
         return fail_memory(err);
     if (!extent.is_found || extent.is_cut)
         return fail(
             err,
             "its definitions, %.*s.def, %s; copy the whole archive, from a run that ended normally",
-            TEXT_ARGS(archive->stem), extent.is_cut ? "are cut short" : "cannot be opened");
+            TEXT_ARGS(archive->stem),
+            extent.is_cut ? "are cut short or damaged" : "cannot be opened");
 
     struct definitions *definitions = &archive->definitions;
     bool ok = definitions_read(definitions, reader, extent.record_limit);

@@ -9,74 +9,92 @@
 #include <unistd.h>
 
 /* A chunk starts with its mark, its byte order, and the numbers of its first and last event. */
-enum { CHUNK_HEADER_SIZE = 18, LITTLE_ENDIAN_MARK = 0x42 };
-enum { END_OF_CHUNK = 0, END_OF_FILE = 2, TIMESTAMP = 5, ATTRIBUTE_LIST = 6 };
-enum { LONG_LENGTH = 0xff };
+enum { CHUNK_HEADER_SIZE = 18, LITTLE_ENDIAN_MARK = 0x42, CHUNK_SIZE_LIMIT = 16 << 20 };
+enum { END_OF_CHUNK = 0, END_OF_FILE = 2 };
+enum { TIMESTAMP = 5, ATTRIBUTE_LIST = 6, PROGRAM_BEGIN = 83 }; /* among events */
+enum { MAPPING_TABLE = 5, GROUP = 18 };                         /* among definitions */
+enum { LONG_LENGTH = 0xff, UNDEFINED_NUMBER = 0xff };
 
-/* These events are one number, whose first byte is its length; there, 0xff means undefined. */
-static bool is_one_number(uint64_t type)
+/* These events are one number, whose first byte is its length. */
+static bool is_one_number(unsigned type)
 {
-    static const uint8_t types[] = {12, 13, 16, 17, 20, 21, 24, 28, 29, 30};
-    return memchr(types, (int)type, sizeof types) != NULL;
+    const uint32_t types = 3U << 12 | 3U << 16 | 3U << 20 | 1U << 24 | 7U << 28;
+    return type < 32 && types >> type & 1;
 }
 
-static bool take(struct cursor *cursor, size_t size, uint64_t *number)
+/* A length in bytes, and then that many. */
+static uint64_t take_number(struct cursor *record)
 {
-    if (cursor_left(cursor) < size)
-        return false;
-    *number = size == 1 ? cursor_u8(cursor) : cursor_u64(cursor);
-    return true;
+    size_t size = cursor_u8(record);
+    return size == UNDEFINED_NUMBER ? UINT64_MAX : cursor_unsigned(record, size);
 }
 
-/* False if the record is not whole. */
-static bool skip_record(struct cursor *cursor, uint64_t type, enum file_content content)
+/* The library allocates and reads as many items as a record says, whatever the record's length. */
+static bool has_room_for_items(struct cursor record, unsigned type, enum file_content content)
+{
+    if (content == OF_EVENTS && type == PROGRAM_BEGIN) {
+        take_number(&record); /* its name */
+    } else if (content == OF_LOCAL_DEFINITIONS && type == MAPPING_TABLE) {
+        cursor_u8(&record); /* what it maps */
+    } else if (content != OF_EVENTS && type == GROUP) {
+        take_number(&record); /* its id, name and type */
+        take_number(&record);
+        cursor_u8(&record);
+    } else if (content != OF_EVENTS || type != ATTRIBUTE_LIST) {
+        return true;
+    }
+    uint64_t count = take_number(&record);
+    return !record.failed && count <= cursor_left(&record);
+}
+
+/* False if the record is not whole, or not sound. */
+static bool skip_record(struct cursor *cursor, unsigned type, enum file_content content)
 {
     uint64_t length = sizeof(uint64_t);
     if (content != OF_EVENTS || type != TIMESTAMP) {
-        if (!take(cursor, 1, &length))
-            return false;
-        if (length == LONG_LENGTH && content == OF_EVENTS && is_one_number(type))
-            length = 0;
-        else if (length == LONG_LENGTH && !take(cursor, sizeof length, &length))
-            return false;
+        length = cursor_u8(cursor);
+        if (length == LONG_LENGTH)
+            length = content == OF_EVENTS && is_one_number(type) ? 0 : cursor_u64(cursor);
     }
-    if (length > cursor_left(cursor))
-        return false;
-    cursor_bytes(cursor, length);
-    return true;
+    struct cursor record = cursor_over(cursor_bytes(cursor, length), cursor->order);
+    return !cursor->failed && has_room_for_items(record, type, content);
 }
 
-static void walk_chunk(struct text chunk, enum file_content content, struct extent *extent)
+/* Counts its whole records, and tells whether another chunk must follow. */
+static bool walk_chunk(struct text chunk, enum file_content content, struct extent *extent)
 {
     struct cursor cursor =
-        cursor_over(text_after(chunk, 2),
+        cursor_over(text_after(chunk, CHUNK_HEADER_SIZE),
                     chunk.data[1] == LITTLE_ENDIAN_MARK ? LITTLE_END_FIRST : BIG_END_FIRST);
-    uint64_t whole = cursor_u64(&cursor) - 1, type;
-    cursor_u64(&cursor);
-    while (take(&cursor, 1, &type) && type != END_OF_CHUNK) {
+    while (cursor_left(&cursor)) {
+        unsigned type = cursor_u8(&cursor);
+        if (type == END_OF_CHUNK)
+            return true;
         if (type == END_OF_FILE) {
             extent->is_cut = false;
             extent->record_limit = extent->size;
-            return;
+            return false;
         }
         if (!skip_record(&cursor, type, content))
-            break;
-        whole += type != TIMESTAMP && type != ATTRIBUTE_LIST;
+            return false;
+        extent->record_limit += type != TIMESTAMP && type != ATTRIBUTE_LIST;
     }
-    extent->record_limit = MIN(whole, extent->size);
+    return false;
 }
 
 static bool measure(int fd, uint64_t chunk_size, enum file_content content, struct extent *extent)
 {
-    if (extent->size < CHUNK_HEADER_SIZE || chunk_size < CHUNK_HEADER_SIZE)
+    if (chunk_size < CHUNK_HEADER_SIZE || chunk_size > CHUNK_SIZE_LIMIT)
         return true;
-    uint64_t start = (extent->size - CHUNK_HEADER_SIZE) / chunk_size * chunk_size;
-    size_t size = extent->size - start;
-    char *chunk = malloc(size);
+    char *chunk = malloc(MIN(chunk_size, extent->size) + 1);
     if (!chunk)
         return false;
-    if (read_fully_at(fd, chunk, size, start))
-        walk_chunk((struct text){chunk, size}, content, extent);
+    for (uint64_t start = 0; start + CHUNK_HEADER_SIZE <= extent->size; start += chunk_size) {
+        size_t size = MIN(chunk_size, extent->size - start);
+        if (!read_fully_at(fd, chunk, size, start) ||
+            !walk_chunk((struct text){chunk, size}, content, extent))
+            break;
+    }
     free(chunk);
     return true;
 }

@@ -1,5 +1,6 @@
 /* How much of an archive's file is whole. libotf2 does not notice a file that is cut short: it
- * takes whatever its buffer held before for more records, and may never end. */
+ * takes whatever its buffer held before for more records, and may never end. It also trusts
+ * the counts within a record, and reads past its buffer where one is wrong. */
 #ifndef LAYUP_FORMATS_OTF2_EXTENT_H
 #define LAYUP_FORMATS_OTF2_EXTENT_H
 #include "layup/base/text.h"
@@ -7,15 +8,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum file_content { OF_DEFINITIONS, OF_EVENTS };
+enum file_content { OF_GLOBAL_DEFINITIONS, OF_LOCAL_DEFINITIONS, OF_EVENTS };
 
 struct extent {
-    bool is_found, is_cut;
+    bool is_found;
+    bool is_cut; /* or damaged from some place on */
     uint64_t size;
     uint64_t record_limit; /* read no more than this many; for a cut file, good only for events */
 };
 
-/* Reads the file's last chunk. False without memory. */
+/* Reads the whole file, at some 2 ns a record. False without memory. */
 bool extent_measure(const char *path, uint64_t chunk_size, enum file_content content,
                     struct extent *extent);
 

@@ -91,7 +91,8 @@ void scene_step_cursor(struct scene *scene, int columns)
 
     /* To the middle of a cell, or by a nanosecond where cells are shorter than that. */
     int64_t middle = 2 * ((int64_t)scene_cursor_column(scene) + columns) + 1;
-    int64_t step = scale_down(length, CLAMP(middle, -halves, halves + 1), halves) - offset;
+    int64_t place = scale_down(length, CLAMP(middle, -halves, halves + 1), halves);
+    int64_t step = add_within(place, -offset, -length, length);
     step = columns > 0 ? MAX(step, 1) : MIN(step, -1);
 
     struct range limits = reach(scene);

@@ -56,8 +56,54 @@ bool chunk_find_pieces(struct chunk *chunk)
     return true;
 }
 
+static int compare_latest_first(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)b, *(const int64_t *)a);
+}
+
+static size_t count_not_before(const int64_t *latest_first, size_t count, int64_t time)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (latest_first[middle] >= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* An interval's depth is how many earlier ones end no sooner. A Fenwick tree over the ends, in
+ * order, counts those in O(log n) however the intervals overlap. */
+static bool count_depths(struct chunk *chunk)
+{
+    struct interval *intervals = chunk->intervals.items;
+    size_t count = chunk->intervals.count;
+    uint32_t *tree = allocate(count + 1, sizeof *tree);
+    if (!tree)
+        return false;
+    int64_t *ends = chunk->ends.items;
+    for (size_t i = 0; i < count; i++)
+        ends[i] = intervals[i].end;
+    qsort(ends, count, sizeof *ends, compare_latest_first);
+
+    for (size_t i = 0; i < count; i++) {
+        int64_t least_end = MAX(intervals[i].end, intervals[i].begin + 1);
+        intervals[i].depth = 0;
+        for (size_t at = count_not_before(ends, count, least_end); at > 0; at &= at - 1)
+            intervals[i].depth += tree[at];
+        for (size_t at = count_not_before(ends, count, intervals[i].end); at <= count;
+             at += at & (0 - at))
+            tree[at]++;
+    }
+    free(tree);
+    return true;
+}
+
 bool chunk_find_depths(struct chunk *chunk)
 {
+    enum { MOVES_WORTH_MAKING = 256 }; /* past those that one interval overlaps and outlasts */
     if (!ARRAY_RESERVE(&chunk->ends, chunk->intervals.count))
         return false;
     int64_t *ends = chunk->ends.items; /* of the open intervals, latest first */
@@ -69,6 +115,8 @@ bool chunk_find_depths(struct chunk *chunk)
         size_t depth = open++;
         for (; depth > 0 && ends[depth - 1] < interval->end; depth--)
             ends[depth] = ends[depth - 1];
+        if (open - depth > MOVES_WORTH_MAKING)
+            return count_depths(chunk);
         ends[depth] = interval->end;
         interval->depth = (uint32_t)depth;
     }

@@ -5,8 +5,10 @@
 #include "layup/base/number.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -14,6 +16,8 @@ enum {
     LOGIN_NODE_WORKERS = 8,
     DEFAULT_LIMIT = 32,
     STACK_SIZE = 2 << 20, /* small, since clusters cap address space */
+    SPACE_PER_WORKER = 128 << 20,
+    SPACE_PER_MALLOC_ARENA = 1 << 30,
 };
 
 static struct text read_small_file(const char *path, char *into, size_t size)
@@ -67,6 +71,24 @@ static bool is_batch_job(void)
            getenv("FLUX_JOB_ID");
 }
 
+/* How many times `size` fits in the cap of `ulimit -v`; from 1 to WORKER_LIMIT. */
+static unsigned shares_of_address_space(rlim_t size)
+{
+    struct rlimit cap = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &cap);
+    return (unsigned)CLAMP(cap.rlim_cur / size, 1, WORKER_LIMIT);
+}
+
+/* glibc sets 64 MB of addresses aside for each thread, and a few would use up a low cap. */
+static void limit_malloc_arenas(void)
+{
+#ifdef M_ARENA_MAX
+    unsigned arenas = shares_of_address_space(SPACE_PER_MALLOC_ARENA);
+    if (arenas < WORKER_LIMIT)
+        mallopt(M_ARENA_MAX, (int)arenas);
+#endif
+}
+
 unsigned workers_default(void)
 {
     cpu_set_t allowed;
@@ -74,9 +96,10 @@ unsigned workers_default(void)
                      ? CPU_COUNT(&allowed)
                      : sysconf(_SC_NPROCESSORS_ONLN);
     unsigned quota = cgroup_cpus(), cpus = MIN((unsigned)MAX(count, 1), quota);
-    if (cpus > LOGIN_NODE_CPUS && !is_batch_job())
-        return LOGIN_NODE_WORKERS;
-    return MIN(cpus, DEFAULT_LIMIT);
+    unsigned wanted =
+        cpus > LOGIN_NODE_CPUS && !is_batch_job() ? LOGIN_NODE_WORKERS : MIN(cpus, DEFAULT_LIMIT);
+    unsigned affordable = shares_of_address_space(SPACE_PER_WORKER);
+    return MIN(wanted, affordable);
 }
 
 struct crew {
@@ -113,6 +136,9 @@ static void *work(void *argument)
 bool workers_run(unsigned workers, size_t items, worker_task *task, void *context,
                  struct error *err)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, limit_malloc_arenas);
+
     struct crew crew = {.task = task, .context = context, .items = items, .err = err};
     struct worker members[WORKER_LIMIT] = {{.crew = &crew}};
     unsigned wanted = (unsigned)MIN(MIN(workers, items), WORKER_LIMIT), started = 1;

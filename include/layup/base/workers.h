@@ -7,8 +7,8 @@
 
 enum { WORKER_LIMIT = 64 };
 
-/* The cpus that this process may use, by affinity and cgroup quota. A large machine outside a
- * batch job is probably a shared login node, and gets a modest share. At least 1. */
+/* The cpus that this process may use, by affinity, cgroup quota and `ulimit -v`. A large machine
+ * outside a batch job is probably a shared login node, and gets a modest share. At least 1. */
 unsigned workers_default(void);
 
 /* Calls `task` once for each item below `items`, in rising order of starting, on up to `workers`

@@ -2,7 +2,8 @@
 
 #include "layup/base/scan.h"
 
-enum { KEY_LIMIT = 1 << 18, RECENT_BITS = 12, KEY_WORDS = KEY_PADDING / 8 };
+enum { KEY_LIMIT = 1 << 18, KEY_BYTES_LIMIT = 16 << 20 };
+enum { RECENT_BITS = 12, KEY_WORDS = KEY_PADDING / 8 };
 
 struct recent_key {
     uint64_t words[KEY_WORDS];
@@ -44,8 +45,9 @@ uint32_t id_cache_get(struct id_cache *cache, struct text key)
 
 bool id_cache_put(struct id_cache *cache, struct text key, uint32_t id)
 {
-    if (cache->ids.count == KEY_LIMIT)
+    if (cache->ids.count == KEY_LIMIT || cache->key_bytes > KEY_BYTES_LIMIT)
         return true;
+    cache->key_bytes += key.size;
     if (!cache->recent)
         cache->recent = allocate(1 << RECENT_BITS, sizeof *cache->recent);
     return cache->recent && names_add(&cache->keys, key) != NO_ID && ARRAY_PUSH(&cache->ids, id);

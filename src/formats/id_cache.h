@@ -8,6 +8,7 @@ enum { KEY_PADDING = 32 }; /* this many bytes from a key's start must be readabl
 
 struct id_cache {
     struct names keys;
+    size_t key_bytes;
     ARRAY(uint32_t) ids;
     struct recent_key *recent; /* short keys again, in a table that is quicker to search */
 };

@@ -27,6 +27,7 @@ struct kind_total {
 
 struct tree_writer {
     struct heap_writer *heap;
+    const struct catalog *catalog;
     const struct catalog_kind *kinds;
     size_t kind_count;
     uint32_t *slots; /* for each kind; NO_ID between uses */
@@ -48,6 +49,7 @@ struct tree_writer *tree_writer_new(struct heap_writer *heap, const struct catal
     struct tree_writer *writer = allocate(1, sizeof *writer);
     if (writer) {
         writer->heap = heap;
+        writer->catalog = catalog;
         writer->kinds = catalog->kinds.items;
         writer->kind_count = catalog->kinds.count;
         writer->slots = allocate_scattered(writer->kind_count * sizeof *writer->slots);
@@ -291,16 +293,26 @@ static bool write_chunk(struct tree_writer *writer, int64_t end, struct error *e
            (carry_over(writer) || fail_memory(err));
 }
 
-static bool start_chunk(struct tree_writer *writer, int64_t begin, struct error *err)
+static bool fail_too_deep(const struct catalog *catalog, uint32_t thread, struct error *err)
+{
+    const struct catalog_thread *about = &catalog->threads.items[thread];
+    return fail(err,
+                "%s: thread %s has more than %s intervals open at once, which is layup's limit; "
+                "check the trace's ends and durations",
+                catalog->sources.items[catalog->processes.items[about->process].source].path,
+                about->id, format_count(DEPTH_LIMIT).text);
+}
+
+static bool start_chunk(struct tree_writer *writer, const struct event *first, struct error *err)
 {
     struct chunk *chunk = &writer->chunk;
+    int64_t begin = first->time;
     if (writer->count == 0)
         writer->life = (struct range){begin, begin};
     else if (!write_chunk(writer, begin, err))
         return false;
     if (chunk->carried > DEPTH_LIMIT)
-        return fail(err, "a thread has more than %s intervals open at once, which is layup's limit",
-                    format_count(DEPTH_LIMIT).text);
+        return fail_too_deep(writer->catalog, first->track, err);
 
     /* Under a deep stack chunks are longer, or most of each would be the stack again. */
     chunk->time.from = begin;
@@ -312,7 +324,7 @@ bool tree_add(struct tree_writer *writer, const struct event *event, struct text
               struct error *err)
 {
     struct chunk *chunk = &writer->chunk;
-    if (chunk->intervals.count == writer->chunk_limit && !start_chunk(writer, event->time, err))
+    if (chunk->intervals.count == writer->chunk_limit && !start_chunk(writer, event, err))
         return false;
     __builtin_prefetch(&writer->slots[event->kind]); /* there may be a million */
     struct cursor cursor = cursor_over(payload, LITTLE_END_FIRST);

@@ -126,7 +126,7 @@ static bool begin(struct pairing *pairing, const struct event *event, uint64_t k
              "thread %s has more than %s intervals open at once, which is layup's limit; "
              "check that its begins have ends",
              pairing->about.id, format_count(DEPTH_LIMIT).text);
-        sink_stop(pairing->sink, &cause);
+        sink_stop_in_file(pairing->sink, cause);
         return true;
     }
     if (pairing->first_free == NO_ID) {

@@ -97,6 +97,17 @@ void sink_stop(struct sink *sink, const struct error *cause)
     sink_unlock(sink);
 }
 
+void sink_stop_in_file(struct sink *sink, struct error cause)
+{
+    struct catalog *catalog = sink_lock(sink);
+    if (!catalog)
+        return;
+    if (sink->source != NO_ID)
+        error_prefix(&cause, "%s: ", catalog->sources.items[sink->source].path);
+    sink_unlock(sink);
+    sink_stop(sink, &cause);
+}
+
 void sink_out_of_memory(struct sink *sink)
 {
     struct error cause;

@@ -13,6 +13,7 @@ struct registry {
 
     pthread_mutex_t lock; /* for adding to those, and for all below */
     struct arena kind_entries;
+    size_t name_bytes;
     struct error cause;
     struct catalog catalog;
     struct names warnings;
@@ -39,5 +40,6 @@ enum unpaired { UNPAIRED_BEGIN, UNPAIRED_END, UNPAIRED_WHOLE };
 /* Takes the lock and gives the catalog, or gives NULL without it once the sinks have stopped. */
 struct catalog *sink_lock(struct sink *sink);
 void sink_unlock(struct sink *sink);
-void sink_stop(struct sink *sink, const struct error *cause); /* without the lock */
+void sink_stop(struct sink *sink, const struct error *cause);  /* without the lock */
+void sink_stop_in_file(struct sink *sink, struct error cause); /* likewise; names the file */
 #endif

@@ -186,8 +186,11 @@ bool catalog_resolve(const struct catalog *catalog, enum alignment alignment,
     arena_free(&resolving.scratch);
     if (!ok)
         return fail_memory(err);
-    return fits || fail(err, "the trace spans more than 127 years; check --unit, or try --align "
-                             "start if its files have unrelated clocks");
+    return fits || fail(err,
+                        "%s%s: the trace spans more than 127 years; check --unit, or try --align "
+                        "start if its files have unrelated clocks",
+                        catalog->sources.items[0].path,
+                        catalog->sources.count > 1 ? " and the other files" : "");
 }
 
 void resolved_free(struct resolved *resolved)

@@ -32,12 +32,12 @@ struct scope {
     uint32_t part;  /* a counter's thread; whether a thread is a stand-in for lanes */
 };
 
-static void stop_at_limit(struct sink *sink, size_t limit, const char *plural)
+void sink_stop_at_limit(struct sink *sink, size_t limit, const char *plural)
 {
     struct error cause;
     fail(&cause, "the trace has more than %s %s, which is layup's limit; open a part of it",
          format_count(limit).text, plural);
-    sink_stop(sink, &cause);
+    sink_stop_in_file(sink, cause);
 }
 
 /* Appends a name as it is kept: UTF-8 without NULs, and no longer than the limit. */
@@ -107,14 +107,18 @@ static struct directory_entry *add_name(struct sink *sink, struct scope scope, s
     struct directory_entry *entry = directory_find(names, pack_scope(scope), name);
     size_t id = count_in(catalog, scope.space), limit = spaces[scope.space].limit;
     bool is_past_limit = !entry && id >= limit;
-    if (!entry && !is_past_limit) {
+    sink->registry->name_bytes += entry ? 0 : name.size;
+    bool has_room = sink->registry->name_bytes <= ALL_NAMES_LIMIT;
+    if (!entry && !is_past_limit && has_room) {
         entry = directory_add(names, &catalog->arena, pack_scope(scope), name, (uint32_t)id);
         catalog->arena.failed |= !entry || !add_to_catalog(catalog, scope, entry->name);
     }
     catalog->arena.failed |= sink->scratch.failed;
     sink_unlock(sink);
     if (is_past_limit)
-        stop_at_limit(sink, limit, spaces[scope.space].plural);
+        sink_stop_at_limit(sink, limit, spaces[scope.space].plural);
+    else if (!has_room)
+        sink_stop_at_limit(sink, ALL_NAMES_LIMIT, "bytes of distinct names");
     return entry;
 }
 
@@ -278,7 +282,7 @@ static uint32_t add_kind(struct sink *sink, struct kind kind, uint64_t packed)
                            (uint32_t)id);
     sink_unlock(sink);
     if (id >= KIND_LIMIT)
-        stop_at_limit(sink, KIND_LIMIT, "combinations of state, category and cpu");
+        sink_stop_at_limit(sink, KIND_LIMIT, "combinations of state, category and cpu");
     return id < KIND_LIMIT ? (uint32_t)id : 0;
 }
 

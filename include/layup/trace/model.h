@@ -9,14 +9,15 @@
 #define NO_RANK (-1)
 #define NO_COLOUR UINT32_MAX /* other colours are 0xRRGGBB */
 
-/* Far above real traces. A longer name is cut, with a warning; past the others an import stops. */
+/* Far above real traces, yet each is reached within 1 GB. docs/limits.md says what happens then. */
 enum {
     NAME_LIMIT = 1 << 16,       /* bytes */
     ATTRIBUTES_LIMIT = 1 << 22, /* bytes for one event; more is dropped, with a warning */
-    THREAD_LIMIT = 1 << 21,     /* also processes, and counters */
-    STATE_LIMIT = 1 << 22,
+    ALL_NAMES_LIMIT = 1 << 29,  /* bytes */
+    THREAD_LIMIT = 1000000,     /* also processes, and counters */
+    STATE_LIMIT = 3000000,
     CATEGORY_LIMIT = 1 << 18,
-    KIND_LIMIT = 1 << 23,
+    KIND_LIMIT = 6000000,
     DEPTH_LIMIT = 1 << 18, /* intervals open at once on one thread */
     CPU_LIMIT = 1 << 20,   /* the highest cpu number, plus 1 */
 };

@@ -17,6 +17,8 @@ struct sink;
 
 bool sink_stopped(const struct sink *sink);
 void sink_out_of_memory(struct sink *sink); /* stops the import: a reader's allocation failed */
+/* Stops it with "FILE: the trace has more than LIMIT PLURAL", and advice. */
+void sink_stop_at_limit(struct sink *sink, size_t limit, const char *plural);
 
 /* Among intervals with equal begin and end, the one written first is the outer. Where a file is
  * parsed in blocks on several sinks, this tells which block the next events come from. */

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 
 enum { WRITE_SIZE = 1 << 18 };
+/* Each line repeats its whole stack, so the file grows with the square of the depth. */
+enum { FOLDED_DEPTH_LIMIT = 10000 };
 
 static bool write_text(struct exporter *exporter)
 {
@@ -47,6 +49,12 @@ static bool write_folded(struct exporter *exporter)
     inquiry.state = NULL; /* or it would be a tree of callers */
     struct calltree tree = {0};
     bool ok = calltree_compute(&inquiry, 0, &tree, exporter->err);
+    for (size_t i = 0; ok && i < tree.nodes.count; i++)
+        if (tree.nodes.items[i].depth >= FOLDED_DEPTH_LIMIT)
+            ok = fail(exporter->err,
+                      "a stack is more than %s deep, which is the limit for .folded; export .json "
+                      "or .csv instead",
+                      format_count(FOLDED_DEPTH_LIMIT).text);
     for (size_t i = 0; ok && i < tree.nodes.count; i++) {
         const struct call_node *node = &tree.nodes.items[i];
         int64_t time = node->state == NO_ID ? node->total : node->exclusive;

@@ -162,6 +162,9 @@ static bool check_is_trace(const struct chrome_file *file, struct error *err)
                          "that the profiler's export_chrome_trace() writes instead");
     if (notes[NOTE_CUT_FILE])
         return fail(err, "this JSON is cut short before any trace event; copy or record it again");
+    if (notes[NOTE_DAMAGE] && !file->other_objects)
+        return fail(err, "this JSON is not a Chrome trace, or its events are all damaged or longer "
+                         "than 16 MB; copy or record it again");
     return fail(err, "this is JSON, but not a Chrome trace: it has no \"traceEvents\", and no "
                      "events with a \"ph\"");
 }

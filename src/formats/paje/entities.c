@@ -9,6 +9,11 @@ static uint32_t out_of_memory(struct entities *entities)
 uint32_t entities_word(struct entities *entities, struct text text)
 {
     static const struct word unused = {{NO_ID, false}, {NO_ID, false}, NO_ID, 0};
+    size_t most_defined = MAX(entities->types.count, entities->values.count);
+    if (MAX(entities->words.count, most_defined) > STATE_LIMIT) {
+        sink_stop_at_limit(entities->sink, STATE_LIMIT, "names and aliases");
+        return NO_ID;
+    }
     if (!ARRAY_RESERVE(&entities->words, entities->words.count + 1))
         return out_of_memory(entities);
     uint32_t word = names_add(&entities->texts, text);
@@ -181,6 +186,10 @@ void entities_create(struct entities *entities, uint32_t parent, uint32_t type, 
 {
     struct naming naming;
     uint32_t index = (uint32_t)entities->containers.count;
+    if (index > THREAD_LIMIT) {
+        sink_stop_at_limit(entities->sink, THREAD_LIMIT, "containers");
+        return;
+    }
     if (!find_naming(entities, alias, name, &naming) ||
         !ARRAY_RESERVE(&entities->containers, entities->containers.count + 1)) {
         out_of_memory(entities);

@@ -1,5 +1,6 @@
 /* What a Paje file defines (types, values and containers), and the rows and kinds that they become.
- * One thread at a time. Where memory runs out the sink is stopped, and an index is NO_ID. */
+ * One thread at a time. Where memory runs out or a limit is passed the sink is stopped, and an
+ * index is NO_ID. */
 #ifndef LAYUP_FORMATS_PAJE_ENTITIES_H
 #define LAYUP_FORMATS_PAJE_ENTITIES_H
 #include "layup/base/buffer.h"

@@ -1,5 +1,7 @@
 #include "stacks.h"
 
+enum { STACK_LIMIT = 1000 }; /* for one container, which searches them in turn */
+
 struct open_state {
     int64_t begin;
     uint32_t kind, attributes_size;
@@ -40,16 +42,20 @@ void ended_states_free(struct ended_states *ended)
     buffer_free(&ended->attributes);
 }
 
-/* NULL without memory. */
+/* NULL without memory, or past the limit. */
 static struct stack *stack_of(struct stacks *stacks, uint32_t container, uint32_t type)
 {
     struct entities *entities = stacks->entities;
     uint32_t *first = &entities->containers.items[container].first_stack;
-    uint32_t oldest_type = NO_ID;
-    for (uint32_t i = *first; i != NO_ID; i = stacks->all.items[i].next) {
+    uint32_t oldest_type = NO_ID, count = 0;
+    for (uint32_t i = *first; i != NO_ID; i = stacks->all.items[i].next, count++) {
         if (stacks->all.items[i].type == type)
             return &stacks->all.items[i];
         oldest_type = stacks->all.items[i].type;
+    }
+    if (count == STACK_LIMIT) {
+        sink_stop_at_limit(entities->sink, STACK_LIMIT, "types of state in one container");
+        return NULL;
     }
     uint32_t thread = *first == NO_ID
                           ? entities_thread(entities, container)

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+enum { TABLE_LIMIT = 10000 };
 enum { TITLE_LINES_LIMIT = 8 }; /* lines that a person may have put above the first table */
 enum { USUAL_DIGITS = 6, ALL_DIGITS = 9 };
 
@@ -26,6 +27,7 @@ struct reader {
     struct sink *sink;
     struct lines lines;
     struct draft draft;
+    size_t table_count, cell_count; /* of those before the draft */
     struct buffer room;
     bool after_form_feed;
     int usual_digits; /* of the latest table of times */
@@ -146,6 +148,10 @@ static bool finish_table(struct reader *reader, struct error *err)
     struct draft *draft = &reader->draft;
     if (!draft->name)
         return true;
+    reader->cell_count += draft->rows.count * MAX(draft->columns.count, 1);
+    if (++reader->table_count > TABLE_LIMIT)
+        return fail(err, "line %" PRIu64 ": the file has more than %s tables; split it",
+                    reader->lines.number, format_count(TABLE_LIMIT).text);
     struct table *table = table_new(draft->name, draft->rows.count, draft->columns.count, err);
     if (!table)
         return false;
@@ -223,9 +229,9 @@ static bool add_row(struct reader *reader, struct text line, struct error *err)
                     "line %" PRIu64 ": the cell under '%.100s' is not a number; mend or remove "
                     "that line",
                     reader->lines.number, draft->columns.items[numbers.bad_column - 1]);
-    if (draft->rows.count >= TABLE_CELL_LIMIT / MAX(width, 1))
-        return fail(err, "line %" PRIu64 ": the table %.100s has more than %s cells; split it",
-                    reader->lines.number, draft->name, format_count(TABLE_CELL_LIMIT).text);
+    if (reader->cell_count + (draft->rows.count + 1) * MAX(width, 1) > TABLE_CELL_LIMIT)
+        return fail(err, "line %" PRIu64 ": the tables have more than %s cells; split the file",
+                    reader->lines.number, format_count(TABLE_CELL_LIMIT).text);
     if (draft->arena.failed || !ARRAY_PUSH(&draft->rows, label))
         return fail_memory(err);
     draft->values.count += width;

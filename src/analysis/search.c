@@ -26,7 +26,7 @@ static bool match_names(struct search *search, struct error *err)
     for (size_t i = 0; ok && i < trace->kind_count; i++)
         search->kinds[i] = states[trace->kinds[i].state];
     free(states);
-    return ok;
+    return ok && (!search->pattern.name.failed || fail_memory(err));
 }
 
 struct search *search_new(const struct inquiry *inquiry, const char *text, enum search_scope scope,

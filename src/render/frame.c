@@ -109,6 +109,7 @@ bool frame_render(const struct scene *scene, struct results *results, struct gri
     if (!frame_compute(scene, results, NULL, err) ||
         !grid_reset(grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
         return false;
+    size_t failures = growth_failures();
     frame_draw(scene, results, grid);
-    return true;
+    return growth_failures() == failures || fail_memory(err);
 }

@@ -3,6 +3,7 @@
 #include "layup/analysis/search.h"
 #include "layup/trace/attributes.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 static const char special[] = "\\^$.|?*+()[{";
@@ -37,8 +38,10 @@ void pattern_start(struct pattern *pattern, const char *source)
     for (const char *at = source; *at; at++)
         pattern->minds_case |= *at >= 'A' && *at <= 'Z' && (at == source || at[-1] != '\\');
     int flags = REG_EXTENDED | REG_NOSUB | (pattern->minds_case ? 0 : REG_ICASE);
-    pattern->is_expression =
-        may_be_expression(source) && regcomp(&pattern->expression, source, flags) == 0;
+    int code =
+        may_be_expression(source) ? regcomp(&pattern->expression, source, flags) : REG_BADPAT;
+    pattern->is_expression = code == 0;
+    pattern->name.failed = code == REG_ESPACE;
 }
 
 void pattern_free(struct pattern *pattern)
@@ -49,11 +52,14 @@ void pattern_free(struct pattern *pattern)
     buffer_free(&pattern->value);
 }
 
-bool pattern_fits(const struct pattern *pattern, const char *text)
+bool pattern_fits(struct pattern *pattern, const char *text)
 {
     if (pattern->minds_case ? strstr(text, pattern->text) : strcasestr(text, pattern->text))
         return true;
-    return pattern->is_expression && regexec(&pattern->expression, text, 0, NULL, 0) == 0;
+    errno = 0; /* to glibc, no memory is no match */
+    bool fits = pattern->is_expression && regexec(&pattern->expression, text, 0, NULL, 0) == 0;
+    pattern->name.failed |= !fits && errno == ENOMEM;
+    return fits;
 }
 
 bool pattern_fits_detail(struct pattern *pattern, const struct detail *detail)

@@ -15,6 +15,6 @@ struct pattern {
 
 void pattern_start(struct pattern *pattern, const char *source);
 void pattern_free(struct pattern *pattern);
-bool pattern_fits(const struct pattern *pattern, const char *text);
+bool pattern_fits(struct pattern *pattern, const char *text);
 bool pattern_fits_detail(struct pattern *pattern, const struct detail *detail);
 #endif

@@ -11,12 +11,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* It needs no memory, since it must also tell that there is none. A long line goes in pieces. */
 static void print_message(const char *prefix, const char *message)
 {
-    struct buffer safe = {0};
-    buffer_add_safe(&safe, text_of(message));
-    fprintf(stderr, "layup: %s%s\n", prefix, safe.failed ? "out of memory" : buffer_string(&safe));
-    buffer_free(&safe);
+    enum { LONGEST_CHARACTER = 4 };
+    char piece[4096];
+    struct buffer safe = {.data = piece, .capacity = sizeof piece}; /* never grows */
+    buffer_add_string(&safe, "layup: ");
+    buffer_add_string(&safe, prefix);
+    for (struct text rest = text_of(message); rest.size;) {
+        buffer_add_character(&safe, text_next_safe_character(&rest));
+        if (safe.size + LONGEST_CHARACTER >= sizeof piece) {
+            fputs(piece, stderr);
+            buffer_clear(&safe);
+        }
+    }
+    fprintf(stderr, "%s\n", piece);
 }
 
 void console_error(const char *message)
@@ -76,10 +86,9 @@ bool console_deliver(const struct options *options, const struct buffer *result,
 static void print_notes(const struct table *table)
 {
     for (size_t i = 0; i < table->notes.count; i++) {
-        struct buffer line = {0};
-        buffer_printf(&line, "%s: %s", table->title, table->notes.items[i]);
-        print_message("note on ", buffer_string(&line));
-        buffer_free(&line);
+        char line[2048];
+        snprintf(line, sizeof line, "%s: %s", table->title, table->notes.items[i]);
+        print_message("note on ", line);
     }
 }
 

@@ -33,6 +33,8 @@ static void finish_job(struct app *app, struct work *work)
         results_put(&app->results, self->job, &self->result);
         app->needs_drawing = true;
     }
+    if (!work->has_succeeded && work->failure.kind == ERROR_SYSTEM)
+        app_say(app, ROLE_BAR_ERROR, "Not all is shown: %s", work->failure.message);
     free(self);
 }
 

@@ -9,6 +9,7 @@
 #include "terminal.h"
 #include "terminfo.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -70,10 +71,13 @@ static void pass_key(struct app *app, const struct key *key)
 {
     if (key->type != MOUSE_RELEASE) /* or it would take away what the press had to say */
         buffer_clear(&app->status);
+    size_t failures = growth_failures();
     if (app->overlay && !key_is(key, "Ctrl-z"))
         app->overlay->take_key(app, key);
     else
         actions_take_key(app, key);
+    if (growth_failures() != failures)
+        app_say(app, ROLE_BAR_ERROR, "Out of memory, so that key may not have done all");
     scene_settle(&app->scene);
     app->needs_drawing = true;
 }
@@ -215,7 +219,9 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source,
     const struct trace *trace = start->stage->trace;
     if (trace->warning_count)
         app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);
-    bool ok = loop.keyboard || fail(err, "cannot read keys from a terminal of type '%s'", type);
+    bool ok = loop.keyboard ||
+              (errno == ENOMEM ? fail_memory(err)
+                               : fail(err, "cannot read keys from a terminal of type '%s'", type));
     app->terminal = ok ? terminal_open(type, err) : NULL;
     ok = app->terminal && run_loop(&loop, setting_problems, err);
 

@@ -1,6 +1,7 @@
 /* TEXT REGEXP PATTERN, with POSIX extended expressions. */
 #include "connection.h"
 
+#include <errno.h>
 #include <regex.h>
 #include <stdio.h>
 
@@ -20,7 +21,10 @@ static regex_t *compile(sqlite3_context *result, const char *pattern)
     regerror(code, expression, cause, sizeof cause);
     snprintf(message, sizeof message, "cannot use the regular expression '%.100s': %s", pattern,
              cause);
-    sqlite3_result_error(result, message, -1);
+    if (code == REG_ESPACE)
+        sqlite3_result_error_nomem(result);
+    else
+        sqlite3_result_error(result, message, -1);
     free(expression);
     return NULL;
 }
@@ -36,7 +40,12 @@ static void match(sqlite3_context *result, int count, sqlite3_value **arguments)
     regex_t *expression = kept ? kept : compile(result, pattern);
     if (!expression)
         return;
-    sqlite3_result_int(result, regexec(expression, subject, 0, NULL, 0) == 0);
+    errno = 0; /* to glibc, no memory is no match */
+    int code = regexec(expression, subject, 0, NULL, 0);
+    if (code == REG_ESPACE || (code != 0 && errno == ENOMEM))
+        sqlite3_result_error_nomem(result);
+    else
+        sqlite3_result_int(result, code == 0);
     if (!kept)
         sqlite3_set_auxdata(result, 0, expression, free_expression);
 }

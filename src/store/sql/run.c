@@ -80,9 +80,11 @@ static bool prepare(sqlite3 *db, const struct query *query, const char *text,
         return fail_as(err, ERROR_USAGE, "the query is empty; try SELECT * FROM intervals LIMIT 5");
     if (!sqlite3_stmt_readonly(*statement) || sqlite3_column_count(*statement) == 0)
         return fail_as(err, ERROR_USAGE, ONLY_READS);
-    if (holds_statement(db, rest))
-        return fail_as(err, ERROR_USAGE, "the query goes on after its ';'; give one statement");
-    return true;
+    if (!holds_statement(db, rest))
+        return true;
+    return sqlite3_errcode(db) == SQLITE_NOMEM
+               ? fail_memory(err)
+               : fail_as(err, ERROR_USAGE, "the query goes on after its ';'; give one statement");
 }
 
 /* ---- Its rows ---- */

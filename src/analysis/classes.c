@@ -3,7 +3,6 @@
 #include "layup/base/file.h"
 #include "layup/base/lines.h"
 
-#include <fnmatch.h>
 #include <unistd.h>
 
 enum { RULES_FILE_LIMIT = 1 << 20 };
@@ -98,7 +97,7 @@ static void read_rules(struct classes *classes, struct text text, const char *pa
 /* Most names lack the pattern's first plain part, which is quick to see. */
 static bool matches(const char *pattern, const char *plain_part, const char *name)
 {
-    return strcasestr(name, plain_part) && fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    return strcasestr(name, plain_part) && glob_matches(pattern, name, true);
 }
 
 static const char *plain_part_of(const char *pattern, struct arena *arena)

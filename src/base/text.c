@@ -3,6 +3,8 @@
 #include "layup/base/array.h"
 
 #include <endian.h>
+#include <fnmatch.h>
+#include <locale.h>
 
 static int lower(char c)
 {
@@ -59,6 +61,20 @@ struct text text_split(struct text *rest, char separator)
     struct text first = {rest->data, found ? (size_t)(found - rest->data) : rest->size};
     *rest = text_after(*rest, first.size + 1);
     return first;
+}
+
+bool glob_matches(const char *pattern, const char *name, bool in_any_case)
+{
+    int flags = in_any_case ? FNM_CASEFOLD : 0, code = fnmatch(pattern, name, flags);
+    if (code == 0 || code == FNM_NOMATCH)
+        return code == 0;
+    /* To decode a long name takes memory, and to compare its bytes does not. */
+    locale_t bytes = newlocale(LC_ALL_MASK, "C", NULL), earlier = uselocale(bytes);
+    code = fnmatch(pattern, name, flags);
+    uselocale(earlier);
+    if (bytes)
+        freelocale(bytes);
+    return code == 0;
 }
 
 /* Takes a run of digits off a string, and gives it without leading zeros. */

@@ -3,7 +3,6 @@
 #include "colour.h"
 #include "glyphs.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 
@@ -39,7 +38,7 @@ static const struct colours *rule_for(const struct theme *theme, const char *nam
 {
     for (size_t i = theme->rules.count; i-- > 0;) {
         const struct colour_rule *rule = &theme->rules.items[i];
-        if (rule->is_family == is_family && fnmatch(rule->pattern, name, 0) == 0)
+        if (rule->is_family == is_family && glob_matches(rule->pattern, name, false))
             return &rule->colours;
     }
     return NULL;

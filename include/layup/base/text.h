@@ -49,6 +49,9 @@ struct text text_trim(struct text text);                     /* blanks, tabs, CR
 /* Takes what precedes the next separator off `rest`, or all of it if there is none. */
 struct text text_split(struct text *rest, char separator);
 
+/* Whether a shell's pattern matches the whole name. It cannot fail. */
+bool glob_matches(const char *pattern, const char *name, bool in_any_case);
+
 /* Natural order: runs of digits compare as numbers, so "0:9" precedes "0:10". A total order. */
 int natural_compare(const char *a, const char *b);
 

@@ -58,6 +58,30 @@ static void version_1_stays_readable(void **state)
     assert_string_equal(answer(version_1(), "SELECT DISTINCT node FROM intervals"), "node1\n");
 }
 
+/* Each thread claims as many open calls as it may, which would be 400 GB if each had an entry. */
+static void hidden_calls_take_no_memory(void **state)
+{
+    enum { THREADS = 20000 };
+    struct recording_header header = {RECORDING_MAGIC, RECORDING_VERSION,
+                                      .size = (1 + THREADS) * (uint64_t)RECORDING_UNIT};
+    struct buffer file = {0};
+    buffer_add(&file, &header, sizeof header);
+    for (uint32_t i = 0; i < THREADS; i++) {
+        struct {
+            struct recording_block head;
+            char records[RECORDING_UNIT - sizeof(struct recording_block)];
+        } block = {
+            {RECORDING_BLOCK_MAGIC, RECORDING_UNIT, sizeof block.head + 11, i},
+            {RECORD_HIDDEN, '\xff', '\xff', 15, RECORD_BEGIN, 1, 5, RECORD_END, 5, RECORD_END, 5}};
+        buffer_add(&file, &block, sizeof block);
+    }
+    struct store *store = open_content(buffer_text(&file));
+    assert_int_equal(store_trace(store)->interval_count, THREADS);
+    assert_int_equal(store_trace(store)->span, 5);
+    store_close(store);
+    buffer_free(&file);
+}
+
 static void a_cut_at_any_byte_keeps_what_came_before(void **state)
 {
     struct text whole = file_content(version_1());
@@ -179,6 +203,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_of_record_is_read),
         cmocka_unit_test(version_1_stays_readable),
+        cmocka_unit_test(hidden_calls_take_no_memory),
         cmocka_unit_test(a_cut_at_any_byte_keeps_what_came_before),
         cmocka_unit_test(any_damage_is_survived),
         cmocka_unit_test(reading_goes_on_after_a_lost_block),

@@ -14,7 +14,7 @@ static inline bool is_recorded_time(int64_t time)
 }
 
 struct recorded_call {
-    uint32_t kind; /* NO_ID where its begin was not recorded, or is lost */
+    uint32_t kind, depth;
     int64_t begin;
     struct detail detail;
 };
@@ -25,6 +25,7 @@ struct recorded_thread {
     bool has_lost_records; /* after the latest that was read */
     int64_t time;
     int32_t cpu;
+    uint32_t depth; /* also counts the calls whose begins were not recorded, or are lost */
     ARRAY(struct recorded_call) open;
 };
 
@@ -69,8 +70,7 @@ static inline int64_t without_drift(const struct recording_reader *reader, int64
 /* False at a record that makes no sense. */
 bool recording_read_record(struct recording_reader *reader, struct recorded_thread *thread,
                            struct cursor *cursor);
-bool recording_hide_calls(struct recording_reader *reader, struct recorded_thread *thread,
-                          uint64_t count);
+bool recording_hide_calls(struct recorded_thread *thread, uint64_t count);
 
 /* In messages.c; each reads the values that follow its record's type. */
 bool recording_read_message(struct recording_reader *reader, const struct recorded_thread *thread,

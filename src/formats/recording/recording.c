@@ -117,15 +117,13 @@ static struct recorded_thread *thread_numbered(struct recording_reader *reader, 
 static void break_off_calls(struct recording_reader *reader, struct recorded_thread *thread,
                             int64_t time)
 {
-    for (size_t depth = 0; depth < thread->open.count; depth++) {
-        const struct recorded_call *call = &thread->open.items[depth];
-        if (call->kind != NO_ID)
-            sink_nested_interval(reader->sink, thread->id,
-                                 sink_flagged_kind(reader->sink, call->kind, KIND_UNFINISHED),
-                                 (struct range){call->begin, without_drift(reader, time)}, depth,
-                                 &call->detail);
+    for (size_t i = 0; i < thread->open.count; i++) {
+        const struct recorded_call *call = &thread->open.items[i];
+        sink_nested_interval(
+            reader->sink, thread->id, sink_flagged_kind(reader->sink, call->kind, KIND_UNFINISHED),
+            (struct range){call->begin, without_drift(reader, time)}, call->depth, &call->detail);
     }
-    thread->open.count = 0;
+    thread->open.count = thread->depth = 0;
 }
 
 static void finish_thread(struct recording_reader *reader, struct recorded_thread *thread,
@@ -135,10 +133,9 @@ static void finish_thread(struct recording_reader *reader, struct recorded_threa
         break_off_calls(reader, thread, thread->time);
     else if (reader->header.flags & RECORDING_STOPPED)
         break_off_calls(reader, thread, MAX(thread->time, reader->header.last_time));
-    for (size_t depth = 0; depth < thread->open.count; depth++) {
-        const struct recorded_call *call = &thread->open.items[depth];
-        if (call->kind != NO_ID)
-            sink_begin(reader->sink, thread->id, call->kind, call->begin, 0, &call->detail);
+    for (size_t i = 0; i < thread->open.count; i++) {
+        const struct recorded_call *call = &thread->open.items[i];
+        sink_begin(reader->sink, thread->id, call->kind, call->begin, 0, &call->detail);
     }
     free(thread->open.items);
 }
@@ -158,11 +155,11 @@ static void read_block(struct recording_reader *reader, const struct recording_b
     if (!thread)
         return;
     if (thread->has_lost_records || block->sequence != thread->next_sequence ||
-        block->depth != thread->open.count || block->time != thread->time) {
+        block->depth != thread->depth || block->time != thread->time) {
         if (!thread->has_lost_records && block->sequence == thread->next_sequence)
             warn_of_damage(reader, offset);
         break_off_calls(reader, thread, thread->time);
-        thread->has_lost_records = !recording_hide_calls(reader, thread, block->depth);
+        thread->has_lost_records = !recording_hide_calls(thread, block->depth);
     }
     thread->next_sequence = block->sequence + 1;
     thread->time = block->time;

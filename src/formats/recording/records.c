@@ -80,15 +80,20 @@ static int64_t take_step(struct recording_reader *reader, struct recorded_thread
     return without_drift(reader, thread->time);
 }
 
-bool recording_hide_calls(struct recording_reader *reader, struct recorded_thread *thread,
-                          uint64_t count)
+bool recording_hide_calls(struct recorded_thread *thread, uint64_t count)
 {
-    if (count > DEPTH_LIMIT || thread->open.count + count > DEPTH_LIMIT)
+    if (count > DEPTH_LIMIT - thread->depth)
         return false;
-    for (; count > 0; count--)
-        if (!ARRAY_PUSH(&thread->open, (struct recorded_call){.kind = NO_ID}))
-            return run_out_of_memory(reader);
+    thread->depth += (uint32_t)count;
     return true;
+}
+
+/* NULL if there is none, or it is hidden. */
+static struct recorded_call *innermost_call(const struct recorded_thread *thread)
+{
+    struct recorded_call *last =
+        thread->open.count ? &thread->open.items[thread->open.count - 1] : NULL;
+    return last && last->depth + 1 == thread->depth ? last : NULL;
 }
 
 static bool read_begin(struct recording_reader *reader, struct recorded_thread *thread,
@@ -97,9 +102,10 @@ static bool read_begin(struct recording_reader *reader, struct recorded_thread *
     uint64_t number = cursor_varint(cursor);
     int64_t time = take_step(reader, thread, cursor_varint(cursor), cursor);
     struct recorded_state *state = state_numbered(reader, number, cursor);
-    if (!state)
+    if (!state || thread->depth == DEPTH_LIMIT)
         return false;
-    struct recorded_call call = {.kind = kind_on(reader, state, thread->cpu), .begin = time};
+    struct recorded_call call = {
+        .kind = kind_on(reader, state, thread->cpu), .depth = thread->depth++, .begin = time};
     return ARRAY_PUSH(&thread->open, call) || run_out_of_memory(reader);
 }
 
@@ -107,12 +113,15 @@ static bool read_end(struct recording_reader *reader, struct recorded_thread *th
                      struct cursor *cursor)
 {
     int64_t time = take_step(reader, thread, cursor_varint(cursor), cursor);
-    if (cursor->failed || thread->open.count == 0)
+    if (cursor->failed || thread->depth == 0)
         return false;
-    const struct recorded_call *call = &thread->open.items[--thread->open.count];
-    if (call->kind != NO_ID)
-        sink_nested_interval(reader->sink, thread->id, call->kind,
-                             (struct range){call->begin, time}, thread->open.count, &call->detail);
+    const struct recorded_call *call = innermost_call(thread);
+    thread->depth--;
+    if (!call)
+        return true;
+    thread->open.count--;
+    sink_nested_interval(reader->sink, thread->id, call->kind, (struct range){call->begin, time},
+                         call->depth, &call->detail);
     return true;
 }
 
@@ -121,12 +130,13 @@ static bool read_fields(struct recorded_thread *thread, struct cursor *cursor)
     static const enum field in_order[] = {FIELD_COMMUNICATOR, FIELD_ROOT, FIELD_PEER, FIELD_TAG,
                                           FIELD_BYTES};
     uint64_t present = cursor_varint(cursor);
-    if (thread->open.count == 0 || present >> COUNT_OF(in_order))
+    if (thread->depth == 0 || present >> COUNT_OF(in_order))
         return false;
+    struct recorded_call *call = innermost_call(thread);
     for (size_t i = 0; i < COUNT_OF(in_order); i++) {
         int64_t value = present >> i & 1 ? cursor_signed(cursor) : 0;
-        if (present >> i & 1 && !cursor->failed)
-            detail_set(&thread->open.items[thread->open.count - 1].detail, in_order[i], value);
+        if (call && present >> i & 1 && !cursor->failed)
+            detail_set(&call->detail, in_order[i], value);
     }
     return !cursor->failed;
 }
@@ -144,7 +154,7 @@ static bool read_polls(struct recording_reader *reader, struct recorded_thread *
     char attributes[32];
     snprintf(attributes, sizeof attributes, "\"calls\":%" PRIu32, calls);
     sink_nested_interval(reader->sink, thread->id, kind_on(reader, state, thread->cpu), time,
-                         thread->open.count, &(struct detail){.attributes = text_of(attributes)});
+                         thread->depth, &(struct detail){.attributes = text_of(attributes)});
     return true;
 }
 
@@ -195,10 +205,10 @@ static bool read_launch(struct recording_reader *reader, struct recorded_thread 
 {
     uint64_t launch = cursor_varint(cursor);
     int64_t time = recording_read_time(reader, thread, cursor);
-    size_t depth = thread->open.count;
+    struct recorded_call *call = innermost_call(thread);
     if (!cursor->failed)
         add_launch_end(reader, END_FAN_SOURCE, thread->id, time, launch,
-                       depth ? &thread->open.items[depth - 1].detail : NULL);
+                       call ? &call->detail : NULL);
     return !cursor->failed;
 }
 
@@ -271,7 +281,7 @@ bool recording_read_record(struct recording_reader *reader, struct recorded_thre
     case RECORD_END:
         return read_end(reader, thread, cursor);
     case RECORD_HIDDEN:
-        return recording_hide_calls(reader, thread, cursor_varint(cursor)) && !cursor->failed;
+        return recording_hide_calls(thread, cursor_varint(cursor)) && !cursor->failed;
     case RECORD_CPU:
         thread->cpu = (int32_t)cursor_signed(cursor);
         return !cursor->failed;

@@ -1,5 +1,5 @@
 /* What Chrome JSON's events and dialects mean. */
-#include "support/testing.h"
+#include "support/reading.h"
 
 #include "layup/trace/attributes.h"
 
@@ -23,13 +23,7 @@ static struct store *open_json(const char *json)
 
 static void check_intervals(const char *json, const char *intervals, const char *warning)
 {
-    struct store *store = open_json(json);
-    assert_string_equal(intervals_of(store), intervals);
-    if (warning)
-        assert_contains(warnings_of(store), warning);
-    else
-        assert_string_equal(warnings_of(store), "");
-    store_close(store);
+    check_read(open_json(json), intervals, warning);
 }
 
 /* Compares "NODE RANK NAME|DEVICE\n" for each thread, and closes the store. */

@@ -18,12 +18,7 @@ static void check_with(struct read_options options, const char *content, const c
     struct error err;
     struct store *store = open_with(content, options, 1, &err);
     require_ok(store, &err);
-    assert_string_equal(intervals_of(store), intervals);
-    if (warning)
-        assert_contains(warnings_of(store), warning);
-    else
-        assert_string_equal(warnings_of(store), "");
-    store_close(store);
+    check_read(store, intervals, warning);
 }
 
 static void check(const char *content, const char *intervals, const char *warning)

@@ -31,13 +31,7 @@ static struct store *open_in_ns(const char *content, unsigned jobs)
 
 static void check(const char *content, const char *intervals, const char *warning)
 {
-    struct store *store = open_in_ns(content, 1);
-    assert_string_equal(intervals_of(store), intervals);
-    if (warning)
-        assert_contains(warnings_of(store), warning);
-    else
-        assert_string_equal(warnings_of(store), "");
-    store_close(store);
+    check_read(open_in_ns(content, 1), intervals, warning);
 }
 
 static void each_container_and_type_has_a_stack(void **state)

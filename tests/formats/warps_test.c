@@ -7,13 +7,7 @@ static const char expected[] = "0:2 task 100 200\n0:10 task 0 500\n"
 
 static void check(struct text content, const char *intervals, const char *warning)
 {
-    struct store *store = open_content(content);
-    assert_string_equal(intervals_of(store), intervals);
-    if (warning)
-        assert_contains(warnings_of(store), warning);
-    else
-        assert_string_equal(warnings_of(store), "");
-    store_close(store);
+    check_read(open_content(content), intervals, warning);
 }
 
 static void warps_and_sms_become_threads(void **state)

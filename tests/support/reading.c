@@ -9,6 +9,16 @@ struct store *open_cut(struct text content, size_t size, struct error *err)
                            err);
 }
 
+void check_read(struct store *store, const char *intervals, const char *warning)
+{
+    assert_string_equal(intervals_of(store), intervals);
+    if (warning)
+        assert_contains(warnings_of(store), warning);
+    else
+        assert_string_equal(warnings_of(store), "");
+    store_close(store);
+}
+
 const char *attributes_of_first(struct store *store)
 {
     static char attributes[4096];

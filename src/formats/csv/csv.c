@@ -117,7 +117,6 @@ static bool rows_agree(const struct header *header, struct text head)
     return rows > 0 && agreeing == rows;
 }
 
-/* A table that lacks the columns is taken too, so that its refusal can list those it has. */
 /* A line that looks like a header may also stand in a program's source or in its log. */
 static bool is_followed_by_times(const struct header *header, struct text head)
 {
@@ -136,6 +135,7 @@ static bool is_followed_by_times(const struct header *header, struct text head)
     return is_found;
 }
 
+/* A table that lacks the columns is taken too, so that its refusal can list those it has. */
 static enum likeness recognise(struct text head, const struct read_options *options)
 {
     struct text first = text_trim(head);

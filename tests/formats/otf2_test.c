@@ -58,7 +58,16 @@ static void write_events(OTF2_EvtWriter *out, bool sends, uint64_t rounds)
     OTF2_EvtWriter_Leave(out, NULL, 100 + 10 * rounds, MAIN);
 }
 
-static void write_archive(const char *folder, uint64_t rounds)
+static void write_stray_leaves(OTF2_EvtWriter *out, bool sends, uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++)
+        OTF2_EvtWriter_Enter(out, NULL, 100, MAIN);
+    for (uint64_t i = 0; i < count; i++)
+        OTF2_EvtWriter_Leave(out, NULL, 101, CALL);
+}
+
+static void write_archive_with(void (*write)(OTF2_EvtWriter *, bool sends, uint64_t rounds),
+                               const char *folder, uint64_t rounds)
 {
     static const OTF2_FlushCallbacks flushing = {flush, NULL};
     OTF2_Archive *archive =
@@ -69,12 +78,17 @@ static void write_archive(const char *folder, uint64_t rounds)
     OTF2_Archive_OpenEvtFiles(archive);
     for (uint64_t id = 10; id <= 11; id++) {
         OTF2_EvtWriter *out = OTF2_Archive_GetEvtWriter(archive, id);
-        write_events(out, id == 10, rounds);
+        write(out, id == 10, rounds);
         OTF2_Archive_CloseEvtWriter(archive, out);
     }
     OTF2_Archive_CloseEvtFiles(archive);
     write_definitions(OTF2_Archive_GetGlobalDefWriter(archive));
     require(OTF2_Archive_Close(archive) == OTF2_SUCCESS);
+}
+
+static void write_archive(const char *folder, uint64_t rounds)
+{
+    write_archive_with(write_events, folder, rounds);
 }
 
 static struct store *open_archive(const char *anchor, unsigned jobs)
@@ -163,6 +177,28 @@ static void cut_events_are_kept_and_cut_definitions_refused(void **state)
     }
 }
 
+static void endless_stray_leaves_are_damage(void **state)
+{
+    write_archive_with(write_stray_leaves, "stray", 8000);
+    struct store *store = open_trace(scratch_path("stray/t.otf2"));
+    assert_int_equal(store_trace(store)->interval_count, 2 * 8000);
+    assert_contains(warnings_of(store), "its times or its nesting make no sense");
+    store_close(store);
+}
+
+static void a_wrong_count_never_reaches_the_library(void **state)
+{
+    enum { GROUP = 18 };
+    char file[18 + 12] = {3, 0x42, [18] = GROUP, 9, 0, 0, 6, 1, 2, 0, 0, 0, 0, 2};
+    for (char count = 4; count <= 5; count++) {
+        file[24] = count;
+        const char *path = scratch_file("t.def", (struct text){file, sizeof file});
+        struct extent extent;
+        require(extent_measure(path, 1 << 18, OF_GLOBAL_DEFINITIONS, &extent));
+        assert_int_equal(extent.is_cut, count > 4); /* four bytes follow it in its record */
+    }
+}
+
 static void a_trace_id_does_not_pass_for_the_anchors_end(void **state)
 {
     enum { ID_SIZE = 8, AFTER_ID = 11, END_MARK = 2 };
@@ -188,6 +224,8 @@ int main(void)
         cmocka_unit_test(no_send_is_lost_on_any_number_of_jobs),
         cmocka_unit_test(shards_share_out_the_processes),
         cmocka_unit_test(cut_events_are_kept_and_cut_definitions_refused),
+        cmocka_unit_test(endless_stray_leaves_are_damage),
+        cmocka_unit_test(a_wrong_count_never_reaches_the_library),
         cmocka_unit_test(a_trace_id_does_not_pass_for_the_anchors_end),
 #endif
     };

@@ -82,11 +82,11 @@ void fuzz_reader(const struct fuzz_target *target, struct text input)
     read_file(target->name, fresh_file("trace", input), input.size);
 }
 
-/* libotf2 does not free an archive whose anchor it refuses. */
+/* libotf2 does not free what it has made of a file that it then refuses, or cannot open. */
 const char *__lsan_default_suppressions(void); /* NOLINT: the sanitizer's name for it */
 const char *__lsan_default_suppressions(void)  /* NOLINT */
 {
-    return "leak:otf2_archive_open\n";
+    return "leak:libopen-trace-format2\nleak:libotf2\n";
 }
 
 /* The input is an archive's files, one after another. */

@@ -32,7 +32,8 @@ struct location {
 
     ARRAY(struct open_region) open; /* those past `depth` only keep their memory */
     size_t depth;
-    struct map kinds; /* by region */
+    uint64_t searched; /* open regions that Leaves have looked past */
+    struct map kinds;  /* by region */
 
     ARRAY(struct request) requests;
     struct map requests_by_id;

@@ -73,6 +73,8 @@ static void tell_call(struct location *location, enum field field, int64_t value
         value = sum_add(value, call->detail.fields[field]);
     else if (detail_has(&call->detail, field) && value != call->detail.fields[field])
         call->mixed |= 1U << field;
+    if (value == SUM_OVERFLOW)
+        call->mixed |= 1U << field;
     detail_set(&call->detail, field, value);
 }
 

@@ -153,6 +153,11 @@ static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region)
     size_t depth = location->depth;
     while (depth && location->open.items[depth - 1].region != region)
         depth--;
+    /* Leaves that keep searching a deep stack are damage, and would take hours. */
+    enum { SEARCH_PER_EVENT = 100, SEARCH_AT_FIRST = 100 * DEPTH_LIMIT };
+    location->searched += location->depth - depth;
+    if (location->searched > SEARCH_AT_FIRST + SEARCH_PER_EVENT * position)
+        return OTF2_CALLBACK_INTERRUPT;
     if (depth == 0) {
         sink_warn(location->sink, AT_NOWHERE, 0, "dropped a Leave that had no Enter");
         return OTF2_CALLBACK_SUCCESS;

@@ -184,10 +184,7 @@ static void add_advice(struct buffer *out, const char *advice, const char *path)
     buffer_add_text(out, text_split(&rest, '%'));
     if (!strchr(advice, '%'))
         return;
-    bool is_piped = strcmp(path, "-") == 0;
-    if (path[0] == '-' && !is_piped)
-        buffer_add_string(out, "./"); /* or it would be taken for an option */
-    buffer_add_shell_word(out, is_piped ? "FILE" : path);
+    buffer_add_shell_path(out, strcmp(path, "-") == 0 ? "FILE" : path);
     buffer_add_text(out, rest);
 }
 

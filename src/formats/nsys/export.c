@@ -2,17 +2,25 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/mman.h>
 
 enum { THREAD_BITS = 0xffffff };
 
-static bool has_column(sqlite3 *database, const char *table, const char *column)
+/* What the system failed to give must not pass for something that the file lacks. */
+static int noted(struct export *export, int status)
 {
-    return sqlite3_table_column_metadata(database, NULL, table, column, NULL, NULL, NULL, NULL,
-                                         NULL) == SQLITE_OK;
+    if (status == SQLITE_NOMEM)
+        sink_out_of_memory(export->sink);
+    export->has_failed_to_read |= status == SQLITE_IOERR;
+    return status;
 }
 
-static void write_query(sqlite3 *database, const struct table_scan *scan, struct buffer *sql)
+static bool has_column(struct export *export, const char *table, const char *column)
+{
+    return noted(export, sqlite3_table_column_metadata(export->database, NULL, table, column, NULL,
+                                                       NULL, NULL, NULL, NULL)) == SQLITE_OK;
+}
+
+static void write_query(struct export *export, const struct table_scan *scan, struct buffer *sql)
 {
     const char *before = "SELECT";
     for (struct text rest = text_of(scan->columns); rest.size; before = ",") {
@@ -22,7 +30,7 @@ static void write_query(sqlite3 *database, const struct table_scan *scan, struct
         while (names.size && !found) {
             struct text name = text_split(&names, '|');
             snprintf(column, sizeof column, "%.*s", TEXT_ARGS(name));
-            found = has_column(database, scan->table, column);
+            found = has_column(export, scan->table, column);
         }
         if (found)
             buffer_printf(sql, "%s [%s]", before, column);
@@ -34,20 +42,18 @@ static void write_query(sqlite3 *database, const struct table_scan *scan, struct
 
 void export_scan(struct export *export, const struct table_scan *scan)
 {
-    if (sink_stopped(export->sink) || !has_column(export->database, scan->table, NULL))
+    if (sink_stopped(export->sink) || !has_column(export, scan->table, NULL))
         return;
     struct buffer sql = {0};
-    write_query(export->database, scan, &sql);
+    write_query(export, scan, &sql);
     sqlite3_stmt *row = NULL;
     int status =
         sql.failed ? SQLITE_NOMEM : sqlite3_prepare_v2(export->database, sql.data, -1, &row, NULL);
     uint64_t count = 0;
     for (; row && (status = sqlite3_step(row)) == SQLITE_ROW; count++)
         scan->take(export, row, scan);
-    bool is_damaged = status != SQLITE_DONE && status != SQLITE_INTERRUPT;
-    if (status == SQLITE_NOMEM)
-        sink_out_of_memory(export->sink);
-    else if (is_damaged && scan->clauses)
+    bool is_damaged = noted(export, status) != SQLITE_DONE && status != SQLITE_INTERRUPT;
+    if (is_damaged && scan->clauses)
         sink_warn(export->sink, AT_NOWHERE, 0, "part of the table %s cannot be read", scan->table);
     else if (is_damaged)
         sink_warn(export->sink, AT_NOWHERE, 0, "the table %s cannot be read past row %s: %s",
@@ -65,7 +71,8 @@ void export_remember(struct export *export, struct map *map, uint64_t key, uint3
 static uint32_t fetch_string(struct export *export, int64_t id)
 {
     sqlite3_stmt *query = export->string_query;
-    bool found = sqlite3_bind_int64(query, 1, id) == SQLITE_OK && sqlite3_step(query) == SQLITE_ROW;
+    bool found = sqlite3_bind_int64(query, 1, id) == SQLITE_OK &&
+                 noted(export, sqlite3_step(query)) == SQLITE_ROW;
     if (!found)
         sink_warn(export->sink, AT_NOWHERE, 0, "a name is missing from the table StringIds");
     uint32_t place = names_add(&export->strings, found ? database_text(query, 0) : TEXT("unnamed"));
@@ -143,8 +150,6 @@ void export_free(struct export *export)
 {
     sqlite3_finalize(export->string_query);
     sqlite3_close(export->database);
-    if (export->mapped)
-        munmap(export->mapped, export->mapped_size);
     names_free(&export->strings);
     map_free(&export->string_places);
     map_free(&export->processes);

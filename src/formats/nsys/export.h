@@ -14,8 +14,8 @@ struct placement {
 struct export
 {
     sqlite3 *database;
-    void *mapped; /* the whole pages of a file that was cut; else NULL */
-    size_t mapped_size;
+    bool is_cut;
+    bool has_failed_to_read; /* for a fault of the disk, not of the file */
     struct sink *sink;
     sqlite3_stmt *string_query;
     struct names strings;               /* only those asked for */

@@ -6,8 +6,6 @@
 #include "layup/base/cursor.h"
 #include "layup/formats/format.h"
 
-#include <sys/mman.h>
-
 enum { STEPS_BETWEEN_CHECKS = 10000 };
 static const char string_query[] = "SELECT value FROM StringIds WHERE id = ?";
 
@@ -25,36 +23,23 @@ static bool is_cut(struct input *input, size_t *whole)
     return size < cursor_u32(&cursor) * page_size;
 }
 
-/* SQLite refuses a file that is shorter than it says, unless its schema counts as writable, and
- * would read the missing part of the last page as zeros. The file stays read-only. */
-static bool show_whole_pages(struct export *export, int fd, size_t size)
-{
-    sqlite3_db_config(export->database, SQLITE_DBCONFIG_DEFENSIVE, 0, NULL);
-    sqlite3_db_config(export->database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
-    void *pages = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
-    if (pages == MAP_FAILED)
-        return false;
-    export->mapped = pages;
-    export->mapped_size = size;
-    return sqlite3_deserialize(export->database, "main", pages, (int64_t)size, (int64_t)size,
-                               SQLITE_DESERIALIZE_READONLY) == SQLITE_OK;
-}
-
 static bool open_export(struct input *input, struct export *export, struct error *err)
 {
-    export->database = database_open(input_descriptor(input), err);
+    /* SQLite would read the missing part of a cut page as zeros. */
+    size_t whole;
+    int fd = input_descriptor(input);
+    export->is_cut = is_cut(input, &whole);
+    export->database = export->is_cut ? database_open_cut(fd, whole, err) : database_open(fd, err);
     if (!export->database)
         return false;
-    size_t whole;
-    bool cut = is_cut(input, &whole);
-    if (cut && !show_whole_pages(export, input_descriptor(input), whole))
-        return fail(err,
-                    "the export is cut short; write it again with `nsys export --type sqlite`");
-    return sqlite3_prepare_v2(export->database, string_query, -1, &export->string_query, NULL) ==
-               SQLITE_OK ||
+    int status =
+        sqlite3_prepare_v2(export->database, string_query, -1, &export->string_query, NULL);
+    if (status == SQLITE_NOMEM)
+        return fail_memory(err);
+    return status == SQLITE_OK ||
            fail(err, "%s (%s); write it again with `nsys export --type sqlite`",
-                cut ? "the export is cut short, before its names"
-                    : "this is not a whole export of Nsight Systems",
+                export->is_cut ? "the export is cut short, before its names"
+                               : "this is not a whole export of Nsight Systems",
                 sqlite3_errmsg(export->database));
 }
 
@@ -68,7 +53,7 @@ static bool read_nsys(const struct reading *reading, struct error *err)
     struct export export = {.sink = reading->sinks[0]};
     bool ok = open_export(reading->input, &export, err);
     if (ok) {
-        if (export.mapped)
+        if (export.is_cut)
             sink_warn(export.sink, AT_BYTE, input_size(reading->input),
                       "the file is cut short; kept what can be read");
         sqlite3_progress_handler(export.database, STEPS_BETWEEN_CHECKS, should_stop, export.sink);
@@ -77,6 +62,8 @@ static bool read_nsys(const struct reading *reading, struct error *err)
         read_names(&export);
         if (export.attributes.failed)
             sink_out_of_memory(export.sink);
+        ok = !export.has_failed_to_read ||
+             fail_as(err, ERROR_SYSTEM, "part of it cannot be read: Input/output error");
     }
     export_free(&export);
     return ok;
@@ -95,10 +82,10 @@ bool nsys_shows_far_down(struct input *input)
     if (!input_can_seek(input))
         return text_find(input_peek(input, FAR_DOWN_SIZE), "StringIds");
     struct export export = {0};
-    struct error ignored;
-    bool opens = open_export(input, &export, &ignored);
+    struct error failure;
+    bool may_open = open_export(input, &export, &failure) || failure.kind == ERROR_SYSTEM;
     export_free(&export);
-    return opens;
+    return may_open;
 }
 
 static enum likeness recognise(struct text head, const struct read_options *options)

@@ -8,6 +8,7 @@
 #include "layup/base/workers.h"
 #include "location.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 
@@ -43,11 +44,19 @@ static const char *cause(void)
                                        : OTF2_Error_GetDescription(first_error);
 }
 
+/* The library does not always say so, and what it could not hold must not pass for damage. */
+static bool lacked_memory(void)
+{
+    return errno == ENOMEM || first_error == OTF2_ERROR_MEM_ALLOC_FAILED ||
+           first_error == OTF2_ERROR_MEM_FAULT;
+}
+
 static OTF2_Reader *open_reader(const struct archive *archive)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_error_callback);
     first_error = OTF2_SUCCESS;
+    errno = 0;
     OTF2_Reader *reader = OTF2_Reader_Open(archive->reading->path);
     if (reader && OTF2_Reader_SetSerialCollectiveCallbacks(reader) != OTF2_SUCCESS) {
         OTF2_Reader_Close(reader);
@@ -171,6 +180,8 @@ static bool read_location(void *context, unsigned worker, size_t item, struct er
         warn_of(archive, sink, item, "def", "is damaged; its location was left out", "");
     else if (!read_events(reader, events, &location, of_events.record_limit))
         warn_of(archive, sink, item, "evt", "is damaged; kept the events before that: ", cause());
+    if (lacked_memory())
+        sink_out_of_memory(sink);
     OTF2_Reader_Close(reader);
     return true;
 }
@@ -192,7 +203,7 @@ static bool read_definitions(struct archive *archive, OTF2_Reader *reader, struc
 
     struct definitions *definitions = &archive->definitions;
     bool ok = definitions_read(definitions, reader, extent.record_limit);
-    if (definitions->arena.failed)
+    if (definitions->arena.failed || (!ok && lacked_memory()))
         return fail_memory(err);
     if (!ok || definitions->ticks_per_second == 0 || definitions->ticks_per_second > INT64_MAX)
         return fail(err, "its definitions, %.*s.def, are damaged: %s; copy the archive again",

@@ -44,7 +44,7 @@ static const char *capability(const char *name)
 
 static void prepare_rescue(void)
 {
-    static const char *const undoing[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    static const char *const undoing[] = {"sgr0", "rmkx", "rmcup", "cnorm"};
     size_t size = (size_t)snprintf(rescue.sequence, sizeof rescue.sequence, "%s", modes_off);
     for (size_t i = 0; i < COUNT_OF(undoing) && size < sizeof rescue.sequence; i++) {
         const char *value = capability(undoing[i]);
@@ -121,6 +121,9 @@ void terminal_leave(struct terminal *terminal)
     if (rescue.is_armed)
         send(terminal, modes_off);
     endwin();
+    /* Leaving the screen restores a saved cursor, which in some terminals hides it again. */
+    const char *show_cursor = rescue.is_armed ? capability("cnorm") : "";
+    write_fully(terminal_descriptor(terminal), show_cursor, strcspn(show_cursor, "$"));
     rescue.is_armed = false;
 }
 

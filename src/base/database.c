@@ -15,14 +15,17 @@ struct descriptor_file {
     sqlite3_file base;
     int fd;
     int64_t size;
+    int failure; /* the errno of a read that failed, or 0 */
 };
 
 static int read_file(sqlite3_file *base, void *into, int size, sqlite3_int64 offset)
 {
-    const struct descriptor_file *file = (const struct descriptor_file *)base;
+    struct descriptor_file *file = (struct descriptor_file *)base;
     size_t present = (size_t)CLAMP(file->size - offset, 0, size);
-    if (!read_fully_at(file->fd, into, present, (uint64_t)offset))
+    if (!read_fully_at(file->fd, into, present, (uint64_t)offset)) {
+        file->failure = errno;
         return SQLITE_IOERR_READ;
+    }
     memset((char *)into + present, 0, (size_t)size - present);
     return present < (size_t)size ? SQLITE_IOERR_SHORT_READ : SQLITE_OK;
 }
@@ -82,7 +85,7 @@ static int open_file(sqlite3_vfs *system, const char *name, sqlite3_file *base, 
     if (!(flags & SQLITE_OPEN_MAIN_DB) || !parse_integer(text_split(&words, ' '), &fd) ||
         !parse_integer(words, &size))
         return SQLITE_CANTOPEN;
-    *(struct descriptor_file *)base = (struct descriptor_file){{&methods}, (int)fd, size};
+    *(struct descriptor_file *)base = (struct descriptor_file){{&methods}, (int)fd, size, 0};
     if (granted)
         *granted = SQLITE_OPEN_READONLY;
     return SQLITE_OK;
@@ -154,6 +157,14 @@ static sqlite3 *open_bytes(int fd, uint64_t size, struct error *err)
     return database;
 }
 
+bool database_check_reads(sqlite3 *database, struct error *err)
+{
+    struct descriptor_file *file = NULL;
+    sqlite3_file_control(database, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    return !file || !file->failure ||
+           fail_as(err, ERROR_SYSTEM, "part of it cannot be read: %s", strerror(file->failure));
+}
+
 /* Gives SQLITE_ROW if the table has a generated column. */
 static int find_generated_column(sqlite3 *database, const char *table)
 {
@@ -187,13 +198,13 @@ static sqlite3 *without_generated_columns(sqlite3 *database, struct error *err)
         if (status == SQLITE_ROW)
             fail(err, "its table %s is computed by SQL of its own, which layup does not run",
                  table);
-        if (status == SQLITE_ROW || status == SQLITE_NOMEM || status == SQLITE_IOERR)
+        if (status == SQLITE_ROW || status == SQLITE_NOMEM)
             break;
     }
     sqlite3_finalize(tables);
-    if (status == SQLITE_NOMEM || status == SQLITE_IOERR)
+    if (status == SQLITE_NOMEM)
         return refuse(database, status, err);
-    if (status != SQLITE_ROW)
+    if (status != SQLITE_ROW && database_check_reads(database, err))
         return database;
     sqlite3_close(database);
     return NULL;

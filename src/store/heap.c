@@ -31,6 +31,9 @@ struct heap_writer {
     sqlite3_stmt *insert;
     uint64_t size;
     char row[ROW_SIZE];
+    /* After a failure, SQLite would give other threads an error that names no cause. */
+    bool has_failed;
+    struct error failure;
 };
 
 bool heap_fail(struct heap_writer *heap, struct error *err)
@@ -125,8 +128,12 @@ bool heap_add(struct heap_writer *heap, const struct buffer *object, uint64_t *a
     *address = heap->size;
     struct object_header header = {htole32((uint32_t)object->size),
                                    htole32(checksum_of(hash, *address))};
-    bool ok = append(heap, (struct text){(const char *)&header, sizeof header}, err) &&
-              append(heap, buffer_text(object), err);
+    bool ok = !heap->has_failed &&
+              append(heap, (struct text){(const char *)&header, sizeof header}, &heap->failure) &&
+              append(heap, buffer_text(object), &heap->failure);
+    heap->has_failed = !ok;
+    if (!ok)
+        *err = heap->failure;
     pthread_mutex_unlock(&heap->lock);
     return ok;
 }

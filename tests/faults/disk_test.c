@@ -117,6 +117,9 @@ static void a_read_that_failed_is_not_the_end_of_a_trace(void **state)
     for (size_t i = 0; sweep_trace(i); i++)
         wrong += sweep(fault, (struct scenario){"rm -rf cache", "$LAYUP info -j1 $TRACE",
                                                 WHOLE_TRACE("$TRACE")});
+    require(run_shell("head -c -1 calls.sqlite >cut.sqlite").status == 0);
+    wrong += sweep(fault, (struct scenario){"rm -rf cache", "$LAYUP info -j1 cut.sqlite",
+                                            WHOLE_TRACE("cut.sqlite")});
     wrong += sweep(fault, (struct scenario){NULL, "$LAYUP stats -j1 solver"});
     assert_int_equal(wrong, 0);
 }

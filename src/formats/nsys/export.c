@@ -5,12 +5,11 @@
 
 enum { THREAD_BITS = 0xffffff };
 
-/* What the system failed to give must not pass for something that the file lacks. */
+/* A lack of memory must not pass for something that the file lacks. */
 static int noted(struct export *export, int status)
 {
     if (status == SQLITE_NOMEM)
         sink_out_of_memory(export->sink);
-    export->has_failed_to_read |= status == SQLITE_IOERR;
     return status;
 }
 

@@ -15,7 +15,6 @@ struct export
 {
     sqlite3 *database;
     bool is_cut;
-    bool has_failed_to_read; /* for a fault of the disk, not of the file */
     struct sink *sink;
     sqlite3_stmt *string_query;
     struct names strings;               /* only those asked for */

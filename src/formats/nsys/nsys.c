@@ -62,8 +62,7 @@ static bool read_nsys(const struct reading *reading, struct error *err)
         read_names(&export);
         if (export.attributes.failed)
             sink_out_of_memory(export.sink);
-        ok = !export.has_failed_to_read ||
-             fail_as(err, ERROR_SYSTEM, "part of it cannot be read: Input/output error");
+        ok = database_check_reads(export.database, err);
     }
     export_free(&export);
     return ok;

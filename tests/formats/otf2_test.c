@@ -212,6 +212,13 @@ static void a_trace_id_does_not_pass_for_the_anchors_end(void **state)
     for (size_t size = id_at; size + 2 < written.size; size++)
         assert_false(extent_is_whole_anchor((struct text){anchor, size}));
     assert_true(extent_is_whole_anchor((struct text){anchor, written.size}));
+
+    enum { VERSION_AT = 7, PROPERTY_COUNT_SIZE = 4 };
+    memset(anchor + id_at - PROPERTY_COUNT_SIZE, 0x7f, PROPERTY_COUNT_SIZE);
+    for (int version = 2; version < 256; version++) {
+        anchor[VERSION_AT] = (char)version;
+        assert_false(extent_is_whole_anchor((struct text){anchor, written.size}));
+    }
 }
 #endif
 

@@ -230,13 +230,13 @@ bool archive_read(const struct reading *reading, struct error *err)
         .stem = {reading->path, strlen(reading->path) - strlen(".otf2")},
     };
     struct text anchor = input_peek(reading->input, FORMAT_HEAD_SIZE);
-    bool is_whole = anchor.size == FORMAT_HEAD_SIZE || extent_is_whole_anchor(anchor);
+    bool is_whole = extent_is_whole_anchor(anchor);
     OTF2_Reader *reader = is_whole ? open_reader(&archive) : NULL;
     if (!reader)
         return fail(err,
                     "libotf2 %s cannot read this anchor: %s; copy it again, or build layup with a "
                     "newer libotf2",
-                    OTF2_VERSION, is_whole ? cause() : "it is cut short");
+                    OTF2_VERSION, is_whole ? cause() : "it is cut short or damaged");
     bool ok = read_definitions(&archive, reader, err);
     OTF2_Reader_Close(reader);
     ok = ok && read_locations(&archive, err);

@@ -130,15 +130,15 @@ bool extent_is_whole_anchor(struct text anchor)
 {
     if (anchor.size < ANCHOR_LEAST || !memchr(anchor.data + anchor.size - 3, ANCHOR_END_MARK, 2))
         return false;
-    if (anchor.data[ANCHOR_VERSION_AT] < 3)
-        return true;
+    unsigned version = (unsigned char)anchor.data[ANCHOR_VERSION_AT];
     /* A byte of the random trace id can pass for the mark, so the fields must all be there too. */
     struct cursor cursor = cursor_over(
         anchor, anchor.data[1] == LITTLE_ENDIAN_MARK ? LITTLE_END_FIRST : BIG_END_FIRST);
     cursor_bytes(&cursor, ANCHOR_STRINGS_AT);
     skip_strings(&cursor, 3); /* machine, creator and description */
-    uint64_t property_count = cursor_u32(&cursor);
+    uint64_t property_count = version >= 2 ? cursor_u32(&cursor) : 0;
     skip_strings(&cursor, 2 * property_count);
-    cursor_bytes(&cursor, 8 + 4 + 4); /* the trace id, and counts of snapshots and thumbnails */
+    if (version >= 3)
+        cursor_bytes(&cursor, 8 + 4 + 4); /* the trace id, and counts of snapshots and thumbnails */
     return !cursor.failed && cursor_left(&cursor) >= 2;
 }

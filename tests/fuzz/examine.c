@@ -273,6 +273,8 @@ void examine_store(struct store *store, uint64_t seed, bool is_forged)
     exam.inquiry.selection.window = pick_window(&exam);
     exam.inquiry.selection.view = (enum view)pick(&exam, VIEW_COUNT);
     compare_sums(&exam);
+    /* What is forged is a large trace, of which all the questions would take too long. */
     for (size_t i = 0; i < COUNT_OF(questions); i++)
-        questions[i](&exam);
+        if (!is_forged || pick(&exam, 5) == 0)
+            questions[i](&exam);
 }

@@ -17,7 +17,7 @@ struct extent {
     uint64_t record_limit; /* read no more than this many; for a cut file, good only for events */
 };
 
-/* Reads the whole file, at some 2 ns a record. False without memory. */
+/* Reads the whole file. False without memory. */
 bool extent_measure(const char *path, uint64_t chunk_size, enum file_content content,
                     struct extent *extent);
 

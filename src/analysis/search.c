@@ -57,6 +57,11 @@ void search_free(struct search *search)
     free(search);
 }
 
+static bool has_shown_row(const struct search *search, uint32_t thread)
+{
+    return thread_is_shown(search->trace, &search->inquiry.selection, thread);
+}
+
 static bool is_shown(const struct search *search, uint32_t thread, uint32_t kind)
 {
     return selection_includes(search->trace, &search->inquiry.selection, thread, kind);
@@ -130,8 +135,7 @@ static bool walk_instants(struct walk *walk, struct range window)
     const struct selection *selection = &search->inquiry.selection;
     uint32_t thread = walk->track.thread;
     if (search->scope == SEARCH_NAMES || walk->track.holds || selection->view == VIEW_NODE_CPU ||
-        search->trace->threads[thread].instant_count == 0 ||
-        !thread_is_shown(search->trace, selection, thread))
+        search->trace->threads[thread].instant_count == 0 || !has_shown_row(search, thread))
         return true;
     walk->instant = (struct interval){0};
     return store_instants(search->reader, thread, window, visit_instant, walk, walk->err);
@@ -231,11 +235,6 @@ bool search_cells(struct search *search, struct track track, struct search_cell 
                             .cells = cells,
                             .cell_count = count};
     return count == 0 || take_census(&census);
-}
-
-static bool has_shown_row(const struct search *search, uint32_t thread)
-{
-    return thread_is_shown(search->trace, &search->inquiry.selection, thread);
 }
 
 bool search_count(struct search *search, uint64_t *count, struct error *err)

@@ -6,16 +6,7 @@
 #include <sqlite3.h>
 #include <stdio.h>
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define IS_SANITIZED
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(IS_SANITIZED)
-enum { SLOWNESS = 5 };
-#else
-enum { SLOWNESS = 1 };
-#endif
+enum { SLOWNESS = IS_SANITIZED ? 5 : 1 };
 
 void run_sql(const char *name, const char *sql)
 {

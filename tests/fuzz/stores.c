@@ -13,6 +13,7 @@ static void examine_files(const char *const *paths, size_t count, struct text in
     struct error err = {0};
     struct import_request request = {paths, count, .jobs = 1};
     request.alignment = input.size % 3 ? ALIGN_CLOCK : ALIGN_START;
+    setenv("LAYUP_CACHE_LIMIT", "1", 1); /* so that it keeps only the latest */
     struct store *store = open_trace_with(request, &err);
     insist_ok(store || (err.message[0] && (is_forged || err.kind != ERROR_DAMAGED)), &err);
     if (store)
@@ -20,13 +21,12 @@ static void examine_files(const char *const *paths, size_t count, struct text in
     store_close(store);
 }
 
-/* Up to three files of any format, packed or not. The cache keeps only the latest. */
+/* Up to three files of any format, packed or not. */
 void fuzz_files(const struct fuzz_target *target, struct text input)
 {
     static const char *const names[] = {"first", "second", "third"};
     const char *paths[COUNT_OF(names)];
     size_t count = 0;
-    setenv("LAYUP_CACHE_LIMIT", "1", 1);
     for (struct text rest = input; count < COUNT_OF(names) && (rest.size || !count); count++)
         paths[count] = fresh_file(names[count], take_file(&rest));
     examine_files(paths, count, input, false);
@@ -126,6 +126,5 @@ void fuzz_forged(const struct fuzz_target *target, struct text input)
     }
     const char *paths[] = {fresh_path("forged.layup"), base_trace_path()};
     save_and_free(&forgery, paths[0]);
-    setenv("LAYUP_CACHE_LIMIT", "1", 1);
     examine_files(paths, input.size % 7 == 0 ? 2 : 1, input, true);
 }

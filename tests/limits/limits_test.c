@@ -3,19 +3,11 @@
 
 #include <stdio.h>
 
-/* A sanitizer cannot start under the cap, and would take minutes to reach the counts. */
-#ifdef __SANITIZE_ADDRESS__
-#define IS_SANITIZED 1
-#elif defined __has_feature
-#define IS_SANITIZED __has_feature(address_sanitizer)
-#else
-#define IS_SANITIZED 0
-#endif
-
 #define CSV "echo thread,state,start_ns,end_ns; "
 #define PAJE "grep '^%' " LAYUP_SOURCE_DIR "/tests/fuzz/seeds/paje/small-1; "
 
-/* `lines N ARGUMENTS` runs awk's printf for each i below N; `bytes N C` repeats a character. */
+/* `lines N ARGUMENTS` runs awk's printf for each i below N; `bytes N C` repeats a character.
+ * A sanitizer cannot start under the cap. */
 static struct outcome feed(const char *generator, const char *arguments)
 {
     return run_shell("lines() { awk \"BEGIN { for (i = 0; i < $1; i++) printf $2 }\"; }\n"
@@ -92,7 +84,7 @@ static void many_that_overlap_have_their_depths(void **state)
 static void counts_have_limits(void **state)
 {
     if (IS_SANITIZED)
-        skip();
+        skip(); /* it would take minutes */
     expect(CSV "lines 1e9 '\"%d,s,0,1\\n\", i'", "info - -j 16", 1,
            "standard input: the trace has more than 1,000,000 threads");
     expect(CSV "lines 1e9 '\"0,s%d,%d,%d\\n\", i, i, i'", "info -", 1,

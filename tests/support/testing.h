@@ -15,6 +15,15 @@
 
 #include <cmocka.h>
 
+/* 1 under AddressSanitizer, else 0. */
+#ifdef __SANITIZE_ADDRESS__
+#define IS_SANITIZED 1
+#elif defined __has_feature
+#define IS_SANITIZED __has_feature(address_sanitizer)
+#else
+#define IS_SANITIZED 0
+#endif
+
 /* Unlike cmocka's assertions, this one tells static analysis that it does not return. */
 _Noreturn void test_stop(const char *file, int line, const char *format, ...) PRINTF_LIKE(3, 4);
 #define require(condition) ((condition) ? (void)0 : test_stop(__FILE__, __LINE__, "%s", #condition))

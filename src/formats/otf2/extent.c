@@ -18,8 +18,8 @@ enum { LONG_LENGTH = 0xff, UNDEFINED_NUMBER = 0xff };
 /* These events are one number, whose first byte is its length. */
 static bool is_one_number(unsigned type)
 {
-    const uint32_t types = 3U << 12 | 3U << 16 | 3U << 20 | 1U << 24 | 7U << 28;
-    return type < 32 && types >> type & 1;
+    static const uint8_t types[] = {12, 13, 16, 17, 20, 21, 24, 28, 29, 30};
+    return memchr(types, (int)type, sizeof types) != NULL;
 }
 
 /* A length in bytes, and then that many. */

@@ -121,6 +121,12 @@ static void a_read_that_failed_is_not_the_end_of_a_trace(void **state)
     wrong += sweep(fault, (struct scenario){"rm -rf cache", "$LAYUP info -j1 cut.sqlite",
                                             WHOLE_TRACE("cut.sqlite")});
     wrong += sweep(fault, (struct scenario){NULL, "$LAYUP stats -j1 solver"});
+#ifdef LAYUP_HAVE_OTF2
+    fault.sample = 100; /* all of its places */
+    require(run_shell("cp -r '%s' .", source_path("tests/faults/archive")).status == 0);
+    wrong += sweep(fault, (struct scenario){"rm -rf cache", "$LAYUP info -j1 archive",
+                                            WHOLE_TRACE("archive")});
+#endif
     assert_int_equal(wrong, 0);
 }
 

@@ -194,7 +194,8 @@ static void a_wrong_count_never_reaches_the_library(void **state)
         file[24] = count;
         const char *path = scratch_file("t.def", (struct text){file, sizeof file});
         struct extent extent;
-        require(extent_measure(path, 1 << 18, OF_GLOBAL_DEFINITIONS, &extent));
+        struct error err;
+        require_ok(extent_measure(path, 1 << 18, OF_GLOBAL_DEFINITIONS, &extent, &err), &err);
         assert_int_equal(extent.is_cut, count > 4); /* four bytes follow it in its record */
     }
 }

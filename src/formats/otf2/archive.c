@@ -65,9 +65,9 @@ static OTF2_Reader *open_reader(const struct archive *archive)
     return reader;
 }
 
-/* Measures a location's file or, without a row, the global definitions. False without memory. */
+/* Measures a location's file or, without a row, the global definitions. */
 static bool measure(const struct archive *archive, const struct location_row *row,
-                    enum file_content content, struct extent *extent)
+                    enum file_content content, struct extent *extent, struct error *err)
 {
     struct buffer path = {0};
     buffer_add_text(&path, archive->stem);
@@ -76,7 +76,8 @@ static bool measure(const struct archive *archive, const struct location_row *ro
     buffer_add_string(&path, content == OF_EVENTS ? ".evt" : ".def");
     uint64_t chunk =
         content == OF_EVENTS ? archive->event_chunk_size : archive->definition_chunk_size;
-    bool ok = !path.failed && extent_measure(buffer_string(&path), chunk, content, extent);
+    bool ok = (!path.failed || fail_memory(err)) &&
+              extent_measure(buffer_string(&path), chunk, content, extent, err);
     buffer_free(&path);
     return ok;
 }
@@ -159,9 +160,9 @@ static bool read_location(void *context, unsigned worker, size_t item, struct er
     struct extent of_events, of_definitions;
     if (sink_stopped(sink))
         return true;
-    if (!measure(archive, &location.row, OF_EVENTS, &of_events) ||
-        !measure(archive, &location.row, OF_LOCAL_DEFINITIONS, &of_definitions))
-        return fail_memory(err);
+    if (!measure(archive, &location.row, OF_EVENTS, &of_events, err) ||
+        !measure(archive, &location.row, OF_LOCAL_DEFINITIONS, &of_definitions, err))
+        return false;
     if (of_events.is_cut)
         warn_of(archive, sink, item, "evt", "is cut short or damaged; kept its whole events", "");
     if (of_events.record_limit == 0)
@@ -192,8 +193,8 @@ static bool read_definitions(struct archive *archive, OTF2_Reader *reader, struc
 {
     struct extent extent;
     OTF2_Reader_GetChunkSize(reader, &archive->event_chunk_size, &archive->definition_chunk_size);
-    if (!measure(archive, NULL, OF_GLOBAL_DEFINITIONS, &extent))
-        return fail_memory(err);
+    if (!measure(archive, NULL, OF_GLOBAL_DEFINITIONS, &extent, err))
+        return false;
     if (!extent.is_found || extent.is_cut)
         return fail(
             err,

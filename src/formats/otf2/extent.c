@@ -4,6 +4,7 @@
 #include "layup/base/cursor.h"
 #include "layup/base/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -82,25 +83,28 @@ static bool walk_chunk(struct text chunk, enum file_content content, struct exte
     return false;
 }
 
-static bool measure(int fd, uint64_t chunk_size, enum file_content content, struct extent *extent)
+static bool measure(int fd, const char *path, uint64_t chunk_size, enum file_content content,
+                    struct extent *extent, struct error *err)
 {
     if (chunk_size < CHUNK_HEADER_SIZE || chunk_size > CHUNK_SIZE_LIMIT)
         return true;
     char *chunk = malloc(MIN(chunk_size, extent->size) + 1);
     if (!chunk)
-        return false;
+        return fail_memory(err);
+    bool ok = true;
     for (uint64_t start = 0; start + CHUNK_HEADER_SIZE <= extent->size; start += chunk_size) {
         size_t size = MIN(chunk_size, extent->size - start);
-        if (!read_fully_at(fd, chunk, size, start) ||
-            !walk_chunk((struct text){chunk, size}, content, extent))
+        ok = read_fully_at(fd, chunk, size, start) ||
+             fail_as(err, ERROR_SYSTEM, "%s cannot be read: %s", path, strerror(errno));
+        if (!ok || !walk_chunk((struct text){chunk, size}, content, extent))
             break;
     }
     free(chunk);
-    return true;
+    return ok;
 }
 
 bool extent_measure(const char *path, uint64_t chunk_size, enum file_content content,
-                    struct extent *extent)
+                    struct extent *extent, struct error *err)
 {
     *extent = (struct extent){.record_limit = UINT64_MAX};
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -110,7 +114,7 @@ bool extent_measure(const char *path, uint64_t chunk_size, enum file_content con
     *extent = (struct extent){.is_found = true, .is_cut = true};
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
         extent->size = (uint64_t)status.st_size;
-    bool ok = measure(fd, chunk_size, content, extent);
+    bool ok = measure(fd, path, chunk_size, content, extent, err);
     close(fd);
     return ok;
 }

@@ -3,6 +3,7 @@
  * the counts within a record, and reads past its buffer where one is wrong. */
 #ifndef LAYUP_FORMATS_OTF2_EXTENT_H
 #define LAYUP_FORMATS_OTF2_EXTENT_H
+#include "layup/base/error.h"
 #include "layup/base/text.h"
 
 #include <stdbool.h>
@@ -17,9 +18,9 @@ struct extent {
     uint64_t record_limit; /* read no more than this many; for a cut file, good only for events */
 };
 
-/* Reads the whole file. False without memory. */
+/* Reads the whole file. Fails without memory, or where the system cannot read it. */
 bool extent_measure(const char *path, uint64_t chunk_size, enum file_content content,
-                    struct extent *extent);
+                    struct extent *extent, struct error *err);
 
 bool extent_is_whole_anchor(struct text anchor);
 #endif

@@ -34,8 +34,11 @@ static void order_rows(struct liner *liner, size_t count)
     liner->pinned = liner->lineup->row_count;
 
     const uint32_t *sorted = arrangement->sort.view == liner->view ? arrangement->sort.rows : NULL;
+    bool is_reversed = sorted && arrangement->sort.is_reversed;
+    if (!sorted)
+        sorted = liner->stage->trace->rows[liner->view].screen_order;
     for (uint32_t i = 0; i < count; i++)
-        take_row(liner, sorted ? sorted[arrangement->sort.is_reversed ? count - 1 - i : i] : i);
+        take_row(liner, sorted ? sorted[is_reversed ? count - 1 - i : i] : i);
 }
 
 /* One of a whole rank goes under the rank's first thread, and one of no rank under the first row.

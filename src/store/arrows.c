@@ -67,35 +67,55 @@ static bool end_chain(struct matcher *matcher, struct error *err)
 {
     bool ok = true;
     if (matcher->has_link && !matcher->link_is_used) {
+        const struct arrow_end *tail = &matcher->last_link;
         for (size_t i = 0; ok && i < matcher->chain.count; i++) {
-            ok = join(matcher, i ? &matcher->chain.items[i - 1] : &matcher->last_link,
-                      &matcher->chain.items[i], err);
+            const struct arrow_end *head = &matcher->chain.items[i];
+            ok = join(matcher, tail, head, err);
+            tail = head->role == END_CHAIN_FINISH ? tail : head;
             matcher->chain_made_arrow = true;
-            if (matcher->chain.items[i].role == END_CHAIN_FINISH)
-                break;
         }
     }
     if (matcher->has_link)
         matcher->chain.count = 0;
-    matcher->has_link = false;
+    matcher->has_link = matcher->link_is_finished = false;
     return ok;
 }
 
+static bool join_held_finish(struct matcher *matcher, struct error *err)
+{
+    bool is_held = matcher->holds_finish;
+    matcher->holds_finish = false;
+    return !is_held || join(matcher, &matcher->last_link, &matcher->held_finish, err);
+}
+
+/* A link may have several finishes, as a broadcast has. A further finish is held back, because it
+ * belongs to the next start if that has the same time. */
 static bool add_link(struct matcher *matcher, const struct arrow_end *end, struct error *err)
 {
-    if (end->role == END_CHAIN_START) {
+    bool is_start = end->role == END_CHAIN_START;
+    if (!(is_start && matcher->held_finish.time == end->time) && !join_held_finish(matcher, err))
+        return false;
+    if (is_start) {
         if (!end_chain(matcher, err))
             return false;
-    } else if (!matcher->has_link) {
-        return ARRAY_PUSH(&matcher->chain, *end) || fail_memory(err);
-    } else if (!join(matcher, &matcher->last_link, end, err)) {
-        return false;
+        matcher->last_link = *end;
+        matcher->has_link = true;
+        matcher->link_is_used = matcher->link_is_finished = matcher->holds_finish;
+        return join_held_finish(matcher, err);
     }
-    matcher->last_link = *end;
-    matcher->has_link = true;
-    matcher->link_is_used = end->role != END_CHAIN_START;
-    matcher->chain_made_arrow |= matcher->link_is_used;
-    return end->role != END_CHAIN_FINISH || end_chain(matcher, err);
+    if (!matcher->has_link)
+        return ARRAY_PUSH(&matcher->chain, *end) || fail_memory(err);
+
+    bool is_finish = end->role == END_CHAIN_FINISH;
+    matcher->held_finish = *end;
+    matcher->holds_finish = is_finish && matcher->link_is_finished;
+    matcher->link_is_finished = is_finish;
+    matcher->link_is_used = matcher->chain_made_arrow = true;
+    if (!matcher->holds_finish && !join(matcher, &matcher->last_link, end, err))
+        return false;
+    if (!is_finish)
+        matcher->last_link = *end;
+    return true;
 }
 
 /* A target belongs to the latest source before it, or else to the first. */
@@ -115,7 +135,8 @@ static bool end_fan(struct matcher *matcher, struct error *err)
 
 bool matcher_end(struct matcher *matcher, struct error *err)
 {
-    bool ok = end_chain(matcher, err) && (matcher->chain_made_arrow || end_fan(matcher, err));
+    bool ok = join_held_finish(matcher, err) && end_chain(matcher, err) &&
+              (matcher->chain_made_arrow || end_fan(matcher, err));
     matcher->waiting.count = matcher->first_waiting = matcher->chain.count = 0;
     matcher->fan_sources.count = matcher->fan_targets.count = 0;
     matcher->has_key = matcher->chain_made_arrow = false;

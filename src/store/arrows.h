@@ -25,9 +25,10 @@ struct matcher {
     int64_t key;
     arrow_ends waiting; /* sends, or else receives, from `first_waiting` on */
     size_t first_waiting;
-    arrow_ends chain; /* steps and finishes that came before any start */
-    struct arrow_end last_link;
-    bool has_link, link_is_used, chain_made_arrow;
+    arrow_ends chain;           /* steps and finishes that came before any start */
+    struct arrow_end last_link; /* the latest start or step */
+    struct arrow_end held_finish;
+    bool has_link, link_is_used, link_is_finished, holds_finish, chain_made_arrow;
     arrow_ends fan_sources, fan_targets;
     struct buffer payload;
 };

@@ -218,7 +218,9 @@ static int load_table(struct loading *loading, const struct schema_table *table,
             break;
         char *item = memset(array.items + array.count++ * table->item_size, 0, table->item_size);
         status = SQLITE_OK;
-        for (int i = 0; status == SQLITE_OK && table->columns[i].name; i++)
+        /* A table of an older version lacks the last columns, which stay zero. */
+        int stored = sqlite3_column_count(select) - 1;
+        for (int i = 0; status == SQLITE_OK && i < stored && table->columns[i].name; i++)
             status = load_column(loading, select, i + 1, table->columns[i].type,
                                  item + table->columns[i].offset);
     }
@@ -249,10 +251,11 @@ static bool load_all(struct loading *loading, const char *path, struct catalog *
         status = ask_number(loading->database, "PRAGMA user_version", &version);
     if (status == SQLITE_OK && application != STORE_APPLICATION_ID)
         return fail_as(err, ERROR_DAMAGED, "%s is not a layup file", path);
-    if (status == SQLITE_OK && version != STORE_VERSION)
-        return fail_as(err, ERROR_DAMAGED,
-                       "%s has format version %lld, and this layup reads %d; use a newer layup",
-                       path, (long long)version, STORE_VERSION);
+    if (status == SQLITE_OK && (version < 1 || version > STORE_VERSION))
+        return fail_as(
+            err, ERROR_DAMAGED,
+            "%s has format version %lld, and this layup reads up to %d; use a newer layup", path,
+            (long long)version, STORE_VERSION);
 
     for (size_t i = 0; status == SQLITE_OK && i < schema_size; i++)
         status = load_table(loading, &schema[i], schema[i].is_in_layout ? (void *)layout : catalog);

@@ -8,7 +8,7 @@
 
 enum {
     STORE_APPLICATION_ID = 0x4c415955, /* "LAYU" */
-    STORE_VERSION = 1,
+    STORE_VERSION = 2,
     NO_ADDRESS = 0,
     OBJECT_PADDING = 32, /* zero bytes after an object that was read, for wide loads */
 };

@@ -15,9 +15,13 @@ static const struct column source_columns[] = {
 
 #define PROCESS(member) offsetof(struct catalog_process, member)
 static const struct column process_columns[] = {
-    {"source", AS_U32, PROCESS(source)}, {"id_in_file", AS_TEXT, PROCESS(id)},
-    {"name", AS_TEXT, PROCESS(name)},    {"node", AS_TEXT, PROCESS(node)},
-    {"rank", AS_I64, PROCESS(rank)},     {0},
+    {"source", AS_U32, PROCESS(source)},
+    {"id_in_file", AS_TEXT, PROCESS(id)},
+    {"name", AS_TEXT, PROCESS(name)},
+    {"node", AS_TEXT, PROCESS(node)},
+    {"rank", AS_I64, PROCESS(rank)},
+    {"sort_index", AS_I64, PROCESS(sort_index)},
+    {0},
 };
 
 #define THREAD(member) offsetof(struct catalog_thread, member)
@@ -34,6 +38,7 @@ static const struct column thread_columns[] = {
     {"instants", AS_I64, THREAD(instant_count)},
     {"arrow_ends", AS_I64, THREAD(arrow_end_count)},
     {"cpus", AS_CPUS, 0},
+    {"sort_index", AS_I64, THREAD(sort_index)},
     {0},
 };
 

@@ -111,6 +111,18 @@ static bool take_item(struct text *rest, struct text *item)
     return false;
 }
 
+/* The same for a member. A digit cannot begin the next key, so it follows a decimal comma. */
+static bool take_member(struct text *rest, struct text *member)
+{
+    if (!take_item(rest, member))
+        return false;
+    while (rest->size && is_digit(rest->data[0]) && is_digit(rest->data[-2])) {
+        struct text fraction = take_until(rest, ',');
+        member->size = (size_t)(fraction.data + fraction.size - member->data);
+    }
+    return true;
+}
+
 static bool is_enclosed(struct text value, char first, char last)
 {
     return value.size >= 2 && value.data[0] == first && value.data[value.size - 1] == last;
@@ -121,12 +133,24 @@ static struct text inside(struct text value)
     return (struct text){value.data + 1, value.size - 2};
 }
 
+/* Writes a decimal comma as a point. */
+static void add_word(struct text word, struct buffer *out)
+{
+    double number;
+    const char *comma = memchr(word.data, ',', word.size);
+    if (comma && parse_real(word, &number)) {
+        buffer_add_text(out, text_split(&word, ','));
+        buffer_add_byte(out, '.');
+    }
+    buffer_add_text(out, word);
+}
+
 static void add_plain(struct text value, struct buffer *out)
 {
     if (is_enclosed(value, '"', '"'))
         json_unescape(inside(value), out);
     else
-        buffer_add_text(out, value);
+        add_word(value, out);
 }
 
 static void add_as_string(struct text value, struct buffer *out)
@@ -142,10 +166,11 @@ static bool is_json_number(struct text value)
 {
     struct text digits = text_after(value, text_starts(value, "-"));
     const char *point = text_find(value, ".");
+    point = point ? point : text_find(value, ",");
     double number;
     return digits.size && is_digit(digits.data[0]) && is_digit(digits.data[digits.size - 1]) &&
            !(digits.size > 1 && digits.data[0] == '0' && is_digit(digits.data[1])) &&
-           (!point || is_digit(point[1])) && !text_find(value, ",") && parse_real(value, &number);
+           (!point || is_digit(point[1])) && parse_real(value, &number);
 }
 
 static void add_strict(struct text value, int depth, struct buffer *out);
@@ -153,7 +178,8 @@ static void add_strict(struct text value, int depth, struct buffer *out);
 static void add_strict_items(struct text rest, bool are_members, int depth, struct buffer *out)
 {
     struct text item;
-    for (bool is_first = true; take_item(&rest, &item); is_first = false) {
+    for (bool is_first = true; (are_members ? take_member : take_item)(&rest, &item);
+         is_first = false) {
         if (!is_first)
             buffer_add_byte(out, ',');
         if (are_members) {
@@ -173,7 +199,7 @@ static void add_strict(struct text value, int depth, struct buffer *out)
         buffer_add_byte(out, is_object ? '}' : ']');
     } else if (is_json_number(value) || text_is(value, "true") || text_is(value, "false") ||
                text_is(value, "null")) {
-        buffer_add_text(out, value);
+        add_word(value, out);
     } else {
         add_as_string(value, out);
     }
@@ -182,7 +208,7 @@ static void add_strict(struct text value, int depth, struct buffer *out)
 bool attributes_next(struct text *rest, struct buffer *name, struct buffer *value)
 {
     struct text member;
-    if (!take_item(rest, &member))
+    if (!take_member(rest, &member))
         return false;
     buffer_clear(name);
     buffer_clear(value);
@@ -197,7 +223,7 @@ bool attributes_next(struct text *rest, struct buffer *name, struct buffer *valu
 
 static bool has_member(struct text rest, const char *name)
 {
-    for (struct text member; take_item(&rest, &member);) {
+    for (struct text member; take_member(&rest, &member);) {
         struct text quoted = take_until(&member, ':');
         if (is_enclosed(quoted, '"', '"') && text_is(inside(quoted), name))
             return true;
@@ -205,14 +231,26 @@ static bool has_member(struct text rest, const char *name)
     return false;
 }
 
-void detail_to_json(const struct detail *detail, struct buffer *out)
+static void add_members(const struct detail *detail, size_t start, struct buffer *out)
 {
-    buffer_add_byte(out, '{');
-    size_t start = out->size;
+    struct text rest = detail->attributes, first;
+    if (out->size > start && take_item(&rest, &first))
+        buffer_add_byte(out, ',');
     add_strict_items(detail->attributes, true, 0, out);
     for (enum field field = 0; field < FIELD_COUNT; field++)
         if (detail_has(detail, field) && !has_member(detail->attributes, field_name(field)))
             buffer_printf(out, "%s\"%s\":%" PRId64, out->size > start ? "," : "", field_name(field),
                           detail->fields[field]);
+}
+
+void detail_add_members(const struct detail *detail, struct buffer *members)
+{
+    add_members(detail, 0, members);
+}
+
+void detail_to_json(const struct detail *detail, struct buffer *out)
+{
+    buffer_add_byte(out, '{');
+    add_members(detail, out->size, out);
     buffer_add_byte(out, '}');
 }

@@ -2,12 +2,29 @@
 #include "lanes.h"
 #include "registry.h"
 
+enum {
+    TIE_LIMIT = 1024,        /* how many begins of one time an end chooses among */
+    MISNAMED_LIMIT = 1 << 16 /* past this many, the writer plainly names its ends differently */
+};
+
+/* An open interval is on two stacks: that of its key, and that of its name if it has one. */
+enum stack { BY_KEY, BY_NAME, STACK_COUNT };
+
+enum progress {
+    UNUSED,
+    OPEN,
+    MISNAMED, /* closed by an end of another name, unless one of its own name still comes */
+};
+
 struct open_interval {
-    bool is_open;
-    uint32_t next; /* the one opened before it with its key; in a free entry, the next free one */
+    enum progress progress;
+    struct {
+        uint32_t outer, inner;
+    } links[STACK_COUNT];
     uint32_t kind, lane, depth;
-    int64_t begin;
-    struct buffer detail;
+    struct boundary begin;
+    int64_t end; /* once MISNAMED */
+    struct buffer detail, end_detail;
 };
 
 struct pairing {
@@ -18,8 +35,9 @@ struct pairing {
     bool is_in_job;
 
     ARRAY(struct open_interval) open;
-    uint32_t open_count, first_free;
-    struct map latest_by_key;
+    ARRAY(uint32_t) unused;
+    uint32_t open_count, misnamed_count;
+    struct map innermost[STACK_COUNT];
     struct lanes lanes;
     ARRAY(uint32_t) lane_threads;
     struct buffer text;
@@ -29,7 +47,7 @@ struct pairing *pairing_new(struct sink *sink, struct error *err)
 {
     struct pairing *pairing = allocate(1, sizeof *pairing);
     if (pairing)
-        *pairing = (struct pairing){.sink = sink, .thread = NO_ID, .first_free = NO_ID};
+        *pairing = (struct pairing){.sink = sink, .thread = NO_ID};
     else
         fail_memory(err);
     return pairing;
@@ -37,11 +55,15 @@ struct pairing *pairing_new(struct sink *sink, struct error *err)
 
 static void forget_thread(struct pairing *pairing)
 {
-    for (size_t i = 0; i < pairing->open.count; i++)
+    for (size_t i = 0; i < pairing->open.count; i++) {
         buffer_free(&pairing->open.items[i].detail);
-    pairing->open.count = pairing->lane_threads.count = pairing->open_count = 0;
-    pairing->thread = pairing->first_free = NO_ID;
-    map_free(&pairing->latest_by_key);
+        buffer_free(&pairing->open.items[i].end_detail);
+    }
+    pairing->open.count = pairing->unused.count = pairing->lane_threads.count = 0;
+    pairing->open_count = pairing->misnamed_count = 0;
+    pairing->thread = NO_ID;
+    map_free(&pairing->innermost[BY_KEY]);
+    map_free(&pairing->innermost[BY_NAME]);
     lanes_free(&pairing->lanes);
 }
 
@@ -51,6 +73,7 @@ void pairing_free(struct pairing *pairing)
         return;
     forget_thread(pairing);
     free(pairing->open.items);
+    free(pairing->unused.items);
     free(pairing->lane_threads.items);
     buffer_free(&pairing->text);
     free(pairing);
@@ -83,29 +106,14 @@ static bool add_lane_thread(struct pairing *pairing)
     return !pairing->text.failed && ARRAY_PUSH(&pairing->lane_threads, thread);
 }
 
-/* Takes a lane from `begin` on, if the thread has lanes. */
-static bool take_lane(struct pairing *pairing, struct open_interval *interval)
+/* Takes the first free lane, until further notice. NO_ID without memory. */
+static uint32_t take_lane(struct pairing *pairing, int64_t from)
 {
-    if (!pairing->about.is_lanes)
-        return true;
-    interval->lane = lanes_first_free(&pairing->lanes, interval->begin);
-    if (interval->lane == NO_ID ||
-        (interval->lane == pairing->lane_threads.count && !add_lane_thread(pairing)))
-        return false;
-    lanes_set_free_from(&pairing->lanes, interval->lane, INT64_MAX);
-    return true;
-}
-
-static void emit(struct pairing *pairing, const struct open_interval *interval, int64_t end,
-                 const struct detail *detail)
-{
-    uint32_t thread = pairing->thread;
-    if (pairing->about.is_lanes) {
-        thread = pairing->lane_threads.items[interval->lane];
-        lanes_set_free_from(&pairing->lanes, interval->lane, end);
-    }
-    sink_nested_interval(pairing->sink, thread, interval->kind,
-                         (struct range){interval->begin, end}, interval->depth, detail);
+    uint32_t lane = lanes_first_free(&pairing->lanes, from);
+    if (lane == NO_ID || (lane == pairing->lane_threads.count && !add_lane_thread(pairing)))
+        return NO_ID;
+    lanes_set_free_from(&pairing->lanes, lane, INT64_MAX);
+    return lane;
 }
 
 static struct detail detail_in(struct text bytes)
@@ -117,7 +125,81 @@ static struct detail detail_in(struct text bytes)
     return detail;
 }
 
-static bool begin(struct pairing *pairing, const struct event *event, uint64_t key,
+static bool emit(struct pairing *pairing, const struct open_interval *interval, int64_t end,
+                 struct text end_detail)
+{
+    struct detail detail = detail_in(buffer_text(&interval->detail));
+    struct detail at_end = detail_in(end_detail);
+    detail_add_fields(&detail, &at_end);
+    if (at_end.attributes.size && !text_equal(at_end.attributes, detail.attributes)) {
+        buffer_clear(&pairing->text);
+        buffer_add_text(&pairing->text, detail.attributes);
+        buffer_add_string(&pairing->text, detail.attributes.size ? "," : "");
+        buffer_add_text(&pairing->text, at_end.attributes);
+        detail.attributes = buffer_text(&pairing->text);
+    }
+    uint32_t thread =
+        pairing->about.is_lanes ? pairing->lane_threads.items[interval->lane] : pairing->thread;
+    sink_nested_interval(pairing->sink, thread, interval->kind,
+                         (struct range){interval->begin.time, end}, interval->depth, &detail);
+    return !pairing->text.failed;
+}
+
+/* ---- The stacks ---- */
+
+static uint64_t stack_id(struct boundary boundary, enum stack stack)
+{
+    return stack == BY_KEY ? boundary.key : boundary.name;
+}
+
+static bool push(struct pairing *pairing, enum stack stack, uint32_t index)
+{
+    struct open_interval *open = pairing->open.items;
+    uint64_t id = stack_id(open[index].begin, stack);
+    uint32_t outer = map_get(&pairing->innermost[stack], id);
+    open[index].links[stack].outer = outer;
+    open[index].links[stack].inner = NO_ID;
+    if (outer != NO_ID)
+        open[outer].links[stack].inner = index;
+    return map_put(&pairing->innermost[stack], id, index);
+}
+
+static bool unlink_from(struct pairing *pairing, enum stack stack, uint32_t index)
+{
+    struct open_interval *open = pairing->open.items;
+    uint32_t outer = open[index].links[stack].outer, inner = open[index].links[stack].inner;
+    uint64_t id = stack_id(open[index].begin, stack);
+    if (outer != NO_ID)
+        open[outer].links[stack].inner = inner;
+    if (inner != NO_ID)
+        open[inner].links[stack].outer = outer;
+    else if (outer != NO_ID)
+        return map_put(&pairing->innermost[stack], id, outer);
+    else
+        map_remove(&pairing->innermost[stack], id);
+    return true;
+}
+
+/* The innermost interval of an end's stack, or NO_ID. Some writers put out a begin and its end
+ * together when the scope closes, so a parent that begins with its child comes after it. */
+static uint32_t find_begin(const struct pairing *pairing, enum stack stack, struct boundary end)
+{
+    const struct open_interval *open = pairing->open.items;
+    uint32_t innermost = map_get(&pairing->innermost[stack], stack_id(end, stack));
+    uint32_t at = innermost;
+    for (int tries = 0; at != NO_ID && tries < TIE_LIMIT; tries++) {
+        if (open[at].begin.time != open[innermost].begin.time)
+            break;
+        if (open[at].begin.offset <= end.offset)
+            return at;
+        at = open[at].links[stack].outer;
+    }
+    return innermost;
+}
+
+/* ---- Begins and ends ---- */
+
+static bool begin(struct pairing *pairing, uint32_t kind, struct boundary boundary,
                   struct text detail)
 {
     if (pairing->open_count >= DEPTH_LIMIT) {
@@ -129,68 +211,99 @@ static bool begin(struct pairing *pairing, const struct event *event, uint64_t k
         sink_stop_in_file(pairing->sink, cause);
         return true;
     }
-    if (pairing->first_free == NO_ID) {
-        if (!ARRAY_PUSH(&pairing->open, (struct open_interval){.next = NO_ID}))
-            return false;
-        pairing->first_free = (uint32_t)pairing->open.count - 1;
-    }
-    uint32_t index = pairing->first_free;
+    if (!pairing->unused.count &&
+        !(ARRAY_PUSH(&pairing->open, (struct open_interval){0}) &&
+          ARRAY_PUSH(&pairing->unused, (uint32_t)pairing->open.count - 1)))
+        return false;
+    uint32_t index = pairing->unused.items[--pairing->unused.count];
     struct open_interval *interval = &pairing->open.items[index];
-    pairing->first_free = interval->next;
-    *interval = (struct open_interval){
-        .next = map_get(&pairing->latest_by_key, key),
-        .kind = event->kind,
-        .depth = pairing->about.is_lanes ? 0 : pairing->open_count,
-        .begin = event->time,
-        .detail = interval->detail,
-    };
-    pairing->open_count++;
+    interval->kind = kind;
+    interval->begin = boundary;
+    interval->depth = pairing->open_count++;
     buffer_clear(&interval->detail);
     if (detail.size)
         buffer_add_text(&interval->detail, detail);
-    interval->is_open = take_lane(pairing, interval);
-    return interval->is_open && !interval->detail.failed &&
-           map_put(&pairing->latest_by_key, key, index);
+    if (!push(pairing, BY_KEY, index) || (boundary.name && !push(pairing, BY_NAME, index)))
+        return false;
+
+    if (pairing->about.is_lanes) {
+        uint32_t outer = boundary.name ? interval->links[BY_KEY].outer : NO_ID;
+        interval->depth = outer == NO_ID ? 0 : pairing->open.items[outer].depth + 1;
+        interval->lane =
+            outer == NO_ID ? take_lane(pairing, boundary.time) : pairing->open.items[outer].lane;
+    }
+    interval->progress = OPEN;
+    return interval->lane != NO_ID && !interval->detail.failed;
 }
 
-static bool end(struct pairing *pairing, int64_t time, uint64_t key, struct detail at_end)
+static bool finish(struct pairing *pairing, uint32_t index, int64_t time, struct text end_detail)
 {
-    uint32_t index = map_get(&pairing->latest_by_key, key);
-    if (index == NO_ID) {
-        sink_warn(pairing->sink, AT_NOWHERE, 0, "dropped an end that had no begin");
-        return true;
-    }
     struct open_interval *interval = &pairing->open.items[index];
-    struct detail detail = detail_in(buffer_text(&interval->detail));
-    detail_add_fields(&detail, &at_end);
-    if (at_end.attributes.size && !text_equal(at_end.attributes, detail.attributes)) {
-        buffer_clear(&pairing->text);
-        buffer_add_text(&pairing->text, detail.attributes);
-        buffer_add_string(&pairing->text, detail.attributes.size ? "," : "");
-        buffer_add_text(&pairing->text, at_end.attributes);
-        detail.attributes = buffer_text(&pairing->text);
+    bool ok = emit(pairing, interval, time, end_detail) &&
+              (!interval->begin.name || unlink_from(pairing, BY_NAME, index));
+    if (interval->progress == OPEN) {
+        bool shares_lane = interval->begin.name && (interval->links[BY_KEY].outer != NO_ID ||
+                                                    interval->links[BY_KEY].inner != NO_ID);
+        if (pairing->about.is_lanes && !shares_lane)
+            lanes_set_free_from(&pairing->lanes, interval->lane, time);
+        ok = ok && unlink_from(pairing, BY_KEY, index);
+        pairing->open_count--;
+    } else {
+        pairing->misnamed_count--;
     }
-    emit(pairing, interval, time, &detail);
+    interval->progress = UNUSED;
+    return ok && ARRAY_PUSH(&pairing->unused, index);
+}
 
-    uint32_t earlier = interval->next;
-    interval->is_open = false;
-    interval->next = pairing->first_free;
-    pairing->first_free = index;
+static bool finish_misnamed(struct pairing *pairing)
+{
+    bool ok = true;
+    for (uint32_t i = 0; ok && pairing->misnamed_count; i++) {
+        const struct open_interval *interval = &pairing->open.items[i];
+        if (interval->progress == MISNAMED)
+            ok = finish(pairing, i, interval->end, buffer_text(&interval->end_detail));
+    }
+    return ok;
+}
+
+static bool end_misnamed(struct pairing *pairing, uint32_t index, int64_t time, struct text detail)
+{
+    struct open_interval *interval = &pairing->open.items[index];
+    interval->progress = MISNAMED;
+    interval->end = time;
+    buffer_clear(&interval->end_detail);
+    if (detail.size)
+        buffer_add_text(&interval->end_detail, detail);
     pairing->open_count--;
-    if (earlier == NO_ID)
-        map_remove(&pairing->latest_by_key, key);
-    return !pairing->text.failed &&
-           (earlier == NO_ID || map_put(&pairing->latest_by_key, key, earlier));
+    pairing->misnamed_count++;
+    return !interval->end_detail.failed && unlink_from(pairing, BY_KEY, index) &&
+           (pairing->misnamed_count < MISNAMED_LIMIT || finish_misnamed(pairing));
+}
+
+static bool end(struct pairing *pairing, struct boundary boundary, struct text detail)
+{
+    uint32_t index = find_begin(pairing, boundary.name ? BY_NAME : BY_KEY, boundary);
+    if (index == NO_ID && !pairing->about.is_lanes) {
+        uint32_t innermost = find_begin(pairing, BY_KEY, boundary);
+        if (innermost != NO_ID)
+            return end_misnamed(pairing, innermost, boundary.time, detail);
+    }
+    /* If the interval was misnamed, the end that had closed it is the one without a begin. */
+    if (index == NO_ID || pairing->open.items[index].progress == MISNAMED)
+        sink_warn(pairing->sink, AT_NOWHERE, 0, "dropped an end that had no begin");
+    return index == NO_ID || finish(pairing, index, boundary.time, detail);
 }
 
 static bool place_whole(struct pairing *pairing, const struct event *event, uint64_t length,
-                        struct detail detail)
+                        struct text detail)
 {
-    struct open_interval interval = {.kind = event->kind, .begin = event->time};
-    if (!take_lane(pairing, &interval))
+    struct open_interval interval = {.kind = event->kind, .begin.time = event->time};
+    int64_t end = event->time + (int64_t)length;
+    interval.lane = take_lane(pairing, event->time);
+    if (interval.lane == NO_ID)
         return false;
-    emit(pairing, &interval, event->time + (int64_t)length, &detail);
-    return true;
+    lanes_set_free_from(&pairing->lanes, interval.lane, end);
+    return emit(pairing, &interval, end, detail);
 }
 
 void pairing_add(struct pairing *pairing, const struct event *event, struct text payload)
@@ -199,31 +312,36 @@ void pairing_add(struct pairing *pairing, const struct event *event, struct text
         (pairing->thread == NO_ID && !start_thread(pairing, event->track)))
         return;
     struct cursor cursor = cursor_over(payload, LITTLE_END_FIRST);
-    uint64_t role = cursor_varint(&cursor), number = cursor_varint(&cursor);
+    uint64_t role = cursor_varint(&cursor);
+    struct boundary boundary = {.time = event->time, .key = cursor_varint(&cursor)};
+    boundary.name = cursor_varint(&cursor);
+    boundary.offset = cursor_varint(&cursor);
     struct text detail = cursor_bytes(&cursor, cursor_left(&cursor));
 
     bool ok;
     if (role == UNPAIRED_BEGIN)
-        ok = begin(pairing, event, number, detail);
+        ok = begin(pairing, event->kind, boundary, detail);
     else if (role == UNPAIRED_END)
-        ok = end(pairing, event->time, number, detail_in(detail));
+        ok = end(pairing, boundary, detail);
     else
-        ok = place_whole(pairing, event, number, detail_in(detail));
+        ok = place_whole(pairing, event, boundary.key, detail);
     if (!ok)
         sink_out_of_memory(pairing->sink);
 }
 
 void pairing_end_thread(struct pairing *pairing)
 {
-    for (size_t i = 0; i < pairing->open.count; i++) {
+    bool ok = sink_stopped(pairing->sink) || finish_misnamed(pairing);
+    for (size_t i = 0; ok && i < pairing->open.count && !sink_stopped(pairing->sink); i++) {
         struct open_interval *interval = &pairing->open.items[i];
-        if (!interval->is_open)
+        if (interval->progress != OPEN)
             continue;
-        struct detail detail = detail_in(buffer_text(&interval->detail));
         interval->kind = sink_flagged_kind(pairing->sink, interval->kind, KIND_UNFINISHED);
-        emit(pairing, interval, pairing->last_time, &detail);
+        ok = emit(pairing, interval, pairing->last_time, TEXT(""));
         sink_warn(pairing->sink, AT_NOWHERE, 0, "an interval never ended; it lasts to %s",
                   pairing->is_in_job ? "the job's last sign of life" : "the file's last timestamp");
     }
+    if (!ok)
+        sink_out_of_memory(pairing->sink);
     forget_thread(pairing);
 }

@@ -33,8 +33,8 @@ struct sink {
 /* Set in the ids that sink_lanes() gives. */
 #define LANES_BIT (UINT32_C(1) << 31)
 
-/* A payload of STREAM_UNPAIRED is this, a varint (the key, or the length), then perhaps a detail.
- */
+/* A payload of STREAM_UNPAIRED is varints (this role, then a boundary's key, name and offset), and
+ * perhaps a detail. A whole interval has its length in place of the key. */
 enum unpaired { UNPAIRED_BEGIN, UNPAIRED_END, UNPAIRED_WHOLE };
 
 /* Takes the lock and gives the catalog, or gives NULL without it once the sinks have stopped. */

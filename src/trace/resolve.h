@@ -8,11 +8,13 @@ struct resolving {
     struct resolved *out;
     struct arena scratch;
     struct thread *threads; /* the trace's, while they may still be written */
+    bool ranks_share_name;
 };
 
 /* Ranks, nodes, and threads with their labels. */
 bool resolve_threads(struct resolving *resolving);
 bool resolve_rows(struct resolving *resolving);
+bool resolve_screen_order(struct resolving *resolving); /* once the rows are made */
 bool resolve_warnings(struct resolving *resolving);
 
 #define KEPT(resolving, count, type) \

@@ -2,6 +2,7 @@
 #include "resolve.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 struct placed_thread {
     const struct thread *thread;
@@ -30,13 +31,27 @@ static int compare_host_first(const void *a, const void *b)
     return order ? order : compare_labels(a, b);
 }
 
+/* Files often name only their processes. A name such as "MPI Rank 3" would repeat the label,
+ * and one that all ranks share tells no rows apart. */
+static const char *thread_row_name(const struct resolving *resolving, uint32_t id)
+{
+    const struct thread *thread = &resolving->threads[id];
+    if (thread->name[0] || thread->device[0])
+        return thread->name[0] ? thread->name : thread->device;
+    const struct catalog *catalog = resolving->catalog;
+    uint32_t process = catalog->threads.items[resolving->out->thread_origins[id]].process;
+    const char *name = catalog->processes.items[process].name;
+    bool is_rank = strncasecmp(name, "rank ", 5) == 0 || strncasecmp(name, "MPI rank ", 9) == 0;
+    return is_rank || resolving->ranks_share_name ? "" : name;
+}
+
 static struct row thread_row(struct resolving *resolving, const uint32_t *id, const char *owner,
                              const char *number)
 {
     const struct thread *thread = &resolving->threads[*id];
     return (struct row){
         .label = arena_printf(&resolving->out->arena, "%s:%s", owner, number),
-        .name = thread->name[0] ? thread->name : thread->device,
+        .name = thread_row_name(resolving, *id),
         .rank = thread->rank,
         .node = thread->node,
         .cpu = NO_CPU,
@@ -69,8 +84,8 @@ static bool add_rank_views(struct resolving *resolving, const uint32_t *ids)
         threads[i] =
             thread_row(resolving, ids + i, trace->ranks[thread->rank].label, thread->label);
     }
-    trace->rows[VIEW_RANK] = (struct rows){ranks, trace->rank_count};
-    trace->rows[VIEW_RANK_THREAD] = (struct rows){threads, trace->thread_count};
+    trace->rows[VIEW_RANK] = (struct rows){.items = ranks, .count = trace->rank_count};
+    trace->rows[VIEW_RANK_THREAD] = (struct rows){.items = threads, .count = trace->thread_count};
     return true;
 }
 
@@ -110,7 +125,7 @@ static bool add_node_thread_view(struct resolving *resolving, const uint32_t *id
         rows[i] = thread_row(resolving, ids + places[i].id, trace->nodes[thread->node].label,
                              thread->label_in_node);
     }
-    trace->rows[VIEW_NODE_THREAD] = (struct rows){rows, count};
+    trace->rows[VIEW_NODE_THREAD] = (struct rows){.items = rows, .count = count};
     return true;
 }
 
@@ -142,7 +157,7 @@ static bool add_node_cpu_view(struct resolving *resolving)
     struct row *rows = KEPT(resolving, row_count, struct row);
     if (!rows)
         return false;
-    trace->rows[VIEW_NODE_CPU] = (struct rows){rows, row_count};
+    trace->rows[VIEW_NODE_CPU] = (struct rows){.items = rows, .count = row_count};
     row_count = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t node = places[i].thread->node;
@@ -170,7 +185,10 @@ bool resolve_rows(struct resolving *resolving)
         return false;
     for (uint32_t i = 0; i < trace->thread_count; i++)
         ids[i] = i;
+    resolving->ranks_share_name = trace->rank_count > 1;
+    for (size_t i = 1; i < trace->rank_count; i++)
+        resolving->ranks_share_name &= strcmp(trace->ranks[i].name, trace->ranks[0].name) == 0;
     trace->default_view = trace->names_nodes ? VIEW_NODE_THREAD : VIEW_RANK_THREAD;
     return add_rank_views(resolving, ids) && add_node_thread_view(resolving, ids) &&
-           add_node_cpu_view(resolving);
+           add_node_cpu_view(resolving) && resolve_screen_order(resolving);
 }

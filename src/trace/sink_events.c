@@ -87,11 +87,13 @@ void sink_note_time(struct sink *sink, int64_t time)
         sink->last_time = MAX(sink->last_time, time);
 }
 
-static void add_unpaired(struct sink *sink, struct event event, enum unpaired role, uint64_t number,
-                         const struct detail *detail)
+static void add_unpaired(struct sink *sink, struct event event, enum unpaired role,
+                         struct boundary boundary, const struct detail *detail)
 {
     buffer_add_varint(&sink->scratch, role);
-    buffer_add_varint(&sink->scratch, number);
+    buffer_add_varint(&sink->scratch, boundary.key);
+    buffer_add_varint(&sink->scratch, boundary.name);
+    buffer_add_varint(&sink->scratch, boundary.offset);
     add_detail(sink, detail);
     add_event(sink, STREAM_UNPAIRED, event);
 }
@@ -109,7 +111,8 @@ __attribute__((noinline)) static void add_interval(struct sink *sink, uint32_t t
         return;
     struct event event = {.time = begin, .track = thread, .kind = kind};
     if (thread & LANES_BIT) {
-        add_unpaired(sink, event, UNPAIRED_WHOLE, (uint64_t)(end - begin), detail);
+        add_unpaired(sink, event, UNPAIRED_WHOLE, (struct boundary){.key = (uint64_t)(end - begin)},
+                     detail);
         return;
     }
     event.length = (uint64_t)(end - begin);
@@ -142,20 +145,32 @@ void sink_interval(struct sink *sink, uint32_t thread, uint32_t kind, struct ran
     sink_nested_interval(sink, thread, kind, time, 0, detail);
 }
 
+void sink_named_begin(struct sink *sink, uint32_t thread, uint32_t kind, struct boundary begin,
+                      const struct detail *detail)
+{
+    if (accept(sink, begin.time, begin.time))
+        add_unpaired(sink, (struct event){.time = begin.time, .track = thread, .kind = kind},
+                     UNPAIRED_BEGIN, begin, detail);
+}
+
+void sink_named_end(struct sink *sink, uint32_t thread, struct boundary end,
+                    const struct detail *detail)
+{
+    if (accept(sink, end.time, end.time))
+        add_unpaired(sink, (struct event){.time = end.time, .track = thread}, UNPAIRED_END, end,
+                     detail);
+}
+
 void sink_begin(struct sink *sink, uint32_t thread, uint32_t kind, int64_t time, uint64_t key,
                 const struct detail *detail)
 {
-    if (accept(sink, time, time))
-        add_unpaired(sink, (struct event){.time = time, .track = thread, .kind = kind},
-                     UNPAIRED_BEGIN, key, detail);
+    sink_named_begin(sink, thread, kind, (struct boundary){.time = time, .key = key}, detail);
 }
 
 void sink_end(struct sink *sink, uint32_t thread, int64_t time, uint64_t key,
               const struct detail *detail)
 {
-    if (accept(sink, time, time))
-        add_unpaired(sink, (struct event){.time = time, .track = thread}, UNPAIRED_END, key,
-                     detail);
+    sink_named_end(sink, thread, (struct boundary){.time = time, .key = key}, detail);
 }
 
 void sink_instant(struct sink *sink, uint32_t thread, uint32_t kind, int64_t time,

@@ -65,8 +65,10 @@ static bool add_to_catalog(struct catalog *catalog, struct scope scope, const ch
     case SPACE_CATEGORIES:
         return ARRAY_PUSH(&catalog->categories, (struct catalog_name){name, NO_COLOUR});
     case SPACE_PROCESSES:
-        return ARRAY_PUSH(&catalog->processes,
-                          (struct catalog_process){scope.owner, name, "", "", NO_RANK, 0});
+        return ARRAY_PUSH(
+            &catalog->processes,
+            (struct catalog_process){
+                .source = scope.owner, .id = name, .name = "", .node = "", .rank = NO_RANK});
     case SPACE_THREADS:
         return ARRAY_PUSH(&catalog->threads, (struct catalog_thread){.process = scope.owner,
                                                                      .id = name,
@@ -209,6 +211,15 @@ void sink_set_node(struct sink *sink, uint32_t process, struct text node)
         replace_and_unlock(sink, &catalog->processes.items[process].node, text);
 }
 
+void sink_sort_process(struct sink *sink, uint32_t process, int64_t index)
+{
+    struct catalog *catalog = sink_lock(sink);
+    if (!catalog)
+        return;
+    catalog->processes.items[process].sort_index = index;
+    sink_unlock(sink);
+}
+
 uint32_t sink_thread(struct sink *sink, uint32_t process, struct text id)
 {
     return find_name(sink, (struct scope){SPACE_THREADS, process, false}, id);
@@ -231,6 +242,15 @@ void sink_name_thread(struct sink *sink, uint32_t thread, struct text name)
     struct catalog *catalog = lock_to_keep(sink, name, &text);
     if (catalog)
         replace_and_unlock(sink, &catalog->threads.items[thread & ~LANES_BIT].name, text);
+}
+
+void sink_sort_thread(struct sink *sink, uint32_t thread, int64_t index)
+{
+    struct catalog *catalog = sink_lock(sink);
+    if (!catalog)
+        return;
+    catalog->threads.items[thread & ~LANES_BIT].sort_index = index;
+    sink_unlock(sink);
 }
 
 void sink_set_device(struct sink *sink, uint32_t thread, struct text device)

@@ -143,6 +143,26 @@ static void each_ranks_launches_read_back_once(void **state)
     assert_string_equal(run_shell("$LAYUP sql both.json %s", count).out, expected);
 }
 
+static const char *answers_of(const char *trace)
+{
+    struct outcome outcome = run_shell(
+        "t='%s'; $LAYUP stats $t --report waits --report messages --report device --table node/cpu"
+        " && $LAYUP sql $t 'SELECT * FROM intervals' && $LAYUP sql $t 'SELECT * FROM arrows'",
+        trace);
+    assert_int_equal(outcome.status, 0);
+    return outcome.out;
+}
+
+static void chrome_keeps_cpus_messages_and_devices(void **state)
+{
+    static const char *const samples[] = {"sample-logs/solver", "sample-logs/training.json.gz"};
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        const char *path = source_path(samples[i]);
+        assert_int_equal(RUN_LAYUP("export", path, "-o", "whole.json").status, 0);
+        assert_string_equal(answers_of("whole.json"), answers_of(path));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +170,7 @@ int main(void)
         cmocka_unit_test(awkward_names_stay_text_and_read_back),
         cmocka_unit_test(chrome_keeps_the_other_events),
         cmocka_unit_test(each_ranks_launches_read_back_once),
+        cmocka_unit_test(chrome_keeps_cpus_messages_and_devices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -154,6 +154,154 @@ static void begins_and_ends_pair_by_time(void **state)
                     "0:0 open 0 7000\n", "trace.json");
 }
 
+static void ends_close_the_interval_that_they_name(void **state)
+{
+    (void)state;
+    check_intervals("[{'ph':'B','name':'a','ts':0},{'ph':'B','name':'b','ts':1},"
+                    "{'ph':'E','name':'a','ts':2},{'ph':'E','name':'b','ts':3}]",
+                    "0:0 a 0 2000\n0:0 b 1000 3000\n", NULL);
+    check_intervals("[{'ph':'B','name':'a','ts':0},{'ph':'B','name':'lost','ts':1},"
+                    "{'ph':'E','name':'a','ts':2},{'ph':'P','ts':4}]",
+                    "0:0 a 0 2000\n0:0 lost 1000 4000\n", "never ended");
+    check_intervals("[{'ph':'B','name':'a','ts':0},{'ph':'E','name':'stray','ts':1},"
+                    "{'ph':'B','name':'a','ts':2},{'ph':'E','name':'a','ts':3},"
+                    "{'ph':'E','name':'a','ts':4}]",
+                    "0:0 a 0 4000\n0:0 a 2000 3000\n", "dropped an end");
+}
+
+static void any_number_of_ends_may_be_named_differently(void **state)
+{
+    (void)state;
+    enum { COUNT = DEPTH_LIMIT + 10 };
+    struct buffer json = {0};
+    for (int i = 0; i < COUNT; i++)
+        buffer_printf(&json, "{'ph':'B','name':'in','ts':%d}\n{'ph':'E','name':'out','ts':%d}\n",
+                      3 * i, 3 * i + 1);
+    struct store *store = open_json(buffer_string(&json));
+    assert_string_equal(warnings_of(store), "");
+    assert_int_equal(store_trace(store)->states[0].exclusive, COUNT * INT64_C(1000));
+    store_close(store);
+    buffer_free(&json);
+}
+
+enum writer { WHOLE, IN_ORDER, AT_EXIT, AT_EXIT_UNNAMED_ENDS, ASYNC_AT_EXIT, WRITER_COUNT };
+
+/* Writes a random call and its children, on a coarse clock. Returns its end. */
+static int write_call(struct buffer *json, enum writer writer, uint64_t *seed, int begin, int depth)
+{
+    static const char event[] = "{'ph':'%c','name':'%s','id':1,'ts':%d,'dur':%d}\n";
+    const char *name = random_below(seed, 2) ? "f" : "g";
+    if (writer == IN_ORDER)
+        buffer_printf(json, event, 'B', name, begin, 0);
+    int end = begin + (int)random_below(seed, 2);
+    for (uint64_t left = depth ? random_below(seed, 4) : 0; left; left--)
+        end = write_call(json, writer, seed, end, depth - 1) + (int)random_below(seed, 2);
+    end += depth > 0; /* or a parent could not be told from its only child */
+    bool is_async = writer == ASYNC_AT_EXIT;
+    if (writer != IN_ORDER)
+        buffer_printf(json, event, "XBBBb"[writer], name, begin, end - begin);
+    if (writer != WHOLE)
+        buffer_printf(json, event, is_async ? 'e' : 'E', writer == AT_EXIT_UNNAMED_ENDS ? "" : name,
+                      end, 0);
+    return end;
+}
+
+static void every_way_of_writing_pairs_gives_the_same_calls(void **state)
+{
+    (void)state;
+    for (uint64_t round = 1; round <= 8; round++) {
+        const char *expected = NULL;
+        for (enum writer writer = WHOLE; writer < WRITER_COUNT; writer++) {
+            uint64_t seed = round;
+            struct buffer json = {0};
+            for (int i = 0, time = 0; i < 10; i++)
+                time = write_call(&json, writer, &seed, time, 4);
+            struct store *store = open_json(buffer_string(&json));
+            expected = expected ? expected : intervals_of(store);
+            check_read(store, expected, NULL);
+            buffer_free(&json);
+        }
+    }
+}
+
+static void numbers_may_have_a_comma_or_a_zero_fraction(void **state)
+{
+    (void)state;
+    struct store *store =
+        open_json("[{'ph':'X','name':'a','pid':4,'tid':5,'ts':1,'dur':2},"
+                  "{'ph':'X','name':'b','pid':4.0,'tid':5,00,'ts':3,5,'dur':2,5e-1,"
+                  "'args':{'x':-2,50,'list':[1,2,{'y':0,5}],'text':'1,5','n':3}}]");
+    assert_string_equal(intervals_of(store), "0:5 a 0 2000\n0:5 b 2500 2750\n");
+    check_detail(store, 0, 1, "{\"x\":-2.50,\"list\":[1,2,{\"y\":0.5}],\"text\":\"1,5\",\"n\":3}");
+    check_arrows(store, "");
+    store_close(store);
+}
+
+static void flows_are_told_apart_by_name_and_may_fan_out(void **state)
+{
+    (void)state;
+    struct store *store =
+        open_json("[{'ph':'X','ts':0,'dur':99},{'ph':'s','name':'a','id':1,'ts':1},"
+                  "{'ph':'s','name':'b','id':1,'ts':2},{'ph':'f','name':'a','id':1,'ts':3},"
+                  "{'ph':'f','name':'b','id':1.0,'ts':4},{'ph':'f','name':'a','id':1,'ts':5},"
+                  "{'ph':'f','name':'a','id':1,'ts':6},{'ph':'f','name':'a','id':1,'ts':7},"
+                  "{'ph':'s','name':'a','id':1,'ts':7}]");
+    check_arrows(store, "flow 1>3 next\nflow 2>4 next\nflow 1>5 next\nflow 1>6 next\n"
+                        "flow 7>7 next\n");
+    store_close(store);
+}
+
+/* The text is longer than a block, and comes before the events. */
+static void scheduler_text_is_read(void **state)
+{
+    (void)state;
+    enum { SWITCHES = 40000 };
+    struct buffer json = {0};
+    buffer_add_string(&json, "{'systemTraceEvents':'# tracer: nop\\n");
+    for (int i = 0; i <= SWITCHES; i++)
+        buffer_printf(&json,
+                      "a-7 [003] d..2 1.%06d: sched_switch: prev_comm=a prev_pid=%d prev_prio=1 "
+                      "prev_state=S ==\\u003e next_comm=a next_pid=%d next_prio=1\\n",
+                      i, i % 2 ? 7 : 0, i % 2 || i == SWITCHES ? 0 : 7);
+    buffer_add_string(&json,
+                      "','traceEvents':[{'ph':'X','name':'b','tid':7,'ts':999999,'dur':5}]}");
+    struct store *store = open_json(buffer_string(&json));
+    const struct trace *trace = store_trace(store);
+    assert_string_equal(warnings_of(store), "");
+    assert_int_equal(trace->states[0].exclusive, SWITCHES / 2 * 1000);
+    assert_int_equal(trace->states[1].exclusive, 5000);
+    assert_int_equal(trace->threads[1].life.from, 1000);
+    assert_string_equal(trace->rows[VIEW_NODE_CPU].items[0].label, "0:3");
+    store_close(store);
+    buffer_free(&json);
+}
+
+static void rows_follow_sort_indexes_and_show_process_names(void **state)
+{
+    (void)state;
+    const char *path = json_file(
+        "sorted.json",
+        "[{'ph':'X','pid':1,'tid':1,'ts':0,'dur':1},{'ph':'X','pid':1,'tid':2,'ts':0,'dur':1},"
+        "{'ph':'X','pid':2,'tid':3,'ts':0,'dur':1},"
+        "{'ph':'M','name':'process_name','pid':1,'args':{'name':'server'}},"
+        "{'ph':'M','name':'process_name','pid':2,'args':{'name':'client'}},"
+        "{'ph':'M','name':'thread_name','pid':1,'tid':2,'args':{'name':'main'}},"
+        "{'ph':'M','name':'thread_sort_index','pid':1,'tid':2,'args':{'sort_index':-1}},"
+        "{'ph':'M','name':'process_sort_index','pid':1,'args':{'sort_index':5}}]");
+    static const char *const views[][2] = {
+        {"rank:thread", "1:3 client\n0:2 main\n0:1 server\n"},
+        {"node:thread", "1:3 client\n0:2 main\n0:1 server\n"},
+        {"rank", "1 client\n0 server\n"},
+    };
+    assert_int_equal(RUN_LAYUP("import", path, "-o", "sorted.layup").status, 0);
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        assert_string_equal(run_shell("$LAYUP show sorted.layup --view %s --size 80x24 | grep -oE "
+                                      "'[01](:[123])? (client|main|server)' | head -n %d",
+                                      views[i][0], i < 2 ? 3 : 2)
+                                .out,
+                            views[i][1]);
+}
+
 static void async_intervals_get_lanes(void **state)
 {
     (void)state;
@@ -162,12 +310,15 @@ static void async_intervals_get_lanes(void **state)
                                     "{'ph':'b','name':'b','cat':'c','id':'0x1','tid':1,'ts':1},"
                                     "{'ph':'e','name':'a','cat':'c','id':'0x1','tid':2,'ts':2},"
                                     "{'ph':'e','cat':'c','id':'0x1','tid':1,'ts':3},"
+                                    "{'ph':'b','name':'e','cat':'c','id':'0x1','scope':'x','ts':1},"
+                                    "{'ph':'e','cat':'c','id':'0x1','scope':'x','ts':2},"
                                     "{'ph':'S','name':'c','id2':{'global':4},'ts':4},"
                                     "{'ph':'F','name':'c','id2':{'global':4},'pid':9,'ts':5},"
                                     "{'ph':'e','name':'d','id2':{'local':4},'ts':7},"
                                     "{'ph':'b','name':'d','id2':{'local':4},'ts':6}]");
     assert_string_equal(intervals_of(store),
-                        "0:0 a 0 2000\n0:0 c 4000 5000\n0:0 d 6000 7000\n0:1 b 1000 3000\n");
+                        "0:0 a 0 2000\n0:0 b 1000 3000\n0:0 c 4000 5000\n0:0 d 6000 7000\n"
+                        "0:1 e 1000 2000\n");
     assert_string_equal(warnings_of(store), "");
     check_threads(store, "- 0 async 0|\n- 0 async 1|\n");
 }
@@ -312,6 +463,13 @@ int main(void)
         cmocka_unit_test(names_are_unescaped),
         cmocka_unit_test(unusable_events_are_counted),
         cmocka_unit_test(begins_and_ends_pair_by_time),
+        cmocka_unit_test(ends_close_the_interval_that_they_name),
+        cmocka_unit_test(any_number_of_ends_may_be_named_differently),
+        cmocka_unit_test(every_way_of_writing_pairs_gives_the_same_calls),
+        cmocka_unit_test(numbers_may_have_a_comma_or_a_zero_fraction),
+        cmocka_unit_test(flows_are_told_apart_by_name_and_may_fan_out),
+        cmocka_unit_test(scheduler_text_is_read),
+        cmocka_unit_test(rows_follow_sort_indexes_and_show_process_names),
         cmocka_unit_test(async_intervals_get_lanes),
         cmocka_unit_test(instants_and_counters_are_kept),
         cmocka_unit_test(arguments_become_attributes),

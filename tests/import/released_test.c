@@ -1,5 +1,5 @@
-/* A .layup file of each released format version must open, whole, for good. Version 1 was imported
- * from released/version-1.json and the table that make_table() writes. Never make it again. */
+/* A .layup file of each released format version must open, whole, for good. Version N was imported
+ * from released/version-N.json and the table that make_table() writes. Never make one again. */
 #include "support/testing.h"
 
 static void make_table(void)
@@ -29,18 +29,21 @@ static const char *answers_of(const char *trace)
 static int unpack(void **state)
 {
     make_table();
-    return run_shell("cp %s . && gzip -dc %s >old.layup",
-                     source_path("tests/import/released/version-1.json"),
-                     source_path("tests/import/released/version-1.layup.gz"))
+    return run_shell("cp %s/* . && gzip -d version-*.layup.gz && cp version-1.layup old.layup",
+                     source_path("tests/import/released"))
         .status;
 }
 
-static void version_1_gives_the_answers_of_its_sources(void **state)
+static void each_version_gives_the_answers_of_its_sources(void **state)
 {
-    const char *answers = answers_of("old.layup");
-    assert_contains(answers, "\"intervals\":5002,\"instants\":1,\"arrows\":1,\"counters\":1");
-    assert_contains(answers, "mesh.dat");
-    assert_string_equal(answers, answers_of("table.csv version-1.json"));
+    static const char *const versions[][2] = {{"version-1.layup", "table.csv version-1.json"},
+                                              {"version-2.layup", "table.csv version-2.json"}};
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        const char *answers = answers_of(versions[i][0]);
+        assert_contains(answers, "\"intervals\":5002,\"instants\":1,\"arrows\":1,\"counters\":1");
+        assert_contains(answers, "mesh.dat");
+        assert_string_equal(answers, answers_of(versions[i][1]));
+    }
 }
 
 static void a_later_version_is_refused_by_name(void **state)
@@ -90,7 +93,7 @@ static void damage_never_changes_an_answer(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(version_1_gives_the_answers_of_its_sources),
+        cmocka_unit_test(each_version_gives_the_answers_of_its_sources),
         cmocka_unit_test(a_later_version_is_refused_by_name),
         cmocka_unit_test(damage_never_changes_an_answer),
     };

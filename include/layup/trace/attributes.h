@@ -15,6 +15,7 @@ bool attributes_next(struct text *rest, struct buffer *name, struct buffer *valu
 
 /* Appends the typed fields and the attributes as one strictly valid JSON object. */
 void detail_to_json(const struct detail *detail, struct buffer *out);
+void detail_add_members(const struct detail *detail, struct buffer *members); /* without braces */
 
 /* Appends what stands between a JSON string's quotes, unescaped. An unknown escape keeps its
  * backslash. */

@@ -22,12 +22,14 @@ struct catalog_process {
     uint32_t source;
     const char *id, *name, *node;
     int64_t rank;
+    int64_t sort_index;
     int64_t correction; /* added to its clock; not stored */
 };
 
 struct catalog_thread {
     uint32_t process;
     const char *id, *name, *device;
+    int64_t sort_index;
     bool is_lanes;
     struct range life;   /* of its intervals */
     struct range extent; /* of its instants and arrow ends */

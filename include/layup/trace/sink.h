@@ -50,10 +50,13 @@ uint32_t sink_rank_process(struct sink *sink, int64_t rank); /* with that number
 void sink_name_process(struct sink *sink, uint32_t process, struct text name);
 void sink_set_rank(struct sink *sink, uint32_t process, int64_t rank);
 void sink_set_node(struct sink *sink, uint32_t process, struct text node);
+/* Orders a file's processes on screen, lowest first. The default is 0. */
+void sink_sort_process(struct sink *sink, uint32_t process, int64_t index);
 
 uint32_t sink_thread(struct sink *sink, uint32_t process, struct text id);
 uint32_t sink_numbered_thread(struct sink *sink, uint32_t process, int64_t id);
 void sink_name_thread(struct sink *sink, uint32_t thread, struct text name);
+void sink_sort_thread(struct sink *sink, uint32_t thread, int64_t index); /* in its process */
 /* Marks a stream of the device called `device` ("GPU 0"). */
 void sink_set_device(struct sink *sink, uint32_t thread, struct text device);
 
@@ -91,6 +94,21 @@ void sink_begin(struct sink *sink, uint32_t thread, uint32_t kind, int64_t time,
 void sink_end(struct sink *sink, uint32_t thread, int64_t time, uint64_t key,
               const struct detail *detail);
 
+/* A begin or an end, for formats whose ends may name their interval. */
+struct boundary {
+    int64_t time;
+    uint64_t key;    /* as for sink_begin(). Named begins of one key share a lane, and nest there */
+    uint64_t name;   /* a hash of the key and the name; 0 on an end that gives no name */
+    uint64_t offset; /* in the file. Among begins of one time, an end takes the one before it */
+};
+
+/* A named end closes the latest open begin of its name. If there is none, it closes the latest of
+ * its key, unless that is on a lane or later gets an end of its own name. */
+void sink_named_begin(struct sink *sink, uint32_t thread, uint32_t kind, struct boundary begin,
+                      const struct detail *detail);
+void sink_named_end(struct sink *sink, uint32_t thread, struct boundary end,
+                    const struct detail *detail);
+
 void sink_instant(struct sink *sink, uint32_t thread, uint32_t kind, int64_t time,
                   const struct detail *detail);
 
@@ -103,7 +121,7 @@ void sink_sample(struct sink *sink, uint32_t counter, int64_t time, double value
 enum end_role {
     END_SEND, /* the n-th send pairs with the n-th receive, whichever is earlier */
     END_RECEIVE,
-    END_CHAIN_START, /* each step or finish is joined to the point before it */
+    END_CHAIN_START, /* each step or finish is joined to the latest start or step */
     END_CHAIN_STEP,
     END_CHAIN_FINISH,
     END_FAN_SOURCE, /* joined to every target, unless a chain with this key made an arrow */

@@ -73,8 +73,9 @@ struct row {
 };
 
 struct rows {
-    const struct row *items; /* in the screen's order: natural, but device rows after the host's */
+    const struct row *items; /* in natural order, but device rows after the host's */
     size_t count;
+    const uint32_t *screen_order; /* where the file's sort indexes ask for another; else NULL */
 };
 
 struct trace {

@@ -1,6 +1,7 @@
 /* Chrome's trace events, one a line. A rank is a process, and times stay those of the trace. */
 #include "exporter.h"
 
+#include "layup/trace/attributes.h"
 #include "layup/trace/shown_rows.h"
 
 #include <inttypes.h>
@@ -62,23 +63,61 @@ static void begin_of_kind(struct exporter *exporter, char phase, uint32_t kind, 
     add_place(&exporter->text, trace, thread);
 }
 
-/* Its arguments are in `room`. */
-static bool end_event(struct exporter *exporter)
+static void add_number(struct buffer *members, const char *name, int64_t value, int64_t absent)
 {
-    if (exporter->room.size > 0) {
-        buffer_add_string(&exporter->text, ",\"args\":");
-        buffer_add_text(&exporter->text, buffer_text(&exporter->room));
+    if (value != absent)
+        attributes_add_integer(members, text_of(name), value);
+}
+
+static void add_fields(struct buffer *members, const struct detail *detail)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        if (detail_has(detail, field))
+            attributes_add_integer(members, text_of(field_name(field)), detail->fields[field]);
+}
+
+/* Moves the members in `room` to an object of the event. */
+static void add_object(struct exporter *exporter, const char *key)
+{
+    buffer_printf(&exporter->text, ",\"%s\":{%s}", key, buffer_string(&exporter->room));
+    buffer_clear(&exporter->room);
+}
+
+/* "args" is for people and other viewers. "layup" is what layup needs to read the event back. */
+static bool end_event(struct exporter *exporter, uint32_t thread, uint32_t kind_id,
+                      uint64_t reference)
+{
+    const struct kind *kind = &exporter->trace->kinds[kind_id];
+    struct buffer *members = &exporter->room;
+    struct detail detail = {0};
+    if (reference && !store_detail(exporter->reader, thread, reference, &detail, exporter->err)) {
+        exporter->has_failed = true;
+        return false;
     }
+    buffer_clear(members);
+    add_number(members, "cpu", kind->cpu, NO_CPU);
+    detail_add_members(&detail, members);
+    if (members->size)
+        add_object(exporter, "args");
+    add_number(members, "cpu", kind->cpu, NO_CPU);
+    add_number(members, "flags", kind->flags, 0);
+    add_fields(members, &detail);
+    if (members->size)
+        add_object(exporter, "layup");
     buffer_add_byte(&exporter->text, '}');
     return exporter_go_on(exporter);
 }
 
 /* ---- Names ---- */
 
-static void add_name_argument(struct buffer *out, struct text name)
+static void add_name_argument(struct buffer *out, struct text name, const char *device)
 {
     buffer_add_string(out, ",\"args\":{\"name\":");
     buffer_add_json(out, name);
+    if (*device) {
+        buffer_add_string(out, ",\"layup_device\":");
+        buffer_add_json(out, text_of(device));
+    }
     buffer_add_string(out, "}}");
 }
 
@@ -90,13 +129,14 @@ static void name_rank(struct exporter *exporter, const struct rank *rank)
     buffer_clear(name);
     buffer_printf(name, "rank %s", rank->label);
     bool says_more = *rank->name && !text_starts_any_case(text_of(rank->name), "rank ");
-    if (trace->names_nodes)
+    /* Without node names, the cpus of several machines would read back as one machine's. */
+    if (trace->names_nodes || (trace->node_count > 1 && trace->rows[VIEW_NODE_CPU].count))
         buffer_printf(name, " HOST<%s>", trace->nodes[rank->node].label);
     if (says_more)
         buffer_printf(name, " (%s)", rank->name);
     begin_event(&exporter->text, 'M', "process_name");
     buffer_printf(&exporter->text, ",\"pid\":%s", rank->label);
-    add_name_argument(&exporter->text, buffer_text(name));
+    add_name_argument(&exporter->text, buffer_text(name), "");
 }
 
 static bool write_names(struct exporter *exporter, uint32_t id, uint32_t *named_rank)
@@ -111,7 +151,7 @@ static bool write_names(struct exporter *exporter, uint32_t id, uint32_t *named_
     if (*name) {
         begin_event(&exporter->text, 'M', "thread_name");
         add_place(&exporter->text, trace, id);
-        add_name_argument(&exporter->text, text_of(name));
+        add_name_argument(&exporter->text, text_of(name), thread->device);
     }
     return exporter_go_on(exporter);
 }
@@ -124,7 +164,7 @@ static bool write_interval(struct exporter *exporter, uint32_t thread,
     begin_of_kind(exporter, 'X', interval->kind, thread);
     add_time(&exporter->text, "ts", interval->begin);
     add_time(&exporter->text, "dur", interval->end - interval->begin);
-    return exporter_read_attributes(exporter, thread, interval->detail) && end_event(exporter);
+    return end_event(exporter, thread, interval->kind, interval->detail);
 }
 
 static bool write_instant(void *context, const struct instant *instant)
@@ -137,8 +177,7 @@ static bool write_instant(void *context, const struct instant *instant)
     begin_of_kind(exporter, 'i', instant->kind, writer->track);
     add_time(&exporter->text, "ts", instant->time);
     buffer_add_string(&exporter->text, ",\"s\":\"t\"");
-    return exporter_read_attributes(exporter, writer->track, instant->detail) &&
-           end_event(exporter);
+    return end_event(exporter, writer->track, instant->kind, instant->detail);
 }
 
 /* As in PyTorch's files, a launch goes by the correlation of its device work, or a reader would
@@ -176,7 +215,20 @@ static void write_flow_end(const struct track_writer *writer, const struct arrow
     buffer_printf(out, ",\"cat\":\"%s\",\"id\":%s", categories[arrow->type], id);
     add_place(out, trace, point->thread);
     add_time(out, "ts", point->time);
-    buffer_add_string(out, at_head && !point->binds_next ? ",\"bp\":\"e\"}" : "}");
+    if (at_head && !point->binds_next)
+        buffer_add_string(out, ",\"bp\":\"e\"");
+    struct buffer *members = &writer->exporter->room;
+    buffer_clear(members);
+    if (at_head) {
+        add_number(members, "posted_before_ns", point->time - arrow->posted, 0);
+    } else {
+        add_fields(members, &arrow->detail);
+        add_object(writer->exporter, "args");
+        add_fields(members, &arrow->detail);
+        add_number(members, "completed_after_ns", arrow->completed - point->time, 0);
+    }
+    add_object(writer->exporter, "layup");
+    buffer_add_byte(out, '}');
 }
 
 /* Only those with both ends in the selection. */

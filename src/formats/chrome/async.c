@@ -1,11 +1,11 @@
 #include "async.h"
 
-/* Past these, an end must match its begin in name and process, as nearly all do. */
+/* Past these, an end must be in the process of its begin, as nearly all do. */
 enum { OPEN_LIMIT = 1 << 19, SEARCH_LIMIT = 64 };
 
 bool async_begin(struct async_table *table, struct async_mark mark)
 {
-    struct open_async begun = {mark.key, mark.process, map_get(&table->innermost, mark.chain)};
+    struct open_async begun = {mark.name, mark.process, map_get(&table->innermost, mark.chain)};
     if (table->unused.count) {
         uint32_t index = table->unused.items[--table->unused.count];
         table->open.items[index] = begun;
@@ -18,15 +18,14 @@ bool async_begin(struct async_table *table, struct async_mark mark)
 
 /* The link that leads to the innermost begin that fits, or NULL. Processes often use the same ids,
  * so the end's own process comes first. */
-static uint32_t *find_link(struct async_table *table, uint32_t *link, struct async_mark end,
-                           bool has_name)
+static uint32_t *find_link(struct async_table *table, uint32_t *link, struct async_mark end)
 {
     uint32_t *elsewhere = NULL;
     for (int tries = 0; *link != NO_ID; link = &table->open.items[*link].outer) {
         const struct open_async *begun = &table->open.items[*link];
         if (tries++ == SEARCH_LIMIT)
             return NULL;
-        if (has_name && begun->key != end.key)
+        if (end.name && begun->name != end.name)
             continue;
         if (begun->process == end.process)
             return link;
@@ -36,16 +35,15 @@ static uint32_t *find_link(struct async_table *table, uint32_t *link, struct asy
     return elsewhere;
 }
 
-bool async_end(struct async_table *table, struct async_mark *mark, bool has_name)
+bool async_end(struct async_table *table, struct async_mark *mark)
 {
     uint32_t innermost = map_get(&table->innermost, mark->chain);
-    uint32_t *link = find_link(table, &innermost, *mark, has_name);
+    uint32_t *link = find_link(table, &innermost, *mark);
     if (!link)
         return true;
 
     uint32_t index = *link;
     const struct open_async *begun = &table->open.items[index];
-    mark->key = begun->key;
     mark->process = begun->process;
     *link = begun->outer;
     if (innermost == NO_ID)

@@ -1,18 +1,17 @@
-/* The async intervals that have begun and not ended, in file order. The sink pairs a begin and an
- * end by process and key; this finds those for an end that has no name, or is in another process.
- * Zeroed, it is empty. */
+/* The async intervals that have begun and not ended, in file order. The sink pairs begins and ends
+ * within a process; this finds that process for an end in another one. Zeroed, it is empty. */
 #ifndef LAYUP_FORMATS_CHROME_ASYNC_H
 #define LAYUP_FORMATS_CHROME_ASYNC_H
 #include "layup/base/map.h"
 
 struct async_mark {
     uint64_t chain; /* a hash of category and id */
-    uint64_t key;   /* and of the name too */
+    uint64_t name;  /* as in `struct boundary` */
     uint32_t process;
 };
 
 struct open_async {
-    uint64_t key;
+    uint64_t name;
     uint32_t process;
     uint32_t outer; /* the one before it in its chain, or NO_ID */
 };
@@ -24,7 +23,7 @@ struct async_table {
 };
 
 bool async_begin(struct async_table *table, struct async_mark mark); /* false without memory */
-/* Gives the end the key and process of its begin, if that has been seen. False without memory. */
-bool async_end(struct async_table *table, struct async_mark *mark, bool has_name);
+/* Gives the end the process of its begin, if that has been seen. False without memory. */
+bool async_end(struct async_table *table, struct async_mark *mark);
 void async_free(struct async_table *table);
 #endif

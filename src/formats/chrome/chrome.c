@@ -1,5 +1,6 @@
 /* Chrome's trace event JSON. container.c and event.c find the events in a block, meaning.c hands
  * them to the sink, and roster.c works out ranks, nodes and devices with the help of dialect.c. */
+#include "../sched/embedded.h"
 #include "container.h"
 #include "meaning.h"
 
@@ -8,6 +9,7 @@ struct chrome_file {
     struct roster *roster;
     struct position position;
     struct async_table asyncs;
+    struct embedded_sched *scheduler;
     struct file_facts facts;
     uint64_t notes[NOTE_TYPE_COUNT]; /* how many of each */
     uint64_t event_count, other_objects;
@@ -110,6 +112,10 @@ static void apply_note(struct chrome_worker *worker, struct note note)
             sink_set_file_node(interpreter->sink,
                                interpret_string(interpreter, note.span, &interpreter->first_text));
         break;
+    case NOTE_SCHEDULER_TEXT:
+        embedded_sched_read(&file->scheduler, interpreter->sink,
+                            interpret_string(interpreter, note.span, &interpreter->first_text));
+        break;
     default:
         break;
     }
@@ -152,7 +158,8 @@ static bool check_is_trace(const struct chrome_file *file, struct error *err)
 {
     const uint64_t *notes = file->notes;
     bool is_empty_list = notes[NOTE_BARE_LIST] && !file->other_objects && !notes[NOTE_DAMAGE];
-    if (file->event_count || notes[NOTE_TRACE_EVENTS] || is_empty_list)
+    if (file->event_count || notes[NOTE_TRACE_EVENTS] || notes[NOTE_SCHEDULER_TEXT] ||
+        is_empty_list)
         return true;
     if (notes[NOTE_ROCPROFV3])
         return fail(err, "this is rocprofv3's own JSON, not a Chrome trace; record with "
@@ -181,6 +188,7 @@ static bool read_chrome(const struct reading *reading, struct error *err)
 
     struct sink *sink = reading->sinks[0];
     bool ok = blocks_parse(reading, &parser, &file, err);
+    embedded_sched_finish(file.scheduler, sink);
     if (ok && !sink_stopped(sink)) {
         file.facts.has_schema_version = file.notes[NOTE_SCHEMA_VERSION] > 0;
         roster_finish(file.roster, sink, &file.facts);
@@ -206,8 +214,9 @@ static enum likeness recognise_chrome(struct text head, const struct read_option
     bool is_empty_list = head.data[0] == '[' && text_is(inside, "]");
     if (inside.size && !is_empty_list && !(inside.data[0] && strchr(may_follow, inside.data[0])))
         return LIKE_NOT;
-    return text_find(head, "\"traceEvents\"") || text_find(head, "\"ph\"") ? LIKE_SURELY
-                                                                           : LIKE_MAYBE;
+    bool shows_key = text_find(head, "\"traceEvents\"") || text_find(head, "\"ph\"") ||
+                     text_find(head, "\"systemTraceEvents\"");
+    return shows_key ? LIKE_SURELY : LIKE_MAYBE;
 }
 
 const struct format chrome_format = {

@@ -17,6 +17,7 @@ static const struct top_key {
     {"distributedInfo", NOTE_DISTRIBUTED_INFO, true},
     {"host_name", NOTE_HOST_NAME, true},
     {"layupExport", NOTE_LAYUP_EXPORT, true},
+    {"systemTraceEvents", NOTE_SCHEDULER_TEXT, false},
     {"schemaVersion", NOTE_SCHEMA_VERSION, false},
     {"rocprofiler-sdk-tool", NOTE_ROCPROFV3, false},
     {"schema", NOTE_SCHEMA, false},
@@ -162,12 +163,31 @@ static bool step_in_keys(struct walk *walk)
         note_span(walk, key->note, value);
         return true;
     }
+    if (key && key->note == NOTE_SCHEDULER_TEXT) { /* on Windows it is an object */
+        bool is_text = json->data[json->at] == '"';
+        json->at += is_text;
+        return enter(walk, is_text ? REGION_SCHEDULER : REGION_IGNORED);
+    }
     if (key)
         note(walk, key->note, start);
     if (!key || key->note != NOTE_TRACE_EVENTS || json->data[json->at] != '[')
         return enter(walk, REGION_IGNORED);
     json->at++;
     return enter(walk, REGION_EVENTS);
+}
+
+static bool step_in_scheduler_text(struct walk *walk)
+{
+    struct json *json = &walk->json;
+    size_t from = json->at;
+    size_t end = json_string_end(json, from);
+    bool is_closed = end < json->size;
+    while (!is_closed && end > from &&
+           !(json->data[end - 1] == 'n' && json_is_escaped(json, from, end - 1)))
+        end--;
+    note_span(walk, NOTE_SCHEDULER_TEXT, span_between(from, end));
+    json->at = end + is_closed;
+    return is_closed && enter(walk, REGION_KEYS);
 }
 
 static bool step_in_ignored_string(struct walk *walk)
@@ -213,7 +233,8 @@ static bool is_at_top_key(const struct json *json)
 {
     struct text rest = {json->data + json->at + 1, KEY_MARGIN};
     const struct top_key *key = top_key_named(text_split(&rest, '"'));
-    return key && (key->has_wanted_value || key->note == NOTE_TRACE_EVENTS);
+    return key && (key->has_wanted_value || key->note == NOTE_TRACE_EVENTS ||
+                   key->note == NOTE_SCHEDULER_TEXT);
 }
 
 /* Looks for the next whole event, or for a key of the top object. */
@@ -247,7 +268,7 @@ void walk_block(struct walk *walk, const struct block *block, struct position fr
     static bool (*const steps[])(struct walk *) = {
         [REGION_OUTSIDE] = step_outside,    [REGION_KEYS] = step_in_keys,
         [REGION_IGNORED] = step_in_ignored, [REGION_EVENTS] = step_in_events,
-        [REGION_LOST] = step_while_lost,
+        [REGION_LOST] = step_while_lost,    [REGION_SCHEDULER] = step_in_scheduler_text,
     };
     walk->position = from;
     walk->is_last = block->is_last;

@@ -7,9 +7,10 @@
 #include "../blocks.h"
 
 enum region {
-    REGION_OUTSIDE, /* before or after the JSON */
-    REGION_KEYS,    /* between the top object's members */
-    REGION_IGNORED, /* in a member that is of no use, and may be of any size */
+    REGION_OUTSIDE,   /* before or after the JSON */
+    REGION_KEYS,      /* between the top object's members */
+    REGION_IGNORED,   /* in a member that is of no use, and may be of any size */
+    REGION_SCHEDULER, /* in the string "systemTraceEvents", also of any size */
     REGION_EVENTS,
     REGION_LOST, /* after damage */
 };
@@ -32,6 +33,7 @@ enum note_type {
     NOTE_DISTRIBUTED_INFO,
     NOTE_HOST_NAME,
     NOTE_LAYUP_EXPORT,
+    NOTE_SCHEDULER_TEXT, /* some whole lines of it, still escaped */
     /* And without: */
     NOTE_TRACE_EVENTS,
     NOTE_SCHEMA_VERSION,

@@ -10,6 +10,7 @@ static enum member member_named(struct text key)
         [MEMBER_TID] = "tid",         [MEMBER_ARGS] = "args",       [MEMBER_ID] = "id",
         [MEMBER_ID2] = "id2",         [MEMBER_SCOPE] = "s",         [MEMBER_BP] = "bp",
         [MEMBER_BIND_ID] = "bind_id", [MEMBER_FLOW_IN] = "flow_in", [MEMBER_FLOW_OUT] = "flow_out",
+        [MEMBER_ID_SCOPE] = "scope",  [MEMBER_LAYUP] = "layup",
     };
     enum member member = 0;
     while (member < MEMBER_OTHER && !(key.data[0] == keys[member][0] && text_is(key, keys[member])))

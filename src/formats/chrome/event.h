@@ -23,6 +23,8 @@ enum member {
     MEMBER_BIND_ID,
     MEMBER_FLOW_IN,
     MEMBER_FLOW_OUT,
+    MEMBER_ID_SCOPE, /* "scope" */
+    MEMBER_LAYUP,    /* what layup's export adds */
     MEMBER_OTHER,
     MEMBER_COUNT
 };

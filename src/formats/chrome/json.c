@@ -139,6 +139,12 @@ static bool skip_nested(struct json *json)
     return false;
 }
 
+static void skip_word(struct json *json)
+{
+    while (!ends_word[(unsigned char)json->data[json->at]])
+        json->at++;
+}
+
 bool json_value(struct json *json, struct span *value)
 {
     size_t from = json->at;
@@ -149,8 +155,13 @@ bool json_value(struct json *json, struct span *value)
         if (!(first == '{' && skip_flat_object(json)) && !skip_nested(json))
             return false;
     } else {
-        while (!ends_word[(unsigned char)json->data[json->at]])
+        skip_word(json);
+        /* A digit cannot begin the next key, so this is a decimal comma. */
+        while (json->at > from && json->data[json->at] == ',' &&
+               is_digit(json->data[json->at - 1]) && is_digit(json->data[json->at + 1])) {
             json->at++;
+            skip_word(json);
+        }
         if (json->at == from || json_ran_out(json))
             return false;
     }

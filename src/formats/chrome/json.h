@@ -22,7 +22,7 @@ struct json {
 bool json_start(struct json *json, struct text padded); /* false without memory */
 void json_free(struct json *json);
 
-/* Each of these reads at `json->at` and moves it on. */
+/* Each of these reads a part of an object's member at `json->at`, and moves it on. */
 bool json_value(struct json *json, struct span *value);
 bool json_key(struct json *json, struct span *key); /* up to the first byte of its value */
 

@@ -1,6 +1,7 @@
 #include "meaning.h"
 
 #include "dialect.h"
+#include "exported.h"
 #include "layup/trace/attributes.h"
 #include "microseconds.h"
 
@@ -22,6 +23,18 @@ static inline struct text text_in(const struct interpreter *in, const struct eve
     return json_text(in->json, event->members[member]);
 }
 
+/* 41.0 and 41 are one id: pandas writes the first for a column with gaps. */
+static struct text without_zero_fraction(struct text id)
+{
+    size_t size = id.size;
+    while (size && id.data[size - 1] == '0')
+        size--;
+    int64_t number;
+    bool has_point = size && (id.data[size - 1] == '.' || id.data[size - 1] == ',');
+    struct text whole = {id.data, size - has_point};
+    return has_point && parse_integer(whole, &number) ? whole : id;
+}
+
 static inline struct text pid_of(const struct interpreter *in, const struct event *event)
 {
     return has(event, MEMBER_PID) ? text_in(in, event, MEMBER_PID) : (struct text){default_pid, 1};
@@ -32,9 +45,14 @@ static inline struct text tid_of(const struct interpreter *in, const struct even
     return has(event, MEMBER_TID) ? text_in(in, event, MEMBER_TID) : pid_of(in, event);
 }
 
+static uint64_t offset_of(const struct interpreter *in, const struct event *event)
+{
+    return in->offset + event->members[MEMBER_PH].at;
+}
+
 static void warn(struct interpreter *in, const struct event *event, const char *what)
 {
-    sink_warn(in->sink, AT_BYTE, in->offset + event->members[MEMBER_PH].at, "%s", what);
+    sink_warn(in->sink, AT_BYTE, offset_of(in, event), "%s", what);
 }
 
 static inline bool read_time(struct interpreter *in, const struct event *event, int64_t *time)
@@ -68,6 +86,11 @@ static struct text unescaped(struct interpreter *in, struct text text, struct bu
     return buffer_text(room);
 }
 
+static struct text id_text(struct interpreter *in, struct text id, struct buffer *room)
+{
+    return without_zero_fraction(unescaped(in, id, room));
+}
+
 struct text interpret_string(struct interpreter *interpreter, struct span string,
                              struct buffer *room)
 {
@@ -79,17 +102,28 @@ static bool read_chain(struct interpreter *in, const struct event *event, struct
                        uint64_t *chain)
 {
     uint64_t seed = text_hash(category, sink_file_key(in->sink));
+    if (has(event, MEMBER_ID_SCOPE))
+        seed = text_hash(text_in(in, event, MEMBER_ID_SCOPE), seed);
     struct span id = event->members[MEMBER_ID];
     if (!id.at)
         id = json_find(in->json, event->members[MEMBER_ID2], "global");
     if (!id.at) {
         id = json_find(in->json, event->members[MEMBER_ID2], "local");
-        seed = text_hash(pid_of(in, event), seed);
+        seed = text_hash(without_zero_fraction(pid_of(in, event)), seed);
     }
-    *chain = text_hash(json_text(in->json, id), seed);
+    *chain = text_hash(without_zero_fraction(json_text(in->json, id)), seed);
     if (!id.at)
         warn(in, event, "skipped a flow or async event that has no \"id\"");
     return id.at != 0;
+}
+
+/* A begin or an end among those of `key`. An end need not give a name. */
+static struct boundary boundary_of(const struct interpreter *in, const struct event *event,
+                                   int64_t time, uint64_t key, bool begins)
+{
+    struct text name = text_in(in, event, MEMBER_NAME);
+    return (struct boundary){time, key, begins || name.size ? text_hash(name, key) | 1 : 0,
+                             offset_of(in, event)};
 }
 
 /* ---- Tracks and kinds ---- */
@@ -111,8 +145,8 @@ static inline struct pair_value track_of(struct interpreter *in, const struct ev
     if (known && !(traits & ~known->flags))
         return *known;
 
-    struct track track = roster_track(in->roster, in->sink, unescaped(in, pid, &in->first_text),
-                                      unescaped(in, tid, &in->second_text), traits);
+    struct track track = roster_track(in->roster, in->sink, id_text(in, pid, &in->first_text),
+                                      id_text(in, tid, &in->second_text), traits);
     if (!known) {
         struct pair_value value = {.id = track.thread, .parent = track.process};
         known = or_nothing(in, pair_add(&in->tracks, pid, tid, value));
@@ -158,6 +192,10 @@ static void add_flow_point(struct interpreter *in, const struct event *event, in
     struct arrow_end end = {.role = role, .type = flow_type(category, name), .time = time};
     if (!read_chain(in, event, flow_family(category), &end.key))
         return;
+    if (!text_equal(flow_family(category), LAUNCH_CATEGORY)) /* those go by correlation alone */
+        end.key = text_hash(name, end.key);
+    if (has(event, MEMBER_LAYUP))
+        exported_read_arrow(in->json, event->members[MEMBER_LAYUP], category, &end);
     end.thread = track_of(in, event, 0).id;
     end.kind = arrow_kind(in, end.type == ARROW_LAUNCH ? text_of(launch_name) : name);
     end.binds_next = role == END_CHAIN_FINISH && !text_is(text_in(in, event, MEMBER_BP), "e");
@@ -173,7 +211,8 @@ static void add_bound_flow(struct interpreter *in, const struct event *event, ui
     if (!flows_in && !flows_out)
         return;
     struct arrow_end end = {
-        .key = text_hash(text_in(in, event, MEMBER_BIND_ID), sink_file_key(in->sink)),
+        .key = text_hash(without_zero_fraction(text_in(in, event, MEMBER_BIND_ID)),
+                         sink_file_key(in->sink)),
         .role = END_CHAIN_START,
         .type = ARROW_FLOW,
         .thread = thread,
@@ -190,7 +229,7 @@ static void add_correlation(struct interpreter *in, const struct event *event, u
                             int64_t time, struct detail *detail)
 {
     struct span found = json_find(in->json, event->members[MEMBER_ARGS], "correlation");
-    struct text id = json_text(in->json, found);
+    struct text id = without_zero_fraction(json_text(in->json, found));
     int64_t correlation;
     if (!parse_integer(id, &correlation))
         return;
@@ -212,6 +251,18 @@ static void add_correlation(struct interpreter *in, const struct event *event, u
 
 /* ---- Intervals, instants and counters ---- */
 
+/* The kind of an event that layup exported. Adds its typed fields to `detail`. */
+static uint32_t exported_kind(struct interpreter *in, const struct event *event,
+                              struct detail *detail)
+{
+    struct kind kind = exported_read_event(in->json, event->members[MEMBER_LAYUP], detail);
+    struct text name = interpret_string(in, event->members[MEMBER_NAME], &in->first_text);
+    kind.state = sink_state(in->sink, name);
+    name = interpret_string(in, event->members[MEMBER_CAT], &in->first_text);
+    kind.category = sink_category(in->sink, name);
+    return sink_kind(in->sink, kind);
+}
+
 /* An "X" event, or with `is_whole` false a "B". */
 static inline void add_interval(struct interpreter *in, const struct event *event, int64_t begin,
                                 bool is_whole)
@@ -229,11 +280,16 @@ static inline void add_interval(struct interpreter *in, const struct event *even
         add_correlation(in, event, kind.flags, begin, detail);
     if (has(event, MEMBER_BIND_ID))
         add_bound_flow(in, event, thread, begin);
+    if (has(event, MEMBER_LAYUP)) {
+        room = detail ? *detail : (struct detail){0};
+        detail = &room;
+        kind.id = exported_kind(in, event, detail);
+    }
 
     if (is_whole)
         sink_interval(in->sink, thread, kind.id, (struct range){begin, begin + length}, detail);
     else
-        sink_begin(in->sink, thread, kind.id, begin, 0, detail);
+        sink_named_begin(in->sink, thread, kind.id, boundary_of(in, event, begin, 0, true), detail);
 }
 
 /* An instant that is about more than its thread says so in an attribute. */
@@ -243,6 +299,8 @@ static void add_instant(struct interpreter *in, const struct event *event, int64
     uint32_t kind = kind_of(in, event).id;
     struct detail detail = {0};
     read_detail(in, event, &detail);
+    if (has(event, MEMBER_LAYUP))
+        kind = exported_kind(in, event, &detail);
 
     struct text scope = text_in(in, event, MEMBER_SCOPE);
     if (text_is(scope, "g") || text_is(scope, "p")) {
@@ -256,7 +314,7 @@ static void add_instant(struct interpreter *in, const struct event *event, int64
             sink_out_of_memory(in->sink);
         detail.attributes = buffer_text(members);
     }
-    sink_instant(in->sink, thread, kind, time, detail.attributes.size ? &detail : NULL);
+    sink_instant(in->sink, thread, kind, time, &detail);
 }
 
 /* "NAME[ID] SERIES", without the parts that add nothing. */
@@ -306,7 +364,8 @@ static void interpret_timed(struct interpreter *in, const struct event *event, c
     struct detail room;
     switch (phase) {
     case 'E':
-        sink_end(in->sink, track_of(in, event, 0).id, time, 0, read_detail(in, event, &room));
+        sink_named_end(in->sink, track_of(in, event, 0).id, boundary_of(in, event, time, 0, false),
+                       read_detail(in, event, &room));
         break;
     case 's':
         add_flow_point(in, event, time, END_CHAIN_START);
@@ -364,15 +423,16 @@ void interpret_freely(struct interpreter *interpreter, const struct event *event
 
 static void add_metadata(struct interpreter *in, const struct event *event)
 {
-    struct text what = text_in(in, event, MEMBER_NAME);
-    struct span value = json_find(in->json, event->members[MEMBER_ARGS],
-                                  text_is(what, "process_labels") ? "labels" : "name");
-    if (!value.at)
-        return;
+    struct json members;
+    struct span key;
+    struct span value;
     struct buffer room = {0};
-    roster_describe(in->roster, in->sink, unescaped(in, pid_of(in, event), &in->first_text),
-                    unescaped(in, tid_of(in, event), &in->second_text), what,
-                    interpret_string(in, value, &room));
+    for (bool more = json_enter(in->json, event->members[MEMBER_ARGS], &members);
+         more && json_member(&members, &key, &value) == JSON_MEMBER;)
+        roster_describe(in->roster, in->sink, id_text(in, pid_of(in, event), &in->first_text),
+                        id_text(in, tid_of(in, event), &in->second_text),
+                        (struct metadata){text_in(in, event, MEMBER_NAME), json_text(in->json, key),
+                                          interpret_string(in, value, &room)});
     buffer_free(&room);
 }
 
@@ -380,23 +440,22 @@ static void add_async(struct interpreter *in, struct async_table *asyncs, const 
                       bool begins)
 {
     int64_t time;
-    struct async_mark mark;
+    uint64_t chain;
     if (!read_time(in, event, &time) ||
-        !read_chain(in, event, text_in(in, event, MEMBER_CAT), &mark.chain))
+        !read_chain(in, event, text_in(in, event, MEMBER_CAT), &chain))
         return;
-    struct text name = text_in(in, event, MEMBER_NAME);
-    mark.key = text_hash(name, mark.chain);
-    mark.process = track_of(in, event, 0).parent;
-    if (!(begins ? async_begin(asyncs, mark) : async_end(asyncs, &mark, name.size > 0)))
+    struct boundary boundary = boundary_of(in, event, time, chain, begins);
+    struct async_mark mark = {chain, boundary.name, track_of(in, event, 0).parent};
+    if (!(begins ? async_begin(asyncs, mark) : async_end(asyncs, &mark)))
         sink_out_of_memory(in->sink);
 
     uint32_t lanes = sink_lanes(in->sink, mark.process, TEXT("async"));
     struct detail room;
     const struct detail *detail = read_detail(in, event, &room);
     if (begins)
-        sink_begin(in->sink, lanes, kind_of(in, event).id, time, mark.key, detail);
+        sink_named_begin(in->sink, lanes, kind_of(in, event).id, boundary, detail);
     else
-        sink_end(in->sink, lanes, time, mark.key, detail);
+        sink_named_end(in->sink, lanes, boundary, detail);
 }
 
 void interpret_in_order(struct interpreter *interpreter, struct async_table *asyncs,

@@ -10,6 +10,7 @@ enum { DEVICE_NUMBER_LIMIT = 256 }; /* a larger pid is no device's number */
 struct process_entry {
     uint32_t id; /* the sink's; NO_ID while it has no event */
     struct text name, label;
+    int64_t sort_index;
     struct process_facts facts;
 };
 
@@ -17,6 +18,8 @@ struct track_entry {
     uint32_t id; /* the sink's; NO_ID while it has no event */
     uint32_t process;
     struct text tid, name;
+    struct text device; /* as layup's export gives it */
+    int64_t sort_index;
     unsigned traits;
 };
 
@@ -118,20 +121,39 @@ static bool keep_text(struct roster *roster, struct text text, struct text *kept
     return index != NO_ID;
 }
 
+static bool describe_thread(struct roster *roster, struct track_entry *track, struct metadata said)
+{
+    if (text_is(said.event, "thread_name") && text_is(said.key, "name"))
+        return keep_text(roster, said.value, &track->name);
+    if (text_is(said.key, "layup_device"))
+        return keep_text(roster, said.value, &track->device);
+    if (text_is(said.key, "sort_index"))
+        parse_scaled(said.value, 0, &track->sort_index);
+    return true;
+}
+
+static bool describe_pid(struct roster *roster, struct process_entry *process, struct metadata said)
+{
+    if (text_is(said.event, "process_name") && text_is(said.key, "name"))
+        return keep_text(roster, said.value, &process->name);
+    if (text_is(said.event, "process_labels") && text_is(said.key, "labels"))
+        return keep_text(roster, said.value, &process->label);
+    if (text_is(said.key, "sort_index"))
+        parse_scaled(said.value, 0, &process->sort_index);
+    return true;
+}
+
 void roster_describe(struct roster *roster, struct sink *sink, struct text pid, struct text tid,
-                     struct text what, struct text value)
+                     struct metadata metadata)
 {
     bool ok = true;
     pthread_mutex_lock(&roster->lock);
-    if (text_is(what, "thread_name")) {
+    if (text_starts(metadata.event, "thread_")) {
         struct track_entry *track = track_entry(roster, pid, tid);
-        ok = track && keep_text(roster, value, &track->name);
-    } else if (text_is(what, "process_name")) {
+        ok = track && describe_thread(roster, track, metadata);
+    } else if (text_starts(metadata.event, "process_")) {
         struct process_entry *process = process_entry(roster, pid);
-        ok = process && keep_text(roster, value, &process->name);
-    } else if (text_is(what, "process_labels")) {
-        struct process_entry *process = process_entry(roster, pid);
-        ok = process && keep_text(roster, value, &process->label);
+        ok = process && describe_pid(roster, process, metadata);
     }
     pthread_mutex_unlock(&roster->lock);
     if (!ok)
@@ -225,6 +247,7 @@ static void describe_process(struct process_entry *process, struct sink *sink,
         sink_set_file_node(sink, facts->node);
     if (process->id == NO_ID)
         return;
+    sink_sort_process(sink, process->id, process->sort_index);
     if (facts->rank != NO_RANK)
         sink_set_rank(sink, process->id, facts->rank);
     if (facts->node.size)
@@ -268,7 +291,9 @@ static void name_device(const struct roster *roster, const struct track_entry *t
     const struct process_facts *facts = &roster->processes.items[track->process].facts;
     bool has_device_work = verdict->is_gpu_profile && track->traits & TRAIT_DEVICE;
     buffer_clear(device);
-    if (facts->is_device && (has_device_work || !(track->traits & TRAIT_HOST))) {
+    if (track->device.size) {
+        buffer_add_text(device, track->device);
+    } else if (facts->is_device && (has_device_work || !(track->traits & TRAIT_HOST))) {
         buffer_printf(device, "%.*s %.*s", TEXT_ARGS(facts->device_type),
                       TEXT_ARGS(facts->device_number));
     } else if (has_device_work) {
@@ -290,8 +315,10 @@ static bool describe_tracks(const struct roster *roster, struct sink *sink,
         if (track->id == NO_ID)
             continue;
         struct text name = text_trim(track_name(roster, track, verdict));
-        if (name.size)
+        if (name.size && !text_equal(name, track->device))
             sink_name_thread(sink, track->id, name);
+        if (track->sort_index)
+            sink_sort_thread(sink, track->id, track->sort_index);
         name_device(roster, track, verdict, &device);
         if (device.size)
             sink_set_device(sink, track->id, text_trim(buffer_text(&device)));

@@ -17,6 +17,11 @@ struct track {
     uint32_t thread, process; /* the sink's */
 };
 
+/* One argument of a metadata event. */
+struct metadata {
+    struct text event, key, value;
+};
+
 struct roster *roster_new(void); /* NULL without memory */
 void roster_free(struct roster *roster);
 
@@ -24,9 +29,8 @@ void roster_free(struct roster *roster);
  * `traits` are those of a category that was seen on the track, or 0. */
 struct track roster_track(struct roster *roster, struct sink *sink, struct text pid,
                           struct text tid, unsigned traits);
-/* `what` is a metadata event's name. The last word counts. */
 void roster_describe(struct roster *roster, struct sink *sink, struct text pid, struct text tid,
-                     struct text what, struct text value);
+                     struct metadata metadata); /* the last word counts */
 
 /* Tells the sink, once the file has been read. */
 void roster_finish(struct roster *roster, struct sink *sink, const struct file_facts *file);

@@ -24,7 +24,7 @@ struct cpu {
 /* The whole machine is one process, so that its threads keep the kernel's numbers. */
 static uint32_t process_of(const struct machine *machine)
 {
-    return sink_process(machine->sink, TEXT("0"));
+    return sink_process(machine->sink, machine->is_embedded ? TEXT("scheduler") : TEXT("0"));
 }
 
 /* NULL for idle, and without memory. It lasts until the next call. */

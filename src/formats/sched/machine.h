@@ -11,6 +11,7 @@
 struct machine {
     struct sink *sink;
     uint64_t line_number; /* for warnings */
+    bool is_embedded;     /* in a file that may have a process 0 of its own */
     bool has_switched;
     struct map task_places, cpu_places;
     ARRAY(struct task) tasks;

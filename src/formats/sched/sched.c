@@ -1,5 +1,6 @@
 /* The Linux scheduler's events as text: ftrace, trace-cmd report, perf script, systrace pages. */
 #include "../line_reading.h"
+#include "embedded.h"
 #include "machine.h"
 
 #include "layup/formats/format.h"
@@ -88,6 +89,34 @@ static bool read_sched(const struct reading *reading, struct error *err)
                   "`perf sched record`");
     machine_finish(&reader.machine, reader.last_time);
     return true;
+}
+
+struct embedded_sched {
+    struct reader reader;
+};
+
+void embedded_sched_read(struct embedded_sched **embedded, struct sink *sink, struct text lines)
+{
+    if (!*embedded && !(*embedded = allocate(1, sizeof **embedded))) {
+        sink_out_of_memory(sink);
+        return;
+    }
+    struct reader *reader = &(*embedded)->reader;
+    reader->machine.sink = sink;
+    reader->machine.is_embedded = true;
+    for (struct text line; text_next_line(&lines, &line);) {
+        reader->lines.number++;
+        read_line(reader, line);
+    }
+}
+
+void embedded_sched_finish(struct embedded_sched *embedded, struct sink *sink)
+{
+    if (!embedded)
+        return;
+    embedded->reader.machine.sink = sink;
+    machine_finish(&embedded->reader.machine, embedded->reader.last_time);
+    free(embedded);
 }
 
 static bool is_systrace_page(struct text head)

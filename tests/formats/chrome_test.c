@@ -112,6 +112,13 @@ static void ids_are_compared_as_text(void **state)
     store_close(store);
 }
 
+static void comments_and_fences_around_the_json_are_passed_over(void **state)
+{
+    (void)state;
+    check_intervals("// run 7 [old]\n```json\n[{'ph':'X','name':'a','ts':0,'dur':1}]\n```",
+                    "0:0 a 0 1000\n", NULL);
+}
+
 static void names_are_unescaped(void **state)
 {
     (void)state;
@@ -428,7 +435,7 @@ static struct store *open_processes(const char *file, const char *category,
 static void process_names_give_ranks_nodes_and_devices(void **state)
 {
     (void)state;
-    check_threads(PROCESSES("t", "cpu_op", "rank 5", "MPI Rank 2 (io)"), "- 2 |\n- 5 |\n");
+    check_threads(PROCESSES("t", "cpu_op", "rank\u00a05", "MPI Rank 2 (io)"), "- 2 |\n- 5 |\n");
     check_threads(PROCESSES("t", "kernel", "GPU0", "ranking 4"), "- 0 |\n- 1 |\n");
     check_threads(PROCESSES("t", "", "RANK 3 DEVICE<n1>[Max] 0:18:0:0 #2.1", "RANK 3 HOST<n1>"),
                   "n1 3 |\nn1 3 |GPU 2.1\n");
@@ -460,6 +467,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_are_exact),
         cmocka_unit_test(ids_are_compared_as_text),
+        cmocka_unit_test(comments_and_fences_around_the_json_are_passed_over),
         cmocka_unit_test(names_are_unescaped),
         cmocka_unit_test(unusable_events_are_counted),
         cmocka_unit_test(begins_and_ends_pair_by_time),

@@ -203,7 +203,8 @@ static bool read_chrome(const struct reading *reading, struct error *err)
 static enum likeness recognise_chrome(struct text head, const struct read_options *options)
 {
     (void)options;
-    head = text_trim(head);
+    for (head = text_trim(head); is_remark(head); head = text_trim(head))
+        text_split(&head, '\n');
     if (!text_starts(head, "{") && !text_starts(head, "["))
         return LIKE_NOT;
     struct text inside = text_trim(text_after(head, 1));

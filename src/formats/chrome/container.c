@@ -125,6 +125,11 @@ static bool step_into_object(struct walk *walk)
     return enter(walk, is_event ? REGION_EVENTS : REGION_KEYS);
 }
 
+bool is_remark(struct text line)
+{
+    return text_starts(line, "//") || text_starts(line, "#") || text_starts(line, "```");
+}
+
 static bool step_outside(struct walk *walk)
 {
     struct json *json = &walk->json;
@@ -133,6 +138,12 @@ static bool step_outside(struct walk *walk)
         return false;
     if (next == '{')
         return step_into_object(walk);
+    struct text rest = {json->data + json->at, json->size - json->at};
+    if (is_remark(rest)) {
+        const char *line_end = memchr(rest.data, '\n', rest.size);
+        json->at = line_end ? (size_t)(line_end - json->data) : json->size;
+        return line_end || walk->is_last || wait_at(walk, (size_t)(rest.data - json->data));
+    }
     if (next != '[')
         return stumble(walk, json->at, NOTE_DAMAGE);
     note(walk, NOTE_BARE_LIST, json->at++);

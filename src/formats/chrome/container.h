@@ -67,6 +67,9 @@ struct walk {
 void walk_block(struct walk *walk, const struct block *block, struct position from);
 void walk_free(struct walk *walk);
 
+/* Whether a line around the JSON is a comment or a Markdown fence. */
+bool is_remark(struct text line);
+
 /* Where the last event of a padded text probably begins; 0 if nowhere. */
 size_t last_event_start(struct text padded);
 #endif

@@ -60,6 +60,11 @@ static bool take_prefix(struct text *rest, const char *prefix)
     return true;
 }
 
+static bool take_space(struct text *rest)
+{
+    return take_prefix(rest, " ") || take_prefix(rest, "\u00a0");
+}
+
 static struct text take_digits(struct text *rest)
 {
     struct text digits = {rest->data, 0};
@@ -84,8 +89,9 @@ static bool take_through(struct text *rest, const char *word)
 static struct text read_rank(struct text name, struct process_facts *facts)
 {
     struct text rest = name;
-    take_prefix(&rest, "MPI ");
-    if (!take_prefix(&rest, "rank "))
+    if (take_prefix(&rest, "MPI"))
+        take_space(&rest);
+    if (!take_prefix(&rest, "rank") || !take_space(&rest))
         return name;
     struct text digits = take_digits(&rest);
     if (rest.size && rest.data[0] != ' ' && rest.data[0] != ':' && rest.data[0] != ',')

@@ -26,6 +26,9 @@ static void every_tool_gives_the_same_interval(void **state)
         " gid=4\na-310 2d..3. 5.000003000: sched_switch:   " OUT,
         "swapper 0/0 [002] 5.000001: 1 sched:sched_switch: " IN
         "\tffff schedule ([kernel])\n\n:-1 -1 [002] 5.000003: sched:sched_switch: " OUT,
+        "swapper 0 [002] 5.000001: sched:sched_switch/call-graph=no,name='a: b'/: " IN
+        "a 310 [002] 5.000002: 99 cpu-clock/freq=9/: \na 310 [002] 5.000003: "
+        "sched:sched_switch:k: " OUT,
         "<!DOCTYPE html>\n<title>Android System Trace</title>\n<script class=\"trace-data\">\n"
         "<idle>-0 [002] 5.000001: sched_switch: " IN "a-310 [002] 5.000003: sched_switch: " OUT
         "</script>",
@@ -38,6 +41,29 @@ static void every_tool_gives_the_same_interval(void **state)
         assert_string_equal(store_trace(store)->rows[VIEW_NODE_CPU].items[0].label, "0:2");
         store_close(store);
     }
+}
+
+static void an_interrupt_wakes_without_an_arrow(void **state)
+{
+    static const char *const flags[] = {"d..2", "dNh2", "d..h2..", "d.Ls1", "dn.Z.1."};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        struct buffer text = {0};
+        buffer_printf(&text,
+                      "<idle>-0 [000] 0.9: sched_switch: swapper/0:0 [120] R ==> a:5 [120]\n"
+                      "a-5 [000] %s 1.0: sched_waking: comm=b pid=310 prio=120 target_cpu=002\n"
+                      "<idle>-0 [002] d...2.. 1.1: sched_switch: " IN,
+                      flags[i]);
+        struct store *store = open_content(buffer_text(&text));
+        assert_int_equal(store_trace(store)->arrow_count, i == 0);
+        store_close(store);
+        buffer_free(&text);
+    }
+}
+
+static void switches_without_a_cpu_are_refused(void **state)
+{
+    assert_contains(refusal_of(TEXT("swapper 0/0 5.000001: sched:sched_switch: " IN)),
+                    "line 1: the sched_switch events lack the cpu field");
 }
 
 static void other_events_become_arrows_instants_and_counters(void **state)
@@ -82,6 +108,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tool_gives_the_same_interval),
+        cmocka_unit_test(an_interrupt_wakes_without_an_arrow),
+        cmocka_unit_test(switches_without_a_cpu_are_refused),
         cmocka_unit_test(other_events_become_arrows_instants_and_counters),
         cmocka_unit_test(losses_and_guesses_are_told),
         cmocka_unit_test(a_cut_file_keeps_its_whole_switches),

@@ -82,7 +82,9 @@ static bool take_cpu(struct text *prefix, struct sched_line *line)
         if (flags.size == 0 || !strchr(".dDXb", flags.data[0]))
             return false;
     }
-    line->in_interrupt = flags.size > 2 && strchr("hHszZ", flags.data[2]);
+    /* The flag's place varies with the kernel, and only it has these letters. */
+    for (size_t i = 1; i < flags.size; i++)
+        line->in_interrupt |= flags.data[i] && strchr("hHszZ", flags.data[i]);
     return flags.size >= 3 && flags.size <= FLAGS_LIMIT;
 }
 
@@ -110,7 +112,19 @@ static bool parse_event(struct text rest, struct sched_line *line)
         word = take_word(&rest);
     if (word.size == 0)
         return false;
-    word.size -= last_of(word) == ':';
+    /* perf prints an event as it was asked for: "sched_switch/call-graph=no/:", "sched_switch:k:"
+     */
+    const char *slash = memchr(word.data, '/', word.size);
+    bool is_open = slash && slash == memrchr(word.data, '/', word.size);
+    const char *closing = is_open ? text_find(rest, "/: ") : NULL;
+    if (closing)
+        rest = text_after(rest, (size_t)(closing - rest.data) + 2);
+    word.size = slash ? (size_t)(slash - word.data) : word.size - (last_of(word) == ':');
+    size_t stem = word.size;
+    while (stem > 0 && word.data[stem - 1] && strchr("ukhIGHpPSDWeb", word.data[stem - 1]))
+        stem--;
+    if (stem > 0 && word.data[stem - 1] == ':')
+        word.size = stem - 1;
     const char *colon = memrchr(word.data, ':', word.size);
     line->event = colon ? text_after(word, (size_t)(colon - word.data) + 1) : word;
     line->payload = text_trim(rest);

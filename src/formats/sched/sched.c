@@ -5,6 +5,8 @@
 
 #include "layup/formats/format.h"
 
+#include <inttypes.h>
+
 enum { SURVEYED_LINES = 64, TITLE_LINES_LIMIT = 4 };
 
 struct reader {
@@ -12,6 +14,7 @@ struct reader {
     struct machine machine;
     struct unit unit; /* of a clock that gives a bare count */
     int64_t last_time;
+    uint64_t first_bare_switch; /* its line, or 0 */
 };
 
 static void warn(const struct reader *reader, const char *what)
@@ -42,6 +45,23 @@ static bool tells_of_loss(struct text text)
     return text_starts(text, "CPU:") && (text_find(text, "LOST") || text_find(text, "DROPPED"));
 }
 
+/* For a line that is no whole event: `perf script -F` can leave the cpu or the time out. */
+static bool is_bare_switch(struct text text)
+{
+    const char *name = text_find(text, "sched_switch");
+    struct text rest = name ? text_after(text, (size_t)(name - text.data)) : TEXT("");
+    struct sched_switch change;
+    text_split(&rest, ' ');
+    return name && sched_parse_switch(text_trim(rest), &change);
+}
+
+static void skip_bare_switch(struct reader *reader)
+{
+    warn(reader, "skipped a sched_switch that lacks the tid, cpu or time field");
+    if (!reader->first_bare_switch)
+        reader->first_bare_switch = reader->lines.number;
+}
+
 static void read_line(struct reader *reader, struct text text)
 {
     text = without_byte_order_mark(text);
@@ -57,6 +77,8 @@ static void read_line(struct reader *reader, struct text text)
         text = text_trim(text);
         if (tells_of_loss(text))
             warn(reader, "the kernel lost events; record with a larger buffer");
+        else if (is_bare_switch(text))
+            skip_bare_switch(reader);
         else if (reader->lines.unended && text.size && !text_ends(text, ">"))
             warn(reader, "the file ends inside a line, which was left out");
     } else if (!parse_event_time(reader, line.time, &time)) {
@@ -72,7 +94,6 @@ static void read_line(struct reader *reader, struct text text)
 
 static bool read_sched(const struct reading *reading, struct error *err)
 {
-    (void)err;
     struct sink *sink = reading->sinks[0];
     struct reader reader = {
         .lines = {.input = reading->input},
@@ -83,12 +104,16 @@ static bool read_sched(const struct reading *reading, struct error *err)
     while (!sink_stopped(sink) && lines_next(&reader.lines, &text))
         read_line(&reader, text);
     lines_finish(&reader.lines, sink);
-    if (!reader.machine.has_switched)
+    if (!reader.machine.has_switched && !reader.first_bare_switch)
         sink_warn(sink, AT_NOWHERE, 0,
                   "the file has no sched_switch event; record with `trace-cmd record -e sched` or "
                   "`perf sched record`");
     machine_finish(&reader.machine, reader.last_time);
-    return true;
+    return reader.machine.has_switched || !reader.first_bare_switch ||
+           fail(err,
+                "line %" PRIu64 ": the sched_switch events lack the cpu field, or the tid or time; "
+                "print them with `perf script --ns -F comm,tid,cpu,time,event,trace`",
+                reader.first_bare_switch);
 }
 
 struct embedded_sched {
@@ -146,7 +171,7 @@ static enum likeness recognise(struct text head, const struct read_options *opti
             return LIKE_NOT;
         if (text_starts(text, "# tracer:"))
             return LIKE_SURELY;
-        if (sched_parse_line(text, &line))
+        if (sched_parse_line(text, &line) || is_bare_switch(text))
             events++;
         else if (is_banner(text))
             others = 0;

@@ -61,6 +61,33 @@ static void every_table_is_read(void **state)
     store_close(store);
 }
 
+static void a_whole_graph_is_work_on_its_stream(void **state)
+{
+    struct store *store = open_trace(make_export(
+        "graph",
+        CALLS "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE(start,end,globalPid,deviceId,"
+              "streamId,correlationId,graphId);"
+              "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (30,90,16777216,0,7,7,2);"));
+    assert_int_equal(store_trace(store)->arrow_count, 1);
+    check_read(store, "0:0 cudaGraphLaunch 0 10\n0:1 CUDA graph 20 80\n", NULL);
+}
+
+static void normalised_times_line_up_with_plain_ones(void **state)
+{
+#define SESSION CALLS "CREATE TABLE TARGET_INFO_SESSION_START_TIME AS SELECT 1700000000000000000 + "
+    const char *paths[] = {
+        make_export("a", SESSION "0 AS utcEpochNs;"),
+        make_export("b", SESSION
+                    "500 AS utcEpochNs; UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET "
+                    "start = start + 1700000000000000500, end = end + 1700000000000000500;"),
+    };
+    struct error err;
+    struct store *store =
+        open_trace_with((struct import_request){.paths = paths, .path_count = 2}, &err);
+    require_ok(store, &err);
+    check_read(store, "0:9 cudaGraphLaunch 0 10\n1:9 cudaGraphLaunch 500 510\n", NULL);
+}
+
 static void the_list_of_tables_may_be_far_down(void **state)
 {
     struct store *store = open_trace(make_export(
@@ -98,6 +125,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_table_is_read),
+        cmocka_unit_test(a_whole_graph_is_work_on_its_stream),
+        cmocka_unit_test(normalised_times_line_up_with_plain_ones),
         cmocka_unit_test(the_list_of_tables_may_be_far_down),
         cmocka_unit_test(a_cut_file_keeps_what_can_be_read),
     };

@@ -41,6 +41,7 @@ static void add_activity(struct export *export, sqlite3_stmt *row, struct activi
     struct range time = {integer_at(row, START), integer_at(row, END)};
     struct detail *detail = &activity->detail;
     detail->attributes = buffer_text(&export->attributes);
+    export->latest_start = MAX(export->latest_start, time.from);
     if (is_null_at(row, START))
         sink_warn(export->sink, AT_NOWHERE, 0, "skipped an event without a start");
     else if (is_instant)
@@ -181,6 +182,14 @@ static void take_fill(struct export *export, sqlite3_stmt *row, const struct tab
     add_correlated(export, row, &fill, END_FAN_TARGET);
 }
 
+/* With --cuda-graph-trace=graph, which is the default, a graph is one record without its nodes. */
+static void take_graph(struct export *export, sqlite3_stmt *row, const struct table_scan *scan)
+{
+    struct activity graph = on_device(export, row, TEXT("CUDA graph"), scan->category);
+    add_attribute(export, "graph", row, NAME);
+    add_correlated(export, row, &graph, END_FAN_TARGET);
+}
+
 /* ---- The host's other calls and ranges ---- */
 
 static void take_plain(struct export *export, sqlite3_stmt *row, const struct table_scan *scan)
@@ -262,6 +271,7 @@ void read_events(struct export *export)
         {"CUBLAS_EVENTS", HOST_COLUMNS("nameId"), NULL, take_plain, "cublas"},
         {"CUPTI_ACTIVITY_KIND_RUNTIME", CALL_COLUMNS, NULL, take_call, "cuda_runtime"},
         {"OSRT_API", HOST_COLUMNS("nameId"), NULL, take_plain, "os_runtime"},
+        {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", DEVICE_COLUMNS("graphId"), NULL, take_graph, "kernel"},
         {"CUPTI_ACTIVITY_KIND_KERNEL", KERNEL_COLUMNS, NULL, take_kernel, "kernel"},
         {"CUPTI_ACTIVITY_KIND_MEMCPY", COPY_COLUMNS, NULL, take_copy, "gpu_memcpy"},
         {"CUPTI_ACTIVITY_KIND_MEMSET", FILL_COLUMNS, NULL, take_fill, "gpu_memset"},

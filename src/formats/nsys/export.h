@@ -25,8 +25,9 @@ struct export
     struct map domains;                 /* by key_within(); places in `strings` */
     struct map communicators;           /* by handle; whether it is the world */
     ARRAY(struct placement) placements; /* by thread, then time */
-    uint64_t open_ranges;               /* so far, which gives each its own key */
-    uint64_t last_mpi_call;             /* a hash of its thread, name and times */
+    int64_t latest_start;
+    uint64_t open_ranges;   /* so far, which gives each its own key */
+    uint64_t last_mpi_call; /* a hash of its thread, name and times */
     struct buffer attributes;
 };
 
@@ -72,7 +73,8 @@ uint32_t export_stream(struct export *export, int64_t global_pid, int64_t device
 int32_t export_cpu(const struct export *export, int64_t global_tid, int64_t time);
 void export_free(struct export *export);
 
-void read_setting(struct export *export); /* clock, node, cpus, domains: before the events */
+void read_setting(struct export *export); /* node, cpus, domains: before the events */
 void read_events(struct export *export);
+void read_clock(struct export *export); /* after the events */
 void read_names(struct export *export); /* and ranks, of what has events: after them */
 #endif

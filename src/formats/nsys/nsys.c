@@ -59,6 +59,7 @@ static bool read_nsys(const struct reading *reading, struct error *err)
         sqlite3_progress_handler(export.database, STEPS_BETWEEN_CHECKS, should_stop, export.sink);
         read_setting(&export);
         read_events(&export);
+        read_clock(&export);
         read_names(&export);
         if (export.attributes.failed)
             sink_out_of_memory(export.sink);

@@ -2,11 +2,22 @@
  * program's environment, of which nothing is taken. */
 #include "export.h"
 
+#define TEN_YEARS (NS_PER_SECOND * 3600 * 24 * 3650)
+
+/* Times count from the session's start, unless `nsys export --ts-normalize` has added that to them.
+ * No session lasts ten years. */
 static void take_clock(struct export *export, sqlite3_stmt *row, const struct table_scan *scan)
 {
     (void)scan;
-    if (integer_at(row, 0) > 0 && integer_at(row, 0) <= TIME_LIMIT)
-        sink_set_clock(export->sink, integer_at(row, 0));
+    int64_t start = integer_at(row, 0);
+    if (start > 0 && start <= TIME_LIMIT && export->latest_start < TEN_YEARS)
+        sink_set_clock(export->sink, start);
+}
+
+void read_clock(struct export *export)
+{
+    export_scan(export, &(struct table_scan){"TARGET_INFO_SESSION_START_TIME", "utcEpochNs",
+                                             "LIMIT 1", take_clock, NULL});
 }
 
 static void take_node(struct export *export, sqlite3_stmt *row, const struct table_scan *scan)
@@ -62,7 +73,6 @@ static void take_communicator(struct export *export, sqlite3_stmt *row,
 void read_setting(struct export *export)
 {
     static const struct table_scan scans[] = {
-        {"TARGET_INFO_SESSION_START_TIME", "utcEpochNs", "LIMIT 1", take_clock, NULL},
         {"TARGET_INFO_SYSTEM_ENV", "value name", "WHERE name = 'Hostname' LIMIT 1", take_node,
          NULL},
         {"SCHED_EVENTS", "globalTid start cpu isSchedIn", "ORDER BY 1, 2, 4", take_switch, NULL},

@@ -33,6 +33,7 @@ static const char built_in_rules[] =
     "wait pthread_mutex_lock, cu*Synchronize, hip*Synchronize, ze*Synchronize, clFinish\n"
     "memory Memcpy*, Memset*, dma*, category:gpu_memcpy, category:gpu_memset\n"
     "memory CopyHostTo*, CopyDeviceTo*, ze*AppendMemoryCopy*, ze*AppendMemoryFill*\n"
+    "memory ?CUDA memcpy *, ?CUDA memset?, category:MEMORY_COPY\n"
     "annotation category:Trace, category:user_annotation, category:gpu_user_annotation\n"
     "annotation category:cuda_sync, ProfilerStep#*\n"
     "nonblocking *MPI_I*send, *MPI_I*recv, *MPI_Test*, *MPI_Start*, ISEND, IRECV, TEST, TESTALL\n"

@@ -232,13 +232,10 @@ void input_close(struct input *input)
     free(input);
 }
 
-/* Text without a byte order mark gives itself away: ASCII has a zero in every other byte. */
-static bool has_zeros_only_at(struct text head, size_t parity)
+static void skip_byte_order_marks(struct input *input)
 {
-    for (size_t i = 0; i < head.size; i++)
-        if ((head.data[i] == '\0') != (i % 2 == parity))
-            return false;
-    return head.size >= 4;
+    while (text_starts(input_peek(input, 3), "\xef\xbb\xbf"))
+        input->ready.taken += 3;
 }
 
 void input_decode_text(struct input *input)
@@ -246,17 +243,14 @@ void input_decode_text(struct input *input)
     if (input->is_text)
         return;
     input->is_text = true;
-    struct text head = input_peek(input, 8);
-    bool has_mark = text_starts(head, "\xff\xfe") || text_starts(head, "\xfe\xff");
-    if (has_mark || has_zeros_only_at(head, 0) || has_zeros_only_at(head, 1)) {
+    struct text head = input_peek(input, 2);
+    if (text_starts(head, "\xff\xfe") || text_starts(head, "\xfe\xff")) {
         input->is_utf16 = true;
-        input->utf16_order =
-            head.data[0] == '\xfe' || !head.data[0] ? BIG_END_FIRST : LITTLE_END_FIRST;
+        input->utf16_order = head.data[0] == '\xfe' ? BIG_END_FIRST : LITTLE_END_FIRST;
         input->utf16 = input->ready;
         input->ready = (struct queue){0};
     }
-    while (text_starts(input_peek(input, 3), "\xef\xbb\xbf"))
-        input->ready.taken += 3;
+    skip_byte_order_marks(input);
 }
 
 struct text input_peek(struct input *input, size_t size)
@@ -335,6 +329,16 @@ bool input_spool(struct input *input, const char *folder, struct error *err)
     lseek(fd, 0, SEEK_SET);
     adopt_file(input, fd);
     return true;
+}
+
+void input_rewind(struct input *input)
+{
+    input->file_has_ended = lseek(input->fd, 0, SEEK_SET) != 0;
+    if (input->file_has_ended)
+        note_unreadable(input, 0);
+    input->file_offset = input->offset = input->ready.bytes.size = input->ready.taken = 0;
+    if (input->is_text)
+        skip_byte_order_marks(input);
 }
 
 uint64_t input_size(const struct input *input)

@@ -3,7 +3,6 @@
 #include "layup/base/scan.h"
 
 #include <math.h>
-#include <time.h>
 
 __extension__ typedef __int128 int128;
 
@@ -274,79 +273,6 @@ bool parse_size(struct text text, int64_t *bytes)
         thousandths / 1000 > TIME_LIMIT / factor)
         return false;
     *bytes = scale_down(thousandths, factor, 1000);
-    return true;
-}
-
-static bool take_field(struct text *rest, size_t digits, int low, int high, int *field)
-{
-    int64_t value;
-    if (rest->size < digits || !is_digit(rest->data[0]) ||
-        !parse_integer((struct text){rest->data, digits}, &value) || value < low || value > high)
-        return false;
-    *rest = text_after(*rest, digits);
-    *field = (int)value;
-    return true;
-}
-
-/* Takes a month, day or hour, which a spreadsheet may have written with one digit. */
-static bool take_short_field(struct text *rest, int low, int high, int *field)
-{
-    return take_field(rest, rest->size > 1 && is_digit(rest->data[1]) ? 2 : 1, low, high, field);
-}
-
-static bool take_date(struct text *rest, int64_t *seconds)
-{
-    int year, month, day;
-    if (!take_field(rest, 4, 1850, 2095, &year) || !take_char(rest, "-/") ||
-        !take_short_field(rest, 1, 12, &month) || !take_char(rest, "-/") ||
-        !take_short_field(rest, 1, 31, &day))
-        return false;
-    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    *seconds = timegm(&date);
-    return date.tm_mday == day; /* 30 February has moved on to March */
-}
-
-static bool take_time_of_day(struct text *rest, int64_t *ns)
-{
-    int hour, minute, second = 0;
-    if (!take_short_field(rest, 0, 24, &hour) || !take_char(rest, ":") ||
-        !take_field(rest, 2, 0, 59, &minute) ||
-        (take_char(rest, ":") && !take_field(rest, 2, 0, 60, &second)))
-        return false;
-    int64_t fraction = 0;
-    struct text from_point = *rest;
-    if (take_char(rest, ".,")) {
-        from_point.size = 1 + take_digits(rest).size;
-        if (!parse_scaled(from_point, 9, &fraction))
-            return false;
-    }
-    *ns = (hour * 3600 + minute * 60 + second) * NS_PER_SECOND + fraction;
-    return true;
-}
-
-static bool parse_zone(struct text text, int64_t *seconds)
-{
-    *seconds = 0;
-    if (text.size == 0 || text_is_any_case(text, "Z") || text_is(text, "UTC"))
-        return true;
-    int sign = text.data[0] == '-' ? -1 : 1, hours, minutes = 0;
-    if (!take_char(&text, "+-") || !take_field(&text, 2, 0, 23, &hours))
-        return false;
-    take_char(&text, ":");
-    if (text.size && !take_field(&text, 2, 0, 59, &minutes))
-        return false;
-    *seconds = sign * (hours * 3600 + minutes * 60);
-    return text.size == 0;
-}
-
-bool parse_date_time(struct text text, int64_t *ns)
-{
-    int64_t midnight, time_of_day = 0, zone;
-    if (!take_date(&text, &midnight) ||
-        (take_char(&text, "Tt ") && !take_time_of_day(&text, &time_of_day)) ||
-        !parse_zone(text_trim(text), &zone))
-        return false;
-    *ns = (midnight - zone) * NS_PER_SECOND + time_of_day;
     return true;
 }
 

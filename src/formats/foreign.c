@@ -3,7 +3,6 @@
 #include "layup/base/array.h"
 #include "layup/base/buffer.h"
 #include "layup/base/cursor.h"
-#include "layup/base/lines.h"
 
 static bool has_at(struct text head, size_t offset, struct text magic)
 {
@@ -92,53 +91,6 @@ static bool is_perfetto(struct text head)
     return is_binary;
 }
 
-/* It has no magic either: blocks of records, each with a time, a type and its length in doubles. */
-static bool is_clog1(struct text head)
-{
-    enum {
-        BLOCK_SIZE = 1024,
-        END_OF_LOG = -2,
-        END_OF_BLOCK = -1,
-        LAST_TYPE = 8,
-        HEADER_DOUBLES = 3
-    };
-    struct cursor cursor =
-        cursor_over((struct text){head.data, MIN(head.size, BLOCK_SIZE)}, BIG_END_FIRST);
-    for (size_t records = 0;; records++) {
-        cursor_bytes(&cursor, sizeof(double));
-        int32_t type = cursor_i32(&cursor);
-        uint32_t doubles = cursor_u32(&cursor);
-        if (type == END_OF_LOG || type == END_OF_BLOCK)
-            return records > 0;
-        if (cursor.failed || type < 1 || type > LAST_TYPE || doubles < HEADER_DOUBLES)
-            return false;
-        cursor_bytes(&cursor, (uint64_t)(doubles - 2) * sizeof(double));
-    }
-}
-
-static bool is_made_of(struct text text, const char *characters)
-{
-    for (size_t i = 0; i < text.size; i++)
-        if (!text.data[i] || !strchr(characters, text.data[i]))
-            return false;
-    return text.size > 0;
-}
-
-/* The master file, with lines of "STREAM:PROCESS,PROCESS" in hexadecimal, or the definitions. */
-static bool is_otf1(struct text head)
-{
-    struct text line;
-    if (text_starts(head, "DV1.") || text_starts(head, "DVERSION 1."))
-        return true;
-    if (!text_starts(head, "1:"))
-        return false;
-    while (text_next_line(&head, &line))
-        if (!is_made_of(text_split(&line, ':'), "0123456789abcdef") ||
-            (line.size && !is_made_of(line, "0123456789abcdef,")))
-            return false;
-    return true;
-}
-
 /* The first that fits counts. In the advice, % stands for the file. */
 static const struct {
     const char *magic;
@@ -172,10 +124,6 @@ static const struct {
     {NULL, is_bzip2, "packed with bzip2", "run: bzip2 -dc % | layup -"},
     {NULL, is_perfetto, "a Perfetto protobuf trace",
      "open the file that this writes: traceconv json % trace.json"},
-    {NULL, is_clog1, "a log in MPE's old CLOG format",
-     "open the SLOG-2 file that this writes: clogTOslog2 %"},
-    {NULL, is_otf1, "part of a trace in OTF version 1",
-     "no converter is known; record the run as OTF2, with Score-P or EZTrace"},
 };
 
 static void add_advice(struct buffer *out, const char *advice, const char *path)

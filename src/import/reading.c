@@ -68,6 +68,7 @@ static bool read_file(void *context, unsigned team, size_t index, struct error *
         .path = file->given,
         .input = input_open(file->given, watch, err),
         .options = &job->request->reading,
+        .scratch_folder = job->setup->scratch_folder,
         .sinks = builder_sinks(job->builder) + first_sink,
         .sink_count = (team + 1) * job->setup->jobs / job->teams - first_sink,
         .shard = job->setup->shard.number,

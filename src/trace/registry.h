@@ -40,6 +40,5 @@ enum unpaired { UNPAIRED_BEGIN, UNPAIRED_END, UNPAIRED_WHOLE };
 /* Takes the lock and gives the catalog, or gives NULL without it once the sinks have stopped. */
 struct catalog *sink_lock(struct sink *sink);
 void sink_unlock(struct sink *sink);
-void sink_stop(struct sink *sink, const struct error *cause);  /* without the lock */
-void sink_stop_in_file(struct sink *sink, struct error cause); /* likewise; names the file */
+void sink_stop(struct sink *sink, const struct error *cause); /* without the lock */
 #endif

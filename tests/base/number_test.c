@@ -80,16 +80,6 @@ static void units_and_clock_rates_scale(void **state)
     assert_false(parse_size(TEXT("10 parsecs"), &value));
 }
 
-static void dates_follow_their_offsets(void **state)
-{
-    int64_t ns;
-    require(parse_date_time(TEXT("2000-03-01T02:00:00.25+02:00"), &ns));
-    assert_int_equal(ns, 951868800250000000);
-    require(parse_date_time(TEXT("2000-02-29 23:59:59"), &ns));
-    assert_int_equal(ns, 951868799000000000);
-    assert_false(parse_date_time(TEXT("2001-02-29T00:00:00"), &ns));
-}
-
 static void figures_are_rounded_once(void **state)
 {
     assert_string_equal(format_seconds(1999999500, 6).text, "2.000000");
@@ -106,7 +96,6 @@ int main(void)
         cmocka_unit_test(what_is_no_number_is_refused),
         cmocka_unit_test(printed_times_read_back),
         cmocka_unit_test(units_and_clock_rates_scale),
-        cmocka_unit_test(dates_follow_their_offsets),
         cmocka_unit_test(figures_are_rounded_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,6 +52,9 @@ static void every_way_of_saving_gives_the_same_intervals(void **state)
         "3,b,01.02.2026 00:00:01,01.02.2026 00:00:02\n",
         "rank,state,start,end\n3,né,1/31/26 11:59:59 PM,2/1/26 12:00:00.5 AM\n"
         "3,b,2/1/26 12:00:01 AM,2/1/26 12:00:02 AM\n",
+        "rank,state,start,end\n3,né,28-Feb-26 23:59:59,1 March 2026 0:00:00.5\n"
+        "3,b,\"Mar 1, 2026 00:00:01 UTC\",2026/3/1 01:00:02 +0100\n",
+        "rank,state,start,end\n,,(ms),[us]\n3.00,né,1000,2500000\n3.0e+00,b,3000,4000000\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         check(forms[i], "3:0 né 0 1500000000\n3:0 b 2000000000 3000000000\n", NULL);
@@ -78,7 +81,8 @@ static void quotes_hold_anything_and_a_stray_one_loses_nothing(void **state)
 static void units_are_told_or_guessed_with_a_warning(void **state)
 {
     check("start,end\n1767225600000,1767225600002\n", "0:0 task 0 2000000\n",
-          "milliseconds; --unit");
+          "milliseconds since 1970, though they could be nanoseconds since boot; --unit");
+    check("start,end\n5000000000,1000000000000\n", "0:0 task 0 995000000000\n", "are nanoseconds");
     check("ts,dur\n1767225600000000,2\n", "0:0 task 0 2000\n", "microseconds");
     check("ts,dur\n1767225600000000001,2\n", "0:0 task 0 2\n", "nanoseconds");
     check("start,end\n0,200000000000\n", "0:0 task 0 200000000000\n", "nanoseconds");
@@ -97,6 +101,120 @@ static void rows_go_to_threads_cpus_or_lanes(void **state)
     check("rank,start_ns,end_ns\n1,0,9\n1,1,2\n", "1:0 task 0 9\n1:0 task 1 2\n", NULL);
     check("name,start_ns,end_ns\na,0,9\nb,1,2\nc,2,3\n", "0:0 a 0 9\n0:1 b 1 2\n0:1 c 2 3\n", NULL);
     check("host,pid,start_ns,end_ns\nb,1,0,9\na,1,1,2\n", "0:0 task 1 2\n1:0 task 0 9\n", NULL);
+}
+
+static void dates_are_exact_and_must_exist(void **state)
+{
+    check("start,end\n1970-01-01,2000-03-01T02:00:00.000000025+02:00\n2001-02-29,2001-03-02\n",
+          "0:0 task 0 951868800000000025\n", "no usable time (at line 3)");
+}
+
+static void gpu_profilers_tables_are_read_as_they_are(void **state)
+{
+    struct store *store = open_content(
+        TEXT("Kind,Agent_Id,Queue_Id,Thread_Id,Kernel_Name,Correlation_Id,Start_Timestamp,"
+             "End_Timestamp\nK,Agent 2,1,70,a,1,1400000000000000,1400000000000009\n"
+             "K,Agent 2,2,70,b,2,1400000000000001,1400000000000002\n"
+             "K,Agent 2,1.0,71,c,3,1400000000000010,1400000000000011\n"));
+    assert_string_equal(store_trace(store)->threads[1].device, "Agent 2");
+    assert_string_equal(store_trace(store)->threads[1].name, "stream 2");
+    assert_string_equal(attributes_of_first(store), "\"Thread_Id\":70,\"Correlation_Id\":1");
+    check_read(store, "0:0 a 0 9\n0:0 c 10 11\n0:1 b 1 2\n", NULL);
+    check("Kind,Direction,Correlation_Id,Start_Timestamp,End_Timestamp\nCOPY,TO_HOST,1,5,7\n",
+          "0:0 TO_HOST 0 2\n", NULL);
+
+    /* nvprof chooses the units for each process afresh. */
+    check("==7== Profiling result:\nStart,Duration,Device,Stream,Name\nms,us,,,\n1,2,,,call\n"
+          "1.5,3,V100 (0),7,k\n==8== Profiling result:\nStart,Duration,Device,Stream,Name\n"
+          "us,ns,,,\n2000,4,V100 (1),7,k\n",
+          "0:0 call 0 2000\n0:1 k 500000 503000\n0:2 k 1000000 1000004\n", NULL);
+    check(
+        "API Start (ns),API Dur (ns),Kernel Start (ns),Kernel Dur (ns),PID,TID,DevId,Kernel Name\n"
+        "1,2,5,9,40,41,0,k\n",
+        "40:0 k 0 9\n", NULL);
+
+    scratch_file("9_hip_api_trace.csv",
+                 TEXT("Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n"
+                      "launch,9,9,1,10,20\n"));
+    scratch_file("9_kernel_trace.csv",
+                 TEXT("Agent_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp\n"
+                      "1,k,1,15,30\n"));
+    assert_contains(
+        run_shell("$LAYUP sql 9_*.csv 'SELECT count(*) || min(rank) || max(rank) FROM intervals'")
+            .out,
+        "299");
+}
+
+static void nextflows_traces_are_read_in_both_forms(void **state)
+{
+    const char *both = "0:0 a 0 65000000000\n0:1 a 1000000000 1250000000\n";
+    check(
+        "task_id\thash\tprocess\tsubmit\tduration\trealtime\n"
+        "1\tx\ta\t2026-01-01 10:00:00.000\t1m 5s\t-\n2\tx\ta\t2026-01-01 10:00:01.000\t250ms\t0\n",
+        both, NULL);
+    check("task_id\tname\tsubmit\tstart\tduration\trealtime\n1\ta\t-\t1767261600000\t99000\t65000\n"
+          "2\ta\t-\t1767261601000\t900\t250\n",
+          both, NULL);
+    check("start,duration\n0,1d 2h 3m 4.5s\n1,2 days 00:00:01\n2,1m 5\n",
+          "0:0 task 0 93784500000000\n0:1 task 1000000000 172802000000000\n", "(at line 4)");
+}
+
+static bool is_unfinished(struct store *store, const char *name)
+{
+    const struct trace *trace = store_trace(store);
+    for (size_t i = 0; i < trace->kind_count; i++)
+        if (trace->kinds[i].state == trace_find_state(trace, name) && trace->kind_intervals[i])
+            return trace->kinds[i].flags & KIND_UNFINISHED;
+    return false;
+}
+
+static void a_running_job_is_unfinished(void **state)
+{
+    struct store *store =
+        open_content(TEXT("State|JobName|Start|End|Elapsed\n"
+                          "COMPLETED|a|2026-01-01T10:00:00|2026-01-01T10:00:02|00:00:02\n"
+                          "RUNNING|b|2026-01-01T10:00:01|Unknown|00:00:05\n"
+                          "PENDING|c|Unknown|Unknown|00:00:00\n"));
+    require(is_unfinished(store, "b") && !is_unfinished(store, "a"));
+    check_read(store, "0:0 a 0 2000000000\n0:1 b 1000000000 6000000000\n", "(at line 4)");
+
+    store = open_content(TEXT("JobName|Start|End\na|0|2\nb|1|Unknown\n"));
+    require(is_unfinished(store, "b"));
+    check_read(store, "0:0 a 0 2000000000\n0:1 b 1000000000 2000000000\n", "never ended");
+}
+
+static void a_missing_rank_is_a_warning(void **state)
+{
+    check("rank,start_ns,end_ns\n41.0,0,1\nNaN,1,2\n41,2,3\nNaN,3,4\n",
+          "41:0 task 0 1\n41:0 task 2 3\n42:0 task 1 2\n42:0 task 3 4\n",
+          "called 'unknown' (2 times, first at line 3)");
+}
+
+static void the_last_row_counts_as_much_as_the_first(void **state)
+{
+    static const struct {
+        const char *header, *first, *last;
+        int64_t span;
+        size_t ranks;
+    } cases[] = {
+        {"\xef\xbb\xbfstart,end,rank", "0,1,0", "0,7000000000,0", 7000000000, 1},
+        {"start,end,rank", "1/2/26,1/2/26,0", "1/2/26,13/2/26,0", 12 * 86400 * NS_PER_SECOND, 1},
+        {"start_ns,end_ns,rank,host", "0,1,5,a", "0,2,5,b", 2, 2},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct buffer table = {0};
+        size_t rows = 1;
+        buffer_printf(&table, "%s,note\n", cases[i].header);
+        for (; table.size < 5 << 18; rows++)
+            buffer_printf(&table, "%s,%0200d\n", cases[i].first, 0);
+        buffer_printf(&table, "%s,\n", cases[i].last);
+        struct store *store = open_content(buffer_text(&table));
+        assert_int_equal(store_trace(store)->interval_count, rows);
+        assert_int_equal(store_trace(store)->span, cases[i].span);
+        assert_int_equal(store_trace(store)->rank_count, cases[i].ranks);
+        store_close(store);
+        buffer_free(&table);
+    }
 }
 
 static void columns_can_be_named(void **state)
@@ -121,16 +239,19 @@ static void refusals_name_the_cause(void **state)
     assert_contains(refusal_of(TEXT("start,end\n\n01/02/2026 10:00,01/02/2026 11:00\n")),
                     "line 3: the day and month in '01/02/2026 10:00'");
     assert_contains(refusal_of(TEXT("start,end\n5,\"1,234\"\n")), "line 2: the comma in '1,234'");
+    assert_contains(refusal_of(TEXT("name,start,end\na,1,2\nname,end,start\nb,4,3\n")),
+                    "line 3: a second table");
+    assert_contains(refusal_of(TEXT("start_ms,end_ms\n1,2\nstart_us,end_us\n3,4\n")),
+                    "line 3: a second table");
 }
 
 static void bad_rows_are_counted_with_their_line(void **state)
 {
     const char *table = "Title\nstate,start_ns,end_ns,note\na,0,1,\"two\nlines\"\nb,x,2\nc,3\n"
-                        "d,5,4\ne,1,2,3,4\nend_ns,state,start_ns\n";
+                        "d,5,4\ne,1,2,3,4\n";
     check(table, "0:0 a 0 1\n", "no usable time (2 times, first at line 5)");
     check(table, "0:0 a 0 1\n", "ends before it starts");
     check(table, "0:0 a 0 1\n", "more cells than the header");
-    check(table, "0:0 a 0 1\n", "orders its columns differently");
     check("host,state,start_ns,end_ns\n#N/A,total,1,2\nTotal,,1,2\n", "0:0 total 0 1\n", "totals");
     check("cpu,thread,start_ns,end_ns\n99.5,0,0,1\n", "0:0 task 0 1\n", "not a cpu's number");
 }
@@ -223,6 +344,12 @@ int main(void)
         cmocka_unit_test(quotes_hold_anything_and_a_stray_one_loses_nothing),
         cmocka_unit_test(units_are_told_or_guessed_with_a_warning),
         cmocka_unit_test(rows_go_to_threads_cpus_or_lanes),
+        cmocka_unit_test(dates_are_exact_and_must_exist),
+        cmocka_unit_test(gpu_profilers_tables_are_read_as_they_are),
+        cmocka_unit_test(nextflows_traces_are_read_in_both_forms),
+        cmocka_unit_test(a_running_job_is_unfinished),
+        cmocka_unit_test(a_missing_rank_is_a_warning),
+        cmocka_unit_test(the_last_row_counts_as_much_as_the_first),
         cmocka_unit_test(columns_can_be_named),
         cmocka_unit_test(refusals_name_the_cause),
         cmocka_unit_test(bad_rows_are_counted_with_their_line),

@@ -64,7 +64,8 @@ static void read_file(const char *format_name, const char *path, size_t size)
     insist_ok(sink && input, &err);
     sink_set_source(sink, 0);
 
-    struct reading reading = {path, input, &options, &sink, .sink_count = 1, .shard_count = 1};
+    struct reading reading = {path,  input,           &options,        P_tmpdir,
+                              &sink, .sink_count = 1, .shard_count = 1};
     const struct format *format = format_recognise(&reading, &err);
     if (format)
         format->recognise(input_peek(input, FORMAT_HEAD_SIZE), &options);

@@ -95,7 +95,7 @@ static void packed_and_piped_input_gives_the_plain_result(void **state)
         "$LAYUP stats - <plain.csv",
         "$LAYUP stats <(gzip -c plain.csv)",
         "iconv -f UTF-8 -t UTF-16 plain.csv | gzip | $LAYUP stats -",
-        "iconv -f UTF-8 -t UTF-16BE plain.csv | $LAYUP stats -",
+        "(printf '\\376\\377'; iconv -f UTF-8 -t UTF-16BE plain.csv) | $LAYUP stats -",
     };
     assert_int_equal(
         run_shell("gzip -dc %s >plain.csv", source_path("sample-logs/heat.csv.gz")).status, 0);

@@ -38,6 +38,9 @@ bool input_has_changed(const struct input *input); /* whether the file was writt
 bool input_can_seek(const struct input *input);
 bool input_spool(struct input *input, const char *folder, struct error *err);
 
+/* Starts an input that can seek again from its first byte. */
+void input_rewind(struct input *input);
+
 /* These need an input that can seek, and do not move the stream. */
 uint64_t input_size(const struct input *input);
 size_t input_read_at(struct input *input, uint64_t offset, void *into, size_t size);

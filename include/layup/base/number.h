@@ -36,8 +36,6 @@ bool parse_in_unit(struct text text, struct unit unit, int64_t *ns);
 bool parse_unit(struct text text, struct unit *unit);
 /* A time as people type it: "1.5" (seconds), "200ms", "-30us". */
 bool parse_time(struct text text, int64_t *ns);
-/* An ISO 8601 date and time, with "T" or a space, to nanoseconds since 1970. No offset is UTC. */
-bool parse_date_time(struct text text, int64_t *ns);
 /* "512", "64k", "10GB", "1.5GiB": the letters count in powers of 1024. */
 bool parse_size(struct text text, int64_t *bytes);
 

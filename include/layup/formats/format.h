@@ -19,7 +19,8 @@ struct reading {
     const char *path; /* as the user gave it */
     struct input *input;
     const struct read_options *options;
-    struct sink *const *sinks; /* one for each thread that the reader may use; at least one */
+    const char *scratch_folder; /* for input_spool() */
+    struct sink *const *sinks;  /* one for each thread that the reader may use; at least one */
     unsigned sink_count;
     /* A format with companions reads only every `shard_count`th of them, from `shard` on. */
     unsigned shard, shard_count;

@@ -2,11 +2,16 @@
 #include "../blocks.h"
 #include "rows.h"
 
-enum { SURVEY_SIZE = 1 << 20 }; /* bytes of a file that settle its units and number marks */
+#include "layup/base/file.h"
+
+enum { SURVEY_SIZE = 1 << 20 }; /* bytes that usually settle a file's units and number marks */
 enum { AGREEING_ROWS = 3 };
 
 struct table_file {
     struct layout layout;
+    struct time_survey survey;
+    struct time_style times;
+    struct rank_claims claims;
     struct input *input;
     uint64_t next_line;
 };
@@ -32,7 +37,8 @@ static void *new_worker(void *shared, struct sink *sink)
     struct table_file *file = shared;
     struct worker *worker = malloc(sizeof *worker);
     if (worker)
-        *worker = (struct worker){.file = file, .rows = {.layout = &file->layout, .sink = sink}};
+        *worker = (struct worker){
+            .file = file, .rows = {&file->layout, sink, &file->claims, .times = file->times}};
     return worker;
 }
 
@@ -86,21 +92,74 @@ static void skip_bytes(struct input *input, size_t size)
         got = input_read(input, skipped, MIN(size, sizeof skipped));
 }
 
+static void survey(void *context, const struct block *block)
+{
+    struct worker *worker = context;
+    if (!layout_survey(&worker->file->layout, &worker->file->survey,
+                       (struct text){block->text.data, worker->size}, worker->first_line, true))
+        sink_out_of_memory(worker->rows.sink);
+}
+
+/* Gives all rows to `use`, from an input that is at its start. */
+static bool walk_rows(struct table_file *file, struct reading reading, bool is_in_order,
+                      void (*use)(void *worker, const struct block *block), struct error *err)
+{
+    const struct block_parser parser = {cut, new_worker, free_worker, scan, settle, use};
+    if (is_in_order)
+        reading.sink_count = 1;
+    skip_bytes(file->input, file->layout.header.end);
+    file->next_line = file->layout.first_line;
+    return blocks_parse(&reading, &parser, file, err);
+}
+
+/* The whole file is surveyed only where its head leaves a doubt. */
+static bool choose_times(struct table_file *file, const struct reading *reading, struct text head,
+                         struct error *err)
+{
+    const struct layout *layout = &file->layout;
+    bool is_whole = head.size < SURVEY_SIZE;
+    if (!layout_survey(layout, &file->survey, text_after(head, layout->header.end),
+                       layout->first_line, is_whole))
+        return fail_memory(err);
+    bool ok = time_style_choose(&file->times, &file->survey, &layout->facts, err);
+    if (is_whole || !file->times.needs_all_rows)
+        return ok;
+
+    file->survey = (struct time_survey){0};
+    if (!input_spool(file->input, reading->scratch_folder, err) ||
+        !walk_rows(file, *reading, true, survey, err))
+        return false;
+    input_rewind(file->input);
+    return time_style_choose(&file->times, &file->survey, &layout->facts, err);
+}
+
+/* rocprofv3 writes a file for each kind of record, as in 4711_kernel_trace.csv, and only some of
+ * them have a column for the process. */
+static void take_rank_from_name(const struct reading *reading)
+{
+    struct text name = text_of(path_last_part(reading->path));
+    int64_t pid;
+    if (parse_integer(text_split(&name, '_'), &pid) && pid >= 0 && text_find(name, "_trace.csv"))
+        sink_set_file_rank(reading->sinks[0], pid);
+}
+
 static bool read_csv(const struct reading *reading, struct error *err)
 {
-    static const struct block_parser parser = {cut, new_worker, free_worker, scan, settle, emit};
-    struct table_file file = {.input = reading->input};
+    struct table_file file = {.input = reading->input, .claims.lock = PTHREAD_MUTEX_INITIALIZER};
     struct text head = input_peek(reading->input, SURVEY_SIZE);
-    bool ok = layout_survey(&file.layout, head, head.size < SURVEY_SIZE, reading->options, err);
+    bool ok = layout_find(&file.layout, head, reading->options, err) &&
+              choose_times(&file, reading, head, err);
     if (ok) {
-        if (file.layout.times.guess)
+        if (file.times.guess)
             sink_warn(reading->sinks[0], AT_NOWHERE, 0,
                       "guessed that times without a unit are %s; --unit settles it",
-                      file.layout.times.guess);
-        skip_bytes(reading->input, file.layout.header.end);
-        file.next_line = file.layout.first_line;
-        ok = blocks_parse(reading, &parser, &file, err);
+                      file.times.guess);
+        if (file.layout.header.writer->names_file_by_pid)
+            take_rank_from_name(reading);
+        /* A later row of units holds for the rows below it. */
+        ok = walk_rows(&file, *reading, file.layout.has_units_row, emit, err);
     }
+    rank_claims_settle(&file.claims, reading->sinks[0]);
     layout_free(&file.layout);
     return ok;
 }
@@ -129,7 +188,8 @@ static bool is_followed_by_times(const struct header *header, struct text head)
         struct text cell =
             start < splitter.cells.count ? text_trim(splitter.cells.items[start]) : TEXT("");
         cell = text_after(cell, text_starts(cell, "-") || text_starts(cell, "."));
-        is_found = cell.size && is_digit(cell.data[0]);
+        int64_t date;
+        is_found = (cell.size && is_digit(cell.data[0])) || parse_date(cell, ORDER_UNKNOWN, &date);
     }
     splitter_free(&splitter);
     return is_found;

@@ -4,23 +4,10 @@
 
 #include <ctype.h>
 
-enum { SEARCHED_LINES = 1000, LISTED_TITLES = 20, USUAL_TITLE_LIMIT = 12 };
+enum { SEARCHED_LINES = 1000, LISTED_TITLES = 20 };
 enum { TITLE_SLACK = 4096 }; /* how far quoted titles may run on past the header's first line */
 
 #define SEPARATORS "\t;,|"
-
-/* Of several titles that fit, the one listed first wins. The first is the role's own name. */
-static const char *const usual_titles[ROLE_COUNT][USUAL_TITLE_LIMIT] = {
-    [ROLE_NODE] = {"node", "host", "hostname"},
-    [ROLE_RANK] = {"rank", "process", "pid"},
-    [ROLE_THREAD] = {"thread", "tid", "worker", "stream"},
-    [ROLE_CPU] = {"cpu", "core"},
-    [ROLE_STATE] = {"state", "name", "type", "event", "function", "task", "kernelname", "jobname"},
-    [ROLE_CATEGORY] = {"category", "cat"},
-    [ROLE_START] = {"start", "begin", "starttime", "starttimestamp", "ts", "begintime"},
-    [ROLE_END] = {"end", "stop", "finish", "endtime", "endtimestamp", "stoptime", "finishtime"},
-    [ROLE_DURATION] = {"duration", "dur", "elapsed", "elapsedtime"},
-};
 
 /* The titles that --columns gives. One that is given but empty turns its role off. */
 struct choices {
@@ -35,12 +22,13 @@ static bool parse_choices(const char *columns, struct choices *choices, struct e
         struct text choice = text_split(&rest, ','), title = choice;
         struct text name = text_trim(text_split(&title, '='));
         size_t role = 0;
-        while (role < ROLE_COUNT && !text_is_any_case(name, usual_titles[role][0]))
+        while (role < ROLE_COUNT && !text_is_any_case(name, role_names[role]))
             role++;
         if (role == ROLE_COUNT || !memchr(choice.data, '=', choice.size))
             return fail_as(err, ERROR_USAGE,
                            "--columns cannot use '%.*s'; write it like state=Op,start=T0, choosing "
-                           "from state, start, end, duration, node, rank, thread, cpu and category",
+                           "from state, start, end, duration, node, rank, thread, device, "
+                           "stream, cpu and category",
                            TEXT_ARGS(choice));
         choices->titles[role] = text_trim(title);
         choices->is_given[role] = true;
@@ -48,53 +36,10 @@ static bool parse_choices(const char *columns, struct choices *choices, struct e
     /* To name one of these two is to choose it over the other. */
     if (choices->titles[ROLE_DURATION].size > 0)
         choices->is_given[ROLE_END] = true;
+    /* A device and a stream would take the place of the thread that was named. */
+    if (choices->titles[ROLE_THREAD].size > 0)
+        choices->is_given[ROLE_DEVICE] = choices->is_given[ROLE_STREAM] = true;
     return true;
-}
-
-static bool is_gap(char c)
-{
-    return c == ' ' || c == '_' || c == '-' || c == '.' || c == '/' || c == '\n' || c == '\r';
-}
-
-/* Apart from letter case and gaps. */
-static bool same_words(struct text a, struct text b)
-{
-    for (size_t i = 0, j = 0;; i++, j++) {
-        while (i < a.size && is_gap(a.data[i]))
-            i++;
-        while (j < b.size && is_gap(b.data[j]))
-            j++;
-        if (i == a.size || j == b.size)
-            return i == a.size && j == b.size;
-        if (tolower((unsigned char)a.data[i]) != tolower((unsigned char)b.data[j]))
-            return false;
-    }
-}
-
-/* Takes a last word that is a unit, or anything in brackets, off the end of a title. */
-static struct text without_unit(struct text title, struct unit *unit)
-{
-    if (text_ends(title, ")") || text_ends(title, "]")) {
-        const char *open = memrchr(title.data, text_ends(title, ")") ? '(' : '[', title.size);
-        if (!open)
-            return title;
-        size_t stem = (size_t)(open - title.data);
-        parse_unit(text_trim((struct text){open + 1, title.size - stem - 2}), unit);
-        return (struct text){title.data, stem};
-    }
-    for (size_t at = title.size; at-- > 1;) {
-        unsigned char before = (unsigned char)title.data[at - 1];
-        if (is_gap((char)before) || (islower(before) && isupper((unsigned char)title.data[at])))
-            return parse_unit(text_after(title, at), unit) ? (struct text){title.data, at} : title;
-    }
-    return title;
-}
-
-struct unit title_unit(const char *title)
-{
-    struct unit unit = {0};
-    without_unit(text_of(title), &unit);
-    return unit;
 }
 
 bool header_uses(const struct header *header, size_t column)
@@ -113,11 +58,22 @@ static size_t find_column(const struct header *header, size_t role, struct text 
         struct text title = text_of(header->titles.items[column]);
         struct unit unit;
         bool fits = same_words(title, wanted) ||
-                    (role >= ROLE_START && same_words(without_unit(title, &unit), wanted));
+                    (role >= ROLE_START && same_words(title_without_unit(title, &unit), wanted));
         if (fits && (may_share || !header_uses(header, column)))
             return column;
     }
     return NO_COLUMN;
+}
+
+static const struct writer *writer_of(const struct header *header)
+{
+    for (const struct writer *writer = known_writers;; writer++) {
+        size_t found = 0;
+        for (struct text signs = text_of(writer->signs); signs.size > 0;)
+            found += find_column(header, ROLE_START, text_split(&signs, ' '), true) != NO_COLUMN;
+        if (found >= writer->signs_needed)
+            return writer;
+    }
 }
 
 static void assign_roles(struct header *header, const struct choices *choices)
@@ -131,13 +87,13 @@ static void assign_roles(struct header *header, const struct choices *choices)
         if (is_named && columns[role] == NO_COLUMN)
             header->is_usable = false;
     }
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        for (const char *const *title = usual_titles[role];
-             *title && columns[role] == NO_COLUMN && !choices->is_given[role]; title++)
-            columns[role] = find_column(header, role, text_of(*title), false);
-
-    if (columns[ROLE_END] != NO_COLUMN)
-        columns[ROLE_DURATION] = NO_COLUMN;
+    header->writer = writer_of(header);
+    for (size_t role = 0; role < ROLE_COUNT; role++) {
+        const char *own = header->writer->titles[role];
+        struct text titles = text_of(own ? own : usual_titles[role]);
+        while (titles.size > 0 && columns[role] == NO_COLUMN && !choices->is_given[role])
+            columns[role] = find_column(header, role, text_split(&titles, ' '), false);
+    }
     if (columns[ROLE_START] == NO_COLUMN ||
         (columns[ROLE_END] == NO_COLUMN && columns[ROLE_DURATION] == NO_COLUMN))
         header->is_usable = false;

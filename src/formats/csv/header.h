@@ -2,27 +2,15 @@
 #ifndef LAYUP_FORMATS_CSV_HEADER_H
 #define LAYUP_FORMATS_CSV_HEADER_H
 #include "layup/base/arena.h"
-#include "layup/base/number.h"
 #include "splitter.h"
-
-enum role {
-    ROLE_NODE,
-    ROLE_RANK,
-    ROLE_THREAD,
-    ROLE_CPU,
-    ROLE_STATE,
-    ROLE_CATEGORY,
-    ROLE_START,
-    ROLE_END,
-    ROLE_DURATION,
-    ROLE_COUNT
-};
+#include "titles.h"
 
 #define NO_COLUMN SIZE_MAX
 
 struct header {
     struct dialect dialect;
-    size_t columns[ROLE_COUNT]; /* or NO_COLUMN; never both an end and a duration */
+    size_t columns[ROLE_COUNT]; /* or NO_COLUMN */
+    const struct writer *writer;
     bool is_usable;             /* it has both times, and every column that the user named */
     size_t begin, end;          /* of its row in the head, line ending included */
     ARRAY(const char *) titles; /* as safe UTF-8 */
@@ -39,7 +27,4 @@ bool header_uses(const struct header *header, size_t column); /* for a role */
 
 /* Says what an unusable header lacks, and how to name it. Always false. */
 bool header_refuse(const struct header *header, const char *columns, struct error *err);
-
-/* The unit in a title such as "start_ns", "Duration (ms)" or "BeginNs"; unset if it has none. */
-struct unit title_unit(const char *title);
 #endif

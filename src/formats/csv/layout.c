@@ -2,12 +2,16 @@
 
 #include "layup/base/lines.h"
 
-static struct key_columns key_of(const struct header *header, size_t a, size_t b, size_t c)
+static struct key_columns key_of(const struct header *header, const size_t *wanted, size_t count)
 {
     struct key_columns key = {0};
-    for (size_t column = 0; column < header->titles.count; column++)
-        if (column == a || column == b || column == c)
+    for (size_t column = 0; column < header->titles.count; column++) {
+        bool is_wanted = false;
+        for (size_t i = 0; i < count; i++)
+            is_wanted |= wanted[i] == column;
+        if (is_wanted)
             key.columns[key.count++] = column;
+    }
     key.are_neighbours = key.count > 0 && key.columns[key.count - 1] - key.columns[0] < key.count;
     return key;
 }
@@ -18,7 +22,11 @@ static bool list_attributes(struct layout *layout)
     struct buffer prefix = {0};
     bool ok = true;
     for (size_t column = 0; ok && column < header->titles.count; column++) {
-        if (header_uses(header, column))
+        const size_t *roles = header->columns;
+        bool is_launcher = column == roles[ROLE_THREAD] &&
+                           (roles[ROLE_DEVICE] != NO_COLUMN || roles[ROLE_STREAM] != NO_COLUMN);
+        bool is_spare = column == roles[ROLE_DURATION] && roles[ROLE_END] != NO_COLUMN;
+        if (header_uses(header, column) && !is_launcher && !is_spare)
             continue;
         buffer_clear(&prefix);
         if (*header->titles.items[column])
@@ -28,8 +36,9 @@ static bool list_attributes(struct layout *layout)
         buffer_add_byte(&prefix, ':');
         const char *copy = arena_copy(&header->strings, buffer_text(&prefix));
         bool may_hold_object = text_is(text_of(header->titles.items[column]), "attributes");
-        ok = ARRAY_PUSH(&layout->attributes,
-                        (struct attribute_column){column, text_of(copy), may_hold_object});
+        ok = ARRAY_PUSH(
+            &layout->attributes,
+            (struct attribute_column){column, text_of(copy), may_hold_object, is_launcher});
     }
     ok = ok && !prefix.failed && !header->strings.failed;
     buffer_free(&prefix);
@@ -44,49 +53,68 @@ static bool note_preamble(struct layout *layout, struct text above)
     return true;
 }
 
-/* Where each rank was first seen. */
-struct homes {
-    struct names nodes;
-    struct map nodes_by_rank;
-};
-
-static bool note_home(struct layout *layout, struct homes *homes, const struct splitter *row)
+bool layout_read_units(const struct layout *layout, const struct splitter *row,
+                       struct unit units[TIME_COUNT])
 {
-    int64_t rank;
-    if (!parse_integer(splitter_cell(row, layout->header.columns[ROLE_RANK]), &rank))
-        return true;
-    uint32_t node = names_add(&homes->nodes, splitter_cell(row, layout->header.columns[ROLE_NODE]));
-    uint32_t home = map_get(&homes->nodes_by_rank, (uint64_t)rank);
-    layout->ranks_repeat |= home != NO_ID && home != node;
-    return node != NO_ID && (home != NO_ID || map_put(&homes->nodes_by_rank, (uint64_t)rank, node));
-}
-
-static bool survey_rows(struct layout *layout, struct time_survey *survey, struct text rows,
-                        bool is_whole)
-{
-    struct splitter splitter = {0};
-    struct homes homes = {0};
-    struct line_counter lines = {rows.data, layout->first_line};
-    bool ok = true;
-    splitter_start(&splitter, layout->header.dialect, rows, is_whole);
-    while (ok && splitter_next(&splitter)) {
-        uint64_t line = line_of_row(&lines, &splitter);
-        for (size_t time = 0; time < TIME_COUNT; time++)
-            time_survey_add(survey, time, splitter_cell(&splitter, layout->time_columns[time]),
-                            line);
-        ok = note_home(layout, &homes, &splitter);
+    struct unit found[TIME_COUNT];
+    bool has_unit = false;
+    for (size_t time = 0; time < TIME_COUNT; time++) {
+        struct text cell = layout_time_cell(layout, row, time);
+        if (text_starts(cell, "(") || text_starts(cell, "["))
+            cell = (struct text){cell.data + 1, MAX(cell.size, 2) - 2};
+        found[time] = units[time];
+        if (cell.size > 0 && (is_digit(*cell.data) || !parse_unit(cell, &found[time])))
+            return false;
+        has_unit |= cell.size > 0;
     }
-    ok = ok && !splitter.failed;
-    splitter_free(&splitter);
-    names_free(&homes.nodes);
-    map_free(&homes.nodes_by_rank);
-    return ok;
+    memcpy(units, found, sizeof found);
+    return has_unit;
 }
 
-bool layout_survey(struct layout *layout, struct text head, bool is_whole,
-                   const struct read_options *options, struct error *err)
+bool layout_survey(const struct layout *layout, struct time_survey *survey, struct text rows,
+                   uint64_t line, bool is_whole)
 {
-    *layout = (struct layout){0};
+    struct splitter row = {0};
+    struct line_counter lines = {rows.data, line};
+    splitter_start(&row, layout->header.dialect, rows, is_whole);
+    while (splitter_next(&row)) {
+        line = line_of_row(&lines, &row);
+        /* Beside an end, a duration counts only where it stands in for that. */
+        bool has_end = has_digit(layout_time_cell(layout, &row, TIME_END));
+        size_t other = has_end ? TIME_END : TIME_DURATION;
+        time_survey_add(survey, TIME_START, layout_time_cell(layout, &row, TIME_START), line);
+        time_survey_add(survey, other, layout_time_cell(layout, &row, other), line);
+    }
+    splitter_free(&row);
+    return !row.failed;
+}
+
+/* A row of units comes first, then the titles, the user's --unit, and the known writer's unit. */
+static bool find_units(struct layout *layout, struct text rows, struct unit option)
+{
+    const struct header *header = &layout->header;
+    struct time_facts *facts = &layout->facts;
+    facts->commas_separate = header->dialect.separator == ',';
+    facts->counts_epoch_ms = header->writer->counts_epoch_ms;
+    for (size_t time = 0; time < TIME_COUNT; time++) {
+        size_t column = header->columns[ROLE_START + time];
+        facts->units[time] = unit_is_set(option) ? option : header->writer->unit;
+        if (column != NO_COLUMN)
+            title_without_unit(text_of(header->titles.items[column]), &facts->units[time]);
+    }
+    struct splitter row = {0};
+    splitter_start(&row, header->dialect, rows, true);
+    while (!layout->has_units_row && splitter_next(&row) &&
+           !has_digit(layout_time_cell(layout, &row, TIME_START)))
+        layout->has_units_row = layout_read_units(layout, &row, facts->units);
+    splitter_free(&row);
+    return !row.failed;
+}
+
+bool layout_find(struct layout *layout, struct text head, const struct read_options *options,
+                 struct error *err)
+{
+    *layout = (struct layout){.choices = options->columns};
     struct header *header = &layout->header;
     if (!header_find(header, head, options->columns, err))
         return false;
@@ -94,26 +122,17 @@ bool layout_survey(struct layout *layout, struct text head, bool is_whole,
         return header_refuse(header, options->columns, err);
 
     const size_t *columns = header->columns;
-    struct time_facts facts = {.option_unit = options->unit,
-                               .other_is_duration = columns[ROLE_END] == NO_COLUMN,
-                               .commas_separate = header->dialect.separator == ','};
-    layout->time_columns[TIME_START] = columns[ROLE_START];
-    layout->time_columns[TIME_OTHER] = columns[facts.other_is_duration ? ROLE_DURATION : ROLE_END];
-    for (size_t time = 0; time < TIME_COUNT; time++)
-        facts.title_units[time] = title_unit(header->titles.items[layout->time_columns[time]]);
     layout->thread_column = columns[columns[ROLE_THREAD] != NO_COLUMN ? ROLE_THREAD : ROLE_CPU];
-    layout->thread_key =
-        key_of(header, columns[ROLE_NODE], columns[ROLE_RANK], layout->thread_column);
-    layout->kind_key =
-        key_of(header, columns[ROLE_STATE], columns[ROLE_CATEGORY], columns[ROLE_CPU]);
+    size_t of_thread[] = {columns[ROLE_NODE], columns[ROLE_RANK], layout->thread_column,
+                          columns[ROLE_DEVICE], columns[ROLE_STREAM]};
+    size_t of_kind[] = {columns[ROLE_STATE], columns[ROLE_CATEGORY], columns[ROLE_CPU]};
+    layout->thread_key = key_of(header, of_thread, COUNT_OF(of_thread));
+    layout->kind_key = key_of(header, of_kind, COUNT_OF(of_kind));
     layout->first_line = 1 + count_lines(header->dialect, (struct text){head.data, header->end});
-
-    struct time_survey survey = {0};
-    if (!list_attributes(layout) ||
-        !note_preamble(layout, (struct text){head.data, header->begin}) ||
-        !survey_rows(layout, &survey, text_after(head, header->end), is_whole))
-        return fail_memory(err);
-    return time_style_choose(&layout->times, &survey, &facts, err);
+    return (list_attributes(layout) &&
+            note_preamble(layout, (struct text){head.data, header->begin}) &&
+            find_units(layout, text_after(head, header->end), options->unit)) ||
+           fail_memory(err);
 }
 
 void layout_free(struct layout *layout)

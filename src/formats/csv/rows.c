@@ -1,148 +1,13 @@
 #include "rows.h"
 
-#include "layup/base/csv_cell.h"
-
 #include <inttypes.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static struct text cell_of(const struct rows *rows, enum role role)
+void row_warn(struct rows *rows, const char *what)
 {
-    return splitter_cell(&rows->splitter, rows->layout->header.columns[role]);
-}
-
-static struct text name_of(const struct rows *rows, enum role role)
-{
-    return csv_name_in(cell_of(rows, role));
-}
-
-static void warn(struct rows *rows, const char *what)
-{
+    rows->warnings++;
     sink_warn(rows->sink, AT_LINE, line_of_row(&rows->lines, &rows->splitter), "%s", what);
-}
-
-/* ---- Threads and kinds ---- */
-
-static inline struct text key_of_row(struct rows *rows, const struct key_columns *key)
-{
-    const struct splitter *row = &rows->splitter;
-    if (key->are_neighbours && !row->has_quotes &&
-        key->columns[key->count - 1] < row->cells.count) {
-        struct text first = row->cells.items[key->columns[0]];
-        struct text last = row->cells.items[key->columns[key->count - 1]];
-        return (struct text){first.data, (size_t)(last.data - first.data) + last.size};
-    }
-    buffer_clear(&rows->key);
-    for (size_t i = 0; i < key->count; i++) {
-        buffer_add_text(&rows->key, splitter_cell(row, key->columns[i]));
-        buffer_add_byte(&rows->key, '\0');
-    }
-    static const char no_key[KEY_PADDING];
-    bool is_padded = buffer_reserve(&rows->key, KEY_PADDING) != NULL;
-    return is_padded ? (struct text){rows->key.data, rows->key.size} : (struct text){no_key, 0};
-}
-
-static inline uint32_t cached_id(struct rows *rows, struct id_cache *cache,
-                                 const struct key_columns *columns,
-                                 uint32_t (*look_up)(struct rows *))
-{
-    struct text key = key_of_row(rows, columns);
-    uint32_t id = id_cache_get(cache, key);
-    if (id != NO_ID)
-        return id;
-    id = look_up(rows);
-    if (id != NO_ID && !id_cache_put(cache, key, id))
-        sink_out_of_memory(rows->sink);
-    return id;
-}
-
-/* Also "3.0", which is how a data frame saves a column of numbers that has gaps. */
-static bool parse_id(struct text cell, int64_t *id)
-{
-    if (text_ends(cell, ".0") || text_ends(cell, ",0"))
-        cell.size -= 2;
-    return parse_integer(cell, id);
-}
-
-static uint32_t look_up_process(struct rows *rows)
-{
-    struct text node = name_of(rows, ROLE_NODE), name = cell_of(rows, ROLE_RANK);
-    int64_t rank = NO_RANK;
-    bool is_number = parse_id(name, &rank);
-    buffer_clear(&rows->scratch);
-    buffer_add_text(&rows->scratch, node);
-    buffer_add_byte(&rows->scratch, '\t');
-    if (is_number)
-        buffer_printf(&rows->scratch, "%" PRId64, rank);
-    else
-        buffer_add_text(&rows->scratch, name);
-
-    uint32_t process = sink_process(rows->sink, buffer_text(&rows->scratch));
-    if (rank >= 0 && !rows->layout->ranks_repeat)
-        sink_set_rank(rows->sink, process, rank);
-    else if (name.size > 0)
-        sink_name_process(rows->sink, process, name);
-    if (node.size > 0)
-        sink_set_node(rows->sink, process, node);
-    return process;
-}
-
-static uint32_t look_up_thread(struct rows *rows)
-{
-    const struct layout *layout = rows->layout;
-    uint32_t process = look_up_process(rows);
-    if (layout->thread_column == NO_COLUMN)
-        return layout->header.columns[ROLE_RANK] == NO_COLUMN
-                   ? sink_lanes(rows->sink, process, TEXT(""))
-                   : sink_numbered_thread(rows->sink, process, 0);
-
-    struct text name = splitter_cell(&rows->splitter, layout->thread_column);
-    int64_t number;
-    if (parse_id(name, &number))
-        return sink_numbered_thread(rows->sink, process, number);
-    uint32_t thread = sink_thread(rows->sink, process, name);
-    sink_name_thread(rows->sink, thread, name);
-    return thread;
-}
-
-/* A cell such as "3" or "cpu3", or one of the usual ways to say "unknown". */
-static bool parse_cpu(struct text cell, int32_t *cpu)
-{
-    static const char *const unknown[] = {"", "-", "-1", "?", "NA", "N/A", "NaN", "null", "None"};
-    *cpu = NO_CPU;
-    for (size_t i = 0; i < COUNT_OF(unknown); i++)
-        if (text_is_any_case(cell, unknown[i]))
-            return true;
-    if (text_starts_any_case(cell, "cpu"))
-        cell = text_trim(text_after(cell, 3));
-    int64_t number;
-    if (!parse_id(cell, &number) || number < 0 || number >= CPU_LIMIT)
-        return false;
-    *cpu = (int32_t)number;
-    return true;
-}
-
-static uint32_t kind_on_cpu(struct rows *rows, int32_t cpu)
-{
-    struct text state = name_of(rows, ROLE_STATE);
-    return sink_named_kind(rows->sink, state.size ? state : TEXT("task"),
-                           name_of(rows, ROLE_CATEGORY), cpu);
-}
-
-/* NO_ID where the row needs a warning, which a cached id would not repeat. */
-static uint32_t look_up_kind(struct rows *rows)
-{
-    int32_t cpu;
-    return parse_cpu(cell_of(rows, ROLE_CPU), &cpu) ? kind_on_cpu(rows, cpu) : NO_ID;
-}
-
-static uint32_t kind_of_row(struct rows *rows)
-{
-    uint32_t kind = cached_id(rows, &rows->kinds, &rows->layout->kind_key, look_up_kind);
-    if (kind != NO_ID)
-        return kind;
-    warn(rows, "left out a cpu that is not a cpu's number");
-    return kind_on_cpu(rows, NO_CPU);
 }
 
 /* ---- Attributes ---- */
@@ -169,12 +34,12 @@ static struct text attributes_of_row(struct rows *rows)
     const struct layout *layout = rows->layout;
     struct buffer *members = &rows->scratch;
     bool comma_is_decimal =
-        layout->header.dialect.separator != ',' && layout->times.group_mark != ',';
+        layout->header.dialect.separator != ',' && rows->times.group_mark != ',';
     buffer_clear(members);
     for (size_t i = 0; i < layout->attributes.count; i++) {
         const struct attribute_column *attribute = &layout->attributes.items[i];
         struct text cell = splitter_cell(&rows->splitter, attribute->column);
-        if (cell.size == 0)
+        if (cell.size == 0 || (attribute->is_launcher && !row_is_on_device(rows)))
             continue;
         if (members->size > 0)
             buffer_add_byte(members, ',');
@@ -210,60 +75,71 @@ static struct text without_mark(struct text text)
     return text_after(text, text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
 }
 
-/* How many cells are the titles of the two times, and how many of those are in their place. */
-static size_t count_titles(struct rows *rows, size_t *in_place)
+static bool same_columns(const struct header *a, const struct header *b)
 {
-    const struct header *header = &rows->layout->header;
-    size_t found = *in_place = 0;
-    for (size_t column = 0; column < rows->splitter.cells.count; column++) {
-        struct text cell = without_mark(rows->splitter.cells.items[column]);
-        if (cell.size > 2 && text_starts(cell, "\"") && text_ends(cell, "\""))
-            cell = (struct text){cell.data + 1, cell.size - 2};
-        buffer_clear(&rows->scratch);
-        buffer_add_safe(&rows->scratch, cell);
-        for (size_t time = 0; time < TIME_COUNT; time++) {
-            size_t own = rows->layout->time_columns[time];
-            bool is_title =
-                text_is_any_case(buffer_text(&rows->scratch), header->titles.items[own]);
-            found += is_title;
-            *in_place += is_title && column == own;
-        }
+    if (a->dialect.separator != b->dialect.separator)
+        return false;
+    for (size_t i = 0; i < MAX(a->titles.count, b->titles.count); i++)
+        if (!same_words(text_of(i < a->titles.count ? a->titles.items[i] : ""),
+                        text_of(i < b->titles.count ? b->titles.items[i] : "")))
+            return false;
+    return true;
+}
+
+/* Whether the line is a header. The rows below one with other columns would be misread, so that
+ * stops the import. */
+static bool check_header(struct rows *rows, struct text line)
+{
+    struct text start = row_cell(rows, ROLE_START);
+    if (start.size > 0 && is_digit(*start.data))
+        return false;
+    struct header later;
+    struct error cause;
+    if (!header_find(&later, line, rows->layout->choices, &cause))
+        sink_out_of_memory(rows->sink);
+    bool is_header = later.is_usable;
+    if (is_header && !same_columns(&later, &rows->layout->header)) {
+        fail(&cause,
+             "line %" PRIu64 ": a second table begins here, with other columns; save each table in "
+             "a file of its own, and open them together",
+             line_of_row(&rows->lines, &rows->splitter));
+        sink_stop_in_file(rows->sink, cause);
     }
-    return found;
+    header_free(&later);
+    return is_header;
 }
 
 static bool overflows_seconds(const struct rows *rows)
 {
     const struct layout *layout = rows->layout;
     for (size_t time = 0; time < TIME_COUNT; time++) {
-        struct text cell = splitter_cell(&rows->splitter, layout->time_columns[time]);
+        struct text cell = layout_time_cell(layout, &rows->splitter, time);
         int64_t value;
-        if (layout->times.is_assumed[time] && parse_scaled(cell, 0, &value) &&
+        if (rows->times.is_assumed[time] && parse_scaled(cell, 0, &value) &&
             !parse_in_unit(cell, UNIT_S, &value))
             return true;
     }
     return false;
 }
 
-/* Says nothing of empty rows, or of what stood at the top of another file joined to this one. */
+/* Says nothing of empty rows, of nvprof's "==PID==" messages, or of what stood at the top of
+ * another file joined to this one. */
 static void skip_timeless_row(struct rows *rows)
 {
+    const struct layout *layout = rows->layout;
     struct text line = text_trim(without_mark(rows->splitter.row));
     if (!has_cells_from(&rows->splitter, 0) ||
         text_starts(rows->splitter.row, BYTE_ORDER_MARK "#") || text_is(line, "\x1a") ||
-        names_find(&rows->layout->preamble, line) != NO_ID)
+        text_starts(line, "==") || names_find(&layout->preamble, line) != NO_ID ||
+        (layout->has_units_row && layout_read_units(layout, &rows->splitter, rows->times.units)) ||
+        check_header(rows, line))
         return;
-    size_t in_place, titles = count_titles(rows, &in_place);
-    if (in_place == TIME_COUNT)
-        return;
-    if (titles >= TIME_COUNT)
-        warn(rows, "a later header orders its columns differently, so the rows below it may be "
-                   "misread; open the joined files one by one");
-    else if (overflows_seconds(rows))
-        warn(rows, "took times for seconds, and skipped a row with one too large for that; give "
-                   "their unit with --unit");
+    if (overflows_seconds(rows))
+        row_warn(rows,
+                 "took times for seconds, and skipped a row with one too large for that; give "
+                 "their unit with --unit");
     else
-        warn(rows, "skipped a row with no usable time");
+        row_warn(rows, "skipped a row with no usable time");
 }
 
 /* A spreadsheet's row of sums. It names no state, though a state may be called "total". */
@@ -272,47 +148,74 @@ static bool is_total(const struct rows *rows)
     struct text first = splitter_cell(&rows->splitter, 0);
     if (first.size == 0 || (*first.data != 'T' && *first.data != 't' && *first.data != 'G'))
         return false;
-    return cell_of(rows, ROLE_STATE).size == 0 &&
+    return row_cell(rows, ROLE_STATE).size == 0 &&
            (text_is_any_case(first, "total") || text_is_any_case(first, "grand total"));
+}
+
+enum ending { NO_TIME, ENDED, RUNS_PAST_DURATION, RUNS_ON };
+
+/* sacct ends a running job at "Unknown". Other lists give it a status. */
+static bool is_running(const struct rows *rows)
+{
+    bool is_found = text_is_any_case(row_cell(rows, ROLE_END), "Unknown");
+    for (size_t i = 0; i < rows->splitter.cells.count && !is_found; i++)
+        is_found = text_is_any_case(rows->splitter.cells.items[i], "RUNNING");
+    return is_found;
+}
+
+static enum ending read_times(const struct rows *rows, struct range *time)
+{
+    const struct time_style *style = &rows->times;
+    if (!time_parse(style, TIME_START, row_cell(rows, ROLE_START), &time->from))
+        return NO_TIME;
+    struct text end = row_cell(rows, ROLE_END), duration = row_cell(rows, ROLE_DURATION);
+    if (has_digit(end))
+        return time_parse(style, TIME_END, end, &time->to) ? ENDED : NO_TIME;
+    if (time_parse(style, TIME_DURATION, duration, &time->to)) {
+        time->to += time->from;
+        return rows->layout->header.columns[ROLE_END] == NO_COLUMN ? ENDED : RUNS_PAST_DURATION;
+    }
+    time->to = time->from;
+    return !has_digit(duration) && is_running(rows) ? RUNS_ON : NO_TIME;
 }
 
 static void emit_row(struct rows *rows)
 {
     const struct layout *layout = rows->layout;
     const struct splitter *row = &rows->splitter;
-    int64_t times[TIME_COUNT];
-    for (size_t time = 0; time < TIME_COUNT; time++) {
-        if (!time_parse(&layout->times, time, splitter_cell(row, layout->time_columns[time]),
-                        &times[time])) {
-            skip_timeless_row(rows);
-            return;
-        }
+    struct range time;
+    enum ending ending = read_times(rows, &time);
+    if (ending == NO_TIME) {
+        skip_timeless_row(rows);
+        return;
     }
-    struct range time = {times[TIME_START], times[TIME_OTHER]};
-    if (layout->header.columns[ROLE_END] == NO_COLUMN)
-        time.to += time.from;
     if (has_cells_from(row, layout->header.titles.count)) {
-        warn(rows,
-             "skipped a row with more cells than the header; quote cells that hold the separator");
+        row_warn(
+            rows,
+            "skipped a row with more cells than the header; quote cells that hold the separator");
         return;
     }
     if (is_total(rows)) {
-        warn(rows, "skipped a row of totals");
+        row_warn(rows, "skipped a row of totals");
         return;
     }
     if (time.to < time.from) {
-        warn(rows, "skipped a row that ends before it starts");
+        row_warn(rows, "skipped a row that ends before it starts");
         return;
     }
 
-    uint32_t thread = cached_id(rows, &rows->threads, &layout->thread_key, look_up_thread);
-    uint32_t kind = kind_of_row(rows);
-    if (layout->attributes.count == 0) {
+    uint32_t thread = row_thread(rows), kind = row_kind(rows);
+    if (ending == ENDED && layout->attributes.count == 0) {
         sink_interval(rows->sink, thread, kind, time, NULL);
         return;
     }
+    if (ending == RUNS_PAST_DURATION)
+        kind = sink_flagged_kind(rows->sink, kind, KIND_UNFINISHED);
     struct detail detail = {.attributes = attributes_of_row(rows)};
-    sink_interval(rows->sink, thread, kind, time, detail.attributes.size ? &detail : NULL);
+    if (ending == RUNS_ON)
+        sink_begin(rows->sink, thread, kind, time.from, 0, &detail);
+    else
+        sink_interval(rows->sink, thread, kind, time, &detail);
 }
 
 void rows_emit(struct rows *rows, struct text text, uint64_t line)

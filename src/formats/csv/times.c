@@ -3,7 +3,6 @@
 #include "layup/base/array.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum { CELL_SIZE = 64 }; /* more than any time needs */
 
@@ -73,95 +72,52 @@ static struct text ungrouped(struct text number, char group_mark, char into[CELL
     return (struct text){into, size};
 }
 
-/* ---- Dates and clock readings ---- */
+/* ---- Cells ---- */
 
-/* Takes up to 9 digits, and the one character after them into *next. -1 if there are none. */
-static int64_t take_number(struct text *rest, char *next)
+static struct text take_while(struct text *rest, bool is_number)
 {
-    size_t digits = leading_digits(*rest);
-    int64_t number = -1;
-    if (digits <= 9)
-        parse_integer((struct text){rest->data, digits}, &number);
-    *next = digits < rest->size ? rest->data[digits] : '\0';
-    *rest = text_after(*rest, digits + 1);
-    return number;
+    struct text taken = {rest->data, 0};
+    for (; taken.size < rest->size; taken.size++) {
+        char c = rest->data[taken.size];
+        if ((is_digit(c) || c == '.' || c == ',') != is_number)
+            break;
+    }
+    *rest = text_after(*rest, taken.size);
+    return text_trim(taken);
 }
 
-/* "10:00:01.5", "1-02:00:00" as Slurm writes days, or "3:00:01 PM". */
-static bool parse_clock(struct text cell, int64_t *ns)
+/* "1h 10m 5s", or "2 days 01:00:00" as pandas writes it. */
+static bool parse_parts(struct text rest, int64_t *ns)
 {
-    char next;
-    int64_t days = 0, hours = take_number(&cell, &next), seconds;
-    if (next == '-') {
-        days = hours;
-        hours = take_number(&cell, &next);
+    int64_t sum = 0, part;
+    while (rest.size > 0) {
+        if (parse_clock(rest, &part)) {
+            rest.size = 0;
+        } else {
+            struct text number = take_while(&rest, true), name = take_while(&rest, false);
+            struct unit unit = {9, 60, 1};
+            if (text_is(name, "d") || text_is(name, "day") || text_is(name, "days"))
+                unit.multiplier = INT64_C(24) * 3600;
+            else if (!text_is(name, "m") && !parse_unit(name, &unit))
+                return false;
+            if (!parse_in_unit(number, unit, &part))
+                return false;
+        }
+        sum += part;
+        if (sum > TIME_LIMIT)
+            return false;
     }
-    if (next != ':' || days < 0 || days > 9999 || hours < 0 || hours > 99999)
-        return false;
-    int64_t minutes = take_number(&cell, &next);
-    if (next != ':' || minutes < 0 || minutes > 59)
-        return false;
-    if (!parse_scaled(text_split(&cell, ' '), 9, &seconds) || seconds < 0 ||
-        seconds >= 61 * NS_PER_SECOND)
-        return false;
-    if (text_is_any_case(cell, "AM") || text_is_any_case(cell, "PM"))
-        hours = hours % 12 + (text_is_any_case(cell, "PM") ? 12 : 0);
-    else if (cell.size > 0)
-        return false;
-    *ns = ((days * 24 + hours) * 60 + minutes) * 60 * NS_PER_SECOND + seconds;
+    *ns = sum;
     return true;
 }
 
-/* A date in numbers, such as "2026/03/01" or "25.12.26", and what follows it. */
-struct date {
-    int64_t year, first, second;
-    bool year_leads;
-    struct text clock;
-};
-
-static bool split_date(struct text cell, struct date *date)
+/* Without a known order, only a date that reads the same both ways will do. */
+static bool parse_ordered_date(struct text cell, enum date_order order, int64_t *ns)
 {
-    char marks[3];
-    int64_t parts[3];
-    bool year_leads = leading_digits(cell) == 4;
-    for (size_t i = 0; i < 3; i++) {
-        parts[i] = take_number(&cell, &marks[i]);
-        if (parts[i] < 0)
-            return false;
-    }
-    if (!marks[0] || !strchr("/.-", marks[0]) || marks[1] != marks[0] || !strchr(" T,", marks[2]))
-        return false;
-    *date = (struct date){parts[year_leads ? 0 : 2], parts[year_leads], parts[year_leads + 1],
-                          year_leads, text_trim(cell)};
-    if (date->year < 100)
-        date->year += date->year < 70 ? 2000 : 1900;
-    return date->first >= 1 && date->first <= 31 && date->second >= 1 && date->second <= 31;
-}
-
-static bool parse_date(struct text cell, enum date_order order, int64_t *ns)
-{
-    struct date date;
-    if (!split_date(cell, &date))
-        return false;
-    if (date.year_leads || date.first == date.second)
-        order = MONTH_FIRST;
-    if (order == ORDER_UNKNOWN)
-        return false;
-
-    char iso[2 * CELL_SIZE];
-    int64_t month = order == DAY_FIRST ? date.second : date.first;
-    int size = snprintf(iso, CELL_SIZE, "%04" PRId64 "-%02" PRId64 "-%02" PRId64 "T", date.year,
-                        month, date.first + date.second - month);
-    int64_t clock = 0;
-    struct text rest = date.clock;
-    if (rest.size == 0 || parse_clock(rest, &clock))
-        rest = TEXT("00:00:00");
-    const char *zero = leading_digits(rest) == 1 ? "0" : "";
-    snprintf(iso + size, CELL_SIZE, "%s%.*s", zero, TEXT_ARGS(rest));
-    if (!parse_date_time(text_of(iso), ns))
-        return false;
-    *ns += clock;
-    return *ns <= TIME_LIMIT;
+    int64_t swapped;
+    return parse_date(cell, order, ns) ||
+           (order == ORDER_UNKNOWN && parse_date(cell, DAY_FIRST, ns) &&
+            parse_date(cell, MONTH_FIRST, &swapped) && swapped == *ns);
 }
 
 static bool parse_unusual(const struct time_style *style, size_t time, struct text cell,
@@ -169,13 +125,13 @@ static bool parse_unusual(const struct time_style *style, size_t time, struct te
 {
     if (cell.size == 0 || cell.size > CELL_SIZE)
         return false;
+    if (parse_clock(cell, ns) || parse_ordered_date(cell, style->date_order, ns))
+        return true;
     char digits[CELL_SIZE];
     struct text number = ungrouped(cell, style->group_mark, digits);
-    if (parse_date_time(cell, ns) || parse_in_unit(number, style->units[time], ns) ||
-        parse_date(cell, style->date_order, ns) || parse_clock(cell, ns))
-        return true;
-    return !is_digit(cell.data[cell.size - 1]) && cell.data[cell.size - 1] != '.' &&
-           parse_time(number, ns);
+    bool ends_in_unit = !is_digit(cell.data[cell.size - 1]) && cell.data[cell.size - 1] != '.';
+    return parse_in_unit(number, style->units[time], ns) ||
+           (ends_in_unit && parse_time(number, ns)) || parse_parts(number, ns);
 }
 
 bool time_parse(const struct time_style *style, size_t time, struct text cell, int64_t *ns)
@@ -190,41 +146,51 @@ bool time_parse(const struct time_style *style, size_t time, struct text cell, i
 
 #define MOST_SECONDS (TIME_LIMIT / NS_PER_SECOND)
 
-static void survey_date(struct time_survey *survey, const struct date *date, struct doubt cell)
+static void note_doubt(struct doubt *doubt, struct text cell, uint64_t line)
 {
-    if (date->year_leads || date->first == date->second)
+    if (doubt->line)
         return;
-    survey->has_day_first |= date->first > 12;
-    survey->has_month_first |= date->second > 12;
-    if (!survey->date.line)
-        survey->date = cell;
+    *doubt = (struct doubt){.line = line, .size = MIN(cell.size, sizeof doubt->cell)};
+    memcpy(doubt->cell, cell.data, doubt->size);
+}
+
+static void survey_date(struct time_survey *survey, struct text cell, uint64_t line)
+{
+    int64_t by_day, by_month;
+    if (parse_date(cell, ORDER_UNKNOWN, &by_day))
+        return;
+    bool fits_day = parse_date(cell, DAY_FIRST, &by_day);
+    bool fits_month = parse_date(cell, MONTH_FIRST, &by_month);
+    survey->needs_date_order |= fits_day || fits_month;
+    survey->has_day_first |= fits_day && !fits_month;
+    survey->has_month_first |= fits_month && !fits_day;
+    if (fits_day != fits_month || (fits_day && by_day != by_month))
+        note_doubt(&survey->date, cell, line);
 }
 
 void time_survey_add(struct time_survey *survey, size_t time, struct text cell, uint64_t line)
 {
-    struct doubt doubt = {.line = line, .size = MIN(cell.size, sizeof doubt.cell)};
-    memcpy(doubt.cell, cell.data, doubt.size);
-    struct date date;
-    if (split_date(cell, &date)) {
-        survey_date(survey, &date, doubt);
-        return;
-    }
-
-    char digits[CELL_SIZE];
-    struct text number = ungrouped(cell, '\0', digits);
+    struct magnitudes *column = &survey->columns[time];
     int64_t value, whole;
-    if (!parse_scaled(number, 0, &value))
-        return;
-    enum decimal_mark mark = decimal_mark_of(cell);
-    survey->has_decimal_point |= mark == MARK_POINT;
-    survey->has_decimal_comma |= mark == MARK_COMMA;
-    if (mark == MARK_IN_DOUBT && cell.data[cell.size - 4] == ',' && !survey->comma.line)
-        survey->comma = doubt;
-
-    survey->columns[time].numbers++;
-    survey->columns[time].fractions += mark != MARK_IN_DOUBT && !parse_integer(number, &whole);
-    survey->columns[time].large += value > MOST_SECONDS;
-    survey->columns[time].largest = MAX(survey->columns[time].largest, value);
+    if (!parse_integer(cell, &value) || value > TIME_LIMIT) {
+        char digits[CELL_SIZE];
+        struct text number = ungrouped(cell, '\0', digits);
+        if (!parse_scaled(number, 0, &value)) {
+            survey_date(survey, cell, line);
+            return;
+        }
+        enum decimal_mark mark = decimal_mark_of(cell);
+        survey->has_decimal_point |= mark == MARK_POINT;
+        survey->has_decimal_comma |= mark == MARK_COMMA;
+        if (mark == MARK_IN_DOUBT && cell.data[cell.size - 4] == ',')
+            note_doubt(&survey->comma, cell, line);
+        column->fractions += mark != MARK_IN_DOUBT && !parse_integer(number, &whole);
+    }
+    column->numbers++;
+    if (value > MOST_SECONDS) {
+        column->least_large = column->large++ ? MIN(column->least_large, value) : value;
+        column->largest = MAX(column->largest, value);
+    }
 }
 
 static bool choose_marks(struct time_style *style, const struct time_survey *survey,
@@ -250,64 +216,81 @@ static bool choose_marks(struct time_style *style, const struct time_survey *sur
     return true;
 }
 
-/* For a column whose numbers are too large to be seconds; one stray among fractions is not. */
-static void guess_by_size(struct time_style *style, const struct time_survey *survey, size_t time)
+static struct magnitudes joined(struct magnitudes a, struct magnitudes b)
 {
-    size_t large = survey->columns[time].large;
-    if (large == 0 ||
-        (survey->columns[time].fractions && 2 * large <= survey->columns[time].numbers))
-        return;
-
-    /* The years 1998 to 2065, since 1970. */
-    int64_t largest = survey->columns[time].largest;
-    const int64_t first_ms = INT64_C(900000000000), last_ms = INT64_C(3000000000000);
-    if (largest >= first_ms && largest < last_ms) {
-        style->units[time] = UNIT_MS;
-        style->guess = "milliseconds";
-    } else if (largest >= first_ms * 1000 && largest < last_ms * 1000) {
-        style->units[time] = UNIT_US;
-        style->guess = "microseconds";
-    } else {
-        style->units[time] = UNIT_NS;
-        style->guess = "nanoseconds";
-    }
+    int64_t least =
+        a.large && b.large ? MIN(a.least_large, b.least_large) : MAX(a.least_large, b.least_large);
+    return (struct magnitudes){a.numbers + b.numbers, a.fractions + b.fractions, a.large + b.large,
+                               least, MAX(a.largest, b.largest)};
 }
 
-/* An end is in its start's unit. So is a duration, where its title and size say nothing, unless it
- * has fractions beside whole starts: 1.5 after an epoch time in nanoseconds means seconds. */
-static void borrow_unit(struct time_style *style, const struct time_survey *survey,
-                        const struct time_facts *facts, size_t time)
+/* Whether the numbers are dates from 1998 to 2065, at so many to a millisecond since 1970. */
+static bool are_dates(struct magnitudes seen, int64_t per_ms)
 {
-    size_t other = time == TIME_START ? TIME_OTHER : TIME_START;
-    bool only_this_has_fractions =
-        survey->columns[time].fractions && !survey->columns[other].fractions;
-    if (unit_is_set(style->units[time]) || !unit_is_set(style->units[other]) ||
-        !survey->columns[time].numbers)
+    return 2 * seen.large > seen.numbers && seen.least_large >= INT64_C(900000000000) * per_ms &&
+           seen.largest < INT64_C(3000000000000) * per_ms;
+}
+
+/* Unset unless the numbers are too large to be seconds; one stray among fractions is not. */
+static struct unit guess_by_size(struct time_style *style, struct magnitudes seen,
+                                 const struct time_facts *facts)
+{
+    if (seen.large == 0 || (seen.fractions && 2 * seen.large <= seen.numbers)) {
+        style->needs_all_rows |= seen.numbers > 0 && seen.fractions == 0;
+        return (struct unit){0};
+    }
+    if (are_dates(seen, 1) && facts->counts_epoch_ms)
+        return UNIT_MS;
+    if (!are_dates(seen, 1) && !are_dates(seen, 1000)) {
+        style->guess = "nanoseconds";
+        return UNIT_NS;
+    }
+    style->needs_all_rows = true;
+    style->guess = are_dates(seen, 1)
+                       ? "milliseconds since 1970, though they could be nanoseconds since boot"
+                       : "microseconds since 1970, though they could be nanoseconds since boot";
+    return are_dates(seen, 1) ? UNIT_MS : UNIT_US;
+}
+
+/* A duration is in its start's unit, unless it has fractions beside whole starts: 1.5 after an
+ * epoch time in nanoseconds means seconds. */
+static void choose_duration_unit(struct time_style *style, const struct time_survey *survey,
+                                 const struct time_facts *facts)
+{
+    const struct magnitudes *seen = survey->columns;
+    struct unit *unit = &style->units[TIME_DURATION], of_start = style->units[TIME_START];
+    bool can_borrow =
+        unit_is_set(of_start) && (!seen[TIME_DURATION].fractions || seen[TIME_START].fractions);
+    if (unit_is_set(*unit))
         return;
-    if (facts->other_is_duration && (time == TIME_START || only_this_has_fractions))
-        return;
-    style->units[time] = style->units[other];
-    if (facts->other_is_duration && !style->guess && style->units[time].shift != UNIT_S.shift)
-        style->guess = "in the unit of the other time column";
+    *unit = can_borrow ? of_start : guess_by_size(style, seen[TIME_DURATION], facts);
+    if (can_borrow && seen[TIME_DURATION].numbers && !style->guess && !facts->counts_epoch_ms &&
+        of_start.shift != UNIT_S.shift)
+        style->guess = "in the unit of the starts";
 }
 
 bool time_style_choose(struct time_style *style, const struct time_survey *survey,
                        const struct time_facts *facts, struct error *err)
 {
     *style = (struct time_style){0};
-    for (size_t time = 0; time < TIME_COUNT; time++)
-        style->units[time] =
-            unit_is_set(facts->title_units[time]) ? facts->title_units[time] : facts->option_unit;
+    struct unit *units = style->units;
+    memcpy(units, facts->units, sizeof style->units);
+    if (!unit_is_set(units[TIME_START]))
+        units[TIME_START] =
+            unit_is_set(units[TIME_END])
+                ? units[TIME_END]
+                : guess_by_size(
+                      style, joined(survey->columns[TIME_START], survey->columns[TIME_END]), facts);
+    if (!unit_is_set(units[TIME_END]))
+        units[TIME_END] = units[TIME_START];
+    choose_duration_unit(style, survey, facts);
     for (size_t time = 0; time < TIME_COUNT; time++) {
-        borrow_unit(style, survey, facts, time);
-        if (!unit_is_set(style->units[time]))
-            guess_by_size(style, survey, time);
-    }
-    borrow_unit(style, survey, facts, TIME_START);
-    for (size_t time = 0; time < TIME_COUNT; time++) {
-        style->is_assumed[time] = !unit_is_set(style->units[time]);
+        style->is_assumed[time] = !unit_is_set(units[time]);
         if (style->is_assumed[time])
-            style->units[time] = UNIT_S;
+            units[time] = UNIT_S;
     }
+    style->needs_all_rows |=
+        (survey->needs_date_order && !survey->has_day_first && !survey->has_month_first) ||
+        (survey->comma.line && !survey->has_decimal_point && !survey->has_decimal_comma);
     return choose_marks(style, survey, facts, err);
 }

@@ -1,15 +1,12 @@
 /* The times in a table's cells: numbers in some unit, dates, clock readings such as "01:02:03.5",
- * and numbers that bring their unit, such as "12 ms". How a file writes them is settled once, from
- * its first rows, so that every row is read alike. */
+ * and numbers that bring their unit, such as "1m 5s". How a file writes them is settled once,
+ * before it is read, so that every row is read alike. */
 #ifndef LAYUP_FORMATS_CSV_TIMES_H
 #define LAYUP_FORMATS_CSV_TIMES_H
+#include "dates.h"
 #include "layup/base/error.h"
-#include "layup/base/number.h"
 
-/* A row has two times: its start, and its end or duration. */
-enum { TIME_START, TIME_OTHER, TIME_COUNT };
-
-enum date_order { ORDER_UNKNOWN, DAY_FIRST, MONTH_FIRST };
+enum { TIME_START, TIME_END, TIME_DURATION, TIME_COUNT };
 
 struct time_style {
     struct unit units[TIME_COUNT];
@@ -17,6 +14,7 @@ struct time_style {
     const char *guess;           /* the name of a unit that was guessed, for a warning; or NULL */
     char group_mark;             /* parts thousands in this file; 0 if nothing shows which does */
     enum date_order date_order;
+    bool needs_all_rows; /* rows that were not surveyed could change this style */
 };
 
 /* A cell that can be read in two ways. */
@@ -26,28 +24,40 @@ struct doubt {
     uint64_t line; /* 0 if there is none */
 };
 
-/* What the first rows show. Start zeroed. */
+struct magnitudes {
+    size_t numbers, fractions, large; /* large is too large for seconds */
+    int64_t least_large, largest;     /* 0 if none is large */
+};
+
+/* What the rows show. Start zeroed. */
 struct time_survey {
-    struct {
-        size_t numbers, fractions, large;
-        int64_t largest;
-    } columns[TIME_COUNT];
-    bool has_decimal_point, has_decimal_comma, has_day_first, has_month_first;
+    struct magnitudes columns[TIME_COUNT];
+    bool has_decimal_point, has_decimal_comma;
+    bool needs_date_order, has_day_first, has_month_first;
     struct doubt comma, date;
 };
+
+/* A cell without one, such as "-" or "Unknown", says that there is no time. */
+static inline bool has_digit(struct text cell)
+{
+    for (size_t i = 0; i < cell.size; i++)
+        if (is_digit(cell.data[i]))
+            return true;
+    return false;
+}
 
 void time_survey_add(struct time_survey *survey, size_t time, struct text cell, uint64_t line);
 
 /* What the header and the user say. */
 struct time_facts {
-    struct unit title_units[TIME_COUNT], option_unit;
-    bool other_is_duration, commas_separate;
+    struct unit units[TIME_COUNT]; /* unset where nothing states one */
+    bool counts_epoch_ms, commas_separate;
 };
 
-/* Fails where the times could be read in two ways. */
+/* Fails where the times could be read in two ways; `needs_all_rows` is set then too. */
 bool time_style_choose(struct time_style *style, const struct time_survey *survey,
                        const struct time_facts *facts, struct error *err);
 
-/* Nanoseconds, from the cell of a row's TIME_START or TIME_OTHER. */
+/* Nanoseconds, from the cell of one of a row's times. */
 bool time_parse(const struct time_style *style, size_t time, struct text cell, int64_t *ns);
 #endif

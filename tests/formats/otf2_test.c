@@ -18,19 +18,25 @@ static OTF2_FlushType flush(void *data, OTF2_FileType type, OTF2_LocationRef id,
     return OTF2_FLUSH;
 }
 
-/* Location 10 is world rank 1, and rank 0 in the communicator. A tick is 2 ns. */
-static void write_definitions(OTF2_GlobalDefWriter *out)
+/* Location 10 is world rank 1, and rank 0 in the communicator, unless both locations are threads of
+ * one process, whose host is known only by its domain. A tick is 2 ns. */
+static void write_definitions(OTF2_GlobalDefWriter *out, bool is_one_process)
 {
     static const char *const strings[] = {"main", "call", "alpha", "node"};
     OTF2_GlobalDefWriter_WriteClockProperties(out, 500000000, 100, 0, OTF2_UNDEFINED_TIMESTAMP);
     for (uint32_t i = 0; i < COUNT_OF(strings); i++)
         OTF2_GlobalDefWriter_WriteString(out, i, strings[i]);
-    OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, HOST, NODE, OTF2_UNDEFINED_UINT32);
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, HOST, is_one_process ? MAIN : NODE,
+                                             OTF2_UNDEFINED_UINT32);
+    if (is_one_process)
+        OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(out, 0,
+                                                       OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
     for (uint32_t i = 0; i < 2; i++) {
         OTF2_GlobalDefWriter_WriteRegion(out, i, i, i, i, 0, OTF2_PARADIGM_MPI, 0, i, 0, 0);
         OTF2_GlobalDefWriter_WriteLocationGroup(out, i, 0, OTF2_LOCATION_GROUP_TYPE_PROCESS, 0,
                                                 OTF2_UNDEFINED_UINT32);
-        OTF2_GlobalDefWriter_WriteLocation(out, 10 + i, 0, OTF2_LOCATION_TYPE_CPU_THREAD, 2, i);
+        OTF2_GlobalDefWriter_WriteLocation(out, 10 + i, 0, OTF2_LOCATION_TYPE_CPU_THREAD, 2,
+                                           is_one_process ? 0 : i);
     }
     OTF2_GlobalDefWriter_WriteGroup(out, 0, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, 0,
                                     2, (uint64_t[]){11, 10});
@@ -66,6 +72,37 @@ static void write_stray_leaves(OTF2_EvtWriter *out, bool sends, uint64_t count)
         OTF2_EvtWriter_Leave(out, NULL, 101, CALL);
 }
 
+/* A task runs on the first thread, then on the second, and ends on the first. */
+static void write_task(OTF2_EvtWriter *out, bool is_first, uint64_t rounds)
+{
+    OTF2_EvtWriter_Enter(out, NULL, 100, MAIN);
+    OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, is_first ? 105 : 115, 0, 0, 1);
+    if (is_first)
+        OTF2_EvtWriter_Enter(out, NULL, 105, CALL);
+    OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, is_first ? 110 : 120, 0, !is_first, 0);
+    if (is_first) {
+        OTF2_EvtWriter_ThreadTaskSwitch(out, NULL, 125, 0, 0, 1);
+        OTF2_EvtWriter_Leave(out, NULL, 130, CALL);
+        OTF2_EvtWriter_ThreadTaskComplete(out, NULL, 130, 0, 0, 1);
+    }
+    OTF2_EvtWriter_Leave(out, NULL, 600, MAIN);
+}
+
+static void write_flush(OTF2_EvtWriter *out, bool flushes, uint64_t rounds)
+{
+    const uint64_t ms = 500000;
+    for (uint64_t i = 0, at = 100; i < rounds; i++) {
+        uint64_t pause = i == 5 ? 500 * ms : 0;
+        OTF2_EvtWriter_Enter(out, NULL, at, MAIN);
+        if (flushes && pause)
+            OTF2_EvtWriter_BufferFlush(out, NULL, at + ms, at + ms + pause);
+        OTF2_EvtWriter_Leave(out, NULL, at + 10 * ms + (flushes ? pause : 0), MAIN);
+        OTF2_EvtWriter_Enter(out, NULL, at + 10 * ms + (flushes ? pause : 0), CALL);
+        at += 10 * ms + pause + 1;
+        OTF2_EvtWriter_Leave(out, NULL, at, CALL);
+    }
+}
+
 static void write_archive_with(void (*write)(OTF2_EvtWriter *, bool sends, uint64_t rounds),
                                const char *folder, uint64_t rounds)
 {
@@ -82,7 +119,7 @@ static void write_archive_with(void (*write)(OTF2_EvtWriter *, bool sends, uint6
         OTF2_Archive_CloseEvtWriter(archive, out);
     }
     OTF2_Archive_CloseEvtFiles(archive);
-    write_definitions(OTF2_Archive_GetGlobalDefWriter(archive));
+    write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), write == write_task);
     require(OTF2_Archive_Close(archive) == OTF2_SUCCESS);
 }
 
@@ -145,6 +182,36 @@ static void no_send_is_lost_on_any_number_of_jobs(void **state)
     assert_in_range(store_trace(store)->arrow_count, ROUNDS * 0.49, ROUNDS * 0.51);
     assert_contains(warnings_of(store), "t/10.evt is cut short");
     store_close(store);
+}
+
+static void a_task_takes_its_regions_to_another_thread(void **state)
+{
+    write_archive_with(write_task, "task", 0);
+    struct store *store = open_archive("task/t.otf2", 2);
+    assert_string_equal(store_trace(store)->nodes[0].label, "alpha");
+    check_read(store,
+               "0:0 main 0 1000\n0:0 call 10 20\n0:0 call 50 60\n0:1 main 0 1000\n0:1 call 30 40\n",
+               NULL);
+}
+
+static void a_buffer_flush_is_not_the_programs_time(void **state)
+{
+    write_archive_with(write_flush, "flush", 10);
+    struct store *store = open_archive("flush/t.otf2", 1);
+    const struct trace *trace = store_trace(store);
+    assert_int_equal(trace->states[trace_find_state(trace, "main")].exclusive, 200000000);
+    assert_int_equal(trace->states[trace_find_state(trace, "trace buffer flush")].exclusive,
+                     500000000);
+    assert_contains(warnings_of(store), "flush its buffer");
+    store_close(store);
+}
+
+static void a_file_that_cannot_be_opened_fails_the_import(void **state)
+{
+    write_archive("loop", 1);
+    struct outcome outcome = run_shell("ln -sf 10.def loop/t/10.def && $LAYUP info loop");
+    assert_int_equal(outcome.status, 1);
+    assert_contains(outcome.errors, "10.def cannot be opened");
 }
 
 static void shards_share_out_the_processes(void **state)
@@ -230,6 +297,9 @@ int main(void)
 #ifdef LAYUP_HAVE_OTF2
         cmocka_unit_test(ranks_and_messages_are_the_worlds),
         cmocka_unit_test(no_send_is_lost_on_any_number_of_jobs),
+        cmocka_unit_test(a_task_takes_its_regions_to_another_thread),
+        cmocka_unit_test(a_buffer_flush_is_not_the_programs_time),
+        cmocka_unit_test(a_file_that_cannot_be_opened_fails_the_import),
         cmocka_unit_test(shards_share_out_the_processes),
         cmocka_unit_test(cut_events_are_kept_and_cut_definitions_refused),
         cmocka_unit_test(endless_stray_leaves_are_damage),

@@ -20,16 +20,21 @@ struct archive {
     uint64_t event_chunk_size, definition_chunk_size;
     struct definitions definitions;
     location_rows rows;
+    struct task_log *tasks;
 };
 
 /* The library would print its errors. Of a chain of them, the first names the cause. */
 static _Thread_local OTF2_ErrorCode first_error;
+static _Thread_local int system_error; /* errno, from the first call to the system that failed */
 
 static OTF2_ErrorCode keep_error(void *data, const char *file, uint64_t line, const char *function,
                                  OTF2_ErrorCode code, const char *format, va_list arguments)
 {
     if (first_error == OTF2_SUCCESS && code > OTF2_SUCCESS)
         first_error = code;
+    if (!system_error && code >= OTF2_ERROR_E2BIG && code <= OTF2_ERROR_EXDEV &&
+        code != OTF2_ERROR_ENOENT)
+        system_error = errno ? errno : EIO;
     return code;
 }
 
@@ -51,12 +56,20 @@ static bool lacked_memory(void)
            first_error == OTF2_ERROR_MEM_FAULT;
 }
 
+/* A file that the system failed to give must not pass for a damaged one, whose rest is cached. */
+static bool check_system(const struct archive *archive, struct error *err)
+{
+    return !system_error ||
+           fail_as(err, ERROR_SYSTEM, "a file of the archive %.*s cannot be read: %s",
+                   TEXT_ARGS(archive->stem), strerror(system_error));
+}
+
 static OTF2_Reader *open_reader(const struct archive *archive)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_error_callback);
     first_error = OTF2_SUCCESS;
-    errno = 0;
+    errno = system_error = 0;
     OTF2_Reader *reader = OTF2_Reader_Open(archive->reading->path);
     if (reader && OTF2_Reader_SetSerialCollectiveCallbacks(reader) != OTF2_SUCCESS) {
         OTF2_Reader_Close(reader);
@@ -110,6 +123,7 @@ static bool listen_to(OTF2_Reader *reader, OTF2_EvtReader *events, struct locati
     metrics_listen(callbacks);
     if (location->row.thread != NO_ID) {
         regions_listen(callbacks);
+        tasks_listen(callbacks);
         messages_listen(callbacks);
     }
     bool ok = OTF2_Reader_RegisterEvtCallbacks(reader, events, callbacks, location) == OTF2_SUCCESS;
@@ -129,6 +143,7 @@ static bool read_events(OTF2_Reader *reader, OTF2_EvtReader *events, struct loca
     }
     if (location->latest_tick)
         sink_note_time(location->sink, location->now);
+    tasks_finish(location);
     regions_finish(location);
     messages_finish(location);
     metrics_finish(location);
@@ -154,8 +169,10 @@ static bool read_location(void *context, unsigned worker, size_t item, struct er
 {
     const struct archive *archive = context;
     struct sink *sink = archive->reading->sinks[worker];
-    struct location location = {
-        .definitions = &archive->definitions, .row = archive->rows.items[item], .sink = sink};
+    struct location location = {.definitions = &archive->definitions,
+                                .row = archive->rows.items[item],
+                                .sink = sink,
+                                .task_log = archive->tasks};
     OTF2_LocationRef id = location.row.location;
     struct extent of_events, of_definitions;
     if (sink_stopped(sink))
@@ -170,7 +187,8 @@ static bool read_location(void *context, unsigned worker, size_t item, struct er
 
     OTF2_Reader *reader = open_reader(archive);
     if (!reader)
-        return fail(err, "cannot read the anchor again: %s", cause());
+        return check_system(archive, err) &&
+               fail_as(err, ERROR_SYSTEM, "cannot read the anchor again: %s", cause());
     OTF2_EvtReader *events = NULL;
     if (OTF2_Reader_SelectLocation(reader, id) == OTF2_SUCCESS &&
         OTF2_Reader_OpenEvtFiles(reader) == OTF2_SUCCESS)
@@ -183,8 +201,9 @@ static bool read_location(void *context, unsigned worker, size_t item, struct er
         warn_of(archive, sink, item, "evt", "is damaged; kept the events before that: ", cause());
     if (lacked_memory())
         sink_out_of_memory(sink);
+    bool ok = check_system(archive, err);
     OTF2_Reader_Close(reader);
-    return true;
+    return ok;
 }
 
 /* ---- The whole ---- */
@@ -199,13 +218,14 @@ static bool read_definitions(struct archive *archive, OTF2_Reader *reader, struc
         return fail(
             err,
             "its definitions, %.*s.def, %s; copy the whole archive, from a run that ended normally",
-            TEXT_ARGS(archive->stem),
-            extent.is_cut ? "are cut short or damaged" : "cannot be opened");
+            TEXT_ARGS(archive->stem), extent.is_cut ? "are cut short or damaged" : "are missing");
 
     struct definitions *definitions = &archive->definitions;
     bool ok = definitions_read(definitions, reader, extent.record_limit);
     if (definitions->arena.failed || (!ok && lacked_memory()))
         return fail_memory(err);
+    if (!check_system(archive, err))
+        return false;
     if (!ok || definitions->ticks_per_second == 0 || definitions->ticks_per_second > INT64_MAX)
         return fail(err, "its definitions, %.*s.def, are damaged: %s; copy the archive again",
                     TEXT_ARGS(archive->stem), ok ? "they give no clock rate" : cause());
@@ -221,7 +241,12 @@ static bool read_locations(struct archive *archive, struct error *err)
         return fail_memory(err);
     if (archive->definitions.date <= (uint64_t)TIME_LIMIT)
         sink_set_clock(reading->sinks[0], (int64_t)archive->definitions.date);
-    return workers_run(reading->sink_count, archive->rows.count, read_location, archive, err);
+    struct task_log tasks = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    archive->tasks = &tasks;
+    bool ok = workers_run(reading->sink_count, archive->rows.count, read_location, archive, err);
+    task_log_finish(&tasks, reading->sinks[0]);
+    archive->tasks = NULL;
+    return ok;
 }
 
 bool archive_read(const struct reading *reading, struct error *err)
@@ -233,6 +258,8 @@ bool archive_read(const struct reading *reading, struct error *err)
     struct text anchor = input_peek(reading->input, FORMAT_HEAD_SIZE);
     bool is_whole = extent_is_whole_anchor(anchor);
     OTF2_Reader *reader = is_whole ? open_reader(&archive) : NULL;
+    if (is_whole && !reader && !check_system(&archive, err))
+        return false;
     if (!reader)
         return fail(err,
                     "libotf2 %s cannot read this anchor: %s; copy it again, or build layup with a "

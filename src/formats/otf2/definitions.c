@@ -86,6 +86,14 @@ static OTF2_CallbackCode on_node(void *data, OTF2_SystemTreeNodeRef self, OTF2_S
     return add(data, TREE_NODES, (struct entry){self, name, .node = {class_name, parent}});
 }
 
+static OTF2_CallbackCode on_domain(void *data, OTF2_SystemTreeNodeRef node,
+                                   OTF2_SystemTreeDomain domain)
+{
+    return domain == OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY
+               ? add(data, SHARED_MEMORY_NODES, (struct entry){.id = node})
+               : OTF2_CALLBACK_SUCCESS;
+}
+
 static OTF2_CallbackCode on_location_group(void *data, OTF2_LocationGroupRef self,
                                            OTF2_StringRef name, OTF2_LocationGroupType type,
                                            OTF2_SystemTreeNodeRef node,
@@ -178,6 +186,7 @@ bool definitions_read(struct definitions *definitions, OTF2_Reader *reader, uint
     OTF2_GlobalDefReaderCallbacks_SetRegionCallback(on, on_region);
     OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(on, on_context);
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(on, on_node);
+    OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeDomainCallback(on, on_domain);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(on, on_location_group);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(on, on_location);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(on, on_group);

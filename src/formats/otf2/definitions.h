@@ -14,6 +14,7 @@ enum sort {
     REGIONS,
     CALLING_CONTEXTS,
     TREE_NODES,
+    SHARED_MEMORY_NODES, /* the tree nodes with that domain */
     LOCATION_GROUPS,
     LOCATIONS,
     PARADIGM_LOCATIONS, /* groups of type COMM_LOCATIONS, whose id here is their paradigm */

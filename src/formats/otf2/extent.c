@@ -109,12 +109,15 @@ bool extent_measure(const char *path, uint64_t chunk_size, enum file_content con
     *extent = (struct extent){.record_limit = UINT64_MAX};
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
-        return true;
+        return errno == ENOENT ||
+               fail_as(err, ERROR_SYSTEM, "%s cannot be opened: %s", path, strerror(errno));
     struct stat status;
+    bool ok = fstat(fd, &status) == 0 ||
+              fail_as(err, ERROR_SYSTEM, "%s cannot be read: %s", path, strerror(errno));
     *extent = (struct extent){.is_found = true, .is_cut = true};
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+    if (ok && S_ISREG(status.st_mode))
         extent->size = (uint64_t)status.st_size;
-    bool ok = measure(fd, path, chunk_size, content, extent, err);
+    ok = ok && measure(fd, path, chunk_size, content, extent, err);
     close(fd);
     return ok;
 }

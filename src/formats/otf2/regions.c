@@ -124,11 +124,21 @@ static const struct detail *detail_of(struct location *location, struct open_reg
     return &open->detail;
 }
 
+void regions_write(struct location *location, size_t index, uint32_t kind)
+{
+    struct open_region *open = &location->open.items[index];
+    sink_nested_interval(
+        location->sink, location->row.thread, kind, (struct range){open->begin, location->now},
+        index + (location->is_in_task ? RESUMED_DEPTH : 0), detail_of(location, open));
+}
+
 static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region)
 {
     struct location *location = data;
     if (!location_advance(location, tick) || location->depth == DEPTH_LIMIT)
         return OTF2_CALLBACK_INTERRUPT;
+    if (location->run.is_complete)
+        tasks_suspend(location);
     if (location->depth == location->open.count &&
         !ARRAY_PUSH(&location->open, (struct open_region){0})) {
         sink_out_of_memory(location->sink);
@@ -151,28 +161,53 @@ static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region)
     if (!location_advance(location, tick))
         return OTF2_CALLBACK_INTERRUPT;
     size_t depth = location->depth;
-    while (depth && location->open.items[depth - 1].region != region)
+    if (location->run.is_complete && depth > 0 && depth == location->run.depth &&
+        location->open.items[depth - 1].region == region)
+        tasks_suspend(location);
+    size_t lowest = location->run.depth; /* a task leaves only its own regions */
+    while (depth > lowest && location->open.items[depth - 1].region != region)
         depth--;
     /* Leaves that keep searching a deep stack are damage, and would take hours. */
     enum { SEARCH_PER_EVENT = 100, SEARCH_AT_FIRST = 100 * DEPTH_LIMIT };
     location->searched += location->depth - depth;
     if (location->searched > SEARCH_AT_FIRST + SEARCH_PER_EVENT * position)
         return OTF2_CALLBACK_INTERRUPT;
+    if (depth == lowest && location->is_in_task) {
+        tasks_leave_earlier(location, kind_of(location, region));
+        return OTF2_CALLBACK_SUCCESS;
+    }
     if (depth == 0) {
         sink_warn(location->sink, AT_NOWHERE, 0, "dropped a Leave that had no Enter");
         return OTF2_CALLBACK_SUCCESS;
     }
     struct open_region *open = &location->open.items[depth - 1];
     add_list(location->definitions, open, list);
-    sink_nested_interval(location->sink, location->row.thread, open->kind,
-                         (struct range){open->begin, location->now}, depth - 1,
-                         detail_of(location, open));
+    regions_write(location, depth - 1, open->kind);
     if (depth < location->depth) {
         struct open_region spare = *open;
         memmove(open, open + 1, (location->depth - depth) * sizeof *open);
         open[location->depth - depth] = spare;
     }
     location->depth--;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+/* The recorder's own pause. As an interval it is taken out of the time of the region around it. */
+static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp stop)
+{
+    struct location *location = data;
+    struct range time;
+    if (!ticks_to_time(location->definitions, tick, &time.from) ||
+        !ticks_to_time(location->definitions, stop, &time.to))
+        return OTF2_CALLBACK_INTERRUPT;
+    struct sink *sink = location->sink;
+    sink_warn(sink, AT_NOWHERE, 0,
+              "the recorder stopped the program to flush its buffer; give it more memory "
+              "(SCOREP_TOTAL_MEMORY)");
+    sink_nested_interval(
+        sink, location->row.thread,
+        sink_named_kind(sink, TEXT("trace buffer flush"), TEXT("measurement"), NO_CPU), time,
+        DEPTH_LIMIT, NULL);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -224,6 +259,7 @@ void regions_listen(OTF2_EvtReaderCallbacks *callbacks)
 {
     OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
     OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
+    OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
     OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(callbacks, on_context_enter);
     OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_context_leave);
     OTF2_EvtReaderCallbacks_SetParameterStringCallback(callbacks, on_string);

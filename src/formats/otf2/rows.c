@@ -62,7 +62,8 @@ static struct text host_name(const struct definitions *definitions, OTF2_SystemT
 {
     const struct entry *entry = definition_of(definitions, TREE_NODES, id);
     for (int depth = 0; entry && depth < TREE_DEPTH_LIMIT; depth++) {
-        if (text_is_any_case(string_of(definitions, entry->node.class_name), "node"))
+        if (definition_of(definitions, SHARED_MEMORY_NODES, entry->id) ||
+            text_is_any_case(string_of(definitions, entry->node.class_name), "node"))
             return string_of(definitions, entry->name);
         entry = definition_of(definitions, TREE_NODES, entry->node.parent);
     }

@@ -4,11 +4,15 @@
 #include "layup/base/workers.h"
 #include "progress.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 struct job {
     const struct import_request *request;
     const struct inputs *inputs;
     const struct builder_setup *setup;
     const char *warning;
+    atomic_bool *asks_again;
     struct builder *builder;
     struct reporter reporter;
     unsigned teams; /* each reads one file at a time, with its share of the sinks */
@@ -73,6 +77,7 @@ static bool read_file(void *context, unsigned team, size_t index, struct error *
         .sink_count = (team + 1) * job->setup->jobs / job->teams - first_sink,
         .shard = job->setup->shard.number,
         .shard_count = MAX(job->setup->shard.count, 1),
+        .asks_again = job->asks_again,
     };
     if (!reading.input)
         return false;
@@ -168,13 +173,15 @@ static bool check_something_was_read(const struct job *job, struct error *err)
     return false;
 }
 
-bool read_into_store(const struct import_request *request, const struct inputs *inputs,
-                     struct builder_setup setup, const char *warning, struct error *err)
+static bool try_reading(const struct import_request *request, const struct inputs *inputs,
+                        struct builder_setup setup, const char *warning, atomic_bool *asks_again,
+                        struct error *err)
 {
     setup.jobs = request->jobs ? MIN(request->jobs, WORKER_LIMIT) : workers_default();
     setup.cancel = request->cancel;
     struct job job = {
         .warning = warning,
+        .asks_again = asks_again,
         .request = request,
         .inputs = inputs,
         .setup = &setup,
@@ -197,4 +204,18 @@ bool read_into_store(const struct import_request *request, const struct inputs *
     reporter_stop(&job.reporter);
     builder_free(job.builder);
     return ok;
+}
+
+bool read_into_store(const struct import_request *request, const struct inputs *inputs,
+                     struct builder_setup setup, const char *warning, struct error *err)
+{
+    atomic_bool asks_again = false;
+    bool ok =
+        try_reading(request, inputs, setup, warning, inputs->has_stream ? NULL : &asks_again, err);
+    if (!asks_again)
+        return ok;
+    if (truncate(setup.path, 0) != 0)
+        return fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s", setup.scratch_folder,
+                       strerror(errno));
+    return try_reading(request, inputs, setup, warning, NULL, err);
 }

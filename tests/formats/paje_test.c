@@ -42,10 +42,61 @@ static void each_container_and_type_has_a_stack(void **state)
 
 static void faults_are_counted_and_lose_no_interval(void **state)
 {
-    check(HEADER "+ 0 S a x\n- 4 S a\n+ 3 S a y\n- 6 S a\n", "3:0 x 0 4\n3:0 y 4 6\n", "backwards");
     check(HEADER "- 0 S a\n+ 0 S a x\n- 1 S a\n", "3:0 x 0 1\n", "no state open");
     check(HEADER "+ 0 S a x\n+ 2 S nobody x\n", "3:0 x 0 2\n", "never created");
     check(HEADER "= 0 a S x\n= soon a S y\n", "3:0 x 0 0\n", "not a number");
+}
+
+static void lines_take_effect_in_time_order(void **state)
+{
+    check(HEADER "+ 0 S a x\n- 4 S a\n+ 3 S a y\n- 6 S a\n", "3:0 x 0 6\n3:0 y 3 4\n", NULL);
+    check(HEADER "D 5 h\n+ 0 S a x\n= 9 b U y\n", "3:0 x 0 5\n4:0 y 9 9\n", NULL);
+    check(HEADER "+ 1 S c x\n- 2 S c\nC 0 c P h rank-7\n", "7:0 x 0 1\n", NULL);
+
+    scratch_file("late", TEXT(HEADER "= 9 a S z\n= 0 a S x\n= 2 a S y\n"));
+    assert_contains(run_shell("gzip <late | $LAYUP sql - \"SELECT 'ns' || end_ns FROM intervals "
+                              "WHERE state = 'y'\"")
+                        .out,
+                    "ns9000000000");
+}
+
+/* Long lines make the sort write several runs. */
+static void a_shuffled_file_reads_like_the_sorted_one(void **state)
+{
+    enum { TIMES = 4000, PADDING = 6000 };
+    size_t order[TIMES];
+    uint64_t hashes[2], seed = 1;
+    for (size_t i = 0; i < TIMES; i++)
+        order[i] = i;
+    for (size_t round = 0; round < 2; round++) {
+        struct buffer text = {0};
+        buffer_add_string(&text, HEADER);
+        for (size_t i = 0; i < TIMES; i++) {
+            size_t time = order[i];
+            for (uint64_t own = time + 1, lines = 0; lines < 3; lines++) {
+                char container = random_below(&own, 2) ? 'a' : 'b';
+                uint64_t what = random_below(&own, 7);
+                if (what < 3)
+                    buffer_printf(&text, "+ %zu S %c s%d", time, container, (int)what);
+                else if (what < 6)
+                    buffer_printf(&text, "- %zu S %c", time, container);
+                else
+                    buffer_printf(&text, "= %zu %c S set", time, container);
+                buffer_printf(&text, "%*s\n", round ? PADDING : 0, "");
+            }
+        }
+        struct store *store = open_in_ns(buffer_string(&text), 2);
+        require(store_trace(store)->interval_count > TIMES);
+        hashes[round] = text_hash(text_of(intervals_of(store)), 0);
+        store_close(store);
+        buffer_free(&text);
+        for (size_t i = TIMES; i > 1; i--) {
+            size_t other = random_below(&seed, i), kept = order[other];
+            order[other] = order[i - 1];
+            order[i - 1] = kept;
+        }
+    }
+    assert_int_equal(hashes[0], hashes[1]);
 }
 
 static void links_nodes_and_extra_fields_are_kept(void **state)
@@ -108,6 +159,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_container_and_type_has_a_stack),
         cmocka_unit_test(faults_are_counted_and_lose_no_interval),
+        cmocka_unit_test(lines_take_effect_in_time_order),
+        cmocka_unit_test(a_shuffled_file_reads_like_the_sorted_one),
         cmocka_unit_test(links_nodes_and_extra_fields_are_kept),
         cmocka_unit_test(starpu_writes_milliseconds),
         cmocka_unit_test(the_result_does_not_depend_on_the_jobs),

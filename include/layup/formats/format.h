@@ -24,6 +24,9 @@ struct reading {
     unsigned sink_count;
     /* A format with companions reads only every `shard_count`th of them, from `shard` on. */
     unsigned shard, shard_count;
+    /* A reader that finds that its quick way was wrong sets this and stops the sinks. The import
+     * then starts again, with NULL here. It is also NULL where an input can be read only once. */
+    atomic_bool *asks_again;
 };
 
 enum likeness { LIKE_NOT, LIKE_MAYBE, LIKE_SURELY };

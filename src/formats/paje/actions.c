@@ -90,7 +90,8 @@ static struct variable *variable_of(struct actions *actions, const struct statem
         sink_counter(entities->sink, entities_process(entities, statement->container), NO_ID,
                      buffer_text(&actions->scratch));
     index = (uint32_t)actions->variables.count;
-    if (!ARRAY_PUSH(&actions->variables, (struct variable){counter, 0}) ||
+    if (!ARRAY_PUSH(&actions->variables,
+                    (struct variable){.counter = counter, .latest = INT64_MIN}) ||
         !map_put(&actions->variables_by_owner, key, index))
         return NULL;
     return &actions->variables.items[index];
@@ -108,6 +109,10 @@ static void change_variable(struct actions *actions, const struct statement *sta
         sink_out_of_memory(actions->entities.sink);
         return;
     }
+    variable->went_back |= statement->time < variable->latest;
+    variable->is_relative |= statement->definition->action != SET_VARIABLE;
+    variable->latest = statement->time;
+    actions->stacks.is_unordered |= variable->went_back && variable->is_relative;
     if (statement->definition->action == SET_VARIABLE)
         variable->value = amount;
     else
@@ -143,6 +148,7 @@ static void add_link_end(struct actions *actions, const struct statement *statem
         return;
     uint32_t point = entities_container(entities, part_of(statement, PART_END_POINT));
     if (point == NO_ID) {
+        actions->has_orphans = true;
         skip(actions, statement, "about a container that was never created");
         return;
     }
@@ -175,6 +181,8 @@ static void apply_timed(struct actions *actions, const struct statement *stateme
 {
     switch (statement->definition->action) {
     case CREATE_CONTAINER:
+        actions->stacks.is_unordered |=
+            actions->has_orphans && statement->time < actions->last_time;
         entities_create(&actions->entities, statement->container, statement->type,
                         part_of(statement, PART_ALIAS), part_of(statement, PART_NAME));
         break;
@@ -224,6 +232,7 @@ static const char *locate(struct actions *actions, struct statement *statement)
     statement->container = 0;
     if (action == CREATE_CONTAINER || action == START_LINK || action == END_LINK)
         return NULL;
+    actions->has_orphans = true;
     return "about a container that was never created";
 }
 

@@ -1,4 +1,4 @@
-/* Carries out the lines of a Paje file, which must come in file order. One thread at a time. */
+/* Carries out the lines of a Paje file, which must come in time order. One thread at a time. */
 #ifndef LAYUP_FORMATS_PAJE_ACTIONS_H
 #define LAYUP_FORMATS_PAJE_ACTIONS_H
 #include "stacks.h"
@@ -6,6 +6,8 @@
 struct variable {
     uint32_t counter;
     double value;
+    int64_t latest;
+    bool went_back, is_relative; /* with both, its values depend on the order of the lines */
 };
 
 struct actions {
@@ -13,6 +15,7 @@ struct actions {
     struct entities entities;
     struct stacks stacks;
     int64_t last_time;
+    bool has_orphans; /* lines about containers that did not exist */
     ARRAY(struct variable) variables;
     struct map variables_by_owner; /* the key is a container and a type */
     struct buffer scratch;

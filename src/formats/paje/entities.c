@@ -206,6 +206,7 @@ void entities_create(struct entities *entities, uint32_t parent, uint32_t type, 
         .process = NO_ID,
         .thread = NO_ID,
         .first_stack = NO_ID,
+        .destroyed = INT64_MIN,
     };
     if (parent != NO_ID)
         place_under(entities, parent, &container, index);

@@ -25,6 +25,7 @@ struct container {
     int64_t rank;   /* or NO_RANK */
     uint32_t process, thread; /* made on first use */
     uint32_t first_stack;     /* for stacks.h */
+    int64_t destroyed;        /* likewise; INT64_MIN until then */
 };
 
 struct entity_value {

@@ -132,7 +132,7 @@ static void add_field(struct grammar *grammar, struct text name, struct text typ
         arena_copy(&grammar->arena, name), place, text_is(type, "int") || text_is(type, "double")};
 }
 
-bool grammar_add(struct grammar *grammar, const struct line *line)
+static bool grammar_add(struct grammar *grammar, const struct line *line)
 {
     /* The first word may follow the '%' with or without a blank. */
     bool is_apart = line->values[0].size == 1;
@@ -146,6 +146,18 @@ bool grammar_add(struct grammar *grammar, const struct line *line)
     else if (first.size && grammar->unfinished && grammar->unfinished->value_count < VALUE_LIMIT)
         add_field(grammar, first, second);
     return !grammar->arena.failed;
+}
+
+bool grammar_take(struct grammar *grammar, const struct line *line, uint32_t *id)
+{
+    *id = NO_ID;
+    if (line->count == 0 || text_starts(line->values[0], "#"))
+        return true;
+    if (text_starts(line->values[0], "%"))
+        return grammar_add(grammar, line);
+    grammar->unfinished = NULL; /* other threads may soon read it */
+    *id = MIN(names_find(&grammar->ids, line->values[0]), UNDEFINED_LINE);
+    return true;
 }
 
 void grammar_free(struct grammar *grammar)

@@ -2,13 +2,17 @@
  *
  * Lines must take effect in order, so as much as possible is done before: scanning turns a plain
  * change of state into numbers, through what its thread has learnt from earlier blocks. Any other
- * line is split again when its turn comes. */
+ * line is split again when its turn comes.
+ *
+ * That takes the file to be in time order. Where it turns out not to be, and the order matters, the
+ * import starts again and unordered.h reads it. */
 #include "../blocks.h"
 #include "../id_cache.h"
-#include "actions.h"
+#include "unordered.h"
 
 struct paje_file {
     struct input *input;
+    atomic_bool *asks_again;
     struct grammar grammar;
     struct actions actions;
     uint64_t lines_settled;
@@ -141,17 +145,13 @@ static bool settle_text(struct worker *worker, size_t start, uint64_t number)
     struct grammar *grammar = &worker->file->grammar;
     struct line line;
     split_line(&worker->marks, worker->whole_lines, start, &line);
-    if (line.count == 0 || text_starts(line.values[0], "#"))
-        return true;
-    if (text_starts(line.values[0], "%"))
-        return grammar_add(grammar, &line);
-
-    grammar->unfinished = NULL; /* other threads may soon read it */
-    uint32_t id = names_find(&grammar->ids, line.values[0]);
-    if (id == NO_ID) {
+    uint32_t id;
+    if (!grammar_take(grammar, &line, &id))
+        return false;
+    if (id == UNDEFINED_LINE)
         sink_warn(worker->sink, AT_LINE, number, "skipped a line that no %%EventDef describes");
+    if (id >= UNDEFINED_LINE)
         return true;
-    }
     actions_apply(&worker->file->actions, grammar->definitions.items[id], &line, number);
     return learn(worker, id, &line);
 }
@@ -196,6 +196,10 @@ static size_t settle(void *context, const struct block *block)
             sink_out_of_memory(worker->sink);
         goes_on = !sink_stopped(worker->sink);
     }
+    if (file->actions.stacks.is_unordered && file->asks_again) {
+        *file->asks_again = true;
+        sink_stop_in_file(worker->sink, (struct error){ERROR_FAILED, "its lines must be sorted"});
+    }
     file->lines_settled += worker->lines.count;
     return block->is_last ? block->text.size : worker->whole_lines.size;
 }
@@ -233,13 +237,18 @@ static bool read_paje(const struct reading *reading, struct error *err)
     static const struct block_parser parser = {cut, new_worker, free_worker, scan, settle, emit};
     struct paje_file file = {
         .input = reading->input,
+        .asks_again = reading->asks_again,
         .actions = {.unit = unit_of(reading), .last_time = INT64_MIN},
     };
     file.actions.entities.sink = reading->sinks[0];
     file.actions.stacks.entities = &file.actions.entities;
     entities_start(&file.actions.entities);
 
-    bool ok = blocks_parse(reading, &parser, &file, err);
+    bool ok = reading->asks_again || input_spool(file.input, reading->scratch_folder, err);
+    if (ok && (reading->asks_again || is_in_time_order(reading, file.actions.unit)))
+        ok = blocks_parse(reading, &parser, &file, err);
+    else if (ok)
+        ok = apply_sorted(reading, &file.grammar, &file.actions, err);
     if (ok)
         end_open_states(&file.actions, reading->sinks[0]);
     actions_free(&file.actions);

@@ -60,7 +60,10 @@ static struct stack *stack_of(struct stacks *stacks, uint32_t container, uint32_
     uint32_t thread = *first == NO_ID
                           ? entities_thread(entities, container)
                           : entities_further_thread(entities, container, oldest_type, type);
-    struct stack stack = {.type = type, .thread = thread, .next = *first, .latest = INT64_MIN};
+    struct stack stack = {.type = type,
+                          .thread = thread,
+                          .next = *first,
+                          .latest = entities->containers.items[container].destroyed};
     if (!ARRAY_PUSH(&stacks->all, stack))
         return NULL;
     *first = (uint32_t)stacks->all.count - 1;
@@ -84,9 +87,17 @@ static inline void pop(struct stacks *stacks, struct stack *stack)
     }
 }
 
+static inline void advance(struct stacks *stacks, struct stack *stack, int64_t time)
+{
+    if (time >= stack->latest)
+        stack->latest = time;
+    else
+        stacks->is_unordered = true;
+}
+
 static void pop_all(struct stacks *stacks, struct stack *stack, int64_t time)
 {
-    stack->latest = MAX(stack->latest, time);
+    advance(stacks, stack, time);
     while (stack->open.count)
         pop(stacks, stack);
 }
@@ -114,12 +125,7 @@ void stacks_change(struct stacks *stacks, const struct state_change *change)
         sink_out_of_memory(sink);
         return;
     }
-    if (change->time >= stack->latest)
-        stack->latest = change->time;
-    else
-        sink_warn(sink, AT_LINE, change->line,
-                  "a container's time went backwards, and was held at its latest; sort the file "
-                  "by time");
+    advance(stacks, stack, change->time);
 
     if (change->action == POP_STATE) {
         if (stack->open.count)
@@ -148,6 +154,7 @@ void stacks_destroy(struct stacks *stacks, uint32_t container, int64_t time)
         for (uint32_t i = next->first_child; ok && i != NO_ID; i = containers[i].next_sibling)
             ok = ARRAY_PUSH(&waiting, i);
         next->first_child = NO_ID;
+        next->destroyed = MAX(next->destroyed, time);
     }
     if (!ok)
         sink_out_of_memory(stacks->entities->sink);

@@ -18,6 +18,7 @@ struct stacks {
     struct entities *entities;
     struct ended_states *ended; /* of the thread whose turn it is */
     ARRAY(struct stack) all;
+    bool is_unordered; /* a line came too late for its time, so the result so far is wrong */
 };
 
 struct state_change {

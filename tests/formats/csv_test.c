@@ -87,6 +87,9 @@ static void units_are_told_or_guessed_with_a_warning(void **state)
     check("ts,dur\n1767225600000000001,2\n", "0:0 task 0 2\n", "nanoseconds");
     check("start,end\n0,200000000000\n", "0:0 task 0 200000000000\n", "nanoseconds");
     check("start,end\n1767225600.000000001,1767225600.000000003\n", "0:0 task 0 2\n", NULL);
+    check("start,end\n46400.4166666667,46400.4236111111\n", "0:0 task 0 600000000000\n",
+          "a spreadsheet's dates");
+    check("start,end\n46400.25,46400.412345678\n", "0:0 task 0 162345678\n", NULL);
     check("start_us,duration\n5,2\n", "0:0 task 0 2000\n", "--unit");
 
     struct read_options micro = {.unit = UNIT_US};

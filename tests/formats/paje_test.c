@@ -53,11 +53,19 @@ static void lines_take_effect_in_time_order(void **state)
     check(HEADER "D 5 h\n+ 0 S a x\n= 9 b U y\n", "3:0 x 0 5\n4:0 y 9 9\n", NULL);
     check(HEADER "+ 1 S c x\n- 2 S c\nC 0 c P h rank-7\n", "7:0 x 0 1\n", NULL);
 
-    scratch_file("late", TEXT(HEADER "= 9 a S z\n= 0 a S x\n= 2 a S y\n"));
+    scratch_file("late", TEXT("# a comment\n" HEADER "= 9 a S z\n= 0 a S x\n= 2 a S y\n"));
     assert_contains(run_shell("gzip <late | $LAYUP sql - \"SELECT 'ns' || end_ns FROM intervals "
                               "WHERE state = 'y'\"")
                         .out,
                     "ns9000000000");
+}
+
+static void lines_may_end_in_a_lone_cr(void **state)
+{
+    char text[] = "# a comment\n" HEADER "+ 0 S a x\n- 4 S a\n";
+    for (char *feed; (feed = strchr(text, '\n'));)
+        *feed = '\r';
+    check(text, "3:0 x 0 4\n", NULL);
 }
 
 /* Long lines make the sort write several runs. */
@@ -160,6 +168,7 @@ int main(void)
         cmocka_unit_test(each_container_and_type_has_a_stack),
         cmocka_unit_test(faults_are_counted_and_lose_no_interval),
         cmocka_unit_test(lines_take_effect_in_time_order),
+        cmocka_unit_test(lines_may_end_in_a_lone_cr),
         cmocka_unit_test(a_shuffled_file_reads_like_the_sorted_one),
         cmocka_unit_test(links_nodes_and_extra_fields_are_kept),
         cmocka_unit_test(starpu_writes_milliseconds),

@@ -29,6 +29,7 @@ static void every_tool_gives_the_same_interval(void **state)
         "swapper 0 [002] 5.000001: sched:sched_switch/call-graph=no,name='a: b'/: " IN
         "a 310 [002] 5.000002: 99 cpu-clock/freq=9/: \na 310 [002] 5.000003: "
         "sched:sched_switch:k: " OUT,
+        "[002] 5.000001: sched:sched_switch: " IN "a [002] 5.000003: sched:sched_switch: " OUT,
         "<!DOCTYPE html>\n<title>Android System Trace</title>\n<script class=\"trace-data\">\n"
         "<idle>-0 [002] 5.000001: sched_switch: " IN "a-310 [002] 5.000003: sched_switch: " OUT
         "</script>",

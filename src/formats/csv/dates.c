@@ -126,3 +126,14 @@ bool parse_date(struct text cell, enum date_order order, int64_t *ns)
     *ns = (midnight - zone.tm_gmtoff) * NS_PER_SECOND + clock;
     return true;
 }
+
+bool parse_day_count(struct text cell, int64_t *ns)
+{
+    const int64_t parts = INT64_C(1000000000000), day_of_1970 = 25569, ms_per_day = 86400000;
+    int64_t count;
+    if (!parse_scaled(cell, 12, &count) || count < day_of_1970 * parts ||
+        count > (day_of_1970 + INT64_C(365) * (LAST_YEAR - 1970)) * parts)
+        return false;
+    *ns = (scale_down(count - day_of_1970 * parts, 2 * ms_per_day, parts) + 1) / 2 * 1000000;
+    return true;
+}

@@ -6,6 +6,8 @@
 
 enum { CELL_SIZE = 64 }; /* more than any time needs */
 
+#define UNIT_DAYS ((struct unit){9, 86400, 1})
+
 /* ---- Numbers ---- */
 
 enum decimal_mark { MARK_NONE, MARK_POINT, MARK_COMMA, MARK_IN_DOUBT };
@@ -97,7 +99,7 @@ static bool parse_parts(struct text rest, int64_t *ns)
             struct text number = take_while(&rest, true), name = take_while(&rest, false);
             struct unit unit = {9, 60, 1};
             if (text_is(name, "d") || text_is(name, "day") || text_is(name, "days"))
-                unit.multiplier = INT64_C(24) * 3600;
+                unit = UNIT_DAYS;
             else if (!text_is(name, "m") && !parse_unit(name, &unit))
                 return false;
             if (!parse_in_unit(number, unit, &part))
@@ -136,6 +138,8 @@ static bool parse_unusual(const struct time_style *style, size_t time, struct te
 
 bool time_parse(const struct time_style *style, size_t time, struct text cell, int64_t *ns)
 {
+    if (style->counts_days && time != TIME_DURATION)
+        return parse_day_count(cell, ns);
     /* "1,234" would pass for a fraction. */
     bool may_be_grouped = cell.size >= 5 && cell.data[cell.size - 4] == style->group_mark;
     return (!may_be_grouped && parse_in_unit(cell, style->units[time], ns)) ||
@@ -168,6 +172,17 @@ static void survey_date(struct time_survey *survey, struct text cell, uint64_t l
         note_doubt(&survey->date, cell, line);
 }
 
+/* A date from 2009 to 2036 that falls on a whole second. Seconds with many decimals rarely do. */
+static void survey_day_count(struct time_survey *survey, struct text number, int64_t days)
+{
+    int64_t ns, billionths;
+    if (days < 40000 || days > 50000 || !parse_day_count(number, &ns) ||
+        (ns + NS_PER_SECOND / 200) % NS_PER_SECOND > NS_PER_SECOND / 100)
+        return;
+    survey->day_counts++;
+    survey->long_day_counts += parse_scaled(number, 9, &billionths) && billionths % 1000 != 0;
+}
+
 void time_survey_add(struct time_survey *survey, size_t time, struct text cell, uint64_t line)
 {
     struct magnitudes *column = &survey->columns[time];
@@ -187,6 +202,8 @@ void time_survey_add(struct time_survey *survey, size_t time, struct text cell, 
         column->fractions += mark != MARK_IN_DOUBT && !parse_integer(number, &whole);
     }
     column->numbers++;
+    if (time != TIME_DURATION)
+        survey_day_count(survey, cell, value);
     if (value > MOST_SECONDS) {
         column->least_large = column->large++ ? MIN(column->least_large, value) : value;
         column->largest = MAX(column->largest, value);
@@ -275,12 +292,16 @@ bool time_style_choose(struct time_style *style, const struct time_survey *surve
     *style = (struct time_style){0};
     struct unit *units = style->units;
     memcpy(units, facts->units, sizeof style->units);
+    struct magnitudes seen = joined(survey->columns[TIME_START], survey->columns[TIME_END]);
+    if (!unit_is_set(units[TIME_START]) && !unit_is_set(units[TIME_END]) &&
+        survey->long_day_counts > 1 && survey->day_counts == seen.numbers) {
+        style->counts_days = style->needs_all_rows = true;
+        style->guess = "a spreadsheet's dates, though they could be seconds";
+        units[TIME_START] = UNIT_DAYS;
+    }
     if (!unit_is_set(units[TIME_START]))
         units[TIME_START] =
-            unit_is_set(units[TIME_END])
-                ? units[TIME_END]
-                : guess_by_size(
-                      style, joined(survey->columns[TIME_START], survey->columns[TIME_END]), facts);
+            unit_is_set(units[TIME_END]) ? units[TIME_END] : guess_by_size(style, seen, facts);
     if (!unit_is_set(units[TIME_END]))
         units[TIME_END] = units[TIME_START];
     choose_duration_unit(style, survey, facts);

@@ -14,6 +14,7 @@ struct time_style {
     const char *guess;           /* the name of a unit that was guessed, for a warning; or NULL */
     char group_mark;             /* parts thousands in this file; 0 if nothing shows which does */
     enum date_order date_order;
+    bool counts_days;    /* starts and ends are a spreadsheet's dates */
     bool needs_all_rows; /* rows that were not surveyed could change this style */
 };
 
@@ -32,6 +33,7 @@ struct magnitudes {
 /* What the rows show. Start zeroed. */
 struct time_survey {
     struct magnitudes columns[TIME_COUNT];
+    size_t day_counts, long_day_counts; /* numbers that fit a spreadsheet's dates */
     bool has_decimal_point, has_decimal_comma;
     bool needs_date_order, has_day_first, has_month_first;
     struct doubt comma, date;

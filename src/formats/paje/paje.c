@@ -10,6 +10,8 @@
 #include "../id_cache.h"
 #include "unordered.h"
 
+#include "layup/base/lines.h"
+
 struct paje_file {
     struct input *input;
     atomic_bool *asks_again;
@@ -245,7 +247,9 @@ static bool read_paje(const struct reading *reading, struct error *err)
     entities_start(&file.actions.entities);
 
     bool ok = reading->asks_again || input_spool(file.input, reading->scratch_folder, err);
-    if (ok && (reading->asks_again || is_in_time_order(reading, file.actions.unit)))
+    /* Blocks are cut at line feeds, which a file with lone CRs lacks. */
+    bool has_feeds = text_find(input_peek(file.input, FORMAT_HEAD_SIZE), "\n");
+    if (ok && has_feeds && (reading->asks_again || is_in_time_order(reading, file.actions.unit)))
         ok = blocks_parse(reading, &parser, &file, err);
     else if (ok)
         ok = apply_sorted(reading, &file.grammar, &file.actions, err);
@@ -259,8 +263,8 @@ static bool read_paje(const struct reading *reading, struct error *err)
 static enum likeness recognise(struct text head, const struct read_options *options)
 {
     (void)options;
-    while (head.size) {
-        struct text line = text_trim(text_split(&head, '\n'));
+    for (struct text line; text_next_line(&head, &line);) {
+        line = text_trim(line);
         if (line.size && line.data[0] != '#')
             return line.data[0] == '%' && text_starts(text_trim(text_after(line, 1)), "EventDef")
                        ? LIKE_SURELY

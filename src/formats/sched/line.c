@@ -138,9 +138,14 @@ bool sched_parse_line(struct text text, struct sched_line *line)
             continue;
         struct text prefix = {text.data, at};
         *line = (struct sched_line){.time = take_last_word(&prefix)};
-        if (is_time(line->time) && take_cpu(&prefix, line) && line->cpu >= 0 &&
-            parse_pid(prefix, &line->pid))
-            return parse_event(text_after(text, at + 1), line);
+        if (!is_time(line->time) || !take_cpu(&prefix, line) || line->cpu < 0)
+            continue;
+        bool has_event = parse_event(text_after(text, at + 1), line);
+        if (parse_pid(prefix, &line->pid))
+            return has_event;
+        line->pid = -1; /* `perf script -F` can leave it out */
+        if (has_event && text_starts(line->event, "sched_"))
+            return true;
     }
     return false;
 }

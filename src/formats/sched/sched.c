@@ -57,7 +57,7 @@ static bool is_bare_switch(struct text text)
 
 static void skip_bare_switch(struct reader *reader)
 {
-    warn(reader, "skipped a sched_switch that lacks the tid, cpu or time field");
+    warn(reader, "skipped a sched_switch that lacks the cpu or the time");
     if (!reader->first_bare_switch)
         reader->first_bare_switch = reader->lines.number;
 }
@@ -111,7 +111,7 @@ static bool read_sched(const struct reading *reading, struct error *err)
     machine_finish(&reader.machine, reader.last_time);
     return reader.machine.has_switched || !reader.first_bare_switch ||
            fail(err,
-                "line %" PRIu64 ": the sched_switch events lack the cpu field, or the tid or time; "
+                "line %" PRIu64 ": the sched_switch events lack the cpu field, or the time; "
                 "print them with `perf script --ns -F comm,tid,cpu,time,event,trace`",
                 reader.first_bare_switch);
 }

@@ -202,6 +202,9 @@ static void the_last_row_counts_as_much_as_the_first(void **state)
     } cases[] = {
         {"\xef\xbb\xbfstart,end,rank", "0,1,0", "0,7000000000,0", 7000000000, 1},
         {"start,end,rank", "1/2/26,1/2/26,0", "1/2/26,13/2/26,0", 12 * 86400 * NS_PER_SECOND, 1},
+        {"start,end,rank", "2000000000000,2000000000001,0", "3000000000000,3000000000001,0",
+         1000000000001, 1},
+        {"start,end,rank", "1/1/26,1/1/26,0", "1/1/26,13/1/26,0", NS_PER_SECOND * 12 * 86400, 1},
         {"start_ns,end_ns,rank,host", "0,1,5,a", "0,2,5,b", 2, 2},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -204,6 +204,12 @@ static void a_buffer_flush_is_not_the_programs_time(void **state)
                      500000000);
     assert_contains(warnings_of(store), "flush its buffer");
     store_close(store);
+
+    const char *findings = run_shell("mkdir layup && echo 'all-to-all call' >layup/rules && "
+                                     "XDG_CONFIG_HOME=$PWD $LAYUP findings flush")
+                               .out;
+    assert_contains(findings, "The recorder, not the program, held up rank 1");
+    assert_null(strstr(findings, "straggler"));
 }
 
 static void a_file_that_cannot_be_opened_fails_the_import(void **state)

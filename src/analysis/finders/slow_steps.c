@@ -47,7 +47,8 @@ static struct finding *finding_on(struct findings *findings, const struct trace 
 {
     for (size_t i = 0; i < findings->items.count; i++) {
         struct finding *found = &findings->items.items[i];
-        if ((strcmp(found->kind, "straggler") == 0 && found->rank == rank) ||
+        if (((strcmp(found->kind, "straggler") == 0 || strcmp(found->kind, "recorder") == 0) &&
+             found->rank == rank) ||
             (strcmp(found->kind, "slow-node") == 0 &&
              trace->ranks[found->rank].node == trace->ranks[rank].node))
             return found;

@@ -258,6 +258,15 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
         .evidence = account_evidence(&search->blame.ranks[culprit->rank]),
         .options = "--report waits",
     };
+    if (excess.state != NO_ID && excess.time >= search->workload.extra[culprit->rank] / 2 &&
+        strcmp(trace->categories[trace->states[excess.state].category], "measurement") == 0) {
+        finding.kind = "recorder";
+        finding.text = arena_printf(
+            arena,
+            "The recorder, not the program, held up rank %s for %s in %s; the others waited %s.",
+            rank->label, format_duration(excess.time).text, brief_name(trace, excess.state, arena),
+            format_duration(cost).text);
+    }
     if (finding.evidence.thread == NO_ID)
         finding.evidence.thread = rank->first_thread;
     findings_add(search->findings, finding);

@@ -12,6 +12,7 @@ struct table_file {
     struct time_survey survey;
     struct time_style times;
     struct rank_claims claims;
+    atomic_bool *asks_again;
     struct input *input;
     uint64_t next_line;
 };
@@ -38,7 +39,8 @@ static void *new_worker(void *shared, struct sink *sink)
     struct worker *worker = malloc(sizeof *worker);
     if (worker)
         *worker = (struct worker){
-            .file = file, .rows = {&file->layout, sink, &file->claims, .times = file->times}};
+            .file = file,
+            .rows = {&file->layout, sink, &file->claims, file->asks_again, .times = file->times}};
     return worker;
 }
 
@@ -112,7 +114,8 @@ static bool walk_rows(struct table_file *file, struct reading reading, bool is_i
     return blocks_parse(&reading, &parser, file, err);
 }
 
-/* The whole file is surveyed only where its head leaves a doubt. */
+/* The whole file is surveyed only where its head leaves a doubt. If a later row would show that the
+ * head misled, and the import can start again, even that waits until one does. */
 static bool choose_times(struct table_file *file, const struct reading *reading, struct text head,
                          struct error *err)
 {
@@ -122,8 +125,12 @@ static bool choose_times(struct table_file *file, const struct reading *reading,
                        layout->first_line, is_whole))
         return fail_memory(err);
     bool ok = time_style_choose(&file->times, &file->survey, &layout->facts, err);
-    if (is_whole || !file->times.needs_all_rows)
+    if (is_whole || (!file->times.needs_all_rows && !file->times.is_provisional))
         return ok;
+    if (ok && !file->times.needs_all_rows && reading->asks_again) {
+        file->asks_again = reading->asks_again;
+        return true;
+    }
 
     file->survey = (struct time_survey){0};
     if (!input_spool(file->input, reading->scratch_folder, err) ||

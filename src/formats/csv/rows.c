@@ -179,12 +179,26 @@ static enum ending read_times(const struct rows *rows, struct range *time)
     return !has_digit(duration) && is_running(rows) ? RUNS_ON : NO_TIME;
 }
 
+/* Whether the row's times go against what the head of the file showed. */
+static bool is_surprising(const struct rows *rows, enum ending ending, struct range time)
+{
+    if (ending != NO_TIME)
+        return rows->times.is_since_1970 &&
+               (time.from < FIRST_GUESSED_DATE * 1000000 || time.to >= LAST_GUESSED_DATE * 1000000);
+    return has_digit(row_cell(rows, ROLE_START));
+}
+
 static void emit_row(struct rows *rows)
 {
     const struct layout *layout = rows->layout;
     const struct splitter *row = &rows->splitter;
     struct range time;
     enum ending ending = read_times(rows, &time);
+    if (rows->asks_again && is_surprising(rows, ending, time)) {
+        *rows->asks_again = true;
+        sink_stop_in_file(rows->sink, (struct error){ERROR_FAILED, "its times need another look"});
+        return;
+    }
     if (ending == NO_TIME) {
         skip_timeless_row(rows);
         return;

@@ -22,11 +22,12 @@ struct rank_claims {
 /* Gives the processes their ranks, once all rows are read, and frees the claims. */
 void rank_claims_settle(struct rank_claims *claims, struct sink *sink);
 
-/* One thread's. Start with the first four members set, and the rest zeroed. */
+/* One thread's. Start with the first five members set, and the rest zeroed. */
 struct rows {
     const struct layout *layout;
     struct sink *sink;
     struct rank_claims *claims;
+    atomic_bool *asks_again; /* where a time that does not fit `times` calls for another survey */
     struct time_style times; /* a later row of units changes it */
     uint64_t warnings;
     struct splitter splitter;

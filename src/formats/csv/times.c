@@ -241,11 +241,11 @@ static struct magnitudes joined(struct magnitudes a, struct magnitudes b)
                                least, MAX(a.largest, b.largest)};
 }
 
-/* Whether the numbers are dates from 1998 to 2065, at so many to a millisecond since 1970. */
+/* Whether the numbers are likely dates, at so many to a millisecond since 1970. */
 static bool are_dates(struct magnitudes seen, int64_t per_ms)
 {
-    return 2 * seen.large > seen.numbers && seen.least_large >= INT64_C(900000000000) * per_ms &&
-           seen.largest < INT64_C(3000000000000) * per_ms;
+    return 2 * seen.large > seen.numbers && seen.least_large >= FIRST_GUESSED_DATE * per_ms &&
+           seen.largest < LAST_GUESSED_DATE * per_ms;
 }
 
 /* Unset unless the numbers are too large to be seconds; one stray among fractions is not. */
@@ -253,7 +253,7 @@ static struct unit guess_by_size(struct time_style *style, struct magnitudes see
                                  const struct time_facts *facts)
 {
     if (seen.large == 0 || (seen.fractions && 2 * seen.large <= seen.numbers)) {
-        style->needs_all_rows |= seen.numbers > 0 && seen.fractions == 0;
+        style->is_provisional |= seen.numbers > 0 && seen.fractions == 0;
         return (struct unit){0};
     }
     if (are_dates(seen, 1) && facts->counts_epoch_ms)
@@ -262,7 +262,7 @@ static struct unit guess_by_size(struct time_style *style, struct magnitudes see
         style->guess = "nanoseconds";
         return UNIT_NS;
     }
-    style->needs_all_rows = true;
+    style->is_provisional = style->is_since_1970 = true;
     style->guess = are_dates(seen, 1)
                        ? "milliseconds since 1970, though they could be nanoseconds since boot"
                        : "microseconds since 1970, though they could be nanoseconds since boot";
@@ -310,8 +310,9 @@ bool time_style_choose(struct time_style *style, const struct time_survey *surve
         if (style->is_assumed[time])
             units[time] = UNIT_S;
     }
+    style->is_provisional |=
+        survey->needs_date_order && !survey->has_day_first && !survey->has_month_first;
     style->needs_all_rows |=
-        (survey->needs_date_order && !survey->has_day_first && !survey->has_month_first) ||
-        (survey->comma.line && !survey->has_decimal_point && !survey->has_decimal_comma);
+        survey->comma.line && !survey->has_decimal_point && !survey->has_decimal_comma;
     return choose_marks(style, survey, facts, err);
 }

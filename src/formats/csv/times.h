@@ -8,14 +8,20 @@
 
 enum { TIME_START, TIME_END, TIME_DURATION, TIME_COUNT };
 
+/* The years 1998 to 2065, in milliseconds since 1970. */
+#define FIRST_GUESSED_DATE INT64_C(900000000000)
+#define LAST_GUESSED_DATE INT64_C(3000000000000)
+
 struct time_style {
     struct unit units[TIME_COUNT];
     bool is_assumed[TIME_COUNT]; /* seconds, only because nothing said otherwise */
     const char *guess;           /* the name of a unit that was guessed, for a warning; or NULL */
     char group_mark;             /* parts thousands in this file; 0 if nothing shows which does */
     enum date_order date_order;
-    bool counts_days;    /* starts and ends are a spreadsheet's dates */
-    bool needs_all_rows; /* rows that were not surveyed could change this style */
+    bool counts_days; /* starts and ends are a spreadsheet's dates */
+    /* Rows that were not surveyed could change this style: silently, or only by not fitting it. */
+    bool needs_all_rows, is_provisional;
+    bool is_since_1970; /* by a guess, which holds only for the years above */
 };
 
 /* A cell that can be read in two ways. */
@@ -56,7 +62,7 @@ struct time_facts {
     bool counts_epoch_ms, commas_separate;
 };
 
-/* Fails where the times could be read in two ways; `needs_all_rows` is set then too. */
+/* Fails where the times could be read in two ways. More rows may settle that. */
 bool time_style_choose(struct time_style *style, const struct time_survey *survey,
                        const struct time_facts *facts, struct error *err);
 

@@ -2,16 +2,41 @@
 
 enum { STRETCH_LIMIT = 1 << 17 };
 
+struct stretch {
+    int64_t from, to;
+    size_t slot; /* which of the rows it is on */
+};
+
+struct bin_cursor {
+    size_t bin;
+    int64_t end;
+};
+
+/* One row, or all cpus of a node, which share their threads and so are read together. */
 struct busy_row {
     const struct trace *trace;
     const struct selection *selection;
     const struct row *row;
-    size_t bins, bin;
-    int64_t bin_end;
+    uint32_t first_cpu_row; /* NO_ID for one row */
+    uint32_t thread;        /* that is being read */
+    size_t bins;
+    struct bin_cursor at_slice;
     int64_t *busy;
-    ARRAY(struct range) stretches; /* of one slice of the window, thread after thread */
+    ARRAY(struct stretch) stretches; /* of one slice of the window, thread after thread */
     bool is_full, failed;
 };
+
+/* NO_ID where the kind does not count. */
+static uint32_t slot_of(const struct busy_row *busy, uint32_t kind)
+{
+    const struct trace *trace = busy->trace;
+    if (busy->first_cpu_row == NO_ID)
+        return kind_in_row(trace, busy->selection, busy->row, kind) ? 0 : NO_ID;
+    uint32_t row = trace_row_of(trace, VIEW_NODE_CPU, busy->thread, trace->kinds[kind].cpu);
+    return row != NO_ID && selection_includes(trace, busy->selection, busy->thread, kind)
+               ? row - busy->first_cpu_row
+               : NO_ID;
+}
 
 static bool visit_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
 {
@@ -28,16 +53,16 @@ static bool visit_pieces(void *context, const struct piece *pieces, size_t count
     busy->failed = !ARRAY_RESERVE(&busy->stretches, busy->stretches.count + count);
     if (busy->failed)
         return false;
-    struct range *stretches = busy->stretches.items;
+    struct stretch *stretches = busy->stretches.items;
     size_t used = busy->stretches.count;
     for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
-        if (piece->begin == piece->end ||
-            !kind_in_row(busy->trace, busy->selection, busy->row, piece->kind))
+        uint32_t slot = piece->begin == piece->end ? NO_ID : slot_of(busy, piece->kind);
+        if (slot == NO_ID)
             continue;
-        if (used > 0 && stretches[used - 1].to == piece->begin)
+        if (used > 0 && stretches[used - 1].to == piece->begin && stretches[used - 1].slot == slot)
             stretches[used - 1].to = piece->end;
         else
-            stretches[used++] = (struct range){piece->begin, piece->end};
+            stretches[used++] = (struct stretch){piece->begin, piece->end, slot};
     }
     busy->stretches.count = used;
     busy->is_full = used > STRETCH_LIMIT + busy->row->thread_count;
@@ -46,20 +71,23 @@ static bool visit_pieces(void *context, const struct piece *pieces, size_t count
 
 static int compare_begins(const void *left, const void *right)
 {
-    const struct range *a = left, *b = right;
-    return COMPARE(a->from, b->from);
+    const struct stretch *a = left, *b = right;
+    return a->slot != b->slot ? COMPARE(a->slot, b->slot) : COMPARE(a->from, b->from);
 }
 
-/* Stretches come in order of time. */
-static void add_stretch(struct busy_row *busy, struct range stretch)
+static void advance(const struct busy_row *busy, struct bin_cursor *cursor, int64_t time)
+{
+    while (cursor->end <= time)
+        cursor->end = range_edge(busy->selection->window, ++cursor->bin + 1, busy->bins);
+}
+
+/* A slot's stretches come in order of time. */
+static void add_stretch(struct busy_row *busy, struct bin_cursor *cursor, struct stretch stretch)
 {
     while (stretch.from < stretch.to) {
-        while (busy->bin_end <= stretch.from) {
-            busy->bin++;
-            busy->bin_end = range_edge(busy->selection->window, busy->bin + 1, busy->bins);
-        }
-        int64_t end = MIN(stretch.to, busy->bin_end);
-        busy->busy[busy->bin] += end - stretch.from;
+        advance(busy, cursor, stretch.from);
+        int64_t end = MIN(stretch.to, cursor->end);
+        busy->busy[stretch.slot * busy->bins + cursor->bin] += end - stretch.from;
         stretch.from = end;
     }
 }
@@ -72,7 +100,8 @@ static bool add_slice(struct busy_row *busy, struct store_reader *reader, struct
     busy->stretches.count = 0;
     busy->is_full = false;
     for (size_t i = 0; i < busy->row->thread_count; i++) {
-        if (!store_shape(reader, busy->row->threads[i], slice, 0, &visitor, err))
+        busy->thread = busy->row->threads[i];
+        if (!store_shape(reader, busy->thread, slice, 0, &visitor, err))
             return false;
         if (busy->failed)
             return fail_memory(err);
@@ -80,42 +109,89 @@ static bool add_slice(struct busy_row *busy, struct store_reader *reader, struct
             return true;
     }
     ARRAY_SORT(&busy->stretches, compare_begins);
+    advance(busy, &busy->at_slice, slice.from);
+    struct bin_cursor cursor = busy->at_slice;
     int64_t reached = slice.from;
     for (size_t i = 0; i < busy->stretches.count; i++) {
-        struct range stretch = busy->stretches.items[i];
-        add_stretch(busy, (struct range){MAX(stretch.from, reached), stretch.to});
+        struct stretch stretch = busy->stretches.items[i];
+        if (i > 0 && stretch.slot != busy->stretches.items[i - 1].slot) {
+            cursor = busy->at_slice;
+            reached = slice.from;
+        }
+        stretch.from = MAX(stretch.from, reached);
+        add_stretch(busy, &cursor, stretch);
         reached = MAX(reached, stretch.to);
     }
     return true;
+}
+
+static bool add_slices(struct busy_row *busy, struct store_reader *reader, struct error *err)
+{
+    struct range rest = busy->selection->window;
+    busy->at_slice.end = range_edge(rest, 1, busy->bins);
+    bool ok = true;
+    for (int64_t step = range_length(rest); ok && rest.from < rest.to;) {
+        step = MIN(step, range_length(rest));
+        ok = add_slice(busy, reader, (struct range){rest.from, rest.from + step}, err);
+        if (busy->is_full) {
+            step = (step + 3) / 4;
+            continue;
+        }
+        rest.from += step;
+        if (busy->stretches.count < STRETCH_LIMIT / 4 && step < range_length(rest) / 2)
+            step *= 2;
+    }
+    free(busy->stretches.items);
+    return ok;
 }
 
 bool row_busy_time(struct store_reader *reader, const struct trace *trace,
                    const struct selection *selection, const struct row *row, size_t bins,
                    int64_t *busy, struct error *err)
 {
-    struct range rest = selection->window;
-    struct busy_row state = {.trace = trace,
-                             .selection = selection,
-                             .row = row,
-                             .bins = bins,
-                             .bin_end = range_edge(rest, 1, bins),
-                             .busy = busy};
+    struct busy_row state = {trace, selection, row, NO_ID, .bins = bins, .busy = busy};
     memset(busy, 0, bins * sizeof *busy);
-    if (row->thread_count == 1 && (int64_t)bins <= range_length(rest))
-        return store_tally(reader, row->threads[0], rest, bins, visit_tallies, &state, err);
+    if (row->thread_count == 1 && (int64_t)bins <= range_length(selection->window))
+        return store_tally(reader, row->threads[0], selection->window, bins, visit_tallies, &state,
+                           err);
+    return add_slices(&state, reader, err);
+}
 
+/* Runs for every cpu row. The first of a node does the work for all of them. */
+static bool add_node(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                     struct error *err)
+{
+    (void)worker;
+    struct busy_row state = *(const struct busy_row *)context;
+    const struct rows *cpus = &state.trace->rows[VIEW_NODE_CPU];
+    uint32_t node = cpus->items[item].node;
+    if (item > 0 && cpus->items[item - 1].node == node)
+        return true;
+    ARRAY(uint32_t) threads = {0};
     bool ok = true;
-    for (int64_t step = range_length(rest); ok && rest.from < rest.to;) {
-        step = MIN(step, range_length(rest));
-        ok = add_slice(&state, reader, (struct range){rest.from, rest.from + step}, err);
-        if (state.is_full) {
-            step = (step + 3) / 4;
-            continue;
-        }
-        rest.from += step;
-        if (state.stretches.count < STRETCH_LIMIT / 4 && step < range_length(rest) / 2)
-            step *= 2;
+    for (size_t i = item; i < cpus->count && cpus->items[i].node == node; i++) {
+        const struct row *cpu = &cpus->items[i];
+        for (size_t k = 0; ok && k < cpu->thread_count; k++)
+            if (state.trace->threads[cpu->threads[k]].cpus[0] == cpu->cpu &&
+                thread_is_shown(state.trace, state.selection, cpu->threads[k]))
+                ok = ARRAY_PUSH(&threads, cpu->threads[k]) || fail_memory(err);
     }
-    free(state.stretches.items);
+    state.row = &(struct row){.threads = threads.items, .thread_count = threads.count};
+    state.first_cpu_row = (uint32_t)item;
+    state.busy += item * state.bins;
+    ok = ok && add_slices(&state, reader, err);
+    free(threads.items);
     return ok;
+}
+
+int64_t *cpu_busy_times(const struct inquiry *inquiry, size_t bins, struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    size_t count = trace->rows[VIEW_NODE_CPU].count;
+    struct busy_row state = {trace, &inquiry->selection, .bins = bins,
+                             .busy = allocate(count * bins, sizeof *state.busy)};
+    if (state.busy ? run_in_view(inquiry, count, add_node, &state, err) : fail_memory(err))
+        return state.busy;
+    free(state.busy);
+    return NULL;
 }

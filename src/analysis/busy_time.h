@@ -8,4 +8,8 @@
 bool row_busy_time(struct store_reader *reader, const struct trace *trace,
                    const struct selection *selection, const struct row *row, size_t bins,
                    int64_t *busy, struct error *err);
+
+/* The same for all rows of node:cpu, with `bins` times for each, over the shown threads. It reads
+ * each thread once, however many cpus it visits. The caller frees the result. */
+int64_t *cpu_busy_times(const struct inquiry *inquiry, size_t bins, struct error *err);
 #endif

@@ -17,6 +17,8 @@ struct sweep {
     struct launch_calls calls;
     struct device_use *use;
     struct cover all, compute, communication, compute_or_communication;
+    int64_t latest_end; /* of the work so far, not clipped */
+    bool has_work_in_window;
     size_t wait_limit;
     int64_t shortest_wait_kept;
 };
@@ -53,14 +55,21 @@ static bool keep_wait(struct sweep *sweep, struct host_wait wait, struct error *
     return ARRAY_PUSH(&sweep->use->host_waits, wait) || fail_memory(err);
 }
 
-/* Counts the gap from `previous_end` to the work, if there is one. */
+static struct range clip(const struct sweep *sweep, struct range time)
+{
+    struct range window = sweep->uses->devices->inquiry->selection.window;
+    return (struct range){CLAMP(time.from, window.from, window.to),
+                          CLAMP(time.to, window.from, window.to)};
+}
+
+/* Counts the window's part of the gap before the work. The whole gap decides the cause. */
 static bool add_gap(struct sweep *sweep, struct gaps *gaps, int64_t previous_end,
                     const struct work *work, struct error *err)
 {
-    struct range gap = {previous_end, work->time.from};
+    struct range whole = {previous_end, work->time.from}, gap = clip(sweep, whole);
     if (range_length(gap) <= 0)
         return true;
-    enum gap_cause cause = range_length(gap) < KERNEL_GAP_NS ? GAP_KERNEL : GAP_OTHER;
+    enum gap_cause cause = range_length(whole) < KERNEL_GAP_NS ? GAP_KERNEL : GAP_OTHER;
     if (work->launcher == NO_ID) {
         cause = GAP_UNKNOWN;
     } else if (work->launched > previous_end) {
@@ -92,14 +101,15 @@ static bool add_work(void *context, const struct work *work, struct error *err)
 {
     struct sweep *sweep = context;
     const struct devices *devices = sweep->uses->devices;
-    struct range window = devices->inquiry->selection.window;
-    struct range time = {MAX(work->time.from, window.from), MIN(work->time.to, window.to)};
+    struct range time = clip(sweep, work->time);
     if (sweep->use->stream == NO_ID) {
         sweep->use->stream = work->stream;
         sweep->use->span.from = time.from;
-    } else if (!add_gap(sweep, &sweep->use->idle, sweep->all.end, work, err)) {
+    } else if (!add_gap(sweep, &sweep->use->idle, sweep->latest_end, work, err)) {
         return false;
     }
+    sweep->latest_end = MAX(sweep->latest_end, work->time.to);
+    sweep->has_work_in_window |= time.from == work->time.from && time.to == work->time.to;
     if (sweep->uses->of_stream && !work->is_first &&
         !add_gap(sweep, &sweep->uses->of_stream[work->stream], work->previous_end, work, err))
         return false;
@@ -128,15 +138,15 @@ static bool sweep_device(void *context, unsigned worker, struct store_reader *re
                           .wait_limit =
                               MAX(FEWEST_HOST_WAITS, HOST_WAIT_LIMIT / devices->all.count)};
     use->stream = NO_ID;
-    bool ok = device_walk(devices, &devices->all.items[item], reader, add_work, &sweep, err);
+    bool ok = device_walk(devices, &devices->all.items[item], WALK_WITH_NEIGHBOURS, reader,
+                          add_work, &sweep, err);
     launch_calls_free(&sweep.calls);
     if (!ok)
         return false;
     trim_waits(&sweep);
-    struct range window = devices->inquiry->selection.window;
     use->span.to = sweep.all.end;
-    if (use->stream != NO_ID && (window.from > 0 || window.to < devices->trace->span))
-        use->span = (struct range){MAX(window.from, 0), MIN(window.to, devices->trace->span)};
+    if (range_length(use->span) == 0 && !sweep.has_work_in_window)
+        use->stream = NO_ID;
     use->busy = sweep.all.length;
     use->compute = sweep.compute.length;
     use->communication = sweep.communication.length;

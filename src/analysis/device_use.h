@@ -19,8 +19,8 @@ struct host_wait {
 
 /* Times are lengths of unions, clipped to the window. */
 struct device_use {
-    uint32_t stream;   /* the one with the first work; NO_ID if no work is selected */
-    struct range span; /* the window; in the whole run, from its first work to its last */
+    uint32_t stream;   /* one of its streams; NO_ID if the window lies outside its selected work */
+    struct range span; /* the part of the window between its first work and its last */
     int64_t busy, compute, communication, compute_or_communication;
     struct gaps idle;                   /* in which no stream had work */
     struct label longest_exposed;       /* communication that went on longest after compute */

@@ -38,12 +38,16 @@ bool devices_find(struct devices *devices, const struct inquiry *inquiry,
     }
 
     devices->is_work = allocate(trace->kind_count, sizeof *devices->is_work);
-    if (!devices->is_work)
+    devices->is_shown_work = allocate(trace->kind_count, sizeof *devices->is_shown_work);
+    if (!devices->is_work || !devices->is_shown_work)
         return fail_memory(err);
+    const bool *hidden = inquiry->selection.hidden_states;
     for (size_t kind = 0; kind < trace->kind_count; kind++) {
         unsigned has = classes->of_kind[kind];
         devices->is_work[kind] =
             !(has & CLASS_ANNOTATION) && (!(has & CLASS_WAIT) || has & CLASS_COMMUNICATION);
+        devices->is_shown_work[kind] =
+            devices->is_work[kind] && !(hidden && hidden[trace->kinds[kind].state]);
     }
     return true;
 }
@@ -53,6 +57,7 @@ void devices_free(struct devices *devices)
     free(devices->all.items);
     free(devices->streams.items);
     free(devices->is_work);
+    free(devices->is_shown_work);
     *devices = (struct devices){0};
 }
 
@@ -68,6 +73,7 @@ const char *device_name(const struct trace *trace, uint32_t stream, struct arena
 
 struct feed {
     uint32_t stream;
+    struct range window;
     ARRAY(struct work) batch;
     size_t batch_limit, at;
     uint64_t next_index; /* of the first interval that no batch has had */
@@ -121,8 +127,7 @@ static bool tie_launch(void *context, const struct arrow *arrow, bool at_head)
 static bool refill(struct feed *feed, const struct devices *devices, struct store_reader *reader,
                    struct error *err)
 {
-    struct scan scan = {feed->stream, devices->inquiry->selection.window, devices->is_work,
-                        EXCLUSIVE_UNWANTED};
+    struct scan scan = {feed->stream, feed->window, devices->is_work, EXCLUSIVE_UNWANTED};
     struct interval before = {.begin = devices->trace->extent.from - 1};
     bool is_first_batch = feed->batch.count == 0, is_found, has_more = feed->has_more;
     if (!is_first_batch) {
@@ -154,6 +159,26 @@ static bool refill(struct feed *feed, const struct devices *devices, struct stor
     bool ok = store_arrows(reader, feed->stream, heads, tie_launch, feed, err);
     feed->at = 0;
     return ok;
+}
+
+static bool include_neighbours(struct feed *feed, const struct devices *devices,
+                               struct store_reader *reader, struct error *err)
+{
+    uint64_t first, end, count = devices->trace->threads[feed->stream].interval_count;
+    struct interval before, after;
+    bool has_before = false, has_after = false;
+    if (!store_index_at(reader, feed->stream, feed->window.from, &first, err) ||
+        !store_index_at(reader, feed->stream, feed->window.to, &end, err) ||
+        (first > 0 && !store_find(reader, feed->stream, first - 1, BACKWARD, devices->is_shown_work,
+                                  &before, &has_before, err)) ||
+        (end < count && !store_find(reader, feed->stream, end, FORWARD, devices->is_shown_work,
+                                    &after, &has_after, err)))
+        return false;
+    if (has_before)
+        feed->window.from = before.begin;
+    if (has_after)
+        feed->window.to = after.begin + 1;
+    return true;
 }
 
 /* ---- All streams, through a heap ---- */
@@ -192,7 +217,8 @@ static bool visit_next(struct feed *feed, const struct devices *devices, work_vi
 }
 
 bool device_walk(const struct devices *devices, const struct device *device,
-                 struct store_reader *reader, work_visitor *visit, void *context, struct error *err)
+                 enum walk_extent extent, struct store_reader *reader, work_visitor *visit,
+                 void *context, struct error *err)
 {
     size_t count = device->stream_count;
     size_t limit = CLAMP(WORK_HELD_LIMIT / count, SMALLEST_BATCH, LARGEST_BATCH);
@@ -205,8 +231,10 @@ bool device_walk(const struct devices *devices, const struct device *device,
         feed->stream = device->streams[i];
         feed->batch_limit = MIN(limit, devices->trace->threads[feed->stream].interval_count);
         feed->has_more = true;
-        ok = ARRAY_RESERVE(&feed->batch, feed->batch_limit) ? refill(feed, devices, reader, err)
-                                                            : fail_memory(err);
+        feed->window = devices->inquiry->selection.window;
+        ok = (ARRAY_RESERVE(&feed->batch, feed->batch_limit) || fail_memory(err)) &&
+             (extent == WALK_WINDOW || include_neighbours(feed, devices, reader, err)) &&
+             refill(feed, devices, reader, err);
         sift_down(heap, count, i);
     }
     while (ok && heap->batch.count > 0) {

@@ -16,7 +16,8 @@ struct devices {
     const struct classes *classes;
     ARRAY(struct device) all; /* by rank and name */
     ARRAY(uint32_t) streams;
-    bool *is_work; /* for each kind: neither an annotation nor a mere wait */
+    bool *is_work;       /* for each kind: neither an annotation nor a mere wait */
+    bool *is_shown_work; /* likewise, and not hidden */
 };
 
 /* O(kinds + threads * log threads). Free them also after a failure. */
@@ -43,11 +44,16 @@ struct work {
     int64_t previous_end; /* the latest on its stream, also before the window; or 0 */
 };
 
+enum walk_extent {
+    WALK_WINDOW,
+    WALK_WITH_NEIGHBOURS, /* also each stream's nearest work before and after the window */
+};
+
 /* Visits the selected work that overlaps the window, by begin. The visitor may use the reader, and
  * returns false for a failure. Memory follows the streams. */
 typedef bool work_visitor(void *context, const struct work *work, struct error *err);
 bool device_walk(const struct devices *devices, const struct device *device,
-                 struct store_reader *reader, work_visitor *visit, void *context,
-                 struct error *err);
+                 enum walk_extent extent, struct store_reader *reader, work_visitor *visit,
+                 void *context, struct error *err);
 
 #endif

@@ -179,7 +179,7 @@ static bool gather_device(void *context, unsigned worker, struct store_reader *r
     struct device_kernels own = {.gathering = gathering,
                                  .calls = {.trace = gathering->devices->trace, .reader = reader},
                                  .launching.launcher = NO_ID};
-    bool ok = device_walk(gathering->devices, device, reader, add_work, &own, err);
+    bool ok = device_walk(gathering->devices, device, WALK_WINDOW, reader, add_work, &own, err);
     pthread_mutex_lock(&gathering->lock);
     for (size_t i = 0; ok && i < own.kernels.count; i++)
         ok = ((!is_full || merge_kernel(gathering, &own.kernels.items[i].kernel)) &&

@@ -135,6 +135,19 @@ static void worked_example(void **state)
     }
     table_list_free(&tables);
 
+    /* From, to; then the idle time, and its parts that wait for the host and for something else. */
+    static const int64_t windows[][5] = {
+        {1, 240, 112, 50, 60}, {120, 200, 60, 30, 30}, {180, 190, 10, 0, 10}, {0, 30, 0, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(windows); i++) {
+        struct inquiry part = inquiry;
+        part.selection.window = (struct range){windows[i][0] * US, windows[i][1] * US};
+        tables = run_report("device", &part);
+        assert_int_equal(cell(&tables, "device", "", 3), windows[i][2] * US);
+        assert_int_equal(cell(&tables, "device/idle", "", 0), windows[i][3] * US);
+        assert_int_equal(cell(&tables, "device/idle", "", 2), windows[i][4] * US);
+        table_list_free(&tables);
+    }
+
     /* K1, which K2 queued behind, lies before this window. */
     inquiry.selection.window.from = 41 * US;
     tables = run_report("kernels", &inquiry);
@@ -189,9 +202,6 @@ static void check_row(const struct inquiry *inquiry, const struct table *table, 
     }
     store_give_back(reader);
     struct range window = inquiry->selection.window;
-    if (range_length(window) < trace->span)
-        require(ARRAY_PUSH(&plain.edges, (struct edge){.time = window.from}) &&
-                ARRAY_PUSH(&plain.edges, (struct edge){.time = window.to}));
     ARRAY_SORT(&plain.edges, compare_edges);
 
     int64_t open[3] = {0}, times[4] = {0};

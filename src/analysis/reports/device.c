@@ -51,8 +51,8 @@ static struct table *breakdown_table(const struct device_uses *uses, struct erro
     struct table *table = device_table(uses, "device", columns, fill_breakdown, err);
     if (!table)
         return NULL;
-    table_add_note(table, "The four times add up to the window; in the whole run, to the time from "
-                          "the device's first work to its last.");
+    table_add_note(table, "The four times add up to the part of the window between the device's "
+                          "first work and its last.");
     table_add_note(table, "exposed: communication without compute. memory: copies and fills "
                           "without either. overlap: the share of communication hidden by compute; "
                           "n/a without communication.");
@@ -78,7 +78,7 @@ static struct table *idle_table(const struct device_uses *uses, struct error *er
     if (!table)
         return NULL;
     table_add_note(table,
-                   "Gaps between work in the window, with every stream idle. host: the next "
+                   "The idle time, by the cause of each gap between work. host: the next "
                    "launch began only after the gap did. kernel: queued in time, and under "
                    "30 us. other: queued in time, but longer. unknown: no launch is recorded.");
     return table;

@@ -68,24 +68,18 @@ static bool measure_cpu(void *context, unsigned worker, struct store_reader *rea
     const struct trace *trace = store_trace(usage->inquiry->store);
     const struct selection *selection = &usage->inquiry->selection;
     const struct row *cpu = &trace->rows[VIEW_NODE_CPU].items[item];
-    uint32_t *threads = allocate(cpu->thread_count, sizeof *threads);
-    struct row shown = {.cpu = cpu->cpu, .threads = threads};
-    bool ok = threads || fail_memory(err);
+    bool ok = true;
     int64_t sum = 0, most = 0;
     for (size_t i = 0; ok && i < cpu->thread_count; i++) {
         struct row one = {.cpu = cpu->cpu, .threads = &cpu->threads[i], .thread_count = 1};
         int64_t time = 0;
         if (row_in_view(selection, trace_row_of(trace, selection->view, *one.threads, cpu->cpu)))
             ok = row_busy_time(reader, trace, selection, &one, 1, &time, err);
-        if (time > 0)
-            threads[shown.thread_count++] = *one.threads;
         usage->thread = time > most ? *one.threads : usage->thread;
         most = MAX(most, time);
         sum = sum_add(sum, time);
     }
-    ok = ok && row_busy_time(reader, trace, selection, &shown, 1, &usage->figures[1], err);
     usage->figures[0] = sum == SUM_OVERFLOW ? sum : sum - usage->figures[1];
-    free(threads);
     return ok;
 }
 
@@ -144,13 +138,16 @@ static bool add_table(const struct inquiry *inquiry, bool of_cpus, table_list *t
     size_t count = of_cpus ? trace->rows[VIEW_NODE_CPU].count : trace->thread_count;
     struct usage *usages = allocate(count, sizeof *usages);
     bool *has_cpu = allocate(trace->kind_count, sizeof *has_cpu);
-    bool ok = (usages && has_cpu) || fail_memory(err);
+    int64_t *busy = of_cpus ? cpu_busy_times(inquiry, 1, err) : NULL;
+    bool ok = (busy || !of_cpus) && ((usages && has_cpu) || fail_memory(err));
     for (size_t i = 0; ok && i < trace->kind_count; i++)
         has_cpu[i] = trace->kinds[i].cpu != NO_CPU;
     for (uint32_t i = 0; ok && i < count; i++)
-        usages[i] = (struct usage){inquiry, has_cpu, i, of_cpus ? NO_ID : i, .cpu = NO_CPU};
+        usages[i] = (struct usage){
+            inquiry, has_cpu, i, of_cpus ? NO_ID : i, NO_CPU, .figures = {0, busy ? busy[i] : 0}};
     ok = ok && run_in_view(inquiry, count, of_cpus ? measure_cpu : measure_thread, usages, err) &&
          table_list_add(tables, table_of(inquiry, usages, count, of_cpus, err), err);
+    free(busy);
     free(has_cpu);
     free(usages);
     return ok;

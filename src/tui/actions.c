@@ -42,7 +42,7 @@ static void act_cancel(struct app *app, int unused)
 {
     (void)unused;
     struct scene *scene = &app->scene;
-    if (reopen_cancel(app) || query_cancel(app))
+    if (reopen_cancel(app) || export_cancel(app) || query_cancel(app))
         return;
     if (scene->focus == FOCUS_PANE)
         scene->focus = FOCUS_ROWS;
@@ -52,6 +52,12 @@ static void act_cancel(struct app *app, int unused)
         scene->range.is_set = scene->range.is_growing = false;
     else
         *scene->search = 0;
+}
+
+static void act_redraw(struct app *app, int unused)
+{
+    (void)unused;
+    terminal_redraw(app->terminal);
 }
 
 static void act_suspend(struct app *app, int unused)
@@ -76,6 +82,7 @@ static const struct action program_actions[] = {
     {"command", ":", "Program", "Type a command", .run = act_command},
     {"help", "? F1", "Program", "This help", .run = act_help},
     {"cancel", "Esc", "Program", "Cancel, leave or clear", .run = act_cancel},
+    {"redraw", "Ctrl-l", "Program", "Redraw the screen", .run = act_redraw},
     {"suspend", "Ctrl-z", "Program", "Suspend", .run = act_suspend},
     {"quit", "q Ctrl-c", "Program", "Quit", .run = act_quit},
     {0},

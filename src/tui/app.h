@@ -31,6 +31,7 @@ struct app {
     struct work *works;                /* all that is running */
     struct work *job_works[JOB_LIMIT]; /* among them, each job's */
     struct work *reopening;            /* likewise, or NULL */
+    struct work *stride;               /* likewise */
     bool has_met_damage;               /* since the user last reloaded */
     struct terminal *terminal;
     struct pace *pace;
@@ -86,6 +87,8 @@ extern const struct overlay help_overlay;
 void export_ask(struct app *app);
 void export_to(struct app *app, const char *typed_path);
 void export_copy(struct app *app);
+bool export_cancel(struct app *app);                    /* false if no file is being saved */
+void export_announce_unfinished(const struct app *app); /* on standard error */
 
 /* Starts the jobs that the scene needs, and cancels those that it no longer does. */
 void jobs_update(struct app *app);

@@ -123,6 +123,8 @@ static void take_signal(struct chooser *self, int number)
         signals_stop_program();
     }
     if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH) {
+        if (signals_ending()) /* the job was continued only to end it */
+            return;
         terminal_resume(self->terminal);
         terminal_measure(self->terminal, &self->width, &self->height);
     } else {
@@ -143,6 +145,8 @@ static void take_events(struct chooser *self)
     for (struct key key; !self->is_done && keyboard_next(self->keyboard, &key);) {
         if (key_is(&key, "Ctrl-z"))
             take_signal(self, SIGTSTP);
+        else if (key_is(&key, "Ctrl-l"))
+            terminal_redraw(self->terminal);
         else
             take_key(self, &key);
     }

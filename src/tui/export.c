@@ -21,6 +21,9 @@ struct export_work {
     char path[PROMPT_LIMIT]; /* "" for the clipboard */
 };
 
+/* Their addresses name the queues. */
+static const char save_queue = 's', copy_queue = 'c';
+
 static export_writer *writer_for(const char *path)
 {
     if (!*path || text_ends(text_of(path), ".txt"))
@@ -88,6 +91,8 @@ static void finish_save(struct app *app, const struct export_work *self)
         report_write_selection(&self->request.scene, false, &options);
         app_say(app, ROLE_BAR, "Saved %s (%s)", self->path, buffer_string(&options));
         buffer_free(&options);
+    } else if (is_cancelled(&work->cancel)) {
+        app_say(app, ROLE_BAR_WARNING, "Not saved: %s was cancelled", self->path);
     } else if (app->is_quitting) {
         fail(app->failure, "not saved: %s", work->failure.message);
         app->has_failed = true;
@@ -112,7 +117,7 @@ static void finish_export(struct app *app, struct work *work)
     struct export_work *self = (struct export_work *)work;
     if (*self->path)
         finish_save(app, self);
-    else if (app->terminal)
+    else if (app->terminal && !is_cancelled(&work->cancel))
         finish_copy(app, self);
     buffer_free(&self->text);
     free(self);
@@ -127,18 +132,38 @@ static void start_export(struct app *app, const char *path, bool may_replace)
     }
     self->work.run = run_export;
     self->work.finish = finish_export;
+    self->work.queue = *path ? &save_queue : &copy_queue;
     self->work.outlasts_quit = *path != 0;
     self->request = (struct share_request){app->scene, app->source->arguments, &self->work.cancel};
     self->write = writer_for(path);
     self->may_replace = may_replace;
     snprintf(self->path, sizeof self->path, "%s", path);
-    app_say(app, ROLE_BAR_WARNING, "%s%s…", *path ? "Saving " : "Writing the report", path);
+    app_say(app, ROLE_BAR_WARNING, *path ? "Saving %s… Esc cancels" : "Writing the report…%s",
+            path);
     work_start(app, &self->work);
 }
 
 void export_copy(struct app *app)
 {
+    work_cancel_queue(app, &copy_queue); /* the clipboard keeps only the last report */
     start_export(app, "", false);
+}
+
+bool export_cancel(struct app *app)
+{
+    return work_cancel_queue(app, &save_queue);
+}
+
+void export_announce_unfinished(const struct app *app)
+{
+    for (const struct work *work = app->works; work; work = work->next) {
+        if (work->queue != &save_queue || work->is_done || is_cancelled(&work->cancel))
+            continue;
+        struct buffer path = {0};
+        buffer_add_safe(&path, text_of(((const struct export_work *)work)->path));
+        fprintf(stderr, "layup: finishing %s; Ctrl-C cancels\n", buffer_string(&path));
+        buffer_free(&path);
+    }
 }
 
 static void replace_file(struct app *app, const char *path)

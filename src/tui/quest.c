@@ -162,6 +162,7 @@ static void start(struct app *app, struct quest wanted)
     }
     *quest = wanted;
     quest->work.finish = finish;
+    quest->work.queue = &app->find;
     quest->scene = app->scene;
     quest->instant = app->find->instant;
     app->find->quest = &quest->work;

@@ -37,20 +37,9 @@ static void finish_task(struct app *app, struct work *work)
     free(self);
 }
 
-static struct work *find_work(const struct app *app, const struct row_task *task)
-{
-    for (struct work *work = app->works; work; work = work->next)
-        if (work->run == run_task && ((struct row_work *)work)->task == task &&
-            !is_cancelled(&work->cancel))
-            return work;
-    return NULL;
-}
-
 void row_work_start(struct app *app, const struct row_task *task, uint32_t subject)
 {
-    struct work *earlier = find_work(app, task);
-    if (earlier)
-        atomic_store(&earlier->cancel, true);
+    work_cancel_queue(app, task);
     struct row_work *self = allocate(1, sizeof *self);
     if (!self) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
@@ -58,6 +47,7 @@ void row_work_start(struct app *app, const struct row_task *task, uint32_t subje
     }
     self->work.run = run_task;
     self->work.finish = finish_task;
+    self->work.queue = task;
     self->task = task;
     self->scene = app->scene;
     self->key = task->key(&app->scene);

@@ -16,11 +16,24 @@ static struct sigaction before[NSIG];
 static stack_t stack_before;
 static int channel[2];
 static void (*on_crash)(void);
+static atomic_int ending;
+
+static bool ends_program(int number)
+{
+    return number && number != SIGTSTP && number != SIGWINCH && number != SIGCONT &&
+           number != SIGPIPE;
+}
 
 static void queue_signal(int number)
 {
     int saved = errno;
     unsigned char byte = (unsigned char)number;
+    if (ends_program(number)) {
+        ending = number;
+        /* A job in the background would otherwise be stopped when it restores the terminal. */
+        signal(SIGTTOU, SIG_IGN);
+        signal(SIGTTIN, SIG_IGN);
+    }
     /* A full pipe wakes the loop anyway. */
     (void)!write(channel[1], &byte, 1);
     errno = saved;
@@ -64,6 +77,20 @@ void signals_release(void)
     sigaltstack(&stack_before, NULL);
     close(channel[0]);
     close(channel[1]);
+}
+
+void signals_leave_to_event_loop(void)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(queued); i++)
+        sigaddset(&blocked, queued[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+}
+
+int signals_ending(void)
+{
+    return ending;
 }
 
 int signals_descriptor(void)

@@ -7,6 +7,10 @@
 bool signals_catch(void (*rescue)(void), struct error *err);
 void signals_release(void); /* once no thread can call signals_wake() */
 
+/* For other threads, so that the event loop knows of a signal as soon as it runs again. */
+void signals_leave_to_event_loop(void);
+int signals_ending(void); /* a signal that has asked the program to end, or 0 */
+
 int signals_descriptor(void);
 void signals_wake(void); /* from any thread */
 int signals_next(void);  /* a signal that came, or 0 once the pipe is empty */

@@ -5,16 +5,37 @@
 
 #include <inttypes.h>
 
+/* One runs at a time. Presses that come meanwhile are added up, and taken together in the next. */
 struct stride {
     struct work work;
     struct scene scene;
-    enum direction direction;
+    int presses; /* negative for backward */
+    int queued;  /* only the event loop touches it */
+    bool is_found, has_steps;
     struct hit step;
-    bool has_steps;
+    struct tour reached;
 };
 
-static void start(struct app *app, int direction, struct work work)
+static enum direction direction_of(const struct stride *stride)
 {
+    return stride->presses > 0 ? FORWARD : BACKWARD;
+}
+
+static bool is_same_place(const struct tour *a, const struct tour *b)
+{
+    return a->is_set == b->is_set && a->state == b->state && a->number == b->number &&
+           strcmp(a->bucket.text, b->bucket.text) == 0;
+}
+
+static void start(struct app *app, int presses, struct work work)
+{
+    struct stride *running = (struct stride *)app->stride;
+    if (running && running->work.run == work.run && running->work.stage == app->scene.stage &&
+        is_same_place(&running->scene.tour, &app->scene.tour)) {
+        running->queued += presses;
+        return;
+    }
+    work_cancel_queue(app, &app->stride);
     struct stride *stride = allocate(1, sizeof *stride);
     if (!stride) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
@@ -22,15 +43,19 @@ static void start(struct app *app, int direction, struct work work)
     }
     stride->work.run = work.run;
     stride->work.finish = work.finish;
+    stride->work.queue = &app->stride;
     stride->scene = app->scene;
-    stride->direction = direction > 0 ? FORWARD : BACKWARD;
+    stride->presses = presses;
+    app->stride = &stride->work;
     work_start(app, &stride->work);
 }
 
 /* Says why, where a look-up has failed. */
 static bool still_counts(struct app *app, const struct work *work)
 {
-    if (is_cancelled(&work->cancel) || work->stage != app->scene.stage)
+    if (app->stride == work)
+        app->stride = NULL;
+    if (is_cancelled(&work->cancel) || app->is_quitting || work->stage != app->scene.stage)
         return false;
     app->needs_drawing = true;
     if (!work->has_succeeded)
@@ -48,9 +73,14 @@ static bool find_step(struct work *work, struct error *err)
         scene_lineup(scene)->count ? scene_row(scene, scene->cursor_band)->threads[0] : NO_ID;
     struct classes *classes = classes_new(scene->stage->trace, err);
     struct step_guide guide = {0};
-    bool ok = classes && step_guide_start(&guide, &inquiry, classes, err) &&
-              step_beside(&guide, inquiry.store, thread, scene->cursor_time, stride->direction,
-                          &stride->step, err);
+    bool ok = classes && step_guide_start(&guide, &inquiry, classes, err);
+    struct hit next = {.is_found = true, .interval.begin = scene->cursor_time};
+    for (int i = 0; ok && next.is_found && i < abs(stride->presses); i++) {
+        ok = step_beside(&guide, inquiry.store, thread, next.interval.begin, direction_of(stride),
+                         &next, err);
+        if (next.is_found)
+            stride->step = next;
+    }
     stride->has_steps = guide.threads.count > 0;
     step_guide_free(&guide);
     classes_free(classes);
@@ -62,13 +92,10 @@ static void arrive_at_step(struct app *app, const struct stride *stride)
     struct scene *scene = &app->scene;
     const struct trace *trace = scene->stage->trace;
     const struct interval *step = &stride->step.interval;
-    if (scene->cursor_time != stride->scene.cursor_time) { /* an earlier press arrived first */
-        stride_to_step(app, stride->direction);
-    } else if (!stride->has_steps) {
+    if (!stride->has_steps) {
         app_say(app, ROLE_BAR, "No steps were found; --step names the state that is one iteration");
     } else if (!stride->step.is_found) {
-        app_say(app, ROLE_BAR, "There is no %s step",
-                stride->direction == FORWARD ? "later" : "earlier");
+        app_say(app, ROLE_BAR, "There is no %s step", stride->presses > 0 ? "later" : "earlier");
     } else {
         app_remember_place(app);
         scene_fit(scene, (struct range){step->begin, MAX(step->end, step->begin + 1)});
@@ -82,8 +109,15 @@ static void arrive_at_step(struct app *app, const struct stride *stride)
 
 static void finish_step(struct app *app, struct work *work)
 {
-    if (still_counts(app, work))
-        arrive_at_step(app, (struct stride *)work);
+    const struct stride *stride = (struct stride *)work;
+    if (still_counts(app, work)) {
+        bool has_moved = app->scene.cursor_time != stride->scene.cursor_time;
+        int remaining = stride->queued + (has_moved ? stride->presses : 0);
+        if (!has_moved)
+            arrive_at_step(app, stride);
+        if (remaining)
+            stride_to_step(app, remaining);
+    }
     free(work);
 }
 
@@ -96,22 +130,25 @@ void stride_to_step(struct app *app, int direction)
 static bool find_instance(struct work *work, struct error *err)
 {
     struct stride *stride = (struct stride *)work;
-    return tour_step(&stride->scene, stride->direction, &work->cancel, &stride->scene.tour, err);
+    struct tour next = stride->scene.tour;
+    for (int i = 0; i < abs(stride->presses); i++) {
+        if (!tour_step(&stride->scene, direction_of(stride), &work->cancel, &next, err))
+            return false;
+        if (!next.hit.is_found)
+            break;
+        stride->reached = next;
+        stride->is_found = true;
+    }
+    return true;
 }
 
 static void arrive_at_instance(struct app *app, const struct stride *stride)
 {
-    const struct tour *reached = &stride->scene.tour;
+    const struct tour *reached = &stride->reached;
     struct tour *tour = &app->scene.tour;
-    if (!tour->is_set || strcmp(tour->bucket.text, reached->bucket.text) != 0)
-        return;
-    if (tour->number + stride->direction != reached->number) { /* an earlier press arrived first */
-        stride_to_instance(app, stride->direction);
-        return;
-    }
-    if (!reached->hit.is_found) {
+    if (!stride->is_found) {
         app_say(app, ROLE_BAR, "There is no %s instance of %s; Esc ends the walk",
-                stride->direction == FORWARD ? "later" : "earlier", tour->bucket.text);
+                stride->presses > 0 ? "later" : "earlier", tour->bucket.text);
         return;
     }
     *tour = *reached;
@@ -126,8 +163,12 @@ static void arrive_at_instance(struct app *app, const struct stride *stride)
 
 static void finish_instance(struct app *app, struct work *work)
 {
-    if (still_counts(app, work))
-        arrive_at_instance(app, (struct stride *)work);
+    const struct stride *stride = (struct stride *)work;
+    if (still_counts(app, work) && is_same_place(&app->scene.tour, &stride->scene.tour)) {
+        arrive_at_instance(app, stride);
+        if (stride->queued)
+            stride_to_instance(app, stride->queued);
+    }
     free(work);
 }
 

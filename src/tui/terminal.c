@@ -120,7 +120,8 @@ void terminal_leave(struct terminal *terminal)
 {
     if (rescue.is_armed)
         send(terminal, modes_off);
-    endwin();
+    if (!isendwin())
+        endwin();
     /* Leaving the screen restores a saved cursor, which in some terminals hides it again. */
     const char *show_cursor = rescue.is_armed ? capability("cnorm") : "";
     write_fully(terminal_descriptor(terminal), show_cursor, strcspn(show_cursor, "$"));
@@ -159,13 +160,39 @@ static void add_base64(struct buffer *buffer, struct text bytes)
     }
 }
 
+void terminal_redraw(struct terminal *terminal)
+{
+    (void)terminal;
+    clearok(curscr, TRUE);
+}
+
+/* GNU screen prints the rest of a string that is over 768 bytes long, but passes short DCS strings
+ * on to its own terminal. */
+static bool send_through_screen(const struct terminal *terminal, struct text sequence)
+{
+    enum { PIECE_SIZE = 200 };
+    struct buffer pieces = {0};
+    for (; sequence.size; sequence = text_after(sequence, PIECE_SIZE))
+        buffer_printf(&pieces, "\033P%.*s\033\\", (int)MIN(sequence.size, PIECE_SIZE),
+                      sequence.data);
+    bool ok = !pieces.failed && send(terminal, buffer_string(&pieces));
+    buffer_free(&pieces);
+    return ok;
+}
+
 bool terminal_copy(struct terminal *terminal, const char *text)
 {
     struct buffer sequence = {0};
     buffer_add_string(&sequence, "\033]52;c;");
     add_base64(&sequence, text_of(text));
     buffer_add_string(&sequence, "\a");
-    bool ok = !sequence.failed && send(terminal, buffer_string(&sequence));
+    /* Over ssh only TERM is known, and tmux may call itself screen too, so both forms are sent. */
+    bool may_be_screen = !getenv("TMUX") && text_starts(text_of(getenv("TERM")), "screen");
+    bool is_screen = !getenv("TMUX") && getenv("STY");
+    bool ok = !sequence.failed && (is_screen || send(terminal, buffer_string(&sequence)));
+    if (ok && (is_screen || may_be_screen))
+        ok = send_through_screen(terminal, buffer_text(&sequence));
+    terminal_redraw(terminal); /* a terminal that does not know the sequence may have printed it */
     buffer_free(&sequence);
     return ok;
 }

@@ -32,4 +32,5 @@ void terminal_measure(struct terminal *terminal, int *width, int *height);
 
 /* Sends only what differs from the last picture. */
 void terminal_show(struct terminal *terminal, const struct grid *grid);
+void terminal_redraw(struct terminal *terminal); /* the next frame repaints every cell */
 #endif

@@ -26,7 +26,6 @@ struct loop {
     struct grid grid, shown;
     int64_t due; /* when the next frame must be drawn; 0 if none is needed */
     bool is_terminal_busy;
-    int fatal_signal;
 };
 
 void app_say(struct app *app, enum role role, const char *format, ...)
@@ -58,13 +57,23 @@ static void measure(struct app *app)
     app->needs_drawing = true;
 }
 
+/* `kill %1` continues a stopped job only to end it, and the terminal is then the shell's. */
+static void resume(struct app *app)
+{
+    if (signals_ending()) {
+        app->is_quitting = true;
+        return;
+    }
+    terminal_resume(app->terminal);
+    measure(app);
+}
+
 void app_suspend(struct app *app)
 {
     pace_drain(app->pace);
     terminal_leave(app->terminal);
     signals_stop_program();
-    terminal_resume(app->terminal);
-    measure(app);
+    resume(app);
 }
 
 static void pass_key(struct app *app, const struct key *key)
@@ -72,7 +81,9 @@ static void pass_key(struct app *app, const struct key *key)
     if (key->type != MOUSE_RELEASE) /* or it would take away what the press had to say */
         buffer_clear(&app->status);
     size_t failures = growth_failures();
-    if (app->overlay && !key_is(key, "Ctrl-z"))
+    if (app->overlay && key_is(key, "Ctrl-l"))
+        terminal_redraw(app->terminal);
+    else if (app->overlay && !key_is(key, "Ctrl-z"))
         app->overlay->take_key(app, key);
     else
         actions_take_key(app, key);
@@ -90,20 +101,24 @@ static void take_key(struct app *app, const struct key *key)
     pass_key(app, key);
 }
 
-static void take_signal(struct loop *loop, int number)
+static void take_signal(struct app *app, int number)
 {
-    struct app *app = &loop->app;
     if (number == SIGTSTP) {
         app_suspend(app);
     } else if (number == SIGCONT) {
-        terminal_resume(app->terminal);
-        measure(app);
+        resume(app);
     } else if (number == SIGWINCH) {
         measure(app);
     } else {
-        loop->fatal_signal = number;
         app->is_quitting = true;
     }
+}
+
+/* Where SIGHUP is ignored, as under nohup, the viewer just quits. */
+static void hang_up(struct app *app)
+{
+    app->is_quitting = true;
+    raise(SIGHUP);
 }
 
 static int wait_limit(const struct loop *loop)
@@ -125,7 +140,7 @@ static void take_events(struct loop *loop)
                                {signals_descriptor(), POLLIN, 0}};
     poll(sources, COUNT_OF(sources), wait_limit(loop));
     for (int number; (number = signals_next()) != 0;)
-        take_signal(loop, number);
+        take_signal(app, number);
     work_collect(app);
     if (reopen_has_news(app))
         app->needs_drawing = true;
@@ -136,7 +151,7 @@ static void take_events(struct loop *loop)
         else if (poll(sources, 1, 0) <= 0)
             break;
         else if (!keyboard_read(loop->keyboard, sources[0].fd))
-            take_signal(loop, SIGHUP);
+            hang_up(app);
     }
 }
 
@@ -225,11 +240,13 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source,
     app->terminal = ok ? terminal_open(type, err) : NULL;
     ok = app->terminal && run_loop(&loop, setting_problems, err);
 
-    if (app->pace && loop.fatal_signal != SIGHUP)
+    if (app->pace && signals_ending() != SIGHUP)
         pace_drain(app->pace);
     terminal_close(app->terminal);
     app->terminal = NULL;
-    work_end_all(app, loop.fatal_signal != 0);
+    if (!signals_ending())
+        export_announce_unfinished(app);
+    work_end_all(app);
     signals_release();
     keyboard_free(loop.keyboard);
     grid_free(&loop.grid);
@@ -243,7 +260,7 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source,
     bookmarks_free(&app->marks);
     prompt_history_free(&app->prompt_history);
     buffer_free(&app->status);
-    if (loop.fatal_signal)
-        raise(loop.fatal_signal);
+    if (signals_ending())
+        raise(signals_ending());
     return ok && !app->has_failed;
 }

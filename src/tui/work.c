@@ -1,6 +1,8 @@
 #include "app.h"
 #include "signals.h"
 
+#include <poll.h>
+#include <signal.h>
 #include <sys/resource.h>
 
 enum { PRESSING_NICENESS = 3, USUAL_NICENESS = 8 };
@@ -19,20 +21,44 @@ static void *run_work(void *context)
 static void *run_work_politely(void *context)
 {
     const struct work *work = context;
+    signals_leave_to_event_loop();
     setpriority(PRIO_PROCESS, 0,
                 getpriority(PRIO_PROCESS, 0) +
                     (work->is_pressing ? PRESSING_NICENESS : USUAL_NICENESS));
     return run_work(context);
 }
 
+/* The list has the newest work first. */
+static bool must_wait(const struct work *work)
+{
+    for (const struct work *older = work->next; work->queue && older; older = older->next)
+        if (older->queue == work->queue)
+            return true;
+    return false;
+}
+
+static void start_if_due(struct work *work)
+{
+    if (is_cancelled(&work->cancel)) {
+        work->is_waiting = false;
+        (void)fail_cancelled(&work->failure);
+        atomic_store(&work->is_done, true);
+        signals_wake();
+    } else if (!must_wait(work)) {
+        work->is_waiting = false;
+        work->has_thread = pthread_create(&work->thread, NULL, run_work_politely, work) == 0;
+        if (!work->has_thread)
+            run_work(work); /* slow keys are better than no picture */
+    }
+}
+
 void work_start(struct app *app, struct work *work)
 {
     work->stage = app->scene.stage;
     work->next = app->works;
+    work->is_waiting = true;
     app->works = work;
-    work->has_thread = pthread_create(&work->thread, NULL, run_work_politely, work) == 0;
-    if (!work->has_thread)
-        run_work(work); /* slow keys are better than no picture */
+    start_if_due(work);
 }
 
 static void finish(struct app *app, struct work **link)
@@ -62,13 +88,33 @@ void work_collect(struct app *app)
         else
             link = &(*link)->next;
     }
+    for (struct work *work = app->works; work; work = work->next)
+        if (work->is_waiting)
+            start_if_due(work);
 }
 
-void work_end_all(struct app *app, bool is_urgent)
+bool work_cancel_queue(struct app *app, const void *queue)
 {
+    bool has_cancelled = false;
     for (struct work *work = app->works; work; work = work->next)
-        if (is_urgent || !work->outlasts_quit)
-            atomic_store(&work->cancel, true);
-    while (app->works)
-        finish(app, &app->works);
+        if (work->queue == queue)
+            has_cancelled |= !atomic_exchange(&work->cancel, true);
+    return has_cancelled;
+}
+
+void work_end_all(struct app *app)
+{
+    for (;;) {
+        for (int number; (number = signals_next()) != 0;)
+            if (number == SIGTSTP)
+                signals_stop_program();
+        work_collect(app);
+        if (!app->works)
+            return;
+        for (struct work *work = app->works; work; work = work->next) {
+            if (signals_ending() || !work->outlasts_quit)
+                atomic_store(&work->cancel, true);
+        }
+        poll(&(struct pollfd){signals_descriptor(), POLLIN, 0}, 1, -1);
+    }
 }

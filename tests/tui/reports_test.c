@@ -239,9 +239,21 @@ static void the_window_is_exported_as_the_command_does(void **state)
     pty_free(pty);
 }
 
+static void every_press_of_a_held_key_counts(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(120, 30);
+    press(pty, "0}}}}}}}}{", "69.0");
+    press(pty, "}}}}}}}}}}}}}}}}}}}}", "89.0");
+    pty_type(pty, "yyyyyyyyyyyyyyyyyyyy");
+    assert_contains(pty_copied(pty), "--from 0.089s");
+    pty_quit(pty);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_press_of_a_held_key_counts),
         cmocka_unit_test(a_hint_leads_to_the_straggler),
         cmocka_unit_test(reports_are_chosen_in_three_ways),
         cmocka_unit_test(every_report_fits_any_size),

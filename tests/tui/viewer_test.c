@@ -333,9 +333,58 @@ static void no_key_or_name_is_used_twice(void **state)
     }
 }
 
+static void a_suspended_viewer_can_be_killed(void **state)
+{
+    (void)state;
+    struct pty *pty =
+        pty_start(80, 24,
+                  "exec bash -c 'set -m; \"$LAYUP\" \"$0\"; job=$(jobs -p); kill %%1; "
+                  "while kill -0 $job; do sleep 0.1; done; echo it has ended' '%s'",
+                  sample());
+    pty_expect(pty, "q quit");
+    pty_type(pty, "\032");
+    pty_expect(pty, "it has ended");
+    assert_true(pty_is_restored(pty));
+    pty_wait(pty);
+    pty_free(pty);
+}
+
+static void the_screen_can_be_redrawn(void **state)
+{
+    (void)state;
+    struct pty *pty = open_sample(120, 30, "");
+    pty_expect_no(pty, "working");
+    run_shell("printf '\\033[1;40Hstray' > /proc/%d/fd/1", (int)pty_process(pty));
+    pty_expect(pty, "stray");
+    pty_type(pty, "\014");
+    pty_expect_no(pty, "stray");
+    pty_quit(pty);
+}
+
+static void gnu_screen_gets_a_copy_in_short_pieces(void **state)
+{
+    (void)state;
+    struct pty *pty = pty_start(120, 30, "unset TMUX; STY=1.a exec \"$LAYUP\" '%s'", sample());
+    pty_expect(pty, "q quit");
+    pty_type(pty, "y");
+    pty_expect(pty, "sent to the terminal");
+    struct text rest = pty_output(pty);
+    size_t pieces = 0;
+    assert_non_null(text_find(rest, "\033P\033]52;c;"));
+    for (const char *at; (at = text_find(rest, "\033P")) != NULL; pieces++) {
+        rest = text_after(rest, (size_t)(at + 2 - rest.data));
+        assert_in_range(text_find(rest, "\033\\") - rest.data, 1, 767);
+    }
+    assert_true(pieces > 4);
+    pty_quit(pty);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gnu_screen_gets_a_copy_in_short_pieces),
+        cmocka_unit_test(the_screen_can_be_redrawn),
+        cmocka_unit_test(a_suspended_viewer_can_be_killed),
         cmocka_unit_test(the_whole_visit),
         cmocka_unit_test(export_asks_before_it_replaces),
         cmocka_unit_test(a_small_screen_has_everything),

@@ -79,6 +79,17 @@ struct finding_heading finding_heading(const struct finding *finding, size_t ind
     return heading;
 }
 
+void finding_write_command(const struct finding *finding, struct shell_command line,
+                           struct buffer *out)
+{
+    line.command = "stats";
+    line.report = finding->report;
+    line.table = finding->table;
+    if (finding->view && !line.rows) /* a pattern for rows means other rows in another view */
+        line.view = finding->view;
+    shell_command_write(&line, out);
+}
+
 struct table *findings_table(const struct findings *findings, const struct trace *trace,
                              struct error *err)
 {

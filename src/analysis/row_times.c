@@ -58,3 +58,51 @@ int64_t *row_times(const struct inquiry *inquiry, const uint8_t *column_of_state
     free(adding.times);
     return NULL;
 }
+
+struct timed_row {
+    int64_t time;
+    uint32_t row;
+};
+
+static int most_first(const void *left, const void *right)
+{
+    const struct timed_row *a = left, *b = right;
+    return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->row, b->row);
+}
+
+static uint32_t *order_by(const int64_t *times, size_t count)
+{
+    struct timed_row *timed = allocate(count, sizeof *timed);
+    uint32_t *order = timed ? allocate(count, sizeof *order) : NULL;
+    for (uint32_t i = 0; order && i < count; i++)
+        timed[i] = (struct timed_row){times[i], i};
+    if (order)
+        qsort(timed, count, sizeof *timed, most_first);
+    for (size_t i = 0; order && i < count; i++)
+        order[i] = timed[i].row;
+    free(timed);
+    return order;
+}
+
+uint32_t *rows_by_time(const struct inquiry *inquiry, uint32_t state, struct error *err)
+{
+    const struct trace *trace = store_trace(inquiry->store);
+    uint8_t *columns = allocate(trace->state_count, sizeof *columns);
+    if (!columns) {
+        (void)fail_memory(err);
+        return NULL;
+    }
+    memset(columns, 1, trace->state_count);
+    columns[state] = 0;
+
+    /* All rows, so that the order holds under another filter. */
+    struct inquiry all = *inquiry;
+    all.selection.rows = all.selection.hidden_states = NULL;
+    int64_t *times = row_times(&all, columns, 1, err);
+    uint32_t *order = times ? order_by(times, trace->rows[all.selection.view].count) : NULL;
+    if (times && !order)
+        (void)fail_memory(err);
+    free(columns);
+    free(times);
+    return order;
+}

@@ -15,20 +15,6 @@ struct listing {
     struct findings findings;
 };
 
-static void write_command(const struct listing *listing, const struct finding *finding,
-                          struct buffer *out)
-{
-    const struct options *options = listing->options;
-    buffer_add_string(out, "layup stats");
-    for (size_t i = 0; i < options->paths.count; i++) {
-        buffer_add_byte(out, ' ');
-        buffer_add_shell_path(out, options->paths.items[i]);
-    }
-    options_write_reading(options, out);
-    options_write_selection(options, out);
-    buffer_printf(out, "%s %s", options->reading.connected ? " --connected" : "", finding->options);
-}
-
 static void write_json_finding(const struct listing *listing, const struct finding *finding,
                                struct buffer *out)
 {
@@ -43,7 +29,7 @@ static void write_json_finding(const struct listing *listing, const struct findi
     buffer_add_json(out, text_of(finding->text));
 
     struct buffer command = {0};
-    write_command(listing, finding, &command);
+    finding_write_command(finding, options_command(listing->options), &command);
     buffer_add_string(out, ",\"command\":");
     buffer_add_json(out, buffer_text(&command));
     out->failed |= command.failed;
@@ -90,7 +76,7 @@ static void write_text(const struct listing *listing, struct buffer *out)
         buffer_printf(out, "%s%s\n", i ? "\n" : "", finding_heading(finding, i).text);
         write_paragraph("   ", finding->text, out);
         buffer_add_string(out, "   $ ");
-        write_command(listing, finding, out);
+        finding_write_command(finding, options_command(listing->options), out);
         buffer_add_byte(out, '\n');
     }
     if (findings->items.count == 0)

@@ -43,6 +43,11 @@ static const char *colour_choice(size_t index)
     return index < COUNT_OF(names) ? names[index] : NULL;
 }
 
+static const char *colouring_choice(size_t index)
+{
+    return index < COLOURING_COUNT ? colouring_name((enum colouring)index) : NULL;
+}
+
 static const char *mpi_choice(size_t index)
 {
     return index < MPI_KIND_COUNT ? mpi_kind_name((enum mpi_kind)index) : NULL;
@@ -133,6 +138,41 @@ static bool set_rows(struct options *options, const char *value, struct error *e
 static bool set_hide(struct options *options, const char *value, struct error *err)
 {
     return extend_pattern(options, &options->hide, value, err);
+}
+
+static bool set_sort(struct options *options, const char *value, struct error *err)
+{
+    (void)err;
+    options->sort = value;
+    return true;
+}
+
+static bool set_sort_window(struct options *options, const char *value, struct error *err)
+{
+    struct text to = text_of(value), from = text_split(&to, ',');
+    struct range *window = &options->sort_window;
+    return (parse_time(from, &window->from) && parse_time(to, &window->to) &&
+            window->from < window->to) ||
+           fail_as(err, ERROR_USAGE, "'%s' is not a window; write one such as 1s,2s", value);
+}
+
+static bool set_pin(struct options *options, const char *value, struct error *err)
+{
+    return ARRAY_PUSH(&options->pins, value) || fail_memory(err);
+}
+
+static bool set_open(struct options *options, const char *value, struct error *err)
+{
+    return ARRAY_PUSH(&options->opened, value) || fail_memory(err);
+}
+
+static bool set_colouring(struct options *options, const char *value, struct error *err)
+{
+    size_t index;
+    if (!choices_find(colouring_choice, value, &index, err))
+        return false;
+    options->colouring = (enum colouring)index;
+    return true;
 }
 
 static bool set_theme(struct options *options, const char *value, struct error *err)
@@ -325,6 +365,18 @@ const struct option_spec option_specs[] = {
     {"digits", 0, "N", OPTIONS_TABLES,
      "decimals of a second; by default 6, or 9 where a bin is under 100 us", .set = set_digits},
 
+    {"sort", 0, "STATE", OPTIONS_LOOK, "put the rows with the most time in this state first",
+     .set = set_sort},
+    {"reverse", 0, NULL, OPTIONS_LOOK, "with --sort, put those with the least time first",
+     FLAG(reverse)},
+    {"sort-window", 0, "FROM,TO", OPTIONS_LOOK,
+     "with --sort, count the time in this window instead of the one shown", .set = set_sort_window},
+    {"pin", 0, "ROWS", OPTIONS_LOOK,
+     "keep these rows at the top, by label or as in --rows; may be repeated", .set = set_pin},
+    {"open", 0, "ROWS", OPTIONS_LOOK,
+     "show these ranks' threads, or these threads' call stacks; may be repeated", .set = set_open},
+    {"color-by", 0, "WHAT", OPTIONS_LOOK, "what the colours of the bars stand for",
+     .choice = colouring_choice, .set = set_colouring},
     {"theme", 0, "NAME", OPTIONS_LOOK, "the colours to draw in", .list = theme_list,
      .set = set_theme},
     {"size", 0, "COLSxROWS", OPTIONS_FRAME, "the size of a frame written to standard output",
@@ -366,38 +418,31 @@ const struct option_spec option_specs[] = {
 
 const size_t option_spec_count = COUNT_OF(option_specs);
 
-static void write_option(const char *name, const char *value, struct buffer *out)
+struct shell_command options_command(const struct options *options)
 {
-    if (!value)
-        return;
-    buffer_printf(out, " --%s ", name);
-    buffer_add_shell_word(out, value);
-}
-
-void options_write_reading(const struct options *options, struct buffer *out)
-{
-    write_option("input-format", options->reading.format, out);
-    write_option("unit", options->unit, out);
-    write_option("columns", options->reading.columns, out);
-    if (options->alignment != ALIGN_CLOCK)
-        write_option("align", alignment_choice(options->alignment), out);
-}
-
-void options_write_selection(const struct options *options, struct buffer *out)
-{
-    if (options->has_from)
-        write_option("from", format_time_exactly(options->from).text, out);
-    if (options->has_to)
-        write_option("to", format_time_exactly(options->to).text, out);
-    write_option("view", options->has_view ? view_name(options->view) : NULL, out);
-    write_option("rows", options->rows, out);
-    write_option("hide", options->hide, out);
-    write_option("step", options->step, out);
+    return (struct shell_command){
+        .paths = {options->paths.items, options->paths.count},
+        .input_format = options->reading.format,
+        .unit = options->unit,
+        .columns = options->reading.columns,
+        .align = options->alignment == ALIGN_CLOCK ? NULL : alignment_choice(options->alignment),
+        .connected = options->reading.connected,
+        .has_from = options->has_from,
+        .has_to = options->has_to,
+        .from = options->from,
+        .to = options->to,
+        .view = options->has_view ? view_name(options->view) : NULL,
+        .rows = options->rows,
+        .hide = options->hide,
+        .step = options->step,
+    };
 }
 
 void options_free(struct options *options)
 {
     free(options->paths.items);
+    free(options->pins.items);
+    free(options->opened.items);
     free(options->tables.items);
     free(options->reports.items);
     arena_free(&options->arena);

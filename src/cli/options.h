@@ -3,8 +3,10 @@
 #ifndef LAYUP_CLI_OPTIONS_H
 #define LAYUP_CLI_OPTIONS_H
 #include "layup/analysis/report.h"
+#include "layup/analysis/shell_command.h"
 #include "layup/analysis/table_writer.h"
 #include "layup/import/import.h"
+#include "layup/render/stage.h"
 #include "mpi_choice.h"
 
 /* A command takes options by the group. */
@@ -45,6 +47,12 @@ struct options {
     enum view view;
     const char *rows; /* a pattern; those given are joined by commas */
     const char *hide; /* likewise */
+
+    const char *sort; /* a state's whole name */
+    bool reverse;
+    struct range sort_window; /* empty if not given */
+    ARRAY(const char *) pins, opened;
+    enum colouring colouring;
 
     const char *theme;
     int width, height; /* of --size; 0 if not given */
@@ -88,9 +96,7 @@ struct option_spec {
 extern const struct option_spec option_specs[];
 extern const size_t option_spec_count;
 
-/* Appends the options that say how the files are read, but --connected, each after a space. */
-void options_write_reading(const struct options *options, struct buffer *out);
-/* Likewise those for the window, the rows, the hidden states and the steps. */
-void options_write_selection(const struct options *options, struct buffer *out);
+/* The files, how they are read, and the selection. It borrows from the options. */
+struct shell_command options_command(const struct options *options);
 void options_free(struct options *options);
 #endif

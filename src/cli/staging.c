@@ -1,5 +1,6 @@
 #include "staging.h"
 
+#include "arranging.h"
 #include "console.h"
 #include "layup/base/lines.h"
 
@@ -22,19 +23,6 @@ static void write_title(const struct options *options, struct buffer *title)
         buffer_printf(title, " +%zu", options->paths.count - 1);
 }
 
-static void write_arguments(const struct options *options, struct buffer *out)
-{
-    for (size_t i = 0; i < options->paths.count; i++) {
-        buffer_add_string(out, i ? " " : "");
-        buffer_add_shell_path(out, options->paths.items[i]);
-    }
-    options_write_reading(options, out);
-    if (options->step) {
-        buffer_add_string(out, " --step ");
-        buffer_add_shell_word(out, options->step);
-    }
-}
-
 struct stage_request staged_request(const struct options *options, const struct staged *staged)
 {
     return (struct stage_request){
@@ -54,15 +42,16 @@ static bool set_stage(const struct options *options, struct staged *staged, stru
     const struct inquiry *inquiry = &staged->opened.inquiry;
     write_title(options, &staged->title);
     struct stage_request request = staged_request(options, staged);
-    staged->stage = stage_new(&request, err);
+    staged->origin = stage_new(&request, err);
+    staged->stage = staged->origin ? arrange_as_asked(options, inquiry, staged->origin, err) : NULL;
     if (!staged->stage)
         return false;
     staged->scene =
         scene_new(staged->stage, inquiry->selection.window, inquiry->selection.view, 80, 24);
-    write_arguments(options, &staged->arguments);
-    staged->scene.arguments = buffer_string(&staged->arguments);
+    staged->source = options_command(options);
+    staged->scene.source = &staged->source;
     staged->scene.step = options->step;
-    return !(staged->arguments.failed || staged->title.failed) || fail_memory(err);
+    return !staged->title.failed || fail_memory(err);
 }
 
 bool staged_from(const struct options *options, enum colour_depth depth, struct staged *staged,
@@ -87,11 +76,12 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
 
 void staged_close(struct staged *staged)
 {
-    stage_free(staged->stage);
+    if (staged->stage != staged->origin)
+        stage_free(staged->stage);
+    stage_free(staged->origin);
     if (staged->opened.trace)
         opened_close(&staged->opened);
     theme_free(staged->theme);
     buffer_free(&staged->theme_problems);
     buffer_free(&staged->title);
-    buffer_free(&staged->arguments);
 }

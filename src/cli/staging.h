@@ -8,10 +8,11 @@ struct staged {
     struct opened opened;
     struct theme *theme;
     struct buffer theme_problems; /* one a line; they have been printed */
-    struct buffer title, arguments;
+    struct buffer title;
+    struct shell_command source;
     bool has_unicode;
-    struct stage *stage;
-    struct scene scene; /* of 80x24 */
+    struct stage *origin, *stage; /* the same, unless options arrange the rows */
+    struct scene scene;           /* of 80x24 */
 };
 
 /* Sets the locale. `staged` must not move afterwards. On failure there is nothing to close. */

@@ -7,7 +7,6 @@
 #include "progress.h"
 #include "staging.h"
 
-#include "layup/base/file.h"
 #include "layup/tui/viewer.h"
 
 #include <errno.h>
@@ -58,24 +57,6 @@ static void close_stage(const struct stage *stage)
     store_close(store);
 }
 
-/* The paths are absolute, so that the command works in any folder. */
-static void write_arguments(const struct options *options, struct buffer *out)
-{
-    char *folder = getcwd(NULL, 0);
-    out->failed |= !folder && errno == ENOMEM;
-    for (size_t i = 0; i < options->paths.count; i++) {
-        const char *path = options->paths.items[i];
-        bool is_relative = folder && path[0] != '/' && strcmp(path, "-") != 0;
-        char *whole = is_relative ? path_join(folder, path) : NULL;
-        buffer_add_string(out, i ? " " : "");
-        buffer_add_shell_path(out, whole ? whole : path);
-        out->failed |= is_relative && !whole;
-        free(whole);
-    }
-    free(folder);
-    options_write_reading(options, out);
-}
-
 static void write_identity(const struct options *options, struct buffer *out)
 {
     for (size_t i = 0; i < options->paths.count; i++) {
@@ -89,22 +70,21 @@ static void write_identity(const struct options *options, struct buffer *out)
 static bool run_viewer(const struct options *options, const struct staged *staged,
                        struct error *err)
 {
-    struct buffer arguments = {0}, identity = {0};
-    write_arguments(options, &arguments);
+    char *folder = getcwd(NULL, 0);
+    struct buffer identity = {.failed = !folder && errno == ENOMEM};
     write_identity(options, &identity);
 
     struct origin origin = {options, staged};
     struct viewer_source source = {open_again, close_stage, &origin,
                                    .pipe_name = find_pipe(options)};
-    source.arguments = buffer_string(&arguments);
+    source.folder = folder;
     source.identity = source.pipe_name ? NULL : buffer_string(&identity);
     if (source.identity && options->paths.count == 1)
         offers_remember(source.identity);
-    bool ok =
-        arguments.failed || identity.failed
-            ? fail_memory(err)
-            : viewer_run(&staged->scene, &source, buffer_string(&staged->theme_problems), err);
-    buffer_free(&arguments);
+    bool ok = identity.failed ? fail_memory(err)
+                              : viewer_run(&staged->scene, &source,
+                                           buffer_string(&staged->theme_problems), err);
+    free(folder);
     buffer_free(&identity);
     return ok;
 }

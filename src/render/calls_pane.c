@@ -263,6 +263,16 @@ static bool click_flames(const void *value, struct rect area, struct pane_state 
     return false;
 }
 
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    (void)scene;
+    out->command.command = "stats";
+    out->command.report = "calltree";
+    pane_tables_set_state(out, ((const struct flames *)value)->callee);
+    return report_compute(report_named("calltree"), &out->inquiry, &out->tables, err);
+}
+
 const struct pane calls_pane = {
     .name = "Calls",
     .job = {calls_key, compute_flames, release_flames},
@@ -274,4 +284,5 @@ const struct pane calls_pane = {
     .limit = limit_flames,
     .evidence = node_evidence,
     .click = click_flames,
+    .tabulate = tabulate,
 };

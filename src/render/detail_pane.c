@@ -15,6 +15,8 @@ enum { LABEL_WIDTH = 12, LINE_LIMIT = 20000, STACK_LIMIT = 1000 };
 struct line {
     const char *label; /* or NULL */
     const char *text;
+    const char *name;          /* drawn after the text, shortened; or NULL */
+    const char *field, *whole; /* for tabulate(), neither wrapped nor shortened; or NULL */
     enum role role;
     bool is_rule;
     uint32_t swatch; /* a state, or NO_ID */
@@ -43,6 +45,7 @@ static void add_wrapped(const struct writer *writer, struct line line, struct te
 {
     struct sheet *sheet = writer->sheet;
     int indent = line.label ? LABEL_WIDTH : 2 * (line.swatch != NO_ID);
+    line.whole = arena_copy(&sheet->arena, text);
     while (sheet->lines.count <= LINE_LIMIT) {
         bool is_last = sheet->lines.count == LINE_LIMIT;
         line.text = is_last ? "(the rest is left out)"
@@ -50,6 +53,7 @@ static void add_wrapped(const struct writer *writer, struct line line, struct te
         sheet->lacks_memory |= !ARRAY_PUSH(&sheet->lines, line);
         line.label = line.label ? "" : NULL;
         line.swatch = NO_ID;
+        line.whole = NULL;
         if (text.size == 0 || sheet->lacks_memory)
             break;
     }
@@ -58,13 +62,17 @@ static void add_wrapped(const struct writer *writer, struct line line, struct te
 static void add_field(const struct writer *writer, const char *label, const char *text)
 {
     struct line line = plain_line;
+    line.field = arena_copy(&writer->sheet->arena, text_of(label));
     if (text_columns(text_of(label)) >= LABEL_WIDTH) {
         line.role = ROLE_FAINT;
+        size_t first = writer->sheet->lines.count;
         add_wrapped(writer, line, text_of(label));
+        if (first < writer->sheet->lines.count)
+            writer->sheet->lines.items[first].whole = NULL;
         label = "";
     }
     line.role = ROLE_TEXT;
-    line.label = arena_copy(&writer->sheet->arena, text_of(label));
+    line.label = *label ? line.field : "";
     add_wrapped(writer, line, text_of(text));
 }
 
@@ -169,13 +177,10 @@ static void add_stack_entry(const struct writer *writer, uint32_t thread,
     struct line line = {.role = role,
                         .swatch = trace_state_of(writer->trace, interval->kind),
                         .target = add_target(writer, evidence)};
-    struct buffer text = {0};
-    buffer_printf(&text, "%10s  ", format_duration(interval->end - interval->begin).text);
-    name_shorten(writer->trace->states[line.swatch].name,
-                 MAX(writer->width - 2 - (int)text.size, 1), &text);
-    line.text = arena_copy(&sheet->arena, buffer_text(&text));
-    sheet->lacks_memory |= text.failed;
-    buffer_free(&text);
+    struct short_text length = format_duration(interval->end - interval->begin);
+    line.text = arena_printf(&sheet->arena, "%10s  ", length.text);
+    line.name = writer->trace->states[line.swatch].name;
+    line.whole = arena_printf(&sheet->arena, "%s  %s", length.text, line.name);
     sheet->lacks_memory |= !ARRAY_PUSH(&sheet->lines, line);
 }
 
@@ -318,6 +323,8 @@ static void draw_sheet(const struct scene *scene, const void *value, struct grid
             pen_swatch(&pen, scene->stage, line->swatch);
         pen.style = cursor_style(scene, at == state->row, line->role);
         pen_text(&pen, line->text);
+        if (line->name)
+            pen_name(&pen, line->name);
     }
     draw_scroll_marks(scene, grid, area, state->top > 0, at < sheet->lines.count);
 }
@@ -348,6 +355,32 @@ static bool click_sheet(const void *value, struct rect area, struct pane_state *
     return false;
 }
 
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    const struct sheet *sheet = value;
+    if (sheet->lines.count == 0)
+        return true;
+    static const char *const columns[] = {"value", NULL};
+    struct table *table = report_table("detail", sheet->lines.count, columns, err);
+    if (!table_list_add(&out->tables, table, err))
+        return false;
+    table->row_count = 0;
+    const char *section = "state";
+    for (const struct line *line = sheet->lines.items;
+         line < sheet->lines.items + sheet->lines.count; line++) {
+        if (line->is_rule)
+            section = line->text;
+        if (line->is_rule || !line->whole)
+            continue;
+        table->rows[table->row_count].text =
+            arena_copy(&table->arena, text_of(line->field ? line->field : section));
+        *table_at(table, table->row_count++, 0) = text_value(table, line->whole);
+    }
+    (void)scene;
+    return !table->arena.failed || fail_memory(err);
+}
+
 const struct pane detail_pane = {
     .name = "Detail",
     .job = {detail_key, compute_sheet, release_sheet},
@@ -356,4 +389,5 @@ const struct pane detail_pane = {
     .limit = limit_sheet,
     .evidence = target_at_cursor,
     .click = click_sheet,
+    .tabulate = tabulate,
 };

@@ -24,24 +24,17 @@ static void release_listing(void *value)
 
 static bool add_commands(struct listing *listing, const struct scene *scene, struct range window)
 {
-    const struct stage *stage = scene->stage;
-    struct buffer start = {0};
-    buffer_printf(&start, "$ layup stats %s%s", scene->arguments ? scene->arguments : "FILE",
-                  stage->is_connected ? " --connected" : "");
-    if (window.from != 0 || window.to != scene_whole_run(scene).to)
-        buffer_printf(&start, " --from %s --to %s", format_time_exactly(window.from).text,
-                      format_time_exactly(window.to).text);
-    if (scene->view != stage->trace->default_view)
-        buffer_printf(&start, " --view %s", view_name(scene->view));
-    stage_write_options(stage, scene->view, &start);
     struct findings *findings = &listing->findings;
-    bool ok = !start.failed;
+    struct shell_command line = scene_command(scene, window, &findings->arena);
+    struct buffer text = {0};
+    bool ok = true;
     for (size_t i = 0; ok && i < findings->items.count; i++) {
-        const char *command = arena_printf(&findings->arena, "%s %s", buffer_string(&start),
-                                           findings->items.items[i].options);
-        ok = ARRAY_PUSH(&listing->commands, command);
+        buffer_clear(&text);
+        finding_write_command(&findings->items.items[i], line, &text);
+        const char *command = arena_printf(&findings->arena, "$ %s", buffer_string(&text));
+        ok = !text.failed && ARRAY_PUSH(&listing->commands, command);
     }
-    buffer_free(&start);
+    buffer_free(&text);
     return ok && !findings->arena.failed;
 }
 
@@ -155,6 +148,15 @@ static bool click_listing(const void *value, struct rect area, struct pane_state
     return false;
 }
 
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    const struct listing *listing = value;
+    out->command.command = "findings";
+    return table_list_add(&out->tables,
+                          findings_table(&listing->findings, scene->stage->trace, err), err);
+}
+
 const struct pane findings_pane = {
     .name = "Findings",
     .job = {findings_key, compute_listing, release_listing},
@@ -163,6 +165,7 @@ const struct pane findings_pane = {
     .limit = limit_listing,
     .evidence = finding_evidence,
     .click = click_listing,
+    .tabulate = tabulate,
 };
 
 /* ---- The hint: worked out once, for the whole run as it was opened ---- */

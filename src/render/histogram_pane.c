@@ -70,6 +70,17 @@ static void draw_histogram(const struct scene *scene, const void *value, struct 
     sheet_draw(&titled->sheet, scene, grid, rect_below(area, 1));
 }
 
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    (void)scene;
+    const struct titled_sheet *titled = value;
+    out->command.command = "stats";
+    out->command.report = "histogram";
+    pane_tables_set_state(out, titled->state);
+    return pane_tables_add_copy(out, titled->sheet.view.table, err);
+}
+
 const struct pane histogram_pane = {
     .name = "Histogram",
     .job = {histogram_key, compute_histogram, titled_release},
@@ -78,6 +89,7 @@ const struct pane histogram_pane = {
     .limit = titled_limit,
     .column_at_cursor = titled_column,
     .click = titled_click,
+    .tabulate = tabulate,
 };
 
 bool tour_start(const struct scene *scene, const struct results *results, struct tour *tour)

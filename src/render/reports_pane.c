@@ -190,6 +190,19 @@ static bool click_report(const void *value, struct rect area, struct pane_state 
     return sheet && sheet_click(sheet, rect_below(area, 1), state, x, y);
 }
 
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    const struct shown_report *shown = value;
+    out->command.command = "stats";
+    out->command.report = name_choice(scene, shown->choice);
+    out->command.bins = bins_for(scene);
+    bool ok = true;
+    for (size_t i = 0; ok && i < shown->count; i++)
+        ok = pane_tables_add_copy(out, shown->sheets[i].view.table, err);
+    return ok;
+}
+
 const struct pane reports_pane = {
     .name = "Reports",
     .job = {reports_key, compute_report, release_report},
@@ -203,4 +216,5 @@ const struct pane reports_pane = {
     .column_at_cursor = column_at_cursor,
     .evidence = row_evidence,
     .click = click_report,
+    .tabulate = tabulate,
 };

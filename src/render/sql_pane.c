@@ -81,6 +81,24 @@ static void draw_sql(const struct scene *scene, const void *value, struct grid *
     sheet_draw(&titled->sheet, scene, grid, rect_below(area, titled->heading_lines));
 }
 
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    if (!*scene->query || scene->is_query_cancelled)
+        return true;
+    out->command.command = "sql";
+    out->command.step = NULL;
+    out->command.query = arena_copy(&out->arena, text_of(scene->query));
+    if (!pane_tables_add_copy(out, ((const struct titled_sheet *)value)->sheet.view.table, err))
+        return false;
+    /* Times are written in seconds, but these columns are named for nanoseconds. */
+    struct table *table = out->tables.items[0];
+    for (size_t i = 0; i < table->row_count * table->column_count; i++)
+        if (table->values[i].type == VALUE_TIME)
+            table->values[i].type = VALUE_COUNT;
+    return true;
+}
+
 const struct pane sql_pane = {
     .name = "SQL",
     .job = {sql_key, compute_sql, titled_release},
@@ -90,4 +108,5 @@ const struct pane sql_pane = {
     .column_at_cursor = titled_column,
     .evidence = titled_evidence,
     .click = titled_click,
+    .tabulate = tabulate,
 };

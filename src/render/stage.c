@@ -156,24 +156,6 @@ void stage_free(struct stage *stage)
     free(stage);
 }
 
-void stage_write_options(const struct stage *stage, enum view view, struct buffer *out)
-{
-    if (stage->lineups[view].row_count < stage->trace->rows[view].count) {
-        buffer_add_string(out, " --rows ");
-        buffer_add_shell_word(out, stage->arrangement.row_pattern);
-    }
-    struct buffer hidden = {0};
-    for (size_t state = 0; stage->hidden_states && state < stage->trace->state_count; state++)
-        if (stage->hidden_states[state])
-            pattern_add_name(&hidden, stage->trace->states[state].name);
-    if (hidden.size) {
-        buffer_add_string(out, " --hide ");
-        buffer_add_shell_word(out, buffer_string(&hidden));
-    }
-    out->failed |= hidden.failed;
-    buffer_free(&hidden);
-}
-
 const struct stack_plan *stage_open_stack(const struct stage *stage, uint32_t thread)
 {
     for (size_t i = 0; i < stage->arrangement.open_stack_count; i++)
@@ -193,4 +175,10 @@ const char *colouring_name(enum colouring colouring)
 {
     static const char *const names[COLOURING_COUNT] = {"state", "category", "cpu", "thread"};
     return names[colouring];
+}
+
+bool can_colour_by(const struct trace *trace, enum colouring colouring)
+{
+    return colouring == BY_CPU ? trace->rows[VIEW_NODE_CPU].count > 0
+                               : colouring != BY_CATEGORY || trace->category_count > 1;
 }

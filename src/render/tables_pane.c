@@ -204,6 +204,16 @@ static bool click_table(const void *value, struct rect area, struct pane_state *
     return !shown->has_chart && table_view_click(&shown->view, main_area(shown, area), state, x, y);
 }
 
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    const struct shown_table *shown = value;
+    out->command.command = "stats";
+    out->command.table = arena_copy(&out->arena, text_of(title_of(scene, shown->choice)));
+    out->are_standard = scene->stage->stored || shown->choice < STANDARD_TABLE_COUNT;
+    return pane_tables_add_copy(out, shown->view.table, err);
+}
+
 const struct pane tables_pane = {
     .name = "Tables",
     .job = {tables_key, compute_table, release_table},
@@ -215,4 +225,5 @@ const struct pane tables_pane = {
     .column_at_cursor = key_at_cursor,
     .evidence = cell_evidence,
     .click = click_table,
+    .tabulate = tabulate,
 };

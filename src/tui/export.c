@@ -1,6 +1,7 @@
 /* Saves or copies what the scene shows: as `layup export` does, or as a report. */
 #include "layup/analysis/export.h"
 #include "app.h"
+#include "layup/analysis/table_writer.h"
 #include "layup/base/file.h"
 #include "layup/render/grid_svg.h"
 #include "report.h"
@@ -17,7 +18,7 @@ struct export_work {
     struct share_request request;
     export_writer *write; /* of a report; NULL for the formats of `layup export` */
     struct buffer text;
-    bool may_replace;
+    bool may_replace, is_of_pane;
     char path[PROMPT_LIMIT]; /* "" for the clipboard */
 };
 
@@ -26,18 +27,23 @@ static const char save_queue = 's', copy_queue = 'c';
 
 static export_writer *writer_for(const char *path)
 {
-    if (!*path || text_ends(text_of(path), ".txt"))
+    struct text ending = text_of(strrchr(path, '.'));
+    if (!*path || text_is_any_case(ending, ".txt"))
         return report_write_text;
-    return text_ends(text_of(path), ".md") ? report_write_markdown : NULL;
+    return text_is_any_case(ending, ".md") ? report_write_markdown : NULL;
 }
 
 /* A name with any other ending gets the tables. */
-static bool save_as_export(const struct share_request *request, const char *path, struct error *err)
+static enum export_format format_for(const char *path)
 {
     enum export_format format;
     struct error unknown;
-    if (!export_format_of(path, &format, &unknown))
-        format = EXPORT_STATS;
+    return export_format_of(path, &format, &unknown) ? format : EXPORT_STATS;
+}
+
+static bool save_as_export(const struct share_request *request, const char *path, struct error *err)
+{
+    enum export_format format = format_for(path);
     struct inquiry inquiry = scene_inquiry(&request->scene, request->cancel);
     if (format != EXPORT_SVG)
         return export_save(&inquiry, format, path, err);
@@ -65,10 +71,30 @@ static bool is_a_source(const struct trace *trace, const char *path)
     return false;
 }
 
+/* Writes a report or the pane's tables into `text`. Other exports are written straight to the file.
+ */
+static bool write_text(struct export_work *self, struct error *err)
+{
+    struct share_request *request = &self->request;
+    struct pane_tables *pane = &request->pane;
+    enum export_format format = format_for(self->path);
+    if (format != EXPORT_STATS && format != EXPORT_CSV)
+        return true;
+    if (!pane_tables_compute(&request->scene, request->cancel, pane, err))
+        return false;
+    if (self->write)
+        return self->write(request, &self->text, err);
+    self->is_of_pane = pane->tables.count && !(pane->are_standard && format == EXPORT_STATS);
+    if (self->is_of_pane)
+        tables_write(pane->tables.items, pane->tables.count, pane->inquiry.selection.window,
+                     format == EXPORT_CSV ? TABLE_CSV : TABLE_STATS, &self->text);
+    return true;
+}
+
 static bool run_export(struct work *work, struct error *err)
 {
     struct export_work *self = (struct export_work *)work;
-    if (self->write && !self->write(&self->request, &self->text, err))
+    if (!write_text(self, err))
         return false;
     if (self->text.failed)
         return fail_memory(err);
@@ -76,21 +102,44 @@ static bool run_export(struct work *work, struct error *err)
         return true;
     if (!self->may_replace && exists(self->path))
         return fail(err, "%s has appeared meanwhile, and was left as it is", self->path);
-    if (!self->write)
+    if (is_cancelled(&work->cancel))
+        return fail_cancelled(err);
+    if (!self->write && !self->is_of_pane)
         return save_as_export(&self->request, self->path, err);
     return file_save(self->path, buffer_text(&self->text), err);
+}
+
+/* Says what the file holds: a pane, or the options that select the same. */
+static void announce_saved(struct app *app, const struct export_work *self)
+{
+    struct scene scene = self->request.scene;
+    const struct pane_tables *pane = &self->request.pane;
+    if (self->is_of_pane) {
+        /* A query's note says that rows were left out, and the file has no place for it. */
+        const struct table *first = pane->tables.items[0];
+        bool has_note = pane->command.query && first->notes.count;
+        app_say(app, has_note ? ROLE_BAR_WARNING : ROLE_BAR, "Saved %s from the %s pane%s%s",
+                self->path, pane_at(scene.pane)->name, has_note ? ". " : "",
+                has_note ? first->notes.items[0] : "");
+        return;
+    }
+    struct arena arena = {0};
+    struct buffer options = {0};
+    scene.source = NULL;
+    struct shell_command line = scene_command(&scene, scene_focus_range(&scene), &arena);
+    line.view = line.rows ? line.view : NULL;
+    shell_command_write(&line, &options);
+    app_say(app, ROLE_BAR, options.size ? "Saved %s (%s)" : "Saved %s%s", self->path,
+            buffer_string(&options));
+    buffer_free(&options);
+    arena_free(&arena);
 }
 
 static void finish_save(struct app *app, const struct export_work *self)
 {
     const struct work *work = &self->work;
-    if (work->has_succeeded && work->stage->stored) {
-        app_say(app, ROLE_BAR, "Saved %s", self->path);
-    } else if (work->has_succeeded) {
-        struct buffer options = {0};
-        report_write_selection(&self->request.scene, false, &options);
-        app_say(app, ROLE_BAR, "Saved %s (%s)", self->path, buffer_string(&options));
-        buffer_free(&options);
+    if (work->has_succeeded) {
+        announce_saved(app, self);
     } else if (is_cancelled(&work->cancel)) {
         app_say(app, ROLE_BAR_WARNING, "Not saved: %s was cancelled", self->path);
     } else if (app->is_quitting) {
@@ -119,6 +168,7 @@ static void finish_export(struct app *app, struct work *work)
         finish_save(app, self);
     else if (app->terminal && !is_cancelled(&work->cancel))
         finish_copy(app, self);
+    pane_tables_free(&self->request.pane);
     buffer_free(&self->text);
     free(self);
 }
@@ -134,7 +184,8 @@ static void start_export(struct app *app, const char *path, bool may_replace)
     self->work.finish = finish_export;
     self->work.queue = *path ? &save_queue : &copy_queue;
     self->work.outlasts_quit = *path != 0;
-    self->request = (struct share_request){app->scene, app->source->arguments, &self->work.cancel};
+    self->request =
+        (struct share_request){app->scene, app->source->folder, .cancel = &self->work.cancel};
     self->write = writer_for(path);
     self->may_replace = may_replace;
     snprintf(self->path, sizeof self->path, "%s", path);

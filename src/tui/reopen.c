@@ -25,7 +25,7 @@ static bool is_needed(const struct app *app, const struct stage *stage)
     for (const struct work *work = app->works; work; work = work->next)
         if (rests_on(work->stage, stage))
             return true;
-    return stage == app->first_stage || rests_on(app->scene.stage, stage);
+    return rests_on(app->first_stage, stage) || rests_on(app->scene.stage, stage);
 }
 
 void app_let_go(struct app *app, const struct stage *stage)

@@ -8,24 +8,11 @@
 enum { REPORT_WIDTH = 100, LEAST_HEIGHT = 12, MOST_HEIGHT = 70, LINES_BESIDE_ROWS = 5 };
 enum { LISTED_STATES = 30 };
 
-void report_write_selection(const struct scene *scene, bool needs_view, struct buffer *out)
+static void write_command(const struct share_request *request, struct shell_command line,
+                          struct buffer *out)
 {
-    struct range time = scene_focus_range(scene);
-    buffer_printf(out, "--from %s --to %s%s", format_time_exactly(time.from).text,
-                  format_time_exactly(time.to).text,
-                  scene->stage->is_connected ? " --connected" : "");
-    if (needs_view || scene_lineup(scene)->shown_rows)
-        buffer_printf(out, " --view %s", view_name(scene->view));
-    stage_write_options(scene->stage, scene->view, out);
-}
-
-static void write_command(const struct share_request *request, struct buffer *out)
-{
-    buffer_printf(out, "layup %s", request->arguments);
-    if (!request->scene.stage->stored) {
-        buffer_add_byte(out, ' ');
-        report_write_selection(&request->scene, true, out);
-    }
+    line.base_folder = request->folder;
+    shell_command_write(&line, out);
     buffer_add_byte(out, '\n');
 }
 
@@ -97,17 +84,17 @@ static void keep_largest(struct table *table)
 static bool write_table(const struct share_request *request, enum table_format format,
                         struct buffer *out, struct error *err)
 {
-    const struct scene *scene = &request->scene;
-    struct inquiry inquiry = scene_inquiry(scene, request->cancel);
-    struct table *table = NULL;
-    if (scene->stage->stored)
-        table = table_copy(scene->stage->trace->tables[scene->panes[scene->pane].choice], err);
-    else if (pivot_compute(&inquiry, &(const char *){"type/all"}, 1, &table, err))
-        keep_largest(table);
-    else
+    const struct pane_tables *pane = &request->pane;
+    if (pane->tables.count) {
+        tables_write(pane->tables.items, pane->tables.count, pane->inquiry.selection.window, format,
+                     out);
+        return true;
+    }
+    struct inquiry inquiry = scene_inquiry(&request->scene, request->cancel);
+    struct table *table;
+    if (!pivot_compute(&inquiry, &(const char *){"type/all"}, 1, &table, err))
         return false;
-    if (!table)
-        return false;
+    keep_largest(table);
     tables_write(&table, 1, inquiry.selection.window, format, out);
     table_free(table);
     return true;
@@ -131,8 +118,17 @@ static bool write_report(const struct share_request *request, enum table_format 
     add_block(out, &block, format);
     if (!ok || !write_table(request, format, out, err))
         return false;
+    if (request->pane.tables.count && request->pane.command.command &&
+        !request->scene.stage->stored) {
+        buffer_add_string(out, "\nTo print these figures again:\n\n");
+        write_command(request, request->pane.command, &block);
+        add_block(out, &block, format);
+    }
+    struct arena arena = {0};
     buffer_add_string(out, "\nTo see this again:\n\n");
-    write_command(request, &block);
+    write_command(request, scene_viewer_command(&request->scene, &arena), &block);
+    out->failed |= arena.failed;
+    arena_free(&arena);
     add_block(out, &block, format);
     return true;
 }

@@ -1,12 +1,13 @@
-/* A scene as plain text, for a mail or a ticket: the timeline in letters, the time in each state,
- * and the command that brings the view back. It is of the range, if one is set. */
+/* A scene as plain text, for a mail or a ticket: the timeline in letters, what the pane shows, and
+ * the command that brings the view back. It is of the range, if one is set. */
 #ifndef LAYUP_TUI_REPORT_H
 #define LAYUP_TUI_REPORT_H
-#include "layup/render/scene.h"
+#include "layup/render/pane.h"
 
 struct share_request {
     struct scene scene;
-    const char *arguments; /* the viewer source's */
+    const char *folder;      /* the viewer source's */
+    struct pane_tables pane; /* without tables, the report has the time in each state */
     const atomic_bool *cancel;
 };
 
@@ -14,7 +15,4 @@ struct share_request {
 bool report_write_text(const struct share_request *request, struct buffer *out, struct error *err);
 bool report_write_markdown(const struct share_request *request, struct buffer *out,
                            struct error *err);
-
-/* Appends "--from T --to T", and --connected, --rows and --hide where they apply. */
-void report_write_selection(const struct scene *scene, bool needs_view, struct buffer *out);
 #endif

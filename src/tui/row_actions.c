@@ -121,12 +121,6 @@ static void act_show_all(struct app *app, int unused)
         app_show_all_states(app);
 }
 
-static bool can_colour_by(const struct trace *trace, enum colouring colouring)
-{
-    return colouring == BY_CPU ? trace->rows[VIEW_NODE_CPU].count > 0
-                               : colouring != BY_CATEGORY || trace->category_count > 1;
-}
-
 static void colour_by(struct app *app, enum colouring colouring)
 {
     struct arrangement arrangement = app->scene.stage->arrangement;

@@ -2,53 +2,11 @@
 #include "layup/analysis/row_times.h"
 #include "row_work.h"
 
-struct timed_row {
-    int64_t time;
-    uint32_t row;
-};
-
-static int most_first(const void *left, const void *right)
-{
-    const struct timed_row *a = left, *b = right;
-    return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->row, b->row);
-}
-
-static uint32_t *order_by(const int64_t *times, size_t count)
-{
-    struct timed_row *timed = allocate(count, sizeof *timed);
-    uint32_t *order = timed ? allocate(count, sizeof *order) : NULL;
-    for (uint32_t i = 0; order && i < count; i++)
-        timed[i] = (struct timed_row){times[i], i};
-    if (order)
-        qsort(timed, count, sizeof *timed, most_first);
-    for (size_t i = 0; order && i < count; i++)
-        order[i] = timed[i].row;
-    free(timed);
-    return order;
-}
-
 static void *compute_order(const struct scene *scene, uint32_t state, const atomic_bool *cancel,
                            struct error *err)
 {
-    const struct trace *trace = scene->stage->trace;
-    uint8_t *columns = allocate(trace->state_count, sizeof *columns);
-    if (!columns) {
-        (void)fail_memory(err);
-        return NULL;
-    }
-    memset(columns, 1, trace->state_count);
-    columns[state] = 0;
-
-    /* All rows, so that the order holds under another filter. */
     struct inquiry inquiry = scene_inquiry(scene, cancel);
-    inquiry.selection.rows = inquiry.selection.hidden_states = NULL;
-    int64_t *times = row_times(&inquiry, columns, 1, err);
-    uint32_t *order = times ? order_by(times, trace->rows[scene->view].count) : NULL;
-    if (times && !order)
-        (void)fail_memory(err);
-    free(columns);
-    free(times);
-    return order;
+    return rows_by_time(&inquiry, state, err);
 }
 
 static void set_order(struct app *app, uint32_t state, const uint32_t *order, bool is_reversed)
@@ -58,6 +16,8 @@ static void set_order(struct app *app, uint32_t state, const uint32_t *order, bo
     arrangement.sort.view = app->scene.view;
     arrangement.sort.state = state;
     arrangement.sort.is_reversed = is_reversed;
+    if (!is_reversed)
+        arrangement.sort.window = scene_focus_range(&app->scene);
     if (!app_rearrange(app, &arrangement))
         return;
     if (!order) {

@@ -45,8 +45,13 @@ static void a_jump_lands_on_its_line_of_the_stack(void **state)
     store_give_back(reader);
 
     buffer_clear(&text);
-    stage_write_options(opened, VIEW_RANK, &text);
-    assert_string_equal(buffer_string(&text), " --hide 'a\\*'");
+    struct arena arena = {0};
+    struct scene whole =
+        scene_new(opened, (struct range){0, 1}, opened->trace->default_view, 80, 24);
+    struct shell_command line = scene_command(&whole, scene_whole_run(&whole), &arena);
+    shell_command_write(&line, &text);
+    arena_free(&arena);
+    assert_string_equal(buffer_string(&text), "--hide 'a\\*'");
     buffer_free(&text);
     stage_free(opened);
     stage_free(first);

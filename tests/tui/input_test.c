@@ -246,9 +246,83 @@ static void show_draws_the_table_that_is_named(void **state)
     assert_int_equal(RUN_LAYUP("show", "show.csv", "--table", "node/cpu").status, 2);
 }
 
+/* The frame that `layup show` draws with the options of a copied report's last command. */
+static const char *frame_of_copy(struct pty *pty, char **report)
+{
+    pty_type(pty, "y");
+    *report = strdup(pty_copied(pty));
+    require(*report);
+    const char *command = strstr(*report, "see this again:\n\nlayup ");
+    require(command);
+    command = strstr(command, "layup ") + strlen("layup ");
+    struct outcome shown = run_shell("cd /; \"$LAYUP\" show --size 100x40 %s", command);
+    assert_int_equal(shown.status, 0);
+
+    struct pty *again = pty_start(80, 24, "cd /; exec \"$LAYUP\" %s", command);
+    pty_expect(again, "Tab pane");
+    pty_type(again, "y");
+    const char *copy = pty_copied(again);
+    assert_string_equal(strstr(copy, "\n\ntype/all"), strstr(*report, "\n\ntype/all"));
+    answer(again, "r", "Reloaded");
+    pty_quit(again);
+    return shown.out;
+}
+
+/* The labels of a frame's rows, from the top. */
+static void expect_labels(const char *frame, const char *expected)
+{
+    struct buffer labels = {0};
+    struct text rest = text_of(frame);
+    for (int number = 0; rest.size; number++) {
+        struct text line = text_split(&rest, '\n');
+        struct text label = text_trim((struct text){line.data, MIN(line.size, 9)});
+        if (text_starts(label, "▼") || text_starts(label, "*"))
+            label = text_trim(text_after(label, *label.data == '*' ? 1 : strlen("▼")));
+        if (number > 2 && label.size && is_digit(*label.data))
+            buffer_printf(&labels, "%.*s ", (int)strspn(label.data, "0123456789:"), label.data);
+    }
+    assert_string_equal(buffer_string(&labels), expected);
+    buffer_free(&labels);
+}
+
+static void a_copied_command_sorts_pins_and_opens(void **state)
+{
+    (void)state;
+    scratch_file("arranged.csv", TEXT("rank,thread,state,start,end\n0,0,a b,0,100\n1,0,a b,0,300\n"
+                                      "2,0,a b,0,200\n2,1,outer,0,900\n2,1,inner,600,700\n"
+                                      "3,0,a b,0,400\n0,0,a b,950,1000\n"));
+    struct pty *pty = start("arranged.csv", "--view rank");
+    answer(pty, ":sort a b\r", "most time in a b");
+    answer(pty, "Gp", "0 is pinned");
+    answer(pty, ":sort a b\r", "least time in a b");
+    answer(pty, "gj\r", "2:1");
+    answer(pty, "jj\r", "The stack is 2 deep");
+    answer(pty, ":goto 500ms 1s\r", "0.5000 s");
+    char *report;
+    const char *frame = frame_of_copy(pty, &report);
+    assert_contains(report,
+                    "--sort 'a b' --reverse --sort-window 0s,1s --pin 0 --open 2 --open 2:1\n");
+    expect_labels(report, "0 2 2:0 2:1 1 3 ");
+    expect_labels(frame, "0 2 2:0 2:1 1 3 ");
+    assert_contains(frame, "[inner]");
+    free(report);
+    pty_quit(pty);
+
+    static const char *const refused[][2] = {{"--sort", "none"},
+                                             {"--pin", "9"},
+                                             {"--open", "9:9"},
+                                             {"--sort-window", "1s,2s"},
+                                             {"--color-by", "cpu"}};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_int_equal(
+            RUN_LAYUP("show", "arranged.csv", "--unit", "ms", refused[i][0], refused[i][1]).status,
+            2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_copied_command_sorts_pins_and_opens),
         cmocka_unit_test(commands_complete_and_are_recalled),
         cmocka_unit_test(a_range_is_measured_fitted_and_exported),
         cmocka_unit_test(a_prompt_is_edited_by_words),

@@ -244,15 +244,56 @@ static void every_press_of_a_held_key_counts(void **state)
     (void)state;
     struct pty *pty = open_run(120, 30);
     press(pty, "0}}}}}}}}{", "69.0");
-    press(pty, "}}}}}}}}}}}}}}}}}}}}", "89.0");
+    press(pty, "}}}}}}}}}}}}}}}}}}}}", "88.00 ms – 100.00 ms");
     pty_type(pty, "yyyyyyyyyyyyyyyyyyyy");
-    assert_contains(pty_copied(pty), "--from 0.089s");
+    assert_contains(pty_copied(pty), "--from 0.088s");
+    pty_quit(pty);
+}
+
+static void copy_and_export_follow_the_pane(void **state)
+{
+    (void)state;
+    /* Keys, what the pane then shows, and the end of the command that prints the same. */
+    static const char *const panes[][3] = {
+        {"4", "1. straggler", "--step sweep\n"},
+        {":report waits\r", "waits (1 of", "--report waits\n"},
+        {":table rank/all/count\r", "rank/all/count", "--table rank/all/count\n"},
+        {"6", "count", "--report histogram --state compute\n"},
+        {"7", "Calls, top-down", "--report calltree\n"},
+        {":sql select count(*) n_ns from intervals\r", "240",
+         "'select count(*) n_ns from intervals'\n"},
+    };
+    struct pty *pty = open_run(160, 40);
+    press(pty, ":goto 10ms 100ms\r:goto 12ms\rF", "q quit");
+    for (size_t i = 0; i < COUNT_OF(panes); i++) {
+        press(pty, panes[i][0], panes[i][1]);
+        pty_type(pty, "y");
+        const char *report = pty_copied(pty), *command = strstr(report, "\nlayup ");
+        require(command);
+        assert_contains(command, panes[i][2]);
+        command += strlen("\nlayup ");
+        int size = (int)strcspn(command, "\n");
+        const char *csv = run_shell("\"$LAYUP\" %.*s --format csv", size, command).out;
+        if (i > 0 && i + 1 < COUNT_OF(panes)) /* the others have a text form of their own */
+            assert_contains(report, run_shell("\"$LAYUP\" %.*s --format text", size, command).out);
+        press(pty, ":export pane.csv\r", "Saved pane.csv from the");
+        assert_string_equal(file_content(scratch_path("pane.csv")).data,
+                            i + 1 < COUNT_OF(panes) ? csv : "sql,n_ns\n1,240\n");
+        run_shell("rm pane.csv");
+    }
+    press(pty, "3", "stack, outermost first");
+    press(pty, ":export detail.stats\r", "Saved detail.stats from the Detail pane");
+    assert_contains(file_content(scratch_path("detail.stats")).data, "3.000 ms  compute");
+    press(pty, "1:export six.stats\r", "Saved six.stats");
+    assert_string_equal(file_content(scratch_path("six.stats")).data,
+                        RUN_LAYUP("stats", "run.csv").out);
     pty_quit(pty);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(copy_and_export_follow_the_pane),
         cmocka_unit_test(every_press_of_a_held_key_counts),
         cmocka_unit_test(a_hint_leads_to_the_straggler),
         cmocka_unit_test(reports_are_chosen_in_three_ways),

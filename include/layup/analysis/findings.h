@@ -2,6 +2,7 @@
 #ifndef LAYUP_ANALYSIS_FINDINGS_H
 #define LAYUP_ANALYSIS_FINDINGS_H
 #include "layup/analysis/selection.h"
+#include "layup/analysis/shell_command.h"
 
 /* Texts are in the arena of its list. */
 struct finding {
@@ -11,7 +12,8 @@ struct finding {
     bool is_estimate;
     const char *text;
     struct label evidence; /* where on the timeline to look */
-    const char *options;   /* for `layup stats`, to show it: "--report waits"; quoted for a shell */
+    /* What `layup stats` needs to show it: a report or a table, and perhaps a view; else NULL. */
+    const char *report, *table, *view;
 };
 
 /* Zeroed, it is empty. */
@@ -30,6 +32,10 @@ struct finding_heading {
     char text[120];
 };
 struct finding_heading finding_heading(const struct finding *finding, size_t index);
+
+/* Appends the command that shows a finding. `line` has the files and the selection. */
+void finding_write_command(const struct finding *finding, struct shell_command line,
+                           struct buffer *out);
 
 /* A row for each finding, labelled by its kind and with its evidence. */
 struct table *findings_table(const struct findings *findings, const struct trace *trace,

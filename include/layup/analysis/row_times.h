@@ -8,4 +8,8 @@
  * frees it. O(threads * log n). */
 int64_t *row_times(const struct inquiry *inquiry, const uint8_t *column_of_state, size_t columns,
                    struct error *err);
+
+/* All rows of the view, shown or not, with the most exclusive time in the state first. The caller
+ * frees it. */
+uint32_t *rows_by_time(const struct inquiry *inquiry, uint32_t state, struct error *err);
 #endif

@@ -2,7 +2,17 @@
 #ifndef LAYUP_RENDER_PANE_H
 #define LAYUP_RENDER_PANE_H
 #include "layup/analysis/evidence.h"
+#include "layup/analysis/report.h"
 #include "layup/render/frame.h"
+
+/* What a pane shows, for copying and saving. Zeroed, it is empty. */
+struct pane_tables {
+    table_list tables;
+    struct inquiry inquiry;       /* that they answer */
+    struct shell_command command; /* that prints them; its `command` is NULL if none does */
+    bool are_standard;            /* they are among the tables that a .stats file has anyway */
+    struct arena arena;
+};
 
 struct pane {
     const char *name;
@@ -35,6 +45,11 @@ struct pane {
     bool (*evidence)(const struct scene *scene, const void *value, const struct pane_state *state,
                      struct evidence *evidence);
     bool (*click)(const void *value, struct rect area, struct pane_state *state, int x, int y);
+
+    /* Adds the tables that `value` shows, and completes the command. It may be slow. NULL for a
+     * pane that shows only the times of states. */
+    bool (*tabulate)(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err);
 };
 
 const struct pane *pane_at(size_t index); /* NULL past the last */
@@ -58,6 +73,14 @@ bool pane_sort(struct scene *scene, const struct results *results);
 
 /* On a tab, a heading or a cell. False if the place is not in the pane. Settles the scene. */
 bool pane_click(struct scene *scene, const struct results *results, int x, int y);
+
+/* Computes the shown pane anew, on any thread. There are no tables if no pane is shown, or it has
+ * nothing particular. Free the result also after a failure. */
+bool pane_tables_compute(const struct scene *scene, const atomic_bool *cancel,
+                         struct pane_tables *out, struct error *err);
+bool pane_tables_add_copy(struct pane_tables *out, const struct table *table, struct error *err);
+void pane_tables_set_state(struct pane_tables *out, uint32_t state); /* as --state; accepts NO_ID */
+void pane_tables_free(struct pane_tables *tables);
 
 /* The start of a pane's key: its time, range or window, and its choice of rows. */
 uint64_t pane_key(const struct scene *scene);

@@ -3,6 +3,7 @@
 #ifndef LAYUP_RENDER_SCENE_H
 #define LAYUP_RENDER_SCENE_H
 #include "layup/analysis/evidence.h"
+#include "layup/analysis/shell_command.h"
 #include "layup/render/stage.h"
 
 enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256, SEARCH_LIMIT = 256 };
@@ -63,8 +64,8 @@ struct scene {
     bool is_interactive; /* there is a footer, and a cursor on the bars */
 
     /* Borrowed; either may be NULL. */
-    const char *step;      /* as in struct inquiry */
-    const char *arguments; /* the files, and the options that never change, quoted for a shell */
+    const char *step;                   /* as in struct inquiry */
+    const struct shell_command *source; /* the files, and how they are read */
 
     struct range window;
     enum view view;
@@ -140,6 +141,13 @@ size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu);
 
 /* The question that the tables of this scene answer. */
 struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cancel);
+
+/* The scene's source with its selection, for this window, and no command yet. Strings are borrowed
+ * or in the arena; check `arena->failed`. O(states). */
+struct shell_command scene_command(const struct scene *scene, struct range window,
+                                   struct arena *arena);
+/* The viewer's command for the range or window, which also sorts, pins, opens and colours. */
+struct shell_command scene_viewer_command(const struct scene *scene, struct arena *arena);
 
 /* ---- Moves. Each leaves the scene settled ---- */
 

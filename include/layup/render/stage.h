@@ -40,6 +40,7 @@ struct lineup {
 
 enum colouring { BY_STATE, BY_CATEGORY, BY_CPU, BY_THREAD, COLOURING_COUNT };
 const char *colouring_name(enum colouring colouring); /* "cpu" */
+bool can_colour_by(const struct trace *trace, enum colouring colouring);
 
 enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
 
@@ -59,6 +60,14 @@ struct pin {
     uint32_t row;
 };
 
+struct row_order {
+    const uint32_t *rows; /* all of the view's, most time first; NULL for the natural order */
+    enum view view;
+    uint32_t state;
+    struct range window; /* in which the state's time was counted */
+    bool is_reversed;
+};
+
 /* What the user chose to see, and how. To change it, copy a stage's, and call stage_rearranged(),
  * which copies all that it points to but the theme. */
 struct arrangement {
@@ -67,12 +76,7 @@ struct arrangement {
     const char *row_pattern;   /* the rows to show, or NULL */
     const bool *hidden_states; /* as in struct selection */
 
-    struct {
-        const uint32_t *rows; /* all of the view's, most time first; NULL for the natural order */
-        enum view view;
-        uint32_t state;
-        bool is_reversed;
-    } sort;
+    struct row_order sort;
 
     struct {
         size_t lines; /* that all rows must fit in; 0 lets them scroll */
@@ -122,9 +126,6 @@ void stage_free(struct stage *stage); /* accepts NULL */
  * changes, which costs as much as stage_new(). */
 struct stage *stage_rearranged(const struct stage *stage, const struct arrangement *arrangement,
                                struct error *err);
-
-/* Appends " --rows WORD" and " --hide WORD" for a shell, each only if it is needed. */
-void stage_write_options(const struct stage *stage, enum view view, struct buffer *out);
 
 const struct stack_plan *stage_open_stack(const struct stage *stage, uint32_t thread); /* or NULL */
 

@@ -24,7 +24,7 @@ struct viewer_source {
     void *context;
     const char *pipe_name; /* an input that can be read only once, or NULL */
     const char *identity;  /* the same whenever these files are opened; NULL for a pipe */
-    const char *arguments; /* the files and reading options but --connected, quoted for a shell */
+    const char *folder;    /* that relative paths start from, or NULL */
 };
 
 /* Returns when the user quits. A signal that ends the program does so, once the terminal is

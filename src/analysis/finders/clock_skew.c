@@ -45,7 +45,7 @@ static void tell(const struct matching *matching, const struct offsets *offsets,
                                             .rank = odd,
                                             .text = text,
                                             .evidence = offsets->seen.evidence,
-                                            .options = "--report clocks"});
+                                            .report = "clocks"});
 }
 
 bool find_clock_skew(const struct matching *matching, struct findings *findings, struct error *err)

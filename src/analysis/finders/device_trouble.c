@@ -15,7 +15,7 @@ static int64_t in_slow_steps(const struct findings *findings, struct range time)
     int64_t inside = 0;
     for (size_t i = 0; i < findings->items.count; i++) {
         const struct finding *found = &findings->items.items[i];
-        if (text_starts(text_of(found->options), "--report steps"))
+        if (text_is(text_of(found->report), "steps"))
             inside += common_length(found->evidence.time, time);
     }
     return inside;
@@ -65,7 +65,7 @@ static void report_warm_up(const struct devices *devices, struct kernel_times *t
                                .cost = cost,
                                .text = text,
                                .evidence = warm_ups->call,
-                               .options = "--report kernels",
+                               .report = "kernels",
                            });
 }
 
@@ -154,7 +154,7 @@ static bool report_idle(const struct device_uses *uses, const struct kernel_time
                                .cost = cost,
                                .text = text,
                                .evidence = device_evidence(worst),
-                               .options = "--report device",
+                               .report = "device",
                            });
     return true;
 }
@@ -191,7 +191,7 @@ static void report_exposed(const struct device_uses *uses, struct findings *find
                                .cost = cost,
                                .text = text,
                                .evidence = least->longest_exposed,
-                               .options = "--report device",
+                               .report = "device",
                            });
 }
 

@@ -77,18 +77,19 @@ static void add_finding(const struct trace *trace, uint32_t last, const life_lis
         by_rank ? arena_printf(&findings->arena, "Rank %s", trace->ranks[thread->rank].label)
         : *thread->name ? thread->name
                         : arena_printf(&findings->arena, "Thread %s", thread->label);
-    findings_add(
-        findings,
-        (struct finding){
-            .kind = "finish-skew",
-            .rank = thread->rank,
-            .cost = idle,
-            .text = arena_printf(
-                &findings->arena, "%s finished last, %s after half of the %s %s had finished.", who,
-                format_duration(range_length(tail)).text, format_count(lives->count).text,
-                by_rank ? "ranks" : "threads of its kind"),
-            .evidence = {"", NO_ID, last, tail},
-            .options = by_rank ? "--report rows --view rank" : "--report rows"});
+    findings_add(findings,
+                 (struct finding){.kind = "finish-skew",
+                                  .rank = thread->rank,
+                                  .cost = idle,
+                                  .text = arena_printf(
+                                      &findings->arena,
+                                      "%s finished last, %s after half of the %s %s had finished.",
+                                      who, format_duration(range_length(tail)).text,
+                                      format_count(lives->count).text,
+                                      by_rank ? "ranks" : "threads of its kind"),
+                                  .evidence = {"", NO_ID, last, tail},
+                                  .report = "rows",
+                                  .view = by_rank ? "rank" : NULL});
 }
 
 bool find_finish_skew(const struct inquiry *inquiry, const struct classes *classes,

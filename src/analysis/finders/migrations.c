@@ -165,7 +165,7 @@ static void add_finding(const struct trace *trace, const struct mover *movers, d
                                             .is_estimate = true,
                                             .text = text,
                                             .evidence = {"", site->state, worst, site->longest},
-                                            .options = "--report migrations"});
+                                            .report = "migrations"});
 }
 
 bool find_migrations(const struct inquiry *inquiry, const struct classes *classes,

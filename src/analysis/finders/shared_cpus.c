@@ -152,7 +152,7 @@ static void add_finding(const struct census *census, const struct verdict *verdi
                                             .is_estimate = true,
                                             .text = text,
                                             .evidence = {"", NO_ID, load->last_thread, load->life},
-                                            .options = "--report migrations"});
+                                            .report = "migrations"});
 }
 
 bool find_shared_cpus(const struct inquiry *inquiry, const struct classes *classes,

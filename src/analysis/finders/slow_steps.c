@@ -28,19 +28,6 @@ static const char *cause_text(const struct step_list *list, const struct step_ca
                         most->state == NO_ID ? "" : brief_name(trace, most->state, arena));
 }
 
-static const char *options_of(const struct inquiry *inquiry, struct arena *arena)
-{
-    if (!inquiry->step)
-        return "--report steps";
-    struct buffer word = {0};
-    buffer_add_shell_word(&word, inquiry->step);
-    const char *options =
-        arena_printf(arena, "--report steps --step %.*s", TEXT_ARGS(buffer_text(&word)));
-    arena->failed |= word.failed;
-    buffer_free(&word);
-    return options;
-}
-
 /* The finding that already names a rank, or its node, as slow. */
 static struct finding *finding_on(struct findings *findings, const struct trace *trace,
                                   uint32_t rank)
@@ -92,7 +79,7 @@ static bool report_group(const struct step_list *list, const struct slow_group *
                              format_duration(step_length(list->median)).text,
                              cause_text(list, &cause, arena)),
         .evidence = step->longest,
-        .options = options_of(list->inquiry, arena),
+        .report = "steps",
     };
     if (cause.state_count > 0)
         finding.evidence = (struct label){"", cause.states[0].state, cause.thread, cause.time};

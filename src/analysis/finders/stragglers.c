@@ -256,7 +256,7 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
         .text = arena_printf(arena, "%s; the others waited %s for it.%s",
                              charge_of(search, culprit), format_duration(cost).text, where),
         .evidence = account_evidence(&search->blame.ranks[culprit->rank]),
-        .options = "--report waits",
+        .report = "waits",
     };
     if (excess.state != NO_ID && excess.time >= search->workload.extra[culprit->rank] / 2 &&
         strcmp(trace->categories[trace->states[excess.state].category], "measurement") == 0) {
@@ -306,7 +306,7 @@ static void name_imbalance(struct search *search, size_t shown)
                                     format_duration(cost).text, 100 * share);
     findings_add(search->findings,
                  (struct finding){"imbalance", NO_ID, cost, matching_estimates(search->matching),
-                                  text, account_evidence(&search->all), "--report waits"});
+                                  text, account_evidence(&search->all), .report = "waits"});
 }
 
 static bool examine(struct search *search, struct error *err)

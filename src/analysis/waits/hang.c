@@ -160,7 +160,7 @@ static bool tell(struct hang *hang, double least_cost, struct findings *findings
                                .text = arena_copy(&findings->arena, buffer_text(&hang->text)),
                                .evidence = {"", trace_state_of(hang->trace, stuck.kind),
                                             stuck.thread, stuck.time},
-                               .options = "--table rank/type",
+                               .table = "rank/type",
                            });
     return !hang->text.failed;
 }

@@ -1,0 +1,40 @@
+/* What the open pane shows, as tables and as the command that prints them. */
+#include "layup/render/pane.h"
+
+bool pane_tables_compute(const struct scene *scene, const atomic_bool *cancel,
+                         struct pane_tables *out, struct error *err)
+{
+    const struct pane *pane = pane_at(scene->pane);
+    *out = (struct pane_tables){.inquiry = pane_inquiry(scene, cancel)};
+    if (!pane->tabulate || !pane_is_shown(scene, pane))
+        return true;
+    out->command = scene_command(scene, out->inquiry.selection.window, &out->arena);
+    void *value = pane->job.compute(scene, cancel, err);
+    if (!value)
+        return false;
+    bool ok = pane->tabulate(scene, value, out, err);
+    pane->job.release(value);
+    return ok && (!out->arena.failed || fail_memory(err));
+}
+
+bool pane_tables_add_copy(struct pane_tables *out, const struct table *table, struct error *err)
+{
+    return table_list_add(&out->tables, table_copy(table, err), err);
+}
+
+void pane_tables_set_state(struct pane_tables *out, uint32_t state)
+{
+    if (state == NO_ID)
+        return;
+    struct buffer pattern = {0};
+    pattern_add_name(&pattern, store_trace(out->inquiry.store)->states[state].name);
+    out->command.state = out->inquiry.state = arena_copy(&out->arena, buffer_text(&pattern));
+    out->arena.failed |= pattern.failed;
+    buffer_free(&pattern);
+}
+
+void pane_tables_free(struct pane_tables *tables)
+{
+    table_list_free(&tables->tables);
+    arena_free(&tables->arena);
+}

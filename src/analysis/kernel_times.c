@@ -1,7 +1,7 @@
 #include "kernel_times.h"
 
-#include "brief_name.h"
 #include "launch_calls.h"
+#include "layup/analysis/state_label.h"
 
 #include <pthread.h>
 
@@ -242,7 +242,7 @@ const char *warm_up_text(const struct trace *trace, const struct warm_up *warm_u
         "The first launch of %s held the host for %s and the next ones for %s, while %s ran it in "
         "%s and then %s. A host timer measures one-off work such as compilation the first time, "
         "and later only the queueing, not the kernel.",
-        brief_name(trace, warm_up->run.state, arena),
+        state_label(trace, warm_up->run.state, arena),
         format_duration(range_length(warm_up->call.time)).text,
         format_duration(warm_up->later_host).text, device_name(trace, warm_up->run.thread, arena),
         format_duration(range_length(warm_up->run.time)).text,

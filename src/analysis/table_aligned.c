@@ -1,9 +1,8 @@
 /* Tables in aligned columns, for people. Long labels are shortened; texts and notes are wrapped. */
-#include "short_labels.h"
+#include "layup/base/short_name.h"
 #include "table_cells.h"
 
 #include <locale.h>
-#include <wchar.h>
 
 /* A word wider than TEXT_WIDTH sticks out of its column, rather than push all lines apart. */
 enum { TEXT_WIDTH = 60, NOTE_WIDTH = 80, GAP = 2, INDENT_LIMIT = 40 };
@@ -25,12 +24,8 @@ struct sheet {
 static size_t width_of(struct text text)
 {
     size_t width = 0;
-    while (text.size > 0) {
-        uint32_t character = text_next_character(&text);
-        int cells =
-            character < 0x80 || is_control_character(character) ? 1 : wcwidth((wchar_t)character);
-        width += cells < 0 ? 1 : (size_t)cells;
-    }
+    while (text.size > 0)
+        width += (size_t)character_columns(text_next_character(&text));
     return width;
 }
 
@@ -72,6 +67,24 @@ static size_t depth_of(const char *path)
     for (; *path; path++)
         depth += *path == ';';
     return depth <= INDENT_LIMIT ? depth : 0;
+}
+
+/* Labels that fit are taken first, so that they stay as they are. */
+static bool shorten_labels(const char **labels, size_t count, struct arena *arena)
+{
+    bool has_long = false;
+    for (size_t i = 0; i < count; i++)
+        has_long |= text_columns(text_of(labels[i])) > NAME_COLUMNS;
+    struct short_names set = {0};
+    for (int are_long = 0; has_long && are_long <= 1; are_long++) {
+        for (size_t i = 0; i < count; i++) {
+            if ((text_columns(text_of(labels[i])) > NAME_COLUMNS) == are_long)
+                labels[i] = arena_copy(arena, text_of(short_name(&set, labels[i], NAME_COLUMNS)));
+        }
+    }
+    arena->failed |= set.failed;
+    short_names_free(&set);
+    return has_long;
 }
 
 /* A call tree's paths become an outline. Tells whether any label was shortened. */

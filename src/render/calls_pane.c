@@ -7,7 +7,6 @@
 #include "palette.h"
 #include "parts.h"
 #include "sheet.h"
-#include "short_name.h"
 
 enum { NODE_LIMIT = 4096, READING_LINES = 4, LEAST_CURSOR_CELLS = 8 };
 

@@ -4,7 +4,6 @@
 #include "glyphs.h"
 #include "palette.h"
 #include "parts.h"
-#include "short_name.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -137,10 +136,7 @@ static void draw_lying(struct plot *plot, struct pane_state state)
         struct pen pen =
             pen_in(plot->grid, whole, middle, cursor_style(scene, bar == state.row, ROLE_TEXT));
         const char *label = chart->view->table->rows[bar].text;
-        if (text_columns(text_of(label)) > labels)
-            pen_name_field(&pen, label, labels);
-        else
-            pen_field(&pen, label, labels, TO_RIGHT);
+        pen_name_field(&pen, label, labels, TO_RIGHT);
         pen.style = role_style(scene, ROLE_FAINT);
         pen.x = plot->area.x + (int)MIN(ceil(chart->totals[bar] / plot->cell), width);
         if (has_totals && chart->totals[bar] > 0)

@@ -31,8 +31,8 @@ static struct text name_prefix(const struct table *table)
 static void write_name(struct pen *pen, const struct table *table, size_t column)
 {
     struct text prefix = name_prefix(table);
-    pen_printf(pen, "%.*s%s%s", TEXT_ARGS(prefix), prefix.size ? " " : "",
-               table->columns[column].text);
+    pen_printf(pen, "%.*s%s", TEXT_ARGS(prefix), prefix.size ? " " : "");
+    pen_name(pen, table->columns[column].text);
 }
 
 static struct regions divide(const struct chart *chart, struct rect area)
@@ -133,8 +133,9 @@ static void draw_reading(struct pen *pen, const struct chart *chart, const struc
     struct pen names = *pen;
     names.end -= (int)strlen(text) + 2;
     bool is_bin = chart_is_upright(chart);
-    pen_printf(&names, "%s%s%s  ", is_bin ? "to " : "", table->rows[state.row].text,
-               is_bin ? " s" : "");
+    const char *row =
+        short_name(&pen->grid->names, table->rows[state.row].text, pen_room(&names) / 2);
+    pen_printf(&names, "%s%s%s  ", is_bin ? "to " : "", row, is_bin ? " s" : "");
     pen_paint(&names, scene->stage, paint_of_column(scene->stage, table, column));
     write_name(&names, table, column);
     pen->x = names.x;

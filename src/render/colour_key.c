@@ -2,7 +2,6 @@
 #include "layup/render/sight.h"
 #include "palette.h"
 #include "parts.h"
-#include "short_name.h"
 
 enum { KEY_LIMIT = 64, THREADS_PER_ROW = 256, LONGEST_NAME = 20 };
 
@@ -82,7 +81,7 @@ void draw_colour_key(const struct frame *frame)
         const char *name = colour_key_name(stage, list.keys[i], &space);
         pen_text(&pen, "  ");
         pen_paint(&pen, stage, stage->palette->paints[paint_of_key(stage->palette, list.keys[i])]);
-        pen_name_field(&pen, name, name_width(name));
+        pen_name_field(&pen, name, name_width(name), TO_LEFT);
     }
     if (list.is_full)
         pen_text(&pen, " …");

@@ -3,7 +3,6 @@
 #include "layup/render/sight.h"
 #include "palette.h"
 #include "parts.h"
-#include "short_name.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -83,7 +82,7 @@ static void draw_counter_label(const struct scene *scene, size_t band, struct pe
     }
     if (part != counter->name)
         pen_text(pen, "…");
-    pen_name_field(pen, part, pen_room(pen));
+    pen_name_field(pen, part, pen_room(pen), TO_LEFT);
 }
 
 /* From zero, or from the least value if that is below it. What is known is always seen. */

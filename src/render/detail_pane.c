@@ -5,7 +5,6 @@
 #include "layup/trace/attributes.h"
 #include "palette.h"
 #include "pick.h"
-#include "short_name.h"
 #include "table_view.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+#include "layup/analysis/state_label.h"
 #include "layup/render/pane.h"
 #include "pick.h"
 
@@ -80,6 +81,8 @@ const struct result *frame_result(const struct frame *frame, const struct job *j
 
 void frame_draw(const struct scene *scene, const struct results *results, struct grid *grid)
 {
+    grid->names.is_name = is_state_name;
+    grid->names.context = scene->stage->trace;
     struct frame frame = {scene, results, grid};
     grid_fill(grid, (struct rect){0, 0, grid->width, grid->height}, ' ',
               role_style(scene, ROLE_TEXT));

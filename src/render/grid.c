@@ -17,13 +17,15 @@ bool grid_reset(struct grid *grid, int width, int height, bool has_unicode, stru
         return fail_memory(err);
     for (size_t i = 0; i < count; i++)
         cells[i] = (struct cell){' ', PLAIN_STYLE};
-    *grid = (struct grid){width, height, has_unicode, cells};
+    short_names_free(&grid->names);
+    *grid = (struct grid){width, height, has_unicode, .cells = cells};
     return true;
 }
 
 void grid_free(struct grid *grid)
 {
     free(grid->cells);
+    short_names_free(&grid->names);
     *grid = (struct grid){0};
 }
 
@@ -91,11 +93,6 @@ static int columns_up_to(struct text text, int limit)
     while (text.size && columns < limit)
         columns += next_shown(&text, &character);
     return columns;
-}
-
-int text_columns(struct text text)
-{
-    return columns_up_to(text, GRID_SIDE_LIMIT);
 }
 
 struct pen pen_in(struct grid *grid, struct rect area, int line, struct style style)
@@ -173,4 +170,14 @@ void pen_field(struct pen *pen, const char *text, int width, enum side side)
     pen_text(&field, text);
     pen_pad_to(&field, field.end);
     pen->x = field.x;
+}
+
+void pen_name(struct pen *pen, const char *name)
+{
+    pen_text(pen, short_name(&pen->grid->names, name, pen_room(pen)));
+}
+
+void pen_name_field(struct pen *pen, const char *name, int width, enum side side)
+{
+    pen_field(pen, short_name(&pen->grid->names, name, MIN(width, pen_room(pen))), width, side);
 }

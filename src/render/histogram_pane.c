@@ -4,7 +4,6 @@
 #include "layup/render/pane.h"
 #include "palette.h"
 #include "pick.h"
-#include "short_name.h"
 #include "titled_sheet.h"
 
 #include <stdio.h>

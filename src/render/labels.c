@@ -1,7 +1,6 @@
 #include "labels.h"
 
 #include "parts.h"
-#include "short_name.h"
 
 #include <stdio.h>
 
@@ -84,8 +83,8 @@ static void draw_place(struct pen *pen, const char *label, int width, enum side 
     struct buffer host = {0}, text = {0};
     size_t size = (size_t)(number - label);
     buffer_add(&host, label, is_digit(*label) ? size : MIN(size, strcspn(label, ".")));
-    name_shorten(buffer_string(&host), width - text_columns(text_of(number)), &text);
-    buffer_add_string(&text, number);
+    int room = width - text_columns(text_of(number));
+    buffer_printf(&text, "%s%s", short_name(&pen->grid->names, buffer_string(&host), room), number);
     pen_field(pen, buffer_string(&text), width, side);
     buffer_free(&host);
     buffer_free(&text);
@@ -96,7 +95,7 @@ static void draw_remark(struct pen *pen, const struct remark *remark)
     pen_text(pen, " ");
     if (*remark->facts)
         pen_printf(pen, "%s%s", remark->facts, *remark->name ? " " : "");
-    pen_name_field(pen, remark->name, pen_room(pen));
+    pen_name_field(pen, remark->name, pen_room(pen), TO_LEFT);
 }
 
 void draw_row_label(const struct scene *scene, size_t band, struct pen *pen)

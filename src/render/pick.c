@@ -4,7 +4,6 @@
 #include "layup/render/find.h"
 #include "layup/trace/attributes.h"
 #include "palette.h"
-#include "short_name.h"
 
 #include <stdio.h>
 

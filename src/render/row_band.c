@@ -6,7 +6,6 @@
 #include "layup/render/sight.h"
 #include "parts.h"
 #include "patches.h"
-#include "short_name.h"
 #include "stack_lines.h"
 
 #include <stdio.h>

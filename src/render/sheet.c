@@ -3,7 +3,6 @@
 #include "glyphs.h"
 #include "layup/render/pane.h"
 #include "parts.h"
-#include "short_name.h"
 
 enum { LEAST_HEIGHT_FOR_READING = 10, TALLEST_COLUMNS = 18 };
 
@@ -113,7 +112,8 @@ static void draw_reading(const struct sheet *sheet, const struct scene *scene, s
     const struct pane_state *state = &scene->panes[scene->pane];
     size_t count = view->table->column_count;
     struct buffer text = {0};
-    name_shorten(view->table->rows[state->row].text, area.width, &text);
+    buffer_add_string(&text,
+                      short_name(&grid->names, view->table->rows[state->row].text, area.width));
     for (size_t i = 0; i < (sheet->form == FORM_MATRIX ? 1 : MIN(count, MOST_FIGURES)); i++) {
         size_t column = view->columns[(state->column + i) % count];
         struct short_text room;

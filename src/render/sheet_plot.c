@@ -262,7 +262,7 @@ static void draw_matrix(const struct table_view *view, const struct scene *scene
         size_t row = state.top + (size_t)line;
         struct pen pen =
             pen_in(grid, area, line + 1, cursor_style(scene, row == state.row, ROLE_TEXT));
-        pen_field(&pen, table->rows[row].text, matrix_labels(view) - 1, TO_RIGHT);
+        pen_name_field(&pen, table->rows[row].text, matrix_labels(view) - 1, TO_RIGHT);
     }
     draw_scroll_marks(scene, grid, rect_below(area, 1), state.top > 0,
                       state.top + (size_t)lines < table->row_count);

@@ -5,7 +5,6 @@
 #include "layup/render/pane.h"
 #include "palette.h"
 #include "parts.h"
-#include "short_name.h"
 #include "table_view.h"
 
 #include <stdio.h>
@@ -164,7 +163,7 @@ static void draw_list(const struct scene *scene, const struct states *states, st
             pen_swatch(&pen, scene->stage, entry.state);
         }
         pen.style = cursor_style(scene, at == scene->panes[scene->pane].row, role);
-        pen_name_field(&pen, scene->stage->trace->states[entry.state].name, name_width);
+        pen_name_field(&pen, scene->stage->trace->states[entry.state].name, name_width, TO_LEFT);
         pen.style = role_style(scene, role);
         pen_field(&pen, entry.time == SUM_OVERFLOW ? "n/a" : format_duration(entry.time).text,
                   time_width, TO_RIGHT);
@@ -283,7 +282,7 @@ static void draw_legend(const struct frame *frame)
         pen.x++;
         pen.style = role_style(scene, ROLE_TEXT);
         pen_swatch(&pen, scene->stage, entry.state);
-        pen_name_field(&pen, name, width);
+        pen_name_field(&pen, name, width, TO_LEFT);
         pen.style = role_style(scene, ROLE_FAINT);
         pen.x++;
         pen_field(&pen, is_current ? share.text : "", (int)strlen(share.text) + 1, TO_LEFT);

@@ -4,7 +4,6 @@
 #include "glyphs.h"
 #include "palette.h"
 #include "parts.h"
-#include "short_name.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -275,7 +274,7 @@ static void draw_column(const struct table_view *view, const struct scene *scene
         pen_in(grid, area, 0, role_style(scene, has_cursor ? ROLE_HEADING : ROLE_FAINT));
     int width = MIN(MAX(area.width - PADDING, figure_width(view, column)), area.width);
     enum side side = view->text_widths[column] ? TO_LEFT : TO_RIGHT;
-    pen_field(&pen, table->columns[column].text, width, side);
+    pen_name_field(&pen, table->columns[column].text, width, side);
     if (view->sort_direction && view->sorted_column == column)
         pen_glyph(&pen, view->sort_direction > 0 ? GLYPH_UP : GLYPH_DOWN, pen.style);
 
@@ -285,7 +284,7 @@ static void draw_column(const struct table_view *view, const struct scene *scene
         if (has_cursor && row == scroll.row)
             pen.style = role_style(scene, ROLE_SELECTED);
         if (side == TO_LEFT)
-            pen_name_field(&pen, table_view_text(view, row, column, &room), width);
+            pen_name_field(&pen, table_view_text(view, row, column, &room), width, TO_LEFT);
         else
             pen_field(&pen, table_view_text(view, row, column, &room), width, side);
         pen_glyph(&pen, ' ', pen.style);

@@ -11,7 +11,8 @@ struct stride {
     struct scene scene;
     int presses; /* negative for backward */
     int queued;  /* only the event loop touches it */
-    bool is_found, has_steps;
+    int taken;   /* presses that found an instance */
+    bool has_steps;
     struct hit step;
     struct tour reached;
 };
@@ -137,7 +138,7 @@ static bool find_instance(struct work *work, struct error *err)
         if (!next.hit.is_found)
             break;
         stride->reached = next;
-        stride->is_found = true;
+        stride->taken++;
     }
     return true;
 }
@@ -146,11 +147,6 @@ static void arrive_at_instance(struct app *app, const struct stride *stride)
 {
     const struct tour *reached = &stride->reached;
     struct tour *tour = &app->scene.tour;
-    if (!stride->is_found) {
-        app_say(app, ROLE_BAR, "There is no %s instance of %s; Esc ends the walk",
-                stride->presses > 0 ? "later" : "earlier", tour->bucket.text);
-        return;
-    }
     *tour = *reached;
     app_say(app, ROLE_BAR, "Instance %" PRId64 " of %" PRId64 " that take %s; n next, N previous",
             tour->number, tour->count, tour->bucket.text);
@@ -165,7 +161,11 @@ static void finish_instance(struct app *app, struct work *work)
 {
     const struct stride *stride = (struct stride *)work;
     if (still_counts(app, work) && is_same_place(&app->scene.tour, &stride->scene.tour)) {
-        arrive_at_instance(app, stride);
+        if (stride->taken > 0)
+            arrive_at_instance(app, stride);
+        if (stride->taken < abs(stride->presses))
+            app_say(app, ROLE_BAR, "There is no %s instance of %s; Esc ends the walk",
+                    stride->presses > 0 ? "later" : "earlier", app->scene.tour.bucket.text);
         if (stride->queued)
             stride_to_instance(app, stride->queued);
     }

@@ -127,7 +127,7 @@ static void shortened_names_still_differ(void **state)
     struct names lines = {0};
     for (struct text rest = buffer_text(&out); rest.size > 0;) {
         struct text line = text_split(&rest, '\n');
-        assert_true(line.size < 80 && !text_find(line, "\xc3\x83"));
+        assert_true(text_columns(line) < 80 && !text_find(line, "\xc3\x83"));
         names_add(&lines, line);
     }
     assert_int_equal(lines.texts.count, NAMES + 3);

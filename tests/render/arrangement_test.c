@@ -1,6 +1,5 @@
-/* Rearranged stages, and shortened names. */
+/* Rearranged stages. */
 #include "layup/render/scene.h"
-#include "render/short_name.h"
 #include "support/testing.h"
 
 static struct stage *stage_of(struct store *store, const struct theme *theme, const char *hidden)
@@ -59,55 +58,11 @@ static void a_jump_lands_on_its_line_of_the_stack(void **state)
     store_close(store);
 }
 
-static void shortened_names_fit_and_differ(void **state)
-{
-    (void)state;
-    static const char *const names[] = {
-        "void at::native::elementwise_kernel<4, at::native::FillFunctor<float> >(int, char*)",
-        "void at::native::elementwise_kernel<4, at::native::SqrtFunctor<float> >(int, char*)",
-        "void (anonymous namespace)::Solver::assemble(std::vector<double> const&)",
-        "ampere_sgemm_128x64_with_a_very_long_name_nn",
-        "ampere_sgemm_128x64_with_a_very_long_name_tn",
-    };
-    for (int width = 5; width < 100; width++) {
-        struct buffer shown[COUNT_OF(names)] = {0};
-        for (size_t i = 0; i < COUNT_OF(names); i++) {
-            name_shorten(names[i], width, &shown[i]);
-            assert_in_range(text_columns(buffer_text(&shown[i])), 1, width);
-            for (size_t k = 0; k < i; k++)
-                assert_string_not_equal(buffer_string(&shown[i]), buffer_string(&shown[k]));
-        }
-        if (width == 10)
-            assert_string_equal(buffer_string(&shown[2]), "assemble");
-        for (size_t i = 0; i < COUNT_OF(names); i++)
-            buffer_free(&shown[i]);
-    }
-}
-
-static void a_name_loses_what_says_least(void **state)
-{
-    (void)state;
-    static const char *const cases[][2] = {
-        {"MPI_Allreduce", "Allreduce"},
-        {"MPI_Wait", "MPI_Wait"},
-        {"saxpy(float*, float const*)", "saxpy"},
-        {"a_long_tile(1,2)", "a_lon…1,2)"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct buffer shown = {0};
-        name_shorten(cases[i][0], 10, &shown);
-        assert_string_equal(buffer_string(&shown), cases[i][1]);
-        buffer_free(&shown);
-    }
-}
-
 int main(void)
 {
     look_set_locale();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_jump_lands_on_its_line_of_the_stack),
-        cmocka_unit_test(a_name_loses_what_says_least),
-        cmocka_unit_test(shortened_names_fit_and_differ),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -68,4 +68,9 @@ bool text_is_utf8(struct text text);
 bool is_control_character(uint32_t character);
 uint32_t text_next_safe_character(struct text *rest); /* gives a space for one of those */
 bool text_is_printable(struct text text);             /* UTF-8 without any */
+
+/* Terminal columns by the locale's wcwidth(), with 1 for what that cannot measure. */
+int character_columns(uint32_t character);
+int text_columns(struct text text); /* counts no further than COLUMN_COUNT_LIMIT */
+enum { COLUMN_COUNT_LIMIT = 4000 };
 #endif

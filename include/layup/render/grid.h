@@ -3,6 +3,7 @@
 #ifndef LAYUP_RENDER_GRID_H
 #define LAYUP_RENDER_GRID_H
 #include "layup/base/buffer.h"
+#include "layup/base/short_name.h"
 
 enum colour_depth { COLOURS_NONE, COLOURS_8, COLOURS_256 };
 
@@ -46,6 +47,7 @@ struct grid {
     int width, height;
     bool has_unicode; /* without it, characters become their nearest in ASCII */
     struct cell *cells;
+    struct short_names names; /* that were drawn since the last reset */
 };
 
 enum { GRID_SIDE_LIMIT = 4000 };
@@ -83,10 +85,12 @@ bool pen_if_room(struct pen *pen, int gap, const char *text); /* all of it, or n
 enum side { TO_LEFT, TO_RIGHT };
 void pen_field(struct pen *pen, const char *text, int width, enum side side); /* padded or cut */
 
+/* These shorten a name so that it differs from every other name on the grid. */
+void pen_name(struct pen *pen, const char *name); /* in the room that is left */
+void pen_name_field(struct pen *pen, const char *name, int width, enum side side);
+
 static inline int pen_room(const struct pen *pen)
 {
     return pen->end - pen->x;
 }
-
-int text_columns(struct text text); /* counts no further than GRID_SIDE_LIMIT */
 #endif

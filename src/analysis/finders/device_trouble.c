@@ -1,10 +1,10 @@
 /* Slow first launches, idle devices, and communication that compute does not hide. It runs after
  * find_slow_steps(), and leaves out what that has explained. */
-#include "../brief_name.h"
 #include "../device_use.h"
 #include "../finders.h"
 #include "../in_view.h"
 #include "../kernel_times.h"
+#include "layup/analysis/state_label.h"
 
 /* What is worth a finding, as shares of a device's time. Warm-up's is of the window. */
 enum { WARM_UP_PERCENT = 3, IDLE_PERCENT = 20, EXPOSED_PERCENT = 10 };
@@ -105,7 +105,7 @@ static bool explain_idle(const struct devices *devices, const struct device_use 
         where = "; the host spent the largest part of that in code that the trace does not record";
     else if (ok && states.count > 0)
         where = arena_printf(arena, "; the host spent the largest part of that in %s",
-                             brief_name(devices->trace, states.items->state, arena));
+                             state_label(devices->trace, states.items->state, arena));
     free(states.items);
     *text = use->idle.time[most] == 0
                 ? ""

@@ -1,6 +1,6 @@
 /* Threads that work more slowly just after a move to another cpu. */
-#include "../brief_name.h"
 #include "cpu_work.h"
+#include "layup/analysis/state_label.h"
 
 enum {
     FEWEST_SAMPLES = 8,
@@ -156,7 +156,7 @@ static void add_finding(const struct trace *trace, const struct mover *movers, d
         "Thread %s of rank %s moved between cpus %s times, and %s took about %.1f times as long "
         "just after a move%s.",
         thread->label, trace->ranks[thread->rank].label, format_count(movers[worst].moves).text,
-        brief_name(trace, site->state, arena), 1 + site->excess / site->usual,
+        state_label(trace, site->state, arena), 1 + site->excess / site->usual,
         slowed > 1 ? arena_printf(arena, "; moves slowed %s threads", format_count(slowed).text)
                    : "");
     findings_add(findings, (struct finding){.kind = "migration",

@@ -1,8 +1,8 @@
 /* Steps that took far longer than the median. A slow first step is warm-up. */
-#include "../brief_name.h"
 #include "../finders.h"
 #include "../in_view.h"
 #include "../step_list.h"
+#include "layup/analysis/state_label.h"
 
 /* Of the time in all steps. */
 enum { COST_PERCENT = 3 };
@@ -25,7 +25,7 @@ static const char *cause_text(const struct step_list *list, const struct step_ca
                         trace->ranks[trace->threads[cause->thread].rank].label,
                         format_duration(most->time - most->usual).text,
                         most->state == NO_ID ? "outside any other state" : "in ",
-                        most->state == NO_ID ? "" : brief_name(trace, most->state, arena));
+                        most->state == NO_ID ? "" : state_label(trace, most->state, arena));
 }
 
 /* The finding that already names a rank, or its node, as slow. */

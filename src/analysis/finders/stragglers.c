@@ -1,11 +1,11 @@
 /* Ranks and nodes that work longer than the rest, and so keep them waiting. */
-#include "../brief_name.h"
 #include "../finders.h"
 #include "../in_view.h"
 #include "../waits/blame.h"
 #include "../waits/hang.h"
 #include "../waits/rank_times.h"
 #include "../waits/workload.h"
+#include "layup/analysis/state_label.h"
 
 #include <math.h>
 
@@ -15,7 +15,7 @@
 
 /* Fewer calls or ranks than this make no statistics. */
 enum { FEW = 8 };
-enum { NAME_WIDTH = 60, HICCUP_NS = 100000000, NAMED_LIMIT = 4 };
+enum { HICCUP_NS = 100000000, NAMED_LIMIT = 4 };
 
 /* A rank, or every rank of a node. */
 struct culprit {
@@ -203,16 +203,15 @@ static const char *deed_of(const struct search *search, uint32_t rank)
             worst = account;
     }
     if (worst && worst->caused >= extra / 2) {
-        const char *call = search->trace->states[worst->state].name;
-        int width = (int)MIN(strcspn(call, "("), NAME_WIDTH);
+        const char *call = state_label(search->trace, worst->state, arena);
         if (worst->collectives > 1 && 2 * worst->came_last > worst->collectives)
-            return arena_printf(arena, "arrived last at %.0f%% of %.*s calls",
+            return arena_printf(arena, "arrived last at %.0f%% of %s calls",
                                 100.0 * (double)worst->came_last / (double)worst->collectives,
-                                width, call);
+                                call);
         if (worst->late_messages)
-            return arena_printf(arena, "was late to %s, and held others up in %.*s",
+            return arena_printf(arena, "was late to %s, and held others up in %s",
                                 worst->worst_caused.type == WAIT_LATE_SENDER ? "send" : "receive",
-                                width, call);
+                                call);
     }
     return arena_printf(arena, "worked %s longer than the median rank",
                         format_duration(extra).text);
@@ -246,7 +245,7 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
             : arena_printf(arena, " Rank %s%s spent %s more in %s than the others did on average.",
                            rank->label, rank->thread_count > 1 ? ", over all its threads," : "",
                            format_duration(excess.time).text,
-                           brief_name(trace, excess.state, arena));
+                           state_label(trace, excess.state, arena));
     struct finding finding = {
         .kind = culprit->rank_count > 1 ? "slow-node" : "straggler",
         .rank = culprit->rank,

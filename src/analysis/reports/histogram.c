@@ -1,6 +1,6 @@
 /* How long the instances of a state take, on a log scale. */
-#include "../brief_name.h"
 #include "../in_view.h"
+#include "layup/analysis/state_label.h"
 
 #include "layup/analysis/histogram.h"
 #include "layup/analysis/report.h"
@@ -241,7 +241,7 @@ static void describe(struct table *table, const struct subject *subject, const s
 {
     const char *name = subject->state == NO_ID
                            ? subject->inquiry->state
-                           : brief_name(subject->trace, subject->state, &table->arena);
+                           : state_label(subject->trace, subject->state, &table->arena);
     table_add_note(table, "%s: count %s, shortest %s, mean %s, longest %s.", name,
                    format_count((uint64_t)all->count).text, format_duration(all->shortest).text,
                    all->time == SUM_OVERFLOW ? "n/a" : format_duration(all->time / all->count).text,

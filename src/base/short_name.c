@@ -1,8 +1,15 @@
-#include "short_name.h"
+#include "layup/base/short_name.h"
 
-#include "layup/base/array.h"
+#include "layup/base/buffer.h"
 
-enum { READ_LIMIT = 2048, SHORTEST_PART = 6 };
+#include <stdio.h>
+
+enum { READ_LIMIT = 2048, SHORTEST_PART = 6, LONGEST_WORD = 12 };
+
+struct label_use {
+    uint32_t name;    /* that has the label */
+    uint32_t repeats; /* how many numbers have been tried after it */
+};
 
 static bool is_word_byte(char c)
 {
@@ -142,7 +149,7 @@ static size_t prefix_size(const char *name)
                : 0;
 }
 
-void name_shorten(const char *name, int width, struct buffer *out)
+static void add_short(const char *name, int width, struct buffer *out)
 {
     struct text text = {name, strnlen(name, READ_LIMIT)};
     if (fits(text, width) || !is_cpp(text)) {
@@ -157,18 +164,106 @@ void name_shorten(const char *name, int width, struct buffer *out)
     buffer_free(&bare);
 }
 
-void pen_name(struct pen *pen, const char *name)
+/* The name's start, and the word at which it first differs from the other name. */
+static void add_difference(struct text name, const char *other, int width, struct buffer *out)
 {
-    struct buffer text = {0};
-    name_shorten(name, pen_room(pen), &text);
-    pen_text(pen, buffer_string(&text));
-    buffer_free(&text);
+    size_t differs = 0;
+    while (differs < name.size && name.data[differs] == other[differs])
+        differs++;
+    size_t from = differs, reach = MIN(LONGEST_WORD, (size_t)width / 4);
+    while (from > 0 && differs - from < reach && is_word_byte(name.data[from - 1]))
+        from--;
+    while (from > 0 && (name.data[from] & 0xc0) == 0x80)
+        from--;
+    struct text head = head_of(name, width / 3), rest = text_after(name, from);
+    if (from <= head.size) {
+        rest = name;
+    } else {
+        buffer_printf(out, "%.*s…", TEXT_ARGS(head));
+        width -= text_columns(head) + 1;
+    }
+    if (fits(rest, width))
+        buffer_add_text(out, out->size ? tail_of(text_after(name, head.size), width) : rest);
+    else
+        buffer_printf(out, "%.*s…", TEXT_ARGS(head_of(rest, width - 1)));
 }
 
-void pen_name_field(struct pen *pen, const char *name, int width)
+/* Gives the label to the name, unless it stands for another one. Returns its id, or NO_ID. */
+static uint32_t claim(struct short_names *set, const struct buffer *label, uint32_t name)
 {
-    struct buffer text = {0};
-    name_shorten(name, MIN(width, pen_room(pen)), &text);
-    pen_field(pen, buffer_string(&text), width, TO_LEFT);
-    buffer_free(&text);
+    const char *text = buffer_string(label);
+    uint32_t id = names_find(&set->labels, text_of(text));
+    if (id != NO_ID)
+        return set->uses.items[id].name == name ? id : NO_ID;
+    if (set->is_name && !text_is(set->names.texts.items[name], text) &&
+        set->is_name(set->context, text))
+        return NO_ID;
+    if (!label->failed && ARRAY_RESERVE(&set->uses, set->uses.count + 1))
+        id = names_add(&set->labels, text_of(text));
+    if (id != NO_ID)
+        set->uses.items[set->uses.count++] = (struct label_use){name, 0};
+    set->failed |= id == NO_ID;
+    return id;
+}
+
+/* `taken` is the label that the name could not have, or NO_ID if that is a whole name. */
+static uint32_t claim_other(struct short_names *set, uint32_t name, int width, uint32_t taken,
+                            struct buffer *label)
+{
+    struct text whole = set->names.texts.items[name];
+    uint32_t id = NO_ID, repeats = taken == NO_ID ? 0 : set->uses.items[taken].repeats;
+    if (width >= SHORTEST_PART) {
+        buffer_clear(label);
+        if (taken == NO_ID)
+            add_cut(whole, width, label);
+        else
+            add_difference(whole, set->names.texts.items[set->uses.items[taken].name].data, width,
+                           label);
+        id = claim(set, label, name);
+    }
+    while (id == NO_ID && !set->failed) {
+        char number[16];
+        int size = snprintf(number, sizeof number, "#%u", ++repeats + 1);
+        if (size > width)
+            break;
+        buffer_clear(label);
+        add_short(whole.data, width - size, label);
+        buffer_add_string(label, number);
+        id = claim(set, label, name);
+    }
+    if (taken != NO_ID)
+        set->uses.items[taken].repeats = repeats;
+    return id;
+}
+
+const char *short_name(struct short_names *set, const char *name, int width)
+{
+    if (width <= 0 || !*name)
+        return "";
+    uint32_t whole = names_add(&set->names, text_of(name));
+    set->failed |= whole == NO_ID;
+    if (set->failed)
+        return "";
+    uint64_t key = (uint64_t)whole << 32 | (uint32_t)width;
+    uint32_t id = map_get(&set->label_of, key);
+    if (id == NO_ID) {
+        struct buffer label = {0};
+        add_short(name, width, &label);
+        id = claim(set, &label, whole);
+        if (id == NO_ID && !set->failed)
+            id = claim_other(set, whole, width, names_find(&set->labels, buffer_text(&label)),
+                             &label);
+        buffer_free(&label);
+        set->failed |= id != NO_ID && !map_put(&set->label_of, key, id);
+    }
+    return id == NO_ID ? "" : set->labels.texts.items[id].data;
+}
+
+void short_names_free(struct short_names *set)
+{
+    names_free(&set->names);
+    names_free(&set->labels);
+    free(set->uses.items);
+    map_free(&set->label_of);
+    *set = (struct short_names){0};
 }

@@ -156,7 +156,8 @@ static void add_short(const char *name, int width, struct buffer *out)
         add_cut(text_of(name + (fits(text, width) ? 0 : prefix_size(name))), width, out);
         return;
     }
-    text = function_of(text);
+    if (function_of(text).size)
+        text = function_of(text);
     struct buffer bare = {0};
     if (!fits(text, width))
         add_unqualified(text, &bare);

@@ -259,7 +259,7 @@ static void test_planted_faults(void **state)
     assert_only_finding("straggler 1: Rank 1 (node a) arrived last at 100% of MPI_Allreduce calls");
     assert_contains(findings(), "more in solve");
     make_run(2, "ncclDevKernel_AllReduce_Sum_f32_RING_LL(args)", SLOW_RANK, 2);
-    assert_only_finding("last at 100% of ncclDevKernel_AllReduce_Sum_f32_RING_LL calls");
+    assert_only_finding("last at 100% of ncclDevKernel_AllReduce_Sum_f32_RING_LL(args) calls");
     make_run(16, "MPI_Barrier", SLOW_NODE, 3);
     assert_only_finding("Every rank of node b, 4 in all, worked longer");
     make_run(8, "MPI_Allreduce", ROTATING, 4);

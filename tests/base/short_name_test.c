@@ -68,7 +68,7 @@ static void frames_and_sentences_tell_states_apart(void **state)
         run_shell("LC_ALL=C.UTF-8 \"$LAYUP\" show alike.csv --size 109x12 | grep %%").out;
     assert_contains(legend, "a_kernel_w…el_for_it");
     assert_contains(legend, "_y_");
-    assert_contains(legend, "MPI_Reduce…ter_block");
+    assert_contains(legend, "MPI_Reduce_scatter_…");
 
     struct store *store = open_trace(path);
     const struct trace *trace = store_trace(store);

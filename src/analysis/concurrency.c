@@ -16,6 +16,7 @@ struct census {
     size_t bins;
     struct bin_load *loads;
     pthread_mutex_t lock; /* of the loads */
+    int64_t *of_cpus;     /* the busy times of all rows, or NULL */
 };
 
 static void add_busy_time(struct bin_load *load, int64_t time)
@@ -38,7 +39,10 @@ static bool count_row(void *context, unsigned worker, struct store_reader *reade
     if (!busy)
         return fail_memory(err);
     const struct row *row = &census->trace->rows[census->selection->view].items[item];
-    bool ok = row_busy_time(reader, census->trace, census->selection, row, census->bins, busy, err);
+    if (census->of_cpus)
+        memcpy(busy, census->of_cpus + item * census->bins, census->bins * sizeof *busy);
+    bool ok = census->of_cpus ||
+              row_busy_time(reader, census->trace, census->selection, row, census->bins, busy, err);
     pthread_mutex_lock(&census->lock);
     for (size_t bin = 0; bin < census->bins; bin++)
         add_busy_time(&census->loads[bin], busy[bin]);
@@ -60,9 +64,15 @@ bool concurrency_compute(const struct inquiry *inquiry, size_t bins, double *bus
         loads[bin].length = range_edge(window, bin + 1, bins) - range_edge(window, bin, bins);
 
     struct census census = {store_trace(inquiry->store), &inquiry->selection, bins, loads,
-                            PTHREAD_MUTEX_INITIALIZER};
-    bool ok = run_in_view(inquiry, census.trace->rows[inquiry->selection.view].count, count_row,
-                          &census, err);
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    size_t rows = census.trace->rows[inquiry->selection.view].count;
+    bool ok = true;
+    if (inquiry->selection.view == VIEW_NODE_CPU && rows * bins <= TABLE_CELL_LIMIT) {
+        census.of_cpus = cpu_busy_times(inquiry, bins, err);
+        ok = census.of_cpus != NULL;
+    }
+    ok = ok && run_in_view(inquiry, rows, count_row, &census, err);
+    free(census.of_cpus);
     for (size_t bin = 0; bin < bins; bin++)
         busy_rows[bin] =
             (double)loads[bin].whole + (double)loads[bin].rest / (double)MAX(loads[bin].length, 1);

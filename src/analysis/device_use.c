@@ -62,29 +62,29 @@ static struct range clip(const struct sweep *sweep, struct range time)
                           CLAMP(time.to, window.from, window.to)};
 }
 
-/* Counts the window's part of the gap before the work. The whole gap decides the cause. */
+/* Counts the window's part of the gap before the work. The host is to blame until its launch call
+ * ends, and the length of the rest decides the rest's cause. */
 static bool add_gap(struct sweep *sweep, struct gaps *gaps, int64_t previous_end,
                     const struct work *work, struct error *err)
 {
     struct range whole = {previous_end, work->time.from}, gap = clip(sweep, whole);
     if (range_length(gap) <= 0)
         return true;
-    enum gap_cause cause = range_length(whole) < KERNEL_GAP_NS ? GAP_KERNEL : GAP_OTHER;
-    if (work->launcher == NO_ID) {
-        cause = GAP_UNKNOWN;
-    } else if (work->launched > previous_end) {
-        struct label call;
-        if (!launch_call_of(&sweep->calls, work, &call, err))
-            return false;
-        cause = call.time.from > previous_end ? GAP_HOST : cause;
-    }
-    gaps->time[cause] += range_length(gap);
+    struct label call = {.time.to = whole.from};
+    if (work->launcher != NO_ID && !launch_call_of(&sweep->calls, work, &call, err))
+        return false;
+    int64_t launched = CLAMP(call.time.to, whole.from, whole.to);
+    struct range late = clip(sweep, (struct range){whole.from, launched});
+    enum gap_cause cause = whole.to - launched < KERNEL_GAP_NS ? GAP_KERNEL : GAP_OTHER;
+    gaps->time[GAP_HOST] += range_length(late);
+    gaps->time[work->launcher == NO_ID ? GAP_UNKNOWN : cause] +=
+        range_length(gap) - range_length(late);
     if (range_length(gap) > range_length(gaps->longest)) {
         gaps->longest = gap;
         gaps->ending_stream = work->stream;
     }
-    return cause != GAP_HOST || gaps != &sweep->use->idle ||
-           keep_wait(sweep, (struct host_wait){work->launcher, gap}, err);
+    return gaps != &sweep->use->idle ||
+           keep_wait(sweep, (struct host_wait){work->launcher, late}, err);
 }
 
 static void add_communication(struct sweep *sweep, const struct work *work, struct range time)

@@ -123,8 +123,6 @@ static void take_signal(struct chooser *self, int number)
         signals_stop_program();
     }
     if (number == SIGTSTP || number == SIGCONT || number == SIGWINCH) {
-        if (signals_ending()) /* the job was continued only to end it */
-            return;
         terminal_resume(self->terminal);
         terminal_measure(self->terminal, &self->width, &self->height);
     } else {

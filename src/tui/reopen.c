@@ -64,8 +64,12 @@ static const struct stage *arranged_like(const struct stage *stage, const struct
         struct pin pin = before->pins[i];
         const struct rows *rows = &trace->rows[pin.view];
         const char *label = old->trace->rows[pin.view].items[pin.row].label;
-        if (pin.row < rows->count && strcmp(rows->items[pin.row].label, label) == 0)
-            arrangement.pins[arrangement.pin_count++] = pin;
+        for (pin.row = 0; pin.row < rows->count; pin.row++) {
+            if (strcmp(rows->items[pin.row].label, label) == 0) {
+                arrangement.pins[arrangement.pin_count++] = pin;
+                break;
+            }
+        }
     }
     struct error ignored;
     const struct stage *arranged = stage_rearranged(stage, &arrangement, &ignored);

@@ -2,6 +2,7 @@
 
 #include "layup/base/array.h"
 #include "layup/base/file.h"
+#include "signals.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -130,6 +131,11 @@ void terminal_leave(struct terminal *terminal)
 
 void terminal_resume(struct terminal *terminal)
 {
+    /* This stops a job in the background until it has the terminal, or is continued only to end,
+     * as by `kill %1`. The terminal is then the shell's, and is left alone. */
+    tcdrain(terminal_descriptor(terminal));
+    if (signals_ending())
+        return;
     rescue.is_armed = true;
     reset_prog_mode();
     clearok(curscr, TRUE);

@@ -57,14 +57,10 @@ static void measure(struct app *app)
     app->needs_drawing = true;
 }
 
-/* `kill %1` continues a stopped job only to end it, and the terminal is then the shell's. */
 static void resume(struct app *app)
 {
-    if (signals_ending()) {
-        app->is_quitting = true;
-        return;
-    }
     terminal_resume(app->terminal);
+    app->is_quitting |= signals_ending() != 0;
     measure(app);
 }
 

@@ -117,7 +117,7 @@ static void worked_example(void **state)
     struct inquiry inquiry = whole(finish(&json));
 
     table_list tables = run_report("device", &inquiry);
-    const int64_t breakdown[] = {78, 40, 0, 112}, gaps[] = {90, 2, 60, 0};
+    const int64_t breakdown[] = {78, 40, 0, 112}, gaps[] = {85, 7, 60, 0};
     for (size_t i = 0; i < 4; i++) {
         assert_int_equal(cell(&tables, "device", "", i), breakdown[i] * US);
         assert_int_equal(cell(&tables, "device/streams", "", i), gaps[i] * US);
@@ -137,7 +137,7 @@ static void worked_example(void **state)
 
     /* From, to; then the idle time, and its parts that wait for the host and for something else. */
     static const int64_t windows[][5] = {
-        {1, 240, 112, 50, 60}, {120, 200, 60, 30, 30}, {180, 190, 10, 0, 10}, {0, 30, 0, 0, 0}};
+        {1, 240, 112, 45, 60}, {120, 200, 60, 25, 30}, {180, 190, 10, 0, 10}, {0, 30, 0, 0, 0}};
     for (size_t i = 0; i < COUNT_OF(windows); i++) {
         struct inquiry part = inquiry;
         part.selection.window = (struct range){windows[i][0] * US, windows[i][1] * US};

@@ -1,6 +1,8 @@
 /* Findings, reports, histograms, calls, SQL, steps and export, through a pseudo-terminal. */
 #include "support/pty_screen.h"
 
+#include <signal.h>
+
 enum { RANKS = 8, STEPS = 10, SLOW_RANK = 5, MS = 1000000 };
 
 static void press(struct pty *pty, const char *keys, const char *awaited)
@@ -290,9 +292,27 @@ static void copy_and_export_follow_the_pane(void **state)
     pty_quit(pty);
 }
 
+static void an_export_can_be_cancelled(void **state)
+{
+    (void)state;
+    static const char endless[] = ":sql with recursive c(x) as (select 1 union all select x + 1 "
+                                  "from c) select max(x) from c\r";
+    struct pty *pty = open_run(120, 30);
+    pty_type(pty, endless);
+    press(pty, ":export never.csv\r", "Saving never.csv");
+    press(pty, "\033[27u", "never.csv was cancelled");
+    press(pty, ":export never.csv\r", "Saving never.csv");
+    press(pty, "q", "finishing never.csv");
+    kill(pty_process(pty), SIGINT);
+    assert_int_equal(pty_wait(pty), 128 + SIGINT);
+    pty_free(pty);
+    assert_string_equal(run_shell("ls -A | grep -e never -e draft").out, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_export_can_be_cancelled),
         cmocka_unit_test(copy_and_export_follow_the_pane),
         cmocka_unit_test(every_press_of_a_held_key_counts),
         cmocka_unit_test(a_hint_leads_to_the_straggler),

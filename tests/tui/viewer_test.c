@@ -379,9 +379,22 @@ static void gnu_screen_gets_a_copy_in_short_pieces(void **state)
     pty_quit(pty);
 }
 
+static void a_pin_follows_its_row_through_a_reload(void **state)
+{
+    (void)state;
+    scratch_file("pinned.csv", TEXT(GROWING));
+    struct pty *pty = pty_start(130, 24, "exec \"$LAYUP\" pinned.csv --view rank --pin 2");
+    pty_expect(pty, "*  2");
+    scratch_file("pinned.csv", TEXT(GROWING "0,work,0,4000\n"));
+    pty_type(pty, "r");
+    assert_contains(pty_expect(pty, "Reloaded: 3 intervals"), "*  2");
+    pty_quit(pty);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pin_follows_its_row_through_a_reload),
         cmocka_unit_test(gnu_screen_gets_a_copy_in_short_pieces),
         cmocka_unit_test(the_screen_can_be_redrawn),
         cmocka_unit_test(a_suspended_viewer_can_be_killed),

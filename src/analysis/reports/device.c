@@ -77,10 +77,10 @@ static struct table *idle_table(const struct device_uses *uses, struct error *er
     struct table *table = device_table(uses, "device/idle", gap_columns, fill_idle, err);
     if (!table)
         return NULL;
-    table_add_note(table,
-                   "The idle time, by the cause of each gap between work. host: the next "
-                   "launch began only after the gap did. kernel: queued in time, and under "
-                   "30 us. other: queued in time, but longer. unknown: no launch is recorded.");
+    table_add_note(
+        table,
+        "The idle time, by cause. host: until the next work's launch call ended. kernel: the rest "
+        "of the gap, if under 30 us. other: the rest, if longer. unknown: no launch is recorded.");
     return table;
 }
 

@@ -8,29 +8,51 @@ struct row_work {
     const struct row *row;
     int64_t busy, tasks;
     struct range life, last; /* `last` is the interval that ends last, clipped */
-    uint32_t thread, last_thread, last_kind;
+    uint32_t last_thread, last_kind;
     bool has_intervals;
+};
+
+struct thread_scan {
+    struct row_work *works; /* of all rows */
+    uint32_t thread;
 };
 
 static bool visit_intervals(void *context, const struct interval *intervals, size_t count)
 {
-    struct row_work *work = context;
-    const struct trace *trace = store_trace(work->inquiry->store);
-    const struct selection *selection = &work->inquiry->selection;
+    const struct thread_scan *scan = context;
+    const struct trace *trace = store_trace(scan->works->inquiry->store);
+    const struct selection *selection = &scan->works->inquiry->selection;
     for (const struct interval *one = intervals; one < intervals + count; one++) {
-        if (!kind_in_row(trace, selection, work->row, one->kind))
+        uint32_t row =
+            trace_row_of(trace, selection->view, scan->thread, trace->kinds[one->kind].cpu);
+        if (row == NO_ID || !selection_includes(trace, selection, scan->thread, one->kind))
             continue;
+        struct row_work *work = &scan->works[row];
         struct range time = part_in_window(one, selection->window);
         if (!work->has_intervals || time.from < work->life.from)
             work->life.from = time.from;
         if (!work->has_intervals || time.to > work->life.to) {
             work->life.to = time.to;
             work->last = time;
-            work->last_thread = work->thread;
+            work->last_thread = scan->thread;
             work->last_kind = one->kind;
         }
         work->tasks += one->begin >= selection->window.from;
         work->has_intervals = true;
+    }
+    return true;
+}
+
+static bool scan_threads(struct row_work *works, const struct row *row, struct store_reader *reader,
+                         struct error *err)
+{
+    const struct selection *selection = &works->inquiry->selection;
+    for (size_t i = 0; i < row->thread_count; i++) {
+        struct scan scan = {.thread = row->threads[i], .window = selection->window};
+        if (thread_is_shown(store_trace(works->inquiry->store), selection, scan.thread) &&
+            !store_scan(reader, &scan, visit_intervals, &(struct thread_scan){works, scan.thread},
+                        err))
+            return false;
     }
     return true;
 }
@@ -41,16 +63,27 @@ static bool measure_row(void *context, unsigned worker, struct store_reader *rea
     (void)worker;
     struct row_work *work = (struct row_work *)context + item;
     const struct selection *selection = &work->inquiry->selection;
-    if (!row_in_view(selection, item))
-        return true;
-    for (size_t i = 0; i < work->row->thread_count; i++) {
-        work->thread = work->row->threads[i];
-        struct scan scan = {.thread = work->thread, .window = selection->window};
-        if (!store_scan(reader, &scan, visit_intervals, work, err))
-            return false;
-    }
-    return row_busy_time(reader, store_trace(work->inquiry->store), selection, work->row, 1,
-                         &work->busy, err);
+    return !row_in_view(selection, item) ||
+           (scan_threads(context, work->row, reader, err) &&
+            row_busy_time(reader, store_trace(work->inquiry->store), selection, work->row, 1,
+                          &work->busy, err));
+}
+
+/* Cpus share their threads, so each thread is read once for all of them. */
+static bool measure_cpus(struct row_work *works, const struct inquiry *inquiry, struct error *err)
+{
+    const struct rows *rows = store_trace(inquiry->store)->rows;
+    int64_t *busy = cpu_busy_times(inquiry, 1, err);
+    struct store_reader *reader =
+        busy ? store_take_reader(inquiry->store, inquiry->cancel, err) : NULL;
+    bool ok = reader != NULL;
+    for (size_t i = 0; ok && i < rows[VIEW_RANK_THREAD].count; i++)
+        ok = scan_threads(works, &rows[VIEW_RANK_THREAD].items[i], reader, err);
+    for (size_t i = 0; ok && i < rows[VIEW_NODE_CPU].count; i++)
+        works[i].busy = busy[i];
+    store_give_back(reader);
+    free(busy);
+    return ok;
 }
 
 static struct table *table_of(const struct row_work *works, size_t count, struct error *err)
@@ -102,7 +135,9 @@ static bool compute(const struct inquiry *inquiry, table_list *tables, struct er
         return fail_memory(err);
     for (size_t i = 0; i < rows->count; i++)
         works[i] = (struct row_work){.inquiry = inquiry, .row = &rows->items[i]};
-    bool ok = run_in_view(inquiry, rows->count, measure_row, works, err);
+    bool ok = inquiry->selection.view == VIEW_NODE_CPU
+                  ? measure_cpus(works, inquiry, err)
+                  : run_in_view(inquiry, rows->count, measure_row, works, err);
     size_t listed = 0;
     for (size_t i = 0; i < rows->count; i++)
         if (works[i].has_intervals)

@@ -263,7 +263,7 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
         finding.text = arena_printf(
             arena,
             "The recorder, not the program, held up rank %s for %s in %s; the others waited %s.",
-            rank->label, format_duration(excess.time).text, brief_name(trace, excess.state, arena),
+            rank->label, format_duration(excess.time).text, state_label(trace, excess.state, arena),
             format_duration(cost).text);
     }
     if (finding.evidence.thread == NO_ID)

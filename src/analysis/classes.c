@@ -3,8 +3,6 @@
 #include "layup/base/file.h"
 #include "layup/base/lines.h"
 
-#include <unistd.h>
-
 enum { RULES_FILE_LIMIT = 1 << 20 };
 
 static const char *const class_names[] = {
@@ -156,15 +154,14 @@ struct classes *classes_new(const struct trace *trace, struct error *err)
 {
     char *folder = folder_for_user("XDG_CONFIG_HOME", ".config");
     char *path = folder ? path_join(folder, "rules") : NULL;
-    bool has_file = path && access(path, F_OK) == 0;
+    bool has_file = path && !file_is_absent(path);
     struct input *input = has_file ? input_open(path, (struct input_watch){0}, err) : NULL;
     if (input)
         input_decode_text(input);
-    struct classes *classes =
-        has_file && !input
-            ? NULL
-            : classes_from_text(trace, input ? input_peek(input, RULES_FILE_LIMIT) : TEXT(""), path,
-                                err);
+    struct text rules = input ? input_peek(input, RULES_FILE_LIMIT) : TEXT("");
+    bool ok = input ? !input_problem(input) || fail(err, "%s: %s", path, input_problem(input))
+                    : !has_file;
+    struct classes *classes = ok ? classes_from_text(trace, rules, path, err) : NULL;
     input_close(input);
     free(path);
     free(folder);

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -105,13 +106,20 @@ static int find_nothing(sqlite3_vfs *system, const char *name, int flags, int *e
     return SQLITE_OK;
 }
 
-static sqlite3_vfs descriptor_system;
+static sqlite3_vfs descriptor_system, long_path_system;
 
 static void register_system(void)
 {
-    sqlite3_vfs *usual = sqlite3_vfs_find(NULL);
-    if (!usual)
+    sqlite3_vfs *usual = sqlite3_vfs_find(NULL), *lockless = sqlite3_vfs_find("unix-none");
+    if (!usual || !lockless)
         return;
+    /* SQLite's own file systems refuse a path of over 512 bytes. */
+    long_path_system = *lockless;
+    long_path_system.zName = "layup-long-path";
+    long_path_system.mxPathname = 2 * PATH_MAX;
+    long_path_system.xFullPathname = keep_name;
+    sqlite3_vfs_register(&long_path_system, false);
+
     descriptor_system = *usual;
     descriptor_system.zName = "layup-descriptor";
     descriptor_system.pAppData = usual;
@@ -132,13 +140,27 @@ static sqlite3 *refuse(sqlite3 *database, int status, struct error *err)
     return NULL;
 }
 
-static sqlite3 *open_bytes(int fd, uint64_t size, struct error *err)
+static int prepare_systems(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int status = sqlite3_initialize();
+    if (status == SQLITE_OK)
+        pthread_once(&once, register_system);
+    return status;
+}
+
+int database_create(const char *path, sqlite3 **database)
+{
+    int status = prepare_systems();
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    return status ? status : sqlite3_open_v2(path, database, flags, "layup-long-path");
+}
+
+static sqlite3 *open_bytes(int fd, uint64_t size, struct error *err)
+{
+    int status = prepare_systems();
     if (status != SQLITE_OK)
         return refuse(NULL, status, err);
-    pthread_once(&once, register_system);
 
     char name[40];
     snprintf(name, sizeof name, "%d %" PRIu64, fd, size);

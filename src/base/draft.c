@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,12 +25,19 @@ static struct short_text this_host(void)
     return hash;
 }
 
+/* On a byte that no file reaches: SMB keeps every other descriptor out of a locked range. */
+static bool lock(int fd, short type)
+{
+    struct flock range = {.l_type = type, .l_start = (off_t)1 << 60, .l_len = 1};
+    return fcntl(fd, F_OFD_SETLK, &range) == 0;
+}
+
 /* Locks do not work on every file system and process ids not across hosts, so either is enough
  * to keep a draft, and only age removes another host's. */
 static bool is_abandoned(int fd, struct text owner)
 {
     struct stat status;
-    if (fstat(fd, &status) != 0 || (flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK))
+    if (fstat(fd, &status) != 0 || (!lock(fd, F_RDLCK) && (errno == EAGAIN || errno == EACCES)))
         return false;
     int64_t process;
     bool is_from_here = text_is(text_split(&owner, '-'), this_host().text);
@@ -79,7 +85,7 @@ bool draft_start(struct draft *draft, const char *folder, mode_t mode, struct er
         errno = cause;
         return false;
     }
-    flock(draft->fd, LOCK_EX | LOCK_NB);
+    lock(draft->fd, F_WRLCK);
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "layup/base/file.h"
 
 #include "layup/base/array.h"
-#include "layup/base/draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,117 +8,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PRIVATE_MODE = 0600 };
-
-struct output {
-    char *path;
-    struct draft draft; /* without a name where the path is written directly */
-    bool is_durable;
-};
-
-static bool fail_to_write(const char *path, struct error *err)
+bool means_absent(int cause)
 {
-    return fail(err, "cannot write %s: %s", path, strerror(errno));
+    return cause == ENOENT || cause == ENOTDIR;
 }
 
-static void start_draft(struct output *output, mode_t mode)
-{
-    char *folder = path_folder(output->path);
-    struct error ignored;
-    if (folder)
-        draft_start(&output->draft, folder, mode, &ignored);
-    int cause = errno;
-    free(folder);
-    errno = cause;
-}
-
-static struct output *create_with_mode(const char *path, mode_t mode, struct error *err)
+bool file_is_absent(const char *path)
 {
     struct stat status;
-    bool exists = stat(path, &status) == 0, is_special = exists && !S_ISREG(status.st_mode);
-    if (exists && access(path, W_OK) != 0) {
-        fail_to_write(path, err);
-        return NULL;
-    }
-    struct output *output = allocate(1, sizeof *output);
-    if (!output) {
-        fail_memory(err);
-        return NULL;
-    }
-    /* Through a symbolic link, it is the file that is replaced, not the link. */
-    bool replaces = exists && !is_special;
-    output->path = replaces ? realpath(path, NULL) : strdup(path);
-    output->draft.fd = -1;
-    if (output->path && is_special)
-        output->draft.fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    else if (output->path)
-        start_draft(output, replaces ? PRIVATE_MODE : mode);
-    if (output->draft.fd < 0) {
-        fail_to_write(path, err);
-        output_abandon(output);
-        return NULL;
-    }
-    /* What is replaced keeps its permissions, and is not given up before the disk has the new. */
-    output->is_durable = replaces && mode != PRIVATE_MODE;
-    if (output->is_durable)
-        fchmod(output->draft.fd, status.st_mode & 0777);
-    return output;
+    return stat(path, &status) != 0 && means_absent(errno);
 }
 
-struct output *output_create(const char *path, struct error *err)
+bool fail_to_open(const char *path, struct error *err)
 {
-    return create_with_mode(path, 0666, err);
-}
-
-bool output_write(struct output *output, struct text bytes, struct error *err)
-{
-    return write_fully(output->draft.fd, bytes.data, bytes.size) ||
-           fail_to_write(output->path, err);
-}
-
-const char *output_lend(struct output *output)
-{
-    output->is_durable = true;
-    return output->draft.path.data;
-}
-
-bool output_finish(struct output *output, struct error *err)
-{
-    bool ok = !output->draft.path.size ||
-              draft_publish(&output->draft, output->path, output->is_durable, err);
-    output_abandon(output);
-    return ok;
-}
-
-void output_abandon(struct output *output)
-{
-    if (!output)
-        return;
-    draft_end(&output->draft);
-    free(output->path);
-    free(output);
-}
-
-static bool save(struct output *output, struct text bytes, struct error *err)
-{
-    if (output && output_write(output, bytes, err))
-        return output_finish(output, err);
-    output_abandon(output);
-    return false;
-}
-
-bool file_save(const char *path, struct text bytes, struct error *err)
-{
-    return save(output_create(path, err), bytes, err);
-}
-
-bool file_save_private(const char *path, struct text bytes, struct error *err)
-{
-    char *folder = path_folder(path);
-    bool ok = (folder || fail_memory(err)) && folder_make(folder, 0700, err) &&
-              save(create_with_mode(path, PRIVATE_MODE, err), bytes, err);
-    free(folder);
-    return ok;
+    int cause = errno;
+    if (cause == ENOMEM)
+        return fail_memory(err);
+    return fail_as(err, means_absent(cause) ? ERROR_FAILED : ERROR_SYSTEM, "%s: cannot open it: %s",
+                   path, strerror(cause));
 }
 
 uint64_t file_stamp(int fd)
@@ -138,7 +44,7 @@ uint64_t file_stamp_of(const struct stat *status)
 int file_nameless(const char *folder, struct error *err)
 {
     /* Not O_TMPFILE, which NFS and Lustre lack. */
-    char *path = path_join(folder, "scratch-XXXXXX");
+    char *path = path_join(folder, ".scratch-XXXXXX");
     int fd = path ? mkostemp(path, O_CLOEXEC) : -1;
     if (fd >= 0)
         unlink(path);
@@ -201,7 +107,10 @@ bool folder_make(const char *path, unsigned mode, struct error *err)
     if (mkdir(path, mode) == 0)
         return true;
     int cause = errno;
-    return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
+    bool is_found = stat(path, &status) == 0;
+    if (!is_found && cause == EEXIST)
+        cause = errno;
+    return (is_found && S_ISDIR(status.st_mode)) ||
            fail(err, "cannot make the folder %s: %s", path, strerror(cause));
 }
 

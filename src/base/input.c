@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { QUEUE_STEP = 1 << 16, CANCEL_CHECK_MS = 100, PIPE_SIZE = 1 << 20 };
+enum { MAGIC_SIZE = 4, QUEUE_STEP = 1 << 16, CANCEL_CHECK_MS = 100, PIPE_SIZE = 1 << 20 };
 
 struct queue {
     struct buffer bytes;
@@ -124,7 +124,9 @@ static size_t read_unpacked(struct input *input, char *into, size_t size)
     if (!input->unpacker)
         return read_file(input, into, size);
     while (!input->unpacking_has_ended && !is_cancelled(input->watch.cancel)) {
-        struct text packed = fill(input, &input->packed, read_file, 1), rest = packed;
+        struct text packed = fill(input, &input->packed, read_file, MAGIC_SIZE);
+        packed = fill(input, &input->packed, read_file, unpacker_wants(input->unpacker, packed));
+        struct text rest = packed;
         size_t made = size;
         enum unpacking outcome = unpacker_run(input->unpacker, &rest, into, &made);
         input->packed.taken += packed.size - rest.size;
@@ -132,8 +134,8 @@ static size_t read_unpacked(struct input *input, char *into, size_t size)
             note_no_memory(input);
         if (outcome == UNPACKING_TOO_WIDE)
             snprintf(input->problem, sizeof input->problem, "%s",
-                     "it was packed with a window of over 128 MB; open it as: "
-                     "zstd -dc --long=31 FILE | layup -");
+                     "it was packed with a window of over 128 MB; unpack it first: "
+                     "zstd -d --long=31 FILE");
         if (outcome != UNPACKED)
             stop_unpacking(input, "is damaged");
         else if (made == 0 && packed.size == 0)
@@ -174,10 +176,14 @@ static void adopt_file(struct input *input, int fd)
 {
     struct stat status;
     input->fd = fd;
-    input->is_regular =
-        fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
+    if (fstat(fd, &status) != 0) {
+        note_unreadable(input, 0);
+        input->file_has_ended = true;
+        return;
+    }
+    input->is_regular = S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
     input->size = input->is_regular ? (uint64_t)status.st_size : 0;
-    input->stamp = file_stamp(fd);
+    input->stamp = file_stamp_of(&status);
     if (!input->is_regular)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE); /* fewer switches, if it is a pipe and may grow */
 }
@@ -187,7 +193,7 @@ struct input *input_open(const char *path, struct input_watch watch, struct erro
     int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                     : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (fd < 0) {
-        fail(err, "%s: cannot open it: %s", path, strerror(errno));
+        fail_to_open(path, err);
         return NULL;
     }
     struct input *input = allocate(1, sizeof *input);
@@ -199,7 +205,6 @@ struct input *input_open(const char *path, struct input_watch watch, struct erro
     input->watch = watch;
     adopt_file(input, fd);
 
-    enum { MAGIC_SIZE = 4 };
     enum packing packing = packing_of(fill(input, &input->ready, read_file, MAGIC_SIZE));
     if (packing == PACKING_NONE)
         return input;
@@ -293,9 +298,12 @@ bool input_check_system(const struct input *input, struct error *err)
     return !input->is_systems_fault || fail_as(err, ERROR_SYSTEM, "%s", input->problem);
 }
 
-bool input_has_changed(const struct input *input)
+bool input_has_changed(struct input *input)
 {
-    return input->has_changed || (input->is_regular && file_stamp(input->fd) != input->stamp);
+    uint64_t stamp = input->is_regular ? file_stamp(input->fd) : input->stamp;
+    if (input->is_regular && !stamp)
+        note_unreadable(input, input->file_offset);
+    return input->has_changed || (stamp && stamp != input->stamp);
 }
 
 bool input_can_seek(const struct input *input)
@@ -319,16 +327,17 @@ bool input_spool(struct input *input, const char *folder, struct error *err)
         }
         input->ready.taken += held.size;
     }
+    bool has_changed = input_has_changed(input);
     struct input spooled = {.watch.cancel = input->watch.cancel,
                             .is_text = input->is_text,
                             .is_systems_fault = input->is_systems_fault,
-                            .has_changed = input_has_changed(input)};
+                            .has_changed = has_changed};
     memcpy(spooled.problem, input->problem, sizeof spooled.problem);
     drop_stages(input);
     *input = spooled;
     lseek(fd, 0, SEEK_SET);
     adopt_file(input, fd);
-    return true;
+    return input_check_system(input, err);
 }
 
 void input_rewind(struct input *input)

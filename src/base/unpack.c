@@ -17,7 +17,7 @@ enum { GZIP_STEP_LIMIT = 1 << 30 }; /* both libraries count in 32 bits */
 
 struct unpacker {
     enum packing packing;
-    bool is_complete;
+    bool is_complete, has_begun;
     gzip_state gzip;
     ZSTD_DStream *zstd;
 };
@@ -70,13 +70,15 @@ static enum unpacking run_gzip(struct unpacker *unpacker, struct text *packed, c
     size_t room = MIN(*size, GZIP_STEP_LIMIT);
     *size = 0;
     if (unpacker->is_complete) {
-        while (packed->size && packed->data[0] == '\0') /* tapes and tar pad with zeros */
-            *packed = text_after(*packed, 1);
-        if (!packed->size)
+        if (!packed->size || packed->data[0] == '\0') { /* tapes and tar pad with zeros */
+            while (packed->size && packed->data[0] == '\0')
+                *packed = text_after(*packed, 1);
             return UNPACKED;
+        }
         if (!gzip_start(state))
             return UNPACKING_LACKS_MEMORY;
     }
+    unpacker->has_begun = true;
     state->next_in = (unsigned char *)packed->data;
     state->avail_in = (uint32_t)packed->size;
     state->next_out = (unsigned char *)into;
@@ -113,8 +115,10 @@ enum packing packing_of(struct text head)
 {
     if (text_starts(head, "\x1f\x8b"))
         return PACKING_GZIP;
-    /* pzstd begins with a skippable frame. */
-    bool is_zstd = text_starts(head, "\x28\xb5\x2f\xfd") || text_starts(head, "\x50\x2a\x4d\x18");
+    /* A file may begin with a skippable frame, as pzstd's do. It has 16 magic numbers. */
+    bool is_zstd =
+        text_starts(head, "\x28\xb5\x2f\xfd") ||
+        (text_starts(text_after(head, 1), "\x2a\x4d\x18") && (head.data[0] & 0xf0) == 0x50);
     return is_zstd ? PACKING_ZSTD : PACKING_NONE;
 }
 
@@ -146,6 +150,15 @@ enum unpacking unpacker_run(struct unpacker *unpacker, struct text *packed, char
 {
     return unpacker->packing == PACKING_ZSTD ? run_zstd(unpacker, packed, into, size)
                                              : run_gzip(unpacker, packed, into, size);
+}
+
+/* ISA-L forgets a gzip header's checksum between two calls, so such a header must come whole. */
+size_t unpacker_wants(const struct unpacker *unpacker, struct text packed)
+{
+    enum { FLAGS_AT = 3, HAS_HEADER_CRC = 2, LONGEST_HEADER = 1 << 17 };
+    bool is_at_header = (unpacker->is_complete || !unpacker->has_begun) &&
+                        packing_of(packed) == PACKING_GZIP && packed.size > FLAGS_AT;
+    return is_at_header && packed.data[FLAGS_AT] & HAS_HEADER_CRC ? LONGEST_HEADER : 1;
 }
 
 bool unpacker_is_complete(const struct unpacker *unpacker)

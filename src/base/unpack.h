@@ -19,6 +19,9 @@ void unpacker_free(struct unpacker *unpacker);       /* accepts NULL */
 enum unpacking unpacker_run(struct unpacker *unpacker, struct text *packed, char *into,
                             size_t *size);
 
+/* How many bytes the next run should get, if there are so many. It needs to see the first four. */
+size_t unpacker_wants(const struct unpacker *unpacker, struct text packed);
+
 /* Whether the data could end here. */
 bool unpacker_is_complete(const struct unpacker *unpacker);
 #endif

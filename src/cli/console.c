@@ -3,12 +3,12 @@
 #include "interruption.h"
 
 #include "layup/base/file.h"
+#include "layup/import/overwrite.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* It needs no memory, since it must also tell that there is none. A long line goes in pieces. */
@@ -58,8 +58,7 @@ bool console_is_terminal(const struct options *options)
 static bool save(const char *path, struct text bytes, struct error *err)
 {
     /* A pipe leaves nothing behind and may block for ever, so signals must still work there. */
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    if (output_is_direct(path))
         return file_save(path, bytes, err);
     interruption_defer();
     bool ok = file_save(path, bytes, err);
@@ -72,7 +71,8 @@ bool console_deliver(const struct options *options, const struct buffer *result,
     if (result->failed)
         return fail_memory(err);
     if (options->output)
-        return save(options->output, buffer_text(result), err);
+        return overwrite_check(options->output, &options->reading, buffer_text(result), err) &&
+               save(options->output, buffer_text(result), err);
     if (write_fully(STDOUT_FILENO, result->data, result->size))
         return true;
     int cause = errno;

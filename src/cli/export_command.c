@@ -6,6 +6,7 @@
 #include "streaming.h"
 
 #include "layup/analysis/export.h"
+#include "layup/import/overwrite.h"
 #include "layup/render/grid_svg.h"
 
 enum { PICTURE_WIDTH = 160, PICTURE_HEIGHT = 48 };
@@ -34,7 +35,8 @@ bool export_command(const struct options *options, struct error *err)
     enum export_format format;
     if (!options->output)
         return fail_as(err, ERROR_USAGE, "export needs a file to write, as in -o slice.json");
-    if (!export_format_of(options->output, &format, err))
+    if (!export_format_of(options->output, &format, err) ||
+        !overwrite_check(options->output, &options->reading, TEXT(""), err))
         return false;
     if (format == EXPORT_SVG)
         return export_picture(options, err);

@@ -4,16 +4,18 @@
 #include "importing.h"
 #include "launcher.h"
 
+#include "layup/base/file.h"
 #include "layup/store/store_file.h"
 
-#include <sys/stat.h>
+#include <errno.h>
 
 static bool import_part(const struct options *options, struct error *err)
 {
     unsigned number = options->shard, count = options->shard_count;
     if (!options->output)
         return fail_as(err, ERROR_USAGE, "--shard needs a folder for the parts: -o parts/");
-    if (count == 0 && !launcher_task(&number, &count, err))
+    if (count == 0 && !(launcher_task(&number, &count, err) &&
+                        import_check_part_count(options->output, count, err)))
         return false;
 
     bool was_there;
@@ -47,11 +49,13 @@ static bool report_import(const struct store *store, const char *place, struct e
 static bool check_output(const char *path, struct error *err)
 {
     struct stat status;
-    bool is_other_file = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                         status.st_size > 0 && !is_store_file(path);
-    return !is_other_file ||
-           fail_as(err, ERROR_USAGE, "%s exists and is not a layup file; give -o another name",
-                   path);
+    if (stat(path, &status) != 0)
+        return means_absent(errno) || fail_to_open(path, err);
+    bool may_replace = !S_ISREG(status.st_mode) || status.st_size == 0 || output_is_direct(path);
+    if (!may_replace && !store_file_recognise(path, &may_replace, err))
+        return false;
+    return may_replace || fail_as(err, ERROR_USAGE,
+                                  "%s exists and is not a layup file; give -o another name", path);
 }
 
 bool import_command(const struct options *options, struct error *err)

@@ -2,6 +2,8 @@
 
 #include "layup/import/import.h"
 
+#include <unistd.h>
+
 struct place {
     int64_t number, count;
 };
@@ -23,7 +25,10 @@ static bool find_task(struct place *task)
         {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
         {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
     };
-    for (size_t i = 0; i < COUNT_OF(launchers); i++)
+    /* The one shell of `srun --pty` has a task's variables. What srun starts from that shell
+     * inherits SLURM_PTY_PORT, but has no terminal. */
+    bool is_in_shell = getenv("SLURM_PTY_PORT") && (isatty(STDIN_FILENO) || isatty(STDERR_FILENO));
+    for (size_t i = 0; i < COUNT_OF(launchers) - is_in_shell; i++)
         if (read_variable(launchers[i].number, &task->number) &&
             read_variable(launchers[i].count, &task->count))
             return true;

@@ -1,6 +1,6 @@
 #include "mending.h"
 
-#include <sys/stat.h>
+#include "layup/base/file.h"
 
 static bool is_pipe_or_device(const char *path)
 {
@@ -25,7 +25,7 @@ bool run_mending_cache(const struct command *command, struct options *options, s
     if (command->run(options, err))
         return true;
     if (err->kind != ERROR_DAMAGED || find_pipe(options) ||
-        (options->output && is_pipe_or_device(options->output)))
+        (options->output && output_is_direct(options->output)))
         return false;
     options->refresh = true;
     return command->run(options, err);

@@ -5,9 +5,7 @@
 
 #include "layup/analysis/pivot.h"
 #include "layup/base/workers.h"
-
-#include <sys/stat.h>
-#include <unistd.h>
+#include "layup/import/overwrite.h"
 
 static struct store *open_store(const struct options *options, struct error *err)
 {
@@ -15,17 +13,6 @@ static struct store *open_store(const struct options *options, struct error *err
     struct store *store = open_aligned(&request, err);
     importing_end();
     return store;
-}
-
-static bool check_not_output(const struct options *options, const char *path, struct error *err)
-{
-    struct stat output, input;
-    if (!options->output || stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
-        return true;
-    int failure = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(path, &input);
-    return failure || input.st_dev != output.st_dev || input.st_ino != output.st_ino ||
-           fail_as(err, ERROR_USAGE, "%s is a trace being read; give -o another name",
-                   options->output);
 }
 
 static bool select_window(const struct options *options, const struct trace *trace,
@@ -91,9 +78,6 @@ static bool select_part(const struct options *options, struct opened *opened, st
 
 bool opened_from(const struct options *options, struct opened *opened, struct error *err)
 {
-    for (size_t i = 0; i < options->paths.count; i++)
-        if (!check_not_output(options, options->paths.items[i], err))
-            return false;
     struct store *store = open_store(options, err);
     if (!store)
         return false;
@@ -107,11 +91,8 @@ bool opened_from(const struct options *options, struct opened *opened, struct er
                     .state = options->state,
                     .step = options->step},
     };
-    /* Only now is it known which of a folder's files are traces. */
-    bool ok = true;
-    for (size_t i = 0; ok && i < opened->trace->source_count; i++)
-        ok = check_not_output(options, opened->trace->sources[i].path, err);
-    if (ok && select_part(options, opened, err))
+    if ((!options->output || overwrite_check_sources(options->output, opened->trace, err)) &&
+        select_part(options, opened, err))
         return true;
     opened_close(opened);
     return false;

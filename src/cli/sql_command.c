@@ -7,6 +7,7 @@
 
 #include "layup/analysis/pivot.h"
 #include "layup/base/file.h"
+#include "layup/import/overwrite.h"
 #include "layup/render/grid.h"
 #include "layup/store/sql.h"
 
@@ -22,6 +23,7 @@ struct printer {
     struct row_writer writer;
     struct buffer text;
     struct progress printed;
+    bool has_begun;
 };
 
 /* A query that meets damage in the cache is run again, and must go on where its output stopped. */
@@ -44,6 +46,11 @@ static bool print_text(struct printer *printer, struct error *err)
 {
     if (printer->text.failed)
         return fail_memory(err);
+    const struct options *options = printer->options;
+    if (printer->file && !printer->has_begun &&
+        !overwrite_check(options->output, &options->reading, buffer_text(&printer->text), err))
+        return false;
+    printer->has_begun = true;
     bool ok = printer->file ? output_write(printer->file, buffer_text(&printer->text), err)
                             : print_once(printer, err);
     buffer_clear(&printer->text);
@@ -78,10 +85,12 @@ static bool print_result(const struct options *options, const struct sql_request
         row_writer_end(&printer.writer);
         ok = print_text(&printer, err);
     }
-    if (ok && printer.file)
+    if (ok && printer.file) {
+        output_mark(printer.file);
         ok = output_finish(printer.file, err);
-    else
+    } else {
         output_abandon(printer.file);
+    }
     row_writer_free(&printer.writer);
     buffer_free(&printer.text);
     return ok;

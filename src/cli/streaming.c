@@ -2,7 +2,7 @@
 
 #include "interruption.h"
 
-#include <sys/stat.h>
+#include "layup/base/file.h"
 
 struct selection selection_with_all_events(const struct options *options,
                                            const struct opened *opened)
@@ -17,8 +17,7 @@ struct selection selection_with_all_events(const struct options *options,
 
 const atomic_bool *guard_output(const struct options *options)
 {
-    struct stat status;
-    if (!options->output || (stat(options->output, &status) == 0 && !S_ISREG(status.st_mode)))
+    if (!options->output || output_is_direct(options->output))
         return NULL;
     return interruption_defer();
 }

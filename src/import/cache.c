@@ -6,13 +6,11 @@
 
 #include <errno.h>
 #include <time.h>
-#include <unistd.h>
 
 static bool find_all(struct arena *arena, cache_entries *entries, struct error *err)
 {
-    return (cache_find_entries(arena, cache_usual_folder(arena), entries) &&
-            cache_find_entries(arena, cache_spare_folder(arena, false), entries)) ||
-           fail_memory(err);
+    return cache_find_entries(arena, cache_usual_folder(arena), entries, err) &&
+           cache_find_entries(arena, cache_spare_folder(arena, false), entries, err);
 }
 
 static struct value whole_number(uint64_t number)
@@ -80,7 +78,7 @@ bool cache_clear(size_t *file_count, uint64_t *bytes, struct error *err)
     bool ok = find_all(&arena, &entries, err);
     *file_count = *bytes = 0;
     for (size_t i = 0; ok && i < entries.count; i++) {
-        ok = unlink(entries.items[i].path) == 0 || errno == ENOENT ||
+        ok = cache_remove(&arena, entries.items[i].path) ||
              fail(err, "cannot remove %s: %s", entries.items[i].path, strerror(errno));
         *file_count += ok;
         *bytes += ok ? entries.items[i].size : 0;

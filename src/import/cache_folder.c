@@ -86,16 +86,32 @@ static int hash_build_notes(struct dl_phdr_info *program, size_t size, void *has
     return 1; /* the first object is the program itself */
 }
 
-const char *cache_file(struct arena *arena, const char *folder, const struct inputs *inputs,
-                       const struct read_options *options)
+uint64_t build_hash(void)
 {
-    uint64_t state = text_hash(TEXT(LAYUP_VERSION), inputs_state_hash(inputs));
-    dl_iterate_phdr(hash_build_notes, &state);
-    return arena_printf(arena, "%s/%016" PRIx64 "-%016" PRIx64 "%s", folder,
-                        inputs_name_hash(inputs, options), state, ending);
+    uint64_t hash = text_hash(TEXT(LAYUP_VERSION), 0);
+    dl_iterate_phdr(hash_build_notes, &hash);
+    return hash;
 }
 
-static bool is_cache_name(const char *name)
+const char *cache_file(struct arena *arena, const char *folder, const struct inputs *inputs)
+{
+    return arena_printf(arena, "%s/%016" PRIx64 "-%016" PRIx64 "%s", folder, inputs->name_hash,
+                        hash_number(inputs_state_hash(inputs), build_hash()), ending);
+}
+
+const char *cache_memo_of(struct arena *arena, const char *file)
+{
+    return arena_printf(arena, "%.*s.%.*s.memo", TEXT_ARGS(folder_part(file)), HASH_DIGITS,
+                        path_last_part(file));
+}
+
+bool cache_remove(struct arena *arena, const char *file)
+{
+    unlink(cache_memo_of(arena, file));
+    return unlink(file) == 0 || errno == ENOENT;
+}
+
+bool is_cache_name(const char *name)
 {
     return strspn(name, "0123456789abcdef-") == 2 * HASH_DIGITS + 1 &&
            strcmp(name + 2 * HASH_DIGITS + 1, ending) == 0;
@@ -107,27 +123,39 @@ static int compare_recent_first(const void *a, const void *b)
     return x->used != y->used ? COMPARE(y->used, x->used) : strcmp(x->path, y->path);
 }
 
-bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries)
+static bool add_entry(const char *path, cache_entries *entries, struct error *err)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return means_absent(errno) || fail_to_open(path, err);
+    struct cache_entry entry = {
+        .path = path,
+        .size = (uint64_t)status.st_size,
+        .used = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec,
+    };
+    return !is_users_file(&status) || ARRAY_PUSH(entries, entry) || fail_memory(err);
+}
+
+bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries,
+                        struct error *err)
 {
     DIR *stream = folder ? opendir(folder) : NULL;
-    bool ok = stream || !folder || errno != ENOMEM;
-    for (const struct dirent *found; stream && ok && (found = readdir(stream));) {
-        struct stat status;
-        if (!is_cache_name(found->d_name) ||
-            fstatat(dirfd(stream), found->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-            !is_users_file(&status))
-            continue;
-        struct cache_entry entry = {
-            .path = arena_printf(arena, "%s/%s", folder, found->d_name),
-            .size = (uint64_t)status.st_size,
-            .used = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec,
-        };
-        ok = ARRAY_PUSH(entries, entry);
+    bool ok =
+        stream || !folder || means_absent(errno) || errno == EACCES || fail_to_open(folder, err);
+    while (stream && ok) {
+        errno = 0;
+        const struct dirent *found = readdir(stream);
+        if (!found) {
+            ok = !errno || fail_to_open(folder, err);
+            break;
+        }
+        if (is_cache_name(found->d_name))
+            ok = add_entry(arena_printf(arena, "%s/%s", folder, found->d_name), entries, err);
     }
     if (stream)
         closedir(stream);
     ARRAY_SORT(entries, compare_recent_first);
-    return ok && !arena->failed;
+    return ok && (!arena->failed || fail_memory(err));
 }
 
 bool cache_limit(uint64_t *bytes, struct error *err)
@@ -148,7 +176,8 @@ void cache_make_room(const char *folder, const char *new_file, uint64_t limit)
     cache_entries entries = {0};
     struct stat status;
     uint64_t used = stat(new_file, &status) == 0 ? (uint64_t)status.st_size : 0;
-    bool is_listed = cache_find_entries(&arena, folder, &entries);
+    struct error ignored;
+    bool is_listed = cache_find_entries(&arena, folder, &entries, &ignored);
     for (size_t i = 0; is_listed && i < entries.count; i++) {
         const char *path = entries.items[i].path;
         if (strcmp(path, new_file) == 0)
@@ -156,8 +185,10 @@ void cache_make_room(const char *folder, const char *new_file, uint64_t limit)
         bool is_outdated =
             strncmp(path_last_part(path), path_last_part(new_file), HASH_DIGITS) == 0;
         used += is_outdated ? 0 : entries.items[i].size;
-        if (is_outdated || used > limit)
+        if (is_outdated)
             unlink(path);
+        else if (used > limit)
+            cache_remove(&arena, path);
     }
     free(entries.items);
     arena_free(&arena);

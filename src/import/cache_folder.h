@@ -13,9 +13,14 @@ bool cache_check_folder(const char *folder, struct error *err);
 /* Whether this is a plain file that no other user can have written. */
 bool cache_trusts_file(const char *path);
 
-/* The file for these inputs, read with these options by this build. */
-const char *cache_file(struct arena *arena, const char *folder, const struct inputs *inputs,
-                       const struct read_options *options);
+uint64_t build_hash(void); /* differs between builds of layup */
+
+/* The file for these inputs, as read by this build. */
+const char *cache_file(struct arena *arena, const char *folder, const struct inputs *inputs);
+bool is_cache_name(const char *name);
+/* The path of a cache file's memo, which every state of the same inputs shares. */
+const char *cache_memo_of(struct arena *arena, const char *file);
+bool cache_remove(struct arena *arena, const char *file); /* with its memo; sets errno */
 
 struct cache_entry {
     const char *path;
@@ -25,7 +30,8 @@ struct cache_entry {
 typedef ARRAY(struct cache_entry) cache_entries;
 
 /* Adds the user's cache files in a folder, and sorts all with the most recently used first. */
-bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries);
+bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries,
+                        struct error *err);
 bool cache_limit(uint64_t *bytes, struct error *err);
 
 /* Removes earlier versions of a new file's trace, then the least recently used until the rest

@@ -6,6 +6,7 @@
 #include "layup/base/file.h"
 #include "parts.h"
 #include "reading.h"
+#include "survey.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -14,37 +15,65 @@ struct opening {
     const struct import_request *request;
     struct inputs inputs;
     struct parts parts;
+    struct memo memo;
     const char *usual_folder; /* or NULL */
     struct arena arena;
 };
 
 static const char *file_in(struct opening *opening, const char *folder)
 {
-    return cache_file(&opening->arena, folder, &opening->inputs, &opening->request->reading);
+    return cache_file(&opening->arena, folder, &opening->inputs);
 }
 
-static struct store *open_existing(const struct import_request *request, const char *path,
+static const char *memo_in(struct opening *opening, const char *folder)
+{
+    return cache_memo_of(&opening->arena, file_in(opening, folder));
+}
+
+/* The warnings about files that were left out are not cached, since those files may change. */
+static struct store *open_file(const struct opening *opening, const char *path, struct error *err)
+{
+    return store_open_with_warnings(path, opening->request->alignment,
+                                    buffer_text(&opening->inputs.warnings), err);
+}
+
+static struct store *open_existing(const struct opening *opening, const char *path,
                                    struct error *err)
 {
-    struct store *store = store_open(path, request->alignment, err);
+    const struct import_request *request = opening->request;
+    struct store *store = open_file(opening, path, err);
     if (!store || !request->checks_whole || store_check(store, request->cancel, err))
         return store;
     store_close(store);
     return NULL;
 }
 
+static bool may_take_from(const struct opening *opening, const char *folder)
+{
+    struct error ignored;
+    return folder && !opening->request->refresh && !opening->inputs.has_stream &&
+           cache_check_folder(folder, &ignored);
+}
+
+/* What came through a pipe could never be found again, and lives only while it is open. */
+static bool may_be_kept(const struct inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->files.count; i++)
+        if (inputs->files.items[i].is_recent)
+            return false;
+    return !inputs->has_stream;
+}
+
 /* A file that does not open is simply built again. */
 static struct store *open_cached(struct opening *opening, const char *folder)
 {
     struct error ignored;
-    if (!folder || opening->request->refresh || opening->inputs.has_stream ||
-        !cache_check_folder(folder, &ignored))
-        return NULL;
     const char *path = file_in(opening, folder);
-    struct store *store =
-        cache_trusts_file(path) ? open_existing(opening->request, path, &ignored) : NULL;
-    if (store)
+    struct store *store = cache_trusts_file(path) ? open_existing(opening, path, &ignored) : NULL;
+    if (store) {
         utimensat(AT_FDCWD, path, NULL, 0); /* its date is that of its last use */
+        memo_save(&opening->memo, memo_in(opening, folder));
+    }
     return store;
 }
 
@@ -89,17 +118,18 @@ static struct store *import_into_cache(struct opening *opening, const char *name
         .parts = opening->parts.paths.items,
         .part_count = opening->parts.paths.count,
     };
-    const char *warning = opening->parts.warning.size ? opening->parts.warning.data : NULL;
+    struct text warning = buffer_text(&opening->parts.warning);
     struct store *store = read_into_store(request, &opening->inputs, setup, warning, err)
-                              ? store_open(draft.path.data, request->alignment, err)
+                              ? open_file(opening, draft.path.data, err)
                               : NULL;
 
-    /* Every object has a checksum, so a cache file need not wait for the disk. What came through a
-     * pipe could never be found again, and lives only while it is open. */
+    /* Every object has a checksum, so a cache file need not wait for the disk. */
     struct error ignored;
     const char *path = arena_printf(&opening->arena, "%s/%s", folder, name);
-    if (store && !opening->inputs.has_stream && draft_publish(&draft, path, false, &ignored))
+    if (store && may_be_kept(&opening->inputs) && draft_publish(&draft, path, false, &ignored)) {
+        memo_save(&opening->memo, cache_memo_of(&opening->arena, path));
         cache_make_room(folder, path, limit);
+    }
     draft_end(&draft);
     return store;
 }
@@ -107,11 +137,22 @@ static struct store *import_into_cache(struct opening *opening, const char *name
 static struct store *open_listed(struct opening *opening, struct error *err)
 {
     opening->usual_folder = cache_usual_folder(&opening->arena);
+    const char *folders[] = {opening->usual_folder, cache_spare_folder(&opening->arena, false)};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (!may_take_from(opening, folders[i]))
+            folders[i] = NULL;
+        else if (opening->inputs.files.count > 1)
+            memo_load(&opening->memo, memo_in(opening, folders[i]));
+    }
+    if (!survey(opening->request, &opening->inputs, &opening->memo, false, err))
+        return NULL;
+
     const char *name = path_last_part(file_in(opening, "."));
-    struct store *store = open_cached(opening, opening->usual_folder);
-    if (!store)
-        store = open_cached(opening, cache_spare_folder(&opening->arena, false));
-    if (store || !parts_take(&opening->inputs, &opening->parts, err))
+    struct store *store = NULL;
+    for (size_t i = 0; !store && i < COUNT_OF(folders); i++)
+        store = folders[i] ? open_cached(opening, folders[i]) : NULL;
+    if (store || !survey_confirm(opening->request, &opening->inputs, err) ||
+        !parts_take(&opening->inputs, &opening->parts, err))
         return store;
     if (opening->arena.failed) {
         fail_memory(err);
@@ -119,7 +160,7 @@ static struct store *open_listed(struct opening *opening, struct error *err)
     }
     if (opening->inputs.files.count == 0 && opening->parts.paths.count == 1 &&
         !opening->parts.warning.size)
-        return open_existing(opening->request, opening->parts.paths.items[0], err);
+        return open_existing(opening, opening->parts.paths.items[0], err);
     return import_into_cache(opening, name, err);
 }
 
@@ -128,6 +169,7 @@ struct store *import_open(const struct import_request *request, struct error *er
     struct opening opening = {.request = request};
     struct store *store =
         inputs_list(request, &opening.inputs, err) ? open_listed(&opening, err) : NULL;
+    memo_free(&opening.memo);
     parts_free(&opening.parts);
     inputs_free(&opening.inputs);
     arena_free(&opening.arena);

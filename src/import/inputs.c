@@ -1,5 +1,6 @@
 #include "inputs.h"
 
+#include "cache_folder.h"
 #include "layup/base/file.h"
 #include "layup/formats/recording.h"
 #include "layup/record/layout.h"
@@ -7,50 +8,77 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 
-static uint64_t identity_of(const struct stat *status)
+void inputs_warn(struct inputs *inputs, const char *format, ...)
 {
+    char warning[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning, sizeof warning, format, arguments);
+    va_end(arguments);
+    buffer_add(&inputs->warnings, warning, strlen(warning) + 1);
+}
+
+/* The device's number is left out, since it differs between the machines that mount one disk. */
+static void take_in(struct input_file *file, const struct stat *status)
+{
+    const int64_t dates[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec};
     /* The time of the last change of status catches a rewrite that kept size and date. */
-    const int64_t facts[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
-                             status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
-    return text_hash((struct text){(const char *)facts, sizeof facts}, 0);
+    const int64_t facts[] = {(int64_t)status->st_ino, status->st_ctim.tv_sec,
+                             status->st_ctim.tv_nsec};
+    file->version = text_hash((struct text){(const char *)dates, sizeof dates}, file->version);
+    file->identity =
+        text_hash((struct text){(const char *)facts, sizeof facts}, file->identity ^ file->version);
+    /* Lustre and others keep whole seconds only. */
+    file->is_recent |=
+        status->st_ctim.tv_nsec == 0 && llabs((long long)(time(NULL) - status->st_ctim.tv_sec)) < 2;
 }
 
-/* The file's own name is kept even if it is a link, since ranks may be numbered by it. */
-static const char *absolute_path(struct arena *arena, const char *given)
+/* The absolute path of a folder, with a slash at its end. NULL on failure. */
+static const char *resolve_folder(struct arena *arena, const char *folder, struct error *err)
 {
-    const char *name = path_last_part(given);
-    const char *folder = arena_printf(arena, "%.*s.", (int)(name - given), given);
     char resolved[PATH_MAX];
-    if (!realpath(folder, resolved))
-        return given;
-    return arena_printf(arena, "%s/%s", strcmp(resolved, "/") == 0 ? "" : resolved, name);
+    if (arena->failed)
+        fail_memory(err);
+    else if (!realpath(folder, resolved))
+        fail_to_open(folder, err);
+    else
+        return arena_printf(arena, "%s/", strcmp(resolved, "/") == 0 ? "" : resolved);
+    return NULL;
 }
-
-typedef ARRAY(const char *) name_list;
 
 static int compare_names(const void *a, const void *b)
 {
     return natural_compare(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* The paths of what a folder holds, but for hidden names. The caller frees the list. */
-static bool list_folder(const char *folder, struct arena *arena, name_list *paths,
-                        struct error *err)
+bool list_folder(const char *folder, struct arena *arena, name_list *paths, struct error *err)
 {
-    DIR *stream = opendir(folder);
-    if (!stream)
-        return errno == ENOMEM ? fail_memory(err)
-                               : fail(err, "%s: cannot list it: %s", folder, strerror(errno));
     const char *separator = text_ends(text_of(folder), "/") ? "" : "/";
-    bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(stream));)
-        if (entry->d_name[0] != '.')
-            ok = ARRAY_PUSH(paths, arena_printf(arena, "%s%s%s", folder, separator, entry->d_name));
-    closedir(stream);
+    DIR *stream = opendir(folder);
+    int cause = stream ? 0 : errno;
+    while (!cause) {
+        errno = 0;
+        const struct dirent *entry = readdir(stream);
+        if (!entry) {
+            cause = errno;
+            break;
+        }
+        if (entry->d_name[0] != '.' && !is_cache_name(entry->d_name) &&
+            !ARRAY_PUSH(paths, arena_printf(arena, "%s%s%s", folder, separator, entry->d_name)))
+            cause = ENOMEM;
+    }
+    if (stream)
+        closedir(stream);
     ARRAY_SORT(paths, compare_names);
-    return (ok && !arena->failed) || fail_memory(err);
+    if (cause == ENOMEM || arena->failed)
+        return fail_memory(err);
+    return !cause || fail_as(err, means_absent(cause) ? ERROR_FAILED : ERROR_SYSTEM,
+                             "%s: cannot list it: %s", folder, strerror(cause));
 }
 
 static bool is_anchor(const char *path)
@@ -58,99 +86,159 @@ static bool is_anchor(const char *path)
     return text_ends(text_of(path), ".otf2");
 }
 
-static void take_in(struct input_file *file, const char *companion)
-{
-    struct stat status;
-    if (stat(companion, &status) == 0)
-        file->identity = hash_number(identity_of(&status), file->identity);
-}
-
-/* An OTF2 anchor says next to nothing; the trace is in NAME.def and the folder NAME. */
+/* An OTF2 anchor says next to nothing; the trace is in NAME.def and the folder NAME. The reader
+ * tells of whatever is absent. */
 static bool take_in_archive(struct input_file *file, struct error *err)
 {
     struct arena arena = {0};
     name_list paths = {0};
     int stem = (int)(strlen(file->given) - strlen(".otf2"));
-    take_in(file, arena_printf(&arena, "%.*s.def", stem, file->given));
     bool ok = list_folder(arena_printf(&arena, "%.*s", stem, file->given), &arena, &paths, err) ||
-              err->kind != ERROR_SYSTEM; /* the reader tells of a missing folder */
-    for (size_t i = 0; i < paths.count; i++)
-        take_in(file, paths.items[i]);
-    ok = ok && (!arena.failed || fail_memory(err));
+              err->kind != ERROR_SYSTEM;
+    ok = ok && ((ARRAY_PUSH(&paths, arena_printf(&arena, "%.*s.def", stem, file->given)) &&
+                 !arena.failed) ||
+                fail_memory(err));
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        struct stat status;
+        if (!has_archive_ending(paths.items[i]))
+            continue;
+        if (stat(paths.items[i], &status) == 0)
+            take_in(file, &status);
+        else
+            ok = means_absent(errno) || fail_to_open(paths.items[i], err);
+    }
     file->is_archive = true;
     free(paths.items);
     arena_free(&arena);
     return ok;
 }
 
-static bool add_file(struct inputs *inputs, const char *given, const struct stat *status,
-                     bool is_found, struct error *err)
+/* The file's own name is kept even if it is a link, since ranks may be numbered by it. */
+static bool add_file(struct inputs *inputs, const char *given, const char *folder,
+                     const struct stat *status, bool is_found, struct error *err)
 {
-    struct input_file file = {.given = given, .path = given, .is_stream = true};
-    if (S_ISREG(status->st_mode))
-        file = (struct input_file){
-            .given = given,
-            .path = absolute_path(&inputs->arena, given),
-            .size = (uint64_t)status->st_size,
-            .identity = identity_of(status),
-            .is_found = is_found,
-        };
-    if (!file.is_stream && text_ends(text_of(given), RECORDING_ENDING))
-        file.identity = hash_number(recording_state_hash(given), file.identity);
+    struct input_file file = {
+        .given = given,
+        .path = arena_printf(&inputs->arena, "%s%s", folder, path_last_part(given)),
+        .size = (uint64_t)status->st_size,
+        .device = status->st_dev,
+        .is_found = is_found,
+    };
+    take_in(&file, status);
+    if (text_ends(text_of(given), RECORDING_ENDING) &&
+        !recording_hash_state(given, &file.identity, err))
+        return false;
     if (is_anchor(given) && !take_in_archive(&file, err))
         return false;
     return (ARRAY_PUSH(&inputs->files, file) && !inputs->arena.failed) || fail_memory(err);
 }
 
 /* Of a folder's files, only those with the highest precedence are opened. */
+enum { HIGHEST_PRECEDENCE = 2 };
 static int precedence_of(const char *path)
 {
     struct text name = text_of(path_last_part(path));
     if (is_anchor(path) || (text_starts(name, "part-") && text_ends(name, ".layup")))
-        return 2;
+        return HIGHEST_PRECEDENCE;
     /* What layup wrote beside a trace must not count twice, or make the trace seem changed. */
     return text_ends(name, ".stats") || text_ends(name, ".layup") ? 0 : 1;
+}
+
+struct listing {
+    const char *folder; /* absolute */
+    const char *first_dead_link;
+    size_t dead_links;
+};
+
+static bool add_found(struct inputs *inputs, struct listing *listing, const char *path,
+                      struct error *err)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return !S_ISREG(status.st_mode) ||
+               add_file(inputs, path, listing->folder, &status, !is_anchor(path), err);
+    if (!means_absent(errno) && errno != ELOOP)
+        return fail_to_open(path, err);
+    if (lstat(path, &status) != 0) /* it was removed just now */
+        return means_absent(errno) || fail_to_open(path, err);
+    if (listing->dead_links++ == 0)
+        listing->first_dead_link = path_last_part(path);
+    return true;
 }
 
 static bool add_folder(struct inputs *inputs, const char *folder, struct error *err)
 {
     name_list paths = {0};
-    bool ok = list_folder(folder, &inputs->arena, &paths, err);
+    struct listing listing = {.folder = resolve_folder(&inputs->arena, folder, err)};
+    bool ok = listing.folder && list_folder(folder, &inputs->arena, &paths, err);
     size_t before = inputs->files.count;
-    int highest = 0;
-    for (size_t i = 0; ok && i < paths.count; i++) {
-        struct stat status;
-        int precedence = precedence_of(paths.items[i]);
-        if (precedence < highest || stat(paths.items[i], &status) != 0 || !S_ISREG(status.st_mode))
-            continue;
-        if (precedence > highest)
-            inputs->files.count = before;
-        highest = precedence;
-        ok = add_file(inputs, paths.items[i], &status, !is_anchor(paths.items[i]), err);
-    }
+    for (int level = HIGHEST_PRECEDENCE; level >= 0 && inputs->files.count == before; level--)
+        for (size_t i = 0; ok && i < paths.count; i++)
+            ok = precedence_of(paths.items[i]) != level ||
+                 add_found(inputs, &listing, paths.items[i], err);
     free(paths.items);
-    return ok &&
-           (inputs->files.count > before ||
-            fail(err, "%s: this folder holds no files; name a trace, or the folder that it is in",
-                 folder));
+    if (!ok)
+        return false;
+
+    if (listing.dead_links)
+        inputs_warn(inputs, "%s%s: passed over: the link leads to no file", listing.first_dead_link,
+                    and_other_files(listing.dead_links - 1).text);
+    if (inputs->files.count > before)
+        return true;
+    if (listing.dead_links)
+        return fail(err, "%s: this folder holds only links that lead to no file, such as %s",
+                    folder, listing.first_dead_link);
+    return fail(err, "%s: this folder holds no files; name a trace, or the folder that it is in",
+                folder);
 }
 
 static bool add_path(struct inputs *inputs, const char *given, struct error *err)
 {
-    struct input_file piped = {.given = given, .path = "standard input", .is_stream = true};
-    if (strcmp(given, "-") == 0)
-        return ARRAY_PUSH(&inputs->files, piped) || fail_memory(err);
     struct stat status;
-    if (stat(given, &status) != 0)
-        return fail(err, "%s: cannot open it: %s", given, strerror(errno));
-    return S_ISDIR(status.st_mode) ? add_folder(inputs, given, err)
-                                   : add_file(inputs, given, &status, false, err);
+    bool is_standard_input = strcmp(given, "-") == 0;
+    if (!is_standard_input && stat(given, &status) != 0)
+        return fail_to_open(given, err);
+    if (!is_standard_input && S_ISDIR(status.st_mode))
+        return add_folder(inputs, given, err);
+    if (is_standard_input || !S_ISREG(status.st_mode)) {
+        struct input_file piped = {.given = given,
+                                   .path = is_standard_input ? "standard input" : given,
+                                   .is_stream = true};
+        inputs->has_stream = true;
+        return ARRAY_PUSH(&inputs->files, piped) || fail_memory(err);
+    }
+    const char *folder =
+        arena_printf(&inputs->arena, "%.*s.", (int)(path_last_part(given) - given), given);
+    folder = resolve_folder(&inputs->arena, folder, err);
+    return folder && add_file(inputs, given, folder, &status, false, err);
 }
 
 static int compare_files(const void *a, const void *b)
 {
     return natural_compare(((const struct input_file *)a)->path,
                            ((const struct input_file *)b)->path);
+}
+
+uint64_t options_hash(const struct read_options *options)
+{
+    const int64_t numbers[] = {options->connected, options->unit.shift, options->unit.multiplier,
+                               options->unit.divisor};
+    uint64_t hash = text_hash((struct text){(const char *)numbers, sizeof numbers}, 0);
+    return text_hash(text_of(options->format), text_hash(text_of(options->columns), hash));
+}
+
+/* A file that was found stands for its folder, whose hash must not depend on what it holds. */
+static uint64_t hash_names(const struct inputs *inputs, uint64_t hash)
+{
+    struct text last = {0};
+    for (size_t i = 0; i < inputs->files.count; i++) {
+        const struct input_file *file = &inputs->files.items[i];
+        struct text name = file->is_found ? folder_part(file->path) : text_of(file->path);
+        if (!text_equal(name, last))
+            hash = text_hash(name, hash);
+        last = name;
+    }
+    return hash;
 }
 
 bool inputs_list(const struct import_request *request, struct inputs *inputs, struct error *err)
@@ -165,38 +253,43 @@ bool inputs_list(const struct import_request *request, struct inputs *inputs, st
     struct input_file *files = inputs->files.items;
     size_t count = 0;
     for (size_t i = 0; i < inputs->files.count; i++) {
-        if (count > 0 && compare_files(&files[count - 1], &files[i]) == 0)
-            continue;
-        files[count++] = files[i];
-        inputs->total_size += files[i].size;
-        inputs->has_stream |= files[i].is_stream;
+        if (count > 0 && strcmp(files[count - 1].path, files[i].path) == 0)
+            files[count - 1].is_found &= files[i].is_found;
+        else
+            files[count++] = files[i];
     }
     inputs->files.count = count;
+    inputs->name_hash = hash_names(inputs, options_hash(&request->reading));
     return true;
-}
-
-uint64_t inputs_name_hash(const struct inputs *inputs, const struct read_options *options)
-{
-    const int64_t numbers[] = {options->connected, options->unit.shift, options->unit.multiplier,
-                               options->unit.divisor};
-    uint64_t hash = text_hash((struct text){(const char *)numbers, sizeof numbers}, 0);
-    hash = text_hash(text_of(options->format), text_hash(text_of(options->columns), hash));
-    for (size_t i = 0; i < inputs->files.count; i++)
-        hash =
-            text_hash(text_of(inputs->files.items[i].path), hash + inputs->files.items[i].is_found);
-    return hash;
 }
 
 uint64_t inputs_state_hash(const struct inputs *inputs)
 {
     uint64_t hash = 0;
-    for (size_t i = 0; i < inputs->files.count; i++)
-        hash = hash_number(inputs->files.items[i].identity, hash);
+    for (size_t i = 0; i < inputs->files.count; i++) {
+        const struct input_file *file = &inputs->files.items[i];
+        hash = text_hash(text_of(file->path), hash_number(file->identity, hash));
+    }
     return hash;
+}
+
+struct text folder_part(const char *path)
+{
+    return (struct text){path, (size_t)(path_last_part(path) - path)};
+}
+
+struct short_text and_other_files(size_t count)
+{
+    struct short_text words = {""};
+    if (count)
+        snprintf(words.text, sizeof words.text, " and %u other file%s", (unsigned)count,
+                 count > 1 ? "s" : "");
+    return words;
 }
 
 void inputs_free(struct inputs *inputs)
 {
     free(inputs->files.items);
+    buffer_free(&inputs->warnings);
     arena_free(&inputs->arena);
 }

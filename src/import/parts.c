@@ -37,8 +37,8 @@ static bool call_part(struct roll_call *roll, const struct input_file *file, str
     }
     if (shard.import != roll->first.import || shard.count != roll->first.count)
         return fail(err,
-                    "%s and %s come from different imports; remove the older parts, and run the "
-                    "import again",
+                    "%s and %s come from different imports, or the traces changed between them; "
+                    "run the whole import again, after removing any parts of another count",
                     roll->first_file->given, file->given);
     if (roll->is_present[shard.number])
         return fail(err, "%s: part %u is there twice; remove one", file->given, shard.number);
@@ -75,13 +75,12 @@ bool parts_take(struct inputs *inputs, struct parts *parts, struct error *err)
     bool ok = true;
     for (size_t i = 0; ok && i < inputs->files.count; i++) {
         bool is_named_so = text_ends(text_of(files[i].path), ".layup");
-        if (files[i].is_stream || !(is_named_so || is_store_file(files[i].given))) {
+        if (files[i].is_stream || !(is_named_so || files[i].verdict.role == FILE_STORE)) {
             files[kept++] = files[i];
             continue;
         }
         if (!roll.is_present)
             first_part = files[i];
-        inputs->total_size -= files[i].size;
         ok = call_part(&roll, roll.is_present ? &files[i] : &first_part, err) &&
              (ARRAY_PUSH(&parts->paths, files[i].path) || fail_memory(err));
     }

@@ -5,27 +5,30 @@
 #include "layup/record/layout.h"
 #include "parts.h"
 #include "reading.h"
-
-#include <sys/stat.h>
+#include "survey.h"
 
 static bool write_file(const struct import_request *request, struct inputs *inputs,
                        const char *path, struct shard shard, struct error *err)
 {
+    if (!survey_confirm(request, inputs, err))
+        return false;
     for (size_t i = 0; i < inputs->files.count; i++)
-        if (!inputs->files.items[i].is_stream && is_store_file(inputs->files.items[i].given))
+        if (inputs->files.items[i].verdict.role == FILE_STORE)
             return fail(err, "%s is imported already; name the traces that it was made from",
                         inputs->files.items[i].given);
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return fail(err, "%s is not a plain file; give -o a name such as run.layup", path);
-
-    struct output *output = output_create(path, err);
-    if (!output)
+    struct output *output = NULL;
+    if (!output_is_direct(path) && !(output = output_create(path, err)))
         return false;
-    struct builder_setup setup = {.path = output_lend(output), .is_joinable = true, .shard = shard};
+    struct builder_setup setup = {
+        .path = output ? output_lend(output) : NULL, .is_joinable = true, .shard = shard};
+    if (!setup.path) {
+        output_abandon(output);
+        return fail(err, "%s is not a plain file; give -o a name such as run.layup", path);
+    }
     char *folder = path_folder(setup.path);
     setup.scratch_folder = folder;
-    bool ok = (folder || fail_memory(err)) && read_into_store(request, inputs, setup, NULL, err);
+    bool ok = (folder || fail_memory(err)) &&
+              read_into_store(request, inputs, setup, buffer_text(&inputs->warnings), err);
     free(folder);
     if (ok)
         return output_finish(output, err);
@@ -36,8 +39,10 @@ static bool write_file(const struct import_request *request, struct inputs *inpu
 bool import_write(const struct import_request *request, const char *path, struct error *err)
 {
     struct inputs inputs = {0};
-    bool ok = inputs_list(request, &inputs, err) &&
+    struct memo memo = {0};
+    bool ok = inputs_list(request, &inputs, err) && survey(request, &inputs, &memo, false, err) &&
               write_file(request, &inputs, path, (struct shard){0}, err);
+    memo_free(&memo);
     inputs_free(&inputs);
     return ok;
 }
@@ -45,18 +50,29 @@ bool import_write(const struct import_request *request, const char *path, struct
 static void keep_share(struct inputs *inputs, struct shard shard)
 {
     size_t kept = 0;
-    inputs->total_size = 0;
     for (size_t i = 0; i < inputs->files.count; i++) {
         /* Every part of a recording needs to know when its job ended. */
         const struct input_file *file = &inputs->files.items[i];
         bool is_job_note = strcmp(path_last_part(file->path), RECORDING_JOB_FILE) == 0;
-        if (file->is_archive || is_job_note || i % shard.count == shard.number) {
-            inputs->total_size += inputs->files.items[i].size;
+        if (file->is_archive || is_job_note || i % shard.count == shard.number)
             inputs->files.items[kept++] = inputs->files.items[i];
-        }
     }
     inputs->files.count = kept;
     inputs->is_divided = true;
+    if (shard.number > 0) /* the first part tells of the files that none takes */
+        buffer_clear(&inputs->warnings);
+}
+
+/* It covers the traces of all shares, so that parts made before and after a job ran again are not
+ * joined. */
+static uint64_t identify_import(const struct import_request *request, const struct inputs *inputs)
+{
+    uint64_t hash = options_hash(&request->reading);
+    for (size_t i = 0; i < inputs->files.count; i++) {
+        const struct input_file *file = &inputs->files.items[i];
+        hash = text_hash(text_of(file->path), hash_number(file->version, hash));
+    }
+    return hash | 1;
 }
 
 static bool is_there(const char *path, struct shard shard, const atomic_bool *cancel)
@@ -73,24 +89,45 @@ static bool is_there(const char *path, struct shard shard, const atomic_bool *ca
     return is_whole;
 }
 
+bool import_check_part_count(const char *folder, unsigned count, struct error *err)
+{
+    struct arena arena = {0};
+    name_list paths = {0};
+    bool ok = list_folder(folder, &arena, &paths, err) || err->kind != ERROR_SYSTEM;
+    for (size_t i = 0; ok && i < paths.count; i++) {
+        struct text name = text_of(path_last_part(paths.items[i]));
+        const char *of = text_find(name, "-of-");
+        unsigned long other = of ? strtoul(of + strlen("-of-"), NULL, 10) : 0;
+        if (text_starts(name, "part-") && text_ends(name, ".layup") && other && other != count)
+            ok = fail_as(err, ERROR_USAGE,
+                         "--shard auto: %s holds parts of %lu, but this job has %u task%s; to add "
+                         "a missing part say --shard K/%lu, and to start anew remove the parts",
+                         folder, other, count, count > 1 ? "s" : "", other);
+    }
+    free(paths.items);
+    arena_free(&arena);
+    return ok;
+}
+
 bool import_write_part(const struct import_request *request, const char *folder, unsigned number,
                        unsigned count, bool *was_there, struct error *err)
 {
     struct inputs inputs = {0};
+    struct memo memo = {0};
     char *path = path_join(folder, part_name(number, count).text);
     bool ok =
         (path || fail_memory(err)) && inputs_list(request, &inputs, err) &&
         (!inputs.has_stream || fail_as(err, ERROR_USAGE, "--shard divides files, not a pipe")) &&
-        folder_make(folder, 0777, err);
+        survey(request, &inputs, &memo, true, err) && folder_make(folder, 0777, err);
     if (ok) {
-        /* Not by the files' state: a job's own log may grow in their folder between two tasks. */
-        struct shard shard = {number, count, inputs_name_hash(&inputs, &request->reading) | 1, 0};
+        struct shard shard = {number, count, identify_import(request, &inputs), 0};
         keep_share(&inputs, shard);
         shard.state = inputs_state_hash(&inputs);
         *was_there = is_there(path, shard, request->cancel);
         ok = *was_there || write_file(request, &inputs, path, shard, err);
     }
     free(path);
+    memo_free(&memo);
     inputs_free(&inputs);
     return ok;
 }

@@ -11,7 +11,7 @@ struct job {
     const struct import_request *request;
     const struct inputs *inputs;
     const struct builder_setup *setup;
-    const char *warning;
+    struct text warnings;
     atomic_bool *asks_again;
     struct builder *builder;
     struct reporter reporter;
@@ -142,8 +142,12 @@ static bool account_for_files(const struct job *job, struct error *err)
     else if (passed_over)
         sink_warn(sink, AT_NOWHERE, 0, "passed over %zu files that are not traces, such as %s",
                   passed_over, first);
-    if (job->warning)
-        sink_warn(sink, AT_NOWHERE, 0, "%s", job->warning);
+    for (struct text rest = job->warnings; rest.size;) {
+        struct catalog_warning warning = {.source = NO_ID, .unit = AT_NOWHERE, .count = 1};
+        warning.what = arena_copy(&catalog->arena, text_split(&rest, '\0'));
+        if (catalog->arena.failed || !ARRAY_PUSH(&catalog->warnings, warning))
+            return fail_memory(err);
+    }
     return catalog_share_last_times(catalog, err) && catalog_drop_unread_sources(catalog, err);
 }
 
@@ -160,6 +164,9 @@ static bool check_something_was_read(const struct job *job, struct error *err)
     const char *others = job->request->path_count > 1 ? " and the other files" : "";
     if (strcmp(name, "-") == 0)
         name = "standard input";
+    if (catalog->warnings.count == 0 && job->inputs->warnings.size)
+        return fail(err, "%s%s: no interval could be read: %s", name, others,
+                    job->inputs->warnings.data);
     if (catalog->warnings.count == 0)
         return fail(err, "%s%s: no interval to show; check that the program recorded any", name,
                     others);
@@ -174,13 +181,13 @@ static bool check_something_was_read(const struct job *job, struct error *err)
 }
 
 static bool try_reading(const struct import_request *request, const struct inputs *inputs,
-                        struct builder_setup setup, const char *warning, atomic_bool *asks_again,
+                        struct builder_setup setup, struct text warnings, atomic_bool *asks_again,
                         struct error *err)
 {
     setup.jobs = request->jobs ? MIN(request->jobs, WORKER_LIMIT) : workers_default();
     setup.cancel = request->cancel;
     struct job job = {
-        .warning = warning,
+        .warnings = warnings,
         .asks_again = asks_again,
         .request = request,
         .inputs = inputs,
@@ -192,7 +199,8 @@ static bool try_reading(const struct import_request *request, const struct input
         return false;
     job.reporter.request = request;
     job.reporter.builder = job.builder;
-    job.reporter.bytes_total = inputs->has_stream ? 0 : inputs->total_size;
+    for (size_t i = 0; !inputs->has_stream && i < inputs->files.count; i++)
+        job.reporter.bytes_total += inputs->files.items[i].size;
     reporter_start(&job.reporter);
 
     bool ok = (add_sources(registry_catalog(builder_registry(job.builder)), inputs) ||
@@ -207,15 +215,15 @@ static bool try_reading(const struct import_request *request, const struct input
 }
 
 bool read_into_store(const struct import_request *request, const struct inputs *inputs,
-                     struct builder_setup setup, const char *warning, struct error *err)
+                     struct builder_setup setup, struct text warnings, struct error *err)
 {
     atomic_bool asks_again = false;
     bool ok =
-        try_reading(request, inputs, setup, warning, inputs->has_stream ? NULL : &asks_again, err);
+        try_reading(request, inputs, setup, warnings, inputs->has_stream ? NULL : &asks_again, err);
     if (!asks_again)
         return ok;
     if (truncate(setup.path, 0) != 0)
         return fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s", setup.scratch_folder,
                        strerror(errno));
-    return try_reading(request, inputs, setup, warning, NULL, err);
+    return try_reading(request, inputs, setup, warnings, NULL, err);
 }

@@ -5,8 +5,8 @@
 #include "inputs.h"
 #include "layup/store/builder.h"
 
-/* Fills in the setup's jobs and cancel flag. The warning, which may be NULL, is added to the
- * trace's. */
+/* Fills in the setup's jobs and cancel flag. The warnings, with NULs between them, are stored with
+ * the trace's. */
 bool read_into_store(const struct import_request *request, const struct inputs *inputs,
-                     struct builder_setup setup, const char *warning, struct error *err);
+                     struct builder_setup setup, struct text warnings, struct error *err);
 #endif

@@ -1,8 +1,7 @@
 #include "layup/render/settings.h"
 
+#include "layup/base/file.h"
 #include "setting_lines.h"
-
-#include <unistd.h>
 
 static bool add_key(struct settings *settings, struct text rest, size_t line, bool is_bound,
                     struct error *err)
@@ -61,7 +60,7 @@ void settings_parse(struct settings *settings, const char *path, struct text con
 void settings_load(struct settings *settings, struct buffer *problems)
 {
     const char *path = setting_path(&settings->arena, "config");
-    if (access(path, F_OK) != 0)
+    if (file_is_absent(path))
         return;
     struct buffer content = {0};
     struct error err;

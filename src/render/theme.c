@@ -1,10 +1,10 @@
 #include "layup/render/theme.h"
 
 #include "colour.h"
+#include "layup/base/file.h"
 #include "setting_lines.h"
 
 #include <dirent.h>
-#include <unistd.h>
 
 static const struct {
     const char *name, *content;
@@ -178,12 +178,12 @@ static bool apply_named(struct draft *draft, const char *name, struct error *err
 {
     struct arena *arena = &draft->theme->arena;
     const char *path = setting_path(arena, arena_printf(arena, "themes/%s.theme", name));
-    if (access(path, F_OK) != 0) {
+    if (file_is_absent(path)) {
         if (strcmp(name, "default") == 0 || apply_built_in(draft, text_of(name)))
             return true;
         path = name;
     }
-    if (access(path, F_OK) != 0)
+    if (file_is_absent(path))
         return fail_to_find(name, err);
 
     struct buffer content = {0};

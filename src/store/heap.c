@@ -61,8 +61,7 @@ static bool start(struct heap_writer *heap)
                      "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN;"
                      "CREATE TABLE pages (id INTEGER PRIMARY KEY, data BLOB)",
                      SQLITE_PAGE_SIZE, STORE_APPLICATION_ID, STORE_VERSION);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    return sqlite3_open_v2(heap->path, &heap->database, flags, "unix-none") == SQLITE_OK &&
+    return database_create(heap->path, &heap->database) == SQLITE_OK &&
            sqlite3_exec(heap->database, script, NULL, NULL, NULL) == SQLITE_OK &&
            sqlite3_prepare_v2(heap->database, "INSERT INTO pages VALUES (?, ?)", -1, &heap->insert,
                               NULL) == SQLITE_OK;
@@ -229,7 +228,10 @@ static bool read_object(struct heap_reader *heap, uint64_t address, struct buffe
 bool heap_read(struct heap_reader *heap, uint64_t address, struct buffer *object, struct error *err)
 {
     bool ok = read_object(heap, address, object, err);
-    if (heap->stamp && file_stamp(heap->fd) != heap->stamp)
+    uint64_t stamp = heap->stamp ? file_stamp(heap->fd) : 0;
+    if (heap->stamp && !stamp)
+        return fail_to_open(heap->path, err);
+    if (stamp != heap->stamp)
         return fail_as(err, ERROR_DAMAGED, "%s has changed since it was opened; open it again",
                        heap->path);
     return ok;

@@ -9,30 +9,52 @@
 #include <unistd.h>
 
 /* A cache file, which cannot be joined, is left out: its date is that of its last use by anyone. */
-static void stamp_parts(struct store_layout *layout, uint64_t own_stamp)
+static bool stamp_parts(struct store_layout *layout, uint64_t own_stamp, struct error *err)
 {
     layout->parts.items[0].stamp = layout->arrow_ends.count ? own_stamp : 0;
     for (size_t i = 1; i < layout->parts.count; i++) {
         struct stat status = {0};
-        stat(layout->parts.items[i].path, &status);
+        if (stat(layout->parts.items[i].path, &status) != 0 && !means_absent(errno))
+            return fail_to_open(layout->parts.items[i].path, err);
         layout->parts.items[i].stamp = file_stamp_of(&status);
     }
+    return true;
 }
 
-static bool load(struct store *store, const char *path, enum alignment alignment, struct error *err)
+static bool add_warnings(struct catalog *catalog, struct text lines, struct error *err)
+{
+    bool ok = true;
+    while (ok && lines.size) {
+        const char *what = arena_copy(&catalog->arena, text_split(&lines, '\0'));
+        ok = ARRAY_PUSH(&catalog->warnings,
+                        (struct catalog_warning){
+                            .source = NO_ID, .what = what, .unit = AT_NOWHERE, .count = 1});
+    }
+    return (ok && !catalog->arena.failed) || fail_memory(err);
+}
+
+static bool load(struct store *store, const char *path, enum alignment alignment,
+                 struct text warnings, struct error *err)
 {
     store->fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (store->fd < 0)
-        return fail(err, "%s: cannot open it: %s", path, strerror(errno));
-    uint64_t stamp = file_stamp(store->fd);
+    uint64_t stamp = store->fd < 0 ? 0 : file_stamp(store->fd);
+    if (!stamp)
+        return fail_to_open(path, err);
     if (!contents_load(store->fd, path, &store->catalog, &store->layout, err))
         return false;
-    stamp_parts(&store->layout, stamp);
-    return catalog_sort_names(&store->catalog, err) &&
+    return stamp_parts(&store->layout, stamp, err) &&
+           add_warnings(&store->catalog, warnings, err) &&
+           catalog_sort_names(&store->catalog, err) &&
            catalog_resolve(&store->catalog, alignment, &store->resolved, err);
 }
 
 struct store *store_open(const char *path, enum alignment alignment, struct error *err)
+{
+    return store_open_with_warnings(path, alignment, TEXT(""), err);
+}
+
+struct store *store_open_with_warnings(const char *path, enum alignment alignment,
+                                       struct text warnings, struct error *err)
 {
     struct store *store = allocate(1, sizeof *store);
     if (!store) {
@@ -40,7 +62,7 @@ struct store *store_open(const char *path, enum alignment alignment, struct erro
         return NULL;
     }
     pthread_mutex_init(&store->lock, NULL);
-    if (load(store, path, alignment, err))
+    if (load(store, path, alignment, warnings, err))
         return store;
     store_close(store);
     return NULL;

@@ -4,22 +4,25 @@
 #include "layup/base/cursor.h"
 #include "layup/base/file.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-bool is_store_file(const char *path)
+bool is_store_head(struct text head)
 {
     enum { APPLICATION_ID_AT = 68 };
-    char head[APPLICATION_ID_AT + 4];
+    struct cursor id = cursor_over(text_after(head, APPLICATION_ID_AT), BIG_END_FIRST);
+    return text_starts(head, "SQLite format 3") && cursor_u32(&id) == STORE_APPLICATION_ID;
+}
+
+bool store_file_recognise(const char *path, bool *is_store, struct error *err)
+{
+    char head[STORE_HEAD_SIZE] = "";
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    bool is_read = read_fully_at(fd, head, sizeof head, 0);
-    close(fd);
-    struct cursor id = cursor_over((struct text){head + APPLICATION_ID_AT, 4}, BIG_END_FIRST);
-    return is_read && text_starts((struct text){head, sizeof head}, "SQLite format 3") &&
-           cursor_u32(&id) == STORE_APPLICATION_ID;
+    bool ok = (fd >= 0 && pread(fd, head, sizeof head, 0) >= 0) || fail_to_open(path, err);
+    if (fd >= 0)
+        close(fd);
+    *is_store = is_store_head((struct text){head, sizeof head});
+    return ok;
 }
 
 static int ask(sqlite3 *database, struct store_file *about)
@@ -51,7 +54,7 @@ bool store_file_describe(const char *path, struct store_file *about, struct erro
     *about = (struct store_file){0};
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
-        return fail(err, "%s: cannot open it: %s", path, strerror(errno));
+        return fail_to_open(path, err);
     sqlite3 *database = database_open(fd, err);
     int status = database ? ask(database, about) : SQLITE_CANTOPEN;
     if (!database)

@@ -4,10 +4,8 @@
 #include "layup/base/input.h"
 #include "layup/base/lines.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum { MARKS_VERSION = 1, FILE_LIMIT = 1 << 20 };
 static const char signature[] = "layup marks ";
@@ -76,7 +74,7 @@ static bool take_content(struct bookmarks *marks, struct text content, struct er
 
 static bool read_file(struct bookmarks *marks, struct error *err)
 {
-    if (access(marks->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+    if (file_is_absent(marks->path))
         return true;
     struct input *input = input_open(marks->path, (struct input_watch){0}, err);
     if (!input)

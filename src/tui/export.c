@@ -3,6 +3,7 @@
 #include "app.h"
 #include "layup/analysis/table_writer.h"
 #include "layup/base/file.h"
+#include "layup/import/overwrite.h"
 #include "layup/render/grid_svg.h"
 #include "report.h"
 #include "terminal.h"
@@ -57,18 +58,6 @@ static bool exists(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0;
-}
-
-static bool is_a_source(const struct trace *trace, const char *path)
-{
-    struct stat target, source;
-    if (stat(path, &target) != 0)
-        return false;
-    for (size_t i = 0; i < trace->source_count; i++)
-        if (stat(trace->sources[i].path, &source) == 0 && source.st_dev == target.st_dev &&
-            source.st_ino == target.st_ino)
-            return true;
-    return false;
 }
 
 /* Writes a report or the pane's tables into `text`. Other exports are written straight to the file.
@@ -227,10 +216,12 @@ static void ask_for_path(struct app *app, const char *suggestion);
 void export_to(struct app *app, const char *typed_path)
 {
     char path[PROMPT_LIMIT];
+    struct error err;
     if (!path_expand(text_of(typed_path), path, sizeof path) || !*path)
         app_say(app, ROLE_BAR_ERROR, "Not saved: the name is %s", *path ? "too long" : "empty");
-    else if (is_a_source(app->scene.stage->trace, path))
-        app_say(app, ROLE_BAR_ERROR, "Not saved: %s is the trace itself", path);
+    else if (!overwrite_check_sources(path, app->scene.stage->trace, &err) ||
+             !overwrite_check(path, NULL, TEXT(""), &err))
+        app_say(app, ROLE_BAR_ERROR, "Not saved: %s", err.message);
     else if (exists(path))
         prompt_confirm(app, path, "exists. Replace it?", replace_file, ask_for_path);
     else

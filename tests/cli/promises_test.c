@@ -164,6 +164,10 @@ static void sql_and_csv_keep_their_columns_in_order(void **state)
             run_shell("$LAYUP sql samples/solver 'SELECT * FROM %s LIMIT 1' --format csv",
                       tables[i][0]),
             tables[i][1]);
+    check_first_columns(
+        run_shell(
+            "$LAYUP sql samples/solver 'SELECT unfinished FROM intervals LIMIT 1' --format csv"),
+        "unfinished");
     check_first_columns(run_shell("$LAYUP export samples/solver -o all.csv && head -n 1 all.csv"),
                         "node,rank,thread,cpu,state,category,begin_ns,end_ns,attributes");
 }

@@ -215,7 +215,7 @@ static void a_wide_zstd_window_is_not_called_damage(void **state)
     scratch_file("wide.zst", TEXT("\x28\xb5\x2f\xfd\0\xa8\x11\0\0a\n")); /* 2 GB, for two bytes */
     struct outcome outcome = RUN_LAYUP("info", "wide.zst");
     assert_int_equal(outcome.status, 1);
-    assert_contains(outcome.errors, "zstd -dc --long=31");
+    assert_contains(outcome.errors, "zstd -d --long=31");
 }
 
 int main(int count, char **words)

@@ -1,6 +1,7 @@
 /* Stands between the program and the C library, and makes one call go wrong.
  *
- *   FAULT_CALL    which calls count: allocate, thread, write (also fsync, close and rename) or read
+ *   FAULT_CALL    which calls count: allocate, thread, write (also fsync, close and rename), read,
+ *                 or look (open, stat, opendir, readdir, realpath, readlink and their kin)
  *   FAULT_AT      which of them, counted from 1
  *   FAULT_ACTION  once; on (all later ones fail too); kill; crash (any thread but the first);
  *                 or !COMMAND, which is run before the call
@@ -8,6 +9,8 @@
  *
  * It also sends the terminal an ENQ whenever the viewer has done all that the last keys asked.
  */
+#undef _FORTIFY_SOURCE /* it would define some of these calls itself */
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
@@ -15,6 +18,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -40,7 +44,7 @@ __attribute__((weak)) thread_creator __interceptor_pthread_create;
 __attribute__((weak)) int __interceptor_pthread_join(pthread_t thread, void **result);
 
 enum { PATIENCE_SECONDS = 100, FRAME_LIMIT = 64, TELLING_FRAMES = 8 };
-enum call { NO_CALL, ALLOCATE, THREAD, WRITE, READ, CALL_COUNT };
+enum call { NO_CALL, ALLOCATE, THREAD, WRITE, READ, LOOK, CALL_COUNT };
 
 static enum call watched;
 static long chosen;
@@ -68,7 +72,8 @@ static void prepare_backtraces(void)
 
 __attribute__((constructor)) static void arm(void)
 {
-    static const char *const names[CALL_COUNT] = {"", "allocate", "thread", "write", "read"};
+    static const char *const names[CALL_COUNT] = {"",      "allocate", "thread",
+                                                  "write", "read",     "look"};
     const char *call = getenv("FAULT_CALL"), *at = getenv("FAULT_AT"), *log = getenv("FAULT_LOG");
     chosen = at ? strtol(at, NULL, 10) : 0;
     action = getenv("FAULT_ACTION");
@@ -279,5 +284,66 @@ int poll(struct pollfd *sources, nfds_t count, int limit_ms)
 ssize_t pread64(int fd, void *into, size_t size, off64_t offset)
 {
     return is_unreadable(fd) ? -1 : syscall(SYS_pread64, fd, into, size, offset);
+}
+
+static bool is_stale(void)
+{
+    return fails(LOOK, ESTALE);
+}
+
+static void *next_function(const char *name)
+{
+    bool was_busy = is_busy;
+    int earlier = errno;
+    is_busy = true;
+    void *function = dlsym(RTLD_NEXT, name);
+    is_busy = was_busy;
+    errno = earlier;
+    return function;
+}
+
+/* Defines a function that fails with this result, or else passes its arguments on. */
+#define MAY_BE_STALE(type, name, failure, parameters, ...) \
+    type name parameters                                   \
+    {                                                      \
+        __typeof__(name) *next;                            \
+        *(void **)&next = next_function(#name);            \
+        return is_stale() ? (failure) : next(__VA_ARGS__); \
+    }
+
+MAY_BE_STALE(int, stat64, -1, (const char *path, struct stat64 *status), path, status)
+MAY_BE_STALE(int, lstat64, -1, (const char *path, struct stat64 *status), path, status)
+MAY_BE_STALE(int, fstat64, -1, (int fd, struct stat64 *status), fd, status)
+MAY_BE_STALE(int, fstatat64, -1, (int fd, const char *path, struct stat64 *status, int flags), fd,
+             path, status, flags)
+MAY_BE_STALE(int, access, -1, (const char *path, int mode), path, mode)
+MAY_BE_STALE(DIR *, opendir, NULL, (const char *path), path)
+MAY_BE_STALE(struct dirent64 *, readdir64, NULL, (DIR * stream), stream)
+MAY_BE_STALE(char *, realpath, NULL, (const char *path, char *real), path, real)
+MAY_BE_STALE(ssize_t, readlink, -1, (const char *path, char *target, size_t size), path, target,
+             size)
+
+static int open_in(int folder, const char *path, int flags, va_list rest)
+{
+    mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+    return is_stale() ? -1 : (int)syscall(SYS_openat, folder, path, flags | O_LARGEFILE, mode);
+}
+
+int open64(const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    int fd = open_in(AT_FDCWD, path, flags, rest);
+    va_end(rest);
+    return fd;
+}
+
+int openat64(int folder, const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    int fd = open_in(folder, path, flags, rest);
+    va_end(rest);
+    return fd;
 }
 /* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name) */

@@ -71,8 +71,9 @@ static void a_missing_part_is_named_and_a_rerun_makes_only_that(void **state)
     assert_string_equal(
         run_shell("%s", import_all).out,
         "part 0 of 3: already there\npart 1 of 3: imported\npart 2 of 3: already there\n");
-    assert_contains(run_shell("tail -1 traces/rank0.csv >>traces/rank0.csv; %s", import_all).out,
-                    "part 0 of 3: imported");
+    assert_string_equal(
+        run_shell("tail -1 traces/rank0.csv >>traces/rank0.csv; %s", import_all).out,
+        "part 0 of 3: imported\npart 1 of 3: imported\npart 2 of 3: imported\n");
     assert_contains(
         run_shell("$LAYUP import traces --shard 0/2 -o parts; $LAYUP info parts").errors,
         "different imports");
@@ -96,8 +97,14 @@ static void slurm_arrays_and_steps_combine(void **state)
     const char *import = "$LAYUP import traces --shard auto -o parts";
     assert_string_equal(run_shell("env -i %s SLURM_PROCID=0 SLURM_NTASKS=4 %s", array, import).out,
                         "part 2 of 3: imported\n");
+    /* As when one failed task is submitted again. */
+    struct outcome outcome = run_shell(
+        "env -i SLURM_ARRAY_TASK_{ID,MIN,MAX}=2 SLURM_ARRAY_TASK_COUNT=1 %s; ls parts", import);
+    assert_contains(outcome.errors, "say --shard K/3");
+    assert_string_equal(outcome.out, "part-2-of-3.layup\n");
     assert_string_equal(
-        run_shell("env -i %s SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 %s", array, import).out,
+        run_shell("rm -r parts; env -i %s SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 %s", array, import)
+            .out,
         "part 5 of 6: imported\n");
     assert_int_equal(run_shell("env -i %s", import).status, 2);
 }

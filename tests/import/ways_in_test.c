@@ -91,6 +91,7 @@ static void packed_and_piped_input_gives_the_plain_result(void **state)
         "(head -c 999 plain.csv | gzip; tail -c +1000 plain.csv | gzip) >packed && $LAYUP stats "
         "packed",
         "(head -c 999 plain.csv | zstd; tail -c +1000 plain.csv | zstd) | $LAYUP stats -",
+        "(printf '\\x5e\\x2a\\x4d\\x18\\4\\0\\0\\0abcd'; zstd <plain.csv) | $LAYUP stats -",
         "cat plain.csv | $LAYUP stats -",
         "$LAYUP stats - <plain.csv",
         "$LAYUP stats <(gzip -c plain.csv)",
@@ -121,6 +122,22 @@ static void a_cut_packed_file_opens_as_far_as_it_goes(void **state)
     }
 }
 
+/* The second member has a header with a checksum, and begins just before the second read. */
+static void a_gzip_header_may_straddle_two_reads(void **state)
+{
+    for (int gap = 1; gap < 12; gap++) {
+        struct outcome outcome =
+            run_shell("printf 'state,start,end\\na,0,1\\n' | gzip >two.gz; truncate -s %d two.gz;"
+                      "printf '\\x1f\\x8b\\x08\\2\\0\\0\\0\\0\\0\\3' >header;"
+                      "{ cat header; gzip <header | tail -c 8 | head -c 2; echo b,1,2 | gzip | "
+                      "tail -c +11; } >>two.gz;"
+                      "$LAYUP sql two.gz 'SELECT count(*) AS n FROM intervals'",
+                      65536 - gap);
+        assert_string_equal(outcome.errors, "");
+        assert_string_equal(outcome.out, "n\n2\n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +147,7 @@ int main(void)
         cmocka_unit_test(align_start_begins_each_file_at_zero),
         cmocka_unit_test(unrelated_clocks_are_pointed_out),
         cmocka_unit_test(packed_and_piped_input_gives_the_plain_result),
+        cmocka_unit_test(a_gzip_header_may_straddle_two_reads),
         cmocka_unit_test(a_cut_packed_file_opens_as_far_as_it_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -187,8 +187,9 @@ static void the_command_only_reads_and_keeps_names_text(void **state)
         {"DELETE FROM intervals", "only read"},
         {"SELECT load_extension('made.db')", "only read"},
         {"SELECT 1; SELECT 2", "one statement"},
-        {"SELECT length FROM intervals", "intervals(id, node, rank, thread, cpu, state, category, "
-                                         "depth, begin_ns, end_ns, exclusive_ns, attributes)"},
+        {"SELECT length FROM intervals",
+         "intervals(id, node, rank, thread, cpu, state, category, "
+         "depth, begin_ns, end_ns, exclusive_ns, attributes, unfinished)"},
     };
     static const char *const written[][2] = {
         {"json", "{\"columns\":[\"state\",\"n\"],\"data\":[[\"=a|\\u001b\",-5]]}\n"},
@@ -211,11 +212,45 @@ static void the_command_only_reads_and_keeps_names_text(void **state)
                             written[i][1]);
 }
 
+static void a_list_is_compared_as_in_a_plain_table(void **state)
+{
+    static const char *const queries[] = {
+        "SELECT count(*) FROM intervals WHERE node IN (SELECT rank FROM intervals)",
+        "SELECT count(*) FROM intervals WHERE state IN (SELECT 'send' COLLATE NOCASE)",
+        "SELECT count(*) FROM intervals WHERE state = 'SEND' COLLATE NOCASE OR state = 'x'",
+        "SELECT count(*) FROM intervals WHERE rank IN (SELECT node FROM intervals)",
+    };
+    struct store *store =
+        open_content(TEXT("node,rank,state,start,end\n01,1,Send,0,1\n2,2,send,0,1\n"));
+    struct sql_scope scope = {.window = store_trace(store)->extent};
+    for (size_t i = 0; i < COUNT_OF(queries); i++)
+        assert_int_equal(ask(store, &scope, queries[i]).first, 2);
+    store_close(store);
+}
+
+static void unfinished_intervals_can_be_told(void **state)
+{
+    scratch_file("cut.json", TEXT("[{\"ph\":\"B\",\"name\":\"open\",\"ts\":0},"
+                                  "{\"ph\":\"B\",\"name\":\"inner\",\"ts\":1,\"args\":{\"n\":2}},"
+                                  "{\"ph\":\"X\",\"name\":\"done\",\"ts\":2,\"dur\":1}]"));
+    const char *sql = "$LAYUP sql --format csv";
+    assert_string_equal(run_shell("%s cut.json 'SELECT state, unfinished FROM intervals'", sql).out,
+                        "state,unfinished\nopen,1\ninner,1\ndone,0\n");
+    assert_true(
+        text_ends(text_of(run_shell("%s cut.json 'SELECT * FROM intervals LIMIT 0'", sql).out),
+                  ",exclusive_ns,attributes\n"));
+    assert_string_equal(
+        run_shell("$LAYUP export cut.json -o cut.csv; grep -o '[\"]*{.*' cut.csv").out,
+        "\"{\"\"unfinished\"\":1}\"\n\"{\"\"n\"\":2,\"\"unfinished\"\":1}\"\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pushing_conditions_down_changes_nothing),
         cmocka_unit_test(sums_agree_with_the_model),
+        cmocka_unit_test(a_list_is_compared_as_in_a_plain_table),
+        cmocka_unit_test(unfinished_intervals_can_be_told),
         cmocka_unit_test(every_table_answers),
         cmocka_unit_test(the_command_only_reads_and_keeps_names_text),
     };

@@ -47,7 +47,7 @@ static void commands_complete_and_are_recalled(void **state)
     answer(pty, "u", "No earlier place");
     answer(pty, "\022\022", "700.0 ms – 900.0 ms");
     answer(pty, "e\025comm\t", "Export to: commands.csv");
-    answer(pty, "\r", "is the trace itself");
+    answer(pty, "\r", "is a trace being read");
     pty_quit(pty);
 }
 

@@ -17,6 +17,9 @@ sqlite3 *database_open_cut(int fd, uint64_t size, struct error *err);
 /* The same for sqlite3_blob_open() alone, which computes nothing; it skips the check of columns. */
 sqlite3 *database_open_blobs(int fd, struct error *err);
 
+/* Opens a file to write, without locks and under a path of any length. As sqlite3_open(). */
+int database_create(const char *path, sqlite3 **database);
+
 /* Fails if the system has ever failed to read it, which SQLite may have passed over. */
 bool database_check_reads(sqlite3 *database, struct error *err);
 

@@ -7,19 +7,30 @@
 #include <sys/stat.h>
 
 /* Written under a temporary name beside `path`, and renamed when complete. A path that names a
- * pipe or a device is written directly. */
+ * pipe, a device or an open stream (/dev/stdout, /dev/fd/3) is written directly. */
 struct output;
+bool output_is_direct(const char *path);
 struct output *output_create(const char *path, struct error *err);
 bool output_write(struct output *output, struct text bytes, struct error *err);
 /* The temporary name, for a library that writes the file itself; NULL for a pipe or a device. Since
  * the library may miss an error, finishing then waits for the disk. */
 const char *output_lend(struct output *output);
+/* After the last write, labels the file as layup's own, where its file system has extended
+ * attributes. The first write must have held the first 4 kB. */
+void output_mark(struct output *output);
+bool file_has_mark(int fd, uint64_t size, struct text head);
 bool output_finish(struct output *output, struct error *err); /* frees it, also on failure */
 void output_abandon(struct output *output);                   /* accepts NULL */
 
 bool file_save(const char *path, struct text bytes, struct error *err); /* all of the above */
 /* The same for layup's own notes, which only the user may read. It makes their folder too. */
 bool file_save_private(const char *path, struct text bytes, struct error *err);
+
+/* Only these say that a file is not there. After any other failure it may well be. */
+bool means_absent(int cause);
+bool file_is_absent(const char *path);
+/* Reports errno for a file that could not be opened: as ERROR_SYSTEM, unless it is absent. */
+bool fail_to_open(const char *path, struct error *err);
 
 /* Differs once the file is written to or another takes its place, but not if it is only renamed or
  * removed. 0 only for a bad descriptor. */

@@ -31,7 +31,7 @@ const char *input_problem(const struct input *input); /* NULL if there was none 
 
 /* Fails if the problem was no fault of the data, so that what came before must not pass for all. */
 bool input_check_system(const struct input *input, struct error *err);
-bool input_has_changed(const struct input *input); /* whether the file was written since opening */
+bool input_has_changed(struct input *input); /* whether the file was written since opening */
 
 /* Whether this is a plain, unpacked file. input_spool() makes it one, by copying what is left to
  * a nameless file in `folder`; call it before reading. */

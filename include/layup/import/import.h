@@ -41,5 +41,8 @@ bool import_write(const struct import_request *request, const char *path, struct
 bool import_write_part(const struct import_request *request, const char *folder, unsigned number,
                        unsigned count, bool *was_there, struct error *err);
 
+/* Fails if the folder holds parts of another count, which would never open with a new one. */
+bool import_check_part_count(const char *folder, unsigned count, struct error *err);
+
 enum { PART_LIMIT = 1 << 16 };
 #endif

@@ -14,6 +14,9 @@ struct store_reader;
 
 /* O(threads + states): reads no events. */
 struct store *store_open(const char *path, enum alignment alignment, struct error *err);
+/* The same, with more warnings than the file holds. Each ends in a NUL. */
+struct store *store_open_with_warnings(const char *path, enum alignment alignment,
+                                       struct text warnings, struct error *err);
 void store_close(struct store *store); /* accepts NULL; every reader must have been given back */
 const struct trace *store_trace(const struct store *store);
 

@@ -17,7 +17,10 @@ struct store_file {
     bool joins_others; /* as only a cache file may */
 };
 
-bool is_store_file(const char *path); /* by its first bytes */
+enum { STORE_HEAD_SIZE = 72 };
+bool is_store_head(struct text head);
+/* By its first bytes. Fails if those cannot be read. */
+bool store_file_recognise(const char *path, bool *is_store, struct error *err);
 
 /* O(threads). The caller frees the buffer, also after a failure. */
 bool store_file_describe(const char *path, struct store_file *about, struct error *err);

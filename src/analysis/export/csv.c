@@ -5,6 +5,14 @@
 
 #include <inttypes.h>
 
+/* Among the attributes, since scripts rely on the columns. */
+static void add_unfinished(struct buffer *object)
+{
+    bool has_members = object->size > strlen("{}");
+    object->size = has_members ? object->size - 1 : 0;
+    buffer_printf(object, "%c\"unfinished\":1}", has_members ? ',' : '{');
+}
+
 static bool write_interval(struct exporter *exporter, uint32_t id, const struct interval *interval)
 {
     const struct trace *trace = exporter->trace;
@@ -13,6 +21,8 @@ static bool write_interval(struct exporter *exporter, uint32_t id, const struct 
     struct buffer *out = &exporter->text;
     if (!exporter_read_attributes(exporter, id, interval->detail))
         return false;
+    if (kind->flags & KIND_UNFINISHED)
+        add_unfinished(&exporter->room);
     if (trace->names_nodes)
         csv_add_cell(out, text_of(trace->nodes[rank->node].label));
     buffer_printf(out, ",%s,%s,", rank->label, trace->threads[id].label);

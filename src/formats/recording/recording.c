@@ -20,24 +20,26 @@ static bool is_block(const struct recording_block *block)
            block->used <= block->size && block->time >= 0 && is_recorded_time(block->time);
 }
 
-uint64_t recording_state_hash(const char *path)
+bool recording_hash_state(const char *path, uint64_t *hash, struct error *err)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return 0;
+        return fail_to_open(path, err);
     struct recording_header header;
     struct recording_block block;
-    uint64_t hash = 0;
-    if (read_fully_at(fd, &header, sizeof header, 0) &&
-        memcmp(header.magic, RECORDING_MAGIC, sizeof header.magic) == 0) {
-        hash = text_hash((struct text){(const char *)&header, sizeof header}, 0);
-        for (uint64_t at = sizeof header;
-             at < header.size && read_fully_at(fd, &block, sizeof block, at) && is_block(&block);
-             at += block.size)
-            hash = hash_number(block.used, hash_number(block.rewrites, hash));
+    ssize_t got = pread(fd, &header, sizeof header, 0);
+    if (got == sizeof header && memcmp(header.magic, RECORDING_MAGIC, sizeof header.magic) == 0) {
+        *hash = text_hash((struct text){(const char *)&header, sizeof header}, *hash);
+        for (uint64_t at = sizeof header; at < header.size; at += block.size) {
+            got = pread(fd, &block, sizeof block, (off_t)at);
+            if (got != sizeof block || !is_block(&block))
+                break;
+            *hash = hash_number(block.used, hash_number(block.rewrites, *hash));
+        }
     }
+    bool ok = got >= 0 || fail_to_open(path, err);
     close(fd);
-    return hash;
+    return ok;
 }
 
 /* ---- The header ---- */

@@ -87,6 +87,8 @@ static bool give_of_interval(sqlite3_context *result, struct sweep *sweep, enum 
         number = MAX(interval->begin, query->scope.window.from);
     else if (meaning == COLUMN_END)
         number = MIN(interval->end, query->scope.window.to);
+    else if (meaning == COLUMN_UNFINISHED)
+        number = (query->trace->kinds[interval->kind].flags & KIND_UNFINISHED) != 0;
     else if (meaning == COLUMN_EXCLUSIVE && !sweep_exclusive(sweep, &number, err))
         return false;
     sqlite3_result_int64(result, number);

@@ -10,12 +10,26 @@ enum { WANTS_EXCLUSIVE = 1 };
 
 /* ---- Planning ---- */
 
+/* SQLite would pass the values of an IN one by one, and then test each row against that value by
+ * the column's own type and collation, where the query may ask for others. */
+static bool is_list(sqlite3_index_info *info, int index)
+{
+#if SQLITE_VERSION_NUMBER >= 3038000
+    return sqlite3_vtab_in(info, index, -1);
+#else
+    (void)info, (void)index;
+    return true; /* it may be */
+#endif
+}
+
 static char operator_letter(sqlite3_index_info *info, int index, enum meaning meaning)
 {
     bool is_number = (int)meaning < BOUNDED_COUNT;
     const char *collation = sqlite3_vtab_collation(info, index);
     switch (info->aConstraint[index].op) {
     case SQLITE_INDEX_CONSTRAINT_EQ:
+        if (!is_number && is_list(info, index))
+            return 0;
         return is_number || sqlite3_stricmp(collation, "BINARY") == 0 ||
                        sqlite3_stricmp(collation, NODE_COLLATION) == 0
                    ? '='

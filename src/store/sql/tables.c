@@ -13,7 +13,8 @@ const struct table_spec table_specs[TABLE_COUNT] = {
                     {"begin_ns", COLUMN_BEGIN},
                     {"end_ns", COLUMN_END},
                     {"exclusive_ns", COLUMN_EXCLUSIVE},
-                    {"attributes", COLUMN_ATTRIBUTES}}},
+                    {"attributes", COLUMN_ATTRIBUTES},
+                    {"unfinished", COLUMN_UNFINISHED}}},
     [INSTANTS] = {"instants",
                   {{"node", COLUMN_NODE},
                    {"rank", COLUMN_RANK},
@@ -88,6 +89,8 @@ static const char *type_of(enum meaning meaning)
     case COLUMN_DEVICE:
     case COLUMN_FILE:
         return "TEXT";
+    case COLUMN_UNFINISHED: /* hidden, since scripts rely on the columns of SELECT * */
+        return "INTEGER HIDDEN";
     case COLUMN_VALUE:
         return "REAL";
     default:

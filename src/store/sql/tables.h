@@ -25,6 +25,7 @@ enum meaning {
     COLUMN_DEPTH,
     COLUMN_EXCLUSIVE,
     COLUMN_ATTRIBUTES,
+    COLUMN_UNFINISHED,
     COLUMN_ARROW_TYPE,
     COLUMN_HEAD_RANK,
     COLUMN_HEAD_THREAD,
@@ -40,7 +41,7 @@ enum meaning {
     COLUMN_FILE,
 };
 
-enum { BOUNDED_COUNT = COLUMN_NODE, NARROWING_COUNT = COLUMN_DEPTH, COLUMN_LIMIT = 12 };
+enum { BOUNDED_COUNT = COLUMN_NODE, NARROWING_COUNT = COLUMN_DEPTH, COLUMN_LIMIT = 13 };
 
 /* Hidden columns that follow the others, and tell SQLite which rows are the same. */
 enum key_part { KEY_TRACK, KEY_TIME, KEY_ORDER };

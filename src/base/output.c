@@ -185,26 +185,32 @@ void output_abandon(struct output *output)
     free(output);
 }
 
-static bool save(struct output *output, struct text bytes, struct error *err)
+static bool save(struct output *output, struct text bytes, bool is_marked, struct error *err)
 {
-    if (output && output_write(output, bytes, err)) {
-        output_mark(output);
-        return output_finish(output, err);
+    if (!output || !output_write(output, bytes, err)) {
+        output_abandon(output);
+        return false;
     }
-    output_abandon(output);
-    return false;
+    if (is_marked)
+        output_mark(output);
+    return output_finish(output, err);
 }
 
 bool file_save(const char *path, struct text bytes, struct error *err)
 {
-    return save(output_create(path, err), bytes, err);
+    return save(output_create(path, err), bytes, false, err);
+}
+
+bool file_save_marked(const char *path, struct text bytes, struct error *err)
+{
+    return save(output_create(path, err), bytes, true, err);
 }
 
 bool file_save_private(const char *path, struct text bytes, struct error *err)
 {
     char *folder = path_folder(path);
     bool ok = (folder || fail_memory(err)) && folder_make(folder, 0700, err) &&
-              save(create_with_mode(path, PRIVATE_MODE, err), bytes, err);
+              save(create_with_mode(path, PRIVATE_MODE, err), bytes, false, err);
     free(folder);
     return ok;
 }

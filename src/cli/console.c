@@ -59,9 +59,9 @@ static bool save(const char *path, struct text bytes, struct error *err)
 {
     /* A pipe leaves nothing behind and may block for ever, so signals must still work there. */
     if (output_is_direct(path))
-        return file_save(path, bytes, err);
+        return file_save_marked(path, bytes, err);
     interruption_defer();
-    bool ok = file_save(path, bytes, err);
+    bool ok = file_save_marked(path, bytes, err);
     interruption_allow();
     return ok;
 }

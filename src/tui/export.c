@@ -95,7 +95,7 @@ static bool run_export(struct work *work, struct error *err)
         return fail_cancelled(err);
     if (!self->write && !self->is_of_pane)
         return save_as_export(&self->request, self->path, err);
-    return file_save(self->path, buffer_text(&self->text), err);
+    return file_save_marked(self->path, buffer_text(&self->text), err);
 }
 
 /* Says what the file holds: a pane, or the options that select the same. */

@@ -22,8 +22,9 @@ bool file_has_mark(int fd, uint64_t size, struct text head);
 bool output_finish(struct output *output, struct error *err); /* frees it, also on failure */
 void output_abandon(struct output *output);                   /* accepts NULL */
 
-bool file_save(const char *path, struct text bytes, struct error *err); /* all of the above */
-/* The same for layup's own notes, which only the user may read. It makes their folder too. */
+bool file_save(const char *path, struct text bytes, struct error *err); /* create, write, finish */
+bool file_save_marked(const char *path, struct text bytes, struct error *err); /* and mark */
+/* file_save() for layup's own notes, which only the user may read. It makes their folder too. */
 bool file_save_private(const char *path, struct text bytes, struct error *err);
 
 /* Only these say that a file is not there. After any other failure it may well be. */

@@ -61,7 +61,7 @@ bool list_folder(const char *folder, struct arena *arena, name_list *paths, stru
     const char *separator = text_ends(text_of(folder), "/") ? "" : "/";
     DIR *stream = opendir(folder);
     int cause = stream ? 0 : errno;
-    while (!cause) {
+    while (stream && !cause) {
         errno = 0;
         const struct dirent *entry = readdir(stream);
         if (!entry) {

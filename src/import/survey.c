@@ -174,7 +174,7 @@ static bool leave_out(struct inputs *inputs, struct error *err)
         struct text reason = text_of(files[i].verdict.reason);
         uint64_t cause = text_hash(text_split(&reason, ';'), files[i].verdict.role);
         uint32_t known = map_get(&causes, cause);
-        if (known != NO_ID)
+        if (known < omissions.count)
             omissions.items[known].count++;
         else
             ok = (map_put(&causes, cause, (uint32_t)omissions.count) &&

@@ -86,12 +86,33 @@ static bool same_columns(const struct header *a, const struct header *b)
     return true;
 }
 
+static bool begins_like_start(struct text cell)
+{
+    return text_starts_any_case(cell, "start") || text_starts_any_case(cell, "begin") ||
+           text_starts_any_case(cell, "submit") || text_starts_any_case(cell, "ts");
+}
+
+/* A quick test, as a table may have millions of rows without a time. */
+static bool may_be_header(const struct rows *rows)
+{
+    const struct header *header = &rows->layout->header;
+    const struct splitter *row = &rows->splitter;
+    if (text_starts(row->row, BYTE_ORDER_MARK))
+        return true;
+    struct text own = text_of(header->titles.items[header->columns[ROLE_START]]);
+    for (size_t i = 0; i < row->cells.count; i++) {
+        struct text cell = row->cells.items[i];
+        if (same_words(cell, own) || begins_like_start(cell))
+            return true;
+    }
+    return false;
+}
+
 /* Whether the line is a header. The rows below one with other columns would be misread, so that
  * stops the import. */
 static bool check_header(struct rows *rows, struct text line)
 {
-    struct text start = row_cell(rows, ROLE_START);
-    if (start.size > 0 && is_digit(*start.data))
+    if (!may_be_header(rows))
         return false;
     struct header later;
     struct error cause;

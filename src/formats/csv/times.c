@@ -125,7 +125,7 @@ static bool parse_ordered_date(struct text cell, enum date_order order, int64_t 
 static bool parse_unusual(const struct time_style *style, size_t time, struct text cell,
                           int64_t *ns)
 {
-    if (cell.size == 0 || cell.size > CELL_SIZE)
+    if (cell.size > CELL_SIZE || !has_digit(cell))
         return false;
     if (parse_clock(cell, ns) || parse_ordered_date(cell, style->date_order, ns))
         return true;
@@ -187,6 +187,8 @@ void time_survey_add(struct time_survey *survey, size_t time, struct text cell, 
 {
     struct magnitudes *column = &survey->columns[time];
     int64_t value, whole;
+    if (!has_digit(cell))
+        return;
     if (!parse_integer(cell, &value) || value > TIME_LIMIT) {
         char digits[CELL_SIZE];
         struct text number = ungrouped(cell, '\0', digits);

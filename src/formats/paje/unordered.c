@@ -14,8 +14,22 @@ struct walk {
     struct line line; /* the latest, split */
 };
 
+/* The check of order needs only a line's id and time, which nearly always come first. */
+static bool split_head(struct walk *walk, struct text text)
+{
+    struct text id = text_split(&text, ' '), time = text_split(&text, ' ');
+    uint32_t index = names_find(&walk->grammar->ids, id);
+    walk->line.values[0] = id;
+    walk->line.values[1] = time;
+    walk->line.count = 2;
+    return index != NO_ID && walk->grammar->definitions.items[index]->places[PART_TIME] == 1 &&
+           time.size > 0 && is_digit(*time.data) && !memchr(time.data, '\t', time.size);
+}
+
 static bool split(struct walk *walk, struct text text)
 {
+    if (!walk->actions && split_head(walk, text))
+        return true;
     if (!marks_find(&walk->marks, text, PAJE_MARKS)) {
         sink_out_of_memory(walk->sink);
         return false;

@@ -35,6 +35,8 @@ struct input {
     struct queue packed, utf16, ready;
     char problem[128];
     bool is_systems_fault; /* that problem */
+    bool keeps_copy;       /* of what is read, in `copy_fd` */
+    int copy_fd;
     uint64_t stamp;
     bool has_changed; /* the file from which this was spooled */
 };
@@ -221,6 +223,8 @@ struct input *input_open(const char *path, struct input_watch watch, struct erro
 static void drop_stages(struct input *input)
 {
     close(input->fd);
+    if (input->keeps_copy)
+        close(input->copy_fd);
     unpacker_free(input->unpacker);
     buffer_free(&input->packed.bytes);
     buffer_free(&input->utf16.bytes);
@@ -279,6 +283,12 @@ size_t input_read(struct input *input, void *into, size_t size)
         memcpy(next, held.data, got);
         input->ready.taken += got;
     }
+    if (input->keeps_copy && !write_fully(input->copy_fd, into, done)) {
+        snprintf(input->problem, sizeof input->problem,
+                 "cannot copy it: %s; set LAYUP_CACHE_DIR to a folder with room", strerror(errno));
+        input->is_systems_fault = true;
+        return 0;
+    }
     input->offset += done;
     return done;
 }
@@ -311,6 +321,20 @@ bool input_can_seek(const struct input *input)
     return input->is_regular && !input->unpacker && !input->is_utf16;
 }
 
+static void adopt_copy(struct input *input, int fd)
+{
+    bool has_changed = input_has_changed(input);
+    struct input spooled = {.watch.cancel = input->watch.cancel,
+                            .is_text = input->is_text,
+                            .is_systems_fault = input->is_systems_fault,
+                            .has_changed = has_changed};
+    memcpy(spooled.problem, input->problem, sizeof spooled.problem);
+    drop_stages(input);
+    *input = spooled;
+    lseek(fd, 0, SEEK_SET);
+    adopt_file(input, fd);
+}
+
 bool input_spool(struct input *input, const char *folder, struct error *err)
 {
     if (input_can_seek(input))
@@ -327,21 +351,25 @@ bool input_spool(struct input *input, const char *folder, struct error *err)
         }
         input->ready.taken += held.size;
     }
-    bool has_changed = input_has_changed(input);
-    struct input spooled = {.watch.cancel = input->watch.cancel,
-                            .is_text = input->is_text,
-                            .is_systems_fault = input->is_systems_fault,
-                            .has_changed = has_changed};
-    memcpy(spooled.problem, input->problem, sizeof spooled.problem);
-    drop_stages(input);
-    *input = spooled;
-    lseek(fd, 0, SEEK_SET);
-    adopt_file(input, fd);
+    adopt_copy(input, fd);
     return input_check_system(input, err);
+}
+
+bool input_allow_rewind(struct input *input, const char *folder, struct error *err)
+{
+    if (input_can_seek(input))
+        return true;
+    input->copy_fd = file_nameless(folder, err);
+    input->keeps_copy = input->copy_fd >= 0;
+    return input->keeps_copy;
 }
 
 void input_rewind(struct input *input)
 {
+    if (input->keeps_copy) {
+        input->keeps_copy = false;
+        adopt_copy(input, input->copy_fd);
+    }
     input->file_has_ended = lseek(input->fd, 0, SEEK_SET) != 0;
     if (input->file_has_ended)
         note_unreadable(input, 0);

@@ -219,6 +219,10 @@ static void the_last_row_counts_as_much_as_the_first(void **state)
         assert_int_equal(store_trace(store)->span, cases[i].span);
         assert_int_equal(store_trace(store)->rank_count, cases[i].ranks);
         store_close(store);
+
+        scratch_file("long", buffer_text(&table));
+        require(run_shell("test \"$(gzip <long | $LAYUP stats -)\" = \"$($LAYUP stats long)\"")
+                    .status == 0);
         buffer_free(&table);
     }
 }

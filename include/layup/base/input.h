@@ -38,7 +38,10 @@ bool input_has_changed(struct input *input); /* whether the file was written sin
 bool input_can_seek(const struct input *input);
 bool input_spool(struct input *input, const char *folder, struct error *err);
 
-/* Starts an input that can seek again from its first byte. */
+/* Call the first before reading, and the second to start again from the first byte. An input that
+ * cannot seek is copied to a nameless file in `folder` as it is read, and then ends where that
+ * reading stopped. */
+bool input_allow_rewind(struct input *input, const char *folder, struct error *err);
 void input_rewind(struct input *input);
 
 /* These need an input that can seek, and do not move the stream. */

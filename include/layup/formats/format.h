@@ -19,7 +19,7 @@ struct reading {
     const char *path; /* as the user gave it */
     struct input *input;
     const struct read_options *options;
-    const char *scratch_folder; /* for input_spool() */
+    const char *scratch_folder; /* for nameless files */
     struct sink *const *sinks;  /* one for each thread that the reader may use; at least one */
     unsigned sink_count;
     /* A format with companions reads only every `shard_count`th of them, from `shard` on. */

@@ -133,7 +133,7 @@ static bool choose_times(struct table_file *file, const struct reading *reading,
     }
 
     file->survey = (struct time_survey){0};
-    if (!input_spool(file->input, reading->scratch_folder, err) ||
+    if (!input_allow_rewind(file->input, reading->scratch_folder, err) ||
         !walk_rows(file, *reading, true, survey, err))
         return false;
     input_rewind(file->input);

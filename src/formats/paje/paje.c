@@ -246,9 +246,10 @@ static bool read_paje(const struct reading *reading, struct error *err)
     file.actions.stacks.entities = &file.actions.entities;
     entities_start(&file.actions.entities);
 
-    bool ok = reading->asks_again || input_spool(file.input, reading->scratch_folder, err);
     /* Blocks are cut at line feeds, which a file with lone CRs lacks. */
     bool has_feeds = text_find(input_peek(file.input, FORMAT_HEAD_SIZE), "\n");
+    bool ok = !has_feeds || reading->asks_again ||
+              input_allow_rewind(file.input, reading->scratch_folder, err);
     if (ok && has_feeds && (reading->asks_again || is_in_time_order(reading, file.actions.unit)))
         ok = blocks_parse(reading, &parser, &file, err);
     else if (ok)

@@ -73,16 +73,19 @@ bool is_in_time_order(const struct reading *reading, struct unit unit)
     struct grammar grammar = {0};
     struct walk walk = {{.input = reading->input}, &grammar, .sink = reading->sinks[0]};
     struct timed_line timed;
-    bool is_ordered = true;
-    for (int64_t latest = INT64_MIN; is_ordered && next_line(&walk, &timed);) {
+    bool is_ordered = true, is_stream = !input_can_seek(reading->input);
+    size_t containers = 0;
+    for (int64_t latest = INT64_MIN; (is_ordered || is_stream) && next_line(&walk, &timed);) {
         if (find_time(&walk, unit, &timed)) {
-            is_ordered = timed.time >= latest;
+            is_ordered &= timed.time >= latest;
             latest = timed.time;
         }
+        containers += timed.definition->action == CREATE_CONTAINER;
+        if (containers > THREAD_LIMIT)
+            sink_stop_at_limit(walk.sink, THREAD_LIMIT, "containers");
     }
-    if (walk.lines.held.failed)
-        sink_out_of_memory(walk.sink);
-    lines_free(&walk.lines);
+    walk.lines.too_long &= is_stream; /* a file is read past that line again */
+    lines_finish(&walk.lines, walk.sink);
     marks_free(&walk.marks);
     grammar_free(&grammar);
     input_rewind(reading->input);

@@ -4,7 +4,7 @@
 #include "actions.h"
 #include "layup/formats/format.h"
 
-/* Reads as far as it must, and rewinds the input, which must be able to seek. */
+/* Reads as far as it must, and rewinds the input, which must allow that. */
 bool is_in_time_order(const struct reading *reading, struct unit unit);
 
 /* Carries out the lines as a stable sort by time orders them. */

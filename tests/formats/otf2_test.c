@@ -217,7 +217,13 @@ static void a_file_that_cannot_be_opened_fails_the_import(void **state)
     write_archive("loop", 1);
     struct outcome outcome = run_shell("ln -sf 10.def loop/t/10.def && $LAYUP info loop");
     assert_int_equal(outcome.status, 1);
-    assert_contains(outcome.errors, "10.def cannot be opened");
+    assert_contains(outcome.errors, "10.def");
+
+    struct extent extent;
+    struct error err;
+    require(!extent_measure(scratch_path("loop/t/10.def"), 1 << 18, OF_LOCAL_DEFINITIONS, &extent,
+                            &err));
+    assert_int_equal(err.kind, ERROR_SYSTEM);
 }
 
 static void shards_share_out_the_processes(void **state)

@@ -5,7 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,12 +50,55 @@ static pid_t start(const char *const *words, const sigset_t *mask)
     return pid;
 }
 
-/* A terminal's keys signal the whole group. A second Ctrl-C would make mpirun skip its clean-up. */
-static bool child_got_it_too(const siginfo_t *signal, pid_t child)
+/* Nothing in a signal tells whether it was sent to layup alone or to its whole process group, as a
+ * terminal, `timeout` and Slurm do. So an idle process stays in the group as a witness. A second
+ * Ctrl-C or SIGTERM would make mpirun skip its clean-up. */
+struct witness {
+    pid_t pid;
+    int socket; /* it is asked a signal's number, and answers whether it got that too */
+};
+
+static void answer_questions(int socket)
 {
-    bool is_key =
-        signal->si_code == SI_KERNEL && (signal->si_signo == SIGINT || signal->si_signo == SIGQUIT);
-    return signal->si_pid == child || (is_key && getpgid(child) == getpgrp());
+    /* Under layup's name and arguments, `pkill layup` would look like a signal to the group. */
+    prctl(PR_SET_NAME, "signal-witness");
+    char arguments[4096];
+    int fd = open("/proc/self/cmdline", O_RDONLY);
+    ssize_t size = read(fd, arguments, sizeof arguments);
+    memset(program_invocation_name, 0, (size_t)MAX(size, 0));
+
+    for (unsigned char number; read(socket, &number, 1) == 1;) {
+        sigset_t asked;
+        sigemptyset(&asked);
+        sigaddset(&asked, number);
+        bool got_it = sigtimedwait(&asked, NULL, &(struct timespec){.tv_nsec = 50000000}) > 0;
+        if (write(socket, &got_it, 1) != 1)
+            break;
+    }
+}
+
+/* The signals must be blocked already. Without a witness, every signal is passed on. */
+static struct witness start_witness(void)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return (struct witness){-1, -1};
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(ends[0]);
+        answer_questions(ends[1]);
+        _exit(0);
+    }
+    close(ends[1]);
+    return (struct witness){pid, ends[0]};
+}
+
+static bool child_got_it_too(const siginfo_t *signal, pid_t child, struct witness witness)
+{
+    unsigned char number = (unsigned char)signal->si_signo, got_it = false;
+    bool is_to_group =
+        write(witness.socket, &number, 1) == 1 && read(witness.socket, &got_it, 1) == 1 && got_it;
+    return signal->si_pid == child || (is_to_group && getpgid(child) == getpgrp());
 }
 
 struct child_end child_run(const char *const *words, void (*tick)(void *context), void *context)
@@ -67,15 +113,19 @@ struct child_end child_run(const char *const *words, void (*tick)(void *context)
     if (child < 0)
         return not_started(errno);
     signal(SIGPIPE, SIG_IGN);
+    struct witness witness = start_witness();
 
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t signal;
         if (sigtimedwait(&awaited, &signal, &(struct timespec){.tv_sec = 1}) < 0)
             tick(context);
-        else if (signal.si_signo != SIGCHLD && !child_got_it_too(&signal, child))
+        else if (signal.si_signo != SIGCHLD && !child_got_it_too(&signal, child, witness))
             kill(child, signal.si_signo);
     }
+    close(witness.socket);
+    if (witness.pid > 0)
+        waitpid(witness.pid, NULL, 0);
     if (WIFSIGNALED(status))
         return (struct child_end){.signal = WTERMSIG(status),
                                   .status = STATUS_SIGNALLED + WTERMSIG(status)};

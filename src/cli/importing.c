@@ -22,6 +22,19 @@ static void show_notice(void *context, const char *message)
     console_warning("%s", message);
 }
 
+/* The recorder notes only each node's wall clock, so recordings are aligned without being asked. */
+static bool measure_clocks(struct store *store, const struct import_request *request,
+                           struct corrections *corrections, struct error *err)
+{
+    const struct trace *trace = store_trace(store);
+    bool is_asked = request->alignment == ALIGN_MESSAGES, is_recording = trace->node_count > 1;
+    for (size_t i = 0; i < trace->source_count; i++)
+        is_recording &=
+            !*trace->sources[i].format || strcmp(trace->sources[i].format, "recording") == 0;
+    return !(is_asked || is_recording) ||
+           clocks_measure(store, !is_asked, request->jobs, request->cancel, corrections, err);
+}
+
 struct import_request import_request_from(const struct options *options)
 {
     return (struct import_request){
@@ -31,6 +44,7 @@ struct import_request import_request_from(const struct options *options)
         .alignment = options->alignment,
         .jobs = options->jobs,
         .refresh = options->refresh,
+        .measure_clocks = measure_clocks,
     };
 }
 

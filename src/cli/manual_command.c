@@ -11,7 +11,6 @@ struct term {
 static const struct term variables[] = {
     {"LAYUP_CACHE_DIR", "Where traces' indexes are kept, in place of $XDG_CACHE_HOME/layup."},
     {"LAYUP_CACHE_LIMIT", "The size that the cache stays under."},
-    {"LAYUP_CLOCK_SYNC", "With off, a recorded MPI job does not compare its nodes' clocks."},
     {"NO_COLOR", "Turns colours off."},
     {"TERM", "The terminal's type. For one that the machine does not know, layup has descriptions "
              "of its own."},

@@ -7,6 +7,7 @@
 #include "record_folder.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 struct recording {
     struct record_folder folder;
@@ -54,27 +55,42 @@ static bool insert_export(struct recording *recording, size_t at, const char *va
     return true;
 }
 
+/* A script's mpirun reads the options from a file, which is named in the environment. The other
+ * way, mca_base_env_list, would make mpirun refuse the script's own -x. */
+static bool export_through_file(struct recording *recording, const char *const *variables)
+{
+    static const char setting[] = "OMPI_MCA_mca_base_envar_file_prefix";
+    const char *path = arena_printf(&recording->arena, "%s/" RECORDING_HELPER_PREFIX "exports",
+                                    recording->folder.path);
+    FILE *file = strpbrk(path, ",:") ? NULL : fopen(path, "we"); /* it would split the path */
+    if (!file)
+        return true;
+    for (; *variables; variables++)
+        fprintf(file, "-x %s\n", *variables);
+    const char *before = getenv(setting);
+    if (before && *before)
+        path = arena_printf(&recording->arena, "%s,%s", before, path);
+    return fclose(file) != 0 || setenv(setting, path, true) == 0;
+}
+
 /* Open MPI's mpirun gives other nodes only the variables that it is told to, for each of the
  * programs that colons part. It refuses -x beside a list in its own settings. */
 static bool export_to_other_nodes(struct recording *recording)
 {
-    if (mpi_of_launcher(recording->words.items[0]) != MPI_OPENMPI ||
-        getenv("OMPI_MCA_mca_base_env_list"))
-        return true;
+    const char *variables[] = {RECORDING_FOLDER_VARIABLE, RECORDING_JOB_VARIABLE,
+                               recording->is_preloaded ? "LD_PRELOAD" : NULL,
+                               recording->has_library_path ? "LD_LIBRARY_PATH" : NULL, NULL};
+    bool takes_options = mpi_of_launcher(recording->words.items[0]) == MPI_OPENMPI &&
+                         !getenv("OMPI_MCA_mca_base_env_list");
     for (const char **word = recording->words.items; *word; word++)
-        if (strcmp(*word, "mca_base_env_list") == 0)
-            return true;
-    /* It tells the MPI library that every rank is preloaded, so that clocks can be compared. */
-    const char *sync = getenv("LAYUP_CLOCK_SYNC") ? "LAYUP_CLOCK_SYNC" : "LAYUP_CLOCK_SYNC=auto";
+        takes_options &= strcmp(*word, "mca_base_env_list") != 0;
+    if (!takes_options)
+        return recording->mpi == MPI_MPICH || export_through_file(recording, variables);
     bool ok = true;
     for (size_t i = 0; ok && recording->words.items[i]; i++)
         if (i == 0 || strcmp(recording->words.items[i], ":") == 0)
-            ok = insert_export(recording, i + 1, RECORDING_FOLDER_VARIABLE) &&
-                 insert_export(recording, i + 1, RECORDING_JOB_VARIABLE) &&
-                 (!recording->is_preloaded || insert_export(recording, i + 1, "LD_PRELOAD")) &&
-                 (!recording->is_preloaded || insert_export(recording, i + 1, sync)) &&
-                 (!recording->has_library_path ||
-                  insert_export(recording, i + 1, "LD_LIBRARY_PATH"));
+            for (const char **variable = variables; ok && *variable; variable++)
+                ok = insert_export(recording, i + 1, *variable);
     return ok;
 }
 
@@ -125,6 +141,10 @@ static void summarise(const struct recording *recording, struct record_tally tal
         buffer_printf(&line, "; the command exited with %d", end.status);
     console_error(buffer_string(&line));
 
+    if (tally.files < tally.ranks)
+        console_warning("only %zu of %zu ranks were recorded; every node must get LD_PRELOAD, and "
+                        "see layup's libraries and the folder at the same paths",
+                        tally.files, tally.ranks);
     if (tally.files) {
         const char *name = recording->folder.name;
         bool needs_dot = name[0] == '-' || command_named(name) || strcmp(name, "help") == 0;

@@ -103,10 +103,30 @@ void record_folder_note_time(struct record_folder *folder)
     write_note(folder); /* if it fails, the earlier time stands */
 }
 
+/* Gives the number of ranks in all MPI worlds: the link of each starts with its size. */
+static size_t remove_helper_files(const char *folder)
+{
+    size_t ranks = 0;
+    DIR *stream = opendir(folder);
+    if (!stream)
+        return 0;
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        char size[16] = "";
+        if (!text_starts(text_of(entry->d_name), RECORDING_HELPER_PREFIX))
+            continue;
+        if (readlinkat(dirfd(stream), entry->d_name, size, sizeof size - 1) > 0)
+            ranks += strtoul(size, NULL, 10);
+        unlinkat(dirfd(stream), entry->d_name, 0);
+    }
+    closedir(stream);
+    return ranks;
+}
+
 struct record_tally record_folder_close(struct record_folder *folder)
 {
     close(folder->note_fd);
     struct record_tally tally = tally_files(folder->path);
+    tally.ranks = remove_helper_files(folder->path);
     char *note = tally.files ? NULL : path_join(folder->path, RECORDING_JOB_FILE);
     if (note && unlink(note) == 0 && folder->is_new)
         rmdir(folder->path);

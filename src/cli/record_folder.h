@@ -21,6 +21,7 @@ void record_folder_note_time(struct record_folder *folder); /* the job has run u
 
 struct record_tally {
     size_t files;
+    size_t ranks; /* that the job's MPI worlds had, recorded or not */
     uint64_t bytes;
 };
 

@@ -5,7 +5,7 @@
 #include "layup/base/draft.h"
 #include "layup/base/file.h"
 #include "parts.h"
-#include "reading.h"
+#include "realign.h"
 #include "survey.h"
 
 #include <fcntl.h>
@@ -119,7 +119,7 @@ static struct store *import_into_cache(struct opening *opening, const char *name
         .part_count = opening->parts.paths.count,
     };
     struct text warning = buffer_text(&opening->parts.warning);
-    struct store *store = read_into_store(request, &opening->inputs, setup, warning, err)
+    struct store *store = read_aligned(request, &opening->inputs, setup, warning, err)
                               ? open_file(opening, draft.path.data, err)
                               : NULL;
 

@@ -259,7 +259,8 @@ bool inputs_list(const struct import_request *request, struct inputs *inputs, st
             files[count++] = files[i];
     }
     inputs->files.count = count;
-    inputs->name_hash = hash_names(inputs, options_hash(&request->reading));
+    bool corrects_clocks = request->alignment == ALIGN_MESSAGES; /* that changes what is stored */
+    inputs->name_hash = hash_names(inputs, options_hash(&request->reading) + corrects_clocks);
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include "layup/base/file.h"
 #include "layup/record/layout.h"
 #include "parts.h"
-#include "reading.h"
+#include "realign.h"
 #include "survey.h"
 
 static bool write_file(const struct import_request *request, struct inputs *inputs,
@@ -28,7 +28,7 @@ static bool write_file(const struct import_request *request, struct inputs *inpu
     char *folder = path_folder(setup.path);
     setup.scratch_folder = folder;
     bool ok = (folder || fail_memory(err)) &&
-              read_into_store(request, inputs, setup, buffer_text(&inputs->warnings), err);
+              read_aligned(request, inputs, setup, buffer_text(&inputs->warnings), err);
     free(folder);
     if (ok)
         return output_finish(output, err);

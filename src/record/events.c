@@ -40,13 +40,16 @@ void layup_counter(layup_state counter, double value)
 
 /* ---- Messages ---- */
 
+/* Messages pair by their order, so those of a pause are written too, as a type of their own. */
 static bool write_message(enum record_type type, const struct layup_message *message, int64_t time,
                           uint64_t last_value)
 {
-    unsigned char *at = open_event(type);
+    unsigned char *at = is_recording_or_paused() ? open_record(RECORD_ROOM) : NULL;
     if (!at)
         return false;
-    at = put_signed(put_signed(at, message->communicator), message->peer);
+    if (current_mode() & MODE_PAUSED)
+        type = type == RECORD_SEND ? RECORD_PAUSED_SEND : RECORD_PAUSED_RECEIVE;
+    at = put_signed(put_signed(put(at, type), message->communicator), message->peer);
     at = put(put_signed(at, message->tag), message->bytes);
     close_record(put(put_time(at, time), last_value));
     return true;
@@ -54,14 +57,14 @@ static bool write_message(enum record_type type, const struct layup_message *mes
 
 void layup_send(int to_rank, int tag, uint64_t bytes)
 {
-    if (is_recording())
+    if (is_recording_or_paused())
         write_message(RECORD_SEND, &(struct layup_message){OWN_COMMUNICATOR, to_rank, tag, bytes},
                       layup_now(), 0);
 }
 
 void layup_receive(int from_rank, int tag, uint64_t bytes)
 {
-    if (is_recording())
+    if (is_recording_or_paused())
         write_message(RECORD_RECEIVE,
                       &(struct layup_message){OWN_COMMUNICATOR, from_rank, tag, bytes}, layup_now(),
                       0);
@@ -78,11 +81,12 @@ uint64_t layup_mpi_start_send(const struct layup_message *message, int64_t time)
     return write_message(RECORD_SEND, message, time, id) ? id : 0;
 }
 
-void layup_mpi_send_done(uint64_t send, int64_t time)
+void layup_mpi_send_done(uint64_t send, int64_t time, bool was_cancelled)
 {
+    enum record_type type = was_cancelled ? RECORD_SEND_CANCELLED : RECORD_SEND_DONE;
     unsigned char *at = send && is_recording_or_paused() ? open_record(RECORD_ROOM) : NULL;
     if (at)
-        close_record(put_time(put(put(at, RECORD_SEND_DONE), send), time));
+        close_record(put_time(put(put(at, type), send), time));
 }
 
 void layup_mpi_receive(const struct layup_message *message, int64_t posted, int64_t time)

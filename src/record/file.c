@@ -1,6 +1,6 @@
 /* The process's file. It is opened anew for each block: a program may close descriptors that it
  * does not know, and give their numbers to files of its own. */
-#include "process.h"
+#include "writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,10 +18,17 @@ static struct recording_header before_file = {.rank = -1};
 static struct recording_header *header = &before_file;
 static char folder[PATH_MAX], path[PATH_MAX + 128];
 static ino_t inode;
+static uint64_t file_size; /* the header has it too, but may be overwritten from outside */
+static struct recording_block *newest_block; /* while it is filled in, before a thread has it */
 
 struct recording_header *layup_file_header(void)
 {
     return header;
+}
+
+const char *layup_file_folder(void)
+{
+    return folder;
 }
 
 /* Writing to stderr can itself raise a signal, which must not reach the program. */
@@ -46,7 +53,7 @@ void layup_file_give_up(int cause)
     static char message[sizeof folder + 256];
     snprintf(message, sizeof message,
              "layup: cannot record into %s: %s; the program goes on unrecorded\n", folder,
-             strerror(cause));
+             cause == ESTALE ? "its file was cut short or replaced" : strerror(cause));
     say(message);
 }
 
@@ -72,7 +79,7 @@ void layup_file_choose_folder(const char *given)
         layup_file_give_up(errno);
 }
 
-/* The room is reserved first, so that no write to the mapping can fail with a signal. */
+/* The room is reserved first, so that a full disk is an error here and not a signal later. */
 static void *map_new_part(int fd, uint64_t offset, size_t size)
 {
     struct rlimit limit;
@@ -138,8 +145,11 @@ static int create_file(void)
         return close_as_failed(fd, cause);
     }
     inode = status.st_ino;
-    *mapped = before_file;
+    file_size = sizeof *mapped;
+    layup_guard_against_truncation();
     header = mapped;
+    atomic_signal_fence(memory_order_seq_cst);
+    *mapped = before_file;
     return fd;
 }
 
@@ -147,7 +157,8 @@ static int reopen_file(void)
 {
     struct stat status;
     int fd = open(path, O_RDWR | O_CLOEXEC);
-    if (fd >= 0 && (fstat(fd, &status) != 0 || status.st_ino != inode))
+    if (fd >= 0 &&
+        (fstat(fd, &status) != 0 || status.st_ino != inode || (uint64_t)status.st_size < file_size))
         return close_as_failed(fd, ESTALE);
     return fd;
 }
@@ -157,12 +168,17 @@ struct recording_block *layup_file_add_block(const struct recording_block *start
     if (current_mode() & MODE_STOPPED)
         return NULL;
     int fd = header == &before_file ? create_file() : reopen_file();
-    struct recording_block *block = fd < 0 ? NULL : map_new_part(fd, header->size, start->size);
+    struct recording_block *block = fd < 0 ? NULL : map_new_part(fd, file_size, start->size);
     if (block) {
+        newest_block = block;
+        atomic_signal_fence(memory_order_seq_cst);
         *block = *start;
+        atomic_signal_fence(memory_order_seq_cst);
+        newest_block = NULL;
+        file_size += start->size;
         if (start->thread == 0)
             header->flags |= RECORDING_HAS_MAIN;
-        __atomic_store_n(&header->size, header->size + start->size, __ATOMIC_RELEASE);
+        __atomic_store_n(&header->size, file_size, __ATOMIC_RELEASE);
     } else {
         layup_file_give_up(errno);
     }
@@ -171,28 +187,45 @@ struct recording_block *layup_file_add_block(const struct recording_block *start
     return block;
 }
 
-static size_t lead_of(const struct recording_block *block)
+static size_t lead_of(const void *address)
 {
-    return (uintptr_t)block % (size_t)getpagesize();
+    return (uintptr_t)address % (size_t)getpagesize();
 }
 
 /* One call for all its pages is much cheaper than a fault for each. Older kernels lack it. */
-bool layup_block_prepare(struct recording_block *block)
+bool layup_block_prepare(struct recording_block *block, size_t size)
 {
 #ifdef MADV_POPULATE_WRITE
     size_t lead = lead_of(block);
-    return madvise((char *)block - lead, lead + block->size, MADV_POPULATE_WRITE) == 0 ||
-           errno != EFAULT;
+    return madvise((char *)block - lead, lead + size, MADV_POPULATE_WRITE) == 0 || errno != EFAULT;
 #else
-    (void)block;
+    (void)block, (void)size;
     return true;
 #endif
 }
 
-void layup_block_release(struct recording_block *block)
+void layup_block_release(struct recording_block *block, size_t size)
 {
     if (block)
-        munmap((char *)block - lead_of(block), lead_of(block) + block->size);
+        munmap((char *)block - lead_of(block), lead_of(block) + size);
+}
+
+static bool is_within(const void *address, const void *start, size_t size)
+{
+    return start && (uintptr_t)address - (uintptr_t)start < size;
+}
+
+bool layup_file_detach(void *address)
+{
+    if (!is_within(address, layup_writer.block, layup_writer.size) &&
+        !is_within(address, newest_block, sizeof *newest_block) &&
+        !is_within(address, header, sizeof *header))
+        return false;
+    if (mmap((char *)address - lead_of(address), (size_t)getpagesize(), PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
+        return false;
+    layup_file_give_up(ESTALE);
+    return true;
 }
 
 void layup_file_forget(void)

@@ -1,9 +1,9 @@
 /* What the MPI library needs of liblayup-record beyond <layup/record.h>. The two are built and
  * installed together, so this is no promise to other programs.
  *
- * Times are layup_now()'s, and ranks are world ranks. As in the public header, no call fails or
- * changes errno, and each returns at once while nothing is recorded. The recording has started by
- * the time that the constructors of a library which links this one run. */
+ * Times are layup_now()'s, and ranks are those of the recording. As in the public header, no call
+ * fails or changes errno, and each returns at once while nothing is recorded. The recording has
+ * started by the time that the constructors of a library which links this one run. */
 #ifndef LAYUP_RECORD_MPI_SUPPORT_H
 #define LAYUP_RECORD_MPI_SUPPORT_H
 #include "layup/record.h"
@@ -14,13 +14,13 @@
 /* It also holds for what was recorded earlier, and wins over layup_start()'s. */
 void layup_mpi_set_rank(int rank, int size);
 
-/* What this process adds to layup_now() to get its node's wall clock. It never changes. */
-int64_t layup_mpi_clock_base(void);
+/* The number that rank 0 of an MPI world gets in the recording. Several worlds can record into one
+ * folder, and each gets the next `size` numbers. `name` must be the same in all ranks of a world.
+ * It costs a system call for each earlier world, and never waits for another process. */
+int layup_mpi_first_rank(uint64_t name, int size);
 
-/* A measurement: at `time`, layup_now() + `base` was the time on rank 0's wall clock. So `base` is
- * rank 0's layup_mpi_clock_base(), plus how far rank 0's layup_now() is ahead of ours. The first
- * and the latest are kept, and the drift between them is taken to be linear. */
-void layup_mpi_note_clock(int64_t time, int64_t base);
+/* Call it once, after MPI_Init, which may have replaced the recorder's handler of SIGBUS. */
+void layup_mpi_guard_file(void);
 
 /* Becomes a warning when the recording is opened. Equal texts are counted together. */
 void layup_mpi_note(const char *text);
@@ -77,7 +77,7 @@ void layup_mpi_send(const struct layup_message *message, int64_t time);
 /* A non-blocking send, written at once. Give the result, which may be 0, to layup_mpi_send_done()
  * on any thread when it is seen to complete, if it ever is. */
 uint64_t layup_mpi_start_send(const struct layup_message *message, int64_t time);
-void layup_mpi_send_done(uint64_t send, int64_t time);
+void layup_mpi_send_done(uint64_t send, int64_t time, bool was_cancelled);
 
 /* A receive that was complete at `time`; for a blocking one, `posted` is `time`. */
 void layup_mpi_receive(const struct layup_message *message, int64_t posted, int64_t time);

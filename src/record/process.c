@@ -9,7 +9,6 @@ atomic_uint layup_mode_bits;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int errno_before, cancel_state_before;
-static int64_t clock_base;
 static bool has_mpi_rank;
 
 void layup_lock(void)
@@ -57,6 +56,7 @@ static void ask_launcher(struct recording_header *header)
     static const char *const variables[][2] = {
         {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
         {"PMI_RANK", "PMI_SIZE"},
+        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
         {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
     };
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
@@ -73,7 +73,6 @@ static void start(const char *folder)
 {
     struct recording_header *header = layup_file_header();
     header->clocks[0] = measure_wall_clock();
-    clock_base = header->clocks[0].base;
     ask_launcher(header);
     layup_file_choose_folder(folder);
     atomic_fetch_or(&layup_mode_bits, MODE_STARTED);
@@ -127,23 +126,5 @@ void layup_mpi_set_rank(int rank, int size)
     layup_lock();
     has_mpi_rank = true;
     set_rank(rank, size);
-    layup_unlock();
-}
-
-int64_t layup_mpi_clock_base(void)
-{
-    layup_lock();
-    int64_t base = clock_base;
-    layup_unlock();
-    return base;
-}
-
-void layup_mpi_note_clock(int64_t time, int64_t base)
-{
-    layup_lock();
-    struct recording_header *header = layup_file_header();
-    uint32_t index = header->clock_count > 0;
-    header->clocks[index] = (struct recording_clock){time, base};
-    __atomic_store_n(&header->clock_count, index + 1, __ATOMIC_RELEASE);
     layup_unlock();
 }

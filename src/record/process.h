@@ -37,6 +37,7 @@ void layup_unlock(void);
 /* What is known of the process; the file's own header once there is one. */
 struct recording_header *layup_file_header(void);
 void layup_file_choose_folder(const char *given);
+const char *layup_file_folder(void);
 
 /* Appends and maps a block that starts as `start`, and makes the file if need be. NULL once the
  * recording has stopped. */
@@ -45,8 +46,16 @@ void layup_file_give_up(int cause); /* an errno; says so once, and stops the rec
 void layup_file_forget(void);       /* in a forked child */
 
 /* These two need no lock, but may change errno. The first is false if the disk has no room. */
-bool layup_block_prepare(struct recording_block *block);
-void layup_block_release(struct recording_block *block);
+bool layup_block_prepare(struct recording_block *block, size_t size);
+void layup_block_release(struct recording_block *block, size_t size);
+
+/* From a signal handler, without the lock. If `address` is in this thread's mappings of the file,
+ * it puts plain memory there, stops the recording and returns true. */
+bool layup_file_detach(void *address);
+
+/* ---- truncation.c ---- */
+
+void layup_guard_against_truncation(void); /* needs the lock */
 
 /* ---- states.c ---- */
 

@@ -19,7 +19,7 @@ static void release_writer(void *unused)
 {
     (void)unused;
     struct writer *writer = &layup_writer;
-    layup_block_release(writer->block);
+    layup_block_release(writer->block, writer->size);
     free(writer->has_state);
     free(writer->name);
     writer->block = NULL;
@@ -71,7 +71,7 @@ static uint32_t next_block_size(size_t room)
     return size < RECORDING_BLOCK_LIMIT ? size : RECORDING_BLOCK_LIMIT;
 }
 
-static struct recording_block *add_block(size_t room)
+static struct recording_block *add_block(uint32_t size)
 {
     struct writer *writer = &layup_writer;
     layup_lock();
@@ -80,7 +80,7 @@ static struct recording_block *add_block(size_t room)
     release_when_thread_ends();
     struct recording_block *block = layup_file_add_block(&(struct recording_block){
         .magic = RECORDING_BLOCK_MAGIC,
-        .size = next_block_size(room),
+        .size = size,
         .used = sizeof *block,
         .thread = writer->number,
         .sequence = writer->block_count++,
@@ -94,18 +94,18 @@ static struct recording_block *add_block(size_t room)
 bool layup_writer_next_block(size_t room)
 {
     struct writer *writer = &layup_writer;
-    struct recording_block *block =
-        add_block(room + (writer->name ? room_for_text(writer->name) : 0));
+    uint32_t size = next_block_size(room + (writer->name ? room_for_text(writer->name) : 0));
+    struct recording_block *block = add_block(size);
     if (!block)
         return false;
     int errno_before = errno;
-    layup_block_release(writer->block);
+    layup_block_release(writer->block, writer->size);
     writer->block = block;
-    writer->size = block->size;
-    writer->used = block->used;
+    writer->size = size;
+    writer->used = sizeof *block;
     writer->cpu = -1;
     writer->polls_end = 0;
-    bool ok = layup_block_prepare(block) || give_up(ENOSPC);
+    bool ok = layup_block_prepare(block, size) || give_up(ENOSPC);
     if (ok && writer->name) {
         close_record(put_text(put((unsigned char *)(block + 1), RECORD_THREAD_NAME), writer->name));
         free(writer->name);

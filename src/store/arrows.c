@@ -36,6 +36,8 @@ static bool add_point(struct matcher *matcher, struct arrow_end both, const stru
 static bool join(struct matcher *matcher, const struct arrow_end *tail,
                  const struct arrow_end *head, struct error *err)
 {
+    if (tail->is_hidden || head->is_hidden)
+        return true;
     struct arrow_end both = *tail;
     both.posted_before = head->posted_before;
     detail_add_fields(&both.detail, &head->detail);

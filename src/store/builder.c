@@ -51,6 +51,8 @@ struct builder *builder_new(const struct builder_setup *setup, struct error *err
     bool ok = (ARRAY_PUSH(&builder->layout.parts, (struct part){.path = ""}) || fail_memory(err)) &&
               (builder->registry = registry_new(setup->cancel, err)) &&
               (builder->heap = heap_create(setup->path, err));
+    if (ok)
+        registry_set_corrections(builder->registry, setup->corrections);
     for (unsigned i = 0; ok && i < setup->jobs; i++) {
         size_t events = builder->setup.batch_events;
         struct drain drain = {take_batch, &builder->benches[i], events,

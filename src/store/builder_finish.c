@@ -255,6 +255,7 @@ static bool complete_layout(struct builder *builder, struct error *err)
 bool builder_finish(struct builder *builder, struct error *err)
 {
     struct catalog *catalog = registry_catalog(builder->registry);
+    registry_set_corrections(builder->registry, NULL); /* some events pass the sinks again */
     if (!drain_all(builder, err) || !prepare(builder, err) ||
         !merge_stream(builder, STREAM_UNPAIRED, err))
         return false;

@@ -71,6 +71,25 @@ static bool add_layout(struct joining *joining)
     return ok;
 }
 
+/* Only a file of one process can be moved as a whole. */
+static bool move_clocks(struct catalog *catalog, const struct corrections *corrections)
+{
+    size_t *counts = allocate(catalog->sources.count, sizeof *counts);
+    if (!counts)
+        return false;
+    for (size_t i = 0; i < catalog->processes.count; i++)
+        counts[catalog->processes.items[i].source]++;
+    for (size_t i = 0; i < catalog->processes.count; i++) {
+        const struct catalog_process *process = &catalog->processes.items[i];
+        struct catalog_source *source = &catalog->sources.items[process->source];
+        int64_t offset = corrections_find(corrections, source->path, process->id)->offset;
+        if (counts[process->source] == 1)
+            source->clock = CLAMP(source->clock - offset, -TIME_LIMIT, TIME_LIMIT);
+    }
+    free(counts);
+    return true;
+}
+
 static bool join_open_part(struct joining *joining, int fd, struct map *known_sources,
                            struct error *err)
 {
@@ -82,6 +101,9 @@ static bool join_open_part(struct joining *joining, int fd, struct map *known_so
     if (joining->layout.arrow_ends.count == 0)
         return fail(err, "%s is a cache file, which cannot be joined to others; name its traces",
                     joining->path);
+    const struct corrections *corrections = joining->builder->setup.corrections;
+    if (corrections && !move_clocks(&joining->catalog, corrections))
+        return fail_memory(err);
     uint64_t import = joining->layout.shards.count ? joining->layout.shards.items[0].import : 0;
     return heap_open(&joining->heap, fd, joining->path, joining->layout.parts.items[0].heap_size,
                      err) &&

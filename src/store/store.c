@@ -126,6 +126,27 @@ bool store_correct_clocks(struct store *store, const int64_t *corrections, struc
     return true;
 }
 
+bool store_list_corrections(const struct store *store, const struct clock_lead *of_rank,
+                            struct corrections *corrections, struct error *err)
+{
+    const struct catalog *catalog = &store->catalog;
+    const struct trace *trace = &store->resolved.trace;
+    for (size_t i = 0; i < trace->all_thread_count; i++) {
+        const struct thread *thread = &trace->threads[i];
+        const struct catalog_process *process =
+            &catalog->processes
+                 .items[catalog->threads.items[store->resolved.thread_origins[i]].process];
+        if (thread->rank == NO_ID)
+            continue;
+        struct clock_lead lead = of_rank[thread->rank];
+        lead.origin = sum_add(lead.origin, -thread->shift);
+        if (!corrections_add(corrections, catalog->sources.items[process->source].path, process->id,
+                             lead))
+            return fail_memory(err);
+    }
+    return true;
+}
+
 void store_close(struct store *store)
 {
     if (!store)

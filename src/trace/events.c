@@ -48,7 +48,8 @@ void arrow_end_encode(const struct arrow_end *end, struct buffer *out)
 {
     struct detail fields = end->detail;
     fields.attributes = TEXT("");
-    buffer_add_varint(out, end->role | end->type << 3 | (unsigned)end->binds_next << 5);
+    buffer_add_varint(out, end->role | end->type << 3 | (unsigned)end->binds_next << 5 |
+                               (unsigned)end->is_hidden << 6);
     buffer_add_varint(out, end->thread);
     buffer_add_varint(out, end->kind);
     buffer_add_signed(out, end->time);
@@ -69,6 +70,7 @@ bool arrow_end_decode(struct text payload, struct arrow_end *end)
     end->role = (enum end_role)(flags & 7);
     end->type = (enum arrow_type)(flags >> 3 & 3);
     end->binds_next = flags >> 5 & 1;
+    end->is_hidden = flags >> 6 & 1;
     end->thread = (uint32_t)cursor_varint(&cursor);
     end->kind = (uint32_t)cursor_varint(&cursor);
     end->time = cursor_signed(&cursor);

@@ -79,6 +79,7 @@ void sink_free(struct sink *sink)
     for (enum stream stream = 0; stream < STREAM_COUNT; stream++)
         batch_free(&sink->batches[stream]);
     buffer_free(&sink->scratch);
+    map_free(&sink->lead_places);
     free(sink);
 }
 

@@ -8,6 +8,7 @@
 
 struct registry {
     const atomic_bool *cancel;
+    const struct corrections *corrections; /* or NULL */
     atomic_bool has_stopped;
     struct directory names, kinds; /* an id is the index in the catalog */
 
@@ -28,10 +29,15 @@ struct sink {
     uint64_t event_count; /* likewise */
     struct batch batches[STREAM_COUNT];
     struct buffer scratch;
+    struct map lead_places; /* what sink_correct() has looked up */
 };
 
 /* Set in the ids that sink_lanes() gives. */
 #define LANES_BIT (UINT32_C(1) << 31)
+
+/* Applies the registry's corrections. A track is a thread, or a counter with this bit set. */
+#define COUNTER_BIT (UINT32_C(1) << 30)
+int64_t sink_correct(struct sink *sink, uint32_t track, int64_t time);
 
 /* A payload of STREAM_UNPAIRED is varints (this role, then a boundary's key, name and offset), and
  * perhaps a detail. A whole interval has its length in place of the key. */

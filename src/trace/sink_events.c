@@ -62,6 +62,11 @@ static bool is_sensible(int64_t from, int64_t to)
     return -TIME_LIMIT <= from && from <= to && to <= TIME_LIMIT;
 }
 
+static int64_t corrected(struct sink *sink, uint32_t track, int64_t time)
+{
+    return sink->registry->corrections ? sink_correct(sink, track, time) : time;
+}
+
 /* Starts an event, if its times make sense. */
 static bool accept(struct sink *sink, int64_t from, int64_t to)
 {
@@ -107,6 +112,8 @@ __attribute__((noinline)) static void add_interval(struct sink *sink, uint32_t t
                                                    uint32_t kind, int64_t begin, int64_t end,
                                                    size_t depth, const struct detail *detail)
 {
+    begin = corrected(sink, thread, begin);
+    end = corrected(sink, thread, end);
     if (!accept(sink, begin, end))
         return;
     struct event event = {.time = begin, .track = thread, .kind = kind};
@@ -127,7 +134,8 @@ void sink_nested_interval(struct sink *sink, uint32_t thread, uint32_t kind, str
 {
     struct batch *batch = &sink->batches[STREAM_INTERVALS];
     size_t count = batch->events.count;
-    if (has_content(detail) || thread & LANES_BIT || !is_sensible(time.from, time.to) ||
+    if (has_content(detail) || thread & LANES_BIT || sink->registry->corrections ||
+        !is_sensible(time.from, time.to) ||
         count + 1 >= MIN(batch->events.capacity, sink->drain.event_limit)) {
         add_interval(sink, thread, kind, time.from, time.to, depth, detail);
         return;
@@ -148,6 +156,7 @@ void sink_interval(struct sink *sink, uint32_t thread, uint32_t kind, struct ran
 void sink_named_begin(struct sink *sink, uint32_t thread, uint32_t kind, struct boundary begin,
                       const struct detail *detail)
 {
+    begin.time = corrected(sink, thread, begin.time);
     if (accept(sink, begin.time, begin.time))
         add_unpaired(sink, (struct event){.time = begin.time, .track = thread, .kind = kind},
                      UNPAIRED_BEGIN, begin, detail);
@@ -156,6 +165,7 @@ void sink_named_begin(struct sink *sink, uint32_t thread, uint32_t kind, struct 
 void sink_named_end(struct sink *sink, uint32_t thread, struct boundary end,
                     const struct detail *detail)
 {
+    end.time = corrected(sink, thread, end.time);
     if (accept(sink, end.time, end.time))
         add_unpaired(sink, (struct event){.time = end.time, .track = thread}, UNPAIRED_END, end,
                      detail);
@@ -176,6 +186,7 @@ void sink_end(struct sink *sink, uint32_t thread, int64_t time, uint64_t key,
 void sink_instant(struct sink *sink, uint32_t thread, uint32_t kind, int64_t time,
                   const struct detail *detail)
 {
+    time = corrected(sink, thread, time);
     if (!accept(sink, time, time))
         return;
     add_detail(sink, detail);
@@ -188,6 +199,7 @@ void sink_sample(struct sink *sink, uint32_t counter, int64_t time, double value
         sink_warn(sink, AT_NOWHERE, 0, "skipped a counter's value that is not a number");
         return;
     }
+    time = corrected(sink, counter | COUNTER_BIT, time);
     if (!accept(sink, time, time))
         return;
     uint64_t bits;
@@ -199,12 +211,17 @@ void sink_sample(struct sink *sink, uint32_t counter, int64_t time, double value
 
 void sink_arrow_end(struct sink *sink, const struct arrow_end *end)
 {
-    if (!accept(sink, end->time, end->time))
-        return;
     struct arrow_end kept = *end;
+    kept.time = corrected(sink, end->thread, end->time);
+    if (!accept(sink, kept.time, kept.time))
+        return;
+    int64_t before = CLAMP(end->posted_before, 0, MIN(TIME_LIMIT, end->time + TIME_LIMIT));
+    int64_t after = CLAMP(end->completed_after, 0, MIN(TIME_LIMIT, TIME_LIMIT - end->time));
+    before = kept.time - corrected(sink, end->thread, end->time - before);
+    after = corrected(sink, end->thread, end->time + after) - kept.time;
     kept.thread &= ~LANES_BIT;
-    kept.posted_before = CLAMP(end->posted_before, 0, MIN(TIME_LIMIT, end->time + TIME_LIMIT));
-    kept.completed_after = CLAMP(end->completed_after, 0, MIN(TIME_LIMIT, TIME_LIMIT - end->time));
+    kept.posted_before = CLAMP(before, 0, MIN(TIME_LIMIT, kept.time + TIME_LIMIT));
+    kept.completed_after = CLAMP(after, 0, MIN(TIME_LIMIT, TIME_LIMIT - kept.time));
     arrow_end_encode(&kept, &sink->scratch);
     add_event(sink, STREAM_ARROW_ENDS, arrow_end_event(&kept));
 }

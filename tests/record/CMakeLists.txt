@@ -6,7 +6,8 @@ target_include_directories(record-scenes PRIVATE ${PROJECT_SOURCE_DIR}/include
 target_compile_options(record-scenes PRIVATE -Wall)
 target_link_libraries(record-scenes PRIVATE Threads::Threads)
 
-foreach(test record_library_test record_threads_test record_reader_test record_command_test)
+foreach(test record_library_test record_threads_test record_reader_test record_command_test
+             record_clocks_test)
   add_dependencies(${test} record-scenes)
   target_compile_definitions(${test} PRIVATE SCENES="$<TARGET_FILE:record-scenes>")
 endforeach()

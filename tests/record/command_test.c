@@ -22,6 +22,12 @@ static void signals_are_passed_on(void **state)
     assert_int_equal(outcome.status, 5);
 }
 
+static void a_signal_to_the_group_arrives_once(void **state)
+{
+    assert_string_equal(
+        run_shell("setsid -w $LAYUP record -o group -- '%s' group-signal", SCENES).out, "1\n");
+}
+
 static void ctrl_c_ends_the_program_and_leaves_the_summary(void **state)
 {
     struct pty *pty = pty_start(
@@ -91,6 +97,10 @@ static void the_program_chooses_the_mpi_before_the_launcher(void **state)
     assert_string_equal(RUN_LAYUP("record", "--mpi", "none", mpirun, "a", ":", "b").out,
                         "-x LAYUP_RECORD_JOB -x LAYUP_RECORD_DIR a : "
                         "-x LAYUP_RECORD_JOB -x LAYUP_RECORD_DIR b\n");
+    assert_string_equal(RUN_LAYUP("record", "--mpi", "none", "sh", "-c",
+                                  "cat \"$OMPI_MCA_mca_base_envar_file_prefix\"")
+                            .out,
+                        "-x LAYUP_RECORD_DIR\n-x LAYUP_RECORD_JOB\n");
 }
 
 int main(void)
@@ -98,6 +108,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(input_output_and_status_pass_through),
         cmocka_unit_test(signals_are_passed_on),
+        cmocka_unit_test(a_signal_to_the_group_arrives_once),
         cmocka_unit_test(ctrl_c_ends_the_program_and_leaves_the_summary),
         cmocka_unit_test(an_earlier_recording_is_never_replaced),
         cmocka_unit_test(the_program_runs_even_if_the_folder_cannot_be_written),

@@ -1,5 +1,7 @@
 #include "recorded.h"
 
+#include <signal.h>
+
 static void nothing_is_recorded_unasked(void **state)
 {
     assert_string_equal(run_shell("mkdir calm && cd calm && '%s' everything && ls", SCENES).out,
@@ -95,6 +97,34 @@ static void a_full_disk_is_one_message(void **state)
     assert_string_equal(record_scene("roomy", "limited 100000000").out, "1\n");
 }
 
+static void a_truncated_file_stops_only_the_recording(void **state)
+{
+    for (const char *const *scene = (const char *[]){"cut-short 0", "cut-short 5000", NULL}; *scene;
+         scene++) {
+        run_shell("rm -rf cut");
+        struct outcome outcome = record_scene("cut", *scene);
+        assert_int_equal(outcome.status, 0);
+        assert_string_equal(outcome.out, "done\n");
+        assert_contains(outcome.errors, "its file was cut short");
+    }
+    assert_string_equal(answer("cut", "SELECT count(*) > 100 FROM intervals"), "1\n");
+}
+
+static void the_programs_bus_errors_are_its_own(void **state)
+{
+    assert_int_equal(record_scene("bus", "bus-error 0").status, 128 + SIGBUS);
+    assert_string_equal(record_scene("handled", "bus-error 1").out, "caught");
+}
+
+static void flux_gives_the_rank(void **state)
+{
+    run_shell("export LAYUP_RECORD_DIR=$PWD/flux FLUX_JOB_SIZE=2; "
+              "FLUX_TASK_RANK=1 '%s' plain 5; FLUX_TASK_RANK=0 '%s' plain 3",
+              SCENES, SCENES);
+    assert_string_equal(answer("flux", "SELECT rank, count(*) FROM intervals GROUP BY 1"),
+                        "0,3\n1,5\n");
+}
+
 static void the_programs_descriptors_are_its_own(void **state)
 {
     assert_string_equal(record_scene("daemon", "closes-all").out, "0\n");
@@ -113,6 +143,9 @@ int main(void)
         cmocka_unit_test(a_child_has_a_file_only_if_it_records),
         cmocka_unit_test(a_kill_loses_nothing),
         cmocka_unit_test(a_full_disk_is_one_message),
+        cmocka_unit_test(a_truncated_file_stops_only_the_recording),
+        cmocka_unit_test(the_programs_bus_errors_are_its_own),
+        cmocka_unit_test(flux_gives_the_rank),
         cmocka_unit_test(the_programs_descriptors_are_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

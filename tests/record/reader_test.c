@@ -4,6 +4,8 @@
 #include "support/pty_screen.h"
 #include "support/reading.h"
 
+#include <stdio.h>
+
 static const char *version_1(void)
 {
     return source_path("tests/record/version-1.lrec");
@@ -52,9 +54,10 @@ static void every_type_of_record_is_read(void **state)
     check_everything(scratch_path("all"));
 }
 
-static void version_1_stays_readable(void **state)
+static void every_version_stays_readable(void **state)
 {
     check_everything(version_1());
+    check_everything(source_path("tests/record/version-2.lrec"));
     assert_string_equal(answer(version_1(), "SELECT DISTINCT node FROM intervals"), "node1\n");
 }
 
@@ -129,8 +132,8 @@ static void any_damage_is_survived(void **state)
 
     buffer_clear(&copy);
     buffer_add_text(&copy, whole);
-    copy.data[offsetof(struct recording_header, version)] = 2;
-    assert_contains(refusal_of(buffer_text(&copy)), "version 2");
+    copy.data[offsetof(struct recording_header, version)] = 3;
+    assert_contains(refusal_of(buffer_text(&copy)), "version 3");
     buffer_free(&copy);
 }
 
@@ -145,10 +148,29 @@ static void reading_goes_on_after_a_lost_block(void **state)
                         "1,0\n");
 }
 
-static void clocks_are_lined_up_with_their_drift(void **state)
+static void write_measured_clocks(int rank, int64_t start, int64_t length)
 {
-    run_shell("export LAYUP_RECORD_DIR=$PWD/drift; '%s' drifting 0; '%s' drifting 1", SCENES,
-              SCENES);
+    const int64_t second = 1000000000, wall = 1700000000 * second;
+    const char *path = run_shell("LAYUP_RECORD_DIR=$PWD/drift/%d '%s' drifting %d; "
+                                 "printf %%s \"$PWD\"/drift/%d/*",
+                                 rank, SCENES, rank, rank)
+                           .out;
+    struct recording_header header;
+    FILE *file = fopen(path, "r+");
+    require(file && fread(&header, sizeof header, 1, file) == 1);
+    header.version = 1;
+    header.clock_count = 2;
+    header.clocks[0] = (struct recording_clock){start, wall - start};
+    header.clocks[1] = (struct recording_clock){start + length, wall + second - (start + length)};
+    require(fseek(file, 0, SEEK_SET) == 0 && fwrite(&header, sizeof header, 1, file) == 1);
+    fclose(file);
+}
+
+static void version_1s_measured_clocks_are_lined_up(void **state)
+{
+    write_measured_clocks(0, 6000000000, 1000000000);
+    write_measured_clocks(1, 1000000000, 1001000000);
+    run_shell("mv drift/*/* drift && rmdir drift/0 drift/1");
     assert_string_equal(answer("drift", "SELECT rank, (begin_ns + 5) / 10, (end_ns + 5) / 10 "
                                         "FROM intervals"),
                         "0,0,50000000\n0,50000000,100000000\n1,0,50000000\n1,50000000,100000000\n");
@@ -202,12 +224,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_of_record_is_read),
-        cmocka_unit_test(version_1_stays_readable),
+        cmocka_unit_test(every_version_stays_readable),
         cmocka_unit_test(hidden_calls_take_no_memory),
         cmocka_unit_test(a_cut_at_any_byte_keeps_what_came_before),
         cmocka_unit_test(any_damage_is_survived),
         cmocka_unit_test(reading_goes_on_after_a_lost_block),
-        cmocka_unit_test(clocks_are_lined_up_with_their_drift),
+        cmocka_unit_test(version_1s_measured_clocks_are_lined_up),
         cmocka_unit_test(open_calls_last_until_the_job_ended),
         cmocka_unit_test(a_growing_recording_is_read_anew),
         cmocka_unit_test(the_viewer_reloads_a_growing_recording),

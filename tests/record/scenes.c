@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,18 +47,29 @@ static void *complete_send(void *send)
     const int64_t *id_and_time = send;
     layup_name_thread("helper");
     span("progress", id_and_time[1] - 50, id_and_time[1] + 50);
-    layup_mpi_send_done((uint64_t)id_and_time[0], id_and_time[1]);
+    layup_mpi_send_done((uint64_t)id_and_time[0], id_and_time[1], false);
     return NULL;
 }
 
-/* Every type of record, at known times. version-1.lrec is a recording of it. */
+/* Every type of record, at known times. version-1.lrec and version-2.lrec are recordings of it. */
 static void everything(void)
 {
     int64_t zero = layup_now();
     layup_mpi_set_rank(3, 4);
     layup_name_thread("main");
     layup_mpi_begin_at(layup_describe("solve", "phase", 0x336699), zero);
-    struct layup_message message = {.communicator = 2, .peer = 3, .tag = 7, .bytes = 4096};
+    /* Only the last of these messages has an arrow. Version 1 has none of the others. */
+    struct layup_message message = {.communicator = 2, .peer = 3, .tag = 7, .bytes = 1};
+    layup_mpi_send_done(layup_mpi_start_send(&message, zero + 10), zero + 20, true);
+    layup_mpi_send(&message, zero + 30);
+    layup_pause();
+    layup_mpi_receive(&message, zero + 40, zero + 40);
+    layup_mpi_send(&message, zero + 50);
+    layup_mpi_send(&message, zero + 60);
+    layup_resume();
+    layup_mpi_receive(&message, zero + 70, zero + 70);
+    layup_mpi_receive(&message, zero + 80, zero + 80);
+    message.bytes = 4096;
     layup_mpi_begin_at(state("send"), zero + 100);
     int64_t send[] = {(int64_t)layup_mpi_start_send(&message, zero + 100), zero + 350};
     layup_mpi_end_at(zero + 200);
@@ -152,16 +164,49 @@ static void kernels(void)
     }
 }
 
-/* Rank 1's clock gains 1 part in 1,000 on rank 0's, and starts 5 s behind. */
+/* Rank 1's clock gains 1 part in 1,000 on rank 0's, and starts 5 s behind. The test then writes
+ * that into the header, as version 1 did. */
 static void drifting(void)
 {
-    const int64_t second = 1000000000, wall = 1700000000 * second;
+    const int64_t second = 1000000000;
     layup_mpi_set_rank(number, 2);
     int64_t start = number ? second : 6 * second, length = number ? 1001000000 : second;
-    layup_mpi_note_clock(start, wall - start);
     span("step", start, start + length / 2);
     span("step", start + length / 2, start + length);
-    layup_mpi_note_clock(start + length, wall + second - (start + length));
+}
+
+/* What rank NUMBER's clock shows at a true time: they differ by seconds, and by up to 90 ppm. */
+static int64_t own_time(int64_t time)
+{
+    static const int64_t starts[] = {5, 2, 9, 5}, ppm[] = {0, 50, -40, 3};
+    return starts[number] * 1000000000 + time + time * ppm[number] / 1000000;
+}
+
+/* Four ranks pass messages round a ring every 0.1 s, for 100 s. Each takes 2 to 10 microseconds. */
+static void ring(bool goes_both_ways)
+{
+    layup_mpi_set_rank(number, 4);
+    for (int64_t round = 0; round < 1000; round++) {
+        int step = goes_both_ways && round % 2 ? 3 : 1;
+        int64_t sent = round * 100000000;
+        int64_t received = sent + 2000 + (round * round * 7919 + number * 104729) % 8009;
+        struct layup_message out = {.peer = (number + step) % 4},
+                             in = {.peer = (number + 4 - step) % 4};
+        layup_mpi_begin_at(layup_describe("MPI_Sendrecv", "MPI", 0), own_time(sent));
+        layup_mpi_send(&out, own_time(sent));
+        layup_mpi_receive(&in, own_time(received), own_time(received));
+        layup_mpi_end_at(own_time(received));
+    }
+}
+
+static void two_way_ring(void)
+{
+    ring(true);
+}
+
+static void one_way_ring(void)
+{
+    ring(false);
 }
 
 /* ---- Threads and processes ---- */
@@ -272,6 +317,57 @@ static void limited(void)
     printf("%d\n", layup_start(NULL, -1, 0));
 }
 
+static void say_caught(int signal)
+{
+    _exit(write(STDOUT_FILENO, "caught", 6) != 6);
+}
+
+/* Cuts its own file to NUMBER bytes, and goes on. */
+static void cut_short(void)
+{
+    char command[128];
+    snprintf(command, sizeof command, "truncate -s %d \"$LAYUP_RECORD_DIR\"/*-0.lrec", number);
+    repeat("work", 10000);
+    if (system(command) != 0) // NOLINT(cert-env33-c)
+        abort();
+    repeat("work", 100000);
+    puts("done");
+}
+
+/* A SIGBUS of the program's own. With NUMBER 1 it has a handler for it. */
+static void bus_error(void)
+{
+    if (number)
+        signal(SIGBUS, say_caught);
+    else
+        signal(SIGBUS, SIG_DFL); /* a sanitizer has a handler */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    repeat("work", 1);
+    layup_mpi_guard_file();
+    volatile char *nothing = mmap(NULL, 1, PROT_READ, MAP_SHARED, fileno(tmpfile()), 0);
+    printf("%d", *nothing);
+}
+
+static volatile sig_atomic_t signal_count;
+
+static void count_signal(int signal)
+{
+    signal_count++;
+}
+
+/* A child of its own signals the whole process group. Prints how many signals arrive. */
+static void group_signal(void)
+{
+    signal(SIGUSR1, count_signal);
+    usleep(100000);
+    if (fork() == 0)
+        _exit(usleep(10000) || kill(0, SIGUSR1));
+    for (int i = 0; i < 30; i++)
+        usleep(10000);
+    wait(NULL);
+    printf("%d\n", signal_count);
+}
+
 /* As a daemon does. */
 static void closes_all(void)
 {
@@ -289,11 +385,26 @@ int main(int argc, char **argv)
         const char *name;
         void (*play)(void);
     } scenes[] = {
-        {"everything", everything}, {"silent", silent},         {"own-start", own_start},
-        {"paused", paused},         {"odd-states", odd_states}, {"kernels", kernels},
-        {"drifting", drifting},     {"threads", threads},       {"short-threads", short_threads},
-        {"forks", forks},           {"plain", plain},           {"killed", killed},
-        {"on-request", on_request}, {"limited", limited},       {"closes-all", closes_all},
+        {"everything", everything},
+        {"silent", silent},
+        {"own-start", own_start},
+        {"paused", paused},
+        {"odd-states", odd_states},
+        {"kernels", kernels},
+        {"drifting", drifting},
+        {"threads", threads},
+        {"short-threads", short_threads},
+        {"forks", forks},
+        {"plain", plain},
+        {"killed", killed},
+        {"on-request", on_request},
+        {"limited", limited},
+        {"closes-all", closes_all},
+        {"two-way-ring", two_way_ring},
+        {"one-way-ring", one_way_ring},
+        {"group-signal", group_signal},
+        {"cut-short", cut_short},
+        {"bus-error", bus_error},
     };
     number = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
     for (size_t i = 0; argc > 1 && i < sizeof scenes / sizeof *scenes; i++) {

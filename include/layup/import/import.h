@@ -22,6 +22,11 @@ struct import_request {
     bool refresh;              /* read the files even if the cache has them */
     bool checks_whole;         /* a store file that was there already gets store_check() */
 
+    /* May be NULL. It is shown a trace that was just read; if it adds corrections, the files are
+     * read once more with them. */
+    bool (*measure_clocks)(struct store *store, const struct import_request *request,
+                           struct corrections *corrections, struct error *err);
+
     /* Either may be NULL. `progress` is called ten times a second from another thread, but only
      * while files are read; `notice` tells of something unusual about the cache. */
     void (*progress)(void *context, const struct import_progress *progress);

@@ -13,8 +13,11 @@
 #define RECORDING_FOLDER_VARIABLE "LAYUP_RECORD_DIR"
 #define RECORDING_JOB_VARIABLE "LAYUP_RECORD_JOB"
 
+/* The names of helper files, which are in the folder only while the job runs, start with this. */
+#define RECORDING_HELPER_PREFIX ".layup-"
+
 enum {
-    RECORDING_VERSION = 1,
+    RECORDING_VERSION = 2,
     RECORDING_UNIT = 256, /* the header's size; blocks are multiples of it */
     RECORDING_BLOCK_MAGIC = 0x6b6c62fe,
     RECORDING_BLOCK_LIMIT = 1 << 18,
@@ -39,7 +42,7 @@ struct recording_header {
     uint64_t size; /* of the file, up to the end of its latest block */
     uint64_t job;  /* the same in all files of one `layup record`; else 0 */
     int32_t pid, rank, rank_count;
-    uint32_t clock_count; /* how many of `clocks` were measured; with none, the first is a guess */
+    uint32_t clock_count; /* only version 1 measured clocks; with 0, the first is the wall clock */
     struct recording_clock clocks[2];
     int64_t last_time; /* in a job's note: when the job was last seen to run */
     char node[72], program[96];
@@ -79,5 +82,10 @@ enum record_type {
     RECORD_LAUNCH,      /* id ±TIME */
     RECORD_DEVICE_WORK, /* state ±device ±stream ±TIME ±length, and its launch's id or 0 */
     RECORD_NOTE,        /* TEXT */
+
+    /* Since version 2. */
+    RECORD_PAUSED_SEND,    /* as RECORD_SEND; it gets no arrow, but keeps later ones in order */
+    RECORD_PAUSED_RECEIVE, /* likewise, as RECORD_RECEIVE */
+    RECORD_SEND_CANCELLED, /* as RECORD_SEND_DONE, for a message that was never delivered */
 };
 #endif

@@ -13,6 +13,8 @@ struct builder_setup {
     const char *scratch_folder; /* for nameless files, about 10 bytes an interval */
     unsigned jobs;              /* from 1 to WORKER_LIMIT */
     const atomic_bool *cancel;
+    /* Or NULL. A part is not rewritten, so its files are only moved, by their offsets. */
+    const struct corrections *corrections;
     size_t batch_events; /* 0 for the usual size */
 
     bool is_joinable;   /* keep the arrows' ends, so that they can meet those of other files */

@@ -7,6 +7,7 @@
  * returns. It may call store_detail() on the same reader, but needs another for anything else. */
 #ifndef LAYUP_STORE_STORE_H
 #define LAYUP_STORE_STORE_H
+#include "layup/trace/corrections.h"
 #include "layup/trace/trace.h"
 
 struct store;
@@ -25,6 +26,10 @@ const struct trace *store_trace(const struct store *store);
  */
 #define CORRECTION_LIMIT (TIME_LIMIT / 4)
 bool store_correct_clocks(struct store *store, const int64_t *corrections, struct error *err);
+
+/* Turns each rank's lead, in trace time, into corrections for reading the same files again. */
+bool store_list_corrections(const struct store *store, const struct clock_lead *of_rank,
+                            struct corrections *corrections, struct error *err);
 
 /* Reads all of its files against their checksums: about a second for each gigabyte. */
 bool store_check(struct store *store, const atomic_bool *cancel, struct error *err);

@@ -4,6 +4,7 @@
 #include "layup/base/buffer.h"
 #include "layup/base/cursor.h"
 #include "layup/trace/catalog.h"
+#include "layup/trace/corrections.h"
 
 /* Every stream is to be sorted by track, time, longer first, order, and then arrival. */
 enum stream {
@@ -61,6 +62,8 @@ struct registry *registry_new(const atomic_bool *cancel, struct error *err);
 void registry_free(struct registry *registry); /* accepts NULL; free its sinks first */
 /* It belongs to the registry. Use it only while no sink is in use. */
 struct catalog *registry_catalog(struct registry *registry);
+/* For the events that follow; borrowed, and NULL for none. No sink may be in use. */
+void registry_set_corrections(struct registry *registry, const struct corrections *corrections);
 /* Releases the memory for looking ids up, once no sink will do that again. */
 void registry_forget_names(struct registry *registry);
 /* False, with the cause, once the sinks have stopped. */

@@ -141,6 +141,7 @@ struct arrow_end {
     int64_t posted_before;
     /* How long after `time` a non-blocking send was seen to complete; else 0. */
     int64_t completed_after;
+    bool is_hidden;       /* it uses up its partner, but the two make no arrow */
     bool binds_next;      /* it belongs to the next interval to begin, not to the enclosing one */
     struct detail detail; /* typed fields only; where both ends have one, the tail's wins */
 };

@@ -28,19 +28,20 @@ static void tell(const struct matching *matching, const struct offsets *offsets,
     /* Of the two, the odd one is further from the mean of all. */
     double mean = 0;
     for (size_t rank = 0; rank < trace->rank_count; rank++)
-        mean += (double)offsets->of_rank[rank] / (double)trace->rank_count;
-    bool is_ahead = fabs((double)offsets->of_rank[worst->from] - mean) >=
-                    fabs((double)offsets->of_rank[worst->to] - mean);
+        mean += (double)offsets->of_rank[rank].offset / (double)trace->rank_count;
+    bool is_ahead = fabs((double)offsets->of_rank[worst->from].offset - mean) >=
+                    fabs((double)offsets->of_rank[worst->to].offset - mean);
     uint32_t odd = is_ahead ? worst->from : worst->to, other = is_ahead ? worst->to : worst->from;
     const char *owner = offsets->is_by_rank ? "rank" : "node";
-    const char *text = arena_printf(
-        &findings->arena, "The clock of %s %s is at least %s %s that of %s %s: %s. %s", owner,
-        offsets_label(offsets, trace, offsets_clock_of(offsets, trace, odd)),
-        format_duration(-worst->least).text, is_ahead ? "ahead of" : "behind", owner,
-        offsets_label(offsets, trace, offsets_clock_of(offsets, trace, other)),
-        symptom(matching, &findings->arena),
-        offsets->drifts ? "It also drifts, so --align messages corrects only a part."
-                        : "That costs no time, but misleads; --align messages corrects it.");
+    const char *text =
+        arena_printf(&findings->arena, "The clock of %s %s is at least %s %s that of %s %s: %s. %s",
+                     owner, offsets_label(offsets, trace, offsets_clock_of(offsets, trace, odd)),
+                     format_duration(-worst->least).text, is_ahead ? "ahead of" : "behind", owner,
+                     offsets_label(offsets, trace, offsets_clock_of(offsets, trace, other)),
+                     symptom(matching, &findings->arena),
+                     offsets->is_in_order
+                         ? "That costs no time, but misleads; --align messages corrects it."
+                         : "It also drifts unevenly, so --align messages corrects only a part.");
     findings_add(findings, (struct finding){.kind = "clock-skew",
                                             .rank = odd,
                                             .text = text,
@@ -51,7 +52,7 @@ static void tell(const struct matching *matching, const struct offsets *offsets,
 bool find_clock_skew(const struct matching *matching, struct findings *findings, struct error *err)
 {
     struct offsets offsets = {0};
-    bool ok = !matching->doubts_clocks || offsets_estimate(matching, &offsets, err);
+    bool ok = !matching->doubts_clocks || offsets_estimate(matching, false, &offsets, err);
     if (ok && offsets.seen.backward)
         tell(matching, &offsets, findings);
     offsets_free(&offsets);

@@ -3,6 +3,8 @@
 
 #include "layup/analysis/report.h"
 
+#include <math.h>
+
 static void add_notes(struct table *table, const struct trace *trace, const struct offsets *offsets,
                       uint64_t backward_after)
 {
@@ -21,9 +23,22 @@ static void add_notes(struct table *table, const struct trace *trace, const stru
                        "None of %s signals arrives before it was sent: the clocks may well agree, "
                        "and --align messages leaves them.",
                        format_count(offsets->seen.count).text);
-    if (offsets->drifts)
+    uint32_t fastest = 0;
+    for (uint32_t rank = 1; rank < trace->rank_count; rank++)
+        if (fabs(offsets->of_rank[rank].rate) > fabs(offsets->of_rank[fastest].rate))
+            fastest = rank;
+    double rate = offsets->of_rank[fastest].rate;
+    if (offsets->has_rates)
         table_add_note(table,
-                       "No constant offsets fit: clocks drift, or calls are wrongly matched.");
+                       "The clocks drift, so the offsets are those in the middle of the run. That "
+                       "of %s %s drifts most: it %s %s a second.",
+                       offsets->is_by_rank ? "rank" : "node",
+                       offsets_label(offsets, trace, offsets_clock_of(offsets, trace, fastest)),
+                       rate > 0 ? "gains" : "loses",
+                       format_duration(llround(fabs(rate / (1 - rate)) * 1e9)).text);
+    if (!offsets->is_in_order)
+        table_add_note(table, "No offset and steady drift fit all signals: a clock changed its "
+                              "speed, or calls are wrongly matched.");
 }
 
 static struct table *clock_table(const struct trace *trace, const struct offsets *offsets,
@@ -55,7 +70,7 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
 {
     struct offsets offsets;
     struct transits after = {0};
-    bool ok = offsets_estimate(matching, &offsets, err) &&
+    bool ok = offsets_estimate(matching, false, &offsets, err) &&
               (!offsets.seen.backward || transits_measure(matching, offsets.of_rank, &after, err));
     struct table *table = ok ? clock_table(matching->trace, &offsets, err) : NULL;
     if (table)

@@ -1,9 +1,7 @@
 #include "offsets.h"
 
-#include "layup/analysis/clocks.h"
-#include "layup/base/workers.h"
-
 #include <inttypes.h>
+#include <math.h>
 
 /* Far more than real paths have hops, but a ring of ranks needs as many rounds as it is long. */
 enum { WORK_LIMIT = 50000000, LEAST_ROUNDS = 16 };
@@ -41,51 +39,98 @@ static bool improve(struct clock *clock, const struct clock *known, struct clock
     return true;
 }
 
-/* Adds offsets up along the least uncertain paths. */
-static void spread_offsets(struct offsets *offsets, const struct transits *links)
+typedef struct clock link_step(const struct transit *there, const struct transit *back);
+
+static struct clock offset_step(const struct transit *there, const struct transit *back)
 {
+    if (!back)
+        return (struct clock){.offset = MIN(there->least, 0), .basis = BASIS_ONE_WAY};
+    return (struct clock){.offset = (there->least - back->least) / 2,
+                          .error = (imaxabs(there->least + back->least) + 1) / 2};
+}
+
+/* Logarithms of rates add up along a path, as offsets do. */
+#define RATE_UNIT 1e-15
+static struct clock rate_step(const struct transit *there, const struct transit *back)
+{
+    struct drift drift = drift_between(&there->hull, back ? &back->hull : NULL);
+    return (struct clock){.offset = (int64_t)(log1p(drift.rate) / RATE_UNIT),
+                          .error = (int64_t)(drift.doubt / RATE_UNIT) + 1,
+                          .basis = back ? BASIS_BOTH_WAYS : BASIS_ONE_WAY};
+}
+
+/* Sets the clocks by adding steps up along the least uncertain paths from the first rank's. */
+static bool spread(struct offsets *offsets, const struct trace *trace, const struct transits *links,
+                   link_step *step_of)
+{
+    struct clock *steps = allocate(links->items.count, sizeof *steps);
+    if (!steps)
+        return false;
+    for (size_t i = 0; i < links->items.count; i++) {
+        const struct transit *there = &links->items.items[i];
+        steps[i] = step_of(there, transits_find(links, there->to, there->from));
+    }
+    for (size_t i = 0; i < offsets->clock_count; i++)
+        offsets->clocks[i] = (struct clock){.basis = BASIS_NONE, .first_rank = NO_ID};
+    for (uint32_t rank = (uint32_t)trace->rank_count; rank-- > 0;)
+        offsets->clocks[offsets_clock_of(offsets, trace, rank)].first_rank = rank;
+    offsets->clocks[offsets_clock_of(offsets, trace, 0)].basis = BASIS_BOTH_WAYS;
+
     bool has_changed = true;
     for (size_t round = 0; has_changed && round < round_limit(offsets, links); round++) {
         has_changed = false;
         for (size_t i = 0; i < links->items.count; i++) {
-            const struct transit *there = &links->items.items[i];
-            const struct transit *back = transits_find(links, there->to, there->from);
-            struct clock *from = &offsets->clocks[there->from], *to = &offsets->clocks[there->to];
-            struct clock step = {.offset = MIN(there->least, 0), .basis = BASIS_ONE_WAY};
-            if (back)
-                step = (struct clock){.offset = (there->least - back->least) / 2,
-                                      .error = (imaxabs(there->least + back->least) + 1) / 2};
+            const struct transit *link = &links->items.items[i];
+            struct clock *from = &offsets->clocks[link->from], *to = &offsets->clocks[link->to];
+            struct clock step = steps[i];
             has_changed |= improve(to, from, step);
             step.offset = -step.offset;
             has_changed |= improve(from, to, step);
         }
     }
+    free(steps);
+    return true;
 }
 
-/* Moves clocks just enough that the links off those paths go forward too, if that can be done.
- * `moved` is working memory for each clock. */
-static void put_in_order(struct offsets *offsets, const struct transits *links, uint32_t reference,
-                         int64_t *moved)
+/* Moves clocks just enough that the links off those paths go forward too, if that can be done. */
+static bool put_in_order(struct offsets *offsets, const struct transits *links, uint32_t reference)
 {
+    int64_t *moved = allocate(offsets->clock_count, sizeof *moved);
+    if (!moved)
+        return false;
     for (size_t i = 0; i < offsets->clock_count; i++)
         moved[i] = offsets->clocks[i].offset;
-    offsets->drifts = true;
-    for (size_t round = 0; offsets->drifts && round < round_limit(offsets, links); round++) {
-        offsets->drifts = false;
+    offsets->is_in_order = false;
+    for (size_t round = 0; !offsets->is_in_order && round < round_limit(offsets, links); round++) {
+        offsets->is_in_order = true;
         for (size_t i = 0; i < links->items.count; i++) {
             const struct transit *link = &links->items.items[i];
             if (moved[link->to] > moved[link->from] + link->least) {
                 moved[link->to] = limited(moved[link->from] + link->least);
-                offsets->drifts = true;
+                offsets->is_in_order = false;
             }
         }
     }
-    for (size_t i = 0; !offsets->drifts && i < offsets->clock_count; i++) {
+    for (size_t i = 0; offsets->is_in_order && i < offsets->clock_count; i++) {
         struct clock *clock = &offsets->clocks[i];
         int64_t offset = limited(moved[i] - moved[reference]);
         clock->error += imaxabs(offset - clock->offset);
         clock->offset = offset;
     }
+    free(moved);
+    return true;
+}
+
+static bool fit_offsets(struct offsets *offsets, const struct trace *trace,
+                        const struct transits *links)
+{
+    if (!spread(offsets, trace, links, offset_step) ||
+        !put_in_order(offsets, links, offsets_clock_of(offsets, trace, 0)))
+        return false;
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++)
+        offsets->of_rank[rank].offset =
+            offsets->clocks[offsets_clock_of(offsets, trace, rank)].offset;
+    return true;
 }
 
 static int compare_links(const void *a, const void *b)
@@ -95,19 +140,13 @@ static int compare_links(const void *a, const void *b)
 }
 
 /* The quickest transits from clock to clock, in an order that no worker has had a say in. */
-static bool link_clocks(struct offsets *offsets, const struct trace *trace, struct transits *links)
+static bool link_clocks(const struct offsets *offsets, const struct trace *trace,
+                        struct transits *of_ranks, struct transits *links)
 {
-    struct transits *seen = &offsets->seen;
-    map_clear(&seen->by_pair);
-    ARRAY_SORT(&seen->items, compare_links);
-    offsets->is_by_rank = !trace->names_nodes && trace->node_count == trace->rank_count;
-    for (size_t i = 0; i < seen->items.count; i++) {
-        const struct transit *transit = &seen->items.items[i];
-        offsets->is_by_rank |= transit->least < 0 &&
-                               trace->ranks[transit->from].node == trace->ranks[transit->to].node;
-    }
-    for (size_t i = 0; i < seen->items.count; i++) {
-        struct transit link = seen->items.items[i];
+    map_clear(&of_ranks->by_pair);
+    ARRAY_SORT(&of_ranks->items, compare_links);
+    for (size_t i = 0; i < of_ranks->items.count; i++) {
+        struct transit link = of_ranks->items.items[i];
         link.from = offsets_clock_of(offsets, trace, link.from);
         link.to = offsets_clock_of(offsets, trace, link.to);
         if (link.from != link.to && !transits_keep_least(links, link))
@@ -116,29 +155,96 @@ static bool link_clocks(struct offsets *offsets, const struct trace *trace, stru
     return true;
 }
 
-bool offsets_estimate(const struct matching *matching, struct offsets *offsets, struct error *err)
+static bool ranks_have_own_clocks(const struct trace *trace, const struct transits *seen)
+{
+    bool have = !trace->names_nodes && trace->node_count == trace->rank_count;
+    for (size_t i = 0; i < seen->items.count; i++) {
+        const struct transit *transit = &seen->items.items[i];
+        have |= transit->least < 0 &&
+                trace->ranks[transit->from].node == trace->ranks[transit->to].node;
+    }
+    return have;
+}
+
+/* ---- Drift ---- */
+
+/* How far the worst signal still goes backward, or 0. */
+static int64_t misfit(const struct offsets *offsets, const struct transits *links)
+{
+    int64_t worst = 0;
+    for (size_t i = 0; i < links->items.count; i++) {
+        const struct transit *link = &links->items.items[i];
+        worst = MAX(worst, offsets->clocks[link->to].offset - offsets->clocks[link->from].offset -
+                               link->least);
+    }
+    return worst;
+}
+
+/* Sets each rank's rate, and each link's least to what it is with the rates taken off. */
+static bool fit_rates(struct offsets *offsets, const struct trace *trace, struct transits *links)
+{
+    for (size_t i = 0; i < links->items.count; i++)
+        hull_trim(&links->items.items[i].hull);
+    if (!spread(offsets, trace, links, rate_step))
+        return false;
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++) {
+        const struct clock *clock = &offsets->clocks[offsets_clock_of(offsets, trace, rank)];
+        struct range life = trace->threads[trace->ranks[clock->first_rank].first_thread].life;
+        double rate = -expm1(-(double)clock->offset * RATE_UNIT);
+        offsets->of_rank[rank] = (struct clock_lead){.origin = life.from + range_length(life) / 2,
+                                                     .rate = CLAMP(rate, -0.1, 0.1)};
+    }
+    for (size_t i = 0; i < links->items.count; i++) {
+        struct transit *link = &links->items.items[i];
+        const struct clock_lead *from = &offsets->of_rank[offsets->clocks[link->from].first_rank];
+        const struct clock_lead *to = &offsets->of_rank[offsets->clocks[link->to].first_rank];
+        link->least = CORRECTION_LIMIT;
+        for (size_t k = 0; k < link->hull.signals.count; k++)
+            link->least =
+                MIN(link->least, limited(signal_length(link->hull.signals.items[k], from, to)));
+    }
+    return true;
+}
+
+/* Keeps the rates only if they explain most of what offsets alone cannot. Otherwise the cause is
+ * something else, such as calls that are wrongly matched. */
+static bool try_drift(const struct matching *matching, struct offsets *offsets,
+                      const struct transits *steady_links, struct error *err)
+{
+    const struct trace *trace = matching->trace;
+    int64_t misfit_before = misfit(offsets, steady_links);
+    struct transits of_ranks = {.keeps_hulls = true}, links = {.keeps_hulls = true};
+    bool ok = transits_measure(matching, NULL, &of_ranks, err) &&
+              ((link_clocks(offsets, trace, &of_ranks, &links) &&
+                fit_rates(offsets, trace, &links) && fit_offsets(offsets, trace, &links)) ||
+               fail_memory(err));
+    offsets->has_rates = ok && misfit(offsets, &links) <= misfit_before / 2;
+    transits_free(&of_ranks);
+    transits_free(&links);
+    if (!ok || offsets->has_rates)
+        return ok;
+    memset(offsets->of_rank, 0, trace->rank_count * sizeof *offsets->of_rank);
+    return fit_offsets(offsets, trace, steady_links) || fail_memory(err);
+}
+
+bool offsets_estimate(const struct matching *matching, bool by_node, struct offsets *offsets,
+                      struct error *err)
 {
     const struct trace *trace = matching->trace;
     size_t most = MAX(trace->rank_count, trace->node_count);
     *offsets = (struct offsets){.clocks = allocate(most, sizeof *offsets->clocks),
                                 .of_rank = allocate(most, sizeof *offsets->of_rank)};
+    if (!offsets->clocks || !offsets->of_rank)
+        return fail_memory(err);
+    if (!transits_measure(matching, NULL, &offsets->seen, err))
+        return false;
+    offsets->is_by_rank = !by_node && ranks_have_own_clocks(trace, &offsets->seen);
+    offsets->clock_count = offsets->is_by_rank ? trace->rank_count : trace->node_count;
     struct transits links = {0};
-    bool ok = ((offsets->clocks && offsets->of_rank) || fail_memory(err)) &&
-              transits_measure(matching, NULL, &offsets->seen, err) &&
-              (link_clocks(offsets, trace, &links) || fail_memory(err));
-    if (ok) {
-        offsets->clock_count = offsets->is_by_rank ? trace->rank_count : trace->node_count;
-        for (size_t i = 0; i < offsets->clock_count; i++)
-            offsets->clocks[i] = (struct clock){.basis = BASIS_NONE, .first_rank = NO_ID};
-        for (uint32_t rank = (uint32_t)trace->rank_count; rank-- > 0;)
-            offsets->clocks[offsets_clock_of(offsets, trace, rank)].first_rank = rank;
-        uint32_t reference = offsets_clock_of(offsets, trace, 0);
-        offsets->clocks[reference].basis = BASIS_BOTH_WAYS;
-        spread_offsets(offsets, &links);
-        put_in_order(offsets, &links, reference, offsets->of_rank);
-        for (uint32_t rank = 0; rank < trace->rank_count; rank++)
-            offsets->of_rank[rank] = offsets->clocks[offsets_clock_of(offsets, trace, rank)].offset;
-    }
+    bool ok = ((link_clocks(offsets, trace, &offsets->seen, &links) &&
+                fit_offsets(offsets, trace, &links)) ||
+               fail_memory(err)) &&
+              (offsets->is_in_order || try_drift(matching, offsets, &links, err));
     transits_free(&links);
     return ok;
 }
@@ -148,28 +254,4 @@ void offsets_free(struct offsets *offsets)
     free(offsets->clocks);
     free(offsets->of_rank);
     transits_free(&offsets->seen);
-}
-
-bool clocks_align(struct store *store, unsigned jobs, const atomic_bool *cancel, struct error *err)
-{
-    const struct trace *trace = store_trace(store);
-    struct inquiry inquiry = {.store = store,
-                              .selection = {.window = {0, trace->span}},
-                              .jobs = jobs ? jobs : workers_default(),
-                              .cancel = cancel};
-    struct classes *classes = classes_new(trace, err);
-    struct matching *matching = classes ? matching_new(&inquiry, classes, err) : NULL;
-    struct offsets offsets = {0};
-    bool ok = matching != NULL;
-    if (ok && (matching->backward_messages || matching->backward_barriers))
-        ok = offsets_estimate(matching, &offsets, err);
-    matching_free(matching);
-    classes_free(classes);
-    if (ok && offsets.seen.backward) {
-        for (size_t rank = 0; rank < trace->rank_count; rank++)
-            offsets.of_rank[rank] = -offsets.of_rank[rank];
-        ok = store_correct_clocks(store, offsets.of_rank, err);
-    }
-    offsets_free(&offsets);
-    return ok;
 }

@@ -1,4 +1,4 @@
-/* How far each clock is ahead of the first rank's. */
+/* How far each clock is ahead of the first rank's, and how fast it gains. */
 #ifndef LAYUP_ANALYSIS_WAITS_OFFSETS_H
 #define LAYUP_ANALYSIS_WAITS_OFFSETS_H
 #include "transits.h"
@@ -13,16 +13,18 @@ struct clock {
 };
 
 struct offsets {
-    bool is_by_rank; /* a clock is a node's, unless ranks of one node disagree */
-    bool drifts;     /* no constant offsets put everything in order */
+    bool is_by_rank;  /* a clock is a node's, unless ranks of one node disagree */
+    bool has_rates;   /* no constant offsets fit, and steady drift explains it */
+    bool is_in_order; /* the estimate sends no signal backward */
     struct clock *clocks;
     size_t clock_count;
-    int64_t *of_rank;
-    struct transits seen; /* from rank to rank, before any correction */
+    struct clock_lead *of_rank; /* a drifting clock's offset is that in the middle of its time */
+    struct transits seen;       /* from rank to rank, before any correction */
 };
 
-/* Free it also after a failure. */
-bool offsets_estimate(const struct matching *matching, struct offsets *offsets, struct error *err);
+/* With `by_node`, a clock is always a node's. Free it also after a failure. */
+bool offsets_estimate(const struct matching *matching, bool by_node, struct offsets *offsets,
+                      struct error *err);
 void offsets_free(struct offsets *offsets);
 
 uint32_t offsets_clock_of(const struct offsets *offsets, const struct trace *trace, uint32_t rank);

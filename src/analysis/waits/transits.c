@@ -17,22 +17,28 @@ bool transits_keep_least(struct transits *transits, struct transit transit)
 {
     uint64_t key = pair_key(transit.from, transit.to);
     uint32_t id = map_get(&transits->by_pair, key);
-    if (id == NO_ID)
-        return ARRAY_PUSH(&transits->items, transit) &&
-               map_put(&transits->by_pair, key, (uint32_t)transits->items.count - 1);
-    transits->items.items[id].least = MIN(transits->items.items[id].least, transit.least);
-    return true;
+    if (id == NO_ID) {
+        id = (uint32_t)transits->items.count;
+        struct transit first = {.from = transit.from, .to = transit.to, .least = transit.least};
+        if (!ARRAY_PUSH(&transits->items, first) || !map_put(&transits->by_pair, key, id))
+            return false;
+    }
+    struct transit *kept = &transits->items.items[id];
+    kept->least = MIN(kept->least, transit.least);
+    return !transits->keeps_hulls || hull_add(&kept->hull, &transit.hull);
 }
 
 void transits_free(struct transits *transits)
 {
+    for (size_t i = 0; i < transits->items.count; i++)
+        free(transits->items.items[i].hull.signals.items);
     free(transits->items.items);
     map_free(&transits->by_pair);
 }
 
 struct measuring {
     const struct matching *matching;
-    const int64_t *offsets;
+    const struct clock_lead *leads;
     struct transits *all;
     pthread_mutex_t lock;
 };
@@ -59,13 +65,15 @@ static bool see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t 
                 struct range received)
 {
     const struct trace *trace = walk->measuring->matching->trace;
-    const int64_t *offsets = walk->measuring->offsets;
-    struct transit transit = {trace->threads[sender].rank, trace->threads[receiver].rank,
-                              CLAMP(received.to - sent, -CORRECTION_LIMIT, CORRECTION_LIMIT)};
+    const struct clock_lead *leads = walk->measuring->leads;
+    struct transit transit = {.from = trace->threads[sender].rank,
+                              .to = trace->threads[receiver].rank};
     if (transit.from == transit.to)
         return true;
-    if (offsets)
-        transit.least -= offsets[transit.to] - offsets[transit.from];
+    struct signal signal = {sent, CLAMP(received.to - sent, -CORRECTION_LIMIT, CORRECTION_LIMIT)};
+    transit.least =
+        leads ? signal_length(signal, &leads[transit.from], &leads[transit.to]) : signal.length;
+    transit.hull = (struct hull){.signals = {&signal, 1, 1}};
     walk->own.count++;
     walk->own.backward += transit.least < 0;
     note_worst(&walk->own, transit.least, (struct label){"", NO_ID, receiver, received});
@@ -90,6 +98,15 @@ static bool see_message(void *context, const struct arrow *arrow, bool at_head)
     return walk->ok;
 }
 
+/* In MPI_Alltoallv and its like, a rank need not wait for one that sends it nothing. */
+static bool waits_for_everyone(const struct matching *matching, uint32_t kind)
+{
+    const struct trace *trace = matching->trace;
+    struct text name = text_of(trace->states[trace_state_of(trace, kind)].name);
+    return matching->classes->of_kind[kind] & CLASS_ALL_TO_ALL && !text_ends(name, "Alltoallv") &&
+           !text_ends(name, "Alltoallw") && !text_ends(name, "Allgatherv");
+}
+
 static bool see_collective(struct rank_walk *walk, struct store_reader *reader, uint32_t thread,
                            const struct call *call)
 {
@@ -98,7 +115,7 @@ static bool see_collective(struct rank_walk *walk, struct store_reader *reader, 
     if (!turn_of(matching, &walk->turns, reader, thread, call, &turn, walk->err))
         return false;
     const struct meeting *meeting = turn.meeting;
-    return !meeting || !(matching->classes->of_kind[call->kind] & CLASS_ALL_TO_ALL) ||
+    return !meeting || !waits_for_everyone(matching, call->kind) ||
            (see(walk, thread, call->enter, meeting->shortest_thread, meeting->shortest) &&
             see(walk, meeting->shortest_thread, meeting->shortest.from, thread,
                 (struct range){call->enter, call->leave}));
@@ -130,6 +147,7 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     const struct rank *rank = &matching->trace->ranks[item];
     struct rank_walk walk = {
         .measuring = measuring,
+        .own = {.keeps_hulls = measuring->all->keeps_hulls},
         .finder = {matching->trace, matching->call_kinds, matching->indexes,
                    store_take_reader(matching->inquiry->store, matching->inquiry->cancel, err),
                    NULL},
@@ -155,11 +173,11 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     return ok;
 }
 
-bool transits_measure(const struct matching *matching, const int64_t *offsets,
+bool transits_measure(const struct matching *matching, const struct clock_lead *leads,
                       struct transits *transits, struct error *err)
 {
     const struct inquiry *inquiry = matching->inquiry;
-    struct measuring measuring = {.matching = matching, .offsets = offsets, .all = transits};
+    struct measuring measuring = {.matching = matching, .leads = leads, .all = transits};
     pthread_mutex_init(&measuring.lock, NULL);
     bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, matching->trace->rank_count,
                         measure_rank, &measuring, err);

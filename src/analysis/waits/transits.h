@@ -3,28 +3,32 @@
  * entry to the shortest call's leave, and back. */
 #ifndef LAYUP_ANALYSIS_WAITS_TRANSITS_H
 #define LAYUP_ANALYSIS_WAITS_TRANSITS_H
+#include "drift.h"
 #include "matching.h"
 
 /* The quickest from one rank, or clock, to another. */
 struct transit {
     uint32_t from, to;
     int64_t least;
+    struct hull hull; /* only where the transits keep hulls */
 };
 
 /* Zeroed, it is empty. */
 struct transits {
     ARRAY(struct transit) items;
     struct map by_pair;
+    bool keeps_hulls;
     uint64_t count, backward; /* of all that were seen, and of those that took negative time */
     int64_t worst;            /* the least of all, or 0 */
     struct label evidence;    /* where that one arrived */
 };
 
-/* Over the whole run. `offsets`, for each rank, are taken off the times first; it may be NULL. Of
+/* Over the whole run. `leads`, for each rank, are taken off the times first; it may be NULL. Of
  * a rank's peers, only the first 2^18 / ranks are kept. Free it also after a failure. */
-bool transits_measure(const struct matching *matching, const int64_t *offsets,
+bool transits_measure(const struct matching *matching, const struct clock_lead *leads,
                       struct transits *transits, struct error *err);
-bool transits_keep_least(struct transits *transits, struct transit transit); /* false: no memory */
+/* The transit's hull is copied. False if memory ran out. */
+bool transits_keep_least(struct transits *transits, struct transit transit);
 const struct transit *transits_find(const struct transits *transits, uint32_t from, uint32_t to);
 void transits_free(struct transits *transits);
 #endif

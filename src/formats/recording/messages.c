@@ -17,7 +17,8 @@ static void add_half_send(struct recording_reader *reader, struct half_send half
     struct arrow_end start = half.is_start ? half.end : other->end;
     int64_t completed = half.is_start ? other->end.time : half.end.time;
     start.completed_after = MAX(completed - start.time, 0);
-    sink_arrow_end(reader->sink, &start);
+    if (!half.is_cancelled && !other->is_cancelled)
+        sink_arrow_end(reader->sink, &start);
 
     *other = reader->sends.items[--reader->sends.count];
     if (!map_put(&reader->send_places, other->id, place))
@@ -26,8 +27,9 @@ static void add_half_send(struct recording_reader *reader, struct half_send half
 }
 
 bool recording_read_message(struct recording_reader *reader, const struct recorded_thread *thread,
-                            enum end_role role, struct cursor *cursor)
+                            enum record_type type, struct cursor *cursor)
 {
+    enum end_role role = type == RECORD_SEND || type == RECORD_PAUSED_SEND ? END_SEND : END_RECEIVE;
     int64_t communicator = cursor_signed(cursor), peer = cursor_signed(cursor);
     int64_t tag = cursor_signed(cursor), rank = reader->header.rank;
     uint64_t bytes = cursor_varint(cursor);
@@ -53,22 +55,24 @@ bool recording_read_message(struct recording_reader *reader, const struct record
         .kind = reader->message_kind,
         .time = time,
         .posted_before = role == END_RECEIVE ? (int64_t)last_value : 0,
+        .is_hidden = type == RECORD_PAUSED_SEND || type == RECORD_PAUSED_RECEIVE,
     };
     if (communicator >= 0)
         detail_set(&end.detail, FIELD_COMMUNICATOR, communicator);
     detail_set(&end.detail, FIELD_TAG, tag);
     detail_set(&end.detail, FIELD_BYTES, (int64_t)MIN(bytes, INT64_MAX));
     if (role == END_SEND && last_value)
-        add_half_send(reader, (struct half_send){last_value, true, end});
+        add_half_send(reader, (struct half_send){.id = last_value, .is_start = true, .end = end});
     else
         sink_arrow_end(reader->sink, &end);
     return true;
 }
 
 bool recording_read_send_done(struct recording_reader *reader, const struct recorded_thread *thread,
-                              struct cursor *cursor)
+                              enum record_type type, struct cursor *cursor)
 {
-    struct half_send half = {.id = cursor_varint(cursor)};
+    struct half_send half = {.id = cursor_varint(cursor),
+                             .is_cancelled = type == RECORD_SEND_CANCELLED};
     half.end.time = recording_read_time(reader, thread, cursor);
     if (!cursor->failed)
         add_half_send(reader, half);

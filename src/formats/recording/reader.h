@@ -39,7 +39,7 @@ struct recorded_state {
 /* A non-blocking send of which only the start or only the completion has been read. */
 struct half_send {
     uint64_t id;
-    bool is_start;
+    bool is_start, is_cancelled;
     struct arrow_end end;
 };
 
@@ -74,9 +74,9 @@ bool recording_hide_calls(struct recorded_thread *thread, uint64_t count);
 
 /* In messages.c; each reads the values that follow its record's type. */
 bool recording_read_message(struct recording_reader *reader, const struct recorded_thread *thread,
-                            enum end_role role, struct cursor *cursor);
+                            enum record_type type, struct cursor *cursor);
 bool recording_read_send_done(struct recording_reader *reader, const struct recorded_thread *thread,
-                              struct cursor *cursor);
+                              enum record_type type, struct cursor *cursor);
 void recording_flush_sends(struct recording_reader *reader); /* those never seen to complete */
 
 /* Reads a ±TIME, and fails the cursor if it is out of bounds. */

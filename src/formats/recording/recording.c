@@ -57,10 +57,10 @@ static bool read_header(struct input *input, struct recording_header *header, st
         return fail(err, "this is not a recording of layup's");
     if (size < sizeof *header)
         return fail(err, "the recording is cut short within its header; copy it again");
-    if (header->version != RECORDING_VERSION)
-        return fail(err,
-                    "this recording is of version %u, and this layup reads %d; try a newer one",
-                    header->version, RECORDING_VERSION);
+    if (header->version < 1 || header->version > RECORDING_VERSION)
+        return fail(
+            err, "this recording is of version %u, and this layup reads up to %d; try a newer one",
+            header->version, RECORDING_VERSION);
     if (!is_clock(header->clocks[0]) || !is_clock(header->clocks[1]) ||
         !is_recorded_time(header->last_time))
         return fail(err, "the recording's header is damaged (its clock makes no sense)");

@@ -298,11 +298,13 @@ bool recording_read_record(struct recording_reader *reader, struct recorded_thre
     case RECORD_COUNTER:
         return read_point(reader, thread, type == RECORD_COUNTER, cursor);
     case RECORD_SEND:
-        return recording_read_message(reader, thread, END_SEND, cursor);
     case RECORD_RECEIVE:
-        return recording_read_message(reader, thread, END_RECEIVE, cursor);
+    case RECORD_PAUSED_SEND:
+    case RECORD_PAUSED_RECEIVE:
+        return recording_read_message(reader, thread, type, cursor);
     case RECORD_SEND_DONE:
-        return recording_read_send_done(reader, thread, cursor);
+    case RECORD_SEND_CANCELLED:
+        return recording_read_send_done(reader, thread, type, cursor);
     case RECORD_LAUNCH:
         return read_launch(reader, thread, cursor);
     case RECORD_DEVICE_WORK:

@@ -48,12 +48,13 @@ function(add_mpi_library compiler)
 
   add_library(${library} MODULE ${sources})
   target_include_directories(${library} SYSTEM PRIVATE ${folder})
-  target_compile_options(${library} PRIVATE ${LAYUP_WARNINGS} -ftls-model=initial-exec)
+  target_compile_options(${library} PRIVATE ${LAYUP_WARNINGS} -ftls-model=initial-exec -fexceptions)
   if(has_mpi_4)
     target_compile_definitions(${library} PRIVATE LAYUP_HAVE_MPI_4)
   endif()
   target_link_libraries(${library} PRIVATE layup_record ${CMAKE_DL_LIBS})
-  target_link_options(${library} PRIVATE LINKER:--no-undefined)
+  # exports.c reads the number of symbols from the older kind of hash table.
+  target_link_options(${library} PRIVATE LINKER:--no-undefined LINKER:--hash-style=both)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME layup-mpi-${family}
                         C_VISIBILITY_PRESET hidden BUILD_RPATH_USE_ORIGIN ON
                         INSTALL_RPATH "$ORIGIN/..")

@@ -19,15 +19,17 @@ struct call {
     struct communicator *communicator;     /* borrowed; may be NULL */
 
     struct tracked *matched; /* the message that a matched receive takes */
+    const MPI_Status
+        *status; /* a blocking receive's; its source is MPI_UNDEFINED until MPI fills it */
 
-    /* What a call of the Wait or Test families has taken out of the table. */
-    int awaited_count;
-    struct tracked **awaited;
-    const MPI_Request *requests;
+    /* The requests of a call of the Start, Wait or Test families. */
+    int request_count;
+    const MPI_Request *requests; /* the program's, which MPI changes */
+    MPI_Request *handles;        /* what they were before the call */
     MPI_Status *statuses;
     void *allocated;
 
-    struct tracked *few_awaited[FEW_REQUESTS];
+    MPI_Request few_handles[FEW_REQUESTS];
     MPI_Status few_statuses[FEW_REQUESTS];
 };
 
@@ -59,6 +61,8 @@ void send_now(struct call *call, MPI_Comm comm, int peer, int tag, MPI_Count cou
               MPI_Datatype type);
 void describe_receive(struct call *call, MPI_Comm comm, int peer, int tag);
 void need_status(struct call *call, MPI_Status **status); /* replaces MPI_STATUS_IGNORE */
+void describe_blocking_receive(struct call *call, MPI_Comm comm, int peer, int tag,
+                               MPI_Status **status);
 void received(struct call *call, const MPI_Status *status);
 
 /* `flag` and `message` are NULL for a probe that has none. */
@@ -66,6 +70,15 @@ void probed(struct call *call, const int *flag, const MPI_Message *message,
             const MPI_Status *status);
 void describe_matched(struct call *call, const MPI_Message *message);
 void received_matched(struct call *call, const MPI_Status *status);
+
+/* In place of the step after the call, if an exception or a longjmp() leaves it. */
+void abandon_receive(struct call *call);
+
+void record_receive(const struct communicator *communicator, const struct layup_fields *fields,
+                    int64_t posted, int64_t time);
+/* For a receive of which we cannot tell which message it took, if any. */
+void lose_receive(struct communicator *communicator, const struct layup_fields *fields,
+                  int64_t posted);
 
 /* False unless the fields say all that pairing needs. */
 bool message_from(const struct layup_fields *fields, struct layup_message *message);
@@ -77,7 +90,9 @@ struct layup_fields fields_of_status(const struct communicator *communicator,
 void post(struct call *call, enum post_kind kind, const MPI_Request *request);
 void post_matched(struct call *call, const MPI_Request *request);
 void prepare(struct call *call, enum post_kind kind, const MPI_Request *request); /* persistent */
-void started(struct call *call, int count, const MPI_Request *requests);
+void prepare_partitioned(struct call *call, enum post_kind kind, const MPI_Request *request);
+void starting(struct call *call, int count, const MPI_Request *requests);
+void started(struct call *call);
 void cancelling(struct call *call, const MPI_Request *request);
 void freeing_request(struct call *call, const MPI_Request *request);
 
@@ -88,6 +103,7 @@ void await(struct call *call, enum await_kind kind, int count, const MPI_Request
 void completed_all(struct call *call, const int *flag);
 void completed_any(struct call *call, const int *flag, const int *index);
 void completed_some(struct call *call, const int *count, const int *indexes);
+void abandon_requests(struct call *call); /* as abandon_receive() */
 
 /* ---- collectives.c ---- */
 
@@ -116,6 +132,7 @@ void rooted(struct call *call, MPI_Comm comm, int root, struct blocks blocks);
 
 void derived(struct call *call, const MPI_Comm *made);
 void gathered(struct call *call, int tag, const MPI_Comm *made);
+void gathered_by_name(struct call *call, const char *tag, const MPI_Comm *made);
 void freeing_communicator(struct call *call, const MPI_Comm *freed);
 
 /* For windows and files. */

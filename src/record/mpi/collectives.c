@@ -2,6 +2,7 @@
 #include <stddef.h>
 #if __has_include(<mpi.h>)
 #include "call.h"
+#include "hash.h"
 
 static void use(struct call *call, struct communicator *communicator)
 {
@@ -77,7 +78,8 @@ void rooted(struct call *call, MPI_Comm comm, int root, struct blocks blocks)
         gives_one(call, comm, blocks);
     else
         on_communicator(call, comm);
-    int rank = root == MPI_ROOT ? world.rank : world_rank(call->communicator, root);
+    int rank =
+        root == MPI_ROOT ? world_rank(&world, world.rank) : world_rank(call->communicator, root);
     if (rank != NO_PEER)
         layup_field_set(&call->fields, LAYUP_ROOT, rank);
 }
@@ -93,7 +95,13 @@ void derived(struct call *call, const MPI_Comm *made)
 void gathered(struct call *call, int tag, const MPI_Comm *made)
 {
     if (call->result == MPI_SUCCESS)
-        communicator_gather(tag, *made);
+        communicator_gather((uint64_t)tag, *made);
+}
+
+void gathered_by_name(struct call *call, const char *tag, const MPI_Comm *made)
+{
+    if (call->result == MPI_SUCCESS)
+        communicator_gather(mix_text(0, tag), *made);
 }
 
 void freeing_communicator(struct call *call, const MPI_Comm *freed)
@@ -107,21 +115,22 @@ void freeing_communicator(struct call *call, const MPI_Comm *freed)
 void opened(struct call *call, uintptr_t handle)
 {
     struct tracked *object =
-        call->result == MPI_SUCCESS ? tracked_new(handle, call->communicator) : NULL;
+        call->result == MPI_SUCCESS ? tracked_new(handle, call->communicator, call->end) : NULL;
     if (object)
-        tracked_free(handles_put(object));
+        handles_put(object);
 }
 
 void on_object(struct call *call, uintptr_t handle)
 {
-    use(call, handles_communicator(handle));
+    struct tracked object;
+    use(call, handles_peek(handle, &object) ? object.communicator : NULL);
 }
 
 void closing(struct call *call, uintptr_t handle)
 {
     on_object(call, handle);
     call->communicator = NULL;
-    tracked_free(handles_take(handle));
+    tracked_free(handles_take(handle, call->begin));
 }
 
 void on_target(struct call *call, uintptr_t handle, int peer)

@@ -1,6 +1,7 @@
 #include "../mpi_support.h"
 #if __has_include(<mpi.h>)
 #include "communicators.h"
+#include "hash.h"
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -10,17 +11,11 @@
 enum { ID_BITS = 41 };
 
 struct communicator world;
+int first_rank;
 static MPI_Group world_group;
 static int attribute_key;
 /* MPI reuses handles, so a freed communicator outdates every thread's memory of its last lookup. */
 static atomic_uint_fast64_t freed_count;
-
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U + 1;
-    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
-    return hash ^ hash >> 32;
-}
 
 static int64_t id_from(uint64_t hash)
 {
@@ -101,7 +96,7 @@ static struct communicator *describe(MPI_Comm handle)
         free(made);
         return NULL;
     }
-    made->id = id_from(local.hash + remote.hash);
+    made->id = id_from(mix(local.hash + remote.hash, (uint64_t)first_rank));
     mpi.Comm_rank(handle, &made->rank);
     made->size = local.count;
     made->is_inter = is_inter;
@@ -153,8 +148,10 @@ static int delete_attribute(MPI_Comm handle, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
-bool communicators_start(void)
+bool communicators_start(int first)
 {
+    first_rank = first;
+    world.id = first ? id_from(mix(0, (uint64_t)first)) : 0;
     mpi.Comm_rank(mpi.world, &world.rank);
     mpi.Comm_size(mpi.world, &world.size);
     world.peer_count = world.size;
@@ -245,13 +242,19 @@ static uint64_t count_gathering(uint64_t key)
     return count; // NOLINT(clang-analyzer-unix.Malloc): the tree keeps the first
 }
 
-void communicator_gather(int tag, MPI_Comm made)
+void communicator_gather(uint64_t tag, MPI_Comm made)
 {
     struct communicator *child = made == mpi.no_communicator ? NULL : describe(made);
     if (!child)
         return;
-    uint64_t key = mix((uint64_t)child->id, (uint64_t)tag);
+    uint64_t key = mix((uint64_t)child->id, tag);
     child->id = id_from(mix(key, count_gathering(key)));
     mpi.Comm_set_attr(made, attribute_key, child);
+}
+
+int64_t communicator_channel(int64_t id, int sender, int receiver, int tag, bool is_sender)
+{
+    uint64_t key = mix(mix(mix((uint64_t)id, (uint64_t)sender), (uint64_t)receiver), (uint64_t)tag);
+    return id_from(mix(key, count_gathering(mix(key, is_sender))));
 }
 #endif

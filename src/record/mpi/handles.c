@@ -17,15 +17,17 @@ void handles_start(bool is_threaded)
     needs_locks = is_threaded;
 }
 
-struct tracked *tracked_new(uintptr_t handle, struct communicator *communicator)
+struct tracked *tracked_new(uintptr_t handle, struct communicator *communicator, int64_t made)
 {
     struct tracked *tracked = malloc(sizeof *tracked);
     if (!tracked) {
         layup_mpi_note("memory ran out, so some messages have no arrows, or wrong ones");
         return NULL;
     }
-    *tracked = (struct tracked){
-        .handle = handle, .communicator = communicator_hold(communicator), .kind = POST_OTHER};
+    *tracked = (struct tracked){.handle = handle,
+                                .communicator = communicator_hold(communicator),
+                                .kind = POST_OTHER,
+                                .made = made};
     return tracked;
 }
 
@@ -50,29 +52,26 @@ static void unlock_bucket(struct bucket *bucket)
     atomic_store_explicit(&bucket->is_locked, false, memory_order_release);
 }
 
-static struct tracked **link_to(struct bucket *bucket, uintptr_t handle)
+static struct tracked **link_to(struct bucket *bucket, uintptr_t handle, int64_t time)
 {
     struct tracked **link = &bucket->first;
-    while (*link && (*link)->handle != handle)
+    while (*link && ((*link)->handle != handle || (*link)->made > time))
         link = &(*link)->next;
     return link;
 }
 
-struct tracked *handles_put(struct tracked *tracked)
+void handles_put(struct tracked *tracked)
 {
     struct bucket *bucket = lock_bucket(tracked->handle);
-    struct tracked **link = link_to(bucket, tracked->handle);
-    struct tracked *old = *link;
-    tracked->next = old ? old->next : NULL;
-    *link = tracked;
+    tracked->next = bucket->first;
+    bucket->first = tracked;
     unlock_bucket(bucket);
-    return old;
 }
 
-struct tracked *handles_take(uintptr_t handle)
+struct tracked *handles_take(uintptr_t handle, int64_t time)
 {
     struct bucket *bucket = lock_bucket(handle);
-    struct tracked **link = link_to(bucket, handle);
+    struct tracked **link = link_to(bucket, handle, time);
     struct tracked *found = *link;
     if (found)
         *link = found->next;
@@ -80,12 +79,13 @@ struct tracked *handles_take(uintptr_t handle)
     return found;
 }
 
-struct communicator *handles_communicator(uintptr_t handle)
+bool handles_peek(uintptr_t handle, struct tracked *copy)
 {
     struct bucket *bucket = lock_bucket(handle);
-    const struct tracked *found = *link_to(bucket, handle);
-    struct communicator *communicator = found ? found->communicator : NULL;
+    const struct tracked *found = *link_to(bucket, handle, INT64_MAX);
+    if (found)
+        *copy = *found;
     unlock_bucket(bucket);
-    return communicator;
+    return found != NULL;
 }
 #endif

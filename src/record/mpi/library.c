@@ -47,10 +47,8 @@ bool library_load(void)
     LIBRARY_FUNCTIONS(X)
 #undef X
     mpi.world = MPI_COMM_WORLD;
-    mpi.self = MPI_COMM_SELF;
     mpi.no_communicator = MPI_COMM_NULL;
     mpi.byte = MPI_BYTE;
-    mpi.int64 = MPI_INT64_T;
     mpi.no_type = MPI_DATATYPE_NULL;
     mpi.no_request = MPI_REQUEST_NULL;
     return has_all;

@@ -9,18 +9,18 @@
 
 // clang-format off
 #define LIBRARY_FUNCTIONS(X) \
-    X(Bcast) X(Comm_create_keyval) X(Comm_free) X(Comm_get_attr) X(Comm_group) X(Comm_rank) \
-    X(Comm_remote_group) X(Comm_set_attr) X(Comm_size) X(Comm_split) X(Comm_test_inter) \
-    X(Error_class) X(Get_elements_x) X(Group_free) X(Group_size) X(Group_translate_ranks) \
-    X(Query_thread) X(Recv) X(Send) X(Test_cancelled) X(Type_size_x)
+    X(Comm_create_keyval) X(Comm_get_attr) X(Comm_group) X(Comm_rank) X(Comm_remote_group) \
+    X(Comm_set_attr) X(Comm_size) X(Comm_test_inter) X(Error_class) X(Get_elements_x) \
+    X(Group_free) X(Group_size) X(Group_translate_ranks) X(Query_thread) X(Test_cancelled) \
+    X(Type_size_x)
 // clang-format on
 
 struct library {
 #define X(name) __typeof__(PMPI_##name) *name; // NOLINT(bugprone-macro-parentheses)
     LIBRARY_FUNCTIONS(X)
 #undef X
-    MPI_Comm world, self, no_communicator;
-    MPI_Datatype byte, int64, no_type;
+    MPI_Comm world, no_communicator;
+    MPI_Datatype byte, no_type;
     MPI_Request no_request;
 };
 

@@ -63,6 +63,55 @@ void send_now(struct call *call, MPI_Comm comm, int peer, int tag, MPI_Count cou
         layup_mpi_send(&message, call->begin);
 }
 
+static void widen(atomic_int *pattern, int value, bool is_first)
+{
+    *pattern = is_first || *pattern == value ? value : -1;
+}
+
+void lose_receive(struct communicator *communicator, const struct layup_fields *fields,
+                  int64_t posted)
+{
+    if (!communicator)
+        return;
+    layup_mpi_note("a receive ended without a status, so it and later receives that could match "
+                   "the same messages have no arrows");
+    int64_t since = communicator->lost_since;
+    widen(&communicator->lost_peer,
+          field_is_set(fields, LAYUP_PEER) ? (int)fields->values[LAYUP_PEER] : -1, !since);
+    widen(&communicator->lost_tag,
+          field_is_set(fields, LAYUP_TAG) ? (int)fields->values[LAYUP_TAG] : -1, !since);
+    if (!since || posted < since)
+        communicator->lost_since = posted;
+}
+
+/* After a lost receive, the n-th receive that we see need not belong to the n-th send. */
+static bool follows_lost_receive(const struct communicator *communicator,
+                                 const struct layup_message *message, int64_t posted)
+{
+    int64_t since = communicator->lost_since;
+    return since && posted >= since &&
+           (communicator->lost_peer < 0 || communicator->lost_peer == message->peer) &&
+           (communicator->lost_tag < 0 || communicator->lost_tag == message->tag);
+}
+
+void record_receive(const struct communicator *communicator, const struct layup_fields *fields,
+                    int64_t posted, int64_t time)
+{
+    struct layup_message message;
+    if (message_from(fields, &message) && !follows_lost_receive(communicator, &message, posted))
+        layup_mpi_receive(&message, posted, time);
+}
+
+void describe_blocking_receive(struct call *call, MPI_Comm comm, int peer, int tag,
+                               MPI_Status **status)
+{
+    describe_receive(call, comm, peer, tag);
+    need_status(call, status);
+    call->status = *status;
+    if (*status)
+        (*status)->MPI_SOURCE = MPI_UNDEFINED;
+}
+
 void need_status(struct call *call, MPI_Status **status)
 {
     if (*status == MPI_STATUS_IGNORE)
@@ -75,9 +124,7 @@ static void write_receive(struct call *call, const MPI_Status *status, int64_t p
     if (call->result != MPI_SUCCESS && !has_class(call->result, MPI_ERR_TRUNCATE))
         return;
     call->fields = fields_of_status(call->communicator, status);
-    struct layup_message message;
-    if (message_from(&call->fields, &message))
-        layup_mpi_receive(&message, posted, call->end);
+    record_receive(call->communicator, &call->fields, posted, call->end);
 }
 
 void received(struct call *call, const MPI_Status *status)
@@ -93,18 +140,19 @@ void probed(struct call *call, const int *flag, const MPI_Message *message,
     if (call->result != MPI_SUCCESS || call->is_empty || !call->communicator)
         return;
     call->fields = envelope(call->communicator, status->MPI_SOURCE, status->MPI_TAG);
-    struct tracked *matched = message ? tracked_new(HANDLE(*message), call->communicator) : NULL;
+    struct tracked *matched =
+        message ? tracked_new(HANDLE(*message), call->communicator, call->end) : NULL;
     if (!matched)
         return;
     /* The probe, not the receive, decides which message this is. */
     matched->posted = call->end;
     matched->fields = call->fields;
-    tracked_free(handles_put(matched));
+    handles_put(matched);
 }
 
 void describe_matched(struct call *call, const MPI_Message *message)
 {
-    call->matched = message ? handles_take(HANDLE(*message)) : NULL;
+    call->matched = message ? handles_take(HANDLE(*message), call->begin) : NULL;
     if (!call->matched)
         return;
     call->communicator = call->matched->communicator;
@@ -115,6 +163,17 @@ void received_matched(struct call *call, const MPI_Status *status)
 {
     if (call->matched)
         write_receive(call, status, call->matched->posted);
+    tracked_free(call->matched);
+}
+
+void abandon_receive(struct call *call)
+{
+    if (call->matched)
+        record_receive(call->communicator, &call->described, call->matched->posted, call->end);
+    if (call->status && call->status->MPI_SOURCE != MPI_UNDEFINED) {
+        call->fields = fields_of_status(call->communicator, call->status);
+        record_receive(call->communicator, &call->fields, call->end, call->end);
+    }
     tracked_free(call->matched);
 }
 #endif

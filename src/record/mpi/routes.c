@@ -1,6 +1,7 @@
 #include "routes.h"
 
 #include "each.h"
+#include "exports.h"
 #include "symbols.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -33,10 +34,14 @@ static function next_or_refusal(const char *name)
 static void find_routes(void)
 {
     bool is_ours = wrappers_prepare();
+    bool lacks_any = false;
     for (int id = 0; id < CALL_COUNT; id++) {
         next_profiling_functions[id] = next_or_refusal(profiling_names[id]);
         next_functions[id] = next_or_refusal(profiling_names[id] + 1);
+        lacks_any |= next_functions[id] == (function)refuse;
     }
+    if (lacks_any)
+        exports_withdraw_missing();
     /* Where the bindings are part of MPI's own library, their calls cannot be told from its own. */
     struct code_range bindings = code_around(find_function("pmpi_init_"));
     if (bindings.from != code_around(find_function("PMPI_Comm_rank")).from)

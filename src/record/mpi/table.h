@@ -14,6 +14,12 @@
 
 #define NOTHING (void)0
 
+#ifdef LAYUP_HAVE_MPI_4
+#define IF_MPI_4(...) __VA_ARGS__
+#else
+#define IF_MPI_4(...)
+#endif
+
 /* ---- Runs of parameters ---- */
 
 #define COMM (MPI_Comm, comm)
@@ -51,31 +57,41 @@
 #define REPLACE(N) INCOMING(N), (int, to), (int, sent_tag), ENVELOPE
 #define BEFORE_EXCHANGE \
     (send_now(call, comm, to, sent_tag, count, type), describe_receive(call, comm, peer, tag))
+#define BEFORE_RECEIVE describe_blocking_receive(call, comm, peer, tag, &status)
+#define BEFORE_SENDRECV (send_now(call, comm, to, sent_tag, count, type), BEFORE_RECEIVE)
 
 #define MESSAGE_CALLS(S, N) \
     SEND_CALLS(S, N, Send, Isend) \
     SEND_CALLS(S, N, Ssend, Issend) \
     SEND_CALLS(S, N, Bsend, Ibsend) \
     SEND_CALLS(S, N, Rsend, Irsend) \
-    CALL(Recv, S, (describe_receive(call, comm, peer, tag), need_status(call, &status)), \
-         received(call, status), INCOMING(N), ENVELOPE, STATUS) \
+    CALL(Recv, S, BEFORE_RECEIVE, received(call, status), INCOMING(N), ENVELOPE, STATUS) \
     CALL(Irecv, S, describe_receive(call, comm, peer, tag), post(call, POST_RECEIVE, request), \
          INCOMING(N), ENVELOPE, REQUEST) \
     CALL(Recv_init, S, describe_receive(call, comm, peer, tag), \
          prepare(call, POST_RECEIVE, request), INCOMING(N), ENVELOPE, REQUEST) \
-    CALL(Sendrecv, S, (BEFORE_EXCHANGE, need_status(call, &status)), received(call, status), \
-         EXCHANGE(N), STATUS) \
-    CALL(Sendrecv_replace, S, (BEFORE_EXCHANGE, need_status(call, &status)), \
-         received(call, status), REPLACE(N), STATUS) \
+    CALL(Sendrecv, S, BEFORE_SENDRECV, received(call, status), EXCHANGE(N), STATUS) \
+    CALL(Sendrecv_replace, S, BEFORE_SENDRECV, received(call, status), REPLACE(N), STATUS) \
     CALL(Mrecv, S, (describe_matched(call, message), need_status(call, &status)), \
          received_matched(call, status), INCOMING(N), (MPI_Message *, message), STATUS) \
     CALL(Imrecv, S, describe_matched(call, message), post_matched(call, request), \
-         INCOMING(N), (MPI_Message *, message), REQUEST)
+         INCOMING(N), (MPI_Message *, message), REQUEST) \
+    CALL(Buffer_detach, S, NOTHING, NOTHING, (void *, address), (void *, size))
 
 #define MPI_4_MESSAGE_CALLS(S, N) \
-    CALL(Isendrecv, S, BEFORE_EXCHANGE, post(call, POST_EXCHANGE, request), EXCHANGE(N), REQUEST) \
-    CALL(Isendrecv_replace, S, BEFORE_EXCHANGE, post(call, POST_EXCHANGE, request), \
+    CALL(Isendrecv, S, BEFORE_EXCHANGE, post(call, POST_BLIND_RECEIVE, request), \
+         EXCHANGE(N), REQUEST) \
+    CALL(Isendrecv_replace, S, BEFORE_EXCHANGE, post(call, POST_BLIND_RECEIVE, request), \
          REPLACE(N), REQUEST)
+
+#define PARTITIONS (int, partitions), (MPI_Count, count), (MPI_Datatype, type)
+#define PARTITIONED_CALLS \
+    CALL(Psend_init, , describe_send(call, comm, peer, tag, partitions * count, type), \
+         prepare_partitioned(call, POST_SEND, request), \
+         (const void *, data), PARTITIONS, ENVELOPE, INFO, REQUEST) \
+    CALL(Precv_init, , describe_receive(call, comm, peer, tag), \
+         prepare_partitioned(call, POST_BLIND_RECEIVE, request), \
+         (void *, data), PARTITIONS, ENVELOPE, INFO, REQUEST)
 
 #define BEFORE_PROBE (describe_receive(call, comm, peer, tag), need_status(call, &status))
 #define PROBE_CALLS \
@@ -85,8 +101,7 @@
     CALL(Iprobe, , (polls(call), BEFORE_PROBE), probed(call, flag, NULL, status), \
          ENVELOPE, FLAG, STATUS) \
     CALL(Improbe, , (polls(call), BEFORE_PROBE), probed(call, flag, message, status), \
-         ENVELOPE, FLAG, (MPI_Message *, message), STATUS) \
-    CALL(Buffer_detach, , NOTHING, NOTHING, (void *, address), (int *, size))
+         ENVELOPE, FLAG, (MPI_Message *, message), STATUS)
 
 /* ---- Requests ---- */
 
@@ -110,16 +125,20 @@
          completed_some(call, done, indexes), REQUESTS, SOME) \
     CALL(Request_get_status, , polls(call), polled(call, flag), \
          (MPI_Request, handle), FLAG, STATUS) \
-    CALL(Start, , NOTHING, started(call, 1, request), REQUEST) \
-    CALL(Startall, , NOTHING, started(call, count, requests), REQUESTS) \
+    CALL(Start, , starting(call, 1, request), started(call), REQUEST) \
+    CALL(Startall, , starting(call, count, requests), started(call), REQUESTS) \
     CALL(Cancel, , cancelling(call, request), NOTHING, REQUEST) \
     CALL(Request_free, , freeing_request(call, request), NOTHING, REQUEST)
 
 /* ---- Collectives ---- */
 
-#define COLLECTIVE(S, blocking, immediate, before, ...) \
+#define BOTH_WAYS(S, blocking, immediate, before, ...) \
     CALL(blocking, S, before, NOTHING, __VA_ARGS__) \
     CALL(immediate, S, before, post(call, POST_OTHER, request), __VA_ARGS__, REQUEST)
+#define COLLECTIVE(S, blocking, immediate, before, ...) \
+    BOTH_WAYS(S, blocking, immediate, before, __VA_ARGS__) \
+    IF_MPI_4(CALL(blocking##_init, S, before, prepare(call, POST_OTHER, request), \
+                  __VA_ARGS__, INFO, REQUEST))
 
 #define ROOT (int, root)
 #define FROM(N) (const void *, from), (N, count), (MPI_Datatype, type)
@@ -183,11 +202,13 @@
 
 #define DERIVE(name, ...) \
     CALL(name, , on_communicator(call, comm), derived(call, made), COMM, __VA_ARGS__, NEW_COMM)
+#define LINK(name, ...) \
+    CALL(name, , on_communicator(call, comm), gathered(call, 0, made), __VA_ARGS__)
 #define INTS(name) (const int *, name)
 
 #define COMMUNICATOR_CALLS \
     COLLECTIVE(, Barrier, Ibarrier, on_communicator(call, comm), COMM) \
-    COLLECTIVE(, Comm_dup, Comm_idup, on_communicator(call, comm), COMM, NEW_COMM) \
+    BOTH_WAYS(, Comm_dup, Comm_idup, on_communicator(call, comm), COMM, NEW_COMM) \
     CALL(Comm_dup_with_info, , on_communicator(call, comm), NOTHING, COMM, INFO, NEW_COMM) \
     DERIVE(Comm_split, (int, colour), (int, key)) \
     DERIVE(Comm_split_type, (int, kind), (int, key), INFO) \
@@ -204,22 +225,40 @@
          COMM, (MPI_Group, group), (int, tag), NEW_COMM) \
     CALL(Intercomm_create, , on_communicator(call, comm), gathered(call, tag, made), \
          COMM, (int, leader), (MPI_Comm, bridge), (int, far_leader), (int, tag), NEW_COMM) \
+    LINK(Comm_spawn, (const char *, command), (char **, words), (int, count), INFO, ROOT, COMM, \
+         NEW_COMM, (int *, errors)) \
+    LINK(Comm_spawn_multiple, (int, count), (char **, commands), (char ***, words), INTS(counts), \
+         (const MPI_Info *, infos), ROOT, COMM, NEW_COMM, (int *, errors)) \
+    LINK(Comm_accept, (const char *, port), INFO, ROOT, COMM, NEW_COMM) \
+    LINK(Comm_connect, (const char *, port), INFO, ROOT, COMM, NEW_COMM) \
+    CALL(Comm_join, , NOTHING, gathered(call, 0, made), (int, socket), NEW_COMM) \
     CALL(Comm_free, , freeing_communicator(call, freed), NOTHING, (MPI_Comm *, freed)) \
     CALL(Comm_disconnect, , freeing_communicator(call, freed), NOTHING, (MPI_Comm *, freed))
+
+#define NAMED_BY_TAG(name, ...) \
+    CALL(name, , NOTHING, gathered_by_name(call, tag, made), \
+         __VA_ARGS__, (const char *, tag), INFO, (MPI_Errhandler, handler), NEW_COMM)
+#define MPI_4_COMMUNICATOR_CALLS \
+    CALL(Comm_idup_with_info, , on_communicator(call, comm), post(call, POST_OTHER, request), \
+         COMM, INFO, NEW_COMM, REQUEST) \
+    NAMED_BY_TAG(Comm_create_from_group, (MPI_Group, group)) \
+    NAMED_BY_TAG(Intercomm_create_from_groups, (MPI_Group, group), (int, leader), \
+                 (MPI_Group, far_group), (int, far_leader))
 
 /* ---- One-sided communication ---- */
 
 #define WINDOW (MPI_Win, window)
 #define ASSERTION (int, assertion)
-#define NEW_WINDOW(name, ...) \
-    CALL(name, , on_communicator(call, comm), opened(call, made ? HANDLE(*made) : 0), \
+#define NEW_WINDOW(name, S, ...) \
+    CALL(name, S, on_communicator(call, comm), opened(call, made ? HANDLE(*made) : 0), \
          __VA_ARGS__, (MPI_Win *, made))
 #define ON_WINDOW(name, ...) CALL(name, , on_object(call, HANDLE(window)), NOTHING, __VA_ARGS__)
 #define ON_TARGET(name, ...) \
     CALL(name, , on_target(call, HANDLE(window), peer), NOTHING, __VA_ARGS__)
 #define TARGET(N) (int, peer), (MPI_Aint, place), (N, target_count), (MPI_Datatype, target_type)
 #define BEFORE_TRANSFER \
-    (on_target(call, HANDLE(window), peer), moves(call, target_count, target_type))
+    (on_target(call, HANDLE(window), peer), \
+     moves(call, peer == MPI_PROC_NULL ? 0 : target_count, target_type))
 #define TRANSFER(S, plain, with_request, ...) \
     CALL(plain, S, BEFORE_TRANSFER, NOTHING, __VA_ARGS__, WINDOW) \
     CALL(with_request, S, BEFORE_TRANSFER, post(call, POST_OTHER, request), \
@@ -232,11 +271,13 @@
     TRANSFER(S, Get_accumulate, Rget_accumulate, OUTGOING(N), INTO(N), TARGET(N), \
              (MPI_Op, operation))
 
+#define NEW_WINDOW_CALLS(S, D) \
+    NEW_WINDOW(Win_create, S, (void *, base), (MPI_Aint, size), (D, unit), INFO, COMM) \
+    NEW_WINDOW(Win_allocate, S, (MPI_Aint, size), (D, unit), INFO, COMM, (void *, base)) \
+    NEW_WINDOW(Win_allocate_shared, S, (MPI_Aint, size), (D, unit), INFO, COMM, (void *, base))
+
 #define WINDOW_CALLS \
-    NEW_WINDOW(Win_create, (void *, base), (MPI_Aint, size), (int, unit), INFO, COMM) \
-    NEW_WINDOW(Win_allocate, (MPI_Aint, size), (int, unit), INFO, COMM, (void *, base)) \
-    NEW_WINDOW(Win_allocate_shared, (MPI_Aint, size), (int, unit), INFO, COMM, (void *, base)) \
-    NEW_WINDOW(Win_create_dynamic, INFO, COMM) \
+    NEW_WINDOW(Win_create_dynamic, , INFO, COMM) \
     CALL(Win_free, , closing(call, freed ? HANDLE(*freed) : 0), NOTHING, (MPI_Win *, freed)) \
     ON_WINDOW(Win_fence, ASSERTION, WINDOW) \
     ON_WINDOW(Win_post, (MPI_Group, group), ASSERTION, WINDOW) \
@@ -305,22 +346,20 @@
 #define COUNTED_CALLS(S, N, D) \
     MESSAGE_CALLS(S, N) \
     COLLECTIVE_CALLS(S, N, D) \
+    NEW_WINDOW_CALLS(S, D) \
     TRANSFER_CALLS(S, N) \
     ACCESS_CALLS(S, read, INCOMING(N)) \
     ACCESS_CALLS(S, write, OUTGOING(N))
 
-#ifdef LAYUP_HAVE_MPI_4
 #define MPI_4_CALLS \
     COUNTED_CALLS(_c, MPI_Count, MPI_Aint) \
     MPI_4_MESSAGE_CALLS(, int) \
-    MPI_4_MESSAGE_CALLS(_c, MPI_Count)
-#else
-#define MPI_4_CALLS
-#endif
+    MPI_4_MESSAGE_CALLS(_c, MPI_Count) \
+    PARTITIONED_CALLS MPI_4_COMMUNICATOR_CALLS
 
 #define ALL_CALLS \
     PROCESS_CALLS PROBE_CALLS REQUEST_CALLS COMMUNICATOR_CALLS WINDOW_CALLS FILE_CALLS \
-    COUNTED_CALLS(, int, int) MPI_4_CALLS
+    COUNTED_CALLS(, int, int) IF_MPI_4(MPI_4_CALLS)
 
 // clang-format on
 #endif

@@ -2,6 +2,8 @@
 #if __has_include(<mpi.h>)
 #include "call.h"
 #include "each.h"
+#include <pthread.h>
+#include <stdlib.h>
 
 /* MPI calls its own functions, as do the callbacks that it runs. Those belong to the outer call. */
 static _Thread_local bool is_inside;
@@ -32,6 +34,9 @@ static bool enter(struct call *call, enum call_id id)
     is_inside = true;
     call->state = state_of(id);
     call->is_poll = call->is_empty = false;
+    call->status = NULL;
+    call->matched = call->allocated = NULL;
+    call->request_count = 0;
     call->fields.present = 0;
     call->communicator = NULL;
     call->begin = layup_now();
@@ -80,8 +85,35 @@ static int leave(struct call *call)
         write_fields(call);
         layup_mpi_end_at(call->end);
     }
+    free(call->allocated);
     is_inside = false;
     return call->result;
+}
+
+/* ---- Calls that do not return: an error handler may throw an exception, or call longjmp() ---- */
+
+/* glibc's longjmp() runs the handlers of this list for the frames that it leaves. No header
+ * declares the two functions, but they are part of glibc's binary interface. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*run)(void *), void *with);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int runs);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void abandon(void *argument)
+{
+    struct call *call = argument;
+    if (!is_inside)
+        return;
+    returned(call, MPI_ERR_UNKNOWN);
+    abandon_receive(call);
+    abandon_requests(call);
+    leave(call);
+}
+
+/* It runs when a wrapper's frame goes away, by a return or by an exception. */
+static void end_watch(struct _pthread_cleanup_buffer *watch)
+{
+    _pthread_cleanup_pop(watch, is_inside);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -96,6 +128,8 @@ static int leave(struct call *call)
             return next arguments;                                                             \
         before;                                                                                \
         begin(call);                                                                           \
+        struct _pthread_cleanup_buffer watch __attribute__((cleanup(end_watch)));              \
+        _pthread_cleanup_push(&watch, abandon, call);                                          \
         returned(call, next arguments);                                                        \
         after;                                                                                 \
         return leave(call);                                                                    \

@@ -1,4 +1,4 @@
-/* usage: job all|few|threads|deadlock|abort|kill */
+/* usage: job all|few|threads|deadlock|abort|kill, or a mode of job_corners.c */
 #include <pthread.h>
 #if __has_include(<mpi.h>)
 #include "job.h"
@@ -135,6 +135,10 @@ int main(int argc, char **argv)
     int level = 0;
     MPI_Init_thread(&argc, &argv, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     MPI_Comm_rank(WORLD, &rank);
+    MPI_Comm parent;
+    MPI_Comm_get_parent(&parent);
+    if (parent != MPI_COMM_NULL)
+        rank += 2;
     char name[32];
     snprintf(name, sizeof name, "account.%d", rank);
     accounts = fopen(name, "w");
@@ -151,7 +155,7 @@ int main(int argc, char **argv)
         deadlock();
     } else if (strcmp(mode, "abort") == 0 || strcmp(mode, "kill") == 0) {
         die(mode[0] == 'a');
-    } else {
+    } else if (!play_corner(mode, argv[0])) {
         exchange_messages();
         use_collectives();
     }

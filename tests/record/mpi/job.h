@@ -8,7 +8,7 @@
 enum { RANKS = 4, ROOM = 64 };
 #define WORLD MPI_COMM_WORLD
 
-extern int rank;
+extern int rank; /* in the recording, where a spawned world follows its parents */
 
 void account(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void check(bool holds, const char *what);
@@ -25,4 +25,5 @@ void arrived(const int *data);
 
 void exchange_messages(void);
 void use_collectives(void);
+bool play_corner(const char *mode, char *program); /* false if there is no such mode */
 #endif

@@ -1,4 +1,5 @@
-/* Preloaded, it makes a process seem to run on the node "far", whose clocks are an hour ahead. */
+/* Preloaded, it makes a process seem to run on the node "far", whose clocks are an hour ahead
+ * and gain 1 part in 100. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,8 +15,14 @@ int clock_gettime(clockid_t clock, struct timespec *time)
         memcpy(&next, &address, sizeof next);
     }
     int result = next(clock, time);
-    if (clock == CLOCK_MONOTONIC || clock == CLOCK_REALTIME)
-        time->tv_sec += 3600;
+    if (clock == CLOCK_MONOTONIC || clock == CLOCK_REALTIME) {
+        struct timespec uptime = *time;
+        if (clock == CLOCK_REALTIME)
+            next(CLOCK_MONOTONIC, &uptime);
+        long nanoseconds = time->tv_nsec + uptime.tv_sec * 10000000 + uptime.tv_nsec / 100;
+        *time = (struct timespec){time->tv_sec + 3600 + nanoseconds / 1000000000,
+                                  nanoseconds % 1000000000};
+    }
     return result;
 }
 

@@ -5,6 +5,7 @@
 #include "support/testing.h"
 
 #define JOB "'" PROGRAMS "/job-" FAMILY "'"
+#define PROBES "'" PROGRAMS "/probes-" FAMILY "'"
 #define MPIRUN "'" LAUNCHER "'"
 #define RECORD "\"$LAYUP\" record -o run -- " MPIRUN
 
@@ -140,41 +141,149 @@ static void test_a_killed_job(void **state)
     assert_string_equal(ask("SELECT from_rank, to_rank, bytes FROM arrows"), "1 0 12\n");
 }
 
-static void test_a_clock_that_is_an_hour_ahead(void **state)
+#define ON_FAR_NODE "sh -c 'LD_PRELOAD=$0:$LD_PRELOAD exec \"$@\"' '" PROGRAMS "/libother-node.so' "
+#define BACKWARD "SELECT count(*) FROM arrows WHERE end_ns < begin_ns"
+
+static void test_a_clock_that_is_ahead_and_drifts(void **state)
 {
-    succeed("LAYUP_CLOCK_SYNC=on " RECORD " -n 1 " JOB " few : -n 2 sh -c "
-            "'LD_PRELOAD=$0:$LD_PRELOAD exec \"$1\" few' '" PROGRAMS "/libother-node.so' " JOB);
+    succeed(RECORD " -n 1 " JOB " slow-rounds : -n 1 " ON_FAR_NODE JOB " slow-rounds");
     check_calls_and_messages();
-    assert_string_equal(ask("SELECT rank FROM threads WHERE node = 'far'"), "1\n2\n");
+    assert_string_equal(ask("SELECT rank FROM threads WHERE node = 'far'"), "1\n");
     assert_string_equal(ask("SELECT max(end_ns) < 600e9 FROM intervals"), "1\n");
+    assert_string_equal(ask(BACKWARD), "0\n");
 }
 
-static void test_ranks_that_cannot_record_still_take_part(void **state)
+static void test_ranks_that_cannot_record(void **state)
 {
-    assert_string_equal(succeed("LAYUP_CLOCK_SYNC=on " RECORD
-                                " -n 1 env LAYUP_RECORD_DIR=/dev/null/none " JOB " few : -n 1 " JOB
-                                " few : -n 1 env -u LAYUP_RECORD_DIR " JOB " few"),
+    assert_string_equal(succeed(RECORD " -n 1 env LAYUP_RECORD_DIR=/dev/null/none " JOB
+                                       " few : -n 1 " JOB " few : -n 1 env -u LAYUP_RECORD_DIR " JOB
+                                       " few"),
                         "sum 3\n");
     assert_string_equal(ask("SELECT DISTINCT rank FROM intervals"), "1\n");
 }
 
-static void test_a_rank_without_the_library_on_one_node(void **state)
+/* The variables are those of a job with one rank on each node. */
+static void test_a_node_without_the_library(void **state)
 {
-    assert_string_equal(succeed(RECORD " -n 1 " JOB " few : -n 1 env -u LD_PRELOAD " JOB " few"),
-                        "sum 1\n");
-    assert_string_equal(ask("SELECT DISTINCT rank FROM intervals"), "0\n");
+#define ALONE "env MPI_LOCALNRANKS=1 OMPI_COMM_WORLD_LOCAL_SIZE=1 "
+    assert_string_equal(succeed(RECORD " -n 1 " ALONE JOB " few : -n 1 " ALONE ON_FAR_NODE JOB
+                                       " few : -n 1 env -u LD_PRELOAD " JOB " few 2>told"),
+                        "sum 3\n");
+    assert_contains(run_shell("cat told").out, "only 2 of 3 ranks were recorded");
+    assert_string_equal(ask("SELECT DISTINCT rank FROM intervals"), "0\n1\n");
+    assert_string_equal(ask("SELECT max(end_ns) < 600e9 FROM intervals"), "1\n");
+    assert_string_equal(ask(BACKWARD), "0\n");
 }
 
-/* As when a script runs Open MPI's mpirun, and so nobody tells it to preload on other nodes. */
-static void test_another_node_without_the_library(void **state)
+/* The stand-in for ssh starts mpirun's daemon here, with an empty environment. */
+static void test_a_script_that_starts_another_node(void **state)
 {
     if (strcmp(FAMILY, "openmpi") != 0)
         skip();
-    assert_string_equal(succeed(RECORD
-                                " -n 1 env -u LAYUP_CLOCK_SYNC OMPI_COMM_WORLD_LOCAL_SIZE=1 " JOB
-                                " few : -n 1 env -u LD_PRELOAD " JOB " few"),
-                        "sum 1\n");
-    assert_contains(RUN_LAYUP("info", "run").out, "clocks were not compared");
+    scratch_file("shell",
+                 TEXT("#!/bin/sh\nshift\nexec env -i PATH=\"$PATH\" HOME=\"$PWD\" sh -c \"$*\"\n"));
+    scratch_file("job.sh",
+                 TEXT(MPIRUN " --mca plm_rsh_agent \"$PWD/shell\" --mca opal_if_do_not_resolve 1 "
+                             "--mca oob_tcp_if_include lo --host far:2 -x LC_ALL -n 2 " JOB
+                             " few\n"));
+    succeed("chmod +x shell; \"$LAYUP\" record -o run --mpi openmpi -- sh job.sh");
+    check_calls_and_messages();
+    assert_string_equal(run_shell("ls -A run | grep -v lrec").out, "");
+}
+
+static void check_corner(const char *mode)
+{
+    struct buffer command = {0};
+    buffer_printf(&command, RECORD " -n 2 " JOB " %s", mode);
+    succeed(buffer_string(&command));
+    buffer_free(&command);
+    check_calls_and_messages();
+    /* An arrow that ends at the wrong receive has another length than that receive. */
+    assert_string_equal(ask("SELECT count(*) FROM arrows a JOIN intervals i ON i.rank = a.to_rank "
+                            "AND i.end_ns = a.end_ns "
+                            "WHERE a.tag = 70 AND i.attributes ->> 'bytes' != a.bytes"),
+                        "0\n");
+}
+
+static void test_a_persistent_buffered_send(void **state)
+{
+    check_corner("buffered");
+}
+
+static void test_waiting_for_any_of_many(void **state)
+{
+    check_corner("many-requests");
+}
+
+static void test_the_calls_of_mpi_4(void **state)
+{
+    if (!strstr(succeed(MPIRUN " -n 1 " PROBES), "1 1 1"))
+        skip();
+    check_corner("mpi-4");
+    assert_string_equal(
+        ask("SELECT rank, attributes ->> 'peer', sum(attributes ->> 'bytes') FROM intervals "
+            "WHERE state = 'MPI_Put' GROUP BY 1, 2"),
+        "0  0\n0 1 12\n1  0\n1 0 12\n");
+}
+
+/* Debian's MPICH is built without them. */
+static void test_spawning_and_connecting(void **state)
+{
+    if (strcmp(FAMILY, "openmpi") != 0)
+        skip();
+    check_corner("spawn");
+    check_corner("connections");
+}
+
+static void test_two_launches_get_their_own_ranks(void **state)
+{
+    succeed("\"$LAYUP\" record -o run -- sh -c '\"$@\" & \"$@\"; wait' sh " MPIRUN " -n 2 " JOB
+            " few");
+    assert_string_equal(ask("SELECT from_rank, to_rank FROM arrows"), "0 1\n1 0\n2 3\n3 2\n");
+    assert_string_equal(
+        ask("SELECT min(rank), max(rank) FROM intervals WHERE state = 'MPI_Comm_dup' "
+            "GROUP BY attributes ->> 'communicator'"),
+        "0 1\n2 3\n");
+}
+
+static void test_a_receive_without_a_status_misleads_no_arrow(void **state)
+{
+    succeed(RECORD " -n 2 " JOB " freed-wildcard");
+    assert_string_equal(ask("SELECT tag, bytes FROM arrows"), "74 20\n");
+    assert_contains(RUN_LAYUP("info", "run").out, "without a status");
+}
+
+/* Each program sleeps for 0.1 s after the call that failed. */
+#define GAP_AFTER(state)                                                                        \
+    "SELECT min(b.begin_ns - a.end_ns) >= 1e8 FROM intervals a JOIN intervals b "               \
+    "ON b.rank = a.rank AND b.begin_ns > a.begin_ns WHERE a.attributes ->> 'peer' IS NULL AND " \
+    "a.state = '" state "'"
+
+static void test_a_handler_that_jumps_out(void **state)
+{
+    check_corner("jumps");
+    assert_string_equal(ask(GAP_AFTER("MPI_Send")), "1\n");
+}
+
+static void test_a_handler_that_throws(void **state)
+{
+    if (run_shell("\"$(echo " MPIRUN " | sed 's|mpirun\\([^/]*\\)$|mpicxx\\1|')\" "
+                  "-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -o throws '%s'",
+                  source_path("tests/record/mpi/throws.cpp"))
+            .status != 0)
+        skip();
+    succeed(RECORD " -n 1 ./throws");
+    assert_string_equal(ask("SELECT state, count(*), max(depth) FROM intervals GROUP BY 1"),
+                        "MPI_Barrier 3 0\nMPI_Bcast 3 0\nMPI_Finalize 1 0\nMPI_Init 1 0\n");
+    assert_string_equal(ask(GAP_AFTER("MPI_Bcast")), "1\n");
+}
+
+/* MPICH's library has MPI 4's calls, which Open MPI 4 lacks. */
+static void test_a_program_finds_only_the_calls_that_its_mpi_has(void **state)
+{
+    assert_string_equal(succeed(MPIRUN " -n 1 env LD_PRELOAD=\"$(echo '" LIBRARIES
+                                       "'/liblayup-mpi-*.so)\" " PROBES),
+                        succeed(MPIRUN " -n 1 " PROBES));
 }
 
 static void test_the_other_library_passes_calls_on(void **state)
@@ -215,7 +324,8 @@ int main(int argc, char **argv)
         {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
         {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
         {"OMPI_MCA_pml", "ob1"},
-        {"OMPI_MCA_btl", "self,vader"},
+        {"OMPI_MCA_btl", "self,vader,tcp"}, /* spawned worlds need tcp */
+        {"OMPI_MCA_btl_tcp_if_include", "lo"},
         {"UCX_TLS", "self,sm"},
     };
     for (size_t i = 0; i < COUNT_OF(settings); i++)
@@ -228,10 +338,19 @@ int main(int argc, char **argv)
         cmocka_unit_test(test_a_deadlock_shows_who_waits_for_whom),
         cmocka_unit_test(test_an_aborted_job),
         cmocka_unit_test(test_a_killed_job),
-        cmocka_unit_test(test_a_clock_that_is_an_hour_ahead),
-        cmocka_unit_test(test_ranks_that_cannot_record_still_take_part),
-        cmocka_unit_test(test_a_rank_without_the_library_on_one_node),
-        cmocka_unit_test(test_another_node_without_the_library),
+        cmocka_unit_test(test_a_clock_that_is_ahead_and_drifts),
+        cmocka_unit_test(test_ranks_that_cannot_record),
+        cmocka_unit_test(test_a_node_without_the_library),
+        cmocka_unit_test(test_a_script_that_starts_another_node),
+        cmocka_unit_test(test_a_persistent_buffered_send),
+        cmocka_unit_test(test_waiting_for_any_of_many),
+        cmocka_unit_test(test_the_calls_of_mpi_4),
+        cmocka_unit_test(test_spawning_and_connecting),
+        cmocka_unit_test(test_two_launches_get_their_own_ranks),
+        cmocka_unit_test(test_a_receive_without_a_status_misleads_no_arrow),
+        cmocka_unit_test(test_a_handler_that_jumps_out),
+        cmocka_unit_test(test_a_handler_that_throws),
+        cmocka_unit_test(test_a_program_finds_only_the_calls_that_its_mpi_has),
         cmocka_unit_test(test_the_other_library_passes_calls_on),
         cmocka_unit_test(test_fortran),
     };

@@ -1,0 +1,55 @@
+/* Puts the estimates of offsets.c to use. */
+#include "offsets.h"
+
+#include "layup/analysis/clocks.h"
+#include "layup/base/workers.h"
+
+/* Tells whether the estimate is worth applying. Free the offsets also after a failure. */
+static bool estimate(struct store *store, bool by_node, unsigned jobs, const atomic_bool *cancel,
+                     struct offsets *offsets, bool *helps, struct error *err)
+{
+    const struct trace *trace = store_trace(store);
+    struct inquiry inquiry = {.store = store,
+                              .selection = {.window = {0, trace->span}},
+                              .jobs = jobs ? jobs : workers_default(),
+                              .cancel = cancel};
+    struct classes *classes = classes_new(trace, err);
+    struct matching *matching = classes ? matching_new(&inquiry, classes, err) : NULL;
+    struct transits after = {0};
+    bool ok = matching != NULL;
+    if (ok && (matching->backward_messages || matching->backward_barriers))
+        ok = offsets_estimate(matching, by_node, offsets, err) &&
+             (offsets->is_in_order || transits_measure(matching, offsets->of_rank, &after, err));
+    *helps = ok && after.backward < offsets->seen.backward;
+    transits_free(&after);
+    matching_free(matching);
+    classes_free(classes);
+    return ok;
+}
+
+bool clocks_align(struct store *store, unsigned jobs, const atomic_bool *cancel, struct error *err)
+{
+    size_t rank_count = store_trace(store)->rank_count;
+    int64_t *shifts = allocate(rank_count, sizeof *shifts);
+    struct offsets offsets = {0};
+    bool helps = false;
+    bool ok =
+        shifts ? estimate(store, false, jobs, cancel, &offsets, &helps, err) : fail_memory(err);
+    for (size_t rank = 0; helps && rank < rank_count; rank++)
+        shifts[rank] = -offsets.of_rank[rank].offset;
+    ok = ok && (!helps || store_correct_clocks(store, shifts, err));
+    offsets_free(&offsets);
+    free(shifts);
+    return ok;
+}
+
+bool clocks_measure(struct store *store, bool by_node, unsigned jobs, const atomic_bool *cancel,
+                    struct corrections *corrections, struct error *err)
+{
+    struct offsets offsets = {0};
+    bool helps;
+    bool ok = estimate(store, by_node, jobs, cancel, &offsets, &helps, err) &&
+              (!helps || store_list_corrections(store, offsets.of_rank, corrections, err));
+    offsets_free(&offsets);
+    return ok;
+}

@@ -1,0 +1,31 @@
+#include "realign.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+bool read_aligned(const struct import_request *request, const struct inputs *inputs,
+                  struct builder_setup setup, struct text warnings, struct error *err)
+{
+    if (!read_into_store(request, inputs, setup, warnings, err))
+        return false;
+    if (!request->measure_clocks || inputs->has_stream || setup.shard.count > 1)
+        return true;
+
+    /* The caller's own opening reports a trace that does not open, and may align it otherwise. */
+    struct error failure;
+    struct store *store = store_open(setup.path, ALIGN_CLOCK, &failure);
+    struct corrections corrections = {0};
+    bool ok = !store || request->measure_clocks(store, request, &corrections, err);
+    if (!store && failure.kind == ERROR_SYSTEM) {
+        *err = failure;
+        ok = false;
+    }
+    store_close(store);
+    setup.corrections = &corrections;
+    if (ok && corrections.leads.count)
+        ok = truncate(setup.path, 0) == 0 ? read_into_store(request, inputs, setup, warnings, err)
+                                          : fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s",
+                                                    setup.scratch_folder, strerror(errno));
+    corrections_free(&corrections);
+    return ok;
+}

@@ -140,6 +140,7 @@ bool store_list_corrections(const struct store *store, const struct clock_lead *
             continue;
         struct clock_lead lead = of_rank[thread->rank];
         lead.origin = sum_add(lead.origin, -thread->shift);
+        lead.wander_from = sum_add(lead.wander_from, -thread->shift);
         if (!corrections_add(corrections, catalog->sources.items[process->source].path, process->id,
                              lead))
             return fail_memory(err);

@@ -35,6 +35,14 @@ static void nodes_agree_over_the_whole_run(void **state)
     assert_in_range(worst_error("ring.layup", "clock"), 0, 1000);
 }
 
+/* A straight line would be up to 40 microseconds off. */
+static void clocks_that_change_speed_are_followed(void **state)
+{
+    record_ring("wandering-ring", "node$rank");
+    assert_string_equal(answer("ring", BACKWARD), "4000,0\n");
+    assert_in_range(worst_error("ring", "clock"), 0, 15000);
+}
+
 /* One way, a message's flight cannot be told from an offset, but the drift still can. */
 static void messages_that_go_one_way_show_the_drift(void **state)
 {
@@ -66,6 +74,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes_agree_over_the_whole_run),
+        cmocka_unit_test(clocks_that_change_speed_are_followed),
         cmocka_unit_test(messages_that_go_one_way_show_the_drift),
         cmocka_unit_test(parts_are_moved_by_their_offsets),
         cmocka_unit_test(ranks_of_one_node_are_moved_only_on_request),

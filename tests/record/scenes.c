@@ -175,11 +175,16 @@ static void drifting(void)
     span("step", start + length / 2, start + length);
 }
 
-/* What rank NUMBER's clock shows at a true time: they differ by seconds, and by up to 90 ppm. */
+static bool clocks_wander;
+
+/* What rank NUMBER's clock shows at a true time: they differ by seconds, and by up to 90 ppm. One
+ * that wanders turns 5 ppm faster or slower every so often, as NTP steers it. */
 static int64_t own_time(int64_t time)
 {
     static const int64_t starts[] = {5, 2, 9, 5}, ppm[] = {0, 50, -40, 3};
-    return starts[number] * 1000000000 + time + time * ppm[number] / 1000000;
+    int64_t turn = (16 + 7 * number) * INT64_C(1000000000);
+    int64_t wander = clocks_wander && number ? llabs(time % (2 * turn) - turn) * 5 / 2000000 : 0;
+    return starts[number] * 1000000000 + time + time * ppm[number] / 1000000 + wander;
 }
 
 /* Four ranks pass messages round a ring every 0.1 s, for 100 s. Each takes 2 to 10 microseconds. */
@@ -201,6 +206,12 @@ static void ring(bool goes_both_ways)
 
 static void two_way_ring(void)
 {
+    ring(true);
+}
+
+static void wandering_ring(void)
+{
+    clocks_wander = true;
     ring(true);
 }
 
@@ -403,6 +414,7 @@ int main(int argc, char **argv)
         {"two-way-ring", two_way_ring},
         {"one-way-ring", one_way_ring},
         {"group-signal", group_signal},
+        {"wandering-ring", wandering_ring},
         {"cut-short", cut_short},
         {"bus-error", bus_error},
     };

@@ -36,9 +36,11 @@ static void add_notes(struct table *table, const struct trace *trace, const stru
                        offsets_label(offsets, trace, offsets_clock_of(offsets, trace, fastest)),
                        rate > 0 ? "gains" : "loses",
                        format_duration(llround(fabs(rate / (1 - rate)) * 1e9)).text);
+    if (offsets->has_wander)
+        table_add_note(table, "The clocks also change their speed during the run.");
     if (!offsets->is_in_order)
-        table_add_note(table, "No offset and steady drift fit all signals: a clock changed its "
-                              "speed, or calls are wrongly matched.");
+        table_add_note(
+            table, "No correction fits all signals: a clock jumped, or calls are wrongly matched.");
 }
 
 static struct table *clock_table(const struct trace *trace, const struct offsets *offsets,

@@ -1,5 +1,7 @@
 #include "offsets.h"
 
+#include "wander.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -133,18 +135,12 @@ static bool fit_offsets(struct offsets *offsets, const struct trace *trace,
     return true;
 }
 
-static int compare_links(const void *a, const void *b)
-{
-    const struct transit *x = a, *y = b;
-    return x->from != y->from ? COMPARE(x->from, y->from) : COMPARE(x->to, y->to);
-}
-
 /* The quickest transits from clock to clock, in an order that no worker has had a say in. */
 static bool link_clocks(const struct offsets *offsets, const struct trace *trace,
                         struct transits *of_ranks, struct transits *links)
 {
     map_clear(&of_ranks->by_pair);
-    ARRAY_SORT(&of_ranks->items, compare_links);
+    ARRAY_SORT(&of_ranks->items, transits_compare);
     for (size_t i = 0; i < of_ranks->items.count; i++) {
         struct transit link = of_ranks->items.items[i];
         link.from = offsets_clock_of(offsets, trace, link.from);
@@ -244,7 +240,9 @@ bool offsets_estimate(const struct matching *matching, bool by_node, struct offs
     bool ok = ((link_clocks(offsets, trace, &offsets->seen, &links) &&
                 fit_offsets(offsets, trace, &links)) ||
                fail_memory(err)) &&
-              (offsets->is_in_order || try_drift(matching, offsets, &links, err));
+              (offsets->is_in_order || try_drift(matching, offsets, &links, err)) &&
+              (offsets->is_in_order || links.items.count > WANDER_LINK_LIMIT ||
+               wander_fit(matching, offsets, err));
     transits_free(&links);
     return ok;
 }

@@ -15,6 +15,7 @@ struct clock {
 struct offsets {
     bool is_by_rank;  /* a clock is a node's, unless ranks of one node disagree */
     bool has_rates;   /* no constant offsets fit, and steady drift explains it */
+    bool has_wander;  /* steady drift does not fit either, and changes of speed explain it */
     bool is_in_order; /* the estimate sends no signal backward */
     struct clock *clocks;
     size_t clock_count;

@@ -28,6 +28,12 @@ bool transits_keep_least(struct transits *transits, struct transit transit)
     return !transits->keeps_hulls || hull_add(&kept->hull, &transit.hull);
 }
 
+int transits_compare(const void *a, const void *b)
+{
+    const struct transit *x = a, *y = b;
+    return x->from != y->from ? COMPARE(x->from, y->from) : COMPARE(x->to, y->to);
+}
+
 void transits_free(struct transits *transits)
 {
     for (size_t i = 0; i < transits->items.count; i++)
@@ -71,13 +77,19 @@ static bool see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t 
     if (transit.from == transit.to)
         return true;
     struct signal signal = {sent, CLAMP(received.to - sent, -CORRECTION_LIMIT, CORRECTION_LIMIT)};
-    transit.least =
-        leads ? signal_length(signal, &leads[transit.from], &leads[transit.to]) : signal.length;
+    if (leads)
+        signal = (struct signal){without_lead(&leads[transit.from], sent),
+                                 signal_length(signal, &leads[transit.from], &leads[transit.to])};
+    transit.least = signal.length;
     transit.hull = (struct hull){.signals = {&signal, 1, 1}};
     walk->own.count++;
     walk->own.backward += transit.least < 0;
     note_worst(&walk->own, transit.least, (struct label){"", NO_ID, receiver, received});
-    bool is_full = walk->own.items.count >= PAIR_BUDGET / trace->rank_count + LEAST_PAIRS_OF_RANK;
+    const struct transits *all = walk->measuring->all;
+    if (all->sort && !all->sort(all->context, signal, &transit))
+        return true;
+    bool is_full = !all->sort &&
+                   walk->own.items.count >= PAIR_BUDGET / trace->rank_count + LEAST_PAIRS_OF_RANK;
     return (is_full && !transits_find(&walk->own, transit.from, transit.to)) ||
            transits_keep_least(&walk->own, transit) || fail_memory(walk->err);
 }

@@ -18,6 +18,9 @@ struct transits {
     ARRAY(struct transit) items;
     struct map by_pair;
     bool keeps_hulls;
+    /* May be NULL. It may change the ends under which a signal is kept, or drop it with false. */
+    bool (*sort)(const void *context, struct signal signal, struct transit *transit);
+    const void *context;
     uint64_t count, backward; /* of all that were seen, and of those that took negative time */
     int64_t worst;            /* the least of all, or 0 */
     struct label evidence;    /* where that one arrived */
@@ -30,5 +33,6 @@ bool transits_measure(const struct matching *matching, const struct clock_lead *
 /* The transit's hull is copied. False if memory ran out. */
 bool transits_keep_least(struct transits *transits, struct transit transit);
 const struct transit *transits_find(const struct transits *transits, uint32_t from, uint32_t to);
+int transits_compare(const void *a, const void *b); /* for qsort */
 void transits_free(struct transits *transits);
 #endif

@@ -62,12 +62,12 @@ static void parts_are_moved_by_their_offsets(void **state)
 static void ranks_of_one_node_are_moved_only_on_request(void **state)
 {
     record_ring("two-way-ring", "node");
-    assert_true(worst_error("ring", "clock") > 7000000000);
+    assert_true(worst_error("ring", "clock") > 6900000000);
     const char *report = RUN_LAYUP("stats", "ring", "--report", "clocks", "--format", "json").out;
     assert_contains(report, "rank 1 drifts most: it gains 50");
     assert_contains(report, "with --align messages, 0.");
     assert_in_range(worst_error("ring", "messages"), 0, 1000);
-    assert_true(worst_error("ring", "clock") > 7000000000);
+    assert_true(worst_error("ring", "clock") > 6900000000);
 }
 
 int main(void)

@@ -7,7 +7,6 @@
 #include "record_folder.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 struct recording {
     struct record_folder folder;
@@ -55,22 +54,23 @@ static bool insert_export(struct recording *recording, size_t at, const char *va
     return true;
 }
 
-/* A script's mpirun reads the options from a file, which is named in the environment. The other
- * way, mca_base_env_list, would make mpirun refuse the script's own -x. */
-static bool export_through_file(struct recording *recording, const char *const *variables)
+/* Where mpirun's options are out of reach, as in a script, it is told to start its daemons through
+ * `env`, and the ranks inherit from them. Unlike Open MPI's lists of variables, that conflicts with
+ * none of the script's options. The words pass through remote shells without quotes. */
+static bool export_through_daemons(struct recording *recording, const char *const *variables)
 {
-    static const char setting[] = "OMPI_MCA_mca_base_envar_file_prefix";
-    const char *path = arena_printf(&recording->arena, "%s/" RECORDING_HELPER_PREFIX "exports",
-                                    recording->folder.path);
-    FILE *file = strpbrk(path, ",:") ? NULL : fopen(path, "we"); /* it would split the path */
-    if (!file)
-        return true;
-    for (; *variables; variables++)
-        fprintf(file, "-x %s\n", *variables);
-    const char *before = getenv(setting);
-    if (before && *before)
-        path = arena_printf(&recording->arena, "%s,%s", before, path);
-    return fclose(file) != 0 || setenv(setting, path, true) == 0;
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789/._-+:,@";
+    const char *agent = "env";
+    for (; *variables; variables++) {
+        const char *value = text_of(getenv(*variables)).data;
+        if (value[strspn(value, plain)])
+            return true;
+        agent = arena_printf(&recording->arena, "%s %s=%s", agent, *variables, value);
+    }
+    const char *daemon = getenv("OMPI_MCA_orte_launch_agent");
+    agent = arena_printf(&recording->arena, "%s %s", agent, daemon ? daemon : "orted");
+    return setenv("OMPI_MCA_orte_launch_agent", agent, true) == 0;
 }
 
 /* Open MPI's mpirun gives other nodes only the variables that it is told to, for each of the
@@ -85,7 +85,7 @@ static bool export_to_other_nodes(struct recording *recording)
     for (const char **word = recording->words.items; *word; word++)
         takes_options &= strcmp(*word, "mca_base_env_list") != 0;
     if (!takes_options)
-        return recording->mpi == MPI_MPICH || export_through_file(recording, variables);
+        return recording->mpi == MPI_MPICH || export_through_daemons(recording, variables);
     bool ok = true;
     for (size_t i = 0; ok && recording->words.items[i]; i++)
         if (i == 0 || strcmp(recording->words.items[i], ":") == 0)

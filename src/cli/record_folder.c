@@ -104,7 +104,7 @@ void record_folder_note_time(struct record_folder *folder)
 }
 
 /* Gives the number of ranks in all MPI worlds: the link of each starts with its size. */
-static size_t remove_helper_files(const char *folder)
+static size_t remove_world_links(const char *folder)
 {
     size_t ranks = 0;
     DIR *stream = opendir(folder);
@@ -112,7 +112,7 @@ static size_t remove_helper_files(const char *folder)
         return 0;
     for (const struct dirent *entry; (entry = readdir(stream));) {
         char size[16] = "";
-        if (!text_starts(text_of(entry->d_name), RECORDING_HELPER_PREFIX))
+        if (!text_starts(text_of(entry->d_name), RECORDING_WORLD_PREFIX))
             continue;
         if (readlinkat(dirfd(stream), entry->d_name, size, sizeof size - 1) > 0)
             ranks += strtoul(size, NULL, 10);
@@ -126,7 +126,7 @@ struct record_tally record_folder_close(struct record_folder *folder)
 {
     close(folder->note_fd);
     struct record_tally tally = tally_files(folder->path);
-    tally.ranks = remove_helper_files(folder->path);
+    tally.ranks = remove_world_links(folder->path);
     char *note = tally.files ? NULL : path_join(folder->path, RECORDING_JOB_FILE);
     if (note && unlink(note) == 0 && folder->is_new)
         rmdir(folder->path);

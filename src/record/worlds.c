@@ -17,8 +17,7 @@ static int find_first_rank(uint64_t name, int size)
     long first = 0;
     while (first <= INT_MAX - size) {
         char path[PATH_MAX + 48], found[sizeof own] = "";
-        snprintf(path, sizeof path, "%s/" RECORDING_HELPER_PREFIX "world-%ld", layup_file_folder(),
-                 first);
+        snprintf(path, sizeof path, "%s/" RECORDING_WORLD_PREFIX "%ld", layup_file_folder(), first);
         if (symlink(own, path) == 0)
             return (int)first;
         if (errno != EEXIST || readlink(path, found, sizeof found - 1) < 0)

@@ -97,10 +97,6 @@ static void the_program_chooses_the_mpi_before_the_launcher(void **state)
     assert_string_equal(RUN_LAYUP("record", "--mpi", "none", mpirun, "a", ":", "b").out,
                         "-x LAYUP_RECORD_JOB -x LAYUP_RECORD_DIR a : "
                         "-x LAYUP_RECORD_JOB -x LAYUP_RECORD_DIR b\n");
-    assert_string_equal(RUN_LAYUP("record", "--mpi", "none", "sh", "-c",
-                                  "cat \"$OMPI_MCA_mca_base_envar_file_prefix\"")
-                            .out,
-                        "-x LAYUP_RECORD_DIR\n-x LAYUP_RECORD_JOB\n");
 }
 
 int main(void)

@@ -13,8 +13,8 @@
 #define RECORDING_FOLDER_VARIABLE "LAYUP_RECORD_DIR"
 #define RECORDING_JOB_VARIABLE "LAYUP_RECORD_JOB"
 
-/* The names of helper files, which are in the folder only while the job runs, start with this. */
-#define RECORDING_HELPER_PREFIX ".layup-"
+/* While the job runs, each MPI world has a link of this name and its first rank: see worlds.c. */
+#define RECORDING_WORLD_PREFIX ".layup-world-"
 
 enum {
     RECORDING_VERSION = 2,

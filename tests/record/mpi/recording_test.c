@@ -184,9 +184,11 @@ static void test_a_script_that_starts_another_node(void **state)
                  TEXT("#!/bin/sh\nshift\nexec env -i PATH=\"$PATH\" HOME=\"$PWD\" sh -c \"$*\"\n"));
     scratch_file("job.sh",
                  TEXT(MPIRUN " --mca plm_rsh_agent \"$PWD/shell\" --mca opal_if_do_not_resolve 1 "
-                             "--mca oob_tcp_if_include lo --host far:2 -x LC_ALL -n 2 " JOB
-                             " few\n"));
-    succeed("chmod +x shell; \"$LAYUP\" record -o run --mpi openmpi -- sh job.sh");
+                             "--mca oob_tcp_if_include lo --host far:2 \"$@\" -n 2 " JOB " few\n"));
+#define RECORD_SCRIPT "chmod +x shell; \"$LAYUP\" record -o run --mpi openmpi -- sh job.sh "
+    succeed(RECORD_SCRIPT "-x LC_ALL");
+    check_calls_and_messages();
+    succeed(RECORD_SCRIPT "--mca mca_base_env_list LC_ALL");
     check_calls_and_messages();
     assert_string_equal(run_shell("ls -A run | grep -v lrec").out, "");
 }

@@ -143,11 +143,57 @@ static bool take_output(struct pty *pty, const char *awaited)
     return true;
 }
 
+bool pty_await_output(struct pty *pty, int milliseconds)
+{
+    return poll(&(struct pollfd){pty->fd, POLLIN, 0}, 1, milliseconds) == 1 &&
+           take_output(pty, "output");
+}
+
 size_t pty_catch_up(struct pty *pty)
 {
-    while (poll(&(struct pollfd){pty->fd, POLLIN, 0}, 1, 0) == 1 && take_output(pty, "output"))
+    while (pty_await_output(pty, 0))
         continue;
     return pty->output.size;
+}
+
+static uint64_t hash_colour(struct pty *pty, VTermColor colour, uint64_t seed)
+{
+    vterm_screen_convert_color_to_rgb(pty->screen, &colour);
+    return hash_number((uint64_t)(colour.rgb.red << 16 | colour.rgb.green << 8 | colour.rgb.blue),
+                       seed);
+}
+
+/* ncurses may erase with any foreground, so that of a plain blank does not count. */
+static uint64_t hash_line_style(struct pty *pty, int row, int width)
+{
+    uint64_t hash = 0;
+    for (VTermPos at = {row, 0}; at.col < width; at.col++) {
+        VTermScreenCell cell;
+        vterm_screen_get_cell(pty->screen, at, &cell);
+        hash = hash_colour(pty, cell.attrs.reverse ? cell.fg : cell.bg, hash);
+        if (cell.chars[0] && cell.chars[0] != ' ')
+            hash = hash_colour(pty, cell.attrs.reverse ? cell.bg : cell.fg,
+                               hash + cell.attrs.bold + 2 * cell.attrs.underline);
+    }
+    return hash;
+}
+
+const char *pty_styled_screen(struct pty *pty)
+{
+    int width, height;
+    vterm_get_size(pty->terminal, &height, &width);
+    struct buffer styled = {0};
+    struct text rest = text_of(screen_text(pty));
+    for (int row = 0; row < height; row++) {
+        struct text line = text_split(&rest, '\n');
+        while (text_ends(line, " "))
+            line.size--;
+        buffer_printf(&styled, "%04x|%.*s\n", (unsigned)hash_line_style(pty, row, width) & 0xffff,
+                      TEXT_ARGS(line));
+    }
+    buffer_free(&pty->text);
+    pty->text = styled;
+    return buffer_string(&pty->text);
 }
 
 static void take_more(struct pty *pty, const char *awaited)

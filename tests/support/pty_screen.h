@@ -41,6 +41,10 @@ void pty_locate(struct pty *pty, const char *text, int *x, int *y);
 const char *pty_expect(struct pty *pty, const char *text);
 const char *pty_expect_no(struct pty *pty, const char *text);
 
+/* The screen as it is, with a checksum of each line's colours and attributes before the line. */
+const char *pty_styled_screen(struct pty *pty);
+bool pty_await_output(struct pty *pty, int milliseconds); /* false if none came */
+
 /* Waits until the program sends the byte once more, and gives the screen; NULL if it ends first. */
 const char *pty_await_byte(struct pty *pty, char byte);
 struct text pty_output(const struct pty *pty); /* every byte that was taken so far */

@@ -1,5 +1,6 @@
 # What is installed beside the program, and CPack's settings: a tarball if it is static, else a .deb.
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+        DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/sample-logs
                   ${PROJECT_SOURCE_DIR}/themes DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

@@ -38,12 +38,12 @@ static uint32_t slot_of(const struct busy_row *busy, uint32_t kind)
                : NO_ID;
 }
 
-static bool visit_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool visit_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     struct busy_row *busy = context;
     for (size_t i = 0; i < count; i++)
-        if (kind_in_row(busy->trace, busy->selection, busy->row, tallies[i].kind))
-            busy->busy[bin] += tallies[i].exclusive;
+        if (kind_in_row(busy->trace, busy->selection, busy->row, all_sums[i].kind))
+            busy->busy[bin] += all_sums[i].exclusive;
     return true;
 }
 
@@ -152,8 +152,8 @@ bool row_busy_time(struct store_reader *reader, const struct trace *trace,
     struct busy_row state = {trace, selection, row, NO_ID, .bins = bins, .busy = busy};
     memset(busy, 0, bins * sizeof *busy);
     if (row->thread_count == 1 && (int64_t)bins <= range_length(selection->window))
-        return store_tally(reader, row->threads[0], selection->window, bins, visit_tallies, &state,
-                           err);
+        return store_bin_sums(reader, row->threads[0], selection->window, bins, visit_bin_sums,
+                              &state, err);
     return add_slices(&state, reader, err);
 }
 
@@ -184,13 +184,13 @@ static bool add_node(void *context, unsigned worker, struct store_reader *reader
     return ok;
 }
 
-int64_t *cpu_busy_times(const struct inquiry *inquiry, size_t bins, struct error *err)
+int64_t *cpu_busy_times(const struct analysis_request *request, size_t bins, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     size_t count = trace->rows[VIEW_NODE_CPU].count;
-    struct busy_row state = {trace, &inquiry->selection, .bins = bins,
+    struct busy_row state = {trace, &request->selection, .bins = bins,
                              .busy = allocate(count * bins, sizeof *state.busy)};
-    if (state.busy ? run_in_view(inquiry, count, add_node, &state, err) : fail_memory(err))
+    if (state.busy ? run_in_view(request, count, add_node, &state, err) : fail_memory(err))
         return state.busy;
     free(state.busy);
     return NULL;

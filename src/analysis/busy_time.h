@@ -11,5 +11,5 @@ bool row_busy_time(struct store_reader *reader, const struct trace *trace,
 
 /* The same for all rows of node:cpu, with `bins` times for each, over the shown threads. It reads
  * each thread once, however many cpus it visits. The caller frees the result. */
-int64_t *cpu_busy_times(const struct inquiry *inquiry, size_t bins, struct error *err);
+int64_t *cpu_busy_times(const struct analysis_request *request, size_t bins, struct error *err);
 #endif

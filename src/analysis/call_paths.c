@@ -134,17 +134,17 @@ static bool merge(struct call_paths *into, const struct calltree *tree, struct e
     return ok || fail_memory(err);
 }
 
-static bool gather_with(const struct inquiry *inquiry, unsigned jobs, struct call_paths *paths,
-                        struct error *err)
+static bool gather_with(const struct analysis_request *request, unsigned jobs,
+                        struct call_paths *paths, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     struct walker walkers[WORKER_LIMIT];
     for (unsigned i = 0; i < WORKER_LIMIT; i++)
         walkers[i] = (struct walker){.trace = trace,
-                                     .selection = &inquiry->selection,
+                                     .selection = &request->selection,
                                      .paths.limit = CALLTREE_NODE_LIMIT / jobs,
                                      .may_lump = jobs == 1};
-    bool ok = store_run(inquiry->store, jobs, inquiry->cancel, trace->thread_count, walk_thread,
+    bool ok = store_run(request->store, jobs, request->cancel, trace->thread_count, walk_thread,
                         walkers, err);
     *paths = walkers[0].paths;
     paths->limit = CALLTREE_NODE_LIMIT;
@@ -157,14 +157,15 @@ static bool gather_with(const struct inquiry *inquiry, unsigned jobs, struct cal
     return ok;
 }
 
-bool call_paths_gather(const struct inquiry *inquiry, struct call_paths *paths, struct error *err)
+bool call_paths_gather(const struct analysis_request *request, struct call_paths *paths,
+                       struct error *err)
 {
-    unsigned jobs = CLAMP(inquiry->jobs, 1, WORKER_LIMIT);
-    bool ok = gather_with(inquiry, jobs, paths, err);
+    unsigned jobs = CLAMP(request->jobs, 1, WORKER_LIMIT);
+    bool ok = gather_with(request, jobs, paths, err);
     /* Which paths find no room must not depend on how the threads were shared out. */
     if (ok && jobs > 1 && paths->tree.has_lumps) {
         call_paths_free(paths);
-        ok = gather_with(inquiry, 1, paths, err);
+        ok = gather_with(request, 1, paths, err);
     }
     struct call_node *nodes = paths->tree.nodes.items;
     for (size_t i = paths->tree.nodes.count; ok && i-- > 0;) {

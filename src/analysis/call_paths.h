@@ -15,5 +15,6 @@ void call_node_add(struct call_node *node, const struct call_node *more);
 void call_paths_free(struct call_paths *paths);
 
 /* The top-down tree, with totals. Free it also after a failure. */
-bool call_paths_gather(const struct inquiry *inquiry, struct call_paths *paths, struct error *err);
+bool call_paths_gather(const struct analysis_request *request, struct call_paths *paths,
+                       struct error *err);
 #endif

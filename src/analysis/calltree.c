@@ -44,7 +44,7 @@ static struct sort_key *sorted_keys(const struct calltree *tree,
     return keys;
 }
 
-struct seat {
+struct collective_key {
     uint32_t descendants, place, taken; /* `taken`: places after its own that children have */
 };
 
@@ -56,24 +56,24 @@ static bool put_in_order(struct call_paths *paths, struct calltree *ordered, str
     map_free(&paths->child_of);
     calltree_free(ordered);
     struct sort_key *keys = sorted_keys(&paths->tree, compare_siblings);
-    struct seat *seats = allocate(count, sizeof *seats);
-    bool ok = keys && seats && ARRAY_RESERVE(&ordered->nodes, count + 1);
+    struct collective_key *slots = allocate(count, sizeof *slots);
+    bool ok = keys && slots && ARRAY_RESERVE(&ordered->nodes, count + 1);
     for (size_t i = count; ok && i-- > 0;)
         if (nodes[i].parent != NO_ID)
-            seats[nodes[i].parent].descendants += seats[i].descendants + 1;
-    struct seat top = {.place = NO_ID};
+            slots[nodes[i].parent].descendants += slots[i].descendants + 1;
+    struct collective_key top = {.place = NO_ID};
     for (size_t i = 0; ok && i < count; i++) {
-        struct seat *parent = keys[i].parent == NO_ID ? &top : &seats[keys[i].parent];
-        struct seat *seat = &seats[keys[i].node];
-        seat->place = parent->place + 1 + parent->taken;
-        parent->taken += seat->descendants + 1;
-        ordered->nodes.items[seat->place] = nodes[keys[i].node];
-        ordered->nodes.items[seat->place].parent = parent->place;
+        struct collective_key *parent = keys[i].parent == NO_ID ? &top : &slots[keys[i].parent];
+        struct collective_key *slot = &slots[keys[i].node];
+        slot->place = parent->place + 1 + parent->taken;
+        parent->taken += slot->descendants + 1;
+        ordered->nodes.items[slot->place] = nodes[keys[i].node];
+        ordered->nodes.items[slot->place].parent = parent->place;
     }
     ordered->nodes.count = ok ? count : 0;
     ordered->has_lumps = paths->tree.has_lumps;
     free(keys);
-    free(seats);
+    free(slots);
     call_paths_free(paths);
     return ok || fail_memory(err);
 }
@@ -141,16 +141,16 @@ static bool add_callers(const struct calltree *tree, uint32_t call, struct call_
     return true;
 }
 
-static bool turn_round(const struct inquiry *inquiry, struct calltree *tree,
+static bool turn_round(const struct analysis_request *request, struct calltree *tree,
                        struct call_paths *callers, struct error *err)
 {
     size_t matches;
-    bool *wanted = states_matching(store_trace(inquiry->store), inquiry->state, &matches);
+    bool *wanted = states_matching(store_trace(request->store), request->state, &matches);
     *callers = (struct call_paths){.limit = CALLTREE_NODE_LIMIT, .tree.has_lumps = tree->has_lumps};
     bool ok = wanted || fail_memory(err);
     for (size_t i = tree->nodes.count; ok && i-- > 0;) {
         uint32_t state = tree->nodes.items[i].state;
-        if (is_cancelled(inquiry->cancel))
+        if (is_cancelled(request->cancel))
             ok = fail_cancelled(err);
         else if (state != NO_ID && wanted[state] && !fold_recursion(tree, i))
             ok = add_callers(tree, (uint32_t)i, callers) || fail_memory(err);
@@ -159,16 +159,16 @@ static bool turn_round(const struct inquiry *inquiry, struct calltree *tree,
     return ok;
 }
 
-bool calltree_compute(const struct inquiry *inquiry, size_t limit, struct calltree *tree,
+bool calltree_compute(const struct analysis_request *request, size_t limit, struct calltree *tree,
                       struct error *err)
 {
     struct call_paths paths = {0};
     *tree = (struct calltree){0};
-    bool ok = call_paths_gather(inquiry, &paths, err) && put_in_order(&paths, tree, err);
-    if (ok && inquiry->state)
-        ok = turn_round(inquiry, tree, &paths, err) && put_in_order(&paths, tree, err);
+    bool ok = call_paths_gather(request, &paths, err) && put_in_order(&paths, tree, err);
+    if (ok && request->state)
+        ok = turn_round(request, tree, &paths, err) && put_in_order(&paths, tree, err);
     if (ok && limit > 0 && tree->nodes.count > limit)
-        ok = keep_largest(tree, limit, !inquiry->state, &paths, err) &&
+        ok = keep_largest(tree, limit, !request->state, &paths, err) &&
              put_in_order(&paths, tree, err);
     call_paths_free(&paths);
     return ok;

@@ -51,7 +51,7 @@ static bool count_row(void *context, unsigned worker, struct store_reader *reade
     return ok;
 }
 
-bool concurrency_compute(const struct inquiry *inquiry, size_t bins, double *busy_rows,
+bool concurrency_compute(const struct analysis_request *request, size_t bins, double *busy_rows,
                          struct error *err)
 {
     if (bins == 0)
@@ -59,19 +59,19 @@ bool concurrency_compute(const struct inquiry *inquiry, size_t bins, double *bus
     struct bin_load *loads = allocate(bins, sizeof *loads);
     if (!loads)
         return fail_memory(err);
-    struct range window = inquiry->selection.window;
+    struct range window = request->selection.window;
     for (size_t bin = 0; bin < bins; bin++)
         loads[bin].length = range_edge(window, bin + 1, bins) - range_edge(window, bin, bins);
 
-    struct census census = {store_trace(inquiry->store), &inquiry->selection, bins, loads,
+    struct census census = {store_trace(request->store), &request->selection, bins, loads,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
-    size_t rows = census.trace->rows[inquiry->selection.view].count;
+    size_t rows = census.trace->rows[request->selection.view].count;
     bool ok = true;
-    if (inquiry->selection.view == VIEW_NODE_CPU && rows * bins <= TABLE_CELL_LIMIT) {
-        census.of_cpus = cpu_busy_times(inquiry, bins, err);
+    if (request->selection.view == VIEW_NODE_CPU && rows * bins <= TABLE_CELL_LIMIT) {
+        census.of_cpus = cpu_busy_times(request, bins, err);
         ok = census.of_cpus != NULL;
     }
-    ok = ok && run_in_view(inquiry, rows, count_row, &census, err);
+    ok = ok && run_in_view(request, rows, count_row, &census, err);
     free(census.of_cpus);
     for (size_t bin = 0; bin < bins; bin++)
         busy_rows[bin] =
@@ -81,10 +81,10 @@ bool concurrency_compute(const struct inquiry *inquiry, size_t bins, double *bus
     return ok;
 }
 
-size_t concurrency_most(const struct inquiry *inquiry)
+size_t concurrency_most(const struct analysis_request *request)
 {
     size_t shown = 0;
-    for (size_t i = 0; i < store_trace(inquiry->store)->rows[inquiry->selection.view].count; i++)
-        shown += row_in_view(&inquiry->selection, i);
+    for (size_t i = 0; i < store_trace(request->store)->rows[request->selection.view].count; i++)
+        shown += row_in_view(&request->selection, i);
     return shown;
 }

@@ -57,7 +57,7 @@ static bool keep_wait(struct sweep *sweep, struct host_wait wait, struct error *
 
 static struct range clip(const struct sweep *sweep, struct range time)
 {
-    struct range window = sweep->uses->devices->inquiry->selection.window;
+    struct range window = sweep->uses->devices->request->selection.window;
     return (struct range){CLAMP(time.from, window.from, window.to),
                           CLAMP(time.to, window.from, window.to)};
 }
@@ -157,13 +157,13 @@ static bool sweep_device(void *context, unsigned worker, struct store_reader *re
 bool device_uses_compute(struct device_uses *uses, const struct devices *devices,
                          bool wants_streams, struct error *err)
 {
-    const struct inquiry *inquiry = devices->inquiry;
+    const struct analysis_request *request = devices->request;
     *uses = (struct device_uses){
         devices, allocate(devices->all.count, sizeof *uses->of_device),
         wants_streams ? allocate(devices->trace->thread_count, sizeof *uses->of_stream) : NULL};
     if (!uses->of_device || (wants_streams && !uses->of_stream))
         return fail_memory(err);
-    return store_run(inquiry->store, inquiry->jobs, inquiry->cancel, devices->all.count,
+    return store_run(request->store, request->jobs, request->cancel, devices->all.count,
                      sweep_device, uses, err);
 }
 
@@ -178,7 +178,7 @@ void device_uses_free(struct device_uses *uses)
 
 /* ---- What the host did meanwhile ---- */
 
-struct host_tally {
+struct host_bin_sums {
     const struct devices *devices;
     host_state_list *states;
     struct map index_of_state;
@@ -187,7 +187,7 @@ struct host_tally {
     bool failed;
 };
 
-static void add_host_time(struct host_tally *host, uint32_t state, int64_t time)
+static void add_host_time(struct host_bin_sums *host, uint32_t state, int64_t time)
 {
     if (time <= 0 || host->failed)
         return;
@@ -207,16 +207,17 @@ static void add_host_time(struct host_tally *host, uint32_t state, int64_t time)
     }
 }
 
-static bool add_host_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool add_host_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums,
+                              size_t count)
 {
     (void)bin;
-    struct host_tally *host = context;
-    const bool *hidden = host->devices->inquiry->selection.hidden_states;
+    struct host_bin_sums *host = context;
+    const bool *hidden = host->devices->request->selection.hidden_states;
     for (size_t i = 0; i < count; i++) {
-        uint32_t state = trace_state_of(host->devices->trace, tallies[i].kind);
-        host->in_states += tallies[i].exclusive;
+        uint32_t state = trace_state_of(host->devices->trace, all_sums[i].kind);
+        host->in_states += all_sums[i].exclusive;
         if (!hidden || !hidden[state])
-            add_host_time(host, state, tallies[i].exclusive);
+            add_host_time(host, state, all_sums[i].exclusive);
     }
     return true;
 }
@@ -230,17 +231,17 @@ static int compare_most_time_first(const void *a, const void *b)
 bool device_host_states(const struct devices *devices, const struct device_use *uses, size_t count,
                         host_state_list *states, struct error *err)
 {
-    const struct inquiry *inquiry = devices->inquiry;
-    struct host_tally host = {.devices = devices, .states = states};
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    const struct analysis_request *request = devices->request;
+    struct host_bin_sums host = {.devices = devices, .states = states};
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
     bool ok = reader != NULL;
     for (const struct device_use *use = uses; ok && use < uses + count; use++) {
         for (size_t i = 0; ok && i < use->host_waits.count; i++) {
             host.wait = use->host_waits.items[i];
             host.in_states = 0;
             ok = host.wait.launcher >= devices->trace->thread_count ||
-                 store_tally(reader, host.wait.launcher, host.wait.time, 1, add_host_tallies, &host,
-                             err);
+                 store_bin_sums(reader, host.wait.launcher, host.wait.time, 1, add_host_bin_sums,
+                                &host, err);
             add_host_time(&host, NO_ID, range_length(host.wait.time) - host.in_states);
         }
     }

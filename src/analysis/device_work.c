@@ -17,11 +17,11 @@ static int compare_streams(const void *a, const void *b, void *threads)
     return order ? order : COMPARE(x, y);
 }
 
-bool devices_find(struct devices *devices, const struct inquiry *inquiry,
+bool devices_find(struct devices *devices, const struct analysis_request *request,
                   const struct classes *classes, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    *devices = (struct devices){.inquiry = inquiry, .trace = trace, .classes = classes};
+    const struct trace *trace = store_trace(request->store);
+    *devices = (struct devices){.request = request, .trace = trace, .classes = classes};
     for (uint32_t thread = 0; thread < trace->thread_count; thread++)
         if (*trace->threads[thread].device && !ARRAY_PUSH(&devices->streams, thread))
             return fail_memory(err);
@@ -41,7 +41,7 @@ bool devices_find(struct devices *devices, const struct inquiry *inquiry,
     devices->is_shown_work = allocate(trace->kind_count, sizeof *devices->is_shown_work);
     if (!devices->is_work || !devices->is_shown_work)
         return fail_memory(err);
-    const bool *hidden = inquiry->selection.hidden_states;
+    const bool *hidden = request->selection.hidden_states;
     for (size_t kind = 0; kind < trace->kind_count; kind++) {
         unsigned has = classes->of_kind[kind];
         devices->is_work[kind] =
@@ -207,7 +207,7 @@ static bool visit_next(struct feed *feed, const struct devices *devices, work_vi
                        void *context, struct error *err)
 {
     struct work *work = &feed->batch.items[feed->at++];
-    if (!selection_includes(devices->trace, &devices->inquiry->selection, work->stream, work->kind))
+    if (!selection_includes(devices->trace, &devices->request->selection, work->stream, work->kind))
         return true;
     work->is_first = !feed->has_visited;
     work->previous_end = feed->latest_end;
@@ -231,7 +231,7 @@ bool device_walk(const struct devices *devices, const struct device *device,
         feed->stream = device->streams[i];
         feed->batch_limit = MIN(limit, devices->trace->threads[feed->stream].interval_count);
         feed->has_more = true;
-        feed->window = devices->inquiry->selection.window;
+        feed->window = devices->request->selection.window;
         ok = (ARRAY_RESERVE(&feed->batch, feed->batch_limit) || fail_memory(err)) &&
              (extent == WALK_WINDOW || include_neighbours(feed, devices, reader, err)) &&
              refill(feed, devices, reader, err);

@@ -11,7 +11,7 @@ struct device {
 };
 
 struct devices {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct trace *trace;
     const struct classes *classes;
     ARRAY(struct device) all; /* by rank and name */
@@ -21,7 +21,7 @@ struct devices {
 };
 
 /* O(kinds + threads * log threads). Free them also after a failure. */
-bool devices_find(struct devices *devices, const struct inquiry *inquiry,
+bool devices_find(struct devices *devices, const struct analysis_request *request,
                   const struct classes *classes, struct error *err);
 void devices_free(struct devices *devices);
 

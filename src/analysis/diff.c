@@ -11,7 +11,7 @@ enum side { BEFORE, AFTER, SIDE_COUNT };
 enum { DIFF_ROW_LIMIT = 100000 };
 
 struct run {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct trace *trace;
     struct classes *classes;
     struct step_list list;
@@ -33,7 +33,7 @@ struct changes {
 
 static bool count_ranks(struct run *run)
 {
-    const struct selection *selection = &run->inquiry->selection;
+    const struct selection *selection = &run->request->selection;
     const struct rows *rows = &run->trace->rows[selection->view];
     bool *is_shown = allocate(run->trace->rank_count, sizeof *is_shown);
     if (!is_shown)
@@ -51,17 +51,17 @@ static bool count_ranks(struct run *run)
     return true;
 }
 
-static bool run_start(struct run *run, const struct inquiry *inquiry, struct error *err)
+static bool run_start(struct run *run, const struct analysis_request *request, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    struct range window = inquiry->selection.window;
-    *run = (struct run){.inquiry = inquiry, .trace = trace, .stepped = {INT64_MAX, 0}};
+    const struct trace *trace = store_trace(request->store);
+    struct range window = request->selection.window;
+    *run = (struct run){.request = request, .trace = trace, .stepped = {INT64_MAX, 0}};
     if (trace_has_only_tables(trace))
         return fail(err, "%s holds tables, and no timeline; compare the traces themselves",
                     trace->sources[0].path);
     run->length = MAX(0, MIN(window.to, trace->span) - MAX(window.from, 0));
     run->classes = classes_new(trace, err);
-    if (!run->classes || !step_list_compute(&run->list, inquiry, run->classes, err))
+    if (!run->classes || !step_list_compute(&run->list, request, run->classes, err))
         return false;
     run->is_step = allocate(trace->state_count, sizeof *run->is_step);
     if (!run->is_step || !count_ranks(run))
@@ -99,10 +99,10 @@ static bool add_run(struct changes *changes, const struct run *run, enum side si
                     struct range window, struct error *err)
 {
     static const char *const specs[] = {"type/all/sum(duration)", "type/all/count"};
-    struct inquiry inquiry = *run->inquiry;
-    inquiry.selection.window = window;
+    struct analysis_request request = *run->request;
+    request.selection.window = window;
     struct table *sums[COUNT_OF(specs)];
-    if (!pivot_compute(&inquiry, specs, COUNT_OF(specs), sums, err))
+    if (!pivot_compute(&request, specs, COUNT_OF(specs), sums, err))
         return false;
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
@@ -182,7 +182,7 @@ static bool add_changes(const struct run *runs, bool is_per_step, table_list *ta
     for (enum side side = BEFORE; ok && side < SIDE_COUNT; side++) {
         const struct run *run = &runs[side];
         ok = add_run(&changes, run, side,
-                     is_per_step ? run->stepped : run->inquiry->selection.window, err);
+                     is_per_step ? run->stepped : run->request->selection.window, err);
         for (size_t i = 0; is_per_step && i < changes.items.count; i++)
             if (changes.items.items[i].time[side] != SUM_OVERFLOW)
                 changes.items.items[i].time[side] /= (int64_t)run->list.steps.count;
@@ -239,8 +239,8 @@ static struct table *summary_table(const struct run *before, const struct run *a
     return table;
 }
 
-bool diff_compute(const struct inquiry *before, const struct inquiry *after, table_list *tables,
-                  double *growth, struct error *err)
+bool diff_compute(const struct analysis_request *before, const struct analysis_request *after,
+                  table_list *tables, double *growth, struct error *err)
 {
     struct run runs[SIDE_COUNT] = {0};
     bool ok = run_start(&runs[BEFORE], before, err) && run_start(&runs[AFTER], after, err) &&

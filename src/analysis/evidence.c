@@ -55,11 +55,11 @@ static bool allows(uint32_t wanted, uint32_t id)
     return wanted == NO_ID || wanted == id;
 }
 
-static void choose_kinds(const struct inquiry *inquiry, const struct evidence *evidence,
+static void choose_kinds(const struct analysis_request *request, const struct evidence *evidence,
                          uint32_t thread, bool *kinds)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    struct selection selection = inquiry->selection;
+    const struct trace *trace = store_trace(request->store);
+    struct selection selection = request->selection;
     if (selection.view != VIEW_NODE_CPU)
         selection.rows = NULL;
     for (uint32_t i = 0; i < trace->kind_count; i++) {
@@ -72,34 +72,35 @@ static void choose_kinds(const struct inquiry *inquiry, const struct evidence *e
     }
 }
 
-static bool fits_thread(const struct inquiry *inquiry, const struct evidence *evidence, uint32_t id)
+static bool fits_thread(const struct analysis_request *request, const struct evidence *evidence,
+                        uint32_t id)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     return allows(evidence->thread, id) && allows(evidence->rank, trace->threads[id].rank) &&
            allows(evidence->node, trace->threads[id].node) &&
-           thread_is_shown(trace, &inquiry->selection, id);
+           thread_is_shown(trace, &request->selection, id);
 }
 
-bool evidence_longest(const struct inquiry *inquiry, const struct evidence *evidence,
+bool evidence_longest(const struct analysis_request *request, const struct evidence *evidence,
                       struct hit *hit, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    const struct selection *selection = &inquiry->selection;
+    const struct trace *trace = store_trace(request->store);
+    const struct selection *selection = &request->selection;
     struct range time = range_length(evidence->time) > 0 ? evidence->time : selection->window;
     *hit = (struct hit){0};
     bool *kinds = allocate(trace->kind_count, sizeof *kinds);
     if (!kinds)
         return fail_memory(err);
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
 
     /* Only a filter on node:cpu makes the kinds differ, from node to node. */
     bool ok = reader != NULL, varies = selection->rows && selection->view == VIEW_NODE_CPU;
     uint32_t node = NO_ID;
     for (uint32_t id = 0; ok && id < trace->thread_count; id++) {
-        if (!fits_thread(inquiry, evidence, id))
+        if (!fits_thread(request, evidence, id))
             continue;
         if (node == NO_ID || (varies && node != trace->threads[id].node))
-            choose_kinds(inquiry, evidence, id, kinds);
+            choose_kinds(request, evidence, id, kinds);
         node = trace->threads[id].node;
         struct hit next = {.thread = id};
         ok = store_longest(reader, id, time, kinds, &next.interval, &next.is_found, err);

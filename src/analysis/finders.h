@@ -7,25 +7,25 @@
 #include "layup/analysis/findings.h"
 
 /* Adds what is worth saying, which in a healthy run is nothing. */
-typedef bool finder(const struct inquiry *inquiry, const struct classes *classes,
-                    struct findings *findings, struct error *err);
+typedef bool detector(const struct analysis_request *request, const struct classes *classes,
+                      struct findings *findings, struct error *err);
 
-finder find_slow_steps, find_device_trouble, find_finish_skew, find_migrations;
+detector find_slow_steps, find_device_trouble, find_finish_skew, find_migrations;
 
 /* The same, for those that share the matching of calls across ranks. */
-typedef bool matched_finder(const struct matching *matching, struct findings *findings,
-                            struct error *err);
+typedef bool matched_detector(const struct matching *matching, struct findings *findings,
+                              struct error *err);
 
-matched_finder find_stragglers, find_clock_skew;
+matched_detector find_stragglers, find_clock_skew;
 
 /* Not a wait, communication, an annotation, or a call that never returned. */
-static inline bool is_shown_work(const struct inquiry *inquiry, const struct classes *classes,
-                                 uint32_t thread, uint32_t kind)
+static inline bool is_shown_work(const struct analysis_request *request,
+                                 const struct classes *classes, uint32_t thread, uint32_t kind)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     return !(classes->of_kind[kind] & (CLASS_WAIT | CLASS_COMMUNICATION | CLASS_ANNOTATION)) &&
            !(trace->kinds[kind].flags & KIND_UNFINISHED) &&
-           selection_includes(trace, &inquiry->selection, thread, kind);
+           selection_includes(trace, &request->selection, thread, kind);
 }
 
 /* Memory that runs out shows in the list's arena, which findings_compute() checks. */

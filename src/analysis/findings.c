@@ -7,10 +7,10 @@
 
 enum { FINDING_LIMIT = 10 };
 
-static bool find_across_ranks(const struct inquiry *inquiry, const struct classes *classes,
+static bool find_across_ranks(const struct analysis_request *request, const struct classes *classes,
                               struct findings *findings, struct error *err)
 {
-    struct matching *matching = matching_new(inquiry, classes, err);
+    struct matching *matching = matching_new(request, classes, err);
     bool ok = matching && find_stragglers(matching, findings, err) &&
               find_clock_skew(matching, findings, err);
     matching_free(matching);
@@ -18,7 +18,7 @@ static bool find_across_ranks(const struct inquiry *inquiry, const struct classe
 }
 
 /* A later one leaves out what an earlier one has explained. */
-static finder *const finders[] = {
+static detector *const detectors[] = {
     find_across_ranks, find_slow_steps, find_device_trouble, find_finish_skew, find_migrations,
 };
 
@@ -38,17 +38,18 @@ static int compare_costliest_first(const void *a, const void *b)
     return x->cost != y->cost ? COMPARE(y->cost, x->cost) : strcmp(x->text, y->text);
 }
 
-bool findings_compute(const struct inquiry *inquiry, struct findings *findings, struct error *err)
+bool findings_compute(const struct analysis_request *request, struct findings *findings,
+                      struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     if (trace->interval_count == 0) {
         findings_note(findings, "n/a: the file holds tables, and no timeline");
         return !findings->arena.failed || fail_memory(err);
     }
-    struct classes *classes = check_total_time(inquiry, err) ? classes_new(trace, err) : NULL;
+    struct classes *classes = check_total_time(request, err) ? classes_new(trace, err) : NULL;
     bool ok = classes != NULL;
-    for (size_t i = 0; ok && i < COUNT_OF(finders); i++)
-        ok = finders[i](inquiry, classes, findings, err);
+    for (size_t i = 0; ok && i < COUNT_OF(detectors); i++)
+        ok = detectors[i](request, classes, findings, err);
     for (struct text rest = ok ? buffer_text(&classes->problems) : TEXT(""); rest.size;)
         findings_note(findings, arena_copy(&findings->arena, text_split(&rest, '\n')));
     classes_free(classes);

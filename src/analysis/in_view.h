@@ -59,28 +59,28 @@ static inline int compare_times(const void *a, const void *b)
 
 /* Fails where the threads' times in the window, all together, are too much for an int64. Past this
  * check, no sum of exclusive times or of waits overflows. O(threads). */
-static inline bool check_total_time(const struct inquiry *inquiry, struct error *err)
+static inline bool check_total_time(const struct analysis_request *request, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     int64_t total = 0;
     for (size_t i = 0; i < trace->thread_count; i++)
-        total = sum_add(total, common_length(trace->threads[i].life, inquiry->selection.window));
+        total = sum_add(total, common_length(trace->threads[i].life, request->selection.window));
     return total != SUM_OVERFLOW || fail(err, TOO_MUCH_TIME);
 }
 
-static inline bool run_in_view(const struct inquiry *inquiry, size_t items, store_task *task,
-                               void *context, struct error *err)
+static inline bool run_in_view(const struct analysis_request *request, size_t items,
+                               store_task *task, void *context, struct error *err)
 {
-    return store_run(inquiry->store, CLAMP(inquiry->jobs, 1, WORKER_LIMIT), inquiry->cancel, items,
+    return store_run(request->store, CLAMP(request->jobs, 1, WORKER_LIMIT), request->cancel, items,
                      task, context, err);
 }
 
 /* A table's decimals, where times as short as `finest` matter. */
-static inline int digits_to_show(const struct inquiry *inquiry, int64_t finest)
+static inline int digits_to_show(const struct analysis_request *request, int64_t finest)
 {
     enum { SHORT_NS = 100000 };
-    if (inquiry->digits >= 0)
-        return inquiry->digits;
+    if (request->digits >= 0)
+        return request->digits;
     return finest < SHORT_NS ? 9 : 6;
 }
 

@@ -161,7 +161,7 @@ static bool window_holds_start(const struct devices *devices, const struct devic
 {
     for (size_t i = 0; i < device->stream_count; i++)
         if (devices->trace->threads[device->streams[i]].life.from <
-            devices->inquiry->selection.window.from)
+            devices->request->selection.window.from)
             return false;
     return true;
 }
@@ -210,15 +210,15 @@ static int compare_warm_ups(const void *a, const void *b)
 bool kernel_times_compute(struct kernel_times *times, const struct devices *devices,
                           enum kernel_detail detail, struct error *err)
 {
-    const struct inquiry *inquiry = devices->inquiry;
+    const struct analysis_request *request = devices->request;
     *times = (struct kernel_times){0};
     size_t match_count;
     bool *states =
-        inquiry->state ? states_matching(devices->trace, inquiry->state, &match_count) : NULL;
-    if (inquiry->state && !states)
+        request->state ? states_matching(devices->trace, request->state, &match_count) : NULL;
+    if (request->state && !states)
         return fail_memory(err);
     struct gathering gathering = {devices, detail, states, times, {0}, PTHREAD_MUTEX_INITIALIZER};
-    bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, devices->all.count,
+    bool ok = store_run(request->store, request->jobs, request->cancel, devices->all.count,
                         gather_device, &gathering, err);
     free(states);
     map_free(&gathering.index_of_state);

@@ -64,10 +64,10 @@ static const struct table *find_stored(const struct trace *trace, const char *sp
 }
 
 /* Those that `specs` name, or without any the first `count`. */
-static bool copy_stored(const struct inquiry *inquiry, const char *const *specs, size_t count,
-                        struct table **tables, struct error *err)
+static bool copy_stored(const struct analysis_request *request, const char *const *specs,
+                        size_t count, struct table **tables, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     for (size_t i = 0; i < count; i++) {
         const struct table *stored = specs ? find_stored(trace, specs[i], err) : trace->tables[i];
         tables[i] = stored ? table_copy(stored, err) : NULL;
@@ -75,52 +75,53 @@ static bool copy_stored(const struct inquiry *inquiry, const char *const *specs,
             free_tables(tables, i);
             return false;
         }
-        if (inquiry->digits >= 0)
-            tables[i]->digits = inquiry->digits;
+        if (request->digits >= 0)
+            tables[i]->digits = request->digits;
     }
     return true;
 }
 
-bool pivot_copy_stored(const struct inquiry *inquiry, struct table **tables, struct error *err)
+bool pivot_copy_stored(const struct analysis_request *request, struct table **tables,
+                       struct error *err)
 {
-    return copy_stored(inquiry, NULL, store_trace(inquiry->store)->table_count, tables, err);
+    return copy_stored(request, NULL, store_trace(request->store)->table_count, tables, err);
 }
 
 /* ---- Computed tables ---- */
 
-static struct pivot_scope scope_of(const struct inquiry *inquiry)
+static struct pivot_scope scope_of(const struct analysis_request *request)
 {
-    struct range window = inquiry->selection.window;
+    struct range window = request->selection.window;
     size_t most_bins = (size_t)MAX(range_length(window), 1);
-    size_t bins = MIN(inquiry->bins ? inquiry->bins : DEFAULT_BINS, most_bins);
-    return (struct pivot_scope){.trace = store_trace(inquiry->store),
+    size_t bins = MIN(request->bins ? request->bins : DEFAULT_BINS, most_bins);
+    return (struct pivot_scope){.trace = store_trace(request->store),
                                 .window = window,
                                 .bins = bins,
-                                .digits = digits_to_show(inquiry, (int64_t)(most_bins / bins))};
+                                .digits = digits_to_show(request, (int64_t)(most_bins / bins))};
 }
 
-bool pivot_compute(const struct inquiry *inquiry, const char *const *specs, size_t count,
+bool pivot_compute(const struct analysis_request *request, const char *const *specs, size_t count,
                    struct table **tables, struct error *err)
 {
     for (size_t i = 0; i < count; i++)
         tables[i] = NULL;
-    if (trace_has_only_tables(store_trace(inquiry->store)))
-        return copy_stored(inquiry, specs, count, tables, err);
+    if (trace_has_only_tables(store_trace(request->store)))
+        return copy_stored(request, specs, count, tables, err);
     struct pivot_grid *grids = allocate(count, sizeof *grids);
     if (!grids)
         return fail_memory(err);
 
-    struct pivot_scope scope = scope_of(inquiry);
+    struct pivot_scope scope = scope_of(request);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         struct pivot_spec spec;
         ok = pivot_spec_parse(specs[i], &spec, err) &&
              pivot_grid_start(&grids[i], &spec, &scope, err);
     }
-    ok = ok && pivot_gather_sums(inquiry, &scope, grids, count, err);
+    ok = ok && pivot_gather_sums(request, &scope, grids, count, err);
     for (size_t i = 0; i < count; i++) {
         if (ok && grids[i].spec.statistic != STATISTIC_SUM)
-            ok = pivot_gather_spread(inquiry, &grids[i], err);
+            ok = pivot_gather_spread(request, &grids[i], err);
         tables[i] = ok ? pivot_grid_table(&grids[i], err) : NULL;
         ok = tables[i] != NULL;
         pivot_grid_free(&grids[i]);

@@ -141,16 +141,16 @@ static struct range bin_range(const struct pivot_scope *scope, size_t bin)
                           range_edge(scope->window, bin + 1, scope->bins)};
 }
 
-/* The text may lie in `room`. */
+/* The text may lie in `scratch`. */
 static const char *part_text(const struct axis *axis, size_t part, const struct axis_entry *entry,
-                             size_t bin, struct short_text *room)
+                             size_t bin, struct short_text *scratch)
 {
     const struct trace *trace = axis->scope->trace;
     uint32_t order = entry->order[part];
     switch (axis->spec.parts[part]) {
     case DIMENSION_BIN:
-        *room = format_seconds(bin_range(axis->scope, bin).to, axis->scope->digits);
-        return room->text;
+        *scratch = format_seconds(bin_range(axis->scope, bin).to, axis->scope->digits);
+        return scratch->text;
     case DIMENSION_NODE:
         return trace->nodes[order].label;
     case DIMENSION_RANK:
@@ -158,8 +158,8 @@ static const char *part_text(const struct axis *axis, size_t part, const struct 
     case DIMENSION_THREAD:
         return thread_label(&trace->threads[entry->thread], axis->numbering);
     case DIMENSION_CPU:
-        snprintf(room->text, sizeof room->text, "%d", (int)trace->kinds[entry->kind].cpu);
-        return trace->kinds[entry->kind].cpu == NO_CPU ? UNKNOWN_LABEL : room->text;
+        snprintf(scratch->text, sizeof scratch->text, "%d", (int)trace->kinds[entry->kind].cpu);
+        return trace->kinds[entry->kind].cpu == NO_CPU ? UNKNOWN_LABEL : scratch->text;
     case DIMENSION_TYPE:
         return trace->states[order].name;
     case DIMENSION_CATEGORY:

@@ -16,7 +16,7 @@ struct spread {
 };
 
 struct pass {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     struct pivot_grid *grid;
     uint32_t running;         /* the state that Time Bin leaves out, or NO_ID */
     uint32_t *spread_of_cell; /* an index plus 1, or 0 for an empty cell */
@@ -91,7 +91,7 @@ static bool find_value(const struct bin_scan *at, const struct interval *interva
     /* A bin that ends with the run is also given that instant, which belongs to the next. */
     if ((interval->begin == at->scan.window.to && !at->is_last) ||
         trace_state_of(trace, kind) == at->pass->running ||
-        !selection_includes(trace, &at->pass->inquiry->selection, thread, kind) ||
+        !selection_includes(trace, &at->pass->request->selection, thread, kind) ||
         !axis_find(&grid->rows, thread, kind, at->bin, &row) ||
         !axis_find(&grid->columns, thread, kind, at->bin, &column))
         return false;
@@ -123,7 +123,7 @@ static bool scan_thread(void *context, unsigned worker, struct store_reader *rea
     struct bin_scan at = {.pass = context, .scan.thread = (uint32_t)item};
     const struct pivot_grid *grid = at.pass->grid;
     const struct pivot_scope *scope = grid->rows.scope;
-    if (!thread_in_view(scope->trace, &at.pass->inquiry->selection, at.scan.thread))
+    if (!thread_in_view(scope->trace, &at.pass->request->selection, at.scan.thread))
         return true;
     if (grid->spec.measure == MEASURE_DURATION)
         at.scan.exclusive = EXCLUSIVE_IN_WINDOW;
@@ -140,7 +140,7 @@ static bool scan_thread(void *context, unsigned worker, struct store_reader *rea
 
 static bool run_pass(struct pass *pass, struct error *err)
 {
-    return run_in_view(pass->inquiry, pass->grid->rows.scope->trace->thread_count, scan_thread,
+    return run_in_view(pass->request, pass->grid->rows.scope->trace->thread_count, scan_thread,
                        pass, err) &&
            (!pass->failed || fail_memory(err));
 }
@@ -212,13 +212,14 @@ static int64_t figure_of(const struct spread *spread, enum statistic statistic, 
                                : sum / spread->count + (sum % spread->count * 2 >= spread->count);
 }
 
-bool pivot_gather_spread(const struct inquiry *inquiry, struct pivot_grid *grid, struct error *err)
+bool pivot_gather_spread(const struct analysis_request *request, struct pivot_grid *grid,
+                         struct error *err)
 {
     static const int percents[STATISTIC_COUNT] = {
         [STATISTIC_P50] = 50, [STATISTIC_P90] = 90, [STATISTIC_P99] = 99};
     size_t cells = grid->row_capacity * grid->column_capacity;
     enum statistic statistic = grid->spec.statistic;
-    struct pass pass = {.inquiry = inquiry,
+    struct pass pass = {.request = request,
                         .grid = grid,
                         .running = pivot_has(&grid->spec, DIMENSION_BIN)
                                        ? trace_find_state(grid->rows.scope->trace, "Running")

@@ -7,5 +7,6 @@
 
 /* Sets the cells of a grid that has all its labels. One pass over the window's intervals; for a
  * percentile mostly two or three more. */
-bool pivot_gather_spread(const struct inquiry *inquiry, struct pivot_grid *grid, struct error *err);
+bool pivot_gather_spread(const struct analysis_request *request, struct pivot_grid *grid,
+                         struct error *err);
 #endif

@@ -69,30 +69,30 @@ static bool hand_over(struct gatherer *gatherer)
     return ok;
 }
 
-static bool add_tallies(struct gatherer *gatherer, const struct tally *tallies, size_t count)
+static bool add_bin_sums(struct gatherer *gatherer, const struct bin_sums *all_sums, size_t count)
 {
     if (!ARRAY_RESERVE(&gatherer->sums, gatherer->sums.count + count))
         return fail_memory(gatherer->err);
-    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
-        uint32_t *slot = &gatherer->slot_of_kind[tally->kind];
+    for (const struct bin_sums *bin = all_sums; bin < all_sums + count; bin++) {
+        uint32_t *slot = &gatherer->slot_of_kind[bin->kind];
         if (*slot == 0) {
-            gatherer->sums.items[gatherer->sums.count++] = (struct kind_sums){.kind = tally->kind};
+            gatherer->sums.items[gatherer->sums.count++] = (struct kind_sums){.kind = bin->kind};
             *slot = (uint32_t)gatherer->sums.count;
         }
         struct kind_sums *sums = &gatherer->sums.items[*slot - 1];
-        sums->exclusive = sum_add(sums->exclusive, tally->exclusive);
-        sums->inclusive = sum_add(sums->inclusive, tally->inclusive);
-        sums->count = sum_add(sums->count, tally->count);
+        sums->exclusive = sum_add(sums->exclusive, bin->exclusive);
+        sums->inclusive = sum_add(sums->inclusive, bin->inclusive);
+        sums->count = sum_add(sums->count, bin->count);
     }
     return true;
 }
 
-static bool visit_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool visit_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     struct gatherer *gatherer = context;
     bool ok = bin == gatherer->bin || hand_over(gatherer);
     gatherer->bin = bin;
-    gatherer->failed |= !ok || !add_tallies(gatherer, tallies, count);
+    gatherer->failed |= !ok || !add_bin_sums(gatherer, all_sums, count);
     return !gatherer->failed;
 }
 
@@ -131,12 +131,12 @@ static bool gather_thread(void *context, unsigned worker, struct store_reader *r
         return fail_memory(err);
     gatherer->thread = (uint32_t)item;
     gatherer->err = err;
-    return store_tally(reader, gatherer->thread, pass->selection->window, pass->bins, visit_tallies,
-                       gatherer, err) &&
+    return store_bin_sums(reader, gatherer->thread, pass->selection->window, pass->bins,
+                          visit_bin_sums, gatherer, err) &&
            !gatherer->failed && hand_over(gatherer);
 }
 
-static bool run_pass(const struct inquiry *inquiry, struct pass *pass, struct error *err)
+static bool run_pass(const struct analysis_request *request, struct pass *pass, struct error *err)
 {
     bool is_needed = false;
     for (size_t i = 0; i < pass->grid_count; i++)
@@ -145,18 +145,18 @@ static bool run_pass(const struct inquiry *inquiry, struct pass *pass, struct er
         return true;
 
     pthread_mutex_init(&pass->lock, NULL);
-    bool ok = run_in_view(inquiry, pass->trace->thread_count, gather_thread, pass, err);
+    bool ok = run_in_view(request, pass->trace->thread_count, gather_thread, pass, err);
     pthread_mutex_destroy(&pass->lock);
     for (size_t i = 0; i < WORKER_LIMIT; i++)
         gatherer_free(pass->gatherers[i]);
     return ok;
 }
 
-bool pivot_gather_sums(const struct inquiry *inquiry, const struct pivot_scope *scope,
+bool pivot_gather_sums(const struct analysis_request *request, const struct pivot_scope *scope,
                        struct pivot_grid *grids, size_t count, struct error *err)
 {
     struct pass whole = {.trace = scope->trace,
-                         .selection = &inquiry->selection,
+                         .selection = &request->selection,
                          .bins = 1,
                          .running = NO_ID,
                          .grids = grids,
@@ -165,5 +165,5 @@ bool pivot_gather_sums(const struct inquiry *inquiry, const struct pivot_scope *
     binned.is_binned = true;
     binned.bins = scope->bins;
     binned.running = trace_find_state(scope->trace, "Running");
-    return run_pass(inquiry, &whole, err) && run_pass(inquiry, &binned, err);
+    return run_pass(request, &whole, err) && run_pass(request, &binned, err);
 }

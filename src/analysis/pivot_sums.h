@@ -7,6 +7,6 @@
 
 /* Makes one pass over the threads for all the grids with Time Bin, and one for all the others.
  * Beyond the grids, a worker's memory is O(kinds). */
-bool pivot_gather_sums(const struct inquiry *inquiry, const struct pivot_scope *scope,
+bool pivot_gather_sums(const struct analysis_request *request, const struct pivot_scope *scope,
                        struct pivot_grid *grids, size_t count, struct error *err);
 #endif

@@ -24,16 +24,16 @@ const struct report *report_named(const char *name)
     return NULL;
 }
 
-bool report_compute(const struct report *report, const struct inquiry *inquiry, table_list *tables,
-                    struct error *err)
+bool report_compute(const struct report *report, const struct analysis_request *request,
+                    table_list *tables, struct error *err)
 {
-    if (store_trace(inquiry->store)->interval_count == 0)
+    if (store_trace(request->store)->interval_count == 0)
         return report_unavailable(tables, report->name, "the file holds tables, and no timeline",
                                   err);
     size_t first = tables->count;
-    bool ok = report->compute(inquiry, tables, err);
-    for (size_t i = first; inquiry->digits >= 0 && i < tables->count; i++)
-        tables->items[i]->digits = inquiry->digits;
+    bool ok = report->compute(request, tables, err);
+    for (size_t i = first; request->digits >= 0 && i < tables->count; i++)
+        tables->items[i]->digits = request->digits;
     return ok;
 }
 

@@ -11,17 +11,17 @@ struct adding {
     int32_t cpu;
 };
 
-static bool add_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool add_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     (void)bin;
     const struct adding *adding = context;
     const bool *hidden = adding->selection->hidden_states;
     for (size_t i = 0; i < count; i++) {
-        const struct kind *kind = &adding->trace->kinds[tallies[i].kind];
+        const struct kind *kind = &adding->trace->kinds[all_sums[i].kind];
         size_t column = adding->column_of_state[kind->state];
         if (column < adding->columns && !(hidden && hidden[kind->state]) &&
             (adding->cpu == NO_CPU || adding->cpu == kind->cpu))
-            adding->times[column] = sum_add(adding->times[column], tallies[i].exclusive);
+            adding->times[column] = sum_add(adding->times[column], all_sums[i].exclusive);
     }
     return true;
 }
@@ -38,21 +38,22 @@ static bool add_row(void *context, unsigned worker, struct store_reader *reader,
     adding.times += item * adding.columns;
     adding.cpu = row->cpu;
     for (size_t i = 0; i < row->thread_count; i++)
-        if (!store_tally(reader, row->threads[i], selection->window, 1, add_tallies, &adding, err))
+        if (!store_bin_sums(reader, row->threads[i], selection->window, 1, add_bin_sums, &adding,
+                            err))
             return false;
     return true;
 }
 
-int64_t *row_times(const struct inquiry *inquiry, const uint8_t *column_of_state, size_t columns,
-                   struct error *err)
+int64_t *row_times(const struct analysis_request *request, const uint8_t *column_of_state,
+                   size_t columns, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    size_t count = trace->rows[inquiry->selection.view].count;
-    struct adding adding = {trace, &inquiry->selection, column_of_state, columns,
+    const struct trace *trace = store_trace(request->store);
+    size_t count = trace->rows[request->selection.view].count;
+    struct adding adding = {trace, &request->selection, column_of_state, columns,
                             .times = allocate(count * columns, sizeof *adding.times)};
     if (!adding.times)
         (void)fail_memory(err);
-    else if (store_run(inquiry->store, inquiry->jobs, inquiry->cancel, count, add_row, &adding,
+    else if (store_run(request->store, request->jobs, request->cancel, count, add_row, &adding,
                        err))
         return adding.times;
     free(adding.times);
@@ -84,9 +85,9 @@ static uint32_t *order_by(const int64_t *times, size_t count)
     return order;
 }
 
-uint32_t *rows_by_time(const struct inquiry *inquiry, uint32_t state, struct error *err)
+uint32_t *rows_by_time(const struct analysis_request *request, uint32_t state, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     uint8_t *columns = allocate(trace->state_count, sizeof *columns);
     if (!columns) {
         (void)fail_memory(err);
@@ -96,7 +97,7 @@ uint32_t *rows_by_time(const struct inquiry *inquiry, uint32_t state, struct err
     columns[state] = 0;
 
     /* All rows, so that the order holds under another filter. */
-    struct inquiry all = *inquiry;
+    struct analysis_request all = *request;
     all.selection.rows = all.selection.hidden_states = NULL;
     int64_t *times = row_times(&all, columns, 1, err);
     uint32_t *order = times ? order_by(times, trace->rows[all.selection.view].count) : NULL;

@@ -4,7 +4,7 @@
 #include "pattern.h"
 
 struct search {
-    struct inquiry inquiry;
+    struct analysis_request request;
     const struct trace *trace;
     enum search_scope scope;
     struct pattern pattern;
@@ -15,13 +15,13 @@ struct search {
 static bool match_names(struct search *search, struct error *err)
 {
     const struct trace *trace = search->trace;
-    const bool *hidden = search->inquiry.selection.hidden_states;
+    const bool *hidden = search->request.selection.hidden_states;
     bool *states = allocate(trace->state_count, sizeof *states);
     search->kinds = allocate(trace->kind_count, sizeof *search->kinds);
     bool ok = (states && search->kinds) || fail_memory(err);
     for (size_t i = 0; ok && i < trace->state_count; i++) {
         states[i] = !(hidden && hidden[i]) && pattern_fits(&search->pattern, trace->states[i].name);
-        ok = !is_cancelled(search->inquiry.cancel) || fail_cancelled(err);
+        ok = !is_cancelled(search->request.cancel) || fail_cancelled(err);
     }
     for (size_t i = 0; ok && i < trace->kind_count; i++)
         search->kinds[i] = states[trace->kinds[i].state];
@@ -29,8 +29,8 @@ static bool match_names(struct search *search, struct error *err)
     return ok && (!search->pattern.name.failed || fail_memory(err));
 }
 
-struct search *search_new(const struct inquiry *inquiry, const char *text, enum search_scope scope,
-                          struct error *err)
+struct search *search_new(const struct analysis_request *request, const char *text,
+                          enum search_scope scope, struct error *err)
 {
     struct search *search = allocate(1, sizeof *search);
     if (!search) {
@@ -38,9 +38,9 @@ struct search *search_new(const struct inquiry *inquiry, const char *text, enum 
         return NULL;
     }
     *search =
-        (struct search){.inquiry = *inquiry, .trace = store_trace(inquiry->store), .scope = scope};
+        (struct search){.request = *request, .trace = store_trace(request->store), .scope = scope};
     pattern_start(&search->pattern, text);
-    search->reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    search->reader = store_take_reader(request->store, request->cancel, err);
     if (search->reader && match_names(search, err))
         return search;
     search_free(search);
@@ -59,12 +59,12 @@ void search_free(struct search *search)
 
 static bool has_shown_row(const struct search *search, uint32_t thread)
 {
-    return thread_is_shown(search->trace, &search->inquiry.selection, thread);
+    return thread_is_shown(search->trace, &search->request.selection, thread);
 }
 
 static bool is_shown(const struct search *search, uint32_t thread, uint32_t kind)
 {
-    return selection_includes(search->trace, &search->inquiry.selection, thread, kind);
+    return selection_includes(search->trace, &search->request.selection, thread, kind);
 }
 
 /* ---- Reading intervals and instants one by one ---- */
@@ -115,7 +115,7 @@ static bool visit_instant(void *context, const struct instant *instant)
 {
     struct walk *walk = context;
     const struct search *search = walk->search;
-    const bool *hidden = search->inquiry.selection.hidden_states;
+    const bool *hidden = search->request.selection.hidden_states;
     bool shares_time = walk->instant.index && walk->instant.begin == instant->time;
     walk->instant =
         (struct interval){.begin = instant->time,
@@ -132,7 +132,7 @@ static bool visit_instant(void *context, const struct instant *instant)
 static bool walk_instants(struct walk *walk, struct range window)
 {
     const struct search *search = walk->search;
-    const struct selection *selection = &search->inquiry.selection;
+    const struct selection *selection = &search->request.selection;
     uint32_t thread = walk->track.thread;
     if (search->scope == SEARCH_NAMES || walk->track.holds || selection->view == VIEW_NODE_CPU ||
         search->trace->threads[thread].instant_count == 0 || !has_shown_row(search, thread))
@@ -202,11 +202,11 @@ static void mark_interval(struct walk *walk, const struct interval *match)
     census->matches++;
 }
 
-static bool mark_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool mark_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     struct census *census = context;
     struct search_cell *cell = &census->cells[bin];
-    for (const struct tally *at = tallies; at < tallies + count; at++) {
+    for (const struct bin_sums *at = all_sums; at < all_sums + count; at++) {
         if (!census->walk.search->kinds[at->kind] || !is_on_track(&census->walk, at->kind))
             continue;
         cell->has_match = true;
@@ -223,15 +223,15 @@ static bool take_census(struct census *census)
     walk->take = mark_interval;
     if (walk->search->scope == SEARCH_ALL || walk->track.holds)
         return walk_through(walk, census->window);
-    return store_tally(walk->search->reader, walk->track.thread, census->window, census->cell_count,
-                       mark_tallies, census, walk->err);
+    return store_bin_sums(walk->search->reader, walk->track.thread, census->window,
+                          census->cell_count, mark_bin_sums, census, walk->err);
 }
 
 bool search_cells(struct search *search, struct track track, struct search_cell *cells,
                   size_t count, struct error *err)
 {
     struct census census = {.walk = {.search = search, .track = track, .err = err},
-                            .window = search->inquiry.selection.window,
+                            .window = search->request.selection.window,
                             .cells = cells,
                             .cell_count = count};
     return count == 0 || take_census(&census);

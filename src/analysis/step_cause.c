@@ -35,33 +35,34 @@ static bool find_times(void *context, int64_t number, bool is_first, const struc
     return !is_whole(pair);
 }
 
-static bool add_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool add_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     (void)bin;
     struct step_pair *pair = context;
     const struct step_list *list = pair->inquest->list;
     const struct trace *trace = pair->inquest->trace;
-    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
-        if (!selection_includes(trace, &list->inquiry->selection, pair->thread, tally->kind))
+    for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++) {
+        if (!selection_includes(trace, &list->request->selection, pair->thread, sums->kind))
             continue;
-        if (!(list->classes->of_kind[tally->kind] & (CLASS_WAIT | CLASS_COMMUNICATION)))
-            pair->work[pair->side] += tally->exclusive; /* bounded by the step's length */
+        if (!(list->classes->of_kind[sums->kind] & (CLASS_WAIT | CLASS_COMMUNICATION)))
+            pair->work[pair->side] += sums->exclusive; /* bounded by the step's length */
         if (!pair->states)
             continue;
-        bool is_step = list->guide.kinds[tally->kind];
+        bool is_step = list->guide.kinds[sums->kind];
         struct state_excess *state =
-            &pair->states[is_step ? trace->state_count : trace_state_of(trace, tally->kind)];
-        state->state = is_step ? NO_ID : trace_state_of(trace, tally->kind);
-        *(pair->side == SLOW ? &state->time : &state->usual) += tally->exclusive;
+            &pair->states[is_step ? trace->state_count : trace_state_of(trace, sums->kind)];
+        state->state = is_step ? NO_ID : trace_state_of(trace, sums->kind);
+        *(pair->side == SLOW ? &state->time : &state->usual) += sums->exclusive;
     }
     return true;
 }
 
-static bool tally_pair(struct step_pair *pair, struct store_reader *reader, struct error *err)
+static bool bin_sums_pair(struct step_pair *pair, struct store_reader *reader, struct error *err)
 {
     for (pair->side = SLOW; pair->side < SIDE_COUNT; pair->side++) {
         pair->work[pair->side] = 0;
-        if (!store_tally(reader, pair->thread, pair->times[pair->side], 1, add_tallies, pair, err))
+        if (!store_bin_sums(reader, pair->thread, pair->times[pair->side], 1, add_bin_sums, pair,
+                            err))
             return false;
     }
     return true;
@@ -76,7 +77,7 @@ static bool examine_rank(void *context, unsigned worker, struct store_reader *re
     *pair =
         (struct step_pair){.inquest = inquest, .thread = inquest->list->guide.threads.items[item]};
     return step_scan(inquest->list, reader, pair->thread, find_times, pair, err) &&
-           (!is_whole(pair) || tally_pair(pair, reader, err));
+           (!is_whole(pair) || bin_sums_pair(pair, reader, err));
 }
 
 static int64_t extra_work(const struct step_pair *pair)
@@ -100,13 +101,13 @@ static void take_largest(struct state_excess *states, size_t count, struct step_
 
 static bool describe(struct step_pair *culprit, struct step_cause *cause, struct error *err)
 {
-    const struct inquiry *inquiry = culprit->inquest->list->inquiry;
+    const struct analysis_request *request = culprit->inquest->list->request;
     size_t count = culprit->inquest->trace->state_count + 1;
     culprit->states = allocate(count, sizeof *culprit->states);
     if (!culprit->states)
         return fail_memory(err);
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
-    bool ok = reader && tally_pair(culprit, reader, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
+    bool ok = reader && bin_sums_pair(culprit, reader, err);
     store_give_back(reader);
     cause->thread = culprit->thread;
     cause->time = culprit->times[SLOW];
@@ -128,15 +129,15 @@ bool step_explain(const struct step_list *list, const struct step *step, struct 
                   struct error *err)
 {
     *cause = (struct step_cause){.thread = NO_ID};
-    const struct inquiry *inquiry = list->inquiry;
+    const struct analysis_request *request = list->request;
     size_t count = list->guide.threads.count;
     struct inquest inquest = {list,
-                              store_trace(inquiry->store),
+                              store_trace(request->store),
                               {step->number, list->median->number},
                               allocate(count, sizeof *inquest.pairs)};
     if (!inquest.pairs)
         return fail_memory(err);
-    bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, count, examine_rank,
+    bool ok = store_run(request->store, request->jobs, request->cancel, count, examine_rank,
                         &inquest, err);
     struct step_pair *culprit = NULL;
     for (struct step_pair *pair = inquest.pairs; ok && pair < inquest.pairs + count; pair++)

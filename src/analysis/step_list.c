@@ -57,8 +57,8 @@ static bool number_steps(void *context, const struct interval *intervals, size_t
 bool step_scan(const struct step_list *list, struct store_reader *reader, uint32_t thread,
                step_visitor *visit, void *context, struct error *err)
 {
-    struct range window = list->inquiry->selection.window;
-    struct numbering numbering = {store_trace(list->inquiry->store), window, 0, -1, visit, context};
+    struct range window = list->request->selection.window;
+    struct numbering numbering = {store_trace(list->request->store), window, 0, -1, visit, context};
     /* From the start, so that a step has the same number in every window. */
     struct scan scan = {
         thread, {MIN(0, window.from), window.to}, list->guide.kinds, EXCLUSIVE_UNWANTED};
@@ -121,7 +121,7 @@ static bool gather_rank(void *context, unsigned worker, struct store_reader *rea
     (void)worker;
     struct gathering *gathering = context;
     struct step_list *list = gathering->list;
-    struct rank_steps own = {.trace = store_trace(list->inquiry->store),
+    struct rank_steps own = {.trace = store_trace(list->request->store),
                              .thread = list->guide.threads.items[item]};
     bool ok = step_scan(list, reader, own.thread, keep_step, &own, err);
     pthread_mutex_lock(&gathering->lock);
@@ -138,22 +138,22 @@ static int compare_numbers(const void *a, const void *b)
     return COMPARE(((const struct step *)a)->number, ((const struct step *)b)->number);
 }
 
-static int64_t median_distance(const struct step_list *list, int64_t origin, int64_t *room)
+static int64_t median_distance(const struct step_list *list, int64_t origin, int64_t *scratch)
 {
     for (size_t i = 0; i < list->steps.count; i++)
-        room[i] = llabs(step_length(&list->steps.items[i]) - origin);
-    qsort(room, list->steps.count, sizeof *room, compare_times);
-    return room[(list->steps.count - 1) / 2];
+        scratch[i] = llabs(step_length(&list->steps.items[i]) - origin);
+    qsort(scratch, list->steps.count, sizeof *scratch, compare_times);
+    return scratch[(list->steps.count - 1) / 2];
 }
 
 static bool judge(struct step_list *list)
 {
-    int64_t *room = allocate(list->steps.count, sizeof *room);
-    if (!room)
+    int64_t *scratch = allocate(list->steps.count, sizeof *scratch);
+    if (!scratch)
         return false;
-    int64_t median = median_distance(list, 0, room);
-    int64_t deviation = median_distance(list, median, room);
-    free(room);
+    int64_t median = median_distance(list, 0, scratch);
+    int64_t deviation = median_distance(list, median, scratch);
+    free(scratch);
     for (size_t i = 0; i < list->steps.count; i++) {
         struct step *step = &list->steps.items[i];
         int64_t beyond = step_length(step) - median;
@@ -166,13 +166,13 @@ static bool judge(struct step_list *list)
     return true;
 }
 
-bool step_list_compute(struct step_list *list, const struct inquiry *inquiry,
+bool step_list_compute(struct step_list *list, const struct analysis_request *request,
                        const struct classes *classes, struct error *err)
 {
-    *list = (struct step_list){.inquiry = inquiry, .classes = classes};
+    *list = (struct step_list){.request = request, .classes = classes};
     struct gathering gathering = {.list = list, .lock = PTHREAD_MUTEX_INITIALIZER};
-    bool ok = step_guide_start(&list->guide, inquiry, classes, err) &&
-              store_run(inquiry->store, inquiry->jobs, inquiry->cancel, list->guide.threads.count,
+    bool ok = step_guide_start(&list->guide, request, classes, err) &&
+              store_run(request->store, request->jobs, request->cancel, list->guide.threads.count,
                         gather_rank, &gathering, err);
     map_free(&gathering.index_of_number);
     ARRAY_SORT(&list->steps, compare_numbers);

@@ -15,7 +15,7 @@ struct step {
 };
 
 struct step_list {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct classes *classes;
     struct step_guide guide;
     ARRAY(struct step) steps;  /* by number */
@@ -24,7 +24,7 @@ struct step_list {
 };
 
 /* O(steps of all ranks). Free the list also after a failure. */
-bool step_list_compute(struct step_list *list, const struct inquiry *inquiry,
+bool step_list_compute(struct step_list *list, const struct analysis_request *request,
                        const struct classes *classes, struct error *err);
 void step_list_free(struct step_list *list);
 

@@ -1,12 +1,12 @@
 #include "layup/analysis/steps.h"
 
-bool *step_kinds(const struct inquiry *inquiry, const struct classes *classes)
+bool *step_kinds(const struct analysis_request *request, const struct classes *classes)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    if (!inquiry->step)
+    const struct trace *trace = store_trace(request->store);
+    if (!request->step)
         return classes_select(classes, trace, CLASS_STEP);
     size_t match_count;
-    bool *states = states_matching(trace, inquiry->step, &match_count);
+    bool *states = states_matching(trace, request->step, &match_count);
     bool *kinds = states ? allocate(trace->kind_count, sizeof *kinds) : NULL;
     for (uint32_t kind = 0; kinds && kind < trace->kind_count; kind++)
         kinds[kind] = states[trace_state_of(trace, kind)];
@@ -14,11 +14,11 @@ bool *step_kinds(const struct inquiry *inquiry, const struct classes *classes)
     return kinds;
 }
 
-static bool choose_threads(struct step_guide *guide, const struct inquiry *inquiry,
+static bool choose_threads(struct step_guide *guide, const struct analysis_request *request,
                            struct store_reader *reader, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    struct selection rows = inquiry->selection;
+    const struct trace *trace = store_trace(request->store);
+    struct selection rows = request->selection;
     rows.hidden_states = NULL; /* a step that is not drawn still marks an iteration */
     uint32_t served_rank = NO_ID;
     for (uint32_t thread = 0; thread < trace->thread_count; thread++) {
@@ -38,16 +38,16 @@ static bool choose_threads(struct step_guide *guide, const struct inquiry *inqui
     return true;
 }
 
-bool step_guide_start(struct step_guide *guide, const struct inquiry *inquiry,
+bool step_guide_start(struct step_guide *guide, const struct analysis_request *request,
                       const struct classes *classes, struct error *err)
 {
-    *guide = (struct step_guide){.kinds = step_kinds(inquiry, classes)};
+    *guide = (struct step_guide){.kinds = step_kinds(request, classes)};
     if (!guide->kinds)
         return fail_memory(err);
-    if (!memchr(guide->kinds, true, store_trace(inquiry->store)->kind_count))
+    if (!memchr(guide->kinds, true, store_trace(request->store)->kind_count))
         return true;
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
-    bool ok = reader && choose_threads(guide, inquiry, reader, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
+    bool ok = reader && choose_threads(guide, request, reader, err);
     store_give_back(reader);
     return ok;
 }

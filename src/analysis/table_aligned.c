@@ -11,10 +11,10 @@ struct column_layout {
     size_t width;
     bool is_text;     /* and so set to the left */
     struct text rest; /* what is still to be written of the row at hand */
-    struct short_text room;
+    struct short_text scratch;
 };
 
-struct sheet {
+struct aligned_table {
     const struct table *table;
     const char **labels;           /* of the rows, then of the columns */
     struct column_layout *columns; /* the labels are column 0 */
@@ -88,51 +88,53 @@ static bool shorten_labels(const char **labels, size_t count, struct arena *aren
 }
 
 /* A call tree's paths become an outline. Tells whether any label was shortened. */
-static bool set_labels(struct sheet *sheet)
+static bool set_labels(struct aligned_table *aligned)
 {
-    const struct table *table = sheet->table;
+    const struct table *table = aligned->table;
     bool is_outline = text_starts(text_of(table->title), "calltree");
     for (size_t row = 0; row < table->row_count; row++) {
         const char *label = table->rows[row].text;
-        sheet->labels[row] = is_outline && depth_of(label) ? strrchr(label, ';') + 1 : label;
+        aligned->labels[row] = is_outline && depth_of(label) ? strrchr(label, ';') + 1 : label;
     }
     for (size_t column = 0; column < table->column_count; column++)
-        sheet->labels[table->row_count + column] = table->columns[column].text;
+        aligned->labels[table->row_count + column] = table->columns[column].text;
     bool is_short =
-        shorten_labels(sheet->labels, table->row_count + table->column_count, &sheet->arena);
+        shorten_labels(aligned->labels, table->row_count + table->column_count, &aligned->arena);
     for (size_t row = 0; is_outline && row < table->row_count; row++)
-        sheet->labels[row] = arena_printf(
-            &sheet->arena, "%*s%s", (int)depth_of(table->rows[row].text), "", sheet->labels[row]);
+        aligned->labels[row] =
+            arena_printf(&aligned->arena, "%*s%s", (int)depth_of(table->rows[row].text), "",
+                         aligned->labels[row]);
     return is_short;
 }
 
 /* ---- The grid ---- */
 
-static void load_header(struct sheet *sheet)
+static void load_header(struct aligned_table *aligned)
 {
-    sheet->columns[0].rest = TEXT("");
-    for (size_t column = 0; column < sheet->table->column_count; column++)
-        sheet->columns[column + 1].rest = text_of(sheet->labels[sheet->table->row_count + column]);
+    aligned->columns[0].rest = TEXT("");
+    for (size_t column = 0; column < aligned->table->column_count; column++)
+        aligned->columns[column + 1].rest =
+            text_of(aligned->labels[aligned->table->row_count + column]);
 }
 
-static void load_row(struct sheet *sheet, size_t row)
+static void load_row(struct aligned_table *aligned, size_t row)
 {
-    sheet->columns[0].rest = text_of(sheet->labels[row]);
-    for (size_t column = 0; column < sheet->table->column_count; column++) {
-        const struct value *value = table_at(sheet->table, row, column);
-        struct column_layout *layout = &sheet->columns[column + 1];
-        const char *text = cell_text(sheet->table, row, column, TABLE_TEXT, &layout->room);
+    aligned->columns[0].rest = text_of(aligned->labels[row]);
+    for (size_t column = 0; column < aligned->table->column_count; column++) {
+        const struct value *value = table_at(aligned->table, row, column);
+        struct column_layout *layout = &aligned->columns[column + 1];
+        const char *text = cell_text(aligned->table, row, column, TABLE_TEXT, &layout->scratch);
         if (value->type == VALUE_TEXT && value->is_estimate)
-            text = arena_printf(&sheet->arena, ESTIMATE_MARK "%s", text);
+            text = arena_printf(&aligned->arena, ESTIMATE_MARK "%s", text);
         layout->rest = text_of(text);
         layout->is_text |= value->type == VALUE_TEXT;
     }
 }
 
-static void widen(struct sheet *sheet, size_t cell_limit)
+static void widen(struct aligned_table *aligned, size_t cell_limit)
 {
-    for (size_t i = 0; i <= sheet->table->column_count; i++) {
-        struct column_layout *column = &sheet->columns[i];
+    for (size_t i = 0; i <= aligned->table->column_count; i++) {
+        struct column_layout *column = &aligned->columns[i];
         size_t width = width_of(column->rest);
         column->width = MAX(column->width, i == 0 ? width : MIN(width, cell_limit));
     }
@@ -153,13 +155,13 @@ static void write_cell(struct column_layout *column, size_t *owed, struct buffer
     *owed += GAP + (column->is_text ? padding : 0);
 }
 
-static void write_loaded(struct sheet *sheet, struct buffer *out)
+static void write_loaded(struct aligned_table *aligned, struct buffer *out)
 {
     for (bool has_more = true; has_more;) {
         has_more = false;
-        for (size_t i = 0, owed = 0; i <= sheet->table->column_count; i++) {
-            write_cell(&sheet->columns[i], &owed, out);
-            has_more |= sheet->columns[i].rest.size > 0;
+        for (size_t i = 0, owed = 0; i <= aligned->table->column_count; i++) {
+            write_cell(&aligned->columns[i], &owed, out);
+            has_more |= aligned->columns[i].rest.size > 0;
         }
         buffer_add_byte(out, '\n');
     }
@@ -175,20 +177,20 @@ static void write_note(const char *note, struct buffer *out)
     }
 }
 
-static void write_grid(struct sheet *sheet, struct buffer *out)
+static void write_grid(struct aligned_table *aligned, struct buffer *out)
 {
-    bool is_short = set_labels(sheet);
-    sheet->columns[0].is_text = true;
-    for (size_t row = 0; row < sheet->table->row_count; row++) {
-        load_row(sheet, row);
-        widen(sheet, TEXT_WIDTH);
+    bool is_short = set_labels(aligned);
+    aligned->columns[0].is_text = true;
+    for (size_t row = 0; row < aligned->table->row_count; row++) {
+        load_row(aligned, row);
+        widen(aligned, TEXT_WIDTH);
     }
-    load_header(sheet);
-    widen(sheet, SIZE_MAX);
-    write_loaded(sheet, out);
-    for (size_t row = 0; row < sheet->table->row_count; row++) {
-        load_row(sheet, row);
-        write_loaded(sheet, out);
+    load_header(aligned);
+    widen(aligned, SIZE_MAX);
+    write_loaded(aligned, out);
+    for (size_t row = 0; row < aligned->table->row_count; row++) {
+        load_row(aligned, row);
+        write_loaded(aligned, out);
     }
     if (is_short)
         write_note("Long names are shortened; --format csv has them whole.", out);
@@ -196,18 +198,19 @@ static void write_grid(struct sheet *sheet, struct buffer *out)
 
 void table_write_aligned(const struct table *table, struct buffer *out)
 {
-    struct sheet sheet = {.table = table};
-    sheet.labels =
-        arena_allocate(&sheet.arena, table->row_count + table->column_count + 1, sizeof(char *));
-    sheet.columns = arena_allocate(&sheet.arena, table->column_count + 1, sizeof *sheet.columns);
+    struct aligned_table aligned = {.table = table};
+    aligned.labels =
+        arena_allocate(&aligned.arena, table->row_count + table->column_count + 1, sizeof(char *));
+    aligned.columns =
+        arena_allocate(&aligned.arena, table->column_count + 1, sizeof *aligned.columns);
     /* The text is UTF-8 whatever the user's locale, and wcwidth() must know that. */
     locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     locale_t earlier = uselocale(unicode);
 
     buffer_add_safe(out, text_of(table->title));
     buffer_add_byte(out, '\n');
-    if (table->row_count > 0 && table->column_count > 0 && sheet.labels && sheet.columns)
-        write_grid(&sheet, out);
+    if (table->row_count > 0 && table->column_count > 0 && aligned.labels && aligned.columns)
+        write_grid(&aligned, out);
     else if (table->notes.count == 0 || !text_starts(text_of(table->notes.items[0]), "n/a"))
         write_note("(nothing in this window)", out);
     for (size_t i = 0; i < table->notes.count; i++)
@@ -216,6 +219,6 @@ void table_write_aligned(const struct table *table, struct buffer *out)
     uselocale(earlier);
     if (unicode)
         freelocale(unicode);
-    out->failed |= sheet.arena.failed;
-    arena_free(&sheet.arena);
+    out->failed |= aligned.arena.failed;
+    arena_free(&aligned.arena);
 }

@@ -18,7 +18,7 @@ const char *table_format_name(enum table_format format)
 }
 
 const char *cell_text(const struct table *table, size_t row, size_t column,
-                      enum table_format format, struct short_text *room)
+                      enum table_format format, struct short_text *scratch)
 {
     const struct value *value = table_at(table, row, column);
     bool is_real = value->type == VALUE_SHARE || value->type == VALUE_REAL;
@@ -28,16 +28,16 @@ const char *cell_text(const struct table *table, size_t row, size_t column,
         return value->text;
 
     const char *mark = value->is_estimate ? ESTIMATE_MARK : "";
-    char *text = room->text;
+    char *text = scratch->text;
     if (value->type == VALUE_TIME)
-        snprintf(text, sizeof *room, "%s%s", mark,
+        snprintf(text, sizeof *scratch, "%s%s", mark,
                  format_seconds(value->integer, table->digits).text);
     else if (value->type == VALUE_COUNT)
-        snprintf(text, sizeof *room, "%s%" PRId64, mark, value->integer);
+        snprintf(text, sizeof *scratch, "%s%" PRId64, mark, value->integer);
     else if (value->type == VALUE_SHARE && (format == TABLE_TEXT || format == TABLE_MARKDOWN))
-        snprintf(text, sizeof *room, "%s%.1f%%", mark, value->real * 100);
+        snprintf(text, sizeof *scratch, "%s%.1f%%", mark, value->real * 100);
     else
-        snprintf(text, sizeof *room, "%s%.9g", mark, value->real);
+        snprintf(text, sizeof *scratch, "%s%.9g", mark, value->real);
     return text;
 }
 
@@ -97,10 +97,10 @@ static void write_separated(struct writer *writer, const struct table *table)
         write_name(writer, writer->layout->line_start, table->rows[row].text);
         for (size_t column = 0; column < table->column_count; column++) {
             const struct value *value = table_at(table, row, column);
-            struct short_text room;
-            const char *text = cell_text(table, row, column, writer->format, &room);
+            struct short_text scratch;
+            const char *text = cell_text(table, row, column, writer->format, &scratch);
             buffer_add_string(writer->out, writer->layout->separator);
-            if (text == room.text)
+            if (text == scratch.text)
                 buffer_add_string(writer->out, text);
             else if (value->type == VALUE_TEXT && value->is_estimate)
                 write_estimated_name(writer, text);

@@ -22,11 +22,11 @@ char *buffer_reserve(struct buffer *buffer, size_t extra)
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size)
 {
-    char *room = buffer_reserve(buffer, size);
-    if (!room || size == 0)
+    char *scratch = buffer_reserve(buffer, size);
+    if (!scratch || size == 0)
         return;
-    memcpy(room, bytes, size);
-    room[size] = '\0';
+    memcpy(scratch, bytes, size);
+    scratch[size] = '\0';
     buffer->size += size;
 }
 
@@ -60,14 +60,14 @@ void buffer_add_character(struct buffer *buffer, uint32_t character)
 
 void buffer_add_varint(struct buffer *buffer, uint64_t value)
 {
-    char *room = buffer_reserve(buffer, 10);
-    if (!room)
+    char *scratch = buffer_reserve(buffer, 10);
+    if (!scratch)
         return;
     size_t size = 0;
     for (; value >= 0x80; value >>= 7)
-        room[size++] = (char)(value | 0x80);
-    room[size++] = (char)value;
-    room[size] = '\0';
+        scratch[size++] = (char)(value | 0x80);
+    scratch[size++] = (char)value;
+    scratch[size] = '\0';
     buffer->size += size;
 }
 
@@ -79,12 +79,12 @@ void buffer_add_signed(struct buffer *buffer, int64_t value)
 void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     for (size_t extra = 64;;) {
-        char *room = buffer_reserve(buffer, extra);
-        if (!room)
+        char *scratch = buffer_reserve(buffer, extra);
+        if (!scratch)
             return;
         va_list arguments;
         va_start(arguments, format);
-        int size = vsnprintf(room, extra + 1, format, arguments);
+        int size = vsnprintf(scratch, extra + 1, format, arguments);
         va_end(arguments);
         if (size < 0) {
             buffer->failed = true;

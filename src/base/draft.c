@@ -47,7 +47,7 @@ static bool is_abandoned(int fd, struct text owner)
     return time(NULL) - status.st_mtime > LONGEST_WRITING_SECONDS;
 }
 
-void drafts_remove_abandoned(const char *folder)
+void atomic_files_remove_abandoned(const char *folder)
 {
     DIR *stream = opendir(folder);
     for (const struct dirent *entry; stream && (entry = readdir(stream));) {
@@ -66,46 +66,47 @@ void drafts_remove_abandoned(const char *folder)
         closedir(stream);
 }
 
-bool draft_start(struct draft *draft, const char *folder, mode_t mode, struct error *err)
+bool atomic_file_start(struct atomic_file *file, const char *folder, mode_t mode, struct error *err)
 {
-    drafts_remove_abandoned(folder);
-    *draft = (struct draft){.fd = -1};
+    atomic_files_remove_abandoned(folder);
+    *file = (struct atomic_file){.fd = -1};
     /* SQLite would take a path that begins with "file:" for a URI. */
-    buffer_printf(&draft->path, "%s%s/%s%s-%d-%" PRIx64, folder[0] == '/' ? "" : "./", folder,
+    buffer_printf(&file->path, "%s%s/%s%s-%d-%" PRIx64, folder[0] == '/' ? "" : "./", folder,
                   prefix, this_host().text, getpid(),
-                  hash_number((uint64_t)monotonic_ns(), (uintptr_t)draft));
+                  hash_number((uint64_t)monotonic_ns(), (uintptr_t)file));
     errno = ENOMEM;
-    if (!draft->path.failed)
-        draft->fd = open(draft->path.data, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (draft->fd < 0) {
+    if (!file->path.failed)
+        file->fd = open(file->path.data, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file->fd < 0) {
         int cause = errno;
         fail_as(err, cause == ENOMEM ? ERROR_SYSTEM : ERROR_FAILED, "cannot write in %s: %s",
                 folder, strerror(cause));
-        buffer_free(&draft->path);
+        buffer_free(&file->path);
         errno = cause;
         return false;
     }
-    lock(draft->fd, F_WRLCK);
+    lock(file->fd, F_WRLCK);
     return true;
 }
 
-bool draft_publish(struct draft *draft, const char *path, bool is_durable, struct error *err)
+bool atomic_file_publish(struct atomic_file *file, const char *path, bool is_durable,
+                         struct error *err)
 {
     /* Network file systems report a full quota only now. Some cannot sync at all. */
-    bool ok = !is_durable || fsync(draft->fd) == 0 || errno == EINVAL;
-    ok = close(draft->fd) == 0 && ok;
-    draft->fd = -1;
-    if (!ok || rename(draft->path.data, path) != 0)
+    bool ok = !is_durable || fsync(file->fd) == 0 || errno == EINVAL;
+    ok = close(file->fd) == 0 && ok;
+    file->fd = -1;
+    if (!ok || rename(file->path.data, path) != 0)
         return fail(err, "cannot write %s: %s", path, strerror(errno));
-    buffer_clear(&draft->path);
+    buffer_clear(&file->path);
     return true;
 }
 
-void draft_end(struct draft *draft)
+void atomic_file_end(struct atomic_file *file)
 {
-    if (draft->path.size)
-        unlink(draft->path.data);
-    if (draft->fd >= 0)
-        close(draft->fd);
-    buffer_free(&draft->path);
+    if (file->path.size)
+        unlink(file->path.data);
+    if (file->fd >= 0)
+        close(file->fd);
+    buffer_free(&file->path);
 }

@@ -72,10 +72,10 @@ static struct text fill(struct input *input, struct queue *queue, stage *from, s
     queue->bytes.size = held.size;
     queue->taken = 0;
     while (queue->bytes.size < wanted) {
-        char *room = buffer_reserve(&queue->bytes, QUEUE_STEP);
-        if (!room)
+        char *scratch = buffer_reserve(&queue->bytes, QUEUE_STEP);
+        if (!scratch)
             note_no_memory(input);
-        size_t added = room ? from(input, room, QUEUE_STEP) : 0;
+        size_t added = scratch ? from(input, scratch, QUEUE_STEP) : 0;
         if (added == 0)
             break;
         queue->bytes.size += added;

@@ -38,10 +38,10 @@ static bool read_more(struct lines *lines)
         memmove(lines->held.data, lines->held.data + lines->taken, kept);
     lines->held.size = kept;
     lines->taken = 0;
-    char *room = buffer_reserve(&lines->held, step);
-    if (!room)
+    char *scratch = buffer_reserve(&lines->held, step);
+    if (!scratch)
         return false;
-    size_t got = input_read(lines->input, room, step);
+    size_t got = input_read(lines->input, scratch, step);
     lines->held.size += got;
     lines->drained = got < step;
     return true;

@@ -17,7 +17,7 @@ enum { PRIVATE_MODE = 0600 };
 
 struct output {
     char *path;
-    struct draft draft; /* without a name where the path is written directly */
+    struct atomic_file file; /* without a name where the path is written directly */
     bool is_durable;
     uint64_t size, head_hash;
 };
@@ -35,12 +35,12 @@ static bool fail_to_write(const char *path, struct error *err)
     return fail(err, "cannot write %s: %s", path, strerror(errno));
 }
 
-static void start_draft(struct output *output, mode_t mode)
+static void start_atomic_file(struct output *output, mode_t mode)
 {
     char *folder = path_folder(output->path);
     struct error ignored;
     if (folder)
-        draft_start(&output->draft, folder, mode, &ignored);
+        atomic_file_start(&output->file, folder, mode, &ignored);
     int cause = errno;
     free(folder);
     errno = cause;
@@ -114,14 +114,14 @@ static struct output *create_with_mode(const char *path, mode_t mode, struct err
     bool is_direct = is_stream || (exists && !S_ISREG(status.st_mode));
     bool replaces = exists && !is_direct;
     output->path = replaces ? realpath(path, NULL) : strdup(path);
-    output->draft.fd = -1;
+    output->file.fd = -1;
     if (output->path && own_fd >= 0)
-        output->draft.fd = copy_inherited(own_fd);
+        output->file.fd = copy_inherited(own_fd);
     else if (output->path && is_direct)
-        output->draft.fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+        output->file.fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
     else if (output->path)
-        start_draft(output, replaces ? PRIVATE_MODE : mode);
-    if (output->draft.fd < 0) {
+        start_atomic_file(output, replaces ? PRIVATE_MODE : mode);
+    if (output->file.fd < 0) {
         fail_to_write(path, err);
         output_abandon(output);
         return NULL;
@@ -129,7 +129,7 @@ static struct output *create_with_mode(const char *path, mode_t mode, struct err
     /* What is replaced keeps its permissions, and is not given up before the disk has the new. */
     output->is_durable = replaces && mode != PRIVATE_MODE;
     if (output->is_durable)
-        fchmod(output->draft.fd, status.st_mode & 0777);
+        fchmod(output->file.fd, status.st_mode & 0777);
     return output;
 }
 
@@ -143,16 +143,15 @@ bool output_write(struct output *output, struct text bytes, struct error *err)
     if (!output->size)
         output->head_hash = hash_head(bytes);
     output->size += bytes.size;
-    return write_fully(output->draft.fd, bytes.data, bytes.size) ||
-           fail_to_write(output->path, err);
+    return write_fully(output->file.fd, bytes.data, bytes.size) || fail_to_write(output->path, err);
 }
 
 /* The mark describes the content, so it lapses when another program writes over the file. */
 void output_mark(struct output *output)
 {
     uint64_t mark = htole64(hash_number(output->size, output->head_hash));
-    if (output->draft.path.size)
-        fsetxattr(output->draft.fd, mark_name, &mark, sizeof mark, 0);
+    if (output->file.path.size)
+        fsetxattr(output->file.fd, mark_name, &mark, sizeof mark, 0);
 }
 
 bool file_has_mark(int fd, uint64_t size, struct text head)
@@ -165,13 +164,13 @@ bool file_has_mark(int fd, uint64_t size, struct text head)
 const char *output_lend(struct output *output)
 {
     output->is_durable = true;
-    return output->draft.path.data;
+    return output->file.path.data;
 }
 
 bool output_finish(struct output *output, struct error *err)
 {
-    bool ok = !output->draft.path.size ||
-              draft_publish(&output->draft, output->path, output->is_durable, err);
+    bool ok = !output->file.path.size ||
+              atomic_file_publish(&output->file, output->path, output->is_durable, err);
     output_abandon(output);
     return ok;
 }
@@ -180,7 +179,7 @@ void output_abandon(struct output *output)
 {
     if (!output)
         return;
-    draft_end(&output->draft);
+    atomic_file_end(&output->file);
     free(output->path);
     free(output);
 }

@@ -122,9 +122,10 @@ static void add_instance(struct text name, int width, struct buffer *out)
     } else if (width < 2 * SHORTEST_PART + 2) {
         add_cut(word, width, out);
     } else {
-        int room = width - 2;
-        int for_word = MIN(text_columns(word), MAX(room * 2 / 3, room - text_columns(base)));
-        add_cut(base, room - for_word, out);
+        int space_left = width - 2;
+        int for_word =
+            MIN(text_columns(word), MAX(space_left * 2 / 3, space_left - text_columns(base)));
+        add_cut(base, space_left - for_word, out);
         buffer_add_byte(out, '<');
         add_cut(word, for_word, out);
         buffer_add_byte(out, '>');

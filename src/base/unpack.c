@@ -67,7 +67,7 @@ static enum unpacking run_gzip(struct unpacker *unpacker, struct text *packed, c
                                size_t *size)
 {
     gzip_state *state = &unpacker->gzip;
-    size_t room = MIN(*size, GZIP_STEP_LIMIT);
+    size_t space_left = MIN(*size, GZIP_STEP_LIMIT);
     *size = 0;
     if (unpacker->is_complete) {
         if (!packed->size || packed->data[0] == '\0') { /* tapes and tar pad with zeros */
@@ -82,10 +82,10 @@ static enum unpacking run_gzip(struct unpacker *unpacker, struct text *packed, c
     state->next_in = (unsigned char *)packed->data;
     state->avail_in = (uint32_t)packed->size;
     state->next_out = (unsigned char *)into;
-    state->avail_out = (uint32_t)room;
+    state->avail_out = (uint32_t)space_left;
     enum unpacking outcome = gzip_step(state, &unpacker->is_complete);
     *packed = text_after(*packed, packed->size - state->avail_in);
-    *size = room - state->avail_out;
+    *size = space_left - state->avail_out;
     return outcome;
 }
 

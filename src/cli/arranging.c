@@ -3,9 +3,9 @@
 #include "layup/analysis/row_times.h"
 
 struct arranger {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct trace *trace;
-    struct arrangement arrangement;
+    struct view_options view_options;
     struct error *err;
 };
 
@@ -40,13 +40,13 @@ static bool for_rows(struct arranger *self, const char *option, const char *patt
 
 static bool pin_row(struct arranger *self, enum view view, uint32_t row)
 {
-    struct arrangement *arrangement = &self->arrangement;
-    for (size_t i = 0; i < arrangement->pin_count; i++)
-        if (arrangement->pins[i].row == row)
+    struct view_options *view_options = &self->view_options;
+    for (size_t i = 0; i < view_options->pin_count; i++)
+        if (view_options->pins[i].row == row)
             return true;
-    if (arrangement->pin_count == PIN_LIMIT)
+    if (view_options->pin_count == PIN_LIMIT)
         return fail_as(self->err, ERROR_USAGE, "--pin: at most %d rows can be pinned", PIN_LIMIT);
-    arrangement->pins[arrangement->pin_count++] = (struct pin){view, row};
+    view_options->pins[view_options->pin_count++] = (struct pin){view, row};
     return true;
 }
 
@@ -58,27 +58,27 @@ static bool has_room(struct arranger *self, size_t open_count)
 
 static bool open_rank(struct arranger *self, uint32_t rank)
 {
-    struct arrangement *arrangement = &self->arrangement;
-    for (size_t i = 0; i < arrangement->open_rank_count; i++)
-        if (arrangement->open_ranks[i] == rank)
+    struct view_options *view_options = &self->view_options;
+    for (size_t i = 0; i < view_options->open_rank_count; i++)
+        if (view_options->open_ranks[i] == rank)
             return true;
-    if (!has_room(self, arrangement->open_rank_count))
+    if (!has_room(self, view_options->open_rank_count))
         return false;
-    arrangement->open_ranks[arrangement->open_rank_count++] = rank;
+    view_options->open_ranks[view_options->open_rank_count++] = rank;
     return true;
 }
 
 static bool open_stack(struct arranger *self, uint32_t thread)
 {
-    struct arrangement *arrangement = &self->arrangement;
-    for (size_t i = 0; i < arrangement->open_stack_count; i++)
-        if (arrangement->open_stacks[i]->thread == thread)
+    struct view_options *view_options = &self->view_options;
+    for (size_t i = 0; i < view_options->open_stack_count; i++)
+        if (view_options->open_stacks[i]->thread == thread)
             return true;
-    if (!has_room(self, arrangement->open_stack_count))
+    if (!has_room(self, view_options->open_stack_count))
         return false;
-    struct stack_plan *plan = stack_plan_new(self->inquiry->store, thread, NULL, self->err);
+    struct stack_plan *plan = stack_plan_new(self->request->store, thread, NULL, self->err);
     if (plan)
-        arrangement->open_stacks[arrangement->open_stack_count++] = plan;
+        view_options->open_stacks[view_options->open_stack_count++] = plan;
     return plan != NULL;
 }
 
@@ -89,7 +89,7 @@ static bool open_row(struct arranger *self, enum view view, uint32_t index)
         return fail_as(self->err, ERROR_USAGE,
                        "--open: a cpu has no call stack; try another --view");
     /* A thread's stack is seen in the rank view only if its rank is open. */
-    if (self->inquiry->selection.view == VIEW_RANK &&
+    if (self->request->selection.view == VIEW_RANK &&
         self->trace->rows[VIEW_RANK].items[row->rank].thread_count > 1 &&
         !open_rank(self, row->rank))
         return false;
@@ -98,7 +98,7 @@ static bool open_row(struct arranger *self, enum view view, uint32_t index)
 
 static bool open_rows(struct arranger *self, const char *pattern)
 {
-    enum view view = self->inquiry->selection.view;
+    enum view view = self->request->selection.view;
     if (view == VIEW_RANK && strchr(pattern, ':') &&
         row_labelled(self->trace, view, pattern) == NO_ID)
         view = VIEW_RANK_THREAD;
@@ -116,36 +116,37 @@ static bool sort_rows(struct arranger *self, const struct options *options)
         return fail_as(self->err, ERROR_USAGE,
                        "--sort: no state is named '%s'; 'layup stats --table type/all' lists them",
                        options->sort);
-    struct inquiry inquiry = *self->inquiry;
+    struct analysis_request request = *self->request;
     if (has_window)
-        inquiry.selection.window = options->sort_window;
-    self->arrangement.sort =
-        (struct row_order){rows_by_time(&inquiry, state, self->err), inquiry.selection.view, state,
-                           inquiry.selection.window, options->reverse};
-    return self->arrangement.sort.rows != NULL;
+        request.selection.window = options->sort_window;
+    self->view_options.sort =
+        (struct row_order){rows_by_time(&request, state, self->err), request.selection.view, state,
+                           request.selection.window, options->reverse};
+    return self->view_options.sort.rows != NULL;
 }
 
-struct stage *arrange_as_asked(const struct options *options, const struct inquiry *inquiry,
-                               struct stage *origin, struct error *err)
+struct view_model *arrange_as_asked(const struct options *options,
+                                    const struct analysis_request *request,
+                                    struct view_model *origin, struct error *err)
 {
-    struct arranger self = {inquiry, store_trace(inquiry->store), origin->arrangement, err};
-    struct arrangement *arrangement = &self.arrangement;
-    arrangement->colouring = options->colouring;
+    struct arranger self = {request, store_trace(request->store), origin->options, err};
+    struct view_options *view_options = &self.view_options;
+    view_options->colouring = options->colouring;
     bool ok = sort_rows(&self, options) &&
               (can_colour_by(self.trace, options->colouring) ||
                fail_as(err, ERROR_USAGE, "--color-by: this trace names no %s",
                        colouring_name(options->colouring)));
     for (size_t i = 0; ok && i < options->pins.count; i++)
-        ok = for_rows(&self, "pin", options->pins.items[i], inquiry->selection.view, pin_row);
+        ok = for_rows(&self, "pin", options->pins.items[i], request->selection.view, pin_row);
     for (size_t i = 0; ok && i < options->opened.count; i++)
         ok = open_rows(&self, options->opened.items[i]);
 
-    struct stage *stage = ok ? origin : NULL;
+    struct view_model *model = ok ? origin : NULL;
     if (ok && (options->sort || options->pins.count || options->opened.count ||
                options->colouring != BY_STATE))
-        stage = stage_rearranged(origin, arrangement, err);
-    free((void *)arrangement->sort.rows);
-    for (size_t i = 0; i < arrangement->open_stack_count; i++)
-        stack_plan_release(arrangement->open_stacks[i]);
-    return stage;
+        model = view_model_with_options(origin, view_options, err);
+    free((void *)view_options->sort.rows);
+    for (size_t i = 0; i < view_options->open_stack_count; i++)
+        stack_plan_release(view_options->open_stacks[i]);
+    return model;
 }

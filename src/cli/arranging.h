@@ -4,6 +4,7 @@
 #include "options.h"
 
 /* Returns a new stage, or `origin` itself if none of those options is given; NULL on failure. */
-struct stage *arrange_as_asked(const struct options *options, const struct inquiry *inquiry,
-                               struct stage *origin, struct error *err);
+struct view_model *arrange_as_asked(const struct options *options,
+                                    const struct analysis_request *request,
+                                    struct view_model *origin, struct error *err);
 #endif

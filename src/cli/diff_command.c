@@ -19,11 +19,11 @@ static bool compare(const struct options *options, const struct opened *before,
 {
     table_list tables = {0};
     double growth = 0;
-    bool ok = diff_compute(&before->inquiry, &after->inquiry, &tables, &growth, err);
+    bool ok = diff_compute(&before->request, &after->request, &tables, &growth, err);
     if (ok) {
         console_warnings(before->trace);
         console_warnings(after->trace);
-        ok = console_deliver_tables(options, &tables, after->inquiry.selection.window, TABLE_TEXT,
+        ok = console_deliver_tables(options, &tables, after->request.selection.window, TABLE_TEXT,
                                     err);
     }
     table_list_free(&tables);

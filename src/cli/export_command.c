@@ -17,7 +17,7 @@ static bool export_picture(const struct options *options, struct error *err)
     enum colour_depth depth = options->colour == COLOUR_NEVER ? COLOURS_NONE : COLOURS_256;
     if (!staged_from(options, depth, &staged, err))
         return false;
-    staged.stage->look.has_unicode = true; /* the terminal's limits are not the picture's */
+    staged.model->caps.has_unicode = true; /* the terminal's limits are not the picture's */
     staged.scene.width = options->width ? options->width : PICTURE_WIDTH;
     staged.scene.height = options->width ? options->height : PICTURE_HEIGHT;
     scene_settle(&staged.scene);
@@ -45,12 +45,12 @@ bool export_command(const struct options *options, struct error *err)
     if (!opened_from(options, &opened, err))
         return false;
     console_warnings(opened.trace);
-    struct inquiry inquiry = opened.inquiry;
+    struct analysis_request request = opened.request;
     if (format == EXPORT_JSON)
-        inquiry.selection = selection_with_all_events(options, &opened);
-    inquiry.cancel = guard_output(options);
-    bool ok = export_save(&inquiry, format, options->output, err);
-    if (inquiry.cancel)
+        request.selection = selection_with_all_events(options, &opened);
+    request.cancel = guard_output(options);
+    bool ok = export_save(&request, format, options->output, err);
+    if (request.cancel)
         interruption_allow();
     opened_close(&opened);
     return ok;

@@ -115,9 +115,9 @@ bool findings_command(const struct options *options, struct error *err)
     if (!opened_from(options, &opened, err))
         return false;
     struct listing listing = {
-        .options = options, .trace = opened.trace, .window = opened.inquiry.selection.window};
+        .options = options, .trace = opened.trace, .window = opened.request.selection.window};
     console_warnings(opened.trace);
-    bool ok = findings_compute(&opened.inquiry, &listing.findings, err) && deliver(&listing, err);
+    bool ok = findings_compute(&opened.request, &listing.findings, err) && deliver(&listing, err);
     findings_free(&listing.findings);
     opened_close(&opened);
     return ok;

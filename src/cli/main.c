@@ -32,12 +32,12 @@ static bool run(const struct command *command, struct options *options, struct e
     if (!*command->name && !isatty(STDOUT_FILENO))
         command = command_named("show");
     if (!*command->name && options->paths.count == 0) {
-        if (!offers_ask(options, err))
+        if (!trace_picker_ask(options, err))
             return false;
         if (options->paths.count == 0)
             return true;
     }
-    return run_mending_cache(command, options, err);
+    return run_repairing_cache(command, options, err);
 }
 
 int main(int argc, char **argv)

@@ -20,7 +20,7 @@ const char *find_pipe(const struct options *options)
     return NULL;
 }
 
-bool run_mending_cache(const struct command *command, struct options *options, struct error *err)
+bool run_repairing_cache(const struct command *command, struct options *options, struct error *err)
 {
     if (command->run(options, err))
         return true;

@@ -3,7 +3,7 @@
 #define LAYUP_CLI_MENDING_H
 #include "commands.h"
 
-bool run_mending_cache(const struct command *command, struct options *options, struct error *err);
+bool run_repairing_cache(const struct command *command, struct options *options, struct error *err);
 
 /* The name of an input that can be read only once, or NULL. */
 const char *find_pipe(const struct options *options);

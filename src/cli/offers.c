@@ -41,7 +41,7 @@ static char *recent_folder(void)
     return folder_for_user("XDG_STATE_HOME", ".local/state");
 }
 
-void offers_remember(const char *path)
+void trace_picker_remember(const char *path)
 {
     char *folder = recent_folder(), *file = folder ? path_join(folder, "recent") : NULL;
     struct buffer old = {0}, content = {0};
@@ -146,7 +146,7 @@ static bool add_recent(struct offers *offers, const struct read_options *options
     return ok;
 }
 
-bool offers_ask(struct options *options, struct error *err)
+bool trace_picker_ask(struct options *options, struct error *err)
 {
     struct offers offers = {.arena = &options->arena};
     const struct offer *chosen = NULL;
@@ -156,7 +156,8 @@ bool offers_ask(struct options *options, struct error *err)
         ok = fail_as(err, ERROR_USAGE,
                      "found no trace in this folder; name a trace: a file, a folder, or - for "
                      "standard input");
-    ok = ok && chooser_run(offers.list.items, offers.list.count, look_set_locale(), &chosen, err);
+    ok = ok &&
+         chooser_run(offers.list.items, offers.list.count, term_caps_set_locale(), &chosen, err);
     if (ok && chosen && !ARRAY_PUSH(&options->paths, chosen->path))
         ok = fail_memory(err);
     free(offers.list.items);

@@ -4,8 +4,8 @@
 #include "options.h"
 
 /* Asks on the terminal, and adds the answer to the paths, unless the user leaves. */
-bool offers_ask(struct options *options, struct error *err);
+bool trace_picker_ask(struct options *options, struct error *err);
 
 /* Puts an absolute path first among the recent ones, if it can. */
-void offers_remember(const char *path);
+void trace_picker_remember(const char *path);
 #endif

@@ -31,11 +31,11 @@ static bool select_window(const struct options *options, const struct trace *tra
 
 static bool select_rows(const char *pattern, struct opened *opened, struct error *err)
 {
-    enum view view = opened->inquiry.selection.view;
+    enum view view = opened->request.selection.view;
     const struct rows *rows = &opened->trace->rows[view];
     size_t matches;
     opened->rows = rows_matching(opened->trace, view, pattern, &matches);
-    opened->inquiry.selection.rows = opened->rows;
+    opened->request.selection.rows = opened->rows;
     if (!opened->rows)
         return fail_memory(err);
     if (rows->count == 0)
@@ -51,7 +51,7 @@ static bool hide_states(const char *pattern, struct opened *opened, struct error
 {
     size_t matches;
     opened->hidden_states = states_matching(opened->trace, pattern, &matches);
-    opened->inquiry.selection.hidden_states = opened->hidden_states;
+    opened->request.selection.hidden_states = opened->hidden_states;
     if (!opened->hidden_states)
         return fail_memory(err);
     if (matches == 0)
@@ -69,7 +69,7 @@ static bool select_part(const struct options *options, struct opened *opened, st
                        "and --bins do not apply",
                        options->paths.items[0]);
 
-    struct selection *selection = &opened->inquiry.selection;
+    struct selection *selection = &opened->request.selection;
     selection->view = options->has_view ? options->view : trace->default_view;
     return select_window(options, trace, &selection->window, err) &&
            (!options->rows || select_rows(options->rows, opened, err)) &&
@@ -84,7 +84,7 @@ bool opened_from(const struct options *options, struct opened *opened, struct er
 
     *opened = (struct opened){
         .trace = store_trace(store),
-        .inquiry = {.store = store,
+        .request = {.store = store,
                     .jobs = options->jobs ? options->jobs : workers_default(),
                     .bins = options->bins,
                     .digits = options->digits,
@@ -102,6 +102,6 @@ void opened_close(struct opened *opened)
 {
     free(opened->rows);
     free(opened->hidden_states);
-    store_close(opened->inquiry.store);
+    store_close(opened->request.store);
     *opened = (struct opened){0};
 }

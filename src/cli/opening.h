@@ -6,8 +6,8 @@
 
 struct opened {
     const struct trace *trace;
-    struct inquiry inquiry;     /* the store, the selection, jobs, bins and digits */
-    bool *rows, *hidden_states; /* what the selection borrows */
+    struct analysis_request request; /* the store, the selection, jobs, bins and digits */
+    bool *rows, *hidden_states;      /* what the selection borrows */
 };
 
 /* Imports if need be, with progress on a terminal. A signal that ends the program meanwhile does

@@ -46,7 +46,7 @@ static bool choose_table(const struct options *options, struct staged *staged, s
         return fail_as(err, ERROR_USAGE,
                        "show takes one --table, and only for a .stats file; try 'layup stats'");
     struct table *table;
-    if (!pivot_compute(&staged->opened.inquiry, options->tables.items, 1, &table, err))
+    if (!pivot_compute(&staged->opened.request, options->tables.items, 1, &table, err))
         return false;
     for (size_t i = trace->table_count; i-- > 0;)
         if (strcmp(trace->tables[i]->title, table->title) == 0)

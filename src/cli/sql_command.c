@@ -105,7 +105,7 @@ static bool answer(const struct options *options, const struct opened *opened, c
     console_warnings(opened->trace);
     struct selection part = selection_with_all_events(options, opened);
     struct sql_scope scope = {part.window, part.view, part.rows, part.hidden_states};
-    struct sql_request request = {opened->inquiry.store, query, &scope, guard_output(options)};
+    struct sql_request request = {opened->request.store, query, &scope, guard_output(options)};
     bool ok = print_result(options, &request, err);
     if (request.cancel)
         interruption_allow();
@@ -120,7 +120,7 @@ bool sql_command(const struct options *options, struct error *err)
                        "intervals LIMIT 5'");
     struct options on_files = *options;
     const char *query = options->paths.items[--on_files.paths.count];
-    look_set_locale(); /* for the widths of names */
+    term_caps_set_locale(); /* for the widths of names */
     struct opened opened;
     if (!opened_from(&on_files, &opened, err))
         return false;

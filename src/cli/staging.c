@@ -7,7 +7,7 @@
 bool wants_colour(const struct options *options, bool is_terminal)
 {
     if (options->colour == COLOUR_AUTO)
-        return is_terminal && !look_forbids_colour();
+        return is_terminal && !term_caps_forbid_colour();
     return options->colour == COLOUR_ALWAYS;
 }
 
@@ -23,31 +23,31 @@ static void write_title(const struct options *options, struct buffer *title)
         buffer_printf(title, " +%zu", options->paths.count - 1);
 }
 
-struct stage_request staged_request(const struct options *options, const struct staged *staged)
+struct view_model_request staged_request(const struct options *options, const struct staged *staged)
 {
-    return (struct stage_request){
-        .store = staged->opened.inquiry.store,
+    return (struct view_model_request){
+        .store = staged->opened.request.store,
         .theme = staged->theme,
         .has_unicode = staged->has_unicode,
         .title = buffer_string(&staged->title),
         .row_pattern = options->rows,
         .hide_pattern = options->hide,
-        .jobs = staged->opened.inquiry.jobs,
+        .jobs = staged->opened.request.jobs,
         .is_connected = options->reading.connected,
     };
 }
 
-static bool set_stage(const struct options *options, struct staged *staged, struct error *err)
+static bool set_view_model(const struct options *options, struct staged *staged, struct error *err)
 {
-    const struct inquiry *inquiry = &staged->opened.inquiry;
+    const struct analysis_request *request = &staged->opened.request;
     write_title(options, &staged->title);
-    struct stage_request request = staged_request(options, staged);
-    staged->origin = stage_new(&request, err);
-    staged->stage = staged->origin ? arrange_as_asked(options, inquiry, staged->origin, err) : NULL;
-    if (!staged->stage)
+    struct view_model_request setup = staged_request(options, staged);
+    staged->origin = view_model_new(&setup, err);
+    staged->model = staged->origin ? arrange_as_asked(options, request, staged->origin, err) : NULL;
+    if (!staged->model)
         return false;
     staged->scene =
-        scene_new(staged->stage, inquiry->selection.window, inquiry->selection.view, 80, 24);
+        scene_new(staged->model, request->selection.window, request->selection.view, 80, 24);
     staged->source = options_command(options);
     staged->scene.source = &staged->source;
     staged->scene.step = options->step;
@@ -58,7 +58,7 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
                  struct error *err)
 {
     *staged = (struct staged){0};
-    staged->has_unicode = look_set_locale();
+    staged->has_unicode = term_caps_set_locale();
     staged->theme = theme_load(options->theme, depth, &staged->theme_problems, err);
     if (staged->theme && staged->theme->settings.is_ascii)
         staged->has_unicode = false;
@@ -68,7 +68,7 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
 
     if (!staged->theme || !opened_from(options, &staged->opened, err))
         staged->opened = (struct opened){0};
-    else if (set_stage(options, staged, err))
+    else if (set_view_model(options, staged, err))
         return true;
     staged_close(staged);
     return false;
@@ -76,9 +76,9 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
 
 void staged_close(struct staged *staged)
 {
-    if (staged->stage != staged->origin)
-        stage_free(staged->stage);
-    stage_free(staged->origin);
+    if (staged->model != staged->origin)
+        view_model_free(staged->model);
+    view_model_free(staged->origin);
     if (staged->opened.trace)
         opened_close(&staged->opened);
     theme_free(staged->theme);

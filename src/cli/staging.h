@@ -11,8 +11,8 @@ struct staged {
     struct buffer title;
     struct shell_command source;
     bool has_unicode;
-    struct stage *origin, *stage; /* the same, unless options arrange the rows */
-    struct scene scene;           /* of 80x24 */
+    struct view_model *origin, *model; /* the same, unless options arrange the rows */
+    struct scene scene;                /* of 80x24 */
 };
 
 /* Sets the locale. `staged` must not move afterwards. On failure there is nothing to close. */
@@ -21,7 +21,8 @@ bool staged_from(const struct options *options, enum colour_depth depth, struct 
 void staged_close(struct staged *staged);
 
 /* How the first stage was asked for, from which later ones differ in their store. */
-struct stage_request staged_request(const struct options *options, const struct staged *staged);
+struct view_model_request staged_request(const struct options *options,
+                                         const struct staged *staged);
 
 /* Whether to draw in colour, by --color and NO_COLOR. */
 bool wants_colour(const struct options *options, bool is_terminal);

@@ -8,7 +8,7 @@
 static bool add_pivots(const struct options *options, const struct opened *opened,
                        table_list *tables, struct error *err)
 {
-    const struct inquiry *inquiry = &opened->inquiry;
+    const struct analysis_request *request = &opened->request;
     bool is_stored = options->tables.count == 0 && trace_has_only_tables(opened->trace);
     size_t count = is_stored ? opened->trace->table_count : STANDARD_TABLE_COUNT;
     const char *const *specs = standard_tables;
@@ -20,8 +20,8 @@ static bool add_pivots(const struct options *options, const struct opened *opene
         return true;
     if (!ARRAY_RESERVE(tables, count))
         return fail_memory(err);
-    bool ok = is_stored ? pivot_copy_stored(inquiry, tables->items, err)
-                        : pivot_compute(inquiry, specs, count, tables->items, err);
+    bool ok = is_stored ? pivot_copy_stored(request, tables->items, err)
+                        : pivot_compute(request, specs, count, tables->items, err);
     tables->count = ok ? count : 0;
     return ok;
 }
@@ -31,7 +31,7 @@ static bool add_reports(const struct options *options, const struct opened *open
 {
     bool ok = true;
     for (size_t i = 0; ok && i < options->reports.count; i++)
-        ok = report_compute(options->reports.items[i], &opened->inquiry, tables, err);
+        ok = report_compute(options->reports.items[i], &opened->request, tables, err);
     return ok;
 }
 
@@ -46,7 +46,7 @@ bool stats_command(const struct options *options, struct error *err)
     if (ok) {
         console_warnings(opened.trace);
         enum table_format usual = console_is_terminal(options) ? TABLE_TEXT : TABLE_STATS;
-        ok = console_deliver_tables(options, &tables, opened.inquiry.selection.window, usual, err);
+        ok = console_deliver_tables(options, &tables, opened.request.selection.window, usual, err);
     }
     table_list_free(&tables);
     opened_close(&opened);

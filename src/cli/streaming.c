@@ -7,7 +7,7 @@
 struct selection selection_with_all_events(const struct options *options,
                                            const struct opened *opened)
 {
-    struct selection selection = opened->inquiry.selection;
+    struct selection selection = opened->request.selection;
     if (!options->has_from)
         selection.window.from = opened->trace->extent.from;
     if (!options->has_to)

@@ -27,8 +27,8 @@ static void pass_progress(void *context, const struct import_progress *progress)
     buffer_free(&line);
 }
 
-static const struct stage *open_again(void *context, const struct reopening *reopening,
-                                      struct error *err)
+static const struct view_model *open_again(void *context, const struct reopening *reopening,
+                                           struct error *err)
 {
     const struct origin *origin = context;
     struct reopening listener = *reopening;
@@ -39,21 +39,21 @@ static const struct stage *open_again(void *context, const struct reopening *reo
     import.progress = pass_progress;
     import.context = &listener;
 
-    struct stage_request request = staged_request(origin->options, origin->staged);
+    struct view_model_request request = staged_request(origin->options, origin->staged);
     request.is_connected = reopening->is_connected;
     request.store = open_aligned(&import, err);
     if (!request.store)
         return NULL;
-    struct stage *stage = stage_new(&request, err);
-    if (!stage)
+    struct view_model *model = view_model_new(&request, err);
+    if (!model)
         store_close(request.store);
-    return stage;
+    return model;
 }
 
-static void close_stage(const struct stage *stage)
+static void close_model(const struct view_model *model)
 {
-    struct store *store = stage->store;
-    stage_free((struct stage *)stage);
+    struct store *store = model->store;
+    view_model_free((struct view_model *)model);
     store_close(store);
 }
 
@@ -75,12 +75,12 @@ static bool run_viewer(const struct options *options, const struct staged *stage
     write_identity(options, &identity);
 
     struct origin origin = {options, staged};
-    struct viewer_source source = {open_again, close_stage, &origin,
+    struct viewer_source source = {open_again, close_model, &origin,
                                    .pipe_name = find_pipe(options)};
     source.folder = folder;
     source.identity = source.pipe_name ? NULL : buffer_string(&identity);
     if (source.identity && options->paths.count == 1)
-        offers_remember(source.identity);
+        trace_picker_remember(source.identity);
     bool ok = identity.failed ? fail_memory(err)
                               : viewer_run(&staged->scene, &source,
                                            buffer_string(&staged->theme_problems), err);

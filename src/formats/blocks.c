@@ -53,10 +53,10 @@ static bool read_block(struct pipeline *pipeline, struct hand *hand)
     buffer_add_text(&hand->bytes, buffer_text(&pipeline->after_cut));
     buffer_clear(&pipeline->after_cut);
 
-    char *room = buffer_reserve(&hand->bytes, BLOCK_SIZE + BLOCK_PADDING);
-    if (!room)
+    char *scratch = buffer_reserve(&hand->bytes, BLOCK_SIZE + BLOCK_PADDING);
+    if (!scratch)
         return false;
-    size_t got = input_read(input, room, BLOCK_SIZE);
+    size_t got = input_read(input, scratch, BLOCK_SIZE);
     hand->bytes.size += got;
     hand->block.is_last = pipeline->drained = got < BLOCK_SIZE;
     if (!seal_block(hand))

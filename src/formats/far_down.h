@@ -4,8 +4,8 @@
 #define LAYUP_FORMATS_FAR_DOWN_H
 #include "layup/base/input.h"
 
-enum { FAR_DOWN_SIZE = 32 << 20 }; /* how much of a stream they hold in memory at most */
+enum { DEEP_PROBE_SIZE = 32 << 20 }; /* how much of a stream they hold in memory at most */
 
-bool nsys_shows_far_down(struct input *input);
-bool warps_show_far_down(struct input *input); /* after input_decode_text() */
+bool nsys_deep_probe(struct input *input);
+bool warps_deep_probe(struct input *input); /* after input_decode_text() */
 #endif

@@ -99,7 +99,7 @@ static const struct format *likeliest_format(const struct reading *reading, stru
     const struct format *format = first_alike(input, options, false, LIKE_SURELY);
     if (format)
         return format;
-    if (nsys_shows_far_down(input))
+    if (nsys_deep_probe(input))
         return &nsys_format;
     if (foreign_explain(input_peek(input, FORMAT_HEAD_SIZE), reading->path, err))
         return NULL;
@@ -113,7 +113,7 @@ static const struct format *likeliest_format(const struct reading *reading, stru
     if (doubtful && raw_head == text_hash(input_peek(input, FORMAT_HEAD_SIZE), 0))
         return doubtful;
     format =
-        warps_show_far_down(input) ? &warps_format : first_alike(input, options, true, LIKE_MAYBE);
+        warps_deep_probe(input) ? &warps_format : first_alike(input, options, true, LIKE_MAYBE);
     if (!format)
         explain_unknown(input, err);
     return format;

@@ -167,11 +167,11 @@ static bool has_records(struct text text)
     return false;
 }
 
-bool warps_show_far_down(struct input *input)
+bool warps_deep_probe(struct input *input)
 {
     struct text head = input_peek(input, FORMAT_HEAD_SIZE);
     return head.size == FORMAT_HEAD_SIZE && !memchr(head.data, '\0', head.size) &&
-           has_records(input_peek(input, FAR_DOWN_SIZE));
+           has_records(input_peek(input, DEEP_PROBE_SIZE));
 }
 
 static enum likeness recognise(struct text head, const struct read_options *options)

@@ -86,7 +86,7 @@ bool cache_clear(size_t *file_count, uint64_t *bytes, struct error *err)
     const char *folders[] = {cache_usual_folder(&arena), cache_spare_folder(&arena, false)};
     for (size_t i = 0; i < COUNT_OF(folders); i++)
         if (folders[i])
-            drafts_remove_abandoned(folders[i]);
+            atomic_files_remove_abandoned(folders[i]);
     free(entries.items);
     arena_free(&arena);
     return ok;

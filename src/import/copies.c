@@ -62,12 +62,12 @@ static bool compare_content(const struct input_file *first, const struct input_f
     struct input_watch watch = {.cancel = cancel};
     struct input *a = input_open(first->given, watch, err);
     struct input *b = a ? input_open(second->given, watch, err) : NULL;
-    char *room = b ? allocate(2, STEP) : NULL;
-    bool ok = b && (room || fail_memory(err)), is_alike = true;
+    char *scratch = b ? allocate(2, STEP) : NULL;
+    bool ok = b && (scratch || fail_memory(err)), is_alike = true;
     for (size_t size = STEP; ok && is_alike && size == STEP;) {
-        size_t size_a = input_read(a, room, STEP), size_b = input_read(b, room + STEP, STEP);
+        size_t size_a = input_read(a, scratch, STEP), size_b = input_read(b, scratch + STEP, STEP);
         size = MIN(size_a, size_b);
-        is_alike = memcmp(room, room + STEP, size) == 0;
+        is_alike = memcmp(scratch, scratch + STEP, size) == 0;
         *is_second_longer = size_b > size_a;
     }
     ok = ok && check_read(a, first, err) && check_read(b, second, err) &&
@@ -76,7 +76,7 @@ static bool compare_content(const struct input_file *first, const struct input_f
                            "%s and %s differ, so they may be from two runs; remove one, or name "
                            "the files to open",
                            first->given, second->given));
-    free(room);
+    free(scratch);
     input_close(a);
     input_close(b);
     return ok;

@@ -78,20 +78,21 @@ static struct store *open_cached(struct opening *opening, const char *folder)
 }
 
 /* Gives the folder in which the draft was started. */
-static const char *start_draft(struct opening *opening, struct draft *draft, struct error *err)
+static const char *start_atomic_file(struct opening *opening, struct atomic_file *file,
+                                     struct error *err)
 {
     const char *folder = opening->usual_folder;
     if (!folder)
         fail(err, "there is no home folder");
     else if (folder_make(folder, 0700, err) && cache_check_folder(folder, err) &&
-             draft_start(draft, folder, 0600, err))
+             atomic_file_start(file, folder, 0600, err))
         return folder;
     if (err->kind == ERROR_SYSTEM)
         return NULL;
 
     struct error spare_failure;
     folder = cache_spare_folder(&opening->arena, true);
-    if (!folder || !draft_start(draft, folder, 0600, &spare_failure)) {
+    if (!folder || !atomic_file_start(file, folder, 0600, &spare_failure)) {
         fail(err, "%s; set LAYUP_CACHE_DIR to a folder that can be written", err->message);
         return NULL;
     }
@@ -106,31 +107,32 @@ static const char *start_draft(struct opening *opening, struct draft *draft, str
 static struct store *import_into_cache(struct opening *opening, const char *name, struct error *err)
 {
     const struct import_request *request = opening->request;
-    struct draft draft;
+    struct atomic_file file;
     uint64_t limit;
-    const char *folder = cache_limit(&limit, err) ? start_draft(opening, &draft, err) : NULL;
+    const char *folder = cache_limit(&limit, err) ? start_atomic_file(opening, &file, err) : NULL;
     if (!folder)
         return NULL;
 
     struct builder_setup setup = {
-        .path = draft.path.data,
+        .path = file.path.data,
         .scratch_folder = folder,
         .parts = opening->parts.paths.items,
         .part_count = opening->parts.paths.count,
     };
     struct text warning = buffer_text(&opening->parts.warning);
     struct store *store = read_aligned(request, &opening->inputs, setup, warning, err)
-                              ? open_file(opening, draft.path.data, err)
+                              ? open_file(opening, file.path.data, err)
                               : NULL;
 
     /* Every object has a checksum, so a cache file need not wait for the disk. */
     struct error ignored;
     const char *path = arena_printf(&opening->arena, "%s/%s", folder, name);
-    if (store && may_be_kept(&opening->inputs) && draft_publish(&draft, path, false, &ignored)) {
+    if (store && may_be_kept(&opening->inputs) &&
+        atomic_file_publish(&file, path, false, &ignored)) {
         memo_save(&opening->memo, cache_memo_of(&opening->arena, path));
         cache_make_room(folder, path, limit);
     }
-    draft_end(&draft);
+    atomic_file_end(&file);
     return store;
 }
 

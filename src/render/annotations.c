@@ -48,7 +48,7 @@ static void draw_length(const struct ruler *ruler, int first, int last, int64_t 
     if (last - first <= size)
         x = last + size < pen.end ? last + 1 : first - size;
     pen.x = CLAMP(x, pen.x, pen.end - size);
-    pen_if_room(&pen, 0, text);
+    pen_if_fits(&pen, 0, text);
 }
 
 static void light_axis(const struct ruler *ruler, int first, int last)

@@ -9,24 +9,24 @@ static bool stack_line_holds(const struct track *track, const struct interval *i
 
 bool band_track(const struct scene *scene, size_t place, size_t index, struct track *track)
 {
-    const struct lineup *lineup = scene_lineup(scene);
-    if (place >= lineup->count || lineup->bands[place].kind == BAND_COUNTER)
+    const struct band_list *band_list = scene_band_list(scene);
+    if (place >= band_list->count || band_list->bands[place].kind == BAND_COUNTER)
         return false;
-    const struct band *band = &lineup->bands[place];
+    const struct band *band = &band_list->bands[place];
     const struct row *row = scene_row(scene, place);
     if (index >= (band->thread == NO_ID ? row->thread_count : 1))
         return false;
     *track = (struct track){band->thread == NO_ID ? row->threads[index] : band->thread, row->cpu,
-                            band->kind == BAND_STACK ? stack_line_holds : NULL, scene->stage, band};
+                            band->kind == BAND_STACK ? stack_line_holds : NULL, scene->model, band};
     return true;
 }
 
 static bool is_shown(const struct scene *scene, const struct track *track,
                      const struct interval *interval)
 {
-    const struct stage *stage = scene->stage;
-    const struct kind *kind = &stage->trace->kinds[interval->kind];
-    return !(stage->hidden_states && stage->hidden_states[kind->state]) &&
+    const struct view_model *model = scene->model;
+    const struct kind *kind = &model->trace->kinds[interval->kind];
+    return !(model->hidden_states && model->hidden_states[kind->state]) &&
            (track->cpu == NO_CPU || kind->cpu == track->cpu) &&
            (!track->holds || track->holds(track, interval));
 }
@@ -60,7 +60,7 @@ bool chosen_is_at_cursor(const struct scene *scene)
     for (size_t i = 0; band_track(scene, scene->cursor_band, i, &track); i++)
         if (track.thread == scene->chosen.thread)
             return is_shown(scene, &track, interval);
-    int32_t cpu = scene->stage->trace->kinds[interval->kind].cpu;
+    int32_t cpu = scene->model->trace->kinds[interval->kind].cpu;
     return scene_band_of(scene, scene->chosen.thread, cpu) == scene->cursor_band;
 }
 
@@ -72,7 +72,7 @@ uint64_t bands_key(const struct scene *scene)
     return hash_number(scene->first_band, hash_number(scene_visible_bands(scene), key));
 }
 
-uint64_t pick_key(const struct scene *scene)
+uint64_t cursor_key(const struct scene *scene)
 {
     uint64_t key = hash_number((uint64_t)scene->cursor_time, bands_key(scene));
     if (scene->chosen.is_set)
@@ -83,7 +83,8 @@ uint64_t pick_key(const struct scene *scene)
 /* ---- The pick ---- */
 
 static bool look_at_cursor(const struct scene *scene, struct store_reader *reader,
-                           const struct track *track, struct pick *pick, struct error *err)
+                           const struct track *track, struct cursor_hit *at_cursor,
+                           struct error *err)
 {
     const struct interval *stack;
     size_t depth;
@@ -92,19 +93,19 @@ static bool look_at_cursor(const struct scene *scene, struct store_reader *reade
     while (depth && track->holds && !track->holds(track, &stack[depth - 1]))
         depth--;
     if (depth && is_shown(scene, track, &stack[depth - 1]))
-        *pick = (struct pick){true, track->thread, stack[depth - 1]};
+        *at_cursor = (struct cursor_hit){true, track->thread, stack[depth - 1]};
     return true;
 }
 
 static bool look_in_cell(const struct scene *scene, struct store_reader *reader,
-                         const struct track *track, struct pick *pick, struct error *err)
+                         const struct track *track, struct cursor_hit *at_cursor, struct error *err)
 {
     enum { MOST_TRIES = 64 };
     struct range cell = cursor_cell(scene);
     uint64_t index;
     if (!store_index_at(reader, track->thread, cell.from, &index, err))
         return false;
-    for (uint64_t end = index + MOST_TRIES; index < end && !pick->is_found; index++) {
+    for (uint64_t end = index + MOST_TRIES; index < end && !at_cursor->is_found; index++) {
         struct interval interval;
         bool found;
         if (!store_find(reader, track->thread, index, FORWARD, NULL, &interval, &found, err))
@@ -112,30 +113,30 @@ static bool look_in_cell(const struct scene *scene, struct store_reader *reader,
         if (!found || interval.begin > cell.to)
             break;
         if (is_shown(scene, track, &interval))
-            *pick = (struct pick){true, track->thread, interval};
+            *at_cursor = (struct cursor_hit){true, track->thread, interval};
     }
     return true;
 }
 
-bool scene_pick(const struct scene *scene, const atomic_bool *cancel, struct pick *pick,
-                struct error *err)
+bool scene_cursor_hit(const struct scene *scene, const atomic_bool *cancel,
+                      struct cursor_hit *at_cursor, struct error *err)
 {
-    *pick = (struct pick){0};
-    struct store_reader *reader = store_take_reader(scene->stage->store, cancel, err);
+    *at_cursor = (struct cursor_hit){0};
+    struct store_reader *reader = store_take_reader(scene->model->store, cancel, err);
     bool ok = reader != NULL;
     if (ok && chosen_is_at_cursor(scene)) {
         /* Asked again, since whoever chose it may not have known its own time. */
-        pick->thread = scene->chosen.thread;
-        ok = store_find(reader, pick->thread, scene->chosen.interval.index, FORWARD, NULL,
-                        &pick->interval, &pick->is_found, err);
+        at_cursor->thread = scene->chosen.thread;
+        ok = store_find(reader, at_cursor->thread, scene->chosen.interval.index, FORWARD, NULL,
+                        &at_cursor->interval, &at_cursor->is_found, err);
     }
     struct track track;
-    for (size_t i = 0; ok && !pick->is_found && band_track(scene, scene->cursor_band, i, &track);
-         i++)
-        ok = look_at_cursor(scene, reader, &track, pick, err);
-    for (size_t i = 0; ok && !pick->is_found && band_track(scene, scene->cursor_band, i, &track);
-         i++)
-        ok = look_in_cell(scene, reader, &track, pick, err);
+    for (size_t i = 0;
+         ok && !at_cursor->is_found && band_track(scene, scene->cursor_band, i, &track); i++)
+        ok = look_at_cursor(scene, reader, &track, at_cursor, err);
+    for (size_t i = 0;
+         ok && !at_cursor->is_found && band_track(scene, scene->cursor_band, i, &track); i++)
+        ok = look_in_cell(scene, reader, &track, at_cursor, err);
     store_give_back(reader);
     return ok;
 }
@@ -145,7 +146,7 @@ bool scene_pick(const struct scene *scene, const atomic_bool *cancel, struct pic
 struct stepping {
     const struct scene *scene;
     struct store_reader *reader;
-    struct pick from;
+    struct cursor_hit from;
     enum direction direction;
     bool *kinds; /* those that the band shows */
 };
@@ -154,7 +155,7 @@ struct stepping {
 static bool first_index(const struct stepping *step, uint32_t thread, int64_t *index,
                         struct error *err)
 {
-    const struct pick *from = &step->from;
+    const struct cursor_hit *from = &step->from;
     if (from->is_found && from->thread == thread) {
         *index = (int64_t)from->interval.index + step->direction;
         return true;
@@ -195,20 +196,20 @@ static bool step_on_track(const struct stepping *step, const struct track *track
 bool scene_neighbour(const struct scene *scene, enum direction direction, struct hit *hit,
                      struct error *err)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     struct stepping step = {.scene = scene, .direction = direction};
     struct track track;
     *hit = (struct hit){0};
     if (!band_track(scene, scene->cursor_band, 0, &track))
         return true;
-    if (!scene_pick(scene, NULL, &step.from, err))
+    if (!scene_cursor_hit(scene, NULL, &step.from, err))
         return false;
     /* From within a long interval, go on from the cursor and not from its begin. */
     step.from.is_found &=
         chosen_is_at_cursor(scene) || step.from.interval.begin >= scene->cursor_time;
 
     step.kinds = job_allocate(trace->kind_count + 1, err);
-    step.reader = step.kinds ? store_take_reader(scene->stage->store, NULL, err) : NULL;
+    step.reader = step.kinds ? store_take_reader(scene->model->store, NULL, err) : NULL;
     bool ok = step.reader != NULL;
     track.holds = NULL;
     for (uint32_t kind = 0; ok && kind < trace->kind_count; kind++)
@@ -243,7 +244,7 @@ static bool gather_instants(const struct scene *scene, struct store_reader *read
                             struct gathering gathering, struct error *err)
 {
     return gathering.near->has_more ||
-           scene->stage->trace->threads[gathering.thread].instant_count == 0 ||
+           scene->model->trace->threads[gathering.thread].instant_count == 0 ||
            store_instants(reader, gathering.thread, cursor_cell(scene), gather_instant, &gathering,
                           err);
 }
@@ -251,7 +252,7 @@ static bool gather_instants(const struct scene *scene, struct store_reader *read
 bool instants_at_cursor(const struct scene *scene, struct store_reader *reader,
                         struct near_instants *near, struct error *err)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     *near = (struct near_instants){0};
     bool ok = true;
     struct track track;

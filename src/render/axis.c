@@ -89,7 +89,7 @@ void draw_ticks(const struct scene *scene, struct grid *grid, struct rect area, 
         if (!is_blank(&pen, MAX(pen.x - 1, area.x), pen.x + (int)strlen(label.text) + 2))
             continue;
         pen_glyph(&pen, GLYPH_UPRIGHT, role_style(scene, ROLE_BORDER));
-        pen_if_room(&pen, 0, label.text);
+        pen_if_fits(&pen, 0, label.text);
     }
 }
 
@@ -105,4 +105,4 @@ static void draw_axis(const struct frame *frame)
                      GLYPH_POINTER);
 }
 
-const struct part axis_part = {draw_axis, NULL};
+const struct screen_element axis_element = {draw_axis, NULL};

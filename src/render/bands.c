@@ -13,7 +13,7 @@ uint64_t painter_key(const struct scene *scene, enum band_kind kind)
 {
     const struct layout *layout = &scene->layout;
     size_t count = scene_visible_bands(scene), at = 0;
-    while (at < count && scene_lineup(scene)->bands[band_in_sight(scene, at)].kind != kind)
+    while (at < count && scene_band_list(scene)->bands[band_in_sight(scene, at)].kind != kind)
         at++;
     if (at == count || layout->bars.width == 0)
         return 0;
@@ -24,7 +24,7 @@ uint64_t painter_key(const struct scene *scene, enum band_kind kind)
 
 static const char *why_empty(const struct scene *scene)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     if (trace->interval_count == 0)
         return "This trace holds no intervals, so it has no timeline.";
     if (trace->rows[scene->view].count)
@@ -57,14 +57,14 @@ static void draw_band(const struct frame *frame, size_t band)
 {
     const struct scene *scene = frame->scene;
     const struct layout *layout = &scene->layout;
-    const struct band_painter *painter = band_painters[scene_lineup(scene)->bands[band].kind];
+    const struct band_painter *painter = band_painters[scene_band_list(scene)->bands[band].kind];
 
     struct style style = role_style(scene, band == scene->cursor_band ? ROLE_SELECTED : ROLE_TEXT);
     struct rect area = scene_band_area(scene, band);
     int line = area.y - layout->bars.y + (area.height - 1) / 2;
     struct pen pen = pen_in(frame->grid, layout->labels, line, style);
     pen.end--;
-    draw_sign(scene, &scene_lineup(scene)->bands[band], &pen);
+    draw_sign(scene, &scene_band_list(scene)->bands[band], &pen);
     if (band == scene->cursor_band)
         pen.style = style;
     painter->draw_label(scene, band, &pen);
@@ -77,7 +77,7 @@ static void draw_band(const struct frame *frame, size_t band)
 static void draw_bands(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
-    if (scene_lineup(scene)->count == 0)
+    if (scene_band_list(scene)->count == 0)
         draw_notice(frame, why_empty(scene), ROLE_TEXT);
     for (size_t i = 0; i < scene_visible_bands(scene); i++)
         draw_band(frame, band_in_sight(scene, i));
@@ -90,4 +90,4 @@ static void draw_bands(const struct frame *frame)
     }
 }
 
-const struct part bands_part = {draw_bands, NULL};
+const struct screen_element bands_element = {draw_bands, NULL};

@@ -18,14 +18,14 @@ static uint64_t busy_key(const struct scene *scene)
 
 static void *compute_busy(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
-    inquiry.selection.window = scene->window;
+    struct analysis_request request = scene_request(scene, cancel);
+    request.selection.window = scene->window;
     size_t count = (size_t)MIN(scene->layout.busy.width, range_length(scene->window));
     struct busy *busy = job_allocate(sizeof *busy + count * sizeof *busy->rows, err);
     if (!busy)
         return NULL;
-    *busy = (struct busy){concurrency_most(&inquiry), count};
-    if (busy->most == 0 || concurrency_compute(&inquiry, count, busy->rows, err))
+    *busy = (struct busy){concurrency_most(&request), count};
+    if (busy->most == 0 || concurrency_compute(&request, count, busy->rows, err))
         return busy;
     free(busy);
     return NULL;
@@ -39,7 +39,7 @@ static void draw_busy(const struct frame *frame)
     struct rect area = scene->layout.busy, labels = {1, area.y, area.x - 1, area.height};
     struct style faint = role_style(scene, ROLE_FAINT);
     struct pen pen = pen_in(frame->grid, labels, 0, faint);
-    pen_if_room(&pen, 0, "busy");
+    pen_if_fits(&pen, 0, "busy");
     const struct result *result = frame_result(frame, &busy_job);
     const struct busy *busy = result ? result->value : NULL;
     if (result && !busy)
@@ -57,11 +57,11 @@ static void draw_busy(const struct frame *frame)
     char text[60];
     int digits = at_cursor < 10;
     int size = snprintf(text, sizeof text, "%.*f", digits, at_cursor);
-    pen_if_room(&pen, 0, text);
+    pen_if_fits(&pen, 0, text);
     snprintf(text, sizeof text, "/%zu", busy->most);
     pen.style = faint;
     if (pen.x == labels.x + size)
-        pen_if_room(&pen, 0, text);
+        pen_if_fits(&pen, 0, text);
 }
 
-const struct part busy_part = {draw_busy, &busy_job};
+const struct screen_element busy_element = {draw_busy, &busy_job};

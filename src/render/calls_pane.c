@@ -20,7 +20,7 @@ struct flames {
 
 static size_t count_choices(const struct scene *scene)
 {
-    return scene->callee < scene->stage->trace->state_count ? 2 : 1;
+    return scene->callee < scene->model->trace->state_count ? 2 : 1;
 }
 
 static const char *name_choice(const struct scene *scene, size_t choice)
@@ -74,15 +74,15 @@ static void *compute_flames(const struct scene *scene, const atomic_bool *cancel
     struct flames *flames = job_allocate(sizeof *flames, err);
     if (!flames)
         return NULL;
-    struct inquiry inquiry = pane_inquiry(scene, cancel);
+    struct analysis_request request = pane_request(scene, cancel);
     struct buffer pattern = {0};
     flames->callee = callee_of(scene);
     if (flames->callee != NO_ID) {
-        pattern_add_name(&pattern, scene->stage->trace->states[flames->callee].name);
-        inquiry.state = buffer_string(&pattern);
+        pattern_add_name(&pattern, scene->model->trace->states[flames->callee].name);
+        request.state = buffer_string(&pattern);
     }
     bool ok = (!pattern.failed || fail_memory(err)) &&
-              calltree_compute(&inquiry, NODE_LIMIT, &flames->tree, err) && lay_out(flames, err);
+              calltree_compute(&request, NODE_LIMIT, &flames->tree, err) && lay_out(flames, err);
     buffer_free(&pattern);
     if (ok)
         return flames;
@@ -134,18 +134,18 @@ static struct rect node_area(const struct flames *flames, size_t index, struct s
 static void draw_node(const struct scene *scene, struct grid *grid, const struct call_node *node,
                       struct rect box, bool has_cursor)
 {
-    const struct stage *stage = scene->stage;
+    const struct view_model *model = scene->model;
     struct style style = role_style(scene, ROLE_DIMMED);
     if (has_cursor)
         style = role_style(scene, ROLE_SELECTED);
     else if (node->state != NO_ID)
-        style = style_on(paint_of_state(stage, node->state)->colour, stage->look.depth);
+        style = style_on(paint_of_state(model, node->state)->colour, model->caps.depth);
     grid_fill(grid, box, ' ', style);
     struct pen pen = pen_in(grid, box, 0, style);
-    uint32_t edge = uses_letters(stage) ? '|' : glyph_left(1);
+    uint32_t edge = uses_letters(model) ? '|' : glyph_left(1);
     pen_glyph(&pen, has_cursor ? GLYPH_MORE_RIGHT : edge, style);
-    if (pen_room(&pen) >= 3)
-        pen_name(&pen, calltree_name(stage->trace, node));
+    if (pen_space_left(&pen) >= 3)
+        pen_name(&pen, calltree_name(model->trace, node));
 }
 
 static void draw_reading(const struct scene *scene, struct grid *grid, struct rect area,
@@ -153,8 +153,8 @@ static void draw_reading(const struct scene *scene, struct grid *grid, struct re
 {
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_HEADING));
     if (node->state != NO_ID)
-        pen_swatch(&pen, scene->stage, node->state);
-    pen_name(&pen, calltree_name(scene->stage->trace, node));
+        pen_swatch(&pen, scene->model, node->state);
+    pen_name(&pen, calltree_name(scene->model->trace, node));
     bool is_known = node->inclusive != SUM_OVERFLOW && node->exclusive != SUM_OVERFLOW;
     struct buffer text = {0};
     buffer_printf(&text, "%.1f%% of all, inclusive %s, exclusive %s, count %s",
@@ -269,7 +269,7 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     out->command.command = "stats";
     out->command.report = "calltree";
     pane_tables_set_state(out, ((const struct flames *)value)->callee);
-    return report_compute(report_named("calltree"), &out->inquiry, &out->tables, err);
+    return report_compute(report_named("calltree"), &out->request, &out->tables, err);
 }
 
 const struct pane calls_pane = {

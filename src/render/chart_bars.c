@@ -43,12 +43,13 @@ static struct short_text format_tick(const struct chart *chart, double tick, dou
     return chart_format(chart, tick);
 }
 
-static struct paint paint_at(const struct plot *plot, size_t place)
+static struct palette_entry paint_at(const struct plot *plot, size_t place)
 {
     const struct table_view *view = plot->chart->view;
     if (place == view->table->column_count)
-        return (struct paint){role_style(plot->scene, ROLE_TEXT).background, DEFAULT_COLOUR, ' '};
-    return paint_of_column(plot->scene->stage, view->table, view->columns[place]);
+        return (struct palette_entry){role_style(plot->scene, ROLE_TEXT).background, DEFAULT_COLOUR,
+                                      ' '};
+    return paint_of_column(plot->scene->model, view->table, view->columns[place]);
 }
 
 /* Gives the place of the column that has the cell to itself, or else SIZE_MAX. */
@@ -65,10 +66,10 @@ static size_t draw_cell(const struct plot *plot, size_t bar, int along, int x, i
         eighths++;
     bool is_whole = places[0] == places[7];
 
-    const struct stage *stage = plot->scene->stage;
-    struct paint first = paint_at(plot, places[(eighths - 1) / 2]);
-    struct cell cell = {' ', style_on(first.colour, stage->look.depth)};
-    if (uses_letters(stage)) {
+    const struct view_model *model = plot->scene->model;
+    struct palette_entry first = paint_at(plot, places[(eighths - 1) / 2]);
+    struct cell cell = {' ', style_on(first.colour, model->caps.depth)};
+    if (uses_letters(model)) {
         cell.character = (uint32_t)(is_whole ? first.letter : first.letter | 0x20);
     } else if (!is_whole) {
         cell.character = chart_is_upright(plot->chart) ? glyph_lower(eighths) : glyph_left(eighths);
@@ -81,11 +82,11 @@ static size_t draw_cell(const struct plot *plot, size_t bar, int along, int x, i
 static void name_segment(const struct plot *plot, size_t place, int from, int to, int y)
 {
     const struct table_view *view = plot->chart->view;
-    if (place >= view->table->column_count || uses_letters(plot->scene->stage))
+    if (place >= view->table->column_count || uses_letters(plot->scene->model))
         return;
-    struct style style = style_on(paint_at(plot, place).colour, plot->scene->stage->look.depth);
+    struct style style = style_on(paint_at(plot, place).colour, plot->scene->model->caps.depth);
     struct pen pen = {plot->grid, plot->area.x + from, y, plot->area.x + to, style};
-    pen_if_room(&pen, 1, view->table->columns[view->columns[place]].text);
+    pen_if_fits(&pen, 1, view->table->columns[view->columns[place]].text);
 }
 
 static void draw_lying_line(const struct plot *plot, size_t bar, int y, bool has_names)
@@ -110,7 +111,7 @@ static void draw_lying_scale(const struct plot *plot, struct rect whole)
     for (int i = 0; i * step <= plot->chart->longest && i < whole.width; i++) {
         pen.x = plot->area.x + (int)(i * step / plot->cell);
         pen_glyph(&pen, GLYPH_UPRIGHT, role_style(plot->scene, ROLE_BORDER));
-        pen_if_room(&pen, 0, format_tick(plot->chart, i * step, step).text);
+        pen_if_fits(&pen, 0, format_tick(plot->chart, i * step, step).text);
     }
 }
 
@@ -140,7 +141,7 @@ static void draw_lying(struct plot *plot, struct pane_state state)
         pen.style = role_style(scene, ROLE_FAINT);
         pen.x = plot->area.x + (int)MIN(ceil(chart->totals[bar] / plot->cell), width);
         if (has_totals && chart->totals[bar] > 0)
-            pen_if_room(&pen, 1, chart_format(chart, chart->totals[bar]).text);
+            pen_if_fits(&pen, 1, chart_format(chart, chart->totals[bar]).text);
     }
     draw_scroll_marks(scene, plot->grid,
                       (struct rect){whole.x, whole.y + 1, whole.width, whole.height - 1},

@@ -89,7 +89,7 @@ static void draw_entry(struct pen *pen, const struct chart *chart, const struct 
         pen_glyph(pen, GLYPH_SWATCH_OFF, role_style(scene, ROLE_FAINT));
         pen->x++;
     } else {
-        pen_paint(pen, scene->stage, paint_of_column(scene->stage, view->table, column));
+        pen_paint(pen, scene->model, paint_of_column(scene->model, view->table, column));
     }
     pen->style = cursor_style(scene, is_at_cursor, is_off ? ROLE_FAINT : ROLE_TEXT);
     struct pen name = *pen;
@@ -124,9 +124,9 @@ static void draw_reading(struct pen *pen, const struct chart *chart, const struc
     const struct table *table = chart->view->table;
     size_t column = chart->view->columns[state.column];
     const struct value *value = table_at(table, state.row, column);
-    struct short_text room;
+    struct short_text scratch;
     char text[100];
-    snprintf(text, sizeof text, "%s%s", value_text(table, value, &room),
+    snprintf(text, sizeof text, "%s%s", value_text(table, value, &scratch),
              value->type == VALUE_TIME ? " s" : "");
 
     /* The names give way to the figure. */
@@ -134,25 +134,25 @@ static void draw_reading(struct pen *pen, const struct chart *chart, const struc
     names.end -= (int)strlen(text) + 2;
     bool is_bin = chart_is_upright(chart);
     const char *row =
-        short_name(&pen->grid->names, table->rows[state.row].text, pen_room(&names) / 2);
+        short_name(&pen->grid->names, table->rows[state.row].text, pen_space_left(&names) / 2);
     pen_printf(&names, "%s%s%s  ", is_bin ? "to " : "", row, is_bin ? " s" : "");
-    pen_paint(&names, scene->stage, paint_of_column(scene->stage, table, column));
+    pen_paint(&names, scene->model, paint_of_column(scene->model, table, column));
     write_name(&names, table, column);
     pen->x = names.x;
     pen->style = role_style(scene, ROLE_HEADING);
-    pen_if_room(pen, 2, text);
+    pen_if_fits(pen, 2, text);
 
     double total = chart->totals[state.row];
     pen->style = role_style(scene, ROLE_FAINT);
     if (chart->view->is_off[column]) {
-        pen_if_room(pen, 2, "switched off");
+        pen_if_fits(pen, 2, "switched off");
     } else if (total > 0 && total < (double)TIME_LIMIT) {
         snprintf(text, sizeof text, "%.1f%% of %s", 100 * value_magnitude(value) / total,
                  chart_format(chart, total).text);
-        pen_if_room(pen, 2, text);
+        pen_if_fits(pen, 2, text);
     }
     if (chart->bar_count < table->row_count)
-        pen_if_room(pen, 2, "(a bar is the mean of its bins)");
+        pen_if_fits(pen, 2, "(a bar is the mean of its bins)");
 }
 
 void chart_draw(const struct chart *chart, const struct scene *scene, struct grid *grid,

@@ -6,10 +6,10 @@
 enum { KEY_LIMIT = 64, THREADS_PER_ROW = 256, LONGEST_NAME = 20 };
 
 struct key_list {
-    const struct stage *stage;
+    const struct view_model *model;
     uint32_t keys[KEY_LIMIT];
     size_t count;
-    int room;
+    int space_left;
     bool is_full;
 };
 
@@ -28,8 +28,8 @@ static void offer(struct key_list *list, uint32_t key)
     if (at < list->count && list->keys[at] == key)
         return;
     struct short_text space;
-    list->room -= 4 + name_width(colour_key_name(list->stage, key, &space));
-    list->is_full |= list->room < 0 || list->count == KEY_LIMIT;
+    list->space_left -= 4 + name_width(colour_key_name(list->model, key, &space));
+    list->is_full |= list->space_left < 0 || list->count == KEY_LIMIT;
     if (list->is_full)
         return;
     memmove(&list->keys[at + 1], &list->keys[at], (list->count++ - at) * sizeof key);
@@ -39,8 +39,8 @@ static void offer(struct key_list *list, uint32_t key)
 static void offer_row(struct key_list *list, const struct row *row)
 {
     for (size_t i = 0; i < MIN(row->thread_count, THREADS_PER_ROW) && !list->is_full; i++) {
-        const struct thread *thread = &list->stage->trace->threads[row->threads[i]];
-        if (list->stage->arrangement.colouring == BY_THREAD)
+        const struct thread *thread = &list->model->trace->threads[row->threads[i]];
+        if (list->model->options.colouring == BY_THREAD)
             offer(list, row->threads[i]);
         else if (row->cpu != NO_CPU || thread->cpu_count == 0)
             offer(list, (uint32_t)row->cpu);
@@ -53,8 +53,8 @@ static void offer_row(struct key_list *list, const struct row *row)
 /* Where not all fit, those of the cursor's row do. */
 static void list_keys(struct key_list *list, const struct scene *scene)
 {
-    if (scene->stage->arrangement.colouring == BY_CATEGORY) {
-        for (uint32_t i = 1; i < scene->stage->trace->category_count && !list->is_full; i++)
+    if (scene->model->options.colouring == BY_CATEGORY) {
+        for (uint32_t i = 1; i < scene->model->trace->category_count && !list->is_full; i++)
             offer(list, i - 1);
         return;
     }
@@ -66,21 +66,21 @@ static void list_keys(struct key_list *list, const struct scene *scene)
 void draw_colour_key(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
-    const struct stage *stage = scene->stage;
-    if (scene->layout.colour_key.height == 0 || scene_lineup(scene)->count == 0)
+    const struct view_model *model = scene->model;
+    if (scene->layout.colour_key.height == 0 || scene_band_list(scene)->count == 0)
         return;
     struct pen pen =
         pen_in(frame->grid, scene->layout.colour_key, 0, role_style(scene, ROLE_FAINT));
-    pen_printf(&pen, " by %s", colouring_name(stage->arrangement.colouring));
-    struct key_list list = {stage, .room = pen_room(&pen) - 2};
+    pen_printf(&pen, " by %s", colouring_name(model->options.colouring));
+    struct key_list list = {model, .space_left = pen_space_left(&pen) - 2};
     list_keys(&list, scene);
 
     pen.style = role_style(scene, ROLE_TEXT);
     for (size_t i = 0; i < list.count; i++) {
         struct short_text space;
-        const char *name = colour_key_name(stage, list.keys[i], &space);
+        const char *name = colour_key_name(model, list.keys[i], &space);
         pen_text(&pen, "  ");
-        pen_paint(&pen, stage, stage->palette->paints[paint_of_key(stage->palette, list.keys[i])]);
+        pen_paint(&pen, model, model->palette->entries[paint_of_key(model->palette, list.keys[i])]);
         pen_name_field(&pen, name, name_width(name), TO_LEFT);
     }
     if (list.is_full)

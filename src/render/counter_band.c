@@ -11,7 +11,7 @@ struct counters_picture {
     enum view view;
     int width;
     int64_t cursor_time;
-    struct sight sight;
+    struct visible_bands visible;
     struct counter_bin bins[]; /* for each band, those of its cells and then that of the cursor */
 };
 
@@ -29,13 +29,13 @@ static void *compute_counters(const struct scene *scene, const atomic_bool *canc
         job_allocate(sizeof *picture + count * (width + 1) * sizeof *picture->bins, err);
     if (!picture)
         return NULL;
-    *picture =
-        (struct counters_picture){scene->view, (int)width, scene->cursor_time, scene_sight(scene)};
+    *picture = (struct counters_picture){scene->view, (int)width, scene->cursor_time,
+                                         scene_bands_in_view(scene)};
     struct range moment = {scene->cursor_time, scene->cursor_time + 1};
-    struct store_reader *reader = store_take_reader(scene->stage->store, cancel, err);
+    struct store_reader *reader = store_take_reader(scene->model->store, cancel, err);
     bool ok = reader != NULL;
     for (size_t i = 0; ok && i < count; i++) {
-        const struct band *band = &scene_lineup(scene)->bands[band_in_sight(scene, i)];
+        const struct band *band = &scene_band_list(scene)->bands[band_in_sight(scene, i)];
         struct counter_bin *bins = &picture->bins[i * (width + 1)];
         if (band->kind == BAND_COUNTER)
             ok = store_counter_bins(reader, band->counter, scene->window, width, bins, err) &&
@@ -50,7 +50,7 @@ static void *compute_counters(const struct scene *scene, const atomic_bool *canc
 
 static const struct counter *counter_of(const struct scene *scene, size_t band)
 {
-    return &scene->stage->trace->counters[scene_lineup(scene)->bands[band].counter];
+    return &scene->model->trace->counters[scene_band_list(scene)->bands[band].counter];
 }
 
 /* From the word in which a name first differs from another. */
@@ -69,10 +69,10 @@ static void draw_counter_label(const struct scene *scene, size_t band, struct pe
     if (band != scene->cursor_band)
         pen->style = role_style(scene, ROLE_FAINT);
     pen_text(pen, " ");
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     const struct counter *counter = counter_of(scene, band);
     const char *part = counter->name;
-    if (text_columns(text_of(part)) > pen_room(pen)) {
+    if (text_columns(text_of(part)) > pen_space_left(pen)) {
         const char *above = counter > trace->counters ? counter[-1].name : "";
         const char *below =
             counter + 1 < trace->counters + trace->counter_count ? counter[1].name : "";
@@ -82,7 +82,7 @@ static void draw_counter_label(const struct scene *scene, size_t band, struct pe
     }
     if (part != counter->name)
         pen_text(pen, "…");
-    pen_name_field(pen, part, pen_room(pen), TO_LEFT);
+    pen_name_field(pen, part, pen_space_left(pen), TO_LEFT);
 }
 
 /* From zero, or from the least value if that is below it. What is known is always seen. */
@@ -119,7 +119,7 @@ static void draw_value(const struct frame *frame, struct rect area, double value
     int column = scene_cursor_column(scene), width = text_columns(buffer_text(&text));
     struct pen pen = pen_in(frame->grid, area, (area.height - 1) / 2, role_style(scene, ROLE_TEXT));
     pen.x += column + width < area.width ? column + 1 : MAX(column - width, 0);
-    pen_if_room(&pen, 0, buffer_string(&text));
+    pen_if_fits(&pen, 0, buffer_string(&text));
     buffer_free(&text);
 }
 
@@ -128,7 +128,7 @@ static void draw_counter(const struct frame *frame, const void *value, size_t ba
 {
     const struct scene *scene = frame->scene;
     const struct counters_picture *picture = value;
-    size_t place = sight_place(picture->sight, band);
+    size_t place = visible_place(picture->visible, band);
     if (picture->view != scene->view || picture->width != area.width || place == NO_BAND)
         return;
     const struct counter_bin *bins = &picture->bins[place * ((size_t)area.width + 1)];

@@ -22,7 +22,7 @@ struct line {
     size_t target;   /* where Enter goes, counted from 1; or 0 */
 };
 
-struct sheet {
+struct detail_lines {
     ARRAY(struct line) lines;
     ARRAY(struct evidence) targets;
     struct arena arena;
@@ -30,7 +30,7 @@ struct sheet {
 };
 
 struct writer {
-    struct sheet *sheet;
+    struct detail_lines *content;
     const struct scene *scene;
     const struct trace *trace;
     struct store_reader *reader;
@@ -42,18 +42,18 @@ static const struct line plain_line = {.role = ROLE_TEXT, .swatch = NO_ID};
 
 static void add_wrapped(const struct writer *writer, struct line line, struct text text)
 {
-    struct sheet *sheet = writer->sheet;
+    struct detail_lines *content = writer->content;
     int indent = line.label ? LABEL_WIDTH : 2 * (line.swatch != NO_ID);
-    line.whole = arena_copy(&sheet->arena, text);
-    while (sheet->lines.count <= LINE_LIMIT) {
-        bool is_last = sheet->lines.count == LINE_LIMIT;
+    line.whole = arena_copy(&content->arena, text);
+    while (content->lines.count <= LINE_LIMIT) {
+        bool is_last = content->lines.count == LINE_LIMIT;
         line.text = is_last ? "(the rest is left out)"
-                            : arena_copy(&sheet->arena, text_wrap(&text, writer->width - indent));
-        sheet->lacks_memory |= !ARRAY_PUSH(&sheet->lines, line);
+                            : arena_copy(&content->arena, text_wrap(&text, writer->width - indent));
+        content->lacks_memory |= !ARRAY_PUSH(&content->lines, line);
         line.label = line.label ? "" : NULL;
         line.swatch = NO_ID;
         line.whole = NULL;
-        if (text.size == 0 || sheet->lacks_memory)
+        if (text.size == 0 || content->lacks_memory)
             break;
     }
 }
@@ -61,13 +61,13 @@ static void add_wrapped(const struct writer *writer, struct line line, struct te
 static void add_field(const struct writer *writer, const char *label, const char *text)
 {
     struct line line = plain_line;
-    line.field = arena_copy(&writer->sheet->arena, text_of(label));
+    line.field = arena_copy(&writer->content->arena, text_of(label));
     if (text_columns(text_of(label)) >= LABEL_WIDTH) {
         line.role = ROLE_FAINT;
-        size_t first = writer->sheet->lines.count;
+        size_t first = writer->content->lines.count;
         add_wrapped(writer, line, text_of(label));
-        if (first < writer->sheet->lines.count)
-            writer->sheet->lines.items[first].whole = NULL;
+        if (first < writer->content->lines.count)
+            writer->content->lines.items[first].whole = NULL;
         label = "";
     }
     line.role = ROLE_TEXT;
@@ -78,13 +78,13 @@ static void add_field(const struct writer *writer, const char *label, const char
 static void add_rule(const struct writer *writer, const char *title)
 {
     struct line line = {.text = title, .role = ROLE_FAINT, .is_rule = true, .swatch = NO_ID};
-    writer->sheet->lacks_memory |= !ARRAY_PUSH(&writer->sheet->lines, line);
+    writer->content->lacks_memory |= !ARRAY_PUSH(&writer->content->lines, line);
 }
 
 static size_t add_target(const struct writer *writer, struct evidence evidence)
 {
-    writer->sheet->lacks_memory |= !ARRAY_PUSH(&writer->sheet->targets, evidence);
-    return writer->sheet->targets.count;
+    writer->content->lacks_memory |= !ARRAY_PUSH(&writer->content->targets, evidence);
+    return writer->content->targets.count;
 }
 
 static void add_name(const struct writer *writer, uint32_t kind)
@@ -96,12 +96,12 @@ static void add_name(const struct writer *writer, uint32_t kind)
 static void add_moment(const struct writer *writer, const char *label, int64_t time)
 {
     add_field(writer, label,
-              arena_printf(&writer->sheet->arena, "%s s", format_seconds(time, 9).text));
+              arena_printf(&writer->content->arena, "%s s", format_seconds(time, 9).text));
 }
 
-static void add_times(const struct writer *writer, const struct pick *pick)
+static void add_times(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
-    const struct interval *interval = &pick->interval;
+    const struct interval *interval = &at_cursor->interval;
     uint32_t flags = writer->trace->kinds[interval->kind].flags;
     add_field(writer, "inclusive", format_duration(interval->end - interval->begin).text);
     add_field(writer, "exclusive", format_duration(interval->exclusive).text);
@@ -111,16 +111,17 @@ static void add_times(const struct writer *writer, const struct pick *pick)
         add_field(writer, "", "(unfinished)");
     if (piece_note(flags))
         add_field(writer, "", piece_note(flags));
-    add_moment(writer, "file's time", interval->begin - writer->trace->threads[pick->thread].shift);
+    add_moment(writer, "file's time",
+               interval->begin - writer->trace->threads[at_cursor->thread].shift);
 }
 
-static void add_place(const struct writer *writer, const struct pick *pick)
+static void add_place(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
     const struct trace *trace = writer->trace;
-    const struct thread *thread = &trace->threads[pick->thread];
-    const struct kind *kind = &trace->kinds[pick->interval.kind];
+    const struct thread *thread = &trace->threads[at_cursor->thread];
+    const struct kind *kind = &trace->kinds[at_cursor->interval.kind];
     const struct rank *rank = &trace->ranks[thread->rank];
-    struct arena *arena = &writer->sheet->arena;
+    struct arena *arena = &writer->content->arena;
     if (kind->category)
         add_field(writer, "category", trace->categories[kind->category]);
     if (trace->names_nodes)
@@ -138,7 +139,7 @@ static void add_typed_fields(const struct writer *writer, const struct detail *d
     for (enum field field = 0; field < FIELD_COUNT; field++)
         if (detail_has(detail, field))
             add_field(writer, field_name(field),
-                      arena_printf(&writer->sheet->arena, "%" PRId64, detail->fields[field]));
+                      arena_printf(&writer->content->arena, "%" PRId64, detail->fields[field]));
 }
 
 /* A reader may keep as an attribute what it also made a typed field of. */
@@ -161,7 +162,7 @@ static bool add_attributes(const struct writer *writer, uint32_t thread, uint64_
     while (attributes_next(&detail.attributes, &name, &value))
         if (!repeats_field(&detail, buffer_text(&name), buffer_text(&value)))
             add_field(writer, buffer_string(&name), buffer_string(&value));
-    writer->sheet->lacks_memory |= name.failed || value.failed;
+    writer->content->lacks_memory |= name.failed || value.failed;
     buffer_free(&name);
     buffer_free(&value);
     return true;
@@ -170,31 +171,31 @@ static bool add_attributes(const struct writer *writer, uint32_t thread, uint64_
 static void add_stack_entry(const struct writer *writer, uint32_t thread,
                             const struct interval *interval, enum role role)
 {
-    struct sheet *sheet = writer->sheet;
+    struct detail_lines *content = writer->content;
     struct evidence evidence = ANY_EVIDENCE;
     evidence.hit = (struct hit){true, thread, *interval};
     struct line line = {.role = role,
                         .swatch = trace_state_of(writer->trace, interval->kind),
                         .target = add_target(writer, evidence)};
     struct short_text length = format_duration(interval->end - interval->begin);
-    line.text = arena_printf(&sheet->arena, "%10s  ", length.text);
+    line.text = arena_printf(&content->arena, "%10s  ", length.text);
     line.name = writer->trace->states[line.swatch].name;
-    line.whole = arena_printf(&sheet->arena, "%s  %s", length.text, line.name);
-    sheet->lacks_memory |= !ARRAY_PUSH(&sheet->lines, line);
+    line.whole = arena_printf(&content->arena, "%s  %s", length.text, line.name);
+    content->lacks_memory |= !ARRAY_PUSH(&content->lines, line);
 }
 
-static bool add_stack(const struct writer *writer, const struct pick *pick)
+static bool add_stack(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
-    const struct interval *stack, *own = &pick->interval;
+    const struct interval *stack, *own = &at_cursor->interval;
     size_t depth;
-    if (!store_stack_at(writer->reader, pick->thread, own->begin, &stack, &depth, writer->err))
+    if (!store_stack_at(writer->reader, at_cursor->thread, own->begin, &stack, &depth, writer->err))
         return false;
     size_t first = depth > STACK_LIMIT ? depth - STACK_LIMIT : 0;
     add_rule(writer, first ? "stack, its innermost part" : "stack, outermost first");
     for (size_t i = first; i < depth; i++)
         if (stack[i].index < own->index && stack[i].end >= own->end)
-            add_stack_entry(writer, pick->thread, &stack[i], ROLE_TEXT);
-    add_stack_entry(writer, pick->thread, own, ROLE_HEADING);
+            add_stack_entry(writer, at_cursor->thread, &stack[i], ROLE_TEXT);
+    add_stack_entry(writer, at_cursor->thread, own, ROLE_HEADING);
     return true;
 }
 
@@ -217,15 +218,16 @@ static void add_arrow(const struct writer *writer, const struct matched_end *end
         if ((field == FIELD_TAG || field == FIELD_BYTES) && detail_has(&arrow->detail, field))
             buffer_printf(&text, ", %s %" PRId64, field_name(field), arrow->detail.fields[field]);
     add_wrapped(writer, line, buffer_text(&text));
-    writer->sheet->lacks_memory |= text.failed;
+    writer->content->lacks_memory |= text.failed;
     buffer_free(&text);
 }
 
-static bool add_arrows(const struct writer *writer, const struct pick *pick)
+static bool add_arrows(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
     struct arrow_ends ends;
-    bool ok = ends_of_interval(writer->reader, &(struct hit){true, pick->thread, pick->interval},
-                               &ends, writer->err);
+    bool ok = ends_of_interval(writer->reader,
+                               &(struct hit){true, at_cursor->thread, at_cursor->interval}, &ends,
+                               writer->err);
     if (ok && ends.list.count)
         add_rule(writer, ends.has_more ? "the first arrows" : "arrows");
     for (size_t i = 0; ok && i < ends.list.count; i++)
@@ -234,16 +236,17 @@ static bool add_arrows(const struct writer *writer, const struct pick *pick)
     return ok;
 }
 
-static bool add_interval(const struct writer *writer, const struct pick *pick)
+static bool add_interval(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
-    add_name(writer, pick->interval.kind);
-    add_times(writer, pick);
-    add_place(writer, pick);
-    if (!add_stack(writer, pick))
+    add_name(writer, at_cursor->interval.kind);
+    add_times(writer, at_cursor);
+    add_place(writer, at_cursor);
+    if (!add_stack(writer, at_cursor))
         return false;
-    if (pick->interval.detail)
+    if (at_cursor->interval.detail)
         add_rule(writer, "attributes");
-    return add_attributes(writer, pick->thread, pick->interval.detail) && add_arrows(writer, pick);
+    return add_attributes(writer, at_cursor->thread, at_cursor->interval.detail) &&
+           add_arrows(writer, at_cursor);
 }
 
 static bool add_instants(const struct writer *writer)
@@ -265,51 +268,53 @@ static uint64_t detail_key(const struct scene *scene)
 {
     if (scene->layout.pane.height == 0 || pane_at(scene->pane) != &detail_pane)
         return 0;
-    return hash_number((uint64_t)scene->layout.pane.width, pick_key(scene));
+    return hash_number((uint64_t)scene->layout.pane.width, cursor_key(scene));
 }
 
-static void release_sheet(void *value)
+static void release_report_view(void *value)
 {
-    struct sheet *sheet = value;
-    free(sheet->lines.items);
-    free(sheet->targets.items);
-    arena_free(&sheet->arena);
-    free(sheet);
+    struct detail_lines *content = value;
+    free(content->lines.items);
+    free(content->targets.items);
+    arena_free(&content->arena);
+    free(content);
 }
 
-static void *compute_sheet(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+static void *compute_report_view(const struct scene *scene, const atomic_bool *cancel,
+                                 struct error *err)
 {
-    struct pick pick;
-    struct sheet *sheet =
-        scene_pick(scene, cancel, &pick, err) ? job_allocate(sizeof *sheet, err) : NULL;
-    if (!sheet)
+    struct cursor_hit at_cursor;
+    struct detail_lines *content = scene_cursor_hit(scene, cancel, &at_cursor, err)
+                                       ? job_allocate(sizeof *content, err)
+                                       : NULL;
+    if (!content)
         return NULL;
-    struct writer writer = {sheet,
+    struct writer writer = {content,
                             scene,
-                            scene->stage->trace,
-                            store_take_reader(scene->stage->store, cancel, err),
+                            scene->model->trace,
+                            store_take_reader(scene->model->store, cancel, err),
                             pane_content(scene).width - 1,
                             err};
-    bool ok = writer.reader && (!pick.is_found || add_interval(&writer, &pick)) &&
+    bool ok = writer.reader && (!at_cursor.is_found || add_interval(&writer, &at_cursor)) &&
               add_instants(&writer) &&
-              (!(sheet->lacks_memory || sheet->arena.failed) || fail_memory(err));
+              (!(content->lacks_memory || content->arena.failed) || fail_memory(err));
     store_give_back(writer.reader);
     if (ok)
-        return sheet;
-    release_sheet(sheet);
+        return content;
+    release_report_view(content);
     return NULL;
 }
 
-static void draw_sheet(const struct scene *scene, const void *value, struct grid *grid,
-                       struct rect area)
+static void draw_report_view(const struct scene *scene, const void *value, struct grid *grid,
+                             struct rect area)
 {
-    const struct sheet *sheet = value;
+    const struct detail_lines *content = value;
     const struct pane_state *state = &scene->panes[scene->pane];
-    if (sheet->lines.count == 0)
+    if (content->lines.count == 0)
         draw_paragraph(grid, area, 1, "Nothing is at the cursor.", role_style(scene, ROLE_FAINT));
     size_t at = state->top;
-    for (int y = 0; y < area.height && at < sheet->lines.count; y++, at++) {
-        const struct line *line = &sheet->lines.items[at];
+    for (int y = 0; y < area.height && at < content->lines.count; y++, at++) {
+        const struct line *line = &content->lines.items[at];
         struct pen pen = pen_in(grid, area, y, cursor_style(scene, at == state->row, ROLE_FAINT));
         pen.end--;
         if (line->is_rule) {
@@ -319,34 +324,35 @@ static void draw_sheet(const struct scene *scene, const void *value, struct grid
         if (line->label)
             pen_field(&pen, line->label, LABEL_WIDTH, TO_LEFT);
         if (line->swatch != NO_ID)
-            pen_swatch(&pen, scene->stage, line->swatch);
+            pen_swatch(&pen, scene->model, line->swatch);
         pen.style = cursor_style(scene, at == state->row, line->role);
         pen_text(&pen, line->text);
         if (line->name)
             pen_name(&pen, line->name);
     }
-    draw_scroll_marks(scene, grid, area, state->top > 0, at < sheet->lines.count);
+    draw_scroll_marks(scene, grid, area, state->top > 0, at < content->lines.count);
 }
 
-static void limit_sheet(const void *value, struct rect area, struct pane_state *state)
+static void limit_report_view(const void *value, struct rect area, struct pane_state *state)
 {
-    const struct sheet *sheet = value;
+    const struct detail_lines *content = value;
     state->column = 0;
-    follow_cursor(&state->row, &state->top, sheet->lines.count, area.height);
+    follow_cursor(&state->row, &state->top, content->lines.count, area.height);
 }
 
 static bool target_at_cursor(const struct scene *scene, const void *value,
                              const struct pane_state *state, struct evidence *evidence)
 {
     (void)scene;
-    const struct sheet *sheet = value;
-    size_t target = sheet->lines.count ? sheet->lines.items[state->row].target : 0;
+    const struct detail_lines *content = value;
+    size_t target = content->lines.count ? content->lines.items[state->row].target : 0;
     if (target)
-        *evidence = sheet->targets.items[target - 1];
+        *evidence = content->targets.items[target - 1];
     return target != 0;
 }
 
-static bool click_sheet(const void *value, struct rect area, struct pane_state *state, int x, int y)
+static bool click_report_view(const void *value, struct rect area, struct pane_state *state, int x,
+                              int y)
 {
     (void)value;
     (void)x;
@@ -357,17 +363,17 @@ static bool click_sheet(const void *value, struct rect area, struct pane_state *
 static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
                      struct error *err)
 {
-    const struct sheet *sheet = value;
-    if (sheet->lines.count == 0)
+    const struct detail_lines *content = value;
+    if (content->lines.count == 0)
         return true;
     static const char *const columns[] = {"value", NULL};
-    struct table *table = report_table("detail", sheet->lines.count, columns, err);
+    struct table *table = report_table("detail", content->lines.count, columns, err);
     if (!table_list_add(&out->tables, table, err))
         return false;
     table->row_count = 0;
     const char *section = "state";
-    for (const struct line *line = sheet->lines.items;
-         line < sheet->lines.items + sheet->lines.count; line++) {
+    for (const struct line *line = content->lines.items;
+         line < content->lines.items + content->lines.count; line++) {
         if (line->is_rule)
             section = line->text;
         if (line->is_rule || !line->whole)
@@ -382,11 +388,11 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
 
 const struct pane detail_pane = {
     .name = "Detail",
-    .job = {detail_key, compute_sheet, release_sheet},
+    .job = {detail_key, compute_report_view, release_report_view},
     .ignores_range = true,
-    .draw = draw_sheet,
-    .limit = limit_sheet,
+    .draw = draw_report_view,
+    .limit = limit_report_view,
     .evidence = target_at_cursor,
-    .click = click_sheet,
+    .click = click_report_view,
     .tabulate = tabulate,
 };

@@ -38,14 +38,14 @@ static bool add_commands(struct listing *listing, const struct scene *scene, str
     return ok && !findings->arena.failed;
 }
 
-static void *make_listing(const struct scene *scene, const struct inquiry *inquiry,
+static void *make_listing(const struct scene *scene, const struct analysis_request *request,
                           struct error *err)
 {
     struct listing *listing = job_allocate(sizeof *listing, err);
     if (!listing)
         return NULL;
-    if (findings_compute(inquiry, &listing->findings, err) &&
-        (add_commands(listing, scene, inquiry->selection.window) || fail_memory(err)))
+    if (findings_compute(request, &listing->findings, err) &&
+        (add_commands(listing, scene, request->selection.window) || fail_memory(err)))
         return listing;
     release_listing(listing);
     return NULL;
@@ -59,8 +59,8 @@ static uint64_t findings_key(const struct scene *scene)
 static void *compute_listing(const struct scene *scene, const atomic_bool *cancel,
                              struct error *err)
 {
-    struct inquiry inquiry = pane_inquiry(scene, cancel);
-    return make_listing(scene, &inquiry, err);
+    struct analysis_request request = pane_request(scene, cancel);
+    return make_listing(scene, &request, err);
 }
 
 static struct rect indented(struct rect area)
@@ -118,10 +118,10 @@ static void limit_listing(const void *value, struct rect area, struct pane_state
     size_t count = listing->findings.items.count;
     state->row = MIN(state->row, MAX(count, 1) - 1);
     size_t earliest = state->row;
-    int room = area.height - (count ? finding_height(listing, earliest, area) : 0);
+    int space_left = area.height - (count ? finding_height(listing, earliest, area) : 0);
     for (; earliest > 0; earliest--) {
-        room -= finding_height(listing, earliest - 1, area);
-        if (room < 0)
+        space_left -= finding_height(listing, earliest - 1, area);
+        if (space_left < 0)
             break;
     }
     state->top = CLAMP(state->top, earliest, state->row);
@@ -154,7 +154,7 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     const struct listing *listing = value;
     out->command.command = "findings";
     return table_list_add(&out->tables,
-                          findings_table(&listing->findings, scene->stage->trace, err), err);
+                          findings_table(&listing->findings, scene->model->trace, err), err);
 }
 
 const struct pane findings_pane = {
@@ -172,17 +172,17 @@ const struct pane findings_pane = {
 
 static uint64_t hint_key(const struct scene *scene)
 {
-    const struct stage *stage = scene->stage;
-    return scene->is_interactive && !scene->has_seen_findings && stage == stage->origin &&
-           !stage->stored && stage->trace->interval_count <= MOST_INTERVALS_FOR_HINT;
+    const struct view_model *model = scene->model;
+    return scene->is_interactive && !scene->has_seen_findings && model == model->origin &&
+           !model->stored && model->trace->interval_count <= MOST_INTERVALS_FOR_HINT;
 }
 
 static void *compute_hint(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
-    inquiry.selection.window = scene_whole_run(scene);
-    inquiry.jobs = 1; /* the other cores are for what the user has asked for */
-    return make_listing(scene, &inquiry, err);
+    struct analysis_request request = scene_request(scene, cancel);
+    request.selection.window = scene_whole_run(scene);
+    request.jobs = 1; /* the other cores are for what the user has asked for */
+    return make_listing(scene, &request, err);
 }
 
 static const struct job hint_job = {hint_key, compute_hint, release_listing};
@@ -217,11 +217,11 @@ static void draw_hint(const struct frame *frame)
     snprintf(wordings[1], sizeof *wordings, " %s? Press %zu ", kind, key);
     snprintf(wordings[2], sizeof *wordings, "%zu %s", key, kind);
     struct rect corner = {0, layout->axis.y, layout->axis.x - 1, layout->axis.height};
-    const struct rect lines[] = {layout->title, layout->legend, corner, layout->pick};
+    const struct rect lines[] = {layout->title, layout->legend, corner, layout->cursor_line};
     for (size_t i = 0; i < COUNT_OF(wordings); i++)
         for (size_t line = 0; line < COUNT_OF(lines); line++)
             if (put_in_blank(frame, lines[line], wordings[i]))
                 return;
 }
 
-const struct part findings_hint_part = {draw_hint, &hint_job};
+const struct screen_element findings_hint_element = {draw_hint, &hint_job};

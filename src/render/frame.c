@@ -3,12 +3,12 @@
 #include "pick.h"
 
 /* In the order of drawing. */
-static const struct part *const parts[] = {
-    &title_part,      &strip_part,         &axis_part,
-    &bands_part,      &matches_part,       &attribute_matches_part,
-    &name_count_part, &full_count_part,    &path_part,
-    &points_part,     &legend_part,        &pick_part,
-    &busy_part,       &findings_hint_part, &pane_part,
+static const struct screen_element *const parts[] = {
+    &title_element,      &strip_element,         &axis_element,
+    &bands_element,      &matches_element,       &attribute_matches_element,
+    &name_count_element, &full_count_element,    &path_element,
+    &points_element,     &legend_element,        &cursor_line_element,
+    &busy_element,       &findings_hint_element, &pane_element,
 };
 
 _Static_assert(BAND_KIND_COUNT + COUNT_OF(parts) + PANE_LIMIT <= JOB_LIMIT, "too many jobs");
@@ -43,7 +43,7 @@ uint64_t selection_key(const struct scene *scene)
 uint64_t job_key(const struct job *job, const struct scene *scene)
 {
     uint64_t key = job->key(scene);
-    return key ? hash_number(scene->stage->generation, key) | 1 : 0;
+    return key ? hash_number(scene->model->generation, key) | 1 : 0;
 }
 
 bool results_lack(const struct results *results, size_t job, const struct scene *scene)
@@ -82,7 +82,7 @@ const struct result *frame_result(const struct frame *frame, const struct job *j
 void frame_draw(const struct scene *scene, const struct results *results, struct grid *grid)
 {
     grid->names.is_name = is_state_name;
-    grid->names.context = scene->stage->trace;
+    grid->names.context = scene->model->trace;
     struct frame frame = {scene, results, grid};
     grid_fill(grid, (struct rect){0, 0, grid->width, grid->height}, ' ',
               role_style(scene, ROLE_TEXT));
@@ -110,7 +110,7 @@ bool frame_render(const struct scene *scene, struct results *results, struct gri
                   struct error *err)
 {
     if (!frame_compute(scene, results, NULL, err) ||
-        !grid_reset(grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
+        !grid_reset(grid, scene->width, scene->height, scene->model->caps.has_unicode, err))
         return false;
     size_t failures = growth_failures();
     frame_draw(scene, results, grid);

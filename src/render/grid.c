@@ -104,7 +104,7 @@ struct pen pen_in(struct grid *grid, struct rect area, int line, struct style st
 
 void pen_glyph(struct pen *pen, uint32_t character, struct style style)
 {
-    if (pen_room(pen) > 0)
+    if (pen_space_left(pen) > 0)
         grid_put(pen->grid, pen->x++, pen->y, character, style);
 }
 
@@ -121,11 +121,11 @@ static void pen_wide_glyph(struct pen *pen, uint32_t character)
 void pen_text(struct pen *pen, const char *text)
 {
     struct text rest = text_of(text);
-    bool is_cut = columns_up_to(rest, pen_room(pen) + 1) > pen_room(pen);
+    bool is_cut = columns_up_to(rest, pen_space_left(pen) + 1) > pen_space_left(pen);
     while (rest.size) {
         uint32_t character;
         int width = next_shown(&rest, &character);
-        if (width > pen_room(pen) - is_cut)
+        if (width > pen_space_left(pen) - is_cut)
             break;
         if (width == 1)
             pen_glyph(pen, character, pen->style);
@@ -152,9 +152,9 @@ static void pen_pad_to(struct pen *pen, int x)
         pen_glyph(pen, ' ', pen->style);
 }
 
-bool pen_if_room(struct pen *pen, int gap, const char *text)
+bool pen_if_fits(struct pen *pen, int gap, const char *text)
 {
-    if (gap + text_columns(text_of(text)) > pen_room(pen))
+    if (gap + text_columns(text_of(text)) > pen_space_left(pen))
         return false;
     pen_pad_to(pen, pen->x + gap);
     pen_text(pen, text);
@@ -174,10 +174,11 @@ void pen_field(struct pen *pen, const char *text, int width, enum side side)
 
 void pen_name(struct pen *pen, const char *name)
 {
-    pen_text(pen, short_name(&pen->grid->names, name, pen_room(pen)));
+    pen_text(pen, short_name(&pen->grid->names, name, pen_space_left(pen)));
 }
 
 void pen_name_field(struct pen *pen, const char *name, int width, enum side side)
 {
-    pen_field(pen, short_name(&pen->grid->names, name, MIN(width, pen_room(pen))), width, side);
+    pen_field(pen, short_name(&pen->grid->names, name, MIN(width, pen_space_left(pen))), width,
+              side);
 }

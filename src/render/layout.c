@@ -10,7 +10,7 @@ enum {
     WIDEST_PANE = 60,
     WIDTH_FOR_ALL_TABS = 76,
     LARGEST_OPEN_PITCH = 2,
-    LARGEST_PITCH = PATCH_LINE_LIMIT,
+    LARGEST_PITCH = FILL_LINE_LIMIT,
 };
 
 static struct rect take_top(struct rect *rest, int lines)
@@ -61,7 +61,7 @@ struct layout layout_of(const struct scene *scene)
         space_bands(&layout, 0, false);
         return layout;
     }
-    layout.pick = take_bottom(&rest, height >= 6);
+    layout.cursor_line = take_bottom(&rest, height >= 6);
 
     struct rect pane = {0};
     if (is_docked) {
@@ -74,7 +74,7 @@ struct layout layout_of(const struct scene *scene)
     layout.tabs = take_top(&pane, pane.width < WIDTH_FOR_ALL_TABS && pane.height >= 16 ? 2 : 1);
     layout.pane = pane;
 
-    bool is_by_state = scene->stage->arrangement.colouring == BY_STATE;
+    bool is_by_state = scene->model->options.colouring == BY_STATE;
     layout.legend = take_bottom(&rest, is_by_state && !is_docked && height >= 12);
     layout.colour_key = take_bottom(&rest, !is_by_state && height >= 12);
     int labels = labels_width(scene, rest.width);
@@ -86,7 +86,7 @@ struct layout layout_of(const struct scene *scene)
     take_bottom(&rest, layout.busy.height > 2);
     layout.bars = rest;
     layout.labels = (struct rect){0, rest.y, labels, rest.height};
-    space_bands(&layout, scene_lineup(scene)->count, scene_lineup(scene)->has_open_rows);
+    space_bands(&layout, scene_band_list(scene)->count, scene_band_list(scene)->has_open_rows);
     return layout;
 }
 
@@ -106,7 +106,7 @@ static int spare_lines_above(const struct scene *scene, int place)
     const struct layout *layout = &scene->layout;
     int count = (int)scene_visible_bands(scene), groups = 0, groups_above = 0;
     int spare = layout->bars.height - (count - 1) * layout->pitch - layout->band_height;
-    if (spare <= 0 || scene_lineup(scene)->has_open_rows)
+    if (spare <= 0 || scene_band_list(scene)->has_open_rows)
         return 0;
     for (int i = 0; i < count; i++) {
         groups += starts_group(scene, (size_t)i);
@@ -129,7 +129,7 @@ struct rect scene_band_area(const struct scene *scene, size_t band)
 {
     struct rect area = scene->layout.bars;
     area.height = 0;
-    size_t place = sight_place(scene_sight(scene), band);
+    size_t place = visible_place(scene_bands_in_view(scene), band);
     if (place != NO_BAND) {
         area.y += (int)place * scene->layout.pitch + spare_lines_above(scene, (int)place);
         area.height = scene->layout.band_height;

@@ -4,5 +4,5 @@
 #include "layup/render/stage.h"
 
 /* Fills in all but `shown_rows`, which it follows, and the widths. False without memory. */
-bool line_up(struct lineup *lineup, const struct stage *stage, enum view view);
+bool band_list_make(struct band_list *band_list, const struct view_model *model, enum view view);
 #endif

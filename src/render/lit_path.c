@@ -17,11 +17,11 @@ static void release_path(void *value)
 
 static void *compute_path(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
-    inquiry.selection.window = scene->window;
+    struct analysis_request request = scene_request(scene, cancel);
+    request.selection.window = scene->window;
     int64_t grain = range_length(scene->window) / MAX(2 * scene->layout.bars.width, 1);
     path_stretches *path = job_allocate(sizeof *path, err);
-    if (!path || critical_path_find(&inquiry, grain, path, err))
+    if (!path || critical_path_find(&request, grain, path, err))
         return path;
     release_path(path);
     return NULL;
@@ -33,7 +33,7 @@ static const struct job path_job = {path_key, compute_path, release_path};
 static void light_stretch(const struct frame *frame, const struct path_stretch *stretch)
 {
     const struct scene *scene = frame->scene;
-    const struct thread *thread = &scene->stage->trace->threads[stretch->thread];
+    const struct thread *thread = &scene->model->trace->threads[stretch->thread];
     size_t band =
         scene_band_of(scene, stretch->thread, thread->cpu_count == 1 ? thread->cpus[0] : NO_CPU);
     struct rect area = band == NO_BAND ? (struct rect){0} : scene_band_area(scene, band);
@@ -65,4 +65,4 @@ static void draw_path(const struct frame *frame)
                path ? "nothing here joins the ranks" : result->failure.message);
 }
 
-const struct part path_part = {draw_path, &path_job};
+const struct screen_element path_element = {draw_path, &path_job};

@@ -15,7 +15,7 @@ static const char *wanted_locale(void)
     return NULL;
 }
 
-bool look_set_locale(void)
+bool term_caps_set_locale(void)
 {
     /* ssh passes on locales that the host lacks, and containers set none. The terminal at the
      * other end still speaks UTF-8. */
@@ -32,7 +32,7 @@ bool look_set_locale(void)
     return false;
 }
 
-bool look_forbids_colour(void)
+bool term_caps_forbid_colour(void)
 {
     const char *value = getenv("NO_COLOR");
     return value && *value;

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 struct match_cells {
-    struct sight sight;
+    struct visible_bands visible;
     size_t width;
     struct range window;
     struct search_cell cells[]; /* band by band */
@@ -30,21 +30,21 @@ static void *compute_cells(const struct scene *scene, enum search_scope scope,
         job_allocate(sizeof *found + bands * width * sizeof *found->cells, err);
     if (!found)
         return NULL;
-    *found = (struct match_cells){scene_sight(scene), width, scene->window};
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
-    inquiry.selection.window = scene->window;
-    struct search *search = search_new(&inquiry, scene->search, scope, err);
+    *found = (struct match_cells){scene_bands_in_view(scene), width, scene->window};
+    struct analysis_request request = scene_request(scene, cancel);
+    request.selection.window = scene->window;
+    struct search *search = search_new(&request, scene->search, scope, err);
     bool ok = search != NULL;
-    const struct lineup *lineup = scene_lineup(scene);
+    const struct band_list *band_list = scene_band_list(scene);
     struct track track;
-    for (size_t band = 0; !lineup->is_fitted && band < bands; band++)
+    for (size_t band = 0; !band_list->is_fitted && band < bands; band++)
         for (size_t i = 0; ok && band_track(scene, band_in_sight(scene, band), i, &track); i++)
             ok = search_cells(search, track, &found->cells[band * width], width, err);
 
     /* A band that stands for many rows has the matches of them all. */
-    const struct rows *rows = &scene->stage->trace->rows[scene->view];
-    for (size_t row = 0; lineup->is_fitted && row < rows->count; row++) {
-        size_t band = sight_place(found->sight, lineup->band_of_row[row]);
+    const struct rows *rows = &scene->model->trace->rows[scene->view];
+    for (size_t row = 0; band_list->is_fitted && row < rows->count; row++) {
+        size_t band = visible_place(found->visible, band_list->band_of_row[row]);
         for (size_t i = 0; ok && band < bands && i < rows->items[row].thread_count; i++) {
             track =
                 (struct track){.thread = rows->items[row].threads[i], .cpu = rows->items[row].cpu};
@@ -76,9 +76,9 @@ static uint64_t count_key(const struct scene *scene)
 static void *compute_count(const struct scene *scene, enum search_scope scope,
                            const atomic_bool *cancel, struct error *err)
 {
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
+    struct analysis_request request = scene_request(scene, cancel);
     uint64_t *count = job_allocate(sizeof *count, err);
-    struct search *search = count ? search_new(&inquiry, scene->search, scope, err) : NULL;
+    struct search *search = count ? search_new(&request, scene->search, scope, err) : NULL;
     bool ok = search && search_count(search, count, err);
     search_free(search);
     if (ok)
@@ -132,7 +132,7 @@ void draw_match_count(const struct frame *frame, struct pen *pen)
     char text[80];
     int width = snprintf(text, sizeof text, " %s%s match%s ", format_count(*count).text,
                          all ? "" : "+", all && *all == 1 ? "" : "es");
-    if (width >= pen_room(pen))
+    if (width >= pen_space_left(pen))
         return;
     struct pen right = *pen;
     right.x = pen->end - width;
@@ -163,7 +163,7 @@ static void dim(const struct frame *frame, int x, int y)
     bool is_block = cell->character > 0x2580 && cell->character <= 0x259f;
     if (cell->character == ' ' && !is_filled && !(cell->style.flags & STYLE_REVERSE))
         return;
-    if (uses_letters(frame->scene->stage) || style.background == DEFAULT_COLOUR) {
+    if (uses_letters(frame->scene->model) || style.background == DEFAULT_COLOUR) {
         grid_put(frame->grid, x, y, '.', style);
     } else if (!is_filled) {
         cell->style = (struct style){style.background, DEFAULT_COLOUR, cell->style.flags};
@@ -185,7 +185,7 @@ static void draw_share(const struct frame *frame, struct rect area, int x, doubl
     for (int y = area.y + area.height - 1; y >= area.y; y--, eighths -= 8) {
         if (eighths <= 0)
             dim(frame, x, y);
-        else if (uses_letters(scene->stage) || mark.background == DEFAULT_COLOUR)
+        else if (uses_letters(scene->model) || mark.background == DEFAULT_COLOUR)
             grid_put(frame->grid, x, y, '|', mark);
         else
             grid_put(frame->grid, x, y, glyph_lower(MIN(eighths, 8)),
@@ -197,8 +197,8 @@ static void draw_share(const struct frame *frame, struct rect area, int x, doubl
 static void draw_band_matches(const struct frame *frame, const struct match_cells *found,
                               size_t band)
 {
-    struct rect area = scene_band_area(frame->scene, sight_band(found->sight, band));
-    bool is_shared = scene_lineup(frame->scene)->is_fitted; /* the match may be another row's */
+    struct rect area = scene_band_area(frame->scene, visible_band(found->visible, band));
+    bool is_shared = scene_band_list(frame->scene)->is_fitted; /* the match may be another row's */
     for (size_t column = 0; column < found->width; column++) {
         double share = share_of(found, band, column);
         bool is_lit = share >= 1 || (share >= 0 && (share_of(found, band, column - 1) >= 1 ||
@@ -213,12 +213,13 @@ static void draw_matches(const struct frame *frame)
     const struct match_cells *found = current(frame, &full_cells_job);
     if (!found)
         found = current(frame, &name_cells_job);
-    for (size_t band = 0; found && band < found->sight.count; band++)
-        if (scene_lineup(frame->scene)->bands[sight_band(found->sight, band)].kind != BAND_COUNTER)
+    for (size_t band = 0; found && band < found->visible.count; band++)
+        if (scene_band_list(frame->scene)->bands[visible_band(found->visible, band)].kind !=
+            BAND_COUNTER)
             draw_band_matches(frame, found, band);
 }
 
-const struct part matches_part = {draw_matches, &name_cells_job};
-const struct part attribute_matches_part = {NULL, &full_cells_job};
-const struct part name_count_part = {NULL, &name_count_job};
-const struct part full_count_part = {NULL, &full_count_job};
+const struct screen_element matches_element = {draw_matches, &name_cells_job};
+const struct screen_element attribute_matches_element = {NULL, &full_cells_job};
+const struct screen_element name_count_element = {NULL, &name_count_job};
+const struct screen_element full_count_element = {NULL, &full_count_job};

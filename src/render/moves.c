@@ -7,7 +7,7 @@ enum { FIT_MARGIN = 10 }; /* parts of the fitted range that are left on either s
 /* How far the window may go: over every event, and wherever it was put at the start. */
 static struct range reach(const struct scene *scene)
 {
-    struct range extent = scene->stage->trace->extent;
+    struct range extent = scene->model->trace->extent;
     return (struct range){MIN(extent.from, scene->window.from), MAX(extent.to, scene->window.to)};
 }
 
@@ -101,7 +101,7 @@ void scene_step_cursor(struct scene *scene, int columns)
 
 void scene_step_bands(struct scene *scene, int64_t bands)
 {
-    int64_t count = (int64_t)scene_lineup(scene)->count;
+    int64_t count = (int64_t)scene_band_list(scene)->count;
     scene->cursor_band = (size_t)add_within((int64_t)scene->cursor_band, bands, 0, count);
     scene_settle(scene);
 }
@@ -111,8 +111,9 @@ static bool go_to_band(struct scene *scene, size_t band)
 {
     if (band != NO_BAND) {
         scene->cursor_band = band;
-        if (sight_place((struct sight){held_bands(scene), scene->first_band, scene->layout.page},
-                        band) == NO_BAND)
+        if (visible_place(
+                (struct visible_bands){held_bands(scene), scene->first_band, scene->layout.page},
+                band) == NO_BAND)
             scene->first_band = band - MIN(band, scene->layout.page / 2);
     }
     scene_settle(scene);
@@ -132,9 +133,9 @@ static bool choose(struct scene *scene, uint32_t thread, const struct interval *
     scene->chosen.is_set = true;
     scene->chosen.thread = thread;
     scene->chosen.interval = *interval;
-    size_t band = scene_band_of(scene, thread, scene->stage->trace->kinds[interval->kind].cpu);
-    const struct stack_plan *plan = stage_open_stack(scene->stage, thread);
-    if (band != NO_BAND && plan && scene_lineup(scene)->bands[band].is_open)
+    size_t band = scene_band_of(scene, thread, scene->model->trace->kinds[interval->kind].cpu);
+    const struct stack_plan *plan = view_model_open_stack(scene->model, thread);
+    if (band != NO_BAND && plan && scene_band_list(scene)->bands[band].is_open)
         band += 1 + stack_plan_line(plan, interval);
     return go_to_band(scene, band);
 }
@@ -152,13 +153,13 @@ bool scene_go_to_interval(struct scene *scene, uint32_t thread, const struct int
     return choose(scene, thread, interval);
 }
 
-int32_t thread_cpu_at(const struct stage *stage, uint32_t thread, int64_t time)
+int32_t thread_cpu_at(const struct view_model *model, uint32_t thread, int64_t time)
 {
-    const struct thread *about = &stage->trace->threads[thread];
+    const struct thread *about = &model->trace->threads[thread];
     if (about->cpu_count < 2)
         return about->cpu_count ? about->cpus[0] : NO_CPU;
     struct error ignored; /* the line under the rows reports it */
-    struct store_reader *reader = store_take_reader(stage->store, NULL, &ignored);
+    struct store_reader *reader = store_take_reader(model->store, NULL, &ignored);
     const struct interval *stack;
     struct interval last;
     size_t depth;
@@ -166,20 +167,20 @@ int32_t thread_cpu_at(const struct stage *stage, uint32_t thread, int64_t time)
     bool found;
     int32_t cpu = NO_CPU;
     if (reader && store_stack_at(reader, thread, time, &stack, &depth, &ignored) && depth)
-        cpu = stage->trace->kinds[stack[depth - 1].kind].cpu;
+        cpu = model->trace->kinds[stack[depth - 1].kind].cpu;
     else if (reader && store_index_at(reader, thread, time, &index, &ignored) && index &&
              store_find(reader, thread, index - 1, BACKWARD, NULL, &last, &found, &ignored) &&
              found)
-        cpu = stage->trace->kinds[last.kind].cpu;
+        cpu = model->trace->kinds[last.kind].cpu;
     store_give_back(reader);
     return cpu == NO_CPU ? about->cpus[0] : cpu;
 }
 
 size_t band_of_moment(const struct scene *scene, uint32_t thread, int64_t time)
 {
-    bool needs_cpu = scene->view == VIEW_NODE_CPU && thread < scene->stage->trace->thread_count;
+    bool needs_cpu = scene->view == VIEW_NODE_CPU && thread < scene->model->trace->thread_count;
     return scene_band_of(scene, thread,
-                         needs_cpu ? thread_cpu_at(scene->stage, thread, time) : NO_CPU);
+                         needs_cpu ? thread_cpu_at(scene->model, thread, time) : NO_CPU);
 }
 
 bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time)
@@ -189,13 +190,13 @@ bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time)
 }
 
 /* The band of the present lineup that is most like one of an earlier lineup. */
-static size_t like_band(const struct lineup *lineup, const struct band *old)
+static size_t like_band(const struct band_list *band_list, const struct band *old)
 {
-    if (old->row == NO_ID || lineup->band_of_row[old->row] == NO_ID)
+    if (old->row == NO_ID || band_list->band_of_row[old->row] == NO_ID)
         return NO_BAND;
-    size_t best = lineup->band_of_row[old->row];
-    for (size_t at = best; at < lineup->count && lineup->bands[at].row == old->row; at++) {
-        const struct band *band = &lineup->bands[at];
+    size_t best = band_list->band_of_row[old->row];
+    for (size_t at = best; at < band_list->count && band_list->bands[at].row == old->row; at++) {
+        const struct band *band = &band_list->bands[at];
         if (band->thread != old->thread)
             continue;
         if (band->kind == old->kind && band->line == old->line && band->counter == old->counter)
@@ -206,10 +207,11 @@ static size_t like_band(const struct lineup *lineup, const struct band *old)
     return best;
 }
 
-static void set_other_trace(struct scene *scene, const struct stage *stage, struct band *cursor)
+static void set_other_trace(struct scene *scene, const struct view_model *model,
+                            struct band *cursor)
 {
-    const struct rows *before = &scene->stage->trace->rows[scene->view];
-    const struct rows *rows = &stage->trace->rows[scene->view];
+    const struct rows *before = &scene->model->trace->rows[scene->view];
+    const struct rows *rows = &model->trace->rows[scene->view];
     const char *label = cursor->row != NO_ID ? before->items[cursor->row].label : "";
     *cursor = (struct band){BAND_ROW, NO_ID, .thread = NO_ID};
     for (uint32_t row = 0; row < rows->count; row++)
@@ -217,41 +219,41 @@ static void set_other_trace(struct scene *scene, const struct stage *stage, stru
             cursor->row = row;
 
     bool was_whole = scene->window.from == 0 && scene->window.to == scene_whole_run(scene).to;
-    scene->stage = stage;
+    scene->model = model;
     scene->chosen.is_set = scene->followed.is_set = false;
-    struct range extent = stage->trace->extent;
+    struct range extent = model->trace->extent;
     if (was_whole || scene->window.from >= extent.to || scene->window.to <= extent.from)
         scene->window = scene_whole_run(scene);
 }
 
-void scene_set_stage(struct scene *scene, const struct stage *stage)
+void scene_set_model(struct scene *scene, const struct view_model *model)
 {
     struct band cursor = {.row = NO_ID};
-    if (scene_lineup(scene)->count)
-        cursor = scene_lineup(scene)->bands[scene->cursor_band];
-    if (stage->origin != scene->stage->origin)
-        set_other_trace(scene, stage, &cursor);
-    scene->stage = stage;
-    if (scene->chosen.is_set && stage->palette->of_kind[scene->chosen.interval.kind] == PAINT_IDLE)
+    if (scene_band_list(scene)->count)
+        cursor = scene_band_list(scene)->bands[scene->cursor_band];
+    if (model->origin != scene->model->origin)
+        set_other_trace(scene, model, &cursor);
+    scene->model = model;
+    if (scene->chosen.is_set && model->palette->of_kind[scene->chosen.interval.kind] == PAINT_IDLE)
         scene->chosen.is_set = false;
     scene->layout = layout_of(scene);
-    go_to_band(scene, like_band(scene_lineup(scene), &cursor));
+    go_to_band(scene, like_band(scene_band_list(scene), &cursor));
 }
 
 void scene_set_view(struct scene *scene, enum view view)
 {
-    struct pick pick = {.thread = NO_ID};
+    struct cursor_hit at_cursor = {.thread = NO_ID};
     struct error ignored; /* the line under the rows reports it */
-    if (scene_lineup(scene)->count == 0)
-        pick.thread = scene->chosen.is_set ? scene->chosen.thread : NO_ID;
-    else if (!scene_pick(scene, NULL, &pick, &ignored) || !pick.is_found)
-        pick = (struct pick){.thread = scene_row(scene, scene->cursor_band)->threads[0]};
+    if (scene_band_list(scene)->count == 0)
+        at_cursor.thread = scene->chosen.is_set ? scene->chosen.thread : NO_ID;
+    else if (!scene_cursor_hit(scene, NULL, &at_cursor, &ignored) || !at_cursor.is_found)
+        at_cursor = (struct cursor_hit){.thread = scene_row(scene, scene->cursor_band)->threads[0]};
     scene->view = view;
     scene->layout = layout_of(scene);
 
     /* A row of many threads must go on showing the one that the cursor came from. */
-    if (pick.is_found)
-        choose(scene, pick.thread, &pick.interval);
+    if (at_cursor.is_found)
+        choose(scene, at_cursor.thread, &at_cursor.interval);
     else
-        scene_go_to_thread(scene, pick.thread, scene->cursor_time);
+        scene_go_to_thread(scene, at_cursor.thread, scene->cursor_time);
 }

@@ -27,12 +27,12 @@ static int smaller_first(const void *left, const void *right)
 
 static bool is_shown(const struct comparison *comparison, size_t row)
 {
-    return scene_lineup(comparison->scene)->band_of_row[row] != NO_ID;
+    return scene_band_list(comparison->scene)->band_of_row[row] != NO_ID;
 }
 
 static size_t place_of(const struct comparison *comparison, size_t row)
 {
-    const struct trace *trace = comparison->scene->stage->trace;
+    const struct trace *trace = comparison->scene->model->trace;
     enum view view = comparison->scene->view;
     if (view == VIEW_RANK || view == VIEW_NODE_CPU)
         return MIXED_GROUP;
@@ -53,7 +53,7 @@ static void explain(const struct comparison *comparison, struct outliers *outlie
     int64_t most = 0, least = 0;
     uint32_t gained = NO_ID, lost = NO_ID;
     for (size_t column = 0; column < comparison->columns; column++) {
-        int64_t excess = comparison->times[outliers->oddest * comparison->columns + column];
+        int64_t excess = comparison->times[outliers->top_outlier * comparison->columns + column];
         gained = excess > most ? comparison->states[column] : gained;
         lost = excess < least ? comparison->states[column] : lost;
         most = MAX(most, excess);
@@ -64,7 +64,7 @@ static void explain(const struct comparison *comparison, struct outliers *outlie
     outliers->excess = is_gain ? most : least;
 }
 
-static void compare_peers(const struct comparison *comparison, struct oddness *oddness)
+static void compare_peers(const struct comparison *comparison, struct outlier_score *score)
 {
     int64_t *distances = comparison->distances;
     for (size_t column = 0; column < comparison->columns; column++) {
@@ -81,8 +81,8 @@ static void compare_peers(const struct comparison *comparison, struct oddness *o
     double far = MAX(FAR_FACTOR * usual, least_far_distance * length);
     for (size_t i = 0; i < comparison->peer_count; i++) {
         double distance = (double)distances[comparison->peers[i]];
-        oddness[comparison->peers[i]] =
-            (struct oddness){(float)(distance / length), distance > far};
+        score[comparison->peers[i]] =
+            (struct outlier_score){(float)(distance / length), distance > far};
     }
 }
 
@@ -105,24 +105,24 @@ static void compare(struct comparison *comparison, struct outliers *outliers)
             compare_peers(comparison, outliers->rows);
     }
 
-    struct oddness most = {0};
-    outliers->oddest = NO_ID;
+    struct outlier_score most = {0};
+    outliers->top_outlier = NO_ID;
     for (uint32_t row = 0; row < comparison->row_count; row++) {
-        if (is_odder(outliers->rows[row], most)) {
+        if (outscores(outliers->rows[row], most)) {
             most = outliers->rows[row];
-            outliers->oddest = row;
+            outliers->top_outlier = row;
         }
     }
-    if (outliers->oddest != NO_ID)
+    if (outliers->top_outlier != NO_ID)
         explain(comparison, outliers);
 }
 
 /* The paints of states are in order of size. */
-static void choose_columns(const struct stage *stage, struct comparison *comparison,
+static void choose_columns(const struct view_model *model, struct comparison *comparison,
                            uint8_t *columns)
 {
-    for (uint32_t state = 0; state < stage->trace->state_count; state++) {
-        size_t column = MIN(stage->palette->of_state[state], comparison->columns) - 1;
+    for (uint32_t state = 0; state < model->trace->state_count; state++) {
+        size_t column = MIN(model->palette->of_state[state], comparison->columns) - 1;
         columns[state] = (uint8_t)column;
         comparison->states[column] = column + 1 < COLUMN_LIMIT ? state : NO_ID;
     }
@@ -131,7 +131,7 @@ static void choose_columns(const struct stage *stage, struct comparison *compari
 struct outliers *outliers_find(const struct scene *scene, const atomic_bool *cancel,
                                struct error *err)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     size_t count = trace->rows[scene->view].count;
     struct comparison comparison = {
         .scene = scene,
@@ -144,10 +144,10 @@ struct outliers *outliers_find(const struct scene *scene, const atomic_bool *can
     struct outliers *outliers = allocate(1, sizeof *outliers + count * sizeof *outliers->rows);
     uint8_t *columns = allocate(trace->state_count, sizeof *columns);
     if (outliers && columns && comparison.distances && comparison.scratch && comparison.peers) {
-        struct inquiry inquiry = scene_inquiry(scene, cancel);
-        inquiry.selection.window = scene->window;
-        choose_columns(scene->stage, &comparison, columns);
-        comparison.times = row_times(&inquiry, columns, comparison.columns, err);
+        struct analysis_request request = scene_request(scene, cancel);
+        request.selection.window = scene->window;
+        choose_columns(scene->model, &comparison, columns);
+        comparison.times = row_times(&request, columns, comparison.columns, err);
     } else {
         (void)fail_memory(err);
     }

@@ -128,17 +128,17 @@ static char choose_letter(struct mixer *mixer, const char *name)
     return letter ? letter : '#';
 }
 
-static struct paint mix_paint(enum colour_depth depth, int colour, char letter)
+static struct palette_entry mix_paint(enum colour_depth depth, int colour, char letter)
 {
     colour = colour_at_depth(colour, depth);
     int darker = depth == COLOURS_256 && colour != DEFAULT_COLOUR ? colour_darker(colour) : colour;
-    return (struct paint){colour, darker, letter};
+    return (struct palette_entry){colour, darker, letter};
 }
 
 static uint16_t add_paint(struct mixer *mixer, int colour, char letter)
 {
     struct palette *palette = mixer->palette;
-    palette->paints[palette->count] = mix_paint(mixer->theme->depth, colour, letter);
+    palette->entries[palette->count] = mix_paint(mixer->theme->depth, colour, letter);
     return (uint16_t)palette->count++;
 }
 
@@ -199,7 +199,7 @@ static void paint_keys(struct mixer *mixer)
 {
     const struct theme *theme = mixer->theme;
     const struct colours *lists[] = {&theme->series, &theme->states, &theme->spare};
-    const struct paint *first = &mixer->palette->paints[mixer->palette->count];
+    const struct palette_entry *first = &mixer->palette->entries[mixer->palette->count];
     int count = 0;
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < lists[list]->count && count < KEY_PAINT_LIMIT; i++) {
@@ -213,10 +213,10 @@ static void paint_keys(struct mixer *mixer)
     }
 }
 
-uint32_t colour_key(const struct stage *stage, uint32_t thread, uint32_t kind)
+uint32_t colour_key(const struct view_model *model, uint32_t thread, uint32_t kind)
 {
-    const struct kind *about = &stage->trace->kinds[kind];
-    switch (stage->arrangement.colouring) {
+    const struct kind *about = &model->trace->kinds[kind];
+    switch (model->options.colouring) {
     case BY_CATEGORY:
         return about->category ? about->category - 1 : NO_ID;
     case BY_CPU:
@@ -228,10 +228,10 @@ uint32_t colour_key(const struct stage *stage, uint32_t thread, uint32_t kind)
     }
 }
 
-const char *colour_key_name(const struct stage *stage, uint32_t key, struct short_text *space)
+const char *colour_key_name(const struct view_model *model, uint32_t key, struct short_text *space)
 {
-    const struct trace *trace = stage->trace;
-    switch (stage->arrangement.colouring) {
+    const struct trace *trace = model->trace;
+    switch (model->options.colouring) {
     case BY_CATEGORY:
         return key == NO_ID ? "no category" : trace->categories[key + 1];
     case BY_CPU:
@@ -244,23 +244,23 @@ const char *colour_key_name(const struct stage *stage, uint32_t key, struct shor
     }
 }
 
-static void paint_kinds(struct palette *palette, const struct stage *stage)
+static void paint_kinds(struct palette *palette, const struct view_model *model)
 {
-    bool is_by_state = stage->arrangement.colouring == BY_STATE;
-    for (uint32_t kind = 0; kind < stage->trace->kind_count; kind++) {
-        uint32_t state = trace_state_of(stage->trace, kind);
-        if (stage->hidden_states && stage->hidden_states[state])
+    bool is_by_state = model->options.colouring == BY_STATE;
+    for (uint32_t kind = 0; kind < model->trace->kind_count; kind++) {
+        uint32_t state = trace_state_of(model->trace, kind);
+        if (model->hidden_states && model->hidden_states[state])
             continue;
         palette->of_kind[kind] = palette->of_state[state];
         palette->on_bars[kind] = is_by_state ? palette->of_state[state]
-                                             : paint_of_key(palette, colour_key(stage, 0, kind));
+                                             : paint_of_key(palette, colour_key(model, 0, kind));
     }
 }
 
-struct palette *palette_new(const struct stage *stage, const struct palette *same_theme)
+struct palette *palette_new(const struct view_model *model, const struct palette *same_theme)
 {
-    const struct trace *trace = stage->trace;
-    const struct theme *theme = stage->theme;
+    const struct trace *trace = model->trace;
+    const struct theme *theme = model->theme;
     struct palette *palette = allocate(1, sizeof *palette);
     if (!palette)
         return NULL;
@@ -278,11 +278,11 @@ struct palette *palette_new(const struct stage *stage, const struct palette *sam
     if (same_theme)
         memcpy(palette->of_state, same_theme->of_state, trace->state_count * sizeof(uint16_t));
     palette->count = palette->mixture + 1U;
-    if (stage->arrangement.colouring != BY_STATE)
+    if (model->options.colouring != BY_STATE)
         paint_keys(&mixer);
     for (size_t i = 0; i < theme->series.count; i++)
         palette->series[i] = mix_paint(theme->depth, theme->series.items[i], '#');
-    paint_kinds(palette, stage);
+    paint_kinds(palette, model);
     return palette;
 }
 
@@ -296,25 +296,26 @@ void palette_free(struct palette *palette)
     free(palette);
 }
 
-struct paint paint_of_column(const struct stage *stage, const struct table *table, size_t column)
+struct palette_entry paint_of_column(const struct view_model *model, const struct table *table,
+                                     size_t column)
 {
     if (table->columns[column].state != NO_ID)
-        return *paint_of_state(stage, table->columns[column].state);
-    struct paint paint = stage->palette->series[column % stage->theme->series.count];
+        return *paint_of_state(model, table->columns[column].state);
+    struct palette_entry paint = model->palette->series[column % model->theme->series.count];
     paint.letter = (char)('A' + column % 26);
     return paint;
 }
 
-void pen_paint(struct pen *pen, const struct stage *stage, struct paint paint)
+void pen_paint(struct pen *pen, const struct view_model *model, struct palette_entry paint)
 {
-    if (uses_letters(stage))
-        pen_glyph(pen, (uint32_t)paint.letter, style_on(paint.colour, stage->look.depth));
+    if (uses_letters(model))
+        pen_glyph(pen, (uint32_t)paint.letter, style_on(paint.colour, model->caps.depth));
     else
         pen_glyph(pen, GLYPH_SWATCH, (struct style){paint.colour, pen->style.background, 0});
     pen_glyph(pen, ' ', pen->style);
 }
 
-void pen_swatch(struct pen *pen, const struct stage *stage, uint32_t state)
+void pen_swatch(struct pen *pen, const struct view_model *model, uint32_t state)
 {
-    pen_paint(pen, stage, *paint_of_state(stage, state));
+    pen_paint(pen, model, *paint_of_state(model, state));
 }

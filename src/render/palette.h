@@ -12,27 +12,28 @@ enum {
     PAINT_LIMIT = 1 + OWN_PAINT_LIMIT + 256 + 1 + KEY_PAINT_LIMIT,
 };
 
-struct paint {
+struct palette_entry {
     int colour, darker;
     char letter; /* a capital, or '#' once those have run out */
 };
 
 struct palette {
-    struct paint paints[PAINT_LIMIT];
+    struct palette_entry entries[PAINT_LIMIT];
     size_t count;
     uint16_t mixture; /* for time whose states are too many to tell */
-    struct paint series[COLOUR_LIST_LIMIT];
+    struct palette_entry series[COLOUR_LIST_LIMIT];
     uint16_t *of_state, *of_kind;
     uint16_t *on_bars; /* each kind's, by the stage's colouring; by thread, see paint_of_key() */
 };
 
 /* The states' paints are copied from `same_theme`, unless that is NULL. NULL without memory. */
-struct palette *palette_new(const struct stage *stage, const struct palette *same_theme);
+struct palette *palette_new(const struct view_model *model, const struct palette *same_theme);
 void palette_free(struct palette *palette); /* accepts NULL */
 
-static inline const struct paint *paint_of_state(const struct stage *stage, uint32_t state)
+static inline const struct palette_entry *paint_of_state(const struct view_model *model,
+                                                         uint32_t state)
 {
-    return &stage->palette->paints[stage->palette->of_state[state]];
+    return &model->palette->entries[model->palette->of_state[state]];
 }
 
 /* For a category, cpu or thread, where the stage is coloured by those. */
@@ -43,21 +44,22 @@ static inline uint16_t paint_of_key(const struct palette *palette, uint32_t key)
 }
 
 /* What tells an interval's colour: its state, category, cpu or thread. NO_ID if it has none. */
-uint32_t colour_key(const struct stage *stage, uint32_t thread, uint32_t kind);
+uint32_t colour_key(const struct view_model *model, uint32_t thread, uint32_t kind);
 
 /* "cpu 3". It is in `space` or in the trace. */
-const char *colour_key_name(const struct stage *stage, uint32_t key, struct short_text *space);
+const char *colour_key_name(const struct view_model *model, uint32_t key, struct short_text *space);
 
 /* Whether letters, rather than coloured blocks, must tell the states apart. */
-static inline bool uses_letters(const struct stage *stage)
+static inline bool uses_letters(const struct view_model *model)
 {
-    return stage->look.depth == COLOURS_NONE || !stage->look.has_unicode;
+    return model->caps.depth == COLOURS_NONE || !model->caps.has_unicode;
 }
 
 /* Its state's, or else one of the theme's series. */
-struct paint paint_of_column(const struct stage *stage, const struct table *table, size_t column);
+struct palette_entry paint_of_column(const struct view_model *model, const struct table *table,
+                                     size_t column);
 
 /* These write a swatch or letter, and a space. */
-void pen_paint(struct pen *pen, const struct stage *stage, struct paint paint);
-void pen_swatch(struct pen *pen, const struct stage *stage, uint32_t state);
+void pen_paint(struct pen *pen, const struct view_model *model, struct palette_entry paint);
+void pen_swatch(struct pen *pen, const struct view_model *model, uint32_t state);
 #endif

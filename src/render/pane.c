@@ -53,17 +53,17 @@ static bool is_held(const struct scene *scene)
            window.to == scene->window.to && (time.from != window.from || time.to != window.to);
 }
 
-struct inquiry pane_inquiry(const struct scene *scene, const atomic_bool *cancel)
+struct analysis_request pane_request(const struct scene *scene, const atomic_bool *cancel)
 {
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
+    struct analysis_request request = scene_request(scene, cancel);
     if (is_held(scene))
-        inquiry.selection.window = scene->held.time;
-    return inquiry;
+        request.selection.window = scene->held.time;
+    return request;
 }
 
 uint64_t pane_key(const struct scene *scene)
 {
-    struct range time = pane_inquiry(scene, NULL).selection.window;
+    struct range time = pane_request(scene, NULL).selection.window;
     uint64_t key = hash_number((uint64_t)time.from, scene->view);
     return hash_number((uint64_t)time.to, key);
 }
@@ -237,17 +237,17 @@ static void draw_choices(struct pen *pen, const struct scene *scene)
 {
     size_t chosen = scene->panes[scene->pane].choice, count = pane_count_choices(scene);
     size_t at = chosen;
-    int room = pen_room(pen) - 4 - text_columns(short_title(scene, chosen));
+    int space_left = pen_space_left(pen) - 4 - text_columns(short_title(scene, chosen));
     for (; at > 0; at--) {
-        room -= text_columns(short_title(scene, at - 1)) + 2;
-        if (room < 0)
+        space_left -= text_columns(short_title(scene, at - 1)) + 2;
+        if (space_left < 0)
             break;
     }
     struct style faint = role_style(scene, ROLE_FAINT);
     pen_glyph(pen, at ? GLYPH_MORE_LEFT : ' ', faint);
     for (; at < count; at++) {
         struct text title = short_title(scene, at);
-        if (at > chosen && text_columns(title) + 3 > pen_room(pen))
+        if (at > chosen && text_columns(title) + 3 > pen_space_left(pen))
             break;
         pen->style = at == chosen ? role_style(scene, ROLE_FOCUSED) : faint;
         pen_printf(pen, " %.*s ", TEXT_ARGS(title));
@@ -273,7 +273,7 @@ static void draw_tabs(const struct frame *frame, bool is_current)
 {
     const struct scene *scene = frame->scene;
     struct pen pen = pen_in(frame->grid, scene->layout.tabs, 0, PLAIN_STYLE);
-    if (!scene->stage->stored) {
+    if (!scene->model->stored) {
         for (size_t i = 0; i < COUNT_OF(panes); i++)
             draw_tab(&pen, scene, i, ROLE_FAINT);
         draw_tab(&pen, scene, scene->pane,
@@ -282,13 +282,13 @@ static void draw_tabs(const struct frame *frame, bool is_current)
     if (scene->layout.has_only_pane && pane_count_choices(scene))
         draw_choices(&pen, scene);
     pen.style = role_style(scene, ROLE_FAINT);
-    if (!is_current && !scene->layout.has_only_pane && pen_room(&pen) >= 10)
-        pen_field(&pen, "updating… ", pen_room(&pen), TO_RIGHT);
+    if (!is_current && !scene->layout.has_only_pane && pen_space_left(&pen) >= 10)
+        pen_field(&pen, "updating… ", pen_space_left(&pen), TO_RIGHT);
 }
 
 static void draw_range_line(const struct scene *scene, struct grid *grid)
 {
-    struct range time = pane_inquiry(scene, NULL).selection.window;
+    struct range time = pane_request(scene, NULL).selection.window;
     struct pen pen = pen_in(grid, scene->layout.pane, 0, role_style(scene, ROLE_HEADING));
     int64_t length = range_length(time);
     pen_printf(&pen, " For the %s: %s", is_held(scene) ? "earlier window" : "range",
@@ -296,7 +296,7 @@ static void draw_range_line(const struct scene *scene, struct grid *grid)
     pen.style = role_style(scene, ROLE_FAINT);
     char start[60];
     snprintf(start, sizeof start, "from %s", format_moment(time.from, time.to, length / 100).text);
-    pen_if_room(&pen, 1, start);
+    pen_if_fits(&pen, 1, start);
 }
 
 static void grey_out(struct grid *grid, struct rect area, struct style style)
@@ -335,4 +335,4 @@ static void draw_pane(const struct frame *frame)
         grey_out(frame->grid, area, role_style(&scene, ROLE_FAINT));
 }
 
-const struct part pane_part = {draw_pane, NULL};
+const struct screen_element pane_element = {draw_pane, NULL};

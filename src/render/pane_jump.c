@@ -7,11 +7,11 @@ enum { LEAST_CELLS = 3, LENGTHS_IN_SIGHT = 8 };
 static bool find_interval(const struct scene *scene, const struct evidence *place,
                           struct interval *found)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     if (place->state == NO_ID || place->thread >= trace->thread_count)
         return false;
     struct error ignored; /* the line under the rows reports it */
-    struct store_reader *reader = store_take_reader(scene->stage->store, NULL, &ignored);
+    struct store_reader *reader = store_take_reader(scene->model->store, NULL, &ignored);
     const struct interval *stack = NULL;
     size_t depth = 0;
     if (!reader || !store_stack_at(reader, place->thread, range_edge(place->time, 1, 2), &stack,
@@ -36,7 +36,7 @@ static void bring_into_sight(struct scene *scene, struct range time)
     int64_t cell = range_length(scene->window) / MAX(scene->layout.bars.width, 1);
     if (length > 1 && length / LEAST_CELLS < cell && length < TIME_LIMIT / LENGTHS_IN_SIGHT) {
         int64_t around = length * (LENGTHS_IN_SIGHT - 1) / 2;
-        struct range extent = scene->stage->trace->extent;
+        struct range extent = scene->model->trace->extent;
         scene_fit(scene, (struct range){MAX(time.from - around, MIN(extent.from, time.from)),
                                         MIN(time.to + around, MAX(extent.to, time.to))});
     }
@@ -53,7 +53,7 @@ bool pane_go_to(struct scene *scene, const struct evidence *place, struct range 
     bool is_shown = true;
     if (place->hit.is_found || find_interval(scene, place, &interval))
         is_shown = scene_go_to_interval(scene, place->thread, &interval);
-    else if (place->thread < scene->stage->trace->thread_count)
+    else if (place->thread < scene->model->trace->thread_count)
         is_shown = scene_go_to_thread(scene, place->thread, scene->cursor_time);
     scene->held.pane = scene->pane;
     scene->held.time = held;

@@ -5,10 +5,10 @@ bool pane_tables_compute(const struct scene *scene, const atomic_bool *cancel,
                          struct pane_tables *out, struct error *err)
 {
     const struct pane *pane = pane_at(scene->pane);
-    *out = (struct pane_tables){.inquiry = pane_inquiry(scene, cancel)};
+    *out = (struct pane_tables){.request = pane_request(scene, cancel)};
     if (!pane->tabulate || !pane_is_shown(scene, pane))
         return true;
-    out->command = scene_command(scene, out->inquiry.selection.window, &out->arena);
+    out->command = scene_command(scene, out->request.selection.window, &out->arena);
     void *value = pane->job.compute(scene, cancel, err);
     if (!value)
         return false;
@@ -27,8 +27,8 @@ void pane_tables_set_state(struct pane_tables *out, uint32_t state)
     if (state == NO_ID)
         return;
     struct buffer pattern = {0};
-    pattern_add_name(&pattern, store_trace(out->inquiry.store)->states[state].name);
-    out->command.state = out->inquiry.state = arena_copy(&out->arena, buffer_text(&pattern));
+    pattern_add_name(&pattern, store_trace(out->request.store)->states[state].name);
+    out->command.state = out->request.state = arena_copy(&out->arena, buffer_text(&pattern));
     out->arena.failed |= pattern.failed;
     buffer_free(&pattern);
 }

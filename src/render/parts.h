@@ -10,13 +10,14 @@ struct frame {
     struct grid *grid;
 };
 
-struct part {
+struct screen_element {
     void (*draw)(const struct frame *frame);
     const struct job *job; /* or NULL */
 };
 
-extern const struct part title_part, strip_part, axis_part, bands_part, legend_part, pick_part,
-    pane_part, busy_part, path_part, findings_hint_part;
+extern const struct screen_element title_element, strip_element, axis_element, bands_element,
+    legend_element, cursor_line_element, pane_element, busy_element, path_element,
+    findings_hint_element;
 
 struct band_painter {
     struct job job; /* computes all the visible bands of this kind */
@@ -61,7 +62,7 @@ void *job_allocate(size_t size, struct error *err);
 
 static inline struct style role_style(const struct scene *scene, enum role role)
 {
-    return scene->stage->theme->roles[role];
+    return scene->model->theme->roles[role];
 }
 
 static inline struct style cursor_style(const struct scene *scene, bool is_at_cursor,

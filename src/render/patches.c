@@ -7,16 +7,16 @@ static int rounded(float value)
     return (int)(value + 0.5F);
 }
 
-static struct patch solid(uint16_t paint)
+static struct cell_fill solid(uint16_t paint)
 {
-    return (struct patch){paint, paint, paint, 8, PATCH_SOLID};
+    return (struct cell_fill){paint, paint, paint, 8, FILL_SOLID};
 }
 
-static struct patch divided(enum patch_shape shape, uint16_t first, uint16_t second, int eighths)
+static struct cell_fill divided(enum fill_shape shape, uint16_t first, uint16_t second, int eighths)
 {
     bool first_leads = second == PAINT_IDLE || (first != PAINT_IDLE && eighths >= 4);
-    return (struct patch){first, second, first_leads ? first : second,
-                          (uint8_t)CLAMP(eighths, 1, 7), (uint8_t)shape};
+    return (struct cell_fill){first, second, first_leads ? first : second,
+                              (uint8_t)CLAMP(eighths, 1, 7), (uint8_t)shape};
 }
 
 /* ---- Zoomed out: shares, stacked ---- */
@@ -28,25 +28,26 @@ struct layer {
 };
 
 struct stack {
-    struct layer layers[PATCH_LINE_LIMIT + 2];
+    struct layer layers[FILL_LINE_LIMIT + 2];
     int count;
 };
 
-/* Keeps the `room` largest paints, largest first, and gives the sum of all. */
-static float find_largest(const float *shares, size_t paint_count, int room, struct stack *stack)
+/* Keeps the `scratch` largest paints, largest first, and gives the sum of all. */
+static float find_largest(const float *shares, size_t entry_count, int space_left,
+                          struct stack *stack)
 {
     float sum = 0, smallest_kept = 0;
-    for (size_t paint = PAINT_IDLE + 1; paint < paint_count; paint++) {
+    for (size_t paint = PAINT_IDLE + 1; paint < entry_count; paint++) {
         float share = shares[paint];
         sum += share;
         if (share <= smallest_kept)
             continue;
-        int at = stack->count < room ? stack->count++ : room - 1;
+        int at = stack->count < space_left ? stack->count++ : space_left - 1;
         for (; at > 0 && stack->layers[at - 1].share < share; at--)
             stack->layers[at] = stack->layers[at - 1];
         stack->layers[at] = (struct layer){(uint16_t)paint, share, 0};
-        if (stack->count == room)
-            smallest_kept = stack->layers[room - 1].share;
+        if (stack->count == space_left)
+            smallest_kept = stack->layers[space_left - 1].share;
     }
     return sum;
 }
@@ -80,15 +81,15 @@ static void sort_by_paint(struct stack *stack)
 }
 
 /* From the bottom up. Idle time is on top, and keeps its true share where it is shown. */
-static struct stack stack_of(const float *shares, size_t paint_count, int height)
+static struct stack stack_of(const float *shares, size_t entry_count, int height)
 {
     struct stack stack = {0};
-    int room = height + 1, total = 8 * height, idle_eighths = total;
-    float idle = 1 - find_largest(shares, paint_count, room, &stack);
+    int space_left = height + 1, total = 8 * height, idle_eighths = total;
+    float idle = 1 - find_largest(shares, entry_count, space_left, &stack);
     if (stack.count) {
         idle_eighths = idle > 0 ? MIN(rounded(idle * (float)total), total - 1) : 0;
-        if (stack.count == room && idle_eighths) {
-            if (idle > stack.layers[room - 1].share)
+        if (stack.count == space_left && idle_eighths) {
+            if (idle > stack.layers[space_left - 1].share)
                 stack.count--;
             else
                 idle_eighths = 0;
@@ -101,7 +102,7 @@ static struct stack stack_of(const float *shares, size_t paint_count, int height
 }
 
 /* The two layers that fill most of a line, which is counted from the bottom. */
-static struct patch cut_line(const struct stack *stack, int line)
+static struct cell_fill cut_line(const struct stack *stack, int line)
 {
     struct layer lower = {0}, upper = {0};
     for (int i = 0, base = 0; i < stack->count; base += stack->layers[i++].eighths) {
@@ -116,7 +117,7 @@ static struct patch cut_line(const struct stack *stack, int line)
     if (lower.eighths == 0)
         return solid(upper.paint);
     int eighths = rounded(8 * (float)lower.eighths / (float)(lower.eighths + upper.eighths));
-    return divided(PATCH_STACK, lower.paint, upper.paint, eighths);
+    return divided(FILL_STACK, lower.paint, upper.paint, eighths);
 }
 
 /* ---- Zoomed in: edges ---- */
@@ -206,13 +207,13 @@ static float claim_of(const struct slice *run)
 
 /* The wider end keeps its side of the cell. One other run gets the other side, at its true width.
  */
-static struct patch edge_of(const struct runs *runs)
+static struct cell_fill edge_of(const struct runs *runs)
 {
     const struct slice *first = &runs->items[0], *last = &runs->items[runs->count - 1];
     if (runs->count == 1) {
-        struct patch patch = solid(first->paint);
-        patch.shape = runs->has_seam ? PATCH_SEAM : PATCH_SOLID;
-        return patch;
+        struct cell_fill fill = solid(first->paint);
+        fill.shape = runs->has_seam ? FILL_SEAM : FILL_SOLID;
+        return fill;
     }
     const struct slice *outer = width_of(first) >= width_of(last) ? first : last;
     const struct slice *other = outer == first ? first + 1 : last - 1;
@@ -227,15 +228,15 @@ static struct patch edge_of(const struct runs *runs)
         return solid(outer->paint);
 
     int eighths = rounded(8 * width);
-    struct patch patch = outer == first
-                             ? divided(PATCH_EDGE, outer->paint, other->paint, 8 - eighths)
-                             : divided(PATCH_EDGE, other->paint, outer->paint, eighths);
+    struct cell_fill fill = outer == first
+                                ? divided(FILL_EDGE, outer->paint, other->paint, 8 - eighths)
+                                : divided(FILL_EDGE, other->paint, outer->paint, eighths);
     if (claim_of(other) > 1)
-        patch.main = other->paint;
-    return patch;
+        fill.main = other->paint;
+    return fill;
 }
 
-void patches_from_canvas(struct canvas *canvas, int height, struct patch *patches)
+void cell_fills_from_canvas(struct canvas *canvas, int height, struct cell_fill *fills)
 {
     for (int cell = 0; cell < canvas->width; cell++) {
         if (is_empty(canvas, cell))
@@ -243,14 +244,14 @@ void patches_from_canvas(struct canvas *canvas, int height, struct patch *patche
         sort_slices(&canvas->slices[cell]);
         struct runs runs = {0};
         if (find_runs(canvas, cell, &runs)) {
-            struct patch patch = edge_of(&runs);
+            struct cell_fill fill = edge_of(&runs);
             for (int line = 0; line < height; line++)
-                patches[line * canvas->width + cell] = patch;
+                fills[line * canvas->width + cell] = fill;
             continue;
         }
-        const float *shares = &canvas->shares[(size_t)cell * canvas->paint_count];
-        struct stack stack = stack_of(shares, canvas->paint_count, height);
+        const float *shares = &canvas->shares[(size_t)cell * canvas->entry_count];
+        struct stack stack = stack_of(shares, canvas->entry_count, height);
         for (int line = 0; line < height; line++)
-            patches[line * canvas->width + cell] = cut_line(&stack, height - 1 - line);
+            fills[line * canvas->width + cell] = cut_line(&stack, height - 1 - line);
     }
 }

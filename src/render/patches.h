@@ -3,17 +3,17 @@
 #define LAYUP_RENDER_PATCHES_H
 #include "shares.h"
 
-enum { PATCH_LINE_LIMIT = 16 };
+enum { FILL_LINE_LIMIT = 16 };
 
-enum patch_shape {
-    PATCH_SOLID, /* all `first` */
-    PATCH_STACK, /* `first` below `second`: shares of the cell's time */
-    PATCH_EDGE,  /* `first` to the left of `second`: one ends and the other begins */
-    PATCH_SEAM,  /* all `first`, but one interval ends and the next begins */
+enum fill_shape {
+    FILL_SOLID, /* all `first` */
+    FILL_STACK, /* `first` below `second`: shares of the cell's time */
+    FILL_EDGE,  /* `first` to the left of `second`: one ends and the other begins */
+    FILL_SEAM,  /* all `first`, but one interval ends and the next begins */
 };
 
 /* Zeroed, it is idle. */
-struct patch {
+struct cell_fill {
     uint16_t first, second;
     uint16_t main;   /* the one to show where only one can be */
     uint8_t eighths; /* of `first` */
@@ -21,5 +21,5 @@ struct patch {
 };
 
 /* Fills `height` lines of the canvas's width, the top one first. */
-void patches_from_canvas(struct canvas *canvas, int height, struct patch *patches);
+void cell_fills_from_canvas(struct canvas *canvas, int height, struct cell_fill *fills);
 #endif

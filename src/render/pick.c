@@ -19,14 +19,14 @@ struct thread_title thread_title(const struct trace *trace, uint32_t id)
 }
 
 struct reading {
-    struct pick pick;
+    struct cursor_hit at_cursor;
     char instant[400]; /* the first at the cursor, with its attributes; or "" */
 };
 
 static bool read_instant(const struct scene *scene, struct store_reader *reader,
                          struct reading *reading, struct error *err)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     struct near_instants near;
     struct detail detail = {0};
     if (!instants_at_cursor(scene, reader, &near, err))
@@ -57,8 +57,8 @@ static void *compute_reading(const struct scene *scene, const atomic_bool *cance
     struct reading *reading = job_allocate(sizeof *reading, err);
     if (!reading)
         return NULL;
-    struct store_reader *reader = store_take_reader(scene->stage->store, cancel, err);
-    bool ok = reader && scene_pick(scene, cancel, &reading->pick, err) &&
+    struct store_reader *reader = store_take_reader(scene->model->store, cancel, err);
+    bool ok = reader && scene_cursor_hit(scene, cancel, &reading->at_cursor, err) &&
               read_instant(scene, reader, reading, err);
     store_give_back(reader);
     if (ok)
@@ -69,14 +69,14 @@ static void *compute_reading(const struct scene *scene, const atomic_bool *cance
 
 static uint64_t reading_key(const struct scene *scene)
 {
-    return scene->layout.pick.height ? pick_key(scene) : 0;
+    return scene->layout.cursor_line.height ? cursor_key(scene) : 0;
 }
 
-static const struct job pick_job = {reading_key, compute_reading, free};
+static const struct job cursor_line_job = {reading_key, compute_reading, free};
 
 static void draw_instant(struct pen *pen, const struct scene *scene, const char *text)
 {
-    int width = MIN(text_columns(text_of(text)) + 3, pen_room(pen) / 2);
+    int width = MIN(text_columns(text_of(text)) + 3, pen_space_left(pen) / 2);
     struct pen right = *pen;
     right.x = pen->end - width;
     pen->end -= width + 1;
@@ -84,25 +84,26 @@ static void draw_instant(struct pen *pen, const struct scene *scene, const char 
     pen_printf(&right, " %s", text);
 }
 
-static void describe_place(struct pen *pen, const struct trace *trace, const struct pick *pick)
+static void describe_place(struct pen *pen, const struct trace *trace,
+                           const struct cursor_hit *at_cursor)
 {
-    const struct thread *thread = &trace->threads[pick->thread];
-    int32_t cpu = trace->kinds[pick->interval.kind].cpu;
+    const struct thread *thread = &trace->threads[at_cursor->thread];
+    int32_t cpu = trace->kinds[at_cursor->interval.kind].cpu;
     char text[200];
 
     snprintf(text, sizeof text, "rank %s", trace->ranks[thread->rank].label);
-    pen_if_room(pen, 3, text);
+    pen_if_fits(pen, 3, text);
     snprintf(text, sizeof text, "thread %s", thread->label);
-    pen_if_room(pen, 2, text);
+    pen_if_fits(pen, 2, text);
     const char *node = trace->nodes[thread->node].label;
     snprintf(text, sizeof text, "%s %s", is_digit(*node) ? "node" : "on", node);
     if (trace->names_nodes)
-        pen_if_room(pen, 2, text);
+        pen_if_fits(pen, 2, text);
     snprintf(text, sizeof text, "cpu %d", cpu);
     if (cpu != NO_CPU)
-        pen_if_room(pen, 2, text);
+        pen_if_fits(pen, 2, text);
     if (*thread->device)
-        pen_if_room(pen, 2, thread->device);
+        pen_if_fits(pen, 2, thread->device);
 }
 
 const char *piece_note(uint32_t flags)
@@ -112,58 +113,59 @@ const char *piece_note(uint32_t flags)
     return flags & KIND_CONTINUES ? "(begin piece)" : NULL;
 }
 
-static void describe(struct pen *pen, const struct scene *scene, const struct pick *pick)
+static void describe(struct pen *pen, const struct scene *scene, const struct cursor_hit *at_cursor)
 {
-    const struct trace *trace = scene->stage->trace;
-    const struct interval *interval = &pick->interval;
+    const struct trace *trace = scene->model->trace;
+    const struct interval *interval = &at_cursor->interval;
     const struct kind *kind = &trace->kinds[interval->kind];
     int64_t length = interval->end - interval->begin;
 
-    pen_swatch(pen, scene->stage, kind->state);
+    pen_swatch(pen, scene->model, kind->state);
     struct pen name = *pen;
     name.style = role_style(scene, ROLE_HEADING);
-    name.end = MIN(pen->end, pen->x + MAX(pen_room(pen) / 3, pen_room(pen) - 84));
+    name.end = MIN(pen->end, pen->x + MAX(pen_space_left(pen) / 3, pen_space_left(pen) - 84));
     pen_name(&name, trace->states[kind->state].name);
     pen->x = name.x;
 
-    pen_if_room(pen, 3, format_duration(length).text);
+    pen_if_fits(pen, 3, format_duration(length).text);
     const char *piece = piece_note(kind->flags);
     if (piece)
-        pen_if_room(pen, 1, piece);
+        pen_if_fits(pen, 1, piece);
     if (kind->flags & KIND_UNFINISHED)
-        pen_if_room(pen, 1, "(unfinished)");
+        pen_if_fits(pen, 1, "(unfinished)");
     char times[100];
     snprintf(times, sizeof times, "%s – %s",
              format_moment(interval->begin, interval->end, length / 1000).text,
              format_moment(interval->end, interval->end, length / 1000).text);
-    pen_if_room(pen, 3, times);
-    describe_place(pen, trace, pick);
+    pen_if_fits(pen, 3, times);
+    describe_place(pen, trace, at_cursor);
 }
 
-static void draw_pick(const struct frame *frame)
+static void draw_cursor_line(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
-    const struct result *result = frame_result(frame, &pick_job);
-    if (!result || scene_lineup(scene)->count == 0)
+    const struct result *result = frame_result(frame, &cursor_line_job);
+    if (!result || scene_band_list(scene)->count == 0)
         return;
-    const struct band *band = &scene_lineup(scene)->bands[scene->cursor_band];
+    const struct band *band = &scene_band_list(scene)->bands[scene->cursor_band];
     const struct reading *reading = result->value;
-    const struct pick *pick = reading ? &reading->pick : NULL;
-    struct pen pen = pen_in(frame->grid, scene->layout.pick, 0, role_style(scene, ROLE_TEXT));
+    const struct cursor_hit *at_cursor = reading ? &reading->at_cursor : NULL;
+    struct pen pen =
+        pen_in(frame->grid, scene->layout.cursor_line, 0, role_style(scene, ROLE_TEXT));
     pen_text(&pen, " ");
     draw_match_count(frame, &pen);
     if (reading && *reading->instant)
         draw_instant(&pen, scene, reading->instant);
 
-    if (!pick) {
+    if (!at_cursor) {
         pen.style = role_style(scene, ROLE_ERROR);
         pen_text(&pen, result->failure.message);
     } else if (band->kind == BAND_COUNTER) {
         pen_text(&pen, "counter ");
         pen.style = role_style(scene, ROLE_HEADING);
-        pen_name(&pen, scene->stage->trace->counters[band->counter].name);
-    } else if (pick->is_found) {
-        describe(&pen, scene, pick);
+        pen_name(&pen, scene->model->trace->counters[band->counter].name);
+    } else if (at_cursor->is_found) {
+        describe(&pen, scene, at_cursor);
     } else {
         int64_t time = scene->cursor_time, resolution = range_length(scene->window) / 1000;
         pen.style = role_style(scene, ROLE_FAINT);
@@ -172,4 +174,4 @@ static void draw_pick(const struct frame *frame)
     }
 }
 
-const struct part pick_part = {draw_pick, &pick_job};
+const struct screen_element cursor_line_element = {draw_cursor_line, &cursor_line_job};

@@ -5,16 +5,17 @@
 #include "layup/render/sight.h"
 #include "parts.h"
 
-extern const struct part matches_part, points_part;
+extern const struct screen_element matches_element, points_element;
 
 /* Jobs that draw nothing of their own. */
-extern const struct part attribute_matches_part, name_count_part, full_count_part;
+extern const struct screen_element attribute_matches_element, name_count_element,
+    full_count_element;
 
 /* What a band shows, counted from 0; false past the last. */
 bool band_track(const struct scene *scene, size_t band, size_t index, struct track *track);
 
 bool chosen_is_at_cursor(const struct scene *scene);
-uint64_t pick_key(const struct scene *scene);
+uint64_t cursor_key(const struct scene *scene);
 uint64_t bands_key(const struct scene *scene);          /* the window, and the bands in sight */
 int column_of(const struct scene *scene, int64_t time); /* -1 or the width, outside the window */
 
@@ -36,7 +37,7 @@ void draw_on_axis(struct grid *grid, int x, int y, uint32_t glyph, struct style 
 void draw_axis_instants(const struct frame *frame);
 
 /* The cpu that a thread is on at a moment, or else was last on, or else any that it uses. */
-int32_t thread_cpu_at(const struct stage *stage, uint32_t thread, int64_t time);
+int32_t thread_cpu_at(const struct view_model *model, uint32_t thread, int64_t time);
 
 /* The band that shows a thread at a moment, or NO_BAND. O(log n) in node:cpu. */
 size_t band_of_moment(const struct scene *scene, uint32_t thread, int64_t time);

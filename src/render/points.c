@@ -24,7 +24,7 @@ static bool mark_end(void *context, const struct arrow *arrow, bool at_head)
     struct marking *marking = context;
     struct arrow_point point = at_head ? arrow->head : arrow->tail;
     if (marking->cpu != NO_CPU &&
-        thread_cpu_at(marking->scene->stage, point.thread, point.time) != marking->cpu)
+        thread_cpu_at(marking->scene->model, point.thread, point.time) != marking->cpu)
         return true;
     marking->ends++;
     int column = column_of(marking->scene, point.time);
@@ -34,7 +34,7 @@ static bool mark_end(void *context, const struct arrow *arrow, bool at_head)
 
 static bool mark_instants(const struct marking *marking, uint32_t thread, struct error *err)
 {
-    if (marking->scene->stage->trace->threads[thread].instant_count == 0)
+    if (marking->scene->model->trace->threads[thread].instant_count == 0)
         return true;
     if (!store_count_points(marking->reader, thread, POINTS_INSTANTS, marking->scene->window,
                             marking->width, marking->counts, err))
@@ -71,7 +71,7 @@ static bool mark_band(struct marking *marking, size_t band, struct error *err)
         uint64_t count = 0;
         marking->cpu = track.cpu;
         if ((track.cpu == NO_CPU && !mark_instants(marking, track.thread, err)) ||
-            (scene->stage->trace->threads[track.thread].arrow_end_count &&
+            (scene->model->trace->threads[track.thread].arrow_end_count &&
              !store_count_points(marking->reader, track.thread, POINTS_ARROW_ENDS, scene->window, 1,
                                  &count, err)))
             return false;
@@ -92,7 +92,7 @@ static bool mark_band(struct marking *marking, size_t band, struct error *err)
 
 static uint64_t points_key(const struct scene *scene)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     bool has_points = trace->instant_count || trace->arrow_count;
     return has_points && scene->layout.bars.width > 0 ? bands_key(scene) : 0;
 }
@@ -100,10 +100,10 @@ static uint64_t points_key(const struct scene *scene)
 /* A line of marks for the axis, then one for each band in sight. */
 static void *compute_points(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     size_t bands = scene_visible_bands(scene), width = (size_t)scene->layout.bars.width;
     uint8_t *lines = job_allocate((bands + 1) * width, err);
-    struct marking marking = {scene, store_take_reader(scene->stage->store, cancel, err), lines,
+    struct marking marking = {scene, store_take_reader(scene->model->store, cancel, err), lines,
                               job_allocate(width * sizeof(uint64_t), err), .width = width};
     bool ok = lines && marking.reader && marking.counts;
     for (size_t thread = trace->thread_count; ok && thread < trace->all_thread_count; thread++)
@@ -124,7 +124,7 @@ static const struct job points_job = {points_key, compute_points, free};
 
 static uint32_t either(const struct scene *scene, uint32_t glyph, char ascii)
 {
-    return scene->stage->look.has_unicode ? glyph : (uint32_t)ascii;
+    return scene->model->caps.has_unicode ? glyph : (uint32_t)ascii;
 }
 
 uint32_t instant_glyph(const struct scene *scene)
@@ -164,8 +164,8 @@ static void draw_mark(const struct frame *frame, int x, int y, unsigned marks)
         under = cell->style.foreground;
     if (is_mostly_empty(cell))
         style.foreground = under;
-    else if (under != DEFAULT_COLOUR && !uses_letters(scene->stage))
-        style = style_on(under, scene->stage->look.depth);
+    else if (under != DEFAULT_COLOUR && !uses_letters(scene->model))
+        style = style_on(under, scene->model->caps.depth);
     grid_put(frame->grid, x, y, end_glyph(scene, !(marks & MARK_TAIL)), style);
 }
 
@@ -174,12 +174,12 @@ static int line_of(const struct frame *frame, struct arrow_point point, bool *is
 {
     const struct scene *scene = frame->scene;
     struct rect bars = scene->layout.bars;
-    bool has_row = point.thread < scene->stage->trace->thread_count;
+    bool has_row = point.thread < scene->model->trace->thread_count;
     size_t band = has_row ? band_of_moment(scene, point.thread, point.time) : NO_BAND;
-    *is_in_sight = sight_place(scene_sight(scene), band) != NO_BAND;
+    *is_in_sight = visible_place(scene_bands_in_view(scene), band) != NO_BAND;
     if (*is_in_sight)
         return scene_band_area(scene, band).y;
-    if (band >= scene_lineup(scene)->count)
+    if (band >= scene_band_list(scene)->count)
         return -1;
     int held = (int)held_bands(scene);
     return band < band_in_sight(scene, (size_t)held) ? bars.y + held * scene->layout.pitch
@@ -254,4 +254,4 @@ static void draw_points(const struct frame *frame)
         draw_followed(frame);
 }
 
-const struct part points_part = {draw_points, &points_job};
+const struct screen_element points_element = {draw_points, &points_job};

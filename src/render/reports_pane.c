@@ -8,7 +8,7 @@
 
 struct shown_report {
     size_t choice, count; /* the list has no sheets */
-    struct sheet sheets[];
+    struct report_view report_views[];
 };
 
 static size_t count_reports(void)
@@ -31,7 +31,7 @@ static const char *name_choice(const struct scene *scene, size_t choice)
     return choice == REPORT_LIST ? "list" : report_at(choice - 1)->name;
 }
 
-static enum sheet_form form_of(const struct table *table)
+static enum report_view_form form_of(const struct table *table)
 {
     static const char *const stacked[] = {"device", "device/idle", "device/streams", "waits/states",
                                           "waits/ranks"};
@@ -61,31 +61,32 @@ static uint64_t reports_key(const struct scene *scene)
     if (!pane_is_shown(scene, &reports_pane))
         return 0;
     size_t choice = scene->panes[scene->pane].choice;
-    return choice == REPORT_LIST ? 1 : hash_number(bins_for(scene), sheet_key(scene));
+    return choice == REPORT_LIST ? 1 : hash_number(bins_for(scene), report_view_key(scene));
 }
 
 static void release_report(void *value)
 {
     struct shown_report *shown = value;
     for (size_t i = 0; i < shown->count; i++)
-        table_view_free(&shown->sheets[i].view);
+        table_view_free(&shown->report_views[i].view);
     free(shown);
 }
 
 static void *compute_report(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
     size_t choice = scene->panes[scene->pane].choice;
-    struct inquiry inquiry = pane_inquiry(scene, cancel);
-    inquiry.bins = bins_for(scene);
+    struct analysis_request request = pane_request(scene, cancel);
+    request.bins = bins_for(scene);
     table_list tables = {0};
     struct shown_report *shown = NULL;
-    if (choice == REPORT_LIST || report_compute(report_at(choice - 1), &inquiry, &tables, err))
-        shown = job_allocate(sizeof *shown + tables.count * sizeof *shown->sheets, err);
+    if (choice == REPORT_LIST || report_compute(report_at(choice - 1), &request, &tables, err))
+        shown = job_allocate(sizeof *shown + tables.count * sizeof *shown->report_views, err);
     bool ok = shown != NULL;
     for (size_t i = 0; ok && i < tables.count; i++) {
         struct table *table = tables.items[i];
         tables.items[i] = NULL;
-        ok = sheet_make(&shown->sheets[shown->count++], table, form_of(table), scene, err);
+        ok = report_view_make(&shown->report_views[shown->count++], table, form_of(table), scene,
+                              err);
     }
     table_list_free(&tables);
     if (ok)
@@ -96,12 +97,12 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
 }
 
 /* NULL for the list, and while the result is another report's. */
-static const struct sheet *sheet_of(const struct shown_report *shown,
-                                    const struct pane_state *state)
+static const struct report_view *report_view_of(const struct shown_report *shown,
+                                                const struct pane_state *state)
 {
     if (shown->count == 0 || shown->choice != state->choice)
         return NULL;
-    return &shown->sheets[MIN(state->part, shown->count - 1)];
+    return &shown->report_views[MIN(state->part, shown->count - 1)];
 }
 
 static void draw_list(const struct scene *scene, struct grid *grid, struct rect area)
@@ -131,27 +132,27 @@ static void draw_report(const struct scene *scene, const void *value, struct gri
 {
     const struct shown_report *shown = value;
     const struct pane_state *state = &scene->panes[scene->pane];
-    const struct sheet *sheet = sheet_of(shown, state);
+    const struct report_view *report_view = report_view_of(shown, state);
     char title[200];
-    if (sheet && shown->count > 1)
-        snprintf(title, sizeof title, "%s (%td of %zu; t turns)", sheet->view.table->title,
-                 sheet - shown->sheets + 1, shown->count);
+    if (report_view && shown->count > 1)
+        snprintf(title, sizeof title, "%s (%td of %zu; t turns)", report_view->view.table->title,
+                 report_view - shown->report_views + 1, shown->count);
     else
         snprintf(title, sizeof title, "%s",
                  state->choice == REPORT_LIST ? "Reports" : name_choice(scene, state->choice));
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_TEXT));
     draw_rule(&pen, scene, title);
-    if (sheet)
-        sheet_draw(sheet, scene, grid, rect_below(area, 1));
+    if (report_view)
+        report_view_draw(report_view, scene, grid, rect_below(area, 1));
     else if (state->choice == REPORT_LIST)
         draw_list(scene, grid, rect_below(area, 1));
 }
 
 static void limit_report(const void *value, struct rect area, struct pane_state *state)
 {
-    const struct sheet *sheet = sheet_of(value, state);
-    if (sheet)
-        sheet_limit(sheet, rect_below(area, 1), state);
+    const struct report_view *report_view = report_view_of(value, state);
+    if (report_view)
+        report_view_limit(report_view, rect_below(area, 1), state);
     else if (state->choice == REPORT_LIST)
         follow_cursor(&state->row, &state->top, count_reports(), area.height - 1);
 }
@@ -163,31 +164,31 @@ static size_t count_parts(const void *value)
 
 static bool is_turned(const void *value, const struct pane_state *state)
 {
-    const struct sheet *sheet = sheet_of(value, state);
-    return sheet && sheet->form == FORM_COLUMNS;
+    const struct report_view *report_view = report_view_of(value, state);
+    return report_view && report_view->form == FORM_COLUMNS;
 }
 
 static uint64_t column_at_cursor(const void *value, const struct pane_state *state)
 {
-    const struct sheet *sheet = sheet_of(value, state);
-    return sheet ? sheet_column(sheet, state) : 0;
+    const struct report_view *report_view = report_view_of(value, state);
+    return report_view ? report_view_column(report_view, state) : 0;
 }
 
 static bool row_evidence(const struct scene *scene, const void *value,
                          const struct pane_state *state, struct evidence *evidence)
 {
     (void)scene;
-    const struct sheet *sheet = sheet_of(value, state);
-    return sheet && sheet_evidence(sheet, state, evidence);
+    const struct report_view *report_view = report_view_of(value, state);
+    return report_view && report_view_evidence(report_view, state, evidence);
 }
 
 static bool click_report(const void *value, struct rect area, struct pane_state *state, int x,
                          int y)
 {
-    const struct sheet *sheet = sheet_of(value, state);
+    const struct report_view *report_view = report_view_of(value, state);
     if (state->choice == REPORT_LIST && y > area.y)
         state->row = state->top + (size_t)(y - area.y - 1);
-    return sheet && sheet_click(sheet, rect_below(area, 1), state, x, y);
+    return report_view && report_view_click(report_view, rect_below(area, 1), state, x, y);
 }
 
 static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
@@ -199,7 +200,7 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     out->command.bins = bins_for(scene);
     bool ok = true;
     for (size_t i = 0; ok && i < shown->count; i++)
-        ok = pane_tables_add_copy(out, shown->sheets[i].view.table, err);
+        ok = pane_tables_add_copy(out, shown->report_views[i].view.table, err);
     return ok;
 }
 

@@ -13,7 +13,7 @@
 enum { SHORTEST_NAME = 5, SHORTEST_LETTERED_NAME = 20 }; /* cells, where it has to be cut */
 
 struct row_picture {
-    struct patch *patches; /* NULL if the row is empty */
+    struct cell_fill *fills; /* NULL if the row is empty */
     ARRAY(struct bar) names;
 };
 
@@ -21,7 +21,7 @@ struct rows_picture {
     struct range window;
     enum view view;
     int width, height;
-    struct sight sight;
+    struct visible_bands visible;
     struct row_picture rows[];
 };
 
@@ -38,8 +38,8 @@ static uint64_t stacks_key(const struct scene *scene)
 static void release_rows(void *value)
 {
     struct rows_picture *picture = value;
-    for (size_t i = 0; i < picture->sight.count; i++) {
-        free(picture->rows[i].patches);
+    for (size_t i = 0; i < picture->visible.count; i++) {
+        free(picture->rows[i].fills);
         free(picture->rows[i].names.items);
     }
     free(picture);
@@ -58,13 +58,14 @@ static int leftmost_first(const void *left, const void *right)
     return a->to != b->to ? COMPARE(b->to, a->to) : COMPARE(a->key, b->key);
 }
 
-static bool is_all(const struct patch *patch, uint16_t paint)
+static bool is_all(const struct cell_fill *fill, uint16_t paint)
 {
-    return patch->shape == PATCH_SOLID && patch->first == paint;
+    return fill->shape == FILL_SOLID && fill->first == paint;
 }
 
 /* A name goes on the first cells that are wholly its bar's, so that it hides nothing. */
-static bool place_names(struct row_picture *row, struct canvas *canvas, const struct patch *line)
+static bool place_names(struct row_picture *row, struct canvas *canvas,
+                        const struct cell_fill *line)
 {
     ARRAY_SORT(&canvas->bars, leftmost_first);
     int taken = 0;
@@ -91,11 +92,12 @@ static bool finish_row(void *context, size_t index, struct canvas *canvas)
 {
     struct rows_picture *picture = context;
     struct row_picture *row = &picture->rows[index];
-    row->patches = allocate((size_t)picture->width * (size_t)picture->height, sizeof(struct patch));
-    if (!row->patches)
+    row->fills =
+        allocate((size_t)picture->width * (size_t)picture->height, sizeof(struct cell_fill));
+    if (!row->fills)
         return false;
-    patches_from_canvas(canvas, picture->height, row->patches);
-    return place_names(row, canvas, &row->patches[name_line(picture->height) * picture->width]);
+    cell_fills_from_canvas(canvas, picture->height, row->fills);
+    return place_names(row, canvas, &row->fills[name_line(picture->height) * picture->width]);
 }
 
 static void *compute_picture(const struct scene *scene, enum band_kind kind,
@@ -110,17 +112,18 @@ static void *compute_picture(const struct scene *scene, enum band_kind kind,
     picture->view = scene->view;
     picture->width = scene->layout.bars.width;
     picture->height = scene->layout.band_height;
-    picture->sight = scene_sight(scene);
+    picture->visible = scene_bands_in_view(scene);
 
     const struct row *rows[GRID_SIDE_LIMIT];
     for (size_t i = 0; i < count; i++) {
-        size_t band = sight_band(picture->sight, i);
-        rows[i] = scene_lineup(scene)->bands[band].kind == BAND_ROW ? scene_row(scene, band) : NULL;
+        size_t band = visible_band(picture->visible, i);
+        rows[i] =
+            scene_band_list(scene)->bands[band].kind == BAND_ROW ? scene_row(scene, band) : NULL;
     }
     struct shares_request request = {
-        .stage = scene->stage,
-        .paint_of_kind = scene->stage->palette->on_bars,
-        .is_by_thread = scene->stage->arrangement.colouring == BY_THREAD,
+        .model = scene->model,
+        .paint_of_kind = scene->model->palette->on_bars,
+        .is_by_thread = scene->model->options.colouring == BY_THREAD,
         .window = scene->window,
         .width = picture->width,
         .rows = rows,
@@ -160,21 +163,21 @@ struct range rows_shown_window(const struct frame *frame)
 }
 
 struct brush {
-    const struct stage *stage;
+    const struct view_model *model;
     bool is_shaded; /* every other row is, where no blank line parts them */
 };
 
 static int colour_of(struct brush brush, uint16_t paint)
 {
-    const struct paint *of = &brush.stage->palette->paints[paint];
-    return paint == PAINT_IDLE ? brush.stage->theme->roles[ROLE_TEXT].background
+    const struct palette_entry *of = &brush.model->palette->entries[paint];
+    return paint == PAINT_IDLE ? brush.model->theme->roles[ROLE_TEXT].background
            : brush.is_shaded   ? of->darker
                                : of->colour;
 }
 
 static struct style text_on(struct brush brush, uint16_t paint)
 {
-    return style_on(colour_of(brush, paint), brush.stage->look.depth);
+    return style_on(colour_of(brush, paint), brush.model->caps.depth);
 }
 
 /* The terminal's own background can be a glyph's colour only in reverse. */
@@ -185,62 +188,62 @@ static struct cell two_colours(uint32_t glyph, int foreground, int background)
     return (struct cell){glyph, {foreground, background, 0}};
 }
 
-static struct cell block_cell(struct brush brush, struct patch patch)
+static struct cell block_cell(struct brush brush, struct cell_fill fill)
 {
-    int first = colour_of(brush, patch.first), second = colour_of(brush, patch.second);
-    switch (patch.shape) {
-    case PATCH_STACK:
-        return two_colours(glyph_lower(patch.eighths), first, second);
-    case PATCH_EDGE:
-        return two_colours(glyph_left(patch.eighths), first, second);
-    case PATCH_SEAM:
+    int first = colour_of(brush, fill.first), second = colour_of(brush, fill.second);
+    switch (fill.shape) {
+    case FILL_STACK:
+        return two_colours(glyph_lower(fill.eighths), first, second);
+    case FILL_EDGE:
+        return two_colours(glyph_left(fill.eighths), first, second);
+    case FILL_SEAM:
         return two_colours(glyph_left(1), colour_of(brush, PAINT_IDLE), first);
     default:
-        return (struct cell){' ', text_on(brush, patch.first)};
+        return (struct cell){' ', text_on(brush, fill.first)};
     }
 }
 
 /* A capital where the state has the cell to itself. */
-static struct cell letter_cell(struct brush brush, struct patch patch)
+static struct cell letter_cell(struct brush brush, struct cell_fill fill)
 {
-    char letter = brush.stage->palette->paints[patch.main].letter;
-    if (patch.shape == PATCH_SEAM)
+    char letter = brush.model->palette->entries[fill.main].letter;
+    if (fill.shape == FILL_SEAM)
         letter = '|';
-    else if (patch.shape != PATCH_SOLID)
+    else if (fill.shape != FILL_SOLID)
         letter = (char)(letter | 0x20);
-    return (struct cell){(uint32_t)letter, text_on(brush, patch.main)};
+    return (struct cell){(uint32_t)letter, text_on(brush, fill.main)};
 }
 
 static void draw_name(struct grid *grid, struct brush brush, struct bar bar, struct rect area)
 {
     struct short_text space;
-    const char *name = colour_key_name(brush.stage, bar.key, &space);
+    const char *name = colour_key_name(brush.model, bar.key, &space);
     struct pen pen = pen_in(grid, area, name_line(area.height), text_on(brush, bar.paint));
     pen.x = area.x + bar.from;
     pen.end = area.x + bar.to;
     int width = text_columns(text_of(name));
 
-    if (uses_letters(brush.stage)) {
+    if (uses_letters(brush.model)) {
         /* Among letters, a name must be set off, and is cut only if much of it is left. */
         pen.x++;
         pen.end -= 2;
-        if (pen_room(&pen) > MIN(width, SHORTEST_LETTERED_NAME)) {
+        if (pen_space_left(&pen) > MIN(width, SHORTEST_LETTERED_NAME)) {
             pen_text(&pen, "[");
             pen_name(&pen, name);
             pen.end++;
             pen_text(&pen, "]");
         }
-    } else if (pen_room(&pen) >= MIN(width, SHORTEST_NAME)) {
+    } else if (pen_space_left(&pen) >= MIN(width, SHORTEST_NAME)) {
         pen_name(&pen, name);
     }
 }
 
-static void draw_cursor(const struct frame *frame, struct brush brush, const struct patch *patches,
-                        struct rect area)
+static void draw_cursor(const struct frame *frame, struct brush brush,
+                        const struct cell_fill *fills, struct rect area)
 {
     int column = scene_cursor_column(frame->scene);
     for (int line = 0; line < area.height; line++) {
-        uint16_t paint = patches ? patches[line * area.width + column].main : PAINT_IDLE;
+        uint16_t paint = fills ? fills[line * area.width + column].main : PAINT_IDLE;
         struct style style = text_on(brush, paint);
         if (paint == PAINT_IDLE)
             style = role_style(frame->scene, ROLE_CURSOR);
@@ -258,41 +261,41 @@ static void draw_row(const struct frame *frame, const void *value, size_t band, 
 {
     const struct scene *scene = frame->scene;
     const struct rows_picture *picture = value;
-    size_t place = fits(picture, scene) ? sight_place(picture->sight, band) : NO_BAND;
+    size_t place = fits(picture, scene) ? visible_place(picture->visible, band) : NO_BAND;
     if (place == NO_BAND)
         return;
     const struct row_picture *row = &picture->rows[place];
-    bool has_two_shades =
-        scene->stage->arrangement.colouring == BY_STATE; /* others are too alike */
-    struct brush brush = {scene->stage,
+    bool has_two_shades = scene->model->options.colouring == BY_STATE; /* others are too alike */
+    struct brush brush = {scene->model,
                           has_two_shades && scene->layout.pitch == area.height && band % 2};
-    bool as_letters = uses_letters(scene->stage);
+    bool as_letters = uses_letters(scene->model);
 
-    for (int line = 0; row->patches && line < area.height; line++) {
+    for (int line = 0; row->fills && line < area.height; line++) {
         for (int x = 0; x < area.width; x++) {
-            struct patch patch = row->patches[line * area.width + x];
-            struct cell cell = as_letters ? letter_cell(brush, patch) : block_cell(brush, patch);
+            struct cell_fill fill = row->fills[line * area.width + x];
+            struct cell cell = as_letters ? letter_cell(brush, fill) : block_cell(brush, fill);
             grid_put(frame->grid, area.x + x, area.y + line, cell.character, cell.style);
         }
     }
     for (size_t i = 0; i < row->names.count; i++)
         draw_name(frame->grid, brush, row->names.items[i], area);
     if (scene->is_interactive && band == scene->cursor_band)
-        draw_cursor(frame, brush, row->patches, area);
+        draw_cursor(frame, brush, row->fills, area);
 }
 
 /* Depths are counted from 1 here. */
 static void draw_stack_label(const struct scene *scene, size_t band, struct pen *pen)
 {
-    const struct band *line = &scene_lineup(scene)->bands[band];
+    const struct band *line = &scene_band_list(scene)->bands[band];
     bool is_first =
-        stage_open_stack(scene->stage, line->thread)->first_line[line->depth] == line->line;
+        view_model_open_stack(scene->model, line->thread)->first_line[line->depth] == line->line;
     if (band != scene->cursor_band)
         pen->style = role_style(scene, ROLE_FAINT);
     char text[32];
     snprintf(text, sizeof text, is_first ? "depth %u" : "also %u", line->depth + 1);
     const char *number = strchr(text, ' ') + 1;
-    pen_field(pen, (int)strlen(text) <= pen_room(pen) ? text : number, pen_room(pen), TO_RIGHT);
+    pen_field(pen, (int)strlen(text) <= pen_space_left(pen) ? text : number, pen_space_left(pen),
+              TO_RIGHT);
 }
 
 const struct band_painter stack_painter = {

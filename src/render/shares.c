@@ -44,11 +44,11 @@ void canvas_free(struct canvas *canvas)
     *canvas = (struct canvas){0};
 }
 
-bool canvas_make(struct canvas *canvas, int width, size_t paint_count)
+bool canvas_make(struct canvas *canvas, int width, size_t entry_count)
 {
     canvas->width = width;
-    canvas->paint_count = paint_count;
-    canvas->shares = allocate((size_t)canvas->width * canvas->paint_count, sizeof(float));
+    canvas->entry_count = entry_count;
+    canvas->shares = allocate((size_t)canvas->width * canvas->entry_count, sizeof(float));
     canvas->slices = allocate((size_t)canvas->width, sizeof *canvas->slices);
     if (canvas->shares && canvas->slices)
         return true;
@@ -65,8 +65,8 @@ static inline struct canvas *canvas_for(struct walk *walk, uint32_t kind)
     if (cpu >= walk->gathering->cpu_count || walk->row_of_cpu[cpu] == NO_ID)
         return NULL;
     struct canvas *canvas = &walk->canvases[walk->row_of_cpu[cpu]];
-    size_t paint_count = walk->gathering->request->stage->palette->count;
-    if (!canvas->shares && !canvas_make(canvas, walk->width, paint_count)) {
+    size_t entry_count = walk->gathering->request->model->palette->count;
+    if (!canvas->shares && !canvas_make(canvas, walk->width, entry_count)) {
         walk->is_out_of_memory = true;
         return NULL;
     }
@@ -101,7 +101,7 @@ bool canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, u
     for (int cell = first; cell <= last; cell++) {
         struct slice slice = {(float)MAX(from - cell, 0), (float)CLAMP(to - cell, 0, 1), paint,
                               to - from >= long_piece, cell == first};
-        canvas->shares[(size_t)cell * canvas->paint_count + paint] +=
+        canvas->shares[(size_t)cell * canvas->entry_count + paint] +=
             slice.to - slice.from + least_share;
         add_slice(&canvas->slices[cell], slice);
     }
@@ -115,7 +115,7 @@ static void add_piece(struct walk *walk, const struct piece *piece)
     struct canvas *canvas = paint == PAINT_IDLE ? NULL : canvas_for(walk, piece->kind);
     if (!canvas)
         return;
-    uint32_t key = colour_key(walk->gathering->request->stage, walk->thread, piece->kind);
+    uint32_t key = colour_key(walk->gathering->request->model, walk->thread, piece->kind);
     walk->is_out_of_memory |=
         !canvas_add(canvas, position(walk, piece->begin), position(walk, piece->end), paint, key);
 }
@@ -131,7 +131,7 @@ static size_t add_to_crowded_cell(struct walk *walk, const struct piece *pieces,
         return 0;
 
     int64_t cell_end = walk->from + (int64_t)((cell + 1) / walk->cells_per_ns);
-    float *shares = &canvas->shares[(size_t)cell * canvas->paint_count];
+    float *shares = &canvas->shares[(size_t)cell * canvas->entry_count];
     float cells_per_ns = (float)walk->cells_per_ns;
     size_t i = 0;
     for (; i < count && pieces[i].end < cell_end; i++) {
@@ -166,48 +166,49 @@ static bool visit_pieces(void *context, const struct piece *pieces, size_t count
     return !walk->is_out_of_memory;
 }
 
-static void blend_into_row(const struct walk *walk, const struct blend *blend, int cell,
-                           float weight)
+static void slice_shares_into_row(const struct walk *walk, const struct slice_shares *slice,
+                                  int cell, float weight)
 {
-    uint16_t mixture = walk->gathering->request->stage->palette->mixture;
-    float *shares = &walk->only->shares[(size_t)cell * walk->only->paint_count];
-    for (size_t i = 0; i < blend->count; i++) {
-        uint32_t kind = blend->kinds[i];
+    uint16_t mixture = walk->gathering->request->model->palette->mixture;
+    float *shares = &walk->only->shares[(size_t)cell * walk->only->entry_count];
+    for (size_t i = 0; i < slice->count; i++) {
+        uint32_t kind = slice->kinds[i];
         shares[kind == NO_ID ? mixture : paint_for(walk, kind)] +=
-            blend->shares[i] * weight + least_share;
+            slice->shares[i] * weight + least_share;
     }
     walk->only->slices[cell].count = CELL_CROWDED;
 }
 
-static void blend_into_cpus(struct walk *walk, const struct blend *blend, int cell, float weight)
+static void slice_shares_into_cpus(struct walk *walk, const struct slice_shares *slice, int cell,
+                                   float weight)
 {
-    uint16_t mixture = walk->gathering->request->stage->palette->mixture;
+    uint16_t mixture = walk->gathering->request->model->palette->mixture;
     struct canvas *canvas = NULL;
-    for (size_t i = 0; i < blend->count; i++) {
+    for (size_t i = 0; i < slice->count; i++) {
         /* The smallest kinds together name no cpu: they go with the kind before them. */
-        uint32_t kind = blend->kinds[i];
+        uint32_t kind = slice->kinds[i];
         if (kind != NO_ID)
             canvas = canvas_for(walk, kind);
         if (!canvas)
             continue;
         uint16_t paint = kind == NO_ID ? mixture : paint_for(walk, kind);
-        canvas->shares[(size_t)cell * canvas->paint_count + paint] +=
-            blend->shares[i] * weight + least_share;
+        canvas->shares[(size_t)cell * canvas->entry_count + paint] +=
+            slice->shares[i] * weight + least_share;
         canvas->slices[cell].count = CELL_CROWDED;
     }
 }
 
-static bool visit_blend(void *context, const struct blend *blend)
+static bool visit_slice_shares(void *context, const struct slice_shares *slice)
 {
     struct walk *walk = context;
-    double from = position(walk, blend->begin), to = position(walk, blend->end);
+    double from = position(walk, slice->begin), to = position(walk, slice->end);
     int cell = MIN((int)from, walk->width - 1);
     do {
         float weight = (float)(MIN(to, cell + 1) - MAX(from, cell));
         if (walk->only)
-            blend_into_row(walk, blend, cell, weight);
+            slice_shares_into_row(walk, slice, cell, weight);
         else
-            blend_into_cpus(walk, blend, cell, weight);
+            slice_shares_into_cpus(walk, slice, cell, weight);
     } while (++cell < to);
     return !walk->is_out_of_memory;
 }
@@ -215,7 +216,7 @@ static bool visit_blend(void *context, const struct blend *blend)
 static const uint32_t *map_cpus(const struct gathering *gathering, unsigned worker, uint32_t thread)
 {
     const struct shares_request *request = gathering->request;
-    uint32_t node = request->stage->trace->threads[thread].node;
+    uint32_t node = request->model->trace->threads[thread].node;
     uint32_t *row_of_cpu = &gathering->row_of_cpu[worker * gathering->cpu_count];
     for (uint32_t i = 0; i < request->row_count; i++)
         if (request->rows[i])
@@ -235,11 +236,11 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
     int64_t length = range_length(request->window);
     struct walk walk = {
         .gathering = gathering,
-        .kinds = request->stage->trace->kinds,
+        .kinds = request->model->trace->kinds,
         .paint_of_kind = request->paint_of_kind,
         .thread = visit.thread,
         .paint_of_thread = request->is_by_thread
-                               ? paint_of_key(request->stage->palette, visit.thread)
+                               ? paint_of_key(request->model->palette, visit.thread)
                                : PAINT_IDLE,
         .from = request->window.from,
         .cells_per_ns = request->width / (double)length,
@@ -251,11 +252,11 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
     } else {
         walk.only = &walk.canvases[visit.row];
         if (!walk.only->shares &&
-            !canvas_make(walk.only, walk.width, request->stage->palette->count))
+            !canvas_make(walk.only, walk.width, request->model->palette->count))
             return fail_memory(err);
     }
 
-    struct shape_visitor visitor = {visit_pieces, visit_blend, &walk};
+    struct shape_visitor visitor = {visit_pieces, visit_slice_shares, &walk};
     int64_t grain = length / request->width / 2;
     if (!store_shape(reader, visit.thread, request->window, grain, &visitor, err))
         return false;
@@ -272,7 +273,7 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
 
 static bool canvas_merge(struct canvas *into, const struct canvas *from)
 {
-    for (size_t i = 0; i < (size_t)into->width * into->paint_count; i++)
+    for (size_t i = 0; i < (size_t)into->width * into->entry_count; i++)
         into->shares[i] += from->shares[i];
     for (int cell = 0; cell < into->width; cell++) {
         const struct slices *slices = &from->slices[cell];
@@ -354,10 +355,10 @@ bool shares_gather(const struct shares_request *request, struct error *err)
 {
     struct gathering gathering = {
         .request = request,
-        .workers = MIN(request->stage->jobs, GATHER_WORKER_LIMIT),
+        .workers = MIN(request->model->jobs, GATHER_WORKER_LIMIT),
     };
     bool ok = (plan(&gathering) || fail_memory(err)) &&
-              store_run(request->stage->store, gathering.workers, request->cancel,
+              store_run(request->model->store, gathering.workers, request->cancel,
                         gathering.visits.count, walk_thread, &gathering, err);
     ok = ok && workers_run(gathering.workers, request->row_count, merge_row, &gathering, err);
 

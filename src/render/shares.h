@@ -28,20 +28,20 @@ struct bar {
 
 struct canvas {
     int width;
-    size_t paint_count;
+    size_t entry_count;
     float *shares; /* cell by cell, each paint's time in cell lengths; above 0 if it is there */
     struct slices *slices;
     ARRAY(struct bar) bars;
 };
 
-bool canvas_make(struct canvas *canvas, int width, size_t paint_count); /* false without memory */
+bool canvas_make(struct canvas *canvas, int width, size_t entry_count); /* false without memory */
 void canvas_free(struct canvas *canvas);
 
 /* Adds a stretch, measured in cells, that lies within the canvas. False without memory. */
 bool canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, uint32_t key);
 
 struct shares_request {
-    const struct stage *stage;
+    const struct view_model *model;
     const uint16_t *paint_of_kind;
     bool is_by_thread; /* each kind that has a paint takes its thread's instead */
     struct range window;

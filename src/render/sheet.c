@@ -6,9 +6,9 @@
 
 enum { LEAST_HEIGHT_FOR_READING = 10, TALLEST_COLUMNS = 18 };
 
-static bool is_empty(const struct sheet *sheet)
+static bool is_empty(const struct report_view *report_view)
 {
-    return sheet->view.table->row_count == 0 || sheet->view.table->column_count == 0;
+    return report_view->view.table->row_count == 0 || report_view->view.table->column_count == 0;
 }
 
 /* A row's state may be only the way to its evidence, and then has no place beside its label. */
@@ -32,19 +32,19 @@ static double longest_stack(const struct table *table)
     return longest;
 }
 
-bool sheet_make(struct sheet *sheet, struct table *table, enum sheet_form form,
-                const struct scene *scene, struct error *err)
+bool report_view_make(struct report_view *report_view, struct table *table,
+                      enum report_view_form form, const struct scene *scene, struct error *err)
 {
-    bool ok = form == FORM_MATRIX ? table_view_make(&sheet->view, table, NULL, err)
-                                  : table_view_make_list(&sheet->view, table, err);
-    bool has_picture = ok && scene->panes[scene->pane].is_chart && sheet->view.largest > 0;
-    sheet->form = has_picture ? form : FORM_NUMBERS;
-    sheet->longest_stack = form == FORM_STACKS ? longest_stack(table) : 0;
-    sheet->view.has_swatches = rows_name_states(table, scene->stage->trace);
-    return ok && table_view_sort(&sheet->view, scene->sorting, err);
+    bool ok = form == FORM_MATRIX ? table_view_make(&report_view->view, table, NULL, err)
+                                  : table_view_make_list(&report_view->view, table, err);
+    bool has_picture = ok && scene->panes[scene->pane].is_chart && report_view->view.largest > 0;
+    report_view->form = has_picture ? form : FORM_NUMBERS;
+    report_view->longest_stack = form == FORM_STACKS ? longest_stack(table) : 0;
+    report_view->view.has_swatches = rows_name_states(table, scene->model->trace);
+    return ok && table_view_sort(&report_view->view, scene->sorting, err);
 }
 
-uint64_t sheet_key(const struct scene *scene)
+uint64_t report_view_key(const struct scene *scene)
 {
     const struct pane_state *state = &scene->panes[scene->pane];
     uint64_t key = hash_number(state->choice, hash_number(state->is_chart, pane_key(scene)));
@@ -76,26 +76,26 @@ struct regions {
 };
 
 /* Enough for any row, with a blank line above, but at most a quarter of the area. */
-static int reading_height(const struct sheet *sheet, struct rect area)
+static int reading_height(const struct report_view *report_view, struct rect area)
 {
-    const struct table_view *view = &sheet->view;
+    const struct table_view *view = &report_view->view;
     int most = area.height >= LEAST_HEIGHT_FOR_READING ? MAX(area.height / 4, 3) : 0;
     int width = MAX(area.width * 7 / 8, 1), size = MIN(view->label_width, width);
     for (size_t i = 0; i < view->table->column_count && size < most * width; i++)
         size += text_columns(text_of(view->table->columns[i].text)) + 3 +
                 MAX(view->figure_widths[i], view->text_widths[i]);
-    return MIN(sheet->form == FORM_MATRIX ? 3 : 2 + size / width, most);
+    return MIN(report_view->form == FORM_MATRIX ? 3 : 2 + size / width, most);
 }
 
-static struct regions divide(const struct sheet *sheet, struct rect area)
+static struct regions divide(const struct report_view *report_view, struct rect area)
 {
-    const struct table *table = sheet->view.table;
-    int reading = reading_height(sheet, area);
+    const struct table *table = report_view->view.table;
+    int reading = reading_height(report_view, area);
     struct rect body = area;
     body.height -= reading;
     body.height -= notes_height(table, body);
-    size_t wanted = sheet->form == FORM_COLUMNS ? TALLEST_COLUMNS : table->row_count + 1;
-    if (sheet->form == FORM_COLUMNS)
+    size_t wanted = report_view->form == FORM_COLUMNS ? TALLEST_COLUMNS : table->row_count + 1;
+    if (report_view->form == FORM_COLUMNS)
         body.height = MAX(body.height, area.height / 2);
     body.height = (int)MIN((size_t)MAX(body.height, 0), wanted);
     return (struct regions){body,
@@ -104,24 +104,25 @@ static struct regions divide(const struct sheet *sheet, struct rect area)
 }
 
 /* The cursor's row, from the cursor's column on, as far as whole figures fit. */
-static void draw_reading(const struct sheet *sheet, const struct scene *scene, struct grid *grid,
-                         struct rect area)
+static void draw_reading(const struct report_view *report_view, const struct scene *scene,
+                         struct grid *grid, struct rect area)
 {
     enum { MOST_FIGURES = 12 };
-    const struct table_view *view = &sheet->view;
+    const struct table_view *view = &report_view->view;
     const struct pane_state *state = &scene->panes[scene->pane];
     size_t count = view->table->column_count;
     struct buffer text = {0};
     buffer_add_string(&text,
                       short_name(&grid->names, view->table->rows[state->row].text, area.width));
-    for (size_t i = 0; i < (sheet->form == FORM_MATRIX ? 1 : MIN(count, MOST_FIGURES)); i++) {
+    for (size_t i = 0; i < (report_view->form == FORM_MATRIX ? 1 : MIN(count, MOST_FIGURES)); i++) {
         size_t column = view->columns[(state->column + i) % count];
-        struct short_text room;
-        const char *figure = table_view_text(view, state->row, column, &room);
+        struct short_text scratch;
+        const char *figure = table_view_text(view, state->row, column, &scratch);
         size_t before = text.size;
         if (i > 0 && !*figure)
             continue;
-        buffer_printf(&text, sheet->form == FORM_MATRIX ? "%.0s to %s: %.500s" : "%s %s %.500s",
+        buffer_printf(&text,
+                      report_view->form == FORM_MATRIX ? "%.0s to %s: %.500s" : "%s %s %.500s",
                       i ? "," : ":", view->table->columns[column].text, figure);
         if (i > 0 && !text.failed &&
             paragraph_height(buffer_string(&text), area.width) >= area.height) {
@@ -129,53 +130,56 @@ static void draw_reading(const struct sheet *sheet, const struct scene *scene, s
             break;
         }
     }
-    if (sheet->form == FORM_MATRIX)
+    if (report_view->form == FORM_MATRIX)
         buffer_printf(&text, ". The brightest shade is %.0f.", view->largest);
     draw_paragraph(grid, area, 1, buffer_string(&text), role_style(scene, ROLE_TEXT));
     buffer_free(&text);
 }
 
-void sheet_draw(const struct sheet *sheet, const struct scene *scene, struct grid *grid,
-                struct rect area)
+void report_view_draw(const struct report_view *report_view, const struct scene *scene,
+                      struct grid *grid, struct rect area)
 {
-    const struct table *table = sheet->view.table;
-    if (is_empty(sheet) && table->notes.count) {
+    const struct table *table = report_view->view.table;
+    if (is_empty(report_view) && table->notes.count) {
         draw_notes(table, scene, grid, area);
         return;
     }
-    struct regions regions = divide(sheet, area);
+    struct regions regions = divide(report_view, area);
     struct pane_state state = scene->panes[scene->pane];
-    if (sheet->form == FORM_NUMBERS)
-        table_view_draw(&sheet->view, scene, grid, regions.body, state, NULL);
+    if (report_view->form == FORM_NUMBERS)
+        table_view_draw(&report_view->view, scene, grid, regions.body, state, NULL);
     else
-        plot_draw(sheet, scene, grid, regions.body, state);
-    if (!is_empty(sheet))
-        draw_reading(sheet, scene, grid, regions.reading);
+        plot_draw(report_view, scene, grid, regions.body, state);
+    if (!is_empty(report_view))
+        draw_reading(report_view, scene, grid, regions.reading);
     draw_notes(table, scene, grid, regions.notes);
 }
 
-void sheet_limit(const struct sheet *sheet, struct rect area, struct pane_state *state)
+void report_view_limit(const struct report_view *report_view, struct rect area,
+                       struct pane_state *state)
 {
-    if (sheet->form == FORM_NUMBERS)
-        table_view_limit(&sheet->view, divide(sheet, area).body, state);
+    if (report_view->form == FORM_NUMBERS)
+        table_view_limit(&report_view->view, divide(report_view, area).body, state);
     else
-        plot_limit(sheet, divide(sheet, area).body, state);
+        plot_limit(report_view, divide(report_view, area).body, state);
 }
 
-bool sheet_click(const struct sheet *sheet, struct rect area, struct pane_state *state, int x,
-                 int y)
+bool report_view_click(const struct report_view *report_view, struct rect area,
+                       struct pane_state *state, int x, int y)
 {
-    struct rect body = divide(sheet, area).body;
-    if (sheet->form == FORM_NUMBERS)
-        return table_view_click(&sheet->view, body, state, x, y);
+    struct rect body = divide(report_view, area).body;
+    if (report_view->form == FORM_NUMBERS)
+        return table_view_click(&report_view->view, body, state, x, y);
     if (y > body.y && y < body.y + body.height)
-        plot_click(sheet, body, state, x, y);
+        plot_click(report_view, body, state, x, y);
     return false;
 }
 
-uint64_t sheet_column(const struct sheet *sheet, const struct pane_state *state)
+uint64_t report_view_column(const struct report_view *report_view, const struct pane_state *state)
 {
-    return is_empty(sheet) ? 0 : column_key(sheet->view.table, sheet->view.columns[state->column]);
+    return is_empty(report_view)
+               ? 0
+               : column_key(report_view->view.table, report_view->view.columns[state->column]);
 }
 
 bool evidence_of_label(const struct label *label, struct evidence *evidence)
@@ -186,8 +190,9 @@ bool evidence_of_label(const struct label *label, struct evidence *evidence)
     return label->state != NO_ID || label->thread != NO_ID || range_length(label->time) > 0;
 }
 
-bool sheet_evidence(const struct sheet *sheet, const struct pane_state *state,
-                    struct evidence *evidence)
+bool report_view_evidence(const struct report_view *report_view, const struct pane_state *state,
+                          struct evidence *evidence)
 {
-    return !is_empty(sheet) && evidence_of_label(&sheet->view.table->rows[state->row], evidence);
+    return !is_empty(report_view) &&
+           evidence_of_label(&report_view->view.table->rows[state->row], evidence);
 }

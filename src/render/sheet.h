@@ -4,7 +4,7 @@
 #define LAYUP_RENDER_SHEET_H
 #include "table_view.h"
 
-enum sheet_form {
+enum report_view_form {
     FORM_NUMBERS,
     FORM_BARS,    /* a lying bar for each row */
     FORM_STACKS,  /* likewise, but of all its times, which are parts of a whole */
@@ -12,27 +12,29 @@ enum sheet_form {
     FORM_MATRIX,  /* a shade for each cell */
 };
 
-struct sheet {
+struct report_view {
     struct table_view view;
-    enum sheet_form form;
+    enum report_view_form form;
     double longest_stack;
 };
 
 /* Takes the table over, also on failure; free it with table_view_free(). It has the form only while
  * the scene's pane asks for a chart. O(cells). */
-bool sheet_make(struct sheet *sheet, struct table *table, enum sheet_form form,
-                const struct scene *scene, struct error *err);
-uint64_t sheet_key(const struct scene *scene); /* pane_key(), and all that sheet_make() heeds */
+bool report_view_make(struct report_view *report_view, struct table *table,
+                      enum report_view_form form, const struct scene *scene, struct error *err);
+uint64_t
+report_view_key(const struct scene *scene); /* pane_key(), and all that report_view_make() heeds */
 
 /* These do for a sheet what their namesakes in struct pane do. */
-void sheet_draw(const struct sheet *sheet, const struct scene *scene, struct grid *grid,
-                struct rect area);
-void sheet_limit(const struct sheet *sheet, struct rect area, struct pane_state *state);
-bool sheet_click(const struct sheet *sheet, struct rect area, struct pane_state *state, int x,
-                 int y);
-uint64_t sheet_column(const struct sheet *sheet, const struct pane_state *state);
-bool sheet_evidence(const struct sheet *sheet, const struct pane_state *state,
-                    struct evidence *evidence);
+void report_view_draw(const struct report_view *report_view, const struct scene *scene,
+                      struct grid *grid, struct rect area);
+void report_view_limit(const struct report_view *report_view, struct rect area,
+                       struct pane_state *state);
+bool report_view_click(const struct report_view *report_view, struct rect area,
+                       struct pane_state *state, int x, int y);
+uint64_t report_view_column(const struct report_view *report_view, const struct pane_state *state);
+bool report_view_evidence(const struct report_view *report_view, const struct pane_state *state,
+                          struct evidence *evidence);
 
 /* False if the label stands for nothing. */
 bool evidence_of_label(const struct label *label, struct evidence *evidence);
@@ -49,11 +51,11 @@ static inline double stacked_size(const struct value *value)
 
 /* In sheet_plot.c, for the forms but numbers. The first line of the area is for headings. Drawing
  * costs O(visible cells), but O(rows) for columns. */
-void plot_draw(const struct sheet *sheet, const struct scene *scene, struct grid *grid,
+void plot_draw(const struct report_view *report_view, const struct scene *scene, struct grid *grid,
                struct rect area, struct pane_state state);
-void plot_limit(const struct sheet *sheet, struct rect area, struct pane_state *state);
-void plot_click(const struct sheet *sheet, struct rect area, struct pane_state *state, int x,
-                int y);
+void plot_limit(const struct report_view *report_view, struct rect area, struct pane_state *state);
+void plot_click(const struct report_view *report_view, struct rect area, struct pane_state *state,
+                int x, int y);
 
 /* A stack of cells, filled from below to a share of its height. Something is never nothing. */
 void draw_upright_bar(const struct scene *scene, struct grid *grid, struct rect bar, double share,

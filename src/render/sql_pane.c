@@ -12,7 +12,7 @@ static uint64_t sql_key(const struct scene *scene)
         return 0;
     if (!*scene->query || scene->is_query_cancelled)
         return 1 + 2 * (uint64_t)scene->is_query_cancelled;
-    return text_hash(text_of(scene->query), sheet_key(scene));
+    return text_hash(text_of(scene->query), report_view_key(scene));
 }
 
 static struct table *notice(const char *message, struct error *err)
@@ -49,9 +49,9 @@ static struct table *run_query(const struct scene *scene, const atomic_bool *can
         return notice("The query was cancelled.", err);
     if (!*scene->query)
         return guide(err);
-    struct selection chosen = pane_inquiry(scene, cancel).selection;
+    struct selection chosen = pane_request(scene, cancel).selection;
     struct sql_scope scope = {chosen.window, chosen.view, chosen.rows, chosen.hidden_states};
-    struct sql_request request = {scene->stage->store, scene->query, &scope, cancel};
+    struct sql_request request = {scene->model->store, scene->query, &scope, cancel};
     struct table *table = sql_table(&request, ROW_LIMIT, err);
     if (table && table->row_count == 0)
         table_add_note(table, "The query gives no rows for this window.");
@@ -66,11 +66,11 @@ static void *compute_sql(const struct scene *scene, const atomic_bool *cancel, s
 static void draw_sql(const struct scene *scene, const void *value, struct grid *grid,
                      struct rect area)
 {
-    const struct titled_sheet *titled = value;
+    const struct titled_report *titled = value;
     struct rect top = {area.x, area.y, area.width, MIN(area.height, QUERY_LINES)};
     draw_paragraph(grid, top, 0, *scene->query ? scene->query : "No query yet.",
                    role_style(scene, ROLE_HEADING));
-    size_t rows = titled->sheet.view.table->row_count;
+    size_t rows = titled->report_view.view.table->row_count;
     struct buffer title = {0};
     if (rows)
         buffer_printf(&title, "%s row%s; ", format_count(rows).text, rows == 1 ? "" : "s");
@@ -78,7 +78,7 @@ static void draw_sql(const struct scene *scene, const void *value, struct grid *
     struct pen pen = pen_in(grid, area, QUERY_LINES, role_style(scene, ROLE_FAINT));
     draw_rule(&pen, scene, buffer_string(&title));
     buffer_free(&title);
-    sheet_draw(&titled->sheet, scene, grid, rect_below(area, titled->heading_lines));
+    report_view_draw(&titled->report_view, scene, grid, rect_below(area, titled->heading_lines));
 }
 
 static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
@@ -89,7 +89,8 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     out->command.command = "sql";
     out->command.step = NULL;
     out->command.query = arena_copy(&out->arena, text_of(scene->query));
-    if (!pane_tables_add_copy(out, ((const struct titled_sheet *)value)->sheet.view.table, err))
+    if (!pane_tables_add_copy(out, ((const struct titled_report *)value)->report_view.view.table,
+                              err))
         return false;
     /* Times are written in seconds, but these columns are named for nanoseconds. */
     struct table *table = out->tables.items[0];

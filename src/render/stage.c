@@ -20,155 +20,157 @@ static void *copy_of(const void *items, size_t count, size_t size, bool *ok)
 }
 
 /* Makes the stage the owner of all that its arrangement points to, also when it fails. */
-static bool adopt(struct stage *stage, const struct arrangement *given)
+static bool adopt(struct view_model *model, const struct view_options *given)
 {
-    const struct trace *trace = stage->trace;
-    struct arrangement *own = &stage->arrangement;
+    const struct trace *trace = model->trace;
+    struct view_options *own = &model->options;
     bool ok = true;
     *own = *given;
     own->row_pattern = copy_of(given->row_pattern, text_of(given->row_pattern).size + 1, 1, &ok);
     own->hidden_states = copy_of(given->hidden_states, trace->state_count, sizeof(bool), &ok);
     own->sort.rows =
         copy_of(given->sort.rows, trace->rows[given->sort.view].count, sizeof(uint32_t), &ok);
-    own->fit.oddness = copy_of(given->fit.oddness, trace->rows[given->fit.view].count,
-                               sizeof(struct oddness), &ok);
+    own->fit.score = copy_of(given->fit.score, trace->rows[given->fit.view].count,
+                             sizeof(struct outlier_score), &ok);
     for (size_t i = 0; i < own->open_stack_count; i++)
         stack_plan_hold(own->open_stacks[i]);
 
-    stage->generation = atomic_fetch_add(&generations, 1);
-    stage->theme = own->theme;
-    stage->look.depth = own->theme->depth;
-    stage->hidden_states = own->hidden_states;
+    model->generation = atomic_fetch_add(&generations, 1);
+    model->theme = own->theme;
+    model->caps.depth = own->theme->depth;
+    model->hidden_states = own->hidden_states;
     return ok;
 }
 
 /* `earlier` is a stage of the same store whose work may be used again, or NULL. */
-static bool line_up_view(struct stage *stage, const struct stage *earlier, enum view view)
+static bool line_up_view(struct view_model *model, const struct view_model *earlier, enum view view)
 {
-    struct lineup *lineup = &stage->lineups[view];
-    const struct lineup *before = earlier ? &earlier->lineups[view] : NULL;
-    const char *pattern = stage->arrangement.row_pattern;
+    struct band_list *band_list = &model->band_lists[view];
+    const struct band_list *before = earlier ? &earlier->band_lists[view] : NULL;
+    const char *pattern = model->options.row_pattern;
     bool ok = true;
     size_t matches;
-    if (before && text_is(text_of(pattern), text_of(earlier->arrangement.row_pattern).data)) {
-        lineup->shown_rows =
-            copy_of(before->shown_rows, stage->trace->rows[view].count, sizeof(bool), &ok);
-        lineup->label_width = before->label_width;
-        lineup->name_width = before->name_width;
+    if (before && text_is(text_of(pattern), text_of(earlier->options.row_pattern).data)) {
+        band_list->shown_rows =
+            copy_of(before->shown_rows, model->trace->rows[view].count, sizeof(bool), &ok);
+        band_list->label_width = before->label_width;
+        band_list->name_width = before->name_width;
     } else {
-        lineup->shown_rows = pattern ? rows_matching(stage->trace, view, pattern, &matches) : NULL;
-        ok = lineup->shown_rows || !pattern;
-        labels_measure(lineup, stage->trace, view);
+        band_list->shown_rows =
+            pattern ? rows_matching(model->trace, view, pattern, &matches) : NULL;
+        ok = band_list->shown_rows || !pattern;
+        labels_measure(band_list, model->trace, view);
     }
-    return ok && line_up(lineup, stage, view);
+    return ok && band_list_make(band_list, model, view);
 }
 
-static bool arrange(struct stage *stage, const struct stage *earlier,
-                    const struct arrangement *arrangement)
+static bool arrange(struct view_model *model, const struct view_model *earlier,
+                    const struct view_options *options)
 {
-    if (!adopt(stage, arrangement))
+    if (!adopt(model, options))
         return false;
     for (enum view view = 0; view < VIEW_COUNT; view++)
-        if (!line_up_view(stage, earlier, view))
+        if (!line_up_view(model, earlier, view))
             return false;
-    bool has_same_theme = earlier && earlier->theme == stage->theme;
-    stage->palette = palette_new(stage, has_same_theme ? earlier->palette : NULL);
-    return stage->palette != NULL;
+    bool has_same_theme = earlier && earlier->theme == model->theme;
+    model->palette = palette_new(model, has_same_theme ? earlier->palette : NULL);
+    return model->palette != NULL;
 }
 
-static bool furnish(struct stage *stage, const struct stage_request *request)
+static bool furnish(struct view_model *model, const struct view_model_request *request)
 {
-    if (trace_has_only_tables(stage->trace)) {
-        stage->stored = stored_states_new(stage->trace);
-        if (!stage->stored)
+    if (trace_has_only_tables(model->trace)) {
+        model->stored = stored_states_new(model->trace);
+        if (!model->stored)
             return false;
-        stage->trace = &stage->stored->trace;
+        model->trace = &model->stored->trace;
     }
-    for (size_t i = 0; i < stage->trace->kind_count; i++)
-        if (stage->trace->kinds[i].flags & (KIND_CONTINUED | KIND_CONTINUES))
-            stage->has_pieces = true;
+    for (size_t i = 0; i < model->trace->kind_count; i++)
+        if (model->trace->kinds[i].flags & (KIND_CONTINUED | KIND_CONTINUES))
+            model->has_pieces = true;
 
     size_t matches;
     const char *pattern = request->hide_pattern;
-    bool *hidden = pattern ? states_matching(stage->trace, pattern, &matches) : NULL;
-    struct arrangement arrangement = {request->theme, BY_STATE, request->row_pattern,
-                                      .hidden_states = hidden};
-    bool ok = (hidden || !pattern) && arrange(stage, NULL, &arrangement);
+    bool *hidden = pattern ? states_matching(model->trace, pattern, &matches) : NULL;
+    struct view_options options = {request->theme, BY_STATE, request->row_pattern,
+                                   .hidden_states = hidden};
+    bool ok = (hidden || !pattern) && arrange(model, NULL, &options);
     free(hidden);
     return ok;
 }
 
-static struct stage *out_of_memory(struct stage *stage, struct error *err)
+static struct view_model *out_of_memory(struct view_model *model, struct error *err)
 {
-    stage_free(stage);
+    view_model_free(model);
     (void)fail_memory(err);
     return NULL;
 }
 
-struct stage *stage_new(const struct stage_request *request, struct error *err)
+struct view_model *view_model_new(const struct view_model_request *request, struct error *err)
 {
-    struct stage *stage = allocate(1, sizeof *stage);
-    if (!stage)
+    struct view_model *model = allocate(1, sizeof *model);
+    if (!model)
         return out_of_memory(NULL, err);
-    *stage = (struct stage){
-        .origin = stage,
+    *model = (struct view_model){
+        .origin = model,
         .is_connected = request->is_connected,
         .store = request->store,
         .trace = store_trace(request->store),
-        .look.has_unicode = request->has_unicode,
+        .caps.has_unicode = request->has_unicode,
         .title = request->title,
         .jobs = request->jobs ? request->jobs : workers_default(),
     };
-    return furnish(stage, request) ? stage : out_of_memory(stage, err);
+    return furnish(model, request) ? model : out_of_memory(model, err);
 }
 
-struct stage *stage_rearranged(const struct stage *stage, const struct arrangement *arrangement,
-                               struct error *err)
+struct view_model *view_model_with_options(const struct view_model *model,
+                                           const struct view_options *options, struct error *err)
 {
-    struct stage *copy = allocate(1, sizeof *copy);
+    struct view_model *copy = allocate(1, sizeof *copy);
     if (!copy)
         return out_of_memory(NULL, err);
-    *copy = *stage;
+    *copy = *model;
     copy->palette = NULL;
-    memset(copy->lineups, 0, sizeof copy->lineups);
-    return arrange(copy, stage, arrangement) ? copy : out_of_memory(copy, err);
+    memset(copy->band_lists, 0, sizeof copy->band_lists);
+    return arrange(copy, model, options) ? copy : out_of_memory(copy, err);
 }
 
-void stage_free(struct stage *stage)
+void view_model_free(struct view_model *model)
 {
-    if (!stage)
+    if (!model)
         return;
     for (enum view view = 0; view < VIEW_COUNT; view++) {
-        free(stage->lineups[view].bands);
-        free(stage->lineups[view].shown_rows);
-        free(stage->lineups[view].band_of_row);
+        free(model->band_lists[view].bands);
+        free(model->band_lists[view].shown_rows);
+        free(model->band_lists[view].band_of_row);
     }
-    struct arrangement *arrangement = &stage->arrangement;
-    free((void *)arrangement->row_pattern);
-    free((void *)arrangement->hidden_states);
-    free((void *)arrangement->sort.rows);
-    free((void *)arrangement->fit.oddness);
-    for (size_t i = 0; i < arrangement->open_stack_count; i++)
-        stack_plan_release(arrangement->open_stacks[i]);
-    palette_free(stage->palette);
-    if (stage->origin == stage)
-        stored_states_free(stage->stored);
-    free(stage);
+    struct view_options *options = &model->options;
+    free((void *)options->row_pattern);
+    free((void *)options->hidden_states);
+    free((void *)options->sort.rows);
+    free((void *)options->fit.score);
+    for (size_t i = 0; i < options->open_stack_count; i++)
+        stack_plan_release(options->open_stacks[i]);
+    palette_free(model->palette);
+    if (model->origin == model)
+        stored_states_free(model->stored);
+    free(model);
 }
 
-const struct stack_plan *stage_open_stack(const struct stage *stage, uint32_t thread)
+const struct stack_plan *view_model_open_stack(const struct view_model *model, uint32_t thread)
 {
-    for (size_t i = 0; i < stage->arrangement.open_stack_count; i++)
-        if (stage->arrangement.open_stacks[i]->thread == thread)
-            return stage->arrangement.open_stacks[i];
+    for (size_t i = 0; i < model->options.open_stack_count; i++)
+        if (model->options.open_stacks[i]->thread == thread)
+            return model->options.open_stacks[i];
     return NULL;
 }
 
-bool band_holds(const struct stage *stage, const struct band *band, const struct interval *interval)
+bool band_holds(const struct view_model *model, const struct band *band,
+                const struct interval *interval)
 {
     return band->kind != BAND_STACK ||
            (interval->depth == band->depth &&
-            stack_plan_line(stage_open_stack(stage, band->thread), interval) == band->line);
+            stack_plan_line(view_model_open_stack(model, band->thread), interval) == band->line);
 }
 
 const char *colouring_name(enum colouring colouring)

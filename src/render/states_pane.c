@@ -72,7 +72,7 @@ static bool list_states(struct states *states, const struct table *table, const 
 
 static void *compute_states(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    const struct trace *trace = scene->stage->trace;
+    const struct trace *trace = scene->model->trace;
     struct states *states = job_allocate(sizeof *states, err);
     if (!states || trace->interval_count == 0)
         return states;
@@ -80,15 +80,15 @@ static void *compute_states(const struct scene *scene, const atomic_bool *cancel
     char by_row[40];
     snprintf(by_row, sizeof by_row, "%s/type/sum(duration)", view_name(scene->view));
     const char *specs[] = {"type/all/sum(duration)", by_row};
-    size_t cells = scene_lineup(scene)->row_count * trace->state_count;
+    size_t cells = scene_band_list(scene)->row_count * trace->state_count;
     size_t count = cells && cells <= BREAKDOWN_CELL_LIMIT ? 2 : 1;
 
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
-    const bool *hidden = inquiry.selection.hidden_states;
+    struct analysis_request request = scene_request(scene, cancel);
+    const bool *hidden = request.selection.hidden_states;
     struct table *tables[2] = {0};
-    bool ok = !hidden || count == 1 || pivot_compute(&inquiry, &specs[1], 1, &tables[1], err);
-    inquiry.selection.hidden_states = NULL;
-    ok = ok && pivot_compute(&inquiry, specs, hidden ? 1 : count, tables, err);
+    bool ok = !hidden || count == 1 || pivot_compute(&request, &specs[1], 1, &tables[1], err);
+    request.selection.hidden_states = NULL;
+    ok = ok && pivot_compute(&request, specs, hidden ? 1 : count, tables, err);
     if (tables[1])
         ok = table_view_make(&states->breakdown, tables[1], NULL, err) && ok;
     ok = ok && list_states(states, tables[0], hidden, err);
@@ -127,8 +127,8 @@ static struct short_text format_share(const struct states *states, int64_t time)
 static void draw_share_bar(struct pen *pen, const struct scene *scene, uint32_t state, double share)
 {
     struct style style = pen->style;
-    style.foreground = paint_of_state(scene->stage, state)->colour;
-    int eighths = MAX((int)(share * 8 * pen_room(pen) + 0.5), share > 0);
+    style.foreground = paint_of_state(scene->model, state)->colour;
+    int eighths = MAX((int)(share * 8 * pen_space_left(pen) + 0.5), share > 0);
     for (; eighths > 0; eighths -= 8)
         pen_glyph(pen, glyph_left(MIN(eighths, 8)), style);
 }
@@ -139,8 +139,8 @@ static void draw_list(const struct scene *scene, const struct states *states, st
     int bar_width = area.width >= 46 ? 8 : 5;
     int64_t longest = states->list.items[0].time;
     int time_width = MAX((int)strlen(format_duration(longest).text) + 1, LEAST_TIME_WIDTH);
-    int room = area.width - 2 - time_width - SHARE_WIDTH - 1 - bar_width;
-    int name_width = MAX(MIN(states->name_width, room), 5);
+    int space_left = area.width - 2 - time_width - SHARE_WIDTH - 1 - bar_width;
+    int name_width = MAX(MIN(states->name_width, space_left), 5);
     size_t at = scene->panes[scene->pane].top;
     int lines = list_lines(states, area);
 
@@ -160,10 +160,10 @@ static void draw_list(const struct scene *scene, const struct states *states, st
             pen_glyph(&pen, GLYPH_SWATCH_OFF, role_style(scene, role));
             pen_text(&pen, " ");
         } else {
-            pen_swatch(&pen, scene->stage, entry.state);
+            pen_swatch(&pen, scene->model, entry.state);
         }
         pen.style = cursor_style(scene, at == scene->panes[scene->pane].row, role);
-        pen_name_field(&pen, scene->stage->trace->states[entry.state].name, name_width, TO_LEFT);
+        pen_name_field(&pen, scene->model->trace->states[entry.state].name, name_width, TO_LEFT);
         pen.style = role_style(scene, role);
         pen_field(&pen, entry.time == SUM_OVERFLOW ? "n/a" : format_duration(entry.time).text,
                   time_width, TO_RIGHT);
@@ -189,10 +189,10 @@ static void draw_breakdown(const struct scene *scene, const struct table_view *v
                            struct grid *grid, struct rect area)
 {
     const char *marked = NULL;
-    const struct lineup *lineup = scene_lineup(scene);
-    if (lineup->count)
-        marked = scene->stage->trace->rows[scene->view]
-                     .items[lineup->bands[scene->cursor_band].row]
+    const struct band_list *band_list = scene_band_list(scene);
+    if (band_list->count)
+        marked = scene->model->trace->rows[scene->view]
+                     .items[band_list->bands[scene->cursor_band].row]
                      .label;
     struct pane_state scroll = scene->panes[scene->pane];
     scroll.row = row_labelled(view->table, marked);
@@ -274,14 +274,14 @@ static void draw_legend(const struct frame *frame)
         struct state_time entry = states->list.items[i];
         if (entry.is_hidden)
             continue;
-        const char *name = scene->stage->trace->states[entry.state].name;
+        const char *name = scene->model->trace->states[entry.state].name;
         struct short_text share = format_share(states, entry.time);
         int width = MIN(text_columns(text_of(name)), LONGEST_NAME);
-        if (3 + width + 1 + (int)strlen(share.text) > pen_room(&pen))
+        if (3 + width + 1 + (int)strlen(share.text) > pen_space_left(&pen))
             break;
         pen.x++;
         pen.style = role_style(scene, ROLE_TEXT);
-        pen_swatch(&pen, scene->stage, entry.state);
+        pen_swatch(&pen, scene->model, entry.state);
         pen_name_field(&pen, name, width, TO_LEFT);
         pen.style = role_style(scene, ROLE_FAINT);
         pen.x++;
@@ -289,4 +289,4 @@ static void draw_legend(const struct frame *frame)
     }
 }
 
-const struct part legend_part = {draw_legend, NULL};
+const struct screen_element legend_element = {draw_legend, NULL};

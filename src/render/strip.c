@@ -25,8 +25,8 @@ static bool finish_strip(void *context, size_t row, struct canvas *canvas)
     (void)row;
     struct strip *strip = context;
     for (int cell = 0; cell < canvas->width; cell++) {
-        const float *shares = &canvas->shares[(size_t)cell * canvas->paint_count];
-        for (size_t paint = PAINT_IDLE + 1; paint < canvas->paint_count; paint++) {
+        const float *shares = &canvas->shares[(size_t)cell * canvas->entry_count];
+        for (size_t paint = PAINT_IDLE + 1; paint < canvas->entry_count; paint++) {
             if (shares[paint] > strip->cells[cell].time)
                 strip->cells[cell] = (struct strip_cell){(uint16_t)paint, shares[paint]};
         }
@@ -37,7 +37,7 @@ static bool finish_strip(void *context, size_t row, struct canvas *canvas)
 
 static void *compute_strip(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    size_t count = scene->stage->trace->thread_count;
+    size_t count = scene->model->trace->thread_count;
     int width = scene->layout.strip.width;
     struct strip *strip = job_allocate(sizeof *strip + (size_t)width * sizeof *strip->cells, err);
     uint32_t *threads = job_allocate((count + 1) * sizeof *threads, err);
@@ -46,8 +46,8 @@ static void *compute_strip(const struct scene *scene, const atomic_bool *cancel,
 
     const struct row *all = &(struct row){.cpu = NO_CPU, .threads = threads, .thread_count = count};
     struct shares_request request = {
-        .stage = scene->stage,
-        .paint_of_kind = scene->stage->palette->of_kind,
+        .model = scene->model,
+        .paint_of_kind = scene->model->palette->of_kind,
         .window = scene_whole_run(scene),
         .width = width,
         .rows = &all,
@@ -75,14 +75,14 @@ static int column_of(const struct scene *scene, int64_t time)
 static void draw_strip(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
-    const struct stage *stage = scene->stage;
+    const struct view_model *model = scene->model;
     struct rect area = scene->layout.strip;
     const struct result *result = frame_result(frame, &strip_job);
     const struct strip *strip = result ? result->value : NULL;
 
     struct pen pen = pen_in(frame->grid, (struct rect){0, area.y, area.x, area.height}, 0,
                             role_style(scene, ROLE_FAINT));
-    pen_if_room(&pen, 1, "run");
+    pen_if_fits(&pen, 1, "run");
 
     pen = pen_in(frame->grid, area, 0, PLAIN_STYLE);
     int first = column_of(scene, scene->window.from), last = column_of(scene, scene->window.to - 1);
@@ -90,12 +90,12 @@ static void draw_strip(const struct frame *frame)
         bool is_in_window = x >= first && x <= last;
         struct style style = role_style(scene, is_in_window ? ROLE_STRIP_WINDOW : ROLE_STRIP);
         uint32_t glyph = ' ';
-        if (stage->look.depth != COLOURS_256) {
+        if (model->caps.depth != COLOURS_256) {
             glyph = is_in_window ? '=' : GLYPH_RULE;
         } else if (strip && strip->cells[x].paint != PAINT_IDLE) {
             int eighths = (int)(7 * strip->cells[x].time / strip->busiest + 0.5F);
             glyph = glyph_lower(MAX(eighths, 1));
-            int colour = stage->palette->paints[strip->cells[x].paint].colour;
+            int colour = model->palette->entries[strip->cells[x].paint].colour;
             if (is_in_window && !colour_is_grey(colour))
                 style.foreground = colour;
         }
@@ -107,4 +107,4 @@ static void draw_strip(const struct frame *frame)
     }
 }
 
-const struct part strip_part = {draw_strip, &strip_job};
+const struct screen_element strip_element = {draw_strip, &strip_job};

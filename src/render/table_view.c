@@ -30,7 +30,7 @@ double value_magnitude(const struct value *value)
 }
 
 const char *value_text(const struct table *table, const struct value *value,
-                       struct short_text *room)
+                       struct short_text *scratch)
 {
     if (value->type == VALUE_TEXT)
         return value->text;
@@ -40,32 +40,32 @@ const char *value_text(const struct table *table, const struct value *value,
 
     const char *mark = value->is_estimate ? "~" : "";
     if (value->type == VALUE_TIME)
-        snprintf(room->text, sizeof room->text, "%s%s", mark,
+        snprintf(scratch->text, sizeof scratch->text, "%s%s", mark,
                  format_seconds(value->integer, table->digits).text);
     else if (value->type == VALUE_COUNT)
-        snprintf(room->text, sizeof room->text, "%s%" PRId64, mark, value->integer);
+        snprintf(scratch->text, sizeof scratch->text, "%s%" PRId64, mark, value->integer);
     else if (value->type == VALUE_SHARE)
-        snprintf(room->text, sizeof room->text, "%s%.1f%%", mark, 100 * value->real);
+        snprintf(scratch->text, sizeof scratch->text, "%s%.1f%%", mark, 100 * value->real);
     else
-        snprintf(room->text, sizeof room->text, "%s%.6g", mark, value->real);
-    return room->text;
+        snprintf(scratch->text, sizeof scratch->text, "%s%.6g", mark, value->real);
+    return scratch->text;
 }
 
 const char *value_with_unit(const struct table *table, const struct value *value,
-                            struct short_text *room)
+                            struct short_text *scratch)
 {
     if (value->type != VALUE_TIME || value->integer == SUM_OVERFLOW)
-        return value_text(table, value, room);
-    snprintf(room->text, sizeof room->text, "%s%.30s", value->is_estimate ? "~" : "",
+        return value_text(table, value, scratch);
+    snprintf(scratch->text, sizeof scratch->text, "%s%.30s", value->is_estimate ? "~" : "",
              value->integer ? format_duration(value->integer).text : "0");
-    return room->text;
+    return scratch->text;
 }
 
 const char *table_view_text(const struct table_view *view, size_t row, size_t column,
-                            struct short_text *room)
+                            struct short_text *scratch)
 {
-    return (view->is_list ? value_with_unit : value_text)(view->table,
-                                                          table_at(view->table, row, column), room);
+    return (view->is_list ? value_with_unit
+                          : value_text)(view->table, table_at(view->table, row, column), scratch);
 }
 
 static int larger_sum_first(const void *left, const void *right, void *context)
@@ -106,8 +106,8 @@ static void measure(struct table_view *view)
                 view->value_width && !value->is_estimate && value->type != VALUE_NONE &&
                 !view->has_mixed_types)
                 continue;
-            struct short_text room;
-            width = text_columns(text_of(table_view_text(view, row, column, &room)));
+            struct short_text scratch;
+            width = text_columns(text_of(table_view_text(view, row, column, &scratch)));
             view->figure_widths[column] = MAX(view->figure_widths[column], width);
             view->value_width = MAX(view->value_width, width);
             widest = MAX(widest, size);
@@ -217,10 +217,10 @@ void follow_cursor(size_t *cursor, size_t *top, size_t count, int lines)
 static size_t earliest_place(const struct table_view *view, struct rect area, size_t end)
 {
     size_t left = end;
-    int room = area.width - labels_width(view, area) - MARK_WIDTH;
+    int space_left = area.width - labels_width(view, area) - MARK_WIDTH;
     while (left > 0) {
-        room -= column_width(view, area, left - 1);
-        if (room < 0 && left < end)
+        space_left -= column_width(view, area, left - 1);
+        if (space_left < 0 && left < end)
             break;
         left--;
     }
@@ -242,7 +242,7 @@ static struct style heat_style(const struct table_view *view, const struct scene
                                size_t column)
 {
     static const double thresholds[] = {0.08, 0.6, 0.97};
-    const struct stage *stage = scene->stage;
+    const struct view_model *model = scene->model;
     const struct value *value = table_at(view->table, row, column);
     double size = value_magnitude(value);
     if (size <= 0 || view->is_off[column])
@@ -254,11 +254,11 @@ static struct style heat_style(const struct table_view *view, const struct scene
     double largest = view->has_mixed_types ? view->largests[column] : view->largest;
     while (strength < COUNT_OF(thresholds) && size >= thresholds[strength] * largest)
         strength++;
-    if (stage->look.depth != COLOURS_256 || strength == 0)
+    if (model->caps.depth != COLOURS_256 || strength == 0)
         return role_style(scene, strength == COUNT_OF(thresholds) ? ROLE_HEADING : ROLE_TEXT);
     uint32_t state = view->table->rows[row].state;
-    int hue = state != NO_ID ? paint_of_state(stage, state)->colour
-                             : paint_of_column(stage, view->table, column).colour;
+    int hue = state != NO_ID ? paint_of_state(model, state)->colour
+                             : paint_of_column(model, view->table, column).colour;
     struct style style = style_on(colour_shade(hue, (int)MIN(strength, 2)), COLOURS_256);
     style.flags = strength == COUNT_OF(thresholds) ? STYLE_BOLD : 0;
     return style;
@@ -279,14 +279,14 @@ static void draw_column(const struct table_view *view, const struct scene *scene
         pen_glyph(&pen, view->sort_direction > 0 ? GLYPH_UP : GLYPH_DOWN, pen.style);
 
     for (int line = 1; line < area.height && row < table->row_count; line++, row++) {
-        struct short_text room;
+        struct short_text scratch;
         pen = pen_in(grid, area, line, heat_style(view, scene, row, column));
         if (has_cursor && row == scroll.row)
             pen.style = role_style(scene, ROLE_SELECTED);
         if (side == TO_LEFT)
-            pen_name_field(&pen, table_view_text(view, row, column, &room), width, TO_LEFT);
+            pen_name_field(&pen, table_view_text(view, row, column, &scratch), width, TO_LEFT);
         else
-            pen_field(&pen, table_view_text(view, row, column, &room), width, side);
+            pen_field(&pen, table_view_text(view, row, column, &scratch), width, side);
         pen_glyph(&pen, ' ', pen.style);
     }
 }
@@ -298,7 +298,7 @@ void table_view_label(struct pen *pen, const struct table_view *view, const stru
     struct pen swatch = *pen;
     swatch.style = role_style(scene, ROLE_TEXT);
     if (view->has_swatches && label->state != NO_ID)
-        pen_swatch(&swatch, scene->stage, label->state);
+        pen_swatch(&swatch, scene->model, label->state);
     pen->x = MIN(pen->x + (view->has_swatches ? 2 : 0), pen->end);
     pen_name(pen, label->text);
 }
@@ -367,6 +367,6 @@ void draw_rule(struct pen *pen, const struct scene *scene, const char *title)
     struct style border = role_style(scene, ROLE_BORDER);
     pen_glyph(pen, GLYPH_RULE, border);
     pen_printf(pen, " %s ", title);
-    while (pen_room(pen) > 0)
+    while (pen_space_left(pen) > 0)
         pen_glyph(pen, GLYPH_RULE, border);
 }

@@ -27,9 +27,9 @@ uint64_t column_key(const struct table *table, size_t column); /* for a column s
 
 double value_magnitude(const struct value *value);
 const char *value_text(const struct table *table, const struct value *value,
-                       struct short_text *room);
+                       struct short_text *scratch);
 const char *value_with_unit(const struct table *table, const struct value *value,
-                            struct short_text *room);
+                            struct short_text *scratch);
 
 /* Takes the table over, also on failure. `off` may be NULL. O(cells). */
 bool table_view_make(struct table_view *view, struct table *table, const struct column_set *off,
@@ -40,7 +40,7 @@ bool table_view_make_list(struct table_view *view, struct table *table, struct e
 void table_view_free(struct table_view *view); /* accepts a zeroed one */
 
 const char *table_view_text(const struct table_view *view, size_t row, size_t column,
-                            struct short_text *room);
+                            struct short_text *scratch);
 
 /* Each call with the same key goes a step further: falling, rising, not sorted. */
 void sorting_advance(struct sorting *sorting, uint64_t key);

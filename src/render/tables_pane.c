@@ -20,14 +20,14 @@ struct shown_table {
 
 static size_t count_tables(const struct scene *scene)
 {
-    return scene->stage->stored ? scene->stage->trace->table_count
+    return scene->model->stored ? scene->model->trace->table_count
                                 : STANDARD_TABLE_COUNT + (size_t)(*scene->spec != 0);
 }
 
 static const char *title_of(const struct scene *scene, size_t choice)
 {
-    if (scene->stage->stored)
-        return choice < count_tables(scene) ? scene->stage->trace->tables[choice]->title : "";
+    if (scene->model->stored)
+        return choice < count_tables(scene) ? scene->model->trace->tables[choice]->title : "";
     return choice < STANDARD_TABLE_COUNT ? standard_tables[choice] : scene->spec;
 }
 
@@ -66,15 +66,15 @@ static struct table *fetch_table(const struct scene *scene, size_t choice,
                                  const atomic_bool *cancel, struct error *err)
 {
     struct table *table;
-    if (scene->stage->stored) {
-        table = table_copy(scene->stage->trace->tables[choice], err);
+    if (scene->model->stored) {
+        table = table_copy(scene->model->trace->tables[choice], err);
         if (table)
-            stored_states_mark(scene->stage->stored, table);
+            stored_states_mark(scene->model->stored, table);
         return table;
     }
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
+    struct analysis_request request = scene_request(scene, cancel);
     const char *spec = title_of(scene, choice);
-    return pivot_compute(&inquiry, &spec, 1, &table, err) ? table : NULL;
+    return pivot_compute(&request, &spec, 1, &table, err) ? table : NULL;
 }
 
 /* Stacked means or percentiles would give totals that stand for nothing. */
@@ -191,9 +191,9 @@ static bool cell_evidence(const struct scene *scene, const void *value,
                           const struct pane_state *state, struct evidence *evidence)
 {
     const struct table_view *view = &((const struct shown_table *)value)->view;
-    if (scene->stage->stored || view->table->row_count == 0 || view->table->column_count == 0)
+    if (scene->model->stored || view->table->row_count == 0 || view->table->column_count == 0)
         return false;
-    *evidence = evidence_of_cell(scene->stage->trace, view->table, state->row,
+    *evidence = evidence_of_cell(scene->model->trace, view->table, state->row,
                                  view->columns[state->column]);
     return true;
 }
@@ -210,7 +210,7 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     const struct shown_table *shown = value;
     out->command.command = "stats";
     out->command.table = arena_copy(&out->arena, text_of(title_of(scene, shown->choice)));
-    out->are_standard = scene->stage->stored || shown->choice < STANDARD_TABLE_COUNT;
+    out->are_standard = scene->model->stored || shown->choice < STANDARD_TABLE_COUNT;
     return pane_tables_add_copy(out, shown->view.table, err);
 }
 

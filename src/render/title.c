@@ -28,29 +28,29 @@ static void put_last(struct pen *pen, const char *text, struct style style)
 static void draw_window(struct pen *pen, const struct scene *scene)
 {
     struct range window = scene->window;
-    int64_t span = scene->stage->trace->span;
+    int64_t span = scene->model->trace->span;
     int64_t scale = MAX(imaxabs(window.from), imaxabs(window.to));
     int64_t resolution = range_length(window) / 1000;
     char text[100];
 
     snprintf(text, sizeof text, "%s – %s", format_moment(window.from, scale, resolution).text,
              format_moment(window.to, scale, resolution).text);
-    if (!pen_if_room(pen, 3, text))
+    if (!pen_if_fits(pen, 3, text))
         return;
     pen->style = role_style(scene, ROLE_BAR_FAINT);
     snprintf(text, sizeof text, "of %s", format_moment(span, span, span / 1000).text);
-    pen_if_room(pen, 1, text);
+    pen_if_fits(pen, 1, text);
 }
 
 static void draw_counts(struct pen *pen, const struct scene *scene)
 {
-    const struct lineup *lineup = scene_lineup(scene);
-    size_t count = lineup->row_count, visible = scene_visible_bands(scene);
-    size_t all = scene->stage->trace->rows[scene->view].count;
-    uint64_t intervals = scene->stage->trace->interval_count;
+    const struct band_list *band_list = scene_band_list(scene);
+    size_t count = band_list->row_count, visible = scene_visible_bands(scene);
+    size_t all = scene->model->trace->rows[scene->view].count;
+    uint64_t intervals = scene->model->trace->interval_count;
     char text[100];
 
-    if (visible && visible < count && lineup->count == count)
+    if (visible && visible < count && band_list->count == count)
         snprintf(
             text, sizeof text, "rows %s–%s of %s",
             format_count(band_in_sight(scene, scene->first_band ? held_bands(scene) : 0) + 1).text,
@@ -60,16 +60,16 @@ static void draw_counts(struct pen *pen, const struct scene *scene)
                  format_count(all).text);
     else
         snprintf(text, sizeof text, "%s row%s", format_count(count).text, count == 1 ? "" : "s");
-    if (!pen_if_room(pen, 3, text))
+    if (!pen_if_fits(pen, 3, text))
         return;
     snprintf(text, sizeof text, "%s interval%s", format_count(intervals).text,
              intervals == 1 ? "" : "s");
-    pen_if_room(pen, 3, text);
+    pen_if_fits(pen, 3, text);
 }
 
 static struct short_text count_warnings(const struct scene *scene)
 {
-    size_t count = scene->stage->trace->warning_count;
+    size_t count = scene->model->trace->warning_count;
     struct short_text words = {""};
     if (count)
         snprintf(words.text, sizeof words.text, "%zu warning%s ", count, count == 1 ? "" : "s");
@@ -91,29 +91,29 @@ static void draw_title(const struct frame *frame)
     struct pen pen = pen_in(frame->grid, area, 0, role_style(scene, ROLE_BAR_STRONG));
     bool is_wide = area.width >= 100;
 
-    if (scene->stage->trace->warning_count)
+    if (scene->model->trace->warning_count)
         put_last(&pen, count_warnings(scene).text, role_style(scene, ROLE_BAR_WARNING));
     if (is_working(frame))
         put_last(&pen, "working… ", role_style(scene, ROLE_BAR_WARNING));
 
     struct pen name = pen;
     name.end = MIN(pen.end, MAX(area.width / 4, area.width - 90));
-    pen_printf(&name, "%s%s", is_wide ? " layup  " : " ", scene->stage->title);
+    pen_printf(&name, "%s%s", is_wide ? " layup  " : " ", scene->model->title);
     pen.x = name.x;
 
     pen.style = role_style(scene, ROLE_BAR_FAINT);
-    if (scene->stage->stored) {
-        size_t count = scene->stage->trace->table_count;
+    if (scene->model->stored) {
+        size_t count = scene->model->trace->table_count;
         pen_printf(&pen, "   %zu table%s, no timeline", count, count == 1 ? "" : "s");
         return;
     }
-    pen_if_room(&pen, 2, is_wide ? "  view" : "");
+    pen_if_fits(&pen, 2, is_wide ? "  view" : "");
     pen.style = role_style(scene, ROLE_BAR);
-    pen_if_room(&pen, 1, view_name(scene->view));
-    if (scene->stage->is_connected)
-        pen_if_room(&pen, 1, "connected");
+    pen_if_fits(&pen, 1, view_name(scene->view));
+    if (scene->model->is_connected)
+        pen_if_fits(&pen, 1, "connected");
     draw_window(&pen, scene);
     draw_counts(&pen, scene);
 }
 
-const struct part title_part = {draw_title, NULL};
+const struct screen_element title_element = {draw_title, NULL};

@@ -3,15 +3,15 @@
 #define LAYUP_RENDER_TITLED_SHEET_H
 #include "sheet.h"
 
-struct titled_sheet {
-    struct sheet sheet;
+struct titled_report {
+    struct report_view report_view;
     int heading_lines;
     uint32_t state; /* that it is about, or NO_ID */
 };
 
 /* Takes the table over. A NULL table is a failure that `err` already has. */
-struct titled_sheet *titled_new(struct table *table, int heading_lines, const struct scene *scene,
-                                struct error *err);
+struct titled_report *titled_new(struct table *table, int heading_lines, const struct scene *scene,
+                                 struct error *err);
 void titled_release(void *value);
 void titled_limit(const void *value, struct rect area, struct pane_state *state);
 uint64_t titled_column(const void *value, const struct pane_state *state);

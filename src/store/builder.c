@@ -8,30 +8,32 @@ enum {
     PAYLOAD_BYTES_PER_EVENT = 64,
 };
 
-bool workbench_spill(struct workbench *bench, size_t stream, struct batch *batch, struct error *err)
+bool build_worker_spill(struct build_worker *worker_state, size_t stream, struct batch *batch,
+                        struct error *err)
 {
-    struct builder *builder = bench->builder;
+    struct builder *builder = worker_state->builder;
     if (batch->events.count == 0)
         return true;
-    if (!batch_sort(batch, &bench->sort_space))
+    if (!batch_sort(batch, &worker_state->sort_space))
         return fail_memory(err);
     if ((stream == STREAM_INTERVALS || stream == STREAM_INSTANTS) &&
-        !details_detach(&bench->details, batch, builder->heap, err))
+        !details_detach(&worker_state->details, batch, builder->objects, err))
         return false;
-    return spill_add(&builder->spills[stream], batch, &bench->encoded, err);
+    return spill_add(&builder->spills[stream], batch, &worker_state->encoded, err);
 }
 
-void workbench_tidy(struct workbench *bench)
+void build_worker_tidy(struct build_worker *worker_state)
 {
-    sort_space_free(&bench->sort_space);
-    buffer_free(&bench->encoded);
-    detail_writer_free(&bench->details);
-    batch_free(&bench->arrows);
+    sort_space_free(&worker_state->sort_space);
+    buffer_free(&worker_state->encoded);
+    detail_writer_free(&worker_state->details);
+    batch_free(&worker_state->arrows);
 }
 
-static bool take_batch(void *bench, enum stream stream, struct batch *batch, struct error *err)
+static bool take_batch(void *worker_state, enum stream stream, struct batch *batch,
+                       struct error *err)
 {
-    return workbench_spill(bench, stream, batch, err);
+    return build_worker_spill(worker_state, stream, batch, err);
 }
 
 struct builder *builder_new(const struct builder_setup *setup, struct error *err)
@@ -50,15 +52,15 @@ struct builder *builder_new(const struct builder_setup *setup, struct error *err
 
     bool ok = (ARRAY_PUSH(&builder->layout.parts, (struct part){.path = ""}) || fail_memory(err)) &&
               (builder->registry = registry_new(setup->cancel, err)) &&
-              (builder->heap = heap_create(setup->path, err));
+              (builder->objects = object_file_create(setup->path, err));
     if (ok)
         registry_set_corrections(builder->registry, setup->corrections);
     for (unsigned i = 0; ok && i < setup->jobs; i++) {
         size_t events = builder->setup.batch_events;
-        struct drain drain = {take_batch, &builder->benches[i], events,
+        struct drain drain = {take_batch, &builder->workers[i], events,
                               events * PAYLOAD_BYTES_PER_EVENT};
-        builder->benches[i].builder = builder;
-        builder->benches[i].series.heap = builder->heap;
+        builder->workers[i].builder = builder;
+        builder->workers[i].series.objects = builder->objects;
         builder->sinks[i] = sink_new(builder->registry, drain, err);
         ok = builder->sinks[i] != NULL;
     }
@@ -73,19 +75,19 @@ void builder_free(struct builder *builder)
     if (!builder)
         return;
     for (unsigned i = 0; i < builder->setup.jobs; i++) {
-        struct workbench *bench = &builder->benches[i];
-        workbench_tidy(bench);
-        pairing_free(bench->pairing);
-        matcher_free(&bench->matcher);
-        tree_writer_free(bench->tree);
-        series_writer_free(&bench->series);
-        buffer_free(&bench->point);
+        struct build_worker *worker_state = &builder->workers[i];
+        build_worker_tidy(worker_state);
+        pairing_free(worker_state->pairing);
+        matcher_free(&worker_state->matcher);
+        tree_writer_free(worker_state->tree);
+        series_writer_free(&worker_state->series);
+        buffer_free(&worker_state->point);
         sink_free(builder->sinks[i]);
     }
     for (size_t i = 0; i < SPILL_COUNT; i++)
         spill_free(&builder->spills[i]);
     store_layout_free(&builder->layout);
-    heap_writer_free(builder->heap);
+    object_file_writer_free(builder->objects);
     registry_free(builder->registry);
     free(builder);
 }

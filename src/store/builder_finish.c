@@ -4,112 +4,113 @@
 
 enum { RANGES_PER_JOB = 16, MERGE_MEMORY = 32 << 20 };
 
-static struct catalog *catalog_of(const struct workbench *bench)
+static struct catalog *catalog_of(const struct build_worker *worker_state)
 {
-    return registry_catalog(bench->builder->registry);
+    return registry_catalog(worker_state->builder->registry);
 }
 
 static bool pair_event(void *context, const struct event *event, struct text payload,
                        struct error *err)
 {
     (void)err; /* a sink keeps its failure for registry_check() */
-    pairing_add(((struct workbench *)context)->pairing, event, payload);
+    pairing_add(((struct build_worker *)context)->pairing, event, payload);
     return true;
 }
 
 static bool end_pairing(void *context, uint32_t thread, struct error *err)
 {
     (void)thread, (void)err;
-    pairing_end_thread(((struct workbench *)context)->pairing);
+    pairing_end_thread(((struct build_worker *)context)->pairing);
     return true;
 }
 
-static bool spill_arrows(struct workbench *bench, struct error *err)
+static bool spill_arrows(struct build_worker *worker_state, struct error *err)
 {
-    bool ok = workbench_spill(bench, STREAM_ARROWS, &bench->arrows, err);
-    bench->arrows.events.count = 0;
-    buffer_clear(&bench->arrows.payloads);
+    bool ok = build_worker_spill(worker_state, STREAM_ARROWS, &worker_state->arrows, err);
+    worker_state->arrows.events.count = 0;
+    buffer_clear(&worker_state->arrows.payloads);
     return ok;
 }
 
 static bool take_arrow(void *context, struct event point, struct text payload, struct error *err)
 {
-    struct workbench *bench = context;
-    if (!batch_add(&bench->arrows, point, payload))
+    struct build_worker *worker_state = context;
+    if (!batch_add(&worker_state->arrows, point, payload))
         return fail_memory(err);
-    return bench->arrows.events.count < bench->builder->setup.batch_events ||
-           spill_arrows(bench, err);
+    return worker_state->arrows.events.count < worker_state->builder->setup.batch_events ||
+           spill_arrows(worker_state, err);
 }
 
 /* A kept end's payload is its key, then the end. */
-static bool keep_end(struct workbench *bench, const struct event *event, struct text payload,
-                     struct error *err)
+static bool keep_end(struct build_worker *worker_state, const struct event *event,
+                     struct text payload, struct error *err)
 {
-    struct buffer *point = &bench->point;
+    struct buffer *point = &worker_state->point;
     buffer_clear(point);
     buffer_add_signed(point, event->time);
     buffer_add_text(point, payload);
     return point->failed ? fail_memory(err)
-                         : series_add(&bench->series, 0, buffer_text(point), 0, err);
+                         : series_add(&worker_state->series, 0, buffer_text(point), 0, err);
 }
 
 static bool match_event(void *context, const struct event *event, struct text payload,
                         struct error *err)
 {
-    struct workbench *bench = context;
-    return (!bench->builder->setup.is_joinable || keep_end(bench, event, payload, err)) &&
-           matcher_add(&bench->matcher, event, payload, err);
+    struct build_worker *worker_state = context;
+    return (!worker_state->builder->setup.is_joinable ||
+            keep_end(worker_state, event, payload, err)) &&
+           matcher_add(&worker_state->matcher, event, payload, err);
 }
 
 static bool end_matching(void *context, uint32_t track, struct error *err)
 {
-    struct workbench *bench = context;
-    if (bench->builder->setup.is_joinable) {
+    struct build_worker *worker_state = context;
+    if (worker_state->builder->setup.is_joinable) {
         struct series_block whole;
-        if (!series_end(&bench->series, &whole, err))
+        if (!series_end(&worker_state->series, &whole, err))
             return false;
-        bench->builder->layout.arrow_ends.items[track] = whole.address;
+        worker_state->builder->layout.arrow_ends.items[track] = whole.address;
     }
-    return matcher_end(&bench->matcher, err);
+    return matcher_end(&worker_state->matcher, err);
 }
 
 static bool add_interval(void *context, const struct event *event, struct text payload,
                          struct error *err)
 {
-    return tree_add(((struct workbench *)context)->tree, event, payload, err);
+    return tree_add(((struct build_worker *)context)->tree, event, payload, err);
 }
 
 static bool end_intervals(void *context, uint32_t thread, struct error *err)
 {
-    struct workbench *bench = context;
-    return tree_end_thread(bench->tree, &catalog_of(bench)->threads.items[thread],
-                           &bench->builder->layout.threads.items[thread].tree, err);
+    struct build_worker *worker_state = context;
+    return tree_end_thread(worker_state->tree, &catalog_of(worker_state)->threads.items[thread],
+                           &worker_state->builder->layout.threads.items[thread].tree, err);
 }
 
 /* An instant's payload is its kind, then any reference to a detail. */
 static bool add_instant(void *context, const struct event *event, struct text payload,
                         struct error *err)
 {
-    struct workbench *bench = context;
-    buffer_clear(&bench->point);
-    buffer_add_varint(&bench->point, event->kind);
-    buffer_add_text(&bench->point, payload);
-    return bench->point.failed
-               ? fail_memory(err)
-               : series_add(&bench->series, event->time, buffer_text(&bench->point), 0, err);
+    struct build_worker *worker_state = context;
+    buffer_clear(&worker_state->point);
+    buffer_add_varint(&worker_state->point, event->kind);
+    buffer_add_text(&worker_state->point, payload);
+    return worker_state->point.failed ? fail_memory(err)
+                                      : series_add(&worker_state->series, event->time,
+                                                   buffer_text(&worker_state->point), 0, err);
 }
 
 static bool add_arrow(void *context, const struct event *event, struct text payload,
                       struct error *err)
 {
-    return series_add(&((struct workbench *)context)->series, event->time, payload, 0, err);
+    return series_add(&((struct build_worker *)context)->series, event->time, payload, 0, err);
 }
 
-static bool end_points(struct workbench *bench, struct catalog_thread *thread, uint64_t *count,
-                       uint64_t *address, struct error *err)
+static bool end_points(struct build_worker *worker_state, struct catalog_thread *thread,
+                       uint64_t *count, uint64_t *address, struct error *err)
 {
     struct series_block whole;
-    if (!series_end(&bench->series, &whole, err))
+    if (!series_end(&worker_state->series, &whole, err))
         return false;
     if (!thread->instant_count && !thread->arrow_end_count)
         thread->extent = (struct range){whole.first_time, whole.last_time};
@@ -122,40 +123,40 @@ static bool end_points(struct workbench *bench, struct catalog_thread *thread, u
 
 static bool end_instants(void *context, uint32_t track, struct error *err)
 {
-    struct workbench *bench = context;
-    struct catalog_thread *thread = &catalog_of(bench)->threads.items[track];
-    return end_points(bench, thread, &thread->instant_count,
-                      &bench->builder->layout.threads.items[track].instants, err);
+    struct build_worker *worker_state = context;
+    struct catalog_thread *thread = &catalog_of(worker_state)->threads.items[track];
+    return end_points(worker_state, thread, &thread->instant_count,
+                      &worker_state->builder->layout.threads.items[track].instants, err);
 }
 
 static bool end_arrows(void *context, uint32_t track, struct error *err)
 {
-    struct workbench *bench = context;
-    struct catalog_thread *thread = &catalog_of(bench)->threads.items[track];
-    return end_points(bench, thread, &thread->arrow_end_count,
-                      &bench->builder->layout.threads.items[track].arrows, err);
+    struct build_worker *worker_state = context;
+    struct catalog_thread *thread = &catalog_of(worker_state)->threads.items[track];
+    return end_points(worker_state, thread, &thread->arrow_end_count,
+                      &worker_state->builder->layout.threads.items[track].arrows, err);
 }
 
 static bool add_sample(void *context, const struct event *event, struct text payload,
                        struct error *err)
 {
     struct cursor cursor = cursor_over(payload, LITTLE_END_FIRST);
-    return series_add(&((struct workbench *)context)->series, event->time, payload,
+    return series_add(&((struct build_worker *)context)->series, event->time, payload,
                       cursor_f64(&cursor), err);
 }
 
 static bool end_samples(void *context, uint32_t track, struct error *err)
 {
-    struct workbench *bench = context;
+    struct build_worker *worker_state = context;
     struct series_block whole;
-    if (!series_end(&bench->series, &whole, err))
+    if (!series_end(&worker_state->series, &whole, err))
         return false;
-    struct catalog_counter *counter = &catalog_of(bench)->counters.items[track];
+    struct catalog_counter *counter = &catalog_of(worker_state)->counters.items[track];
     counter->extent = (struct range){whole.first_time, whole.last_time};
     counter->sample_count = whole.count;
     counter->least = whole.least;
     counter->most = whole.most;
-    bench->builder->layout.counters.items[track].samples = whole.address;
+    worker_state->builder->layout.counters.items[track].samples = whole.address;
     return true;
 }
 
@@ -168,7 +169,7 @@ static const struct track_consumer consumers[SPILL_COUNT] = {
     [STREAM_SAMPLES] = {add_sample, end_samples, NULL},
 };
 
-struct stage {
+struct merge_pass {
     struct builder *builder;
     size_t stream;
     track_ranges ranges;
@@ -176,29 +177,29 @@ struct stage {
 
 static bool merge_range(void *context, unsigned worker, size_t item, struct error *err)
 {
-    const struct stage *stage = context;
-    struct builder *builder = stage->builder;
-    struct workbench *bench = &builder->benches[worker];
-    if (stage->stream == STREAM_INTERVALS && !bench->tree &&
-        !(bench->tree = tree_writer_new(builder->heap, catalog_of(bench), err)))
+    const struct merge_pass *pass = context;
+    struct builder *builder = pass->builder;
+    struct build_worker *worker_state = &builder->workers[worker];
+    if (pass->stream == STREAM_INTERVALS && !worker_state->tree &&
+        !(worker_state->tree = tree_writer_new(builder->objects, catalog_of(worker_state), err)))
         return false;
 
     struct merge_setup setup = {MERGE_MEMORY / builder->setup.jobs, builder->setup.cancel,
                                 &builder->events_merged};
-    struct track_consumer consumer = consumers[stage->stream];
-    consumer.context = bench;
-    return spill_merge(&builder->spills[stage->stream], stage->ranges.items[item], &setup,
-                       &consumer, err);
+    struct track_consumer consumer = consumers[pass->stream];
+    consumer.context = worker_state;
+    return spill_merge(&builder->spills[pass->stream], pass->ranges.items[item], &setup, &consumer,
+                       err);
 }
 
 static bool merge_stream(struct builder *builder, size_t stream, struct error *err)
 {
-    struct stage stage = {.builder = builder, .stream = stream};
+    struct merge_pass pass = {.builder = builder, .stream = stream};
     unsigned jobs = builder->setup.jobs;
-    bool ok = (spill_divide(&builder->spills[stream], jobs * RANGES_PER_JOB, &stage.ranges) ||
+    bool ok = (spill_divide(&builder->spills[stream], jobs * RANGES_PER_JOB, &pass.ranges) ||
                fail_memory(err)) &&
-              workers_run(jobs, stage.ranges.count, merge_range, &stage, err);
-    free(stage.ranges.items);
+              workers_run(jobs, pass.ranges.count, merge_range, &pass, err);
+    free(pass.ranges.items);
     spill_free(&builder->spills[stream]);
     return ok && registry_check(builder->registry, err);
 }
@@ -209,8 +210,8 @@ static bool drain_one(void *context, unsigned worker, size_t item, struct error 
     struct builder *builder = context;
     sink_drain(builder->sinks[item]);
     sink_set_source(builder->sinks[item], NO_ID);
-    bool ok = spill_arrows(&builder->benches[item], err);
-    workbench_tidy(&builder->benches[item]);
+    bool ok = spill_arrows(&builder->workers[item], err);
+    build_worker_tidy(&builder->workers[item]);
     return ok;
 }
 
@@ -230,9 +231,9 @@ static bool prepare(struct builder *builder, struct error *err)
     atomic_store(&builder->events_to_merge, total);
 
     for (unsigned i = 0; i < builder->setup.jobs; i++) {
-        struct workbench *bench = &builder->benches[i];
-        bench->matcher = (struct matcher){.take = take_arrow, .context = bench};
-        if (!(bench->pairing = pairing_new(builder->sinks[i], err)))
+        struct build_worker *worker_state = &builder->workers[i];
+        worker_state->matcher = (struct matcher){.take = take_arrow, .context = worker_state};
+        if (!(worker_state->pairing = pairing_new(builder->sinks[i], err)))
             return false;
     }
     return true;
@@ -271,12 +272,12 @@ bool builder_finish(struct builder *builder, struct error *err)
         if (!merge_stream(builder, stored[i], err))
             return false;
     for (unsigned i = 0; i < builder->setup.jobs; i++) {
-        struct workbench *bench = &builder->benches[i];
-        if (bench->tree)
-            tree_add_totals(bench->tree, catalog);
-        tree_writer_free(bench->tree);
-        bench->tree = NULL;
+        struct build_worker *worker_state = &builder->workers[i];
+        if (worker_state->tree)
+            tree_add_totals(worker_state->tree, catalog);
+        tree_writer_free(worker_state->tree);
+        worker_state->tree = NULL;
     }
     return catalog_sort_names(catalog, err) &&
-           contents_save(builder->heap, catalog, &builder->layout, err);
+           contents_save(builder->objects, catalog, &builder->layout, err);
 }

@@ -12,7 +12,7 @@ struct joining {
     struct catalog catalog;
     struct store_layout layout;
     uint32_t thread_base, kind_base;
-    struct heap_reader heap;
+    struct object_file_reader objects;
     struct buffer index, block;
 };
 
@@ -41,12 +41,12 @@ static bool pass_on_arrow_ends(struct joining *joining, struct error *err)
         uint64_t address = joining->layout.arrow_ends.items[i];
         if (address == NO_ADDRESS)
             continue;
-        if (!heap_read(&joining->heap, address, &joining->index, err))
+        if (!object_file_read(&joining->objects, address, &joining->index, err))
             return false;
         struct text index = buffer_text(&joining->index);
         for (size_t block = 0; block < series_block_count(index); block++)
-            if (!heap_read(&joining->heap, series_block_at(index, block).address, &joining->block,
-                           err) ||
+            if (!object_file_read(&joining->objects, series_block_at(index, block).address,
+                                  &joining->block, err) ||
                 !pass_on_block(joining, err))
                 return false;
     }
@@ -58,7 +58,7 @@ static bool add_layout(struct joining *joining)
     struct store_layout *whole = &joining->builder->layout;
     uint32_t part = (uint32_t)whole->parts.count;
     bool ok = ARRAY_PUSH(&whole->parts,
-                         (struct part){.path = joining->path, .heap_size = joining->heap.size});
+                         (struct part){.path = joining->path, .heap_size = joining->objects.size});
     for (size_t i = 0; ok && i < joining->layout.threads.count; i++) {
         const struct thread_data *data = &joining->layout.threads.items[i];
         ok = ARRAY_PUSH(&whole->threads, (struct thread_data){part, joining->kind_base, data->tree,
@@ -105,8 +105,8 @@ static bool join_open_part(struct joining *joining, int fd, struct map *known_so
     if (corrections && !move_clocks(&joining->catalog, corrections))
         return fail_memory(err);
     uint64_t import = joining->layout.shards.count ? joining->layout.shards.items[0].import : 0;
-    return heap_open(&joining->heap, fd, joining->path, joining->layout.parts.items[0].heap_size,
-                     err) &&
+    return object_file_open(&joining->objects, fd, joining->path,
+                            joining->layout.parts.items[0].heap_size, err) &&
            pass_on_arrow_ends(joining, err) && (add_layout(joining) || fail_memory(err)) &&
            catalog_append(whole, &joining->catalog, import, known_sources, err);
 }
@@ -119,7 +119,7 @@ static bool join_part(struct builder *builder, const char *path, struct map *kno
         return fail(err, "%s: cannot open it: %s", path, strerror(errno));
     struct joining joining = {.builder = builder, .path = path};
     bool ok = join_open_part(&joining, fd, known_sources, err);
-    heap_close(&joining.heap);
+    object_file_close(&joining.objects);
     close(fd);
     buffer_free(&joining.index);
     buffer_free(&joining.block);

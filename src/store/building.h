@@ -16,7 +16,7 @@
 enum { STREAM_ARROWS = STREAM_COUNT, SPILL_COUNT };
 
 /* What one thread works with. */
-struct workbench {
+struct build_worker {
     struct builder *builder;
     struct sort_space sort_space;
     struct buffer encoded;
@@ -33,11 +33,11 @@ struct workbench {
 struct builder {
     struct builder_setup setup;
     struct registry *registry;
-    struct heap_writer *heap;
+    struct object_file_writer *objects;
     struct store_layout layout;
     struct spill spills[SPILL_COUNT];
     struct sink *sinks[WORKER_LIMIT];
-    struct workbench benches[WORKER_LIMIT];
+    struct build_worker workers[WORKER_LIMIT];
     _Atomic uint64_t events_merged, events_to_merge;
 };
 
@@ -46,8 +46,8 @@ struct builder {
 bool builder_join_parts(struct builder *builder, struct error *err);
 
 /* Sorts a batch and adds it to a spill. */
-bool workbench_spill(struct workbench *bench, size_t stream, struct batch *batch,
-                     struct error *err);
+bool build_worker_spill(struct build_worker *worker_state, size_t stream, struct batch *batch,
+                        struct error *err);
 /* Releases the memory that spilling uses. */
-void workbench_tidy(struct workbench *bench);
+void build_worker_tidy(struct build_worker *worker_state);
 #endif

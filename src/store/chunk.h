@@ -19,7 +19,7 @@ struct chunk {
 
     ARRAY(uint32_t) stack; /* working memory */
     ARRAY(int64_t) ends;
-    ARRAY(struct tally) tallies;
+    ARRAY(struct bin_sums) all_sums;
 };
 
 void chunk_free(struct chunk *chunk);
@@ -52,10 +52,10 @@ struct chunk_tallier {
 };
 
 /* Leaves the tallies in the chunk. A closed bin also counts what begins at its very end. */
-bool chunk_tally(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
-                 bool is_closed);
+bool chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+                    bool is_closed);
 
-static inline void tally_add(struct tally *sum, const struct tally *more)
+static inline void bin_sums_add(struct bin_sums *sum, const struct bin_sums *more)
 {
     if (more->count) {
         sum->shortest = sum->count ? MIN(sum->shortest, more->shortest) : more->shortest;

@@ -19,7 +19,7 @@ void chunk_free(struct chunk *chunk)
     free(chunk->pieces.items);
     free(chunk->stack.items);
     free(chunk->ends.items);
-    free(chunk->tallies.items);
+    free(chunk->all_sums.items);
     *chunk = (struct chunk){0};
 }
 

@@ -133,15 +133,15 @@ void chunk_exclusive_until(const struct chunk *chunk, int64_t time, int64_t *exc
     }
 }
 
-static void tally_pieces(struct chunk *chunk, struct chunk_tallier *tallier, struct range clip)
+static void bin_sums_pieces(struct chunk *chunk, struct chunk_tallier *tallier, struct range clip)
 {
     const struct piece *pieces = chunk->pieces.items;
-    struct tally *tallies = chunk->tallies.items;
+    struct bin_sums *all_sums = chunk->all_sums.items;
     size_t at = tallier->next_piece, count = chunk->pieces.count;
     while (at < count && pieces[at].end <= clip.from)
         at++;
     for (; at < count && pieces[at].begin < clip.to; at++) {
-        tallies[pieces[at].kind].exclusive +=
+        all_sums[pieces[at].kind].exclusive +=
             MIN(pieces[at].end, clip.to) - MAX(pieces[at].begin, clip.from);
         if (pieces[at].end > clip.to)
             break;
@@ -150,8 +150,8 @@ static void tally_pieces(struct chunk *chunk, struct chunk_tallier *tallier, str
 }
 
 /* The chunk's stack lists the intervals that began before the bin and may reach into it. */
-static void tally_open(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
-                       struct range clip)
+static void bin_sums_open(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+                          struct range clip)
 {
     const struct interval *intervals = chunk->intervals.items;
     uint32_t *open = chunk->stack.items;
@@ -165,29 +165,29 @@ static void tally_open(struct chunk *chunk, struct chunk_tallier *tallier, struc
     tallier->open_count = 0;
     for (size_t i = 0; i < count; i++) {
         int64_t end = intervals[open[i]].end;
-        struct tally *tally = &chunk->tallies.items[chunk->slots.items[open[i]]];
-        tally->inclusive = sum_add(tally->inclusive, MAX(MIN(end, clip.to) - clip.from, 0));
+        struct bin_sums *sums = &chunk->all_sums.items[chunk->slots.items[open[i]]];
+        sums->inclusive = sum_add(sums->inclusive, MAX(MIN(end, clip.to) - clip.from, 0));
         if (end > clip.to)
             open[tallier->open_count++] = open[i];
     }
 }
 
-static void tally_begins(struct chunk *chunk, struct chunk_tallier *tallier, int64_t last_begin,
-                         struct range clip)
+static void bin_sums_begins(struct chunk *chunk, struct chunk_tallier *tallier, int64_t last_begin,
+                            struct range clip)
 {
     const struct interval *intervals = chunk->intervals.items;
     const uint32_t *slots = chunk->slots.items;
-    struct tally *tallies = chunk->tallies.items;
+    struct bin_sums *all_sums = chunk->all_sums.items;
     uint32_t *open = chunk->stack.items;
     size_t at = tallier->next_interval, count = chunk->intervals.count;
     size_t open_count = tallier->open_count;
     for (; at < count && intervals[at].begin <= last_begin; at++) {
         int64_t begin = intervals[at].begin, end = intervals[at].end;
-        struct tally *tally = &tallies[slots[at]];
-        tally->inclusive = sum_add(tally->inclusive, MIN(end, clip.to) - begin);
-        tally->count++;
-        tally->shortest = MIN(tally->shortest, end - begin);
-        tally->longest = MAX(tally->longest, end - begin);
+        struct bin_sums *sums = &all_sums[slots[at]];
+        sums->inclusive = sum_add(sums->inclusive, MIN(end, clip.to) - begin);
+        sums->count++;
+        sums->shortest = MIN(sums->shortest, end - begin);
+        sums->longest = MAX(sums->longest, end - begin);
         if (end > clip.to)
             open[open_count++] = (uint32_t)at;
     }
@@ -195,24 +195,24 @@ static void tally_begins(struct chunk *chunk, struct chunk_tallier *tallier, int
     tallier->open_count = open_count;
 }
 
-bool chunk_tally(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
-                 bool is_closed)
+bool chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+                    bool is_closed)
 {
     size_t slots = chunk->palette.count;
-    if (!ARRAY_RESERVE(&chunk->tallies, slots))
+    if (!ARRAY_RESERVE(&chunk->all_sums, slots))
         return false;
-    struct tally *tallies = chunk->tallies.items;
+    struct bin_sums *all_sums = chunk->all_sums.items;
     for (size_t i = 0; i < slots; i++)
-        tallies[i] = (struct tally){.kind = chunk->palette.items[i], .shortest = INT64_MAX};
+        all_sums[i] = (struct bin_sums){.kind = chunk->palette.items[i], .shortest = INT64_MAX};
 
     struct range clip = {MAX(bin.from, chunk->time.from), MIN(bin.to, chunk->time.to)};
-    tally_pieces(chunk, tallier, clip);
-    tally_open(chunk, tallier, bin, clip);
-    tally_begins(chunk, tallier, is_closed ? bin.to : bin.to - 1, clip);
+    bin_sums_pieces(chunk, tallier, clip);
+    bin_sums_open(chunk, tallier, bin, clip);
+    bin_sums_begins(chunk, tallier, is_closed ? bin.to : bin.to - 1, clip);
 
-    chunk->tallies.count = 0;
+    chunk->all_sums.count = 0;
     for (size_t i = 0; i < slots; i++)
-        if (tallies[i].inclusive || tallies[i].count)
-            tallies[chunk->tallies.count++] = tallies[i];
+        if (all_sums[i].inclusive || all_sums[i].count)
+            all_sums[chunk->all_sums.count++] = all_sums[i];
     return true;
 }

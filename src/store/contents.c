@@ -138,10 +138,11 @@ static bool save_table(struct saving *saving, const struct schema_table *table, 
     return ok && !saving->text.failed;
 }
 
-bool contents_save(struct heap_writer *heap, const struct catalog *catalog,
+bool contents_save(struct object_file_writer *objects, const struct catalog *catalog,
                    struct store_layout *layout, struct error *err)
 {
-    struct saving saving = {.database = heap_end(heap, &layout->parts.items[0].heap_size, err)};
+    struct saving saving = {.database =
+                                object_file_end(objects, &layout->parts.items[0].heap_size, err)};
     if (!saving.database)
         return false;
     bool ok = true;
@@ -157,8 +158,8 @@ bool contents_save(struct heap_writer *heap, const struct catalog *catalog,
     bool lacked_memory = saving.text.failed;
     buffer_free(&saving.text);
     if (!ok)
-        return lacked_memory ? fail_memory(err) : heap_fail(heap, err);
-    return heap_commit(heap, err);
+        return lacked_memory ? fail_memory(err) : object_file_fail(objects, err);
+    return object_file_commit(objects, err);
 }
 
 struct loading {

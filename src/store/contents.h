@@ -10,7 +10,7 @@
 struct part {
     const char *path;
     uint64_t heap_size;
-    uint64_t stamp; /* not saved: see struct heap_reader */
+    uint64_t stamp; /* not saved: see struct object_file_reader */
 };
 
 struct thread_data {
@@ -36,7 +36,7 @@ struct store_layout {
 void store_layout_free(struct store_layout *layout);
 
 /* Ends the heap, writes the tables and commits. Fills in part 0. */
-bool contents_save(struct heap_writer *heap, const struct catalog *catalog,
+bool contents_save(struct object_file_writer *objects, const struct catalog *catalog,
                    struct store_layout *layout, struct error *err);
 
 /* Checks every id, so that they can be trusted afterwards. Free both also after a failure. */

@@ -7,22 +7,22 @@ enum {
     ZSTD_LEVEL = 1,
 };
 
-static bool write_block(struct detail_writer *writer, struct heap_writer *heap, uint64_t *address,
-                        struct error *err)
+static bool write_block(struct detail_writer *writer, struct object_file_writer *objects,
+                        uint64_t *address, struct error *err)
 {
     size_t bound = ZSTD_compressBound(writer->block.size);
     buffer_clear(&writer->packed);
-    char *room = buffer_reserve(&writer->packed, bound);
+    char *scratch = buffer_reserve(&writer->packed, bound);
     if (!writer->packer)
         writer->packer = ZSTD_createCCtx();
-    if (!room || !writer->packer || writer->block.failed)
+    if (!scratch || !writer->packer || writer->block.failed)
         return fail_memory(err);
-    size_t size = ZSTD_compressCCtx(writer->packer, room, bound, writer->block.data,
+    size_t size = ZSTD_compressCCtx(writer->packer, scratch, bound, writer->block.data,
                                     writer->block.size, ZSTD_LEVEL);
     if (ZSTD_isError(size))
         return fail_memory(err);
     writer->packed.size = size;
-    return heap_add(heap, &writer->packed, address, err);
+    return object_file_add(objects, &writer->packed, address, err);
 }
 
 /* Fills the block from the events at `first` on, and gives the first that is not in it. */
@@ -57,8 +57,8 @@ static void refer(struct buffer *references, struct event *event, uint64_t refer
     event->payload = (uint32_t)start + 1;
 }
 
-bool details_detach(struct detail_writer *writer, struct batch *batch, struct heap_writer *heap,
-                    struct error *err)
+bool details_detach(struct detail_writer *writer, struct batch *batch,
+                    struct object_file_writer *objects, struct error *err)
 {
     if (batch->payloads.size == 0)
         return true;
@@ -67,7 +67,7 @@ bool details_detach(struct detail_writer *writer, struct batch *batch, struct he
         size_t end = gather_block(writer, batch, at);
         uint64_t address = NO_ADDRESS;
         if ((writer->block.size || writer->block.failed) &&
-            !write_block(writer, heap, &address, err))
+            !write_block(writer, objects, &address, err))
             return false;
         for (uint64_t reference = address << DETAIL_PLACE_BITS; at < end; at++)
             if (batch->events.items[at].payload)
@@ -87,46 +87,47 @@ void detail_writer_free(struct detail_writer *writer)
     *writer = (struct detail_writer){0};
 }
 
-static bool load_block(struct detail_reader *reader, struct heap_reader *heap, uint64_t address,
-                       struct error *err)
+static bool load_block(struct detail_reader *reader, struct object_file_reader *objects,
+                       uint64_t address, struct error *err)
 {
     reader->path = NULL;
-    if (!heap_read(heap, address, &reader->packed, err))
+    if (!object_file_read(objects, address, &reader->packed, err))
         return false;
     unsigned long long size = ZSTD_getFrameContentSize(reader->packed.data, reader->packed.size);
     if (size > BLOCK_LIMIT)
-        return fail_damaged(err, heap->path, "a block of attributes has no size");
+        return fail_damaged(err, objects->path, "a block of attributes has no size");
 
     buffer_free(&reader->block);
-    char *room = buffer_reserve(&reader->block, size);
+    char *scratch = buffer_reserve(&reader->block, size);
     if (!reader->unpacker)
         reader->unpacker = ZSTD_createDCtx();
-    if (!room || !reader->unpacker)
+    if (!scratch || !reader->unpacker)
         return fail_memory(err);
-    if (ZSTD_decompressDCtx(reader->unpacker, room, size, reader->packed.data,
+    if (ZSTD_decompressDCtx(reader->unpacker, scratch, size, reader->packed.data,
                             reader->packed.size) != size)
-        return fail_damaged(err, heap->path, "a block of attributes does not unpack");
+        return fail_damaged(err, objects->path, "a block of attributes does not unpack");
 
-    struct cursor cursor = cursor_over((struct text){room, size}, LITTLE_END_FIRST);
+    struct cursor cursor = cursor_over((struct text){scratch, size}, LITTLE_END_FIRST);
     reader->details.count = 0;
     while (cursor_left(&cursor) && reader->details.count < BLOCK_DETAILS)
         if (!ARRAY_PUSH(&reader->details, cursor_bytes(&cursor, cursor_varint(&cursor))))
             return fail_memory(err);
-    reader->path = heap->path;
+    reader->path = objects->path;
     reader->address = address;
     return true;
 }
 
-bool details_read(struct detail_reader *reader, struct heap_reader *heap, uint64_t reference,
-                  struct detail *detail, struct error *err)
+bool details_read(struct detail_reader *reader, struct object_file_reader *objects,
+                  uint64_t reference, struct detail *detail, struct error *err)
 {
     uint64_t address = reference >> DETAIL_PLACE_BITS, place = reference % BLOCK_DETAILS;
-    if ((reader->path != heap->path || reader->address != address) &&
-        !load_block(reader, heap, address, err))
+    if ((reader->path != objects->path || reader->address != address) &&
+        !load_block(reader, objects, address, err))
         return false;
     struct cursor cursor = cursor_over(
         place < reader->details.count ? reader->details.items[place] : TEXT(""), LITTLE_END_FIRST);
-    return detail_decode(&cursor, detail) || fail_damaged(err, heap->path, "a detail is missing");
+    return detail_decode(&cursor, detail) ||
+           fail_damaged(err, objects->path, "a detail is missing");
 }
 
 void detail_reader_free(struct detail_reader *reader)

@@ -17,8 +17,8 @@ struct detail_writer {
 };
 
 /* Writes a sorted batch's payloads to the heap, and leaves references (varints) in their place. */
-bool details_detach(struct detail_writer *writer, struct batch *batch, struct heap_writer *heap,
-                    struct error *err);
+bool details_detach(struct detail_writer *writer, struct batch *batch,
+                    struct object_file_writer *objects, struct error *err);
 void detail_writer_free(struct detail_writer *writer);
 
 /* For one thread. Zeroed, it is ready. */
@@ -30,7 +30,7 @@ struct detail_reader {
     ARRAY(struct text) details;
 };
 
-bool details_read(struct detail_reader *reader, struct heap_reader *heap, uint64_t reference,
-                  struct detail *detail, struct error *err);
+bool details_read(struct detail_reader *reader, struct object_file_reader *objects,
+                  uint64_t reference, struct detail *detail, struct error *err);
 void detail_reader_free(struct detail_reader *reader);
 #endif

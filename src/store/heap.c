@@ -24,7 +24,7 @@ static uint32_t checksum_of(uint64_t content_hash, uint64_t address)
     return (uint32_t)hash_number(address, content_hash);
 }
 
-struct heap_writer {
+struct object_file_writer {
     const char *path;
     pthread_mutex_t lock;
     sqlite3 *database;
@@ -36,23 +36,24 @@ struct heap_writer {
     struct error failure;
 };
 
-bool heap_fail(struct heap_writer *heap, struct error *err)
+bool object_file_fail(struct object_file_writer *objects, struct error *err)
 {
-    int status = sqlite3_errcode(heap->database), cause = sqlite3_system_errno(heap->database);
+    int status = sqlite3_errcode(objects->database),
+        cause = sqlite3_system_errno(objects->database);
     if (status == SQLITE_NOMEM)
         return fail_memory(err);
     if (status == SQLITE_FULL)
         cause = ENOSPC;
     else if (status == SQLITE_IOERR)
-        sqlite3_file_control(heap->database, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
+        sqlite3_file_control(objects->database, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
     return fail(
         err,
         "cannot write in %.*s: %s; make room there, or use another folder (LAYUP_CACHE_DIR, or -o)",
-        (int)(path_last_part(heap->path) - heap->path), heap->path,
+        (int)(path_last_part(objects->path) - objects->path), objects->path,
         cause ? strerror(cause) : sqlite3_errstr(status));
 }
 
-static bool start(struct heap_writer *heap)
+static bool start(struct object_file_writer *objects)
 {
     /* The file is renamed into place only when whole, so it needs no journal and no locks. */
     char script[512];
@@ -61,189 +62,196 @@ static bool start(struct heap_writer *heap)
                      "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN;"
                      "CREATE TABLE pages (id INTEGER PRIMARY KEY, data BLOB)",
                      SQLITE_PAGE_SIZE, STORE_APPLICATION_ID, STORE_VERSION);
-    return database_create(heap->path, &heap->database) == SQLITE_OK &&
-           sqlite3_exec(heap->database, script, NULL, NULL, NULL) == SQLITE_OK &&
-           sqlite3_prepare_v2(heap->database, "INSERT INTO pages VALUES (?, ?)", -1, &heap->insert,
-                              NULL) == SQLITE_OK;
+    return database_create(objects->path, &objects->database) == SQLITE_OK &&
+           sqlite3_exec(objects->database, script, NULL, NULL, NULL) == SQLITE_OK &&
+           sqlite3_prepare_v2(objects->database, "INSERT INTO pages VALUES (?, ?)", -1,
+                              &objects->insert, NULL) == SQLITE_OK;
 }
 
-struct heap_writer *heap_create(const char *path, struct error *err)
+struct object_file_writer *object_file_create(const char *path, struct error *err)
 {
-    struct heap_writer *heap = allocate(1, sizeof *heap);
-    if (!heap) {
+    struct object_file_writer *objects = allocate(1, sizeof *objects);
+    if (!objects) {
         fail_memory(err);
         return NULL;
     }
-    heap->path = path;
-    heap->size = NO_ADDRESS + 1;
-    pthread_mutex_init(&heap->lock, NULL);
-    if (start(heap))
-        return heap;
-    heap_fail(heap, err);
-    heap_writer_free(heap);
+    objects->path = path;
+    objects->size = NO_ADDRESS + 1;
+    pthread_mutex_init(&objects->lock, NULL);
+    if (start(objects))
+        return objects;
+    object_file_fail(objects, err);
+    object_file_writer_free(objects);
     return NULL;
 }
 
-void heap_writer_free(struct heap_writer *heap)
+void object_file_writer_free(struct object_file_writer *objects)
 {
-    if (!heap)
+    if (!objects)
         return;
-    sqlite3_finalize(heap->insert);
-    sqlite3_close(heap->database);
-    pthread_mutex_destroy(&heap->lock);
-    free(heap);
+    sqlite3_finalize(objects->insert);
+    sqlite3_close(objects->database);
+    pthread_mutex_destroy(&objects->lock);
+    free(objects);
 }
 
-static bool insert_row(struct heap_writer *heap, size_t size, struct error *err)
+static bool insert_row(struct object_file_writer *objects, size_t size, struct error *err)
 {
-    sqlite3_bind_int64(heap->insert, 1, (sqlite3_int64)((heap->size - 1) / ROW_SIZE));
-    sqlite3_bind_blob(heap->insert, 2, heap->row, (int)size, SQLITE_STATIC);
-    bool ok = sqlite3_step(heap->insert) == SQLITE_DONE || heap_fail(heap, err);
-    sqlite3_reset(heap->insert);
+    sqlite3_bind_int64(objects->insert, 1, (sqlite3_int64)((objects->size - 1) / ROW_SIZE));
+    sqlite3_bind_blob(objects->insert, 2, objects->row, (int)size, SQLITE_STATIC);
+    bool ok = sqlite3_step(objects->insert) == SQLITE_DONE || object_file_fail(objects, err);
+    sqlite3_reset(objects->insert);
     return ok;
 }
 
-static bool append(struct heap_writer *heap, struct text bytes, struct error *err)
+static bool append(struct object_file_writer *objects, struct text bytes, struct error *err)
 {
     while (bytes.size) {
-        size_t used = heap->size % ROW_SIZE, size = MIN(bytes.size, ROW_SIZE - used);
-        memcpy(heap->row + used, bytes.data, size);
+        size_t used = objects->size % ROW_SIZE, size = MIN(bytes.size, ROW_SIZE - used);
+        memcpy(objects->row + used, bytes.data, size);
         bytes = text_after(bytes, size);
-        heap->size += size;
-        if (used + size == ROW_SIZE && !insert_row(heap, ROW_SIZE, err))
+        objects->size += size;
+        if (used + size == ROW_SIZE && !insert_row(objects, ROW_SIZE, err))
             return false;
     }
     return true;
 }
 
-bool heap_add(struct heap_writer *heap, const struct buffer *object, uint64_t *address,
-              struct error *err)
+bool object_file_add(struct object_file_writer *objects, const struct buffer *object,
+                     uint64_t *address, struct error *err)
 {
     if (object->failed || object->size > OBJECT_LIMIT)
         return fail_memory(err);
     uint64_t hash = text_hash(buffer_text(object), 0);
 
-    pthread_mutex_lock(&heap->lock);
-    *address = heap->size;
+    pthread_mutex_lock(&objects->lock);
+    *address = objects->size;
     struct object_header header = {htole32((uint32_t)object->size),
                                    htole32(checksum_of(hash, *address))};
-    bool ok = !heap->has_failed &&
-              append(heap, (struct text){(const char *)&header, sizeof header}, &heap->failure) &&
-              append(heap, buffer_text(object), &heap->failure);
-    heap->has_failed = !ok;
+    bool ok =
+        !objects->has_failed &&
+        append(objects, (struct text){(const char *)&header, sizeof header}, &objects->failure) &&
+        append(objects, buffer_text(object), &objects->failure);
+    objects->has_failed = !ok;
     if (!ok)
-        *err = heap->failure;
-    pthread_mutex_unlock(&heap->lock);
+        *err = objects->failure;
+    pthread_mutex_unlock(&objects->lock);
     return ok;
 }
 
-sqlite3 *heap_end(struct heap_writer *heap, uint64_t *size, struct error *err)
+sqlite3 *object_file_end(struct object_file_writer *objects, uint64_t *size, struct error *err)
 {
-    *size = heap->size;
-    size_t used = heap->size % ROW_SIZE;
-    return used == 0 || insert_row(heap, used, err) ? heap->database : NULL;
+    *size = objects->size;
+    size_t used = objects->size % ROW_SIZE;
+    return used == 0 || insert_row(objects, used, err) ? objects->database : NULL;
 }
 
-bool heap_commit(struct heap_writer *heap, struct error *err)
+bool object_file_commit(struct object_file_writer *objects, struct error *err)
 {
-    return sqlite3_exec(heap->database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
-           heap_fail(heap, err);
+    return sqlite3_exec(objects->database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
+           object_file_fail(objects, err);
 }
 
-bool heap_open(struct heap_reader *heap, int fd, const char *path, uint64_t size, struct error *err)
+bool object_file_open(struct object_file_reader *objects, int fd, const char *path, uint64_t size,
+                      struct error *err)
 {
-    *heap = (struct heap_reader){
+    *objects = (struct object_file_reader){
         .database = database_open_blobs(fd, err), .path = path, .size = size, .fd = fd};
-    if (!heap->database)
+    if (!objects->database)
         return false;
     char pragma[64];
     sqlite3_snprintf(sizeof pragma, pragma, "PRAGMA cache_size = -%d", READER_CACHE_KB);
-    sqlite3_exec(heap->database, pragma, NULL, NULL, NULL);
+    sqlite3_exec(objects->database, pragma, NULL, NULL, NULL);
     return true;
 }
 
-void heap_close(struct heap_reader *heap)
+void object_file_close(struct object_file_reader *objects)
 {
-    sqlite3_blob_close(heap->page);
-    sqlite3_close(heap->database);
-    *heap = (struct heap_reader){0};
+    sqlite3_blob_close(objects->page);
+    sqlite3_close(objects->database);
+    *objects = (struct object_file_reader){0};
 }
 
-static int turn_to(struct heap_reader *heap, int64_t row)
+static int turn_to(struct object_file_reader *objects, int64_t row)
 {
-    if (heap->page && heap->page_row == row)
+    if (objects->page && objects->page_row == row)
         return SQLITE_OK;
-    heap->page_row = row;
-    return heap->page
-               ? sqlite3_blob_reopen(heap->page, row)
-               : sqlite3_blob_open(heap->database, "main", "pages", "data", row, 0, &heap->page);
+    objects->page_row = row;
+    return objects->page ? sqlite3_blob_reopen(objects->page, row)
+                         : sqlite3_blob_open(objects->database, "main", "pages", "data", row, 0,
+                                             &objects->page);
 }
 
-static bool read_bytes(struct heap_reader *heap, uint64_t address, void *into, size_t size,
-                       struct error *err)
+static bool read_bytes(struct object_file_reader *objects, uint64_t address, void *into,
+                       size_t size, struct error *err)
 {
     for (size_t done = 0; done < size;) {
         int64_t row = (int64_t)((address + done) / ROW_SIZE);
         size_t offset = (address + done) % ROW_SIZE, part = MIN(size - done, ROW_SIZE - offset);
-        int status = turn_to(heap, row);
+        int status = turn_to(objects, row);
         if (status == SQLITE_OK)
-            status = sqlite3_blob_read(heap->page, (char *)into + done, (int)part, (int)offset);
+            status = sqlite3_blob_read(objects->page, (char *)into + done, (int)part, (int)offset);
         if (status != SQLITE_OK) {
-            sqlite3_blob_close(heap->page); /* a handle that has failed stays useless */
-            heap->page = NULL;
-            return status == SQLITE_NOMEM ? fail_memory(err)
-                                          : fail_damaged(err, heap->path, "a page is unreadable");
+            sqlite3_blob_close(objects->page); /* a handle that has failed stays useless */
+            objects->page = NULL;
+            return status == SQLITE_NOMEM
+                       ? fail_memory(err)
+                       : fail_damaged(err, objects->path, "a page is unreadable");
         }
         done += part;
     }
     return true;
 }
 
-static bool read_object(struct heap_reader *heap, uint64_t address, struct buffer *object,
+static bool read_object(struct object_file_reader *objects, uint64_t address, struct buffer *object,
                         struct error *err)
 {
     struct object_header header = {0};
-    if (address >= heap->size)
-        return fail_damaged(err, heap->path, "an address lies outside it");
-    if (!read_bytes(heap, address, &header, sizeof header, err))
+    if (address >= objects->size)
+        return fail_damaged(err, objects->path, "an address lies outside it");
+    if (!read_bytes(objects, address, &header, sizeof header, err))
         return false;
     size_t size = le32toh(header.size);
-    if (size > OBJECT_LIMIT || size > heap->size - address)
-        return fail_damaged(err, heap->path, "an object reaches past its end");
+    if (size > OBJECT_LIMIT || size > objects->size - address)
+        return fail_damaged(err, objects->path, "an object reaches past its end");
 
     object->size = 0;
     object->failed = false;
-    char *room = buffer_reserve(object, size + OBJECT_PADDING);
-    if (!room)
+    char *scratch = buffer_reserve(object, size + OBJECT_PADDING);
+    if (!scratch)
         return fail_memory(err);
-    if (!read_bytes(heap, address + sizeof header, room, size, err))
+    if (!read_bytes(objects, address + sizeof header, scratch, size, err))
         return false;
-    if (checksum_of(text_hash((struct text){room, size}, 0), address) != le32toh(header.checksum))
-        return fail_damaged(err, heap->path, "a checksum is wrong");
-    memset(room + size, 0, OBJECT_PADDING);
+    if (checksum_of(text_hash((struct text){scratch, size}, 0), address) !=
+        le32toh(header.checksum))
+        return fail_damaged(err, objects->path, "a checksum is wrong");
+    memset(scratch + size, 0, OBJECT_PADDING);
     object->size = size;
     return true;
 }
 
-bool heap_read(struct heap_reader *heap, uint64_t address, struct buffer *object, struct error *err)
+bool object_file_read(struct object_file_reader *objects, uint64_t address, struct buffer *object,
+                      struct error *err)
 {
-    bool ok = read_object(heap, address, object, err);
-    uint64_t stamp = heap->stamp ? file_stamp(heap->fd) : 0;
-    if (heap->stamp && !stamp)
-        return fail_to_open(heap->path, err);
-    if (stamp != heap->stamp)
+    bool ok = read_object(objects, address, object, err);
+    uint64_t stamp = objects->stamp ? file_stamp(objects->fd) : 0;
+    if (objects->stamp && !stamp)
+        return fail_to_open(objects->path, err);
+    if (stamp != objects->stamp)
         return fail_as(err, ERROR_DAMAGED, "%s has changed since it was opened; open it again",
-                       heap->path);
+                       objects->path);
     return ok;
 }
 
-bool heap_check(struct heap_reader *heap, const atomic_bool *cancel, struct error *err)
+bool object_file_check(struct object_file_reader *objects, const atomic_bool *cancel,
+                       struct error *err)
 {
     struct buffer object = {0};
     bool ok = true;
-    for (uint64_t address = NO_ADDRESS + 1; ok && address < heap->size;
+    for (uint64_t address = NO_ADDRESS + 1; ok && address < objects->size;
          address += sizeof(struct object_header) + object.size)
-        ok = is_cancelled(cancel) ? fail_cancelled(err) : heap_read(heap, address, &object, err);
+        ok = is_cancelled(cancel) ? fail_cancelled(err)
+                                  : object_file_read(objects, address, &object, err);
     buffer_free(&object);
     return ok;
 }

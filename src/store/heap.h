@@ -13,23 +13,23 @@ enum {
     OBJECT_PADDING = 32, /* zero bytes after an object that was read, for wide loads */
 };
 
-struct heap_writer;
+struct object_file_writer;
 
-struct heap_writer *heap_create(const char *path, struct error *err);
-void heap_writer_free(struct heap_writer *heap); /* accepts NULL */
+struct object_file_writer *object_file_create(const char *path, struct error *err);
+void object_file_writer_free(struct object_file_writer *objects); /* accepts NULL */
 
 /* For any thread. Fails if the buffer has. */
-bool heap_add(struct heap_writer *heap, const struct buffer *object, uint64_t *address,
-              struct error *err);
+bool object_file_add(struct object_file_writer *objects, const struct buffer *object,
+                     uint64_t *address, struct error *err);
 
 /* Writes the last page, and gives the database for the other tables. */
-sqlite3 *heap_end(struct heap_writer *heap, uint64_t *size, struct error *err);
-bool heap_commit(struct heap_writer *heap, struct error *err);
-bool heap_fail(struct heap_writer *heap,
-               struct error *err); /* explains the database's last error */
+sqlite3 *object_file_end(struct object_file_writer *objects, uint64_t *size, struct error *err);
+bool object_file_commit(struct object_file_writer *objects, struct error *err);
+bool object_file_fail(struct object_file_writer *objects,
+                      struct error *err); /* explains the database's last error */
 
 /* For one thread. Zeroed, it is closed. */
-struct heap_reader {
+struct object_file_reader {
     sqlite3 *database;
     sqlite3_blob *page;
     int64_t page_row;
@@ -41,16 +41,17 @@ struct heap_reader {
     int fd;
 };
 
-bool heap_open(struct heap_reader *heap, int fd, const char *path, uint64_t size,
-               struct error *err);
-void heap_close(struct heap_reader *heap);
+bool object_file_open(struct object_file_reader *objects, int fd, const char *path, uint64_t size,
+                      struct error *err);
+void object_file_close(struct object_file_reader *objects);
 
 /* Replaces the buffer's contents. Some 3 us for each 8 kB that is not cached. */
-bool heap_read(struct heap_reader *heap, uint64_t address, struct buffer *object,
-               struct error *err);
+bool object_file_read(struct object_file_reader *objects, uint64_t address, struct buffer *object,
+                      struct error *err);
 
 /* Reads every object. */
-bool heap_check(struct heap_reader *heap, const atomic_bool *cancel, struct error *err);
+bool object_file_check(struct object_file_reader *objects, const atomic_bool *cancel,
+                       struct error *err);
 
 #define fail_damaged(err, path, what) \
     fail_as(err, ERROR_DAMAGED, "%s is damaged (%s); import its trace again", path, what)

@@ -10,10 +10,10 @@ static enum step look_for(struct walk *walk, const struct tree_node *node, const
         return STEP_INTO;
     if (!walk_read_sums(walk, node))
         return STEP_FAIL;
-    for (size_t i = 0; i < walk->reader->tallies.count; i++) {
-        const struct tally *tally = &walk->reader->tallies.items[i];
-        if ((!kinds || kinds[tally->kind]) &&
-            (also_open || (tally->count && tally->longest >= least_length)))
+    for (size_t i = 0; i < walk->reader->all_sums.count; i++) {
+        const struct bin_sums *sums = &walk->reader->all_sums.items[i];
+        if ((!kinds || kinds[sums->kind]) &&
+            (also_open || (sums->count && sums->longest >= least_length)))
             return STEP_INTO;
     }
     return STEP_PAST;
@@ -227,13 +227,14 @@ struct contest {
     uint64_t best_index;
 };
 
-static bool note_longest_tally(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool note_longest_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums,
+                                  size_t count)
 {
     (void)bin;
     struct contest *contest = context;
     for (size_t i = 0; i < count; i++)
-        if (tallies[i].count && (!contest->kinds || contest->kinds[tallies[i].kind]))
-            contest->longest_begun = MAX(contest->longest_begun, tallies[i].longest);
+        if (all_sums[i].count && (!contest->kinds || contest->kinds[all_sums[i].kind]))
+            contest->longest_begun = MAX(contest->longest_begun, all_sums[i].longest);
     return true;
 }
 
@@ -255,7 +256,7 @@ bool store_longest(struct store_reader *reader, uint32_t thread, struct range wi
     /* The sums say how long the longest is; then only nodes with one that long are entered. */
     struct contest contest = {.kinds = kinds, .best_length = -1};
     *found = false;
-    if (!store_tally(reader, thread, window, 1, note_longest_tally, &contest, err))
+    if (!store_bin_sums(reader, thread, window, 1, note_longest_bin_sums, &contest, err))
         return false;
     struct scan scan = {thread, window, kinds, EXCLUSIVE_UNWANTED};
     struct scanning scanning = {&scan,

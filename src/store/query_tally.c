@@ -6,7 +6,7 @@ struct tallying {
     size_t bins, bin; /* the walk goes forward, and so does `bin` */
     int64_t last_moment;
     bool is_halving; /* the chunk in hand lies in two bins, and the reader has its sums */
-    tally_visitor *visit;
+    bin_sums_visitor *visit;
     void *context;
 };
 
@@ -15,17 +15,17 @@ static int64_t last_moment_of_bin(const struct tallying *tallying, size_t bin)
     return bin + 1 == tallying->bins ? tallying->last_moment : tallying->edges[bin + 1] - 1;
 }
 
-static enum step give(const struct tallying *tallying, size_t bin, const struct tally *tallies,
+static enum step give(const struct tallying *tallying, size_t bin, const struct bin_sums *all_sums,
                       size_t count)
 {
-    return count == 0 || tallying->visit(tallying->context, bin, tallies, count) ? STEP_PAST
-                                                                                 : STEP_STOP;
+    return count == 0 || tallying->visit(tallying->context, bin, all_sums, count) ? STEP_PAST
+                                                                                  : STEP_STOP;
 }
 
 static bool has_overflow(const struct store_reader *reader)
 {
-    for (size_t i = 0; i < reader->tallies.count; i++)
-        if (reader->tallies.items[i].inclusive == SUM_OVERFLOW)
+    for (size_t i = 0; i < reader->all_sums.count; i++)
+        if (reader->all_sums.items[i].inclusive == SUM_OVERFLOW)
             return true;
     return false;
 }
@@ -53,7 +53,7 @@ static enum step at_node(struct walk *walk, const struct tree_node *node)
     if (!walk_read_sums(walk, node))
         return STEP_FAIL;
     if (is_in_one)
-        return give(tallying, bin, walk->reader->tallies.items, walk->reader->tallies.count);
+        return give(tallying, bin, walk->reader->all_sums.items, walk->reader->all_sums.count);
     tallying->is_halving = !has_overflow(walk->reader);
     if (tallying->is_halving)
         walk->until = tallying->edges[bin + 1];
@@ -64,11 +64,11 @@ static enum step at_node(struct walk *walk, const struct tree_node *node)
 static enum step give_rest(struct walk *walk, const struct chunk *chunk)
 {
     const struct tallying *tallying = walk->context;
-    struct tally *sums = walk->reader->tallies.items;
-    const struct tally *taken = chunk->tallies.items, *end = taken + chunk->tallies.count;
+    struct bin_sums *sums = walk->reader->all_sums.items;
+    const struct bin_sums *taken = chunk->all_sums.items, *end = taken + chunk->all_sums.count;
     size_t count = 0;
-    for (size_t i = 0; i < walk->reader->tallies.count; i++) {
-        struct tally rest = sums[i];
+    for (size_t i = 0; i < walk->reader->all_sums.count; i++) {
+        struct bin_sums rest = sums[i];
         if (taken < end && taken->kind == rest.kind) {
             rest.exclusive = MAX(rest.exclusive - taken->exclusive, 0);
             rest.inclusive = MAX(rest.inclusive - taken->inclusive, 0);
@@ -90,9 +90,9 @@ static enum step at_chunk(struct walk *walk, struct chunk *chunk)
     for (size_t bin = tallying->bin; bin < tallying->bins && tallying->edges[bin] <= chunk->time.to;
          bin++) {
         struct range time = {tallying->edges[bin], tallying->edges[bin + 1]};
-        if (!chunk_tally(chunk, &tallier, time, last_moment_of_bin(tallying, bin) == time.to))
+        if (!chunk_bin_sums(chunk, &tallier, time, last_moment_of_bin(tallying, bin) == time.to))
             return walk_out_of_memory(walk);
-        if (give(tallying, bin, chunk->tallies.items, chunk->tallies.count) == STEP_STOP)
+        if (give(tallying, bin, chunk->all_sums.items, chunk->all_sums.count) == STEP_STOP)
             return STEP_STOP;
         if (tallying->is_halving)
             return give_rest(walk, chunk);
@@ -100,8 +100,8 @@ static enum step at_chunk(struct walk *walk, struct chunk *chunk)
     return STEP_PAST;
 }
 
-bool store_tally(struct store_reader *reader, uint32_t thread, struct range window, size_t bins,
-                 tally_visitor *visit, void *context, struct error *err)
+bool store_bin_sums(struct store_reader *reader, uint32_t thread, struct range window, size_t bins,
+                    bin_sums_visitor *visit, void *context, struct error *err)
 {
     if (bins == 0 || window.to < window.from)
         return true;

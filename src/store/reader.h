@@ -56,7 +56,7 @@ enum { OPEN_PARTS = 4 };
 struct open_part {
     uint32_t number;
     int fd; /* -1 for part 0, whose descriptor is the store's */
-    struct heap_reader heap;
+    struct object_file_reader objects;
 };
 
 struct store_reader {
@@ -74,14 +74,15 @@ struct store_reader {
 
     struct range edges_window;
     ARRAY(int64_t) edges;
-    ARRAY(struct tally) tallies;
+    ARRAY(struct bin_sums) all_sums;
     ARRAY(struct piece) pieces;
     ARRAY(uint32_t) sketch_palette;
     ARRAY(struct interval) intervals, stack;
     ARRAY(int64_t) exclusive_before;
 };
 
-struct heap_reader *reader_heap(struct store_reader *reader, uint32_t part, struct error *err);
+struct object_file_reader *reader_objects(struct store_reader *reader, uint32_t part,
+                                          struct error *err);
 bool reader_hold(struct store_reader *reader, struct held_object *held, uint32_t part,
                  uint64_t address, struct error *err);
 /* Turns a failed decoding into an error that names the part's file. */
@@ -126,7 +127,7 @@ struct walk {
 bool walk_tree(struct walk *walk);
 void path_free(struct path *path);
 
-/* Leaves a node's sums, which it must have, in the reader's `tallies`. */
+/* Leaves a node's sums, which it must have, in the reader's `all_sums`. */
 bool walk_read_sums(struct walk *walk, const struct tree_node *node);
 bool walk_read_sketch(struct walk *walk, const struct tree_node *node, struct text *sketch);
 

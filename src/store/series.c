@@ -26,7 +26,7 @@ static void add_word(struct buffer *out, const void *native)
 static bool write_block(struct series_writer *writer, struct error *err)
 {
     struct series_block *block = &writer->block;
-    if (!heap_add(writer->heap, &writer->points, &block->address, err))
+    if (!object_file_add(writer->objects, &writer->points, &block->address, err))
         return false;
     const void *members[] = {&block->address, &block->count, &block->first_time, &block->last_time,
                              &block->least,   &block->most,  &block->last};
@@ -54,8 +54,8 @@ bool series_add(struct series_writer *writer, int64_t time, struct text payload,
 bool series_end(struct series_writer *writer, struct series_block *whole, struct error *err)
 {
     *whole = writer->whole;
-    bool ok =
-        write_block(writer, err) && heap_add(writer->heap, &writer->index, &whole->address, err);
+    bool ok = write_block(writer, err) &&
+              object_file_add(writer->objects, &writer->index, &whole->address, err);
     writer->whole.count = 0;
     buffer_clear(&writer->index);
     return ok;

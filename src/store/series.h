@@ -16,7 +16,7 @@ struct series_block {
 
 /* Writes one series after another. Zeroed but for the heap, it is ready. */
 struct series_writer {
-    struct heap_writer *heap;
+    struct object_file_writer *objects;
     struct buffer points, index;
     struct series_block block, whole;
 };

@@ -23,10 +23,10 @@ unsigned sketch_shift(struct range time)
 }
 
 /* The part of a slice that lies within its node's time. */
-static struct range slice_time(int64_t slice, unsigned shift, struct range time)
+static struct range slice_time(int64_t index, unsigned shift, struct range time)
 {
     int64_t width = INT64_C(1) << shift;
-    return (struct range){MAX(slice * width, time.from), MIN((slice + 1) * width, time.to)};
+    return (struct range){MAX(index * width, time.from), MIN((index + 1) * width, time.to)};
 }
 
 /* Lumps the smallest entries of the slice that starts at `first` and ends the sketch. */
@@ -36,7 +36,7 @@ static void limit_slice(struct sketch *sketch, size_t first)
     size_t count = sketch->entries.count - first;
     if (count <= sketch->kinds_limit)
         return;
-    struct slice_entry rest = {entries[0].slice, 0, NO_ID};
+    struct slice_entry rest = {entries[0].index, 0, NO_ID};
     int64_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += entries[i].time;
@@ -55,10 +55,10 @@ static void limit_slice(struct sketch *sketch, size_t first)
 }
 
 /* Adds one slice from the pieces at `*next` on. `places` is working memory for each slot. */
-static void add_chunk_slice(struct sketch *sketch, const struct chunk *chunk, int64_t slice,
+static void add_chunk_slice(struct sketch *sketch, const struct chunk *chunk, int64_t index,
                             size_t *next, uint32_t *places)
 {
-    struct range time = slice_time(slice, sketch->shift, chunk->time);
+    struct range time = slice_time(index, sketch->shift, chunk->time);
     int64_t last_begin = time.to == chunk->time.to ? time.to : time.to - 1;
     struct slice_entry *entries = sketch->entries.items;
     const struct piece *pieces = chunk->pieces.items;
@@ -69,7 +69,7 @@ static void add_chunk_slice(struct sketch *sketch, const struct chunk *chunk, in
         /* A fresh entry is written in any case, and kept only if the kind is new. */
         uint32_t slot = pieces[at].kind;
         bool is_new = places[slot] == NO_ID;
-        entries[count] = (struct slice_entry){slice, 0, chunk->palette.items[slot]};
+        entries[count] = (struct slice_entry){index, 0, chunk->palette.items[slot]};
         places[slot] = MIN(places[slot], (uint32_t)count);
         count += is_new;
         entries[places[slot]].time +=
@@ -87,11 +87,11 @@ bool sketch_of_chunk(struct sketch *sketch, struct chunk *chunk)
     sketch->shift = sketch_shift(chunk->time);
     sketch->entries.count = 0;
     size_t next = 0;
-    for (int64_t slice = chunk->time.from >> sketch->shift;
-         slice <= last_moment(chunk->time) >> sketch->shift; slice++) {
+    for (int64_t index = chunk->time.from >> sketch->shift;
+         index <= last_moment(chunk->time) >> sketch->shift; index++) {
         if (!ARRAY_RESERVE(&sketch->entries, sketch->entries.count + chunk->palette.count + 1))
             return false;
-        add_chunk_slice(sketch, chunk, slice, &next, chunk->stack.items);
+        add_chunk_slice(sketch, chunk, index, &next, chunk->stack.items);
     }
     return true;
 }
@@ -122,8 +122,8 @@ bool sketch_merge(struct sketch *sketch, struct range time, const struct sketch 
     for (size_t c = 0; c < count; c++) {
         for (size_t i = 0; i < children[c]->entries.count; i++) {
             struct slice_entry entry = children[c]->entries.items[i];
-            entry.slice = MIN(entry.slice >> (sketch->shift - children[c]->shift), last_slice);
-            if (first < sketch->entries.count && entries[first].slice != entry.slice) {
+            entry.index = MIN(entry.index >> (sketch->shift - children[c]->shift), last_slice);
+            if (first < sketch->entries.count && entries[first].index != entry.index) {
                 end_merged_slice(sketch, first, slots);
                 first = sketch->entries.count;
                 rest_place = NO_ID;
@@ -147,13 +147,13 @@ void sketch_encode(const struct sketch *sketch, struct range time, uint32_t *slo
     const struct slice_entry *entries = sketch->entries.items;
     uint32_t slot_count = 0, rest_slot = NO_ID;
     size_t at = 0;
-    for (int64_t slice = time.from >> sketch->shift; slice <= last_moment(time) >> sketch->shift;
-         slice++) {
+    for (int64_t index = time.from >> sketch->shift; index <= last_moment(time) >> sketch->shift;
+         index++) {
         size_t end = at;
-        while (end < sketch->entries.count && entries[end].slice == slice)
+        while (end < sketch->entries.count && entries[end].index == index)
             end++;
         buffer_add_varint(out, end - at);
-        float per_ns = 1.0F / (float)MAX(range_length(slice_time(slice, sketch->shift, time)), 1);
+        float per_ns = 1.0F / (float)MAX(range_length(slice_time(index, sketch->shift, time)), 1);
         for (; at < end; at++) {
             uint32_t *slot = entries[at].kind == NO_ID ? &rest_slot : &slots[entries[at].kind];
             buffer_add_varint(out, MIN(*slot, slot_count));
@@ -209,17 +209,17 @@ enum decoding sketch_visit(struct text bytes, const struct sketch_frame *frame,
     reader.cursor = cursor_over(bytes, LITTLE_END_FIRST);
     reader.palette_size = 0;
     unsigned shift = sketch_shift(frame->time);
-    for (int64_t slice = frame->time.from >> shift; slice <= last_moment(frame->time) >> shift;
-         slice++) {
-        struct range time = slice_time(slice, shift, frame->time);
-        struct blend blend = {time.from + frame->shift, time.to + frame->shift, reader.kinds,
-                              reader.shares, cursor_varint(&reader.cursor)};
-        if (blend.begin >= frame->window.to)
+    for (int64_t index = frame->time.from >> shift; index <= last_moment(frame->time) >> shift;
+         index++) {
+        struct range time = slice_time(index, shift, frame->time);
+        struct slice_shares slice = {time.from + frame->shift, time.to + frame->shift, reader.kinds,
+                                     reader.shares, cursor_varint(&reader.cursor)};
+        if (slice.begin >= frame->window.to)
             break;
-        if (blend.count > SLICE_KINDS_LIMIT || !read_slice(&reader, frame, blend.count))
+        if (slice.count > SLICE_KINDS_LIMIT || !read_slice(&reader, frame, slice.count))
             return DECODING_DAMAGED;
-        if (blend.count && blend.end > frame->window.from &&
-            !visitor->blend(visitor->context, &blend)) {
+        if (slice.count && slice.end > frame->window.from &&
+            !visitor->slice(visitor->context, &slice)) {
             *has_stopped = true;
             break;
         }

@@ -14,7 +14,7 @@ enum {
 unsigned sketch_shift(struct range time);
 
 struct slice_entry {
-    int64_t slice; /* its begin >> shift */
+    int64_t index; /* its begin >> shift */
     int64_t time;
     uint32_t kind; /* NO_ID for the smallest kinds together */
 };

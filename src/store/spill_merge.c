@@ -27,7 +27,7 @@ struct merge {
     struct track_range tracks;
     size_t read_size;
     struct run_stream *streams;
-    struct run_stream **heap;
+    struct run_stream **objects;
     size_t live;
     bool has_failed;
     struct error *err;
@@ -44,10 +44,10 @@ static const unsigned char *take(struct merge *merge, struct run_stream *stream,
             memmove(stream->held.data, stream->held.data + stream->taken, held);
         stream->held.size = held;
         stream->taken = 0;
-        char *room = buffer_reserve(&stream->held, wanted + 8);
-        if (!room)
+        char *scratch = buffer_reserve(&stream->held, wanted + 8);
+        if (!scratch)
             merge->has_failed = !fail_memory(merge->err);
-        else if (!read_fully_at(merge->spill->fd, room, wanted, stream->offset))
+        else if (!read_fully_at(merge->spill->fd, scratch, wanted, stream->offset))
             merge->has_failed = !fail(merge->err, "cannot read a temporary file in %s: %s",
                                       merge->spill->folder, strerror(errno));
         if (merge->has_failed)
@@ -121,14 +121,14 @@ static inline bool comes_first(const struct run_stream *a, const struct run_stre
 
 static inline void sift_down(struct merge *merge, size_t at)
 {
-    struct run_stream **heap = merge->heap, *moving = heap[at];
+    struct run_stream **objects = merge->objects, *moving = objects[at];
     for (size_t child; (child = 2 * at + 1) < merge->live; at = child) {
-        child += child + 1 < merge->live && comes_first(heap[child + 1], heap[child]);
-        if (comes_first(moving, heap[child]))
+        child += child + 1 < merge->live && comes_first(objects[child + 1], objects[child]);
+        if (comes_first(moving, objects[child]))
             break;
-        heap[at] = heap[child];
+        objects[at] = objects[child];
     }
-    heap[at] = moving;
+    objects[at] = moving;
 }
 
 /* Where the last known start of a track below `track` is, among a run's starts, plus one. */
@@ -156,7 +156,7 @@ static void open_streams(struct merge *merge)
         stream->end =
             run->offset + (end < run->starts.count ? run->starts.items[end].offset : run->size);
         if (advance(merge, stream))
-            merge->heap[merge->live++] = stream;
+            merge->objects[merge->live++] = stream;
     }
     for (size_t at = merge->live / 2; at-- > 0;)
         sift_down(merge, at);
@@ -166,14 +166,14 @@ static bool run_merge(struct merge *merge, const struct merge_setup *setup,
                       const struct track_consumer *consumer)
 {
     for (size_t events = 1; merge->live && !merge->has_failed; events++) {
-        struct run_stream *stream = merge->heap[0];
+        struct run_stream *stream = merge->objects[0];
         uint32_t track = stream->event.track;
         if (!consumer->event(consumer->context, &stream->event, stream->payload, merge->err))
             return false;
         if (!advance(merge, stream))
-            merge->heap[0] = merge->heap[--merge->live];
+            merge->objects[0] = merge->objects[--merge->live];
         sift_down(merge, 0);
-        if ((!merge->live || merge->heap[0]->event.track != track) && !merge->has_failed &&
+        if ((!merge->live || merge->objects[0]->event.track != track) && !merge->has_failed &&
             !consumer->end_track(consumer->context, track, merge->err))
             return false;
 
@@ -196,10 +196,10 @@ bool spill_merge(const struct spill *spill, struct track_range tracks,
         .tracks = tracks,
         .read_size = CLAMP(setup->memory / MAX(count, 1), LEAST_READ, LARGEST_READ),
         .streams = allocate(count, sizeof *merge.streams),
-        .heap = allocate(count, sizeof *merge.heap),
+        .objects = allocate(count, sizeof *merge.objects),
         .err = err,
     };
-    bool ok = (merge.streams && merge.heap) || fail_memory(err);
+    bool ok = (merge.streams && merge.objects) || fail_memory(err);
     if (ok) {
         open_streams(&merge);
         ok = run_merge(&merge, setup, consumer);
@@ -207,6 +207,6 @@ bool spill_merge(const struct spill *spill, struct track_range tracks,
             buffer_free(&merge.streams[i].held);
     }
     free(merge.streams);
-    free(merge.heap);
+    free(merge.objects);
     return ok;
 }

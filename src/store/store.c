@@ -70,9 +70,9 @@ struct store *store_open_with_warnings(const char *path, enum alignment alignmen
 
 static void close_part(struct open_part *part)
 {
-    if (!part->heap.database)
+    if (!part->objects.database)
         return;
-    heap_close(&part->heap);
+    object_file_close(&part->objects);
     if (part->fd >= 0)
         close(part->fd);
 }
@@ -88,7 +88,7 @@ static void free_reader(struct store_reader *reader)
     buffer_free(&reader->series_index.bytes);
     buffer_free(&reader->series_block.bytes);
     free(reader->edges.items);
-    free(reader->tallies.items);
+    free(reader->all_sums.items);
     free(reader->pieces.items);
     free(reader->sketch_palette.items);
     free(reader->intervals.items);
@@ -226,11 +226,12 @@ bool store_run(struct store *store, unsigned workers, const atomic_bool *cancel,
     return ok;
 }
 
-struct heap_reader *reader_heap(struct store_reader *reader, uint32_t part, struct error *err)
+struct object_file_reader *reader_objects(struct store_reader *reader, uint32_t part,
+                                          struct error *err)
 {
     for (size_t i = 0; i < OPEN_PARTS; i++)
-        if (reader->parts[i].heap.database && reader->parts[i].number == part)
-            return &reader->parts[i].heap;
+        if (reader->parts[i].objects.database && reader->parts[i].number == part)
+            return &reader->parts[i].objects;
 
     const struct part *about = &reader->store->layout.parts.items[part];
     struct open_part *slot = &reader->parts[reader->next_part_to_close++ % OPEN_PARTS];
@@ -241,10 +242,10 @@ struct heap_reader *reader_heap(struct store_reader *reader, uint32_t part, stru
         fail(err, "%s: cannot open it: %s", about->path, strerror(errno));
         return NULL;
     }
-    if (heap_open(&slot->heap, part ? slot->fd : reader->store->fd, about->path, about->heap_size,
-                  err)) {
-        slot->heap.stamp = about->stamp;
-        return &slot->heap;
+    if (object_file_open(&slot->objects, part ? slot->fd : reader->store->fd, about->path,
+                         about->heap_size, err)) {
+        slot->objects.stamp = about->stamp;
+        return &slot->objects;
     }
     if (slot->fd >= 0)
         close(slot->fd);
@@ -256,8 +257,8 @@ bool store_check(struct store *store, const atomic_bool *cancel, struct error *e
     struct store_reader *reader = store_take_reader(store, cancel, err);
     bool ok = reader != NULL;
     for (uint32_t part = 0; ok && part < store->layout.parts.count; part++) {
-        struct heap_reader *heap = reader_heap(reader, part, err);
-        ok = heap && heap_check(heap, cancel, err);
+        struct object_file_reader *objects = reader_objects(reader, part, err);
+        ok = objects && object_file_check(objects, cancel, err);
     }
     store_give_back(reader);
     return ok;
@@ -271,8 +272,8 @@ bool reader_hold(struct store_reader *reader, struct held_object *held, uint32_t
     if (address != NO_ADDRESS && held->address == address && held->part == part)
         return true;
     held->address = NO_ADDRESS;
-    struct heap_reader *heap = reader_heap(reader, part, err);
-    if (!heap || !heap_read(heap, address, &held->bytes, err))
+    struct object_file_reader *objects = reader_objects(reader, part, err);
+    if (!objects || !object_file_read(objects, address, &held->bytes, err))
         return false;
     held->part = part;
     held->address = address;
@@ -311,6 +312,7 @@ bool store_detail(struct store_reader *reader, uint32_t thread, uint64_t referen
     *detail = (struct detail){.attributes = TEXT("")};
     if (reference == 0)
         return true;
-    struct heap_reader *heap = reader_heap(reader, reader_thread_data(reader, thread)->part, err);
-    return heap && details_read(&reader->details, heap, reference, detail, err);
+    struct object_file_reader *objects =
+        reader_objects(reader, reader_thread_data(reader, thread)->part, err);
+    return objects && details_read(&reader->details, objects, reference, detail, err);
 }

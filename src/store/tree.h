@@ -19,8 +19,8 @@ enum { TREE_FANOUT = 4, TREE_LEVELS = 20 };
 struct tree_writer;
 
 /* The catalog's kinds must be complete. */
-struct tree_writer *tree_writer_new(struct heap_writer *heap, const struct catalog *catalog,
-                                    struct error *err);
+struct tree_writer *tree_writer_new(struct object_file_writer *objects,
+                                    const struct catalog *catalog, struct error *err);
 void tree_writer_free(struct tree_writer *writer); /* accepts NULL */
 
 /* In order. The payload is a reference to a detail. */

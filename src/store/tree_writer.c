@@ -12,7 +12,7 @@ struct summary {
     struct range time;
     uint64_t count, address;
     bool has_sums;
-    ARRAY(struct tally) sums;
+    ARRAY(struct bin_sums) sums;
     struct sketch sketch;
 };
 
@@ -26,7 +26,7 @@ struct kind_total {
 };
 
 struct tree_writer {
-    struct heap_writer *heap;
+    struct object_file_writer *objects;
     const struct catalog *catalog;
     const struct catalog_kind *kinds;
     size_t kind_count;
@@ -43,12 +43,12 @@ struct tree_writer {
     struct map cpus;
 };
 
-struct tree_writer *tree_writer_new(struct heap_writer *heap, const struct catalog *catalog,
-                                    struct error *err)
+struct tree_writer *tree_writer_new(struct object_file_writer *objects,
+                                    const struct catalog *catalog, struct error *err)
 {
     struct tree_writer *writer = allocate(1, sizeof *writer);
     if (writer) {
-        writer->heap = heap;
+        writer->objects = objects;
         writer->catalog = catalog;
         writer->kinds = catalog->kinds.items;
         writer->kind_count = catalog->kinds.count;
@@ -88,14 +88,14 @@ void tree_writer_free(struct tree_writer *writer)
 static void encode_sums(const struct summary *summary, struct buffer *out)
 {
     for (size_t i = 0; i < summary->sums.count; i++) {
-        const struct tally *tally = &summary->sums.items[i];
-        buffer_add_varint(out, tally->kind);
-        buffer_add_varint(out, (uint64_t)tally->exclusive);
-        buffer_add_varint(out, (uint64_t)(tally->inclusive - tally->exclusive));
-        buffer_add_varint(out, (uint64_t)tally->count);
-        if (tally->count) {
-            buffer_add_varint(out, (uint64_t)tally->shortest);
-            buffer_add_varint(out, (uint64_t)(tally->longest - tally->shortest));
+        const struct bin_sums *sums = &summary->sums.items[i];
+        buffer_add_varint(out, sums->kind);
+        buffer_add_varint(out, (uint64_t)sums->exclusive);
+        buffer_add_varint(out, (uint64_t)(sums->inclusive - sums->exclusive));
+        buffer_add_varint(out, (uint64_t)sums->count);
+        if (sums->count) {
+            buffer_add_varint(out, (uint64_t)sums->shortest);
+            buffer_add_varint(out, (uint64_t)(sums->longest - sums->shortest));
         }
     }
 }
@@ -104,7 +104,8 @@ static bool add_unless_empty(struct tree_writer *writer, const struct buffer *ob
                              uint64_t *address, struct error *err)
 {
     *address = NO_ADDRESS;
-    return (!object->size && !object->failed) || heap_add(writer->heap, object, address, err);
+    return (!object->size && !object->failed) ||
+           object_file_add(writer->objects, object, address, err);
 }
 
 static bool write_branch(struct tree_writer *writer, size_t height, uint64_t *address,
@@ -142,7 +143,7 @@ static bool write_branch(struct tree_writer *writer, size_t height, uint64_t *ad
         buffer_add_varint(out, sums_ends[i + 1] - sums_ends[i]);
         buffer_add_varint(out, sketch_ends[i + 1] - sketch_ends[i]);
     }
-    return heap_add(writer->heap, out, address, err);
+    return object_file_add(writer->objects, out, address, err);
 }
 
 static bool merge_sums(struct summary *parent, const struct level *level, uint32_t *slots)
@@ -161,12 +162,12 @@ static bool merge_sums(struct summary *parent, const struct level *level, uint32
 
     for (size_t c = 0; c < level->count; c++) {
         for (size_t i = 0; i < level->children[c].sums.count; i++) {
-            const struct tally *tally = &level->children[c].sums.items[i];
-            if (slots[tally->kind] == NO_ID) {
-                slots[tally->kind] = (uint32_t)parent->sums.count;
-                parent->sums.items[parent->sums.count++] = *tally;
+            const struct bin_sums *sums = &level->children[c].sums.items[i];
+            if (slots[sums->kind] == NO_ID) {
+                slots[sums->kind] = (uint32_t)parent->sums.count;
+                parent->sums.items[parent->sums.count++] = *sums;
             } else {
-                tally_add(&parent->sums.items[slots[tally->kind]], tally);
+                bin_sums_add(&parent->sums.items[slots[sums->kind]], sums);
             }
         }
     }
@@ -244,19 +245,19 @@ static bool summarise_chunk(struct tree_writer *writer, struct summary *summary)
     struct chunk_tallier tallier = {0};
     chunk->pieces.count = 0;
     if (!make_palette(writer) || !chunk_find_pieces(chunk) ||
-        !chunk_tally(chunk, &tallier, chunk->time, true) ||
-        !ARRAY_RESERVE(&summary->sums, chunk->tallies.count))
+        !chunk_bin_sums(chunk, &tallier, chunk->time, true) ||
+        !ARRAY_RESERVE(&summary->sums, chunk->all_sums.count))
         return false;
 
     summary->time = chunk->time;
     summary->count = chunk->intervals.count - chunk->carried;
     summary->has_sums = true;
-    summary->sums.count = chunk->tallies.count;
-    for (size_t i = 0; i < chunk->tallies.count; i++) {
-        struct tally tally = summary->sums.items[i] = chunk->tallies.items[i];
-        struct kind_total *total = &writer->totals[tally.kind];
-        total->exclusive = sum_add(total->exclusive, tally.exclusive);
-        total->count += tally.count;
+    summary->sums.count = chunk->all_sums.count;
+    for (size_t i = 0; i < chunk->all_sums.count; i++) {
+        struct bin_sums sums = summary->sums.items[i] = chunk->all_sums.items[i];
+        struct kind_total *total = &writer->totals[sums.kind];
+        total->exclusive = sum_add(total->exclusive, sums.exclusive);
+        total->count += sums.count;
     }
     return sketch_of_chunk(&summary->sketch, chunk);
 }
@@ -289,7 +290,7 @@ static bool write_chunk(struct tree_writer *writer, int64_t end, struct error *e
         return fail_memory(err);
     buffer_clear(&writer->object);
     chunk_encode(&writer->chunk, &writer->object);
-    return heap_add(writer->heap, &writer->object, &summary->address, err) &&
+    return object_file_add(writer->objects, &writer->object, &summary->address, err) &&
            (carry_over(writer) || fail_memory(err));
 }
 

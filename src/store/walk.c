@@ -67,8 +67,8 @@ static bool load_chunk(struct walk *walk, const struct tree_node *node)
     };
     path->chunk_address = NO_ADDRESS;
     path->exclusive.count = 0;
-    struct heap_reader *heap = reader_heap(reader, data_of(walk)->part, walk->err);
-    if (!heap || !heap_read(heap, node->address, &reader->chunk_bytes, walk->err) ||
+    struct object_file_reader *objects = reader_objects(reader, data_of(walk)->part, walk->err);
+    if (!objects || !object_file_read(objects, node->address, &reader->chunk_bytes, walk->err) ||
         !check(walk, chunk_decode(&path->chunk, buffer_text(&reader->chunk_bytes), &frame)))
         return false;
     path->chunk_address = frame.until > node->time.to ? node->address : NO_ADDRESS;
@@ -154,13 +154,13 @@ static inline int64_t take_amount(struct cursor *cursor)
 
 bool walk_read_sums(struct walk *walk, const struct tree_node *node)
 {
-    enum { LEAST_TALLY_SIZE = 4 };
+    enum { LEAST_BIN_SUMS_SIZE = 4 };
     struct store_reader *reader = walk->reader;
     struct text bytes;
     if (!read_part_of(walk, &node->branch->sums, node->branch->sums_address, node->sums_offset,
                       node->sums_size, &bytes))
         return false;
-    if (!ARRAY_RESERVE(&reader->tallies, bytes.size / LEAST_TALLY_SIZE + 1))
+    if (!ARRAY_RESERVE(&reader->all_sums, bytes.size / LEAST_BIN_SUMS_SIZE + 1))
         return fail_memory(walk->err);
 
     uint32_t kind_base = data_of(walk)->kind_base;
@@ -168,18 +168,18 @@ bool walk_read_sums(struct walk *walk, const struct tree_node *node)
     size_t count = 0;
     while (cursor_left(&cursor) && !cursor.failed) {
         uint64_t kind = (uint64_t)take_amount(&cursor);
-        struct tally tally = {.kind = kind_base + (uint32_t)kind};
-        tally.exclusive = take_amount(&cursor);
-        tally.inclusive = sum_add(tally.exclusive, take_amount(&cursor));
-        tally.count = take_amount(&cursor);
-        if (tally.count) {
-            tally.shortest = take_amount(&cursor);
-            tally.longest = sum_add(tally.shortest, take_amount(&cursor));
+        struct bin_sums sums = {.kind = kind_base + (uint32_t)kind};
+        sums.exclusive = take_amount(&cursor);
+        sums.inclusive = sum_add(sums.exclusive, take_amount(&cursor));
+        sums.count = take_amount(&cursor);
+        if (sums.count) {
+            sums.shortest = take_amount(&cursor);
+            sums.longest = sum_add(sums.shortest, take_amount(&cursor));
         }
         cursor.failed |=
-            kind >= reader->trace->kind_count - kind_base || (uint64_t)tally.count > node->count;
-        reader->tallies.items[count++] = tally;
+            kind >= reader->trace->kind_count - kind_base || (uint64_t)sums.count > node->count;
+        reader->all_sums.items[count++] = sums;
     }
-    reader->tallies.count = count;
+    reader->all_sums.count = count;
     return check(walk, cursor.failed ? DECODING_DAMAGED : DECODED);
 }

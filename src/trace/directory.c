@@ -2,26 +2,26 @@
 
 enum { FIRST_CAPACITY = 256, PREFETCH_AHEAD = 16 };
 
-typedef struct directory_entry *_Atomic slot;
+typedef struct name_index_entry *_Atomic slot;
 
 /* A table that has been outgrown stays, since another thread may still be searching it. */
-struct directory_table {
-    struct directory_table *outgrown;
+struct name_index_table {
+    struct name_index_table *outgrown;
     size_t capacity; /* a power of two, and over twice the count */
     slot slots[];
 };
 
-static struct text name_of(const struct directory_entry *entry)
+static struct text name_of(const struct name_index_entry *entry)
 {
     return (struct text){entry->name, entry->size};
 }
 
-struct directory_entry *directory_find(const struct directory *directory, uint64_t scope,
-                                       struct text name)
+struct name_index_entry *name_index_find(const struct name_index *index, uint64_t scope,
+                                         struct text name)
 {
-    struct directory_table *table = atomic_load_explicit(&directory->table, memory_order_acquire);
+    struct name_index_table *table = atomic_load_explicit(&index->table, memory_order_acquire);
     for (size_t at = (size_t)text_hash(name, scope); table; at++) {
-        struct directory_entry *entry =
+        struct name_index_entry *entry =
             atomic_load_explicit(&table->slots[at & (table->capacity - 1)], memory_order_acquire);
         if (!entry || (entry->scope == scope && text_equal(name_of(entry), name)))
             return entry;
@@ -29,7 +29,7 @@ struct directory_entry *directory_find(const struct directory *directory, uint64
     return NULL;
 }
 
-static void place(struct directory_table *table, struct directory_entry *entry)
+static void place(struct name_index_table *table, struct name_index_entry *entry)
 {
     size_t mask = table->capacity - 1, at = (size_t)text_hash(name_of(entry), entry->scope) & mask;
     while (atomic_load_explicit(&table->slots[at], memory_order_relaxed))
@@ -37,10 +37,10 @@ static void place(struct directory_table *table, struct directory_entry *entry)
     atomic_store_explicit(&table->slots[at], entry, memory_order_release);
 }
 
-static struct directory_table *grow(struct directory *directory, struct directory_table *old)
+static struct name_index_table *grow(struct name_index *index, struct name_index_table *old)
 {
     size_t capacity = old ? 2 * old->capacity : FIRST_CAPACITY;
-    struct directory_table *table = allocate_scattered(sizeof *table + capacity * sizeof(slot));
+    struct name_index_table *table = allocate_scattered(sizeof *table + capacity * sizeof(slot));
     if (!table)
         return NULL;
     table->outgrown = old;
@@ -48,21 +48,21 @@ static struct directory_table *grow(struct directory *directory, struct director
     for (size_t i = 0; old && i < old->capacity; i++) {
         size_t ahead = (i + PREFETCH_AHEAD) & (old->capacity - 1);
         __builtin_prefetch(atomic_load_explicit(&old->slots[ahead], memory_order_relaxed));
-        struct directory_entry *entry = atomic_load_explicit(&old->slots[i], memory_order_relaxed);
+        struct name_index_entry *entry = atomic_load_explicit(&old->slots[i], memory_order_relaxed);
         if (entry)
             place(table, entry);
     }
-    atomic_store_explicit(&directory->table, table, memory_order_release);
+    atomic_store_explicit(&index->table, table, memory_order_release);
     return table;
 }
 
-struct directory_entry *directory_add(struct directory *directory, struct arena *arena,
-                                      uint64_t scope, struct text name, uint32_t id)
+struct name_index_entry *name_index_add(struct name_index *index, struct arena *arena,
+                                        uint64_t scope, struct text name, uint32_t id)
 {
-    struct directory_table *table = atomic_load_explicit(&directory->table, memory_order_relaxed);
-    if ((!table || 2 * directory->count >= table->capacity) && !(table = grow(directory, table)))
+    struct name_index_table *table = atomic_load_explicit(&index->table, memory_order_relaxed);
+    if ((!table || 2 * index->count >= table->capacity) && !(table = grow(index, table)))
         return NULL;
-    struct directory_entry *entry = arena_allocate(arena, 1, sizeof *entry + name.size + 1);
+    struct name_index_entry *entry = arena_allocate(arena, 1, sizeof *entry + name.size + 1);
     if (!entry)
         return NULL;
     entry->scope = scope;
@@ -71,16 +71,16 @@ struct directory_entry *directory_add(struct directory *directory, struct arena 
     if (name.size)
         memcpy(entry->name, name.data, name.size);
     place(table, entry);
-    directory->count++;
+    index->count++;
     return entry;
 }
 
-void directory_free(struct directory *directory)
+void name_index_free(struct name_index *index)
 {
-    for (struct directory_table *table = directory->table, *next; table; table = next) {
+    for (struct name_index_table *table = index->table, *next; table; table = next) {
         next = table->outgrown;
         free(table);
     }
-    directory->table = NULL;
-    directory->count = 0;
+    index->table = NULL;
+    index->count = 0;
 }

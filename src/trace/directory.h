@@ -5,7 +5,7 @@
 #define LAYUP_TRACE_DIRECTORY_H
 #include "layup/base/map.h"
 
-struct directory_entry {
+struct name_index_entry {
     uint64_t scope;
     uint32_t id, size;
     /* For a state: what else its first kind has, and that kind's id. It spares a second search. */
@@ -13,17 +13,17 @@ struct directory_entry {
     char name[]; /* ends in a NUL, and never moves */
 };
 
-struct directory {
-    struct directory_table *_Atomic table;
+struct name_index {
+    struct name_index_table *_Atomic table;
     size_t count;
 };
 
 /* NULL if it is absent, or is being added at this very moment. */
-struct directory_entry *directory_find(const struct directory *directory, uint64_t scope,
-                                       struct text name);
+struct name_index_entry *name_index_find(const struct name_index *index, uint64_t scope,
+                                         struct text name);
 
 /* It must be absent. The entry is kept in the arena. NULL without memory. */
-struct directory_entry *directory_add(struct directory *directory, struct arena *arena,
-                                      uint64_t scope, struct text name, uint32_t id);
-void directory_free(struct directory *directory); /* leaves it zeroed, and the entries alone */
+struct name_index_entry *name_index_add(struct name_index *index, struct arena *arena,
+                                        uint64_t scope, struct text name, uint32_t id);
+void name_index_free(struct name_index *index); /* leaves it zeroed, and the entries alone */
 #endif

@@ -27,8 +27,8 @@ struct registry *registry_new(const atomic_bool *cancel, struct error *err)
 
 void registry_forget_names(struct registry *registry)
 {
-    directory_free(&registry->names);
-    directory_free(&registry->kinds);
+    name_index_free(&registry->names);
+    name_index_free(&registry->kinds);
     arena_free(&registry->kind_entries);
 }
 

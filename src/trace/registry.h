@@ -10,7 +10,7 @@ struct registry {
     const atomic_bool *cancel;
     const struct corrections *corrections; /* or NULL */
     atomic_bool has_stopped;
-    struct directory names, kinds; /* an id is the index in the catalog */
+    struct name_index names, kinds; /* an id is the index in the catalog */
 
     pthread_mutex_t lock; /* for adding to those, and for all below */
     struct arena kind_entries;

@@ -96,7 +96,7 @@ static uint64_t pack_scope(struct scope scope)
     return (uint64_t)scope.part << 32 | (uint64_t)scope.owner << 3 | scope.space;
 }
 
-static struct directory_entry *add_name(struct sink *sink, struct scope scope, struct text name)
+static struct name_index_entry *add_name(struct sink *sink, struct scope scope, struct text name)
 {
     buffer_clear(&sink->scratch);
     add_clean(sink, name);
@@ -105,14 +105,14 @@ static struct directory_entry *add_name(struct sink *sink, struct scope scope, s
     if (!catalog)
         return NULL;
 
-    struct directory *names = &sink->registry->names;
-    struct directory_entry *entry = directory_find(names, pack_scope(scope), name);
+    struct name_index *names = &sink->registry->names;
+    struct name_index_entry *entry = name_index_find(names, pack_scope(scope), name);
     size_t id = count_in(catalog, scope.space), limit = spaces[scope.space].limit;
     bool is_past_limit = !entry && id >= limit;
     sink->registry->name_bytes += entry ? 0 : name.size;
     bool has_room = sink->registry->name_bytes <= ALL_NAMES_LIMIT;
     if (!entry && !is_past_limit && has_room) {
-        entry = directory_add(names, &catalog->arena, pack_scope(scope), name, (uint32_t)id);
+        entry = name_index_add(names, &catalog->arena, pack_scope(scope), name, (uint32_t)id);
         catalog->arena.failed |= !entry || !add_to_catalog(catalog, scope, entry->name);
     }
     catalog->arena.failed |= sink->scratch.failed;
@@ -125,15 +125,16 @@ static struct directory_entry *add_name(struct sink *sink, struct scope scope, s
 }
 
 /* NULL once the sink has stopped. */
-static struct directory_entry *find_entry(struct sink *sink, struct scope scope, struct text name)
+static struct name_index_entry *find_entry(struct sink *sink, struct scope scope, struct text name)
 {
-    struct directory_entry *entry = directory_find(&sink->registry->names, pack_scope(scope), name);
+    struct name_index_entry *entry =
+        name_index_find(&sink->registry->names, pack_scope(scope), name);
     return entry ? entry : add_name(sink, scope, name);
 }
 
 static uint32_t find_name(struct sink *sink, struct scope scope, struct text name)
 {
-    const struct directory_entry *entry = find_entry(sink, scope, name);
+    const struct name_index_entry *entry = find_entry(sink, scope, name);
     return entry ? entry->id : 0;
 }
 
@@ -293,13 +294,13 @@ static uint32_t add_kind(struct sink *sink, struct kind kind, uint64_t packed)
     struct catalog *catalog = sink_lock(sink);
     if (!catalog)
         return 0;
-    const struct directory_entry *entry = directory_find(&registry->kinds, packed, TEXT(""));
+    const struct name_index_entry *entry = name_index_find(&registry->kinds, packed, TEXT(""));
     size_t id = entry ? entry->id : catalog->kinds.count;
     if (!entry && id < KIND_LIMIT)
         catalog->arena.failed |=
             !ARRAY_PUSH(&catalog->kinds, (struct catalog_kind){.kind = kind}) ||
-            !directory_add(&registry->kinds, &registry->kind_entries, packed, TEXT(""),
-                           (uint32_t)id);
+            !name_index_add(&registry->kinds, &registry->kind_entries, packed, TEXT(""),
+                            (uint32_t)id);
     sink_unlock(sink);
     if (id >= KIND_LIMIT)
         sink_stop_at_limit(sink, KIND_LIMIT, "combinations of state, category and cpu");
@@ -323,13 +324,14 @@ uint32_t sink_kind(struct sink *sink, struct kind kind)
 {
     kind.cpu = usable_cpu(sink, kind.cpu);
     uint64_t packed = (pack_place(kind) * STATE_LIMIT + kind.state) << 3 | kind.flags;
-    const struct directory_entry *entry = directory_find(&sink->registry->kinds, packed, TEXT(""));
+    const struct name_index_entry *entry =
+        name_index_find(&sink->registry->kinds, packed, TEXT(""));
     return entry ? entry->id : add_kind(sink, kind, packed);
 }
 
 uint32_t sink_named_kind(struct sink *sink, struct text state, struct text category, int32_t cpu)
 {
-    struct directory_entry *entry = find_entry(sink, (struct scope){.space = SPACE_STATES}, state);
+    struct name_index_entry *entry = find_entry(sink, (struct scope){.space = SPACE_STATES}, state);
     if (!entry)
         return 0;
     struct kind kind = {entry->id, sink_category(sink, category), usable_cpu(sink, cpu), 0};

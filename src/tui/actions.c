@@ -35,7 +35,7 @@ static void act_help(struct app *app, int unused)
 {
     (void)unused;
     app->help_scroll = 0;
-    app->overlay = &help_overlay;
+    app->dialog = &help_dialog;
 }
 
 static void act_cancel(struct app *app, int unused)
@@ -46,8 +46,8 @@ static void act_cancel(struct app *app, int unused)
         return;
     if (scene->focus == FOCUS_PANE)
         scene->focus = FOCUS_ROWS;
-    else if (scene->tour.is_set)
-        scene->tour.is_set = false;
+    else if (scene->bucket_walk.is_set)
+        scene->bucket_walk.is_set = false;
     else if (scene->range.is_set)
         scene->range.is_set = scene->range.is_growing = false;
     else
@@ -90,8 +90,8 @@ static const struct action program_actions[] = {
 
 /* In the order of the help. */
 static const struct action *const sections[] = {
-    move_actions, place_actions,    find_actions, row_actions,
-    pane_actions, analysis_actions, look_actions, program_actions,
+    move_actions, place_actions,    find_actions,  row_actions,
+    pane_actions, analysis_actions, theme_actions, program_actions,
 };
 
 const struct action *action_at(size_t index)
@@ -142,8 +142,8 @@ static bool is_taken_by_pane(struct app *app, const struct action *action)
 {
     static const char *const shared[] = {"hide", "isolate", "sort", "open"};
     bool is_next = strcmp(action->name, "next-match") == 0;
-    if (app->scene.tour.is_set && (is_next || strcmp(action->name, "previous-match") == 0)) {
-        stride_to_instance(app, is_next ? FORWARD : BACKWARD);
+    if (app->scene.bucket_walk.is_set && (is_next || strcmp(action->name, "previous-match") == 0)) {
+        jump_to_instance(app, is_next ? FORWARD : BACKWARD);
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(shared); i++)

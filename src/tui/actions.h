@@ -19,7 +19,7 @@ struct action {
 
 /* The table's sections. Each ends with an action without a name. */
 extern const struct action move_actions[], find_actions[], row_actions[], pane_actions[],
-    analysis_actions[], look_actions[], place_actions[];
+    analysis_actions[], theme_actions[], place_actions[];
 
 const struct action *action_at(size_t index); /* NULL past the last */
 size_t action_count(void);

@@ -219,7 +219,7 @@ const struct action analysis_actions[] = {
      .argument = SPEC_MEASURE},
     {"busy", "B", "Analysis", "Chart of busy rows", .run = act_toggle_busy},
     {"critical-path", "P", "Analysis", "Light the critical path", .run = act_toggle_path},
-    {"next-step", "}", "Analysis", "Next step", .run = stride_to_step, .argument = 1},
-    {"previous-step", "{", "Analysis", "Previous step", .run = stride_to_step, .argument = -1},
+    {"next-step", "}", "Analysis", "Next step", .run = jump_to_step, .argument = 1},
+    {"previous-step", "{", "Analysis", "Previous step", .run = jump_to_step, .argument = -1},
     {0},
 };

@@ -11,7 +11,7 @@
 #include "work.h"
 
 /* Something that lies over the screen and takes the keys. Open one by setting `app->overlay`. */
-struct overlay {
+struct dialog {
     void (*draw)(struct app *app, struct grid *grid);
     void (*take_key)(struct app *app, const struct key *key);
 };
@@ -20,37 +20,37 @@ typedef void app_release(struct app *app);
 enum { RELEASE_LIMIT = 8 };
 
 struct row_state {
-    uint64_t fit_key;  /* what unusual rows were last sought for */
-    bool seeks_oddest; /* the cursor goes to the most unusual row, once that is known */
-    int64_t sorted_at; /* the cursor's time when the rows were sorted by what was under it */
+    uint64_t fit_key;       /* what unusual rows were last sought for */
+    bool seeks_top_outlier; /* the cursor goes to the most unusual row, once that is known */
+    int64_t sorted_at;      /* the cursor's time when the rows were sorted by what was under it */
 };
 
 struct app {
     struct scene scene;
     struct results results;
-    struct work *works;                /* all that is running */
-    struct work *job_works[JOB_LIMIT]; /* among them, each job's */
-    struct work *reopening;            /* likewise, or NULL */
-    struct work *stride;               /* likewise */
+    struct task *tasks;                /* all that is running */
+    struct task *job_tasks[JOB_LIMIT]; /* among them, each job's */
+    struct task *reopening;            /* likewise, or NULL */
+    struct task *jump;                 /* likewise */
     bool has_met_damage;               /* since the user last reloaded */
     struct terminal *terminal;
-    struct pace *pace;
+    struct flow_control *flow;
 
     const struct viewer_source *source;
-    const struct stage *first_stage;
+    const struct view_model *first_model;
 
-    const struct overlay *overlay; /* or NULL */
+    const struct dialog *dialog; /* or NULL */
     struct prompt prompt;
     struct prompt_history prompt_history;
-    struct places places;
+    struct history history;
     struct bookmarks marks;
-    struct grip grip;
+    struct drag_state drag;
     struct row_state rows;
     int help_scroll;
 
     /* What a group of actions keeps. Each is NULL until its user makes it; see app_at_exit(). */
     struct find_state *find;
-    struct look_state *look;
+    struct theme_state *themes;
     app_release *releases[RELEASE_LIMIT];
 
     struct buffer status; /* shown in place of the key hints until the next key */
@@ -71,19 +71,19 @@ void app_at_exit(struct app *app, app_release *release);
 /* Call it before every jump, so that the user can go back. */
 void app_remember_place(struct app *app);
 
-/* Takes over a stage from the source or from stage_rearranged(). The old one is released once no
- * work that began on it is left, by app_let_go(). */
-void app_replace_stage(struct app *app, const struct stage *stage);
-void app_let_go(struct app *app, const struct stage *stage);
+/* Takes over a stage from the source or from view_model_with_options(). The old one is released
+ * once no work that began on it is left, by app_let_go(). */
+void app_replace_model(struct app *app, const struct view_model *model);
+void app_let_go(struct app *app, const struct view_model *model);
 
 /* The first damage has the trace read anew; more of it is only told of. */
-void reopen_mend(struct app *app, const struct error *damage);
+void reopen_repair(struct app *app, const struct error *damage);
 bool reopen_cancel(struct app *app); /* false if there was nothing to cancel */
 bool reopen_has_news(const struct app *app);
 void reopen_describe(const struct app *app, struct pen *pen); /* only while `reopening` is set */
 
 void footer_draw(const struct app *app, struct grid *grid);
-extern const struct overlay help_overlay;
+extern const struct dialog help_dialog;
 void export_ask(struct app *app);
 void export_to(struct app *app, const char *typed_path);
 void export_copy(struct app *app);

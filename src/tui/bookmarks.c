@@ -37,7 +37,7 @@ static void write_mark(const char *name, const struct scene *scene, struct buffe
     buffer_printf(out, "%s\t%s\t%s\t%s\t%s\t", name, format_time_exactly(scene->cursor_time).text,
                   format_time_exactly(scene->window.from).text,
                   format_time_exactly(scene->window.to).text, view_name(scene->view));
-    if (scene_lineup(scene)->count)
+    if (scene_band_list(scene)->count)
         buffer_add_safe(out, text_of(scene_row(scene, scene->cursor_band)->label));
     buffer_add_byte(out, '\n');
 }

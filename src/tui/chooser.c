@@ -45,14 +45,14 @@ static void draw_offer(struct pen *pen, const struct offer *offer, bool is_first
     pen_text(pen, is_at_cursor ? "> " : "  ");
 
     /* The end of a path says the most. */
-    int room = MAX(pen_room(pen) - FORMAT_WIDTH - BYTES_WIDTH, pen_room(pen) / 2);
+    int space_left = MAX(pen_space_left(pen) - FORMAT_WIDTH - BYTES_WIDTH, pen_space_left(pen) / 2);
     struct text path = text_of(offer->path);
-    if (text_columns(path) > room) {
+    if (text_columns(path) > space_left) {
         pen_text(pen, "…");
-        for (room--; path.size && text_columns(path) > room;)
+        for (space_left--; path.size && text_columns(path) > space_left;)
             text_next_character(&path);
     }
-    pen_field(pen, path.data, room, TO_LEFT);
+    pen_field(pen, path.data, space_left, TO_LEFT);
     pen_field(pen, offer->format, FORMAT_WIDTH, TO_RIGHT);
     pen_field(pen, offer->size, BYTES_WIDTH, TO_RIGHT);
 }

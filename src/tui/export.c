@@ -14,8 +14,8 @@
 typedef bool export_writer(const struct share_request *request, struct buffer *out,
                            struct error *err);
 
-struct export_work {
-    struct work work;
+struct export_task {
+    struct task task;
     struct share_request request;
     export_writer *write; /* of a report; NULL for the formats of `layup export` */
     struct buffer text;
@@ -45,9 +45,9 @@ static enum export_format format_for(const char *path)
 static bool save_as_export(const struct share_request *request, const char *path, struct error *err)
 {
     enum export_format format = format_for(path);
-    struct inquiry inquiry = scene_inquiry(&request->scene, request->cancel);
+    struct analysis_request analysis = scene_request(&request->scene, request->cancel);
     if (format != EXPORT_SVG)
-        return export_save(&inquiry, format, path, err);
+        return export_save(&analysis, format, path, err);
     struct scene still = request->scene;
     still.is_interactive = false;
     scene_settle(&still);
@@ -62,7 +62,7 @@ static bool exists(const char *path)
 
 /* Writes a report or the pane's tables into `text`. Other exports are written straight to the file.
  */
-static bool write_text(struct export_work *self, struct error *err)
+static bool write_text(struct export_task *self, struct error *err)
 {
     struct share_request *request = &self->request;
     struct pane_tables *pane = &request->pane;
@@ -75,14 +75,14 @@ static bool write_text(struct export_work *self, struct error *err)
         return self->write(request, &self->text, err);
     self->is_of_pane = pane->tables.count && !(pane->are_standard && format == EXPORT_STATS);
     if (self->is_of_pane)
-        tables_write(pane->tables.items, pane->tables.count, pane->inquiry.selection.window,
+        tables_write(pane->tables.items, pane->tables.count, pane->request.selection.window,
                      format == EXPORT_CSV ? TABLE_CSV : TABLE_STATS, &self->text);
     return true;
 }
 
-static bool run_export(struct work *work, struct error *err)
+static bool run_export(struct task *task, struct error *err)
 {
-    struct export_work *self = (struct export_work *)work;
+    struct export_task *self = (struct export_task *)task;
     if (!write_text(self, err))
         return false;
     if (self->text.failed)
@@ -91,7 +91,7 @@ static bool run_export(struct work *work, struct error *err)
         return true;
     if (!self->may_replace && exists(self->path))
         return fail(err, "%s has appeared meanwhile, and was left as it is", self->path);
-    if (is_cancelled(&work->cancel))
+    if (is_cancelled(&task->cancel))
         return fail_cancelled(err);
     if (!self->write && !self->is_of_pane)
         return save_as_export(&self->request, self->path, err);
@@ -99,7 +99,7 @@ static bool run_export(struct work *work, struct error *err)
 }
 
 /* Says what the file holds: a pane, or the options that select the same. */
-static void announce_saved(struct app *app, const struct export_work *self)
+static void announce_saved(struct app *app, const struct export_task *self)
 {
     struct scene scene = self->request.scene;
     const struct pane_tables *pane = &self->request.pane;
@@ -124,25 +124,25 @@ static void announce_saved(struct app *app, const struct export_work *self)
     arena_free(&arena);
 }
 
-static void finish_save(struct app *app, const struct export_work *self)
+static void finish_save(struct app *app, const struct export_task *self)
 {
-    const struct work *work = &self->work;
-    if (work->has_succeeded) {
+    const struct task *task = &self->task;
+    if (task->has_succeeded) {
         announce_saved(app, self);
-    } else if (is_cancelled(&work->cancel)) {
+    } else if (is_cancelled(&task->cancel)) {
         app_say(app, ROLE_BAR_WARNING, "Not saved: %s was cancelled", self->path);
     } else if (app->is_quitting) {
-        fail(app->failure, "not saved: %s", work->failure.message);
+        fail(app->failure, "not saved: %s", task->failure.message);
         app->has_failed = true;
     } else {
-        app_say(app, ROLE_BAR_ERROR, "Not saved: %s", work->failure.message);
+        app_say(app, ROLE_BAR_ERROR, "Not saved: %s", task->failure.message);
     }
 }
 
-static void finish_copy(struct app *app, const struct export_work *self)
+static void finish_copy(struct app *app, const struct export_task *self)
 {
-    if (!self->work.has_succeeded)
-        app_say(app, ROLE_BAR_ERROR, "Not copied: %s", self->work.failure.message);
+    if (!self->task.has_succeeded)
+        app_say(app, ROLE_BAR_ERROR, "Not copied: %s", self->task.failure.message);
     else if (terminal_copy(app->terminal, buffer_string(&self->text)))
         app_say(app, ROLE_BAR,
                 "Report sent to the terminal's clipboard; if it is not there, :export x.txt");
@@ -150,12 +150,12 @@ static void finish_copy(struct app *app, const struct export_work *self)
         app_say(app, ROLE_BAR_ERROR, "Not copied; :export x.txt saves the same");
 }
 
-static void finish_export(struct app *app, struct work *work)
+static void finish_export(struct app *app, struct task *task)
 {
-    struct export_work *self = (struct export_work *)work;
+    struct export_task *self = (struct export_task *)task;
     if (*self->path)
         finish_save(app, self);
-    else if (app->terminal && !is_cancelled(&work->cancel))
+    else if (app->terminal && !is_cancelled(&task->cancel))
         finish_copy(app, self);
     pane_tables_free(&self->request.pane);
     buffer_free(&self->text);
@@ -164,43 +164,43 @@ static void finish_export(struct app *app, struct work *work)
 
 static void start_export(struct app *app, const char *path, bool may_replace)
 {
-    struct export_work *self = allocate(1, sizeof *self);
+    struct export_task *self = allocate(1, sizeof *self);
     if (!self) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;
     }
-    self->work.run = run_export;
-    self->work.finish = finish_export;
-    self->work.queue = *path ? &save_queue : &copy_queue;
-    self->work.outlasts_quit = *path != 0;
+    self->task.run = run_export;
+    self->task.finish = finish_export;
+    self->task.queue = *path ? &save_queue : &copy_queue;
+    self->task.survives_quit = *path != 0;
     self->request =
-        (struct share_request){app->scene, app->source->folder, .cancel = &self->work.cancel};
+        (struct share_request){app->scene, app->source->folder, .cancel = &self->task.cancel};
     self->write = writer_for(path);
     self->may_replace = may_replace;
     snprintf(self->path, sizeof self->path, "%s", path);
     app_say(app, ROLE_BAR_WARNING, *path ? "Saving %s… Esc cancels" : "Writing the report…%s",
             path);
-    work_start(app, &self->work);
+    task_start(app, &self->task);
 }
 
 void export_copy(struct app *app)
 {
-    work_cancel_queue(app, &copy_queue); /* the clipboard keeps only the last report */
+    task_cancel_queue(app, &copy_queue); /* the clipboard keeps only the last report */
     start_export(app, "", false);
 }
 
 bool export_cancel(struct app *app)
 {
-    return work_cancel_queue(app, &save_queue);
+    return task_cancel_queue(app, &save_queue);
 }
 
 void export_announce_unfinished(const struct app *app)
 {
-    for (const struct work *work = app->works; work; work = work->next) {
-        if (work->queue != &save_queue || work->is_done || is_cancelled(&work->cancel))
+    for (const struct task *task = app->tasks; task; task = task->next) {
+        if (task->queue != &save_queue || task->is_done || is_cancelled(&task->cancel))
             continue;
         struct buffer path = {0};
-        buffer_add_safe(&path, text_of(((const struct export_work *)work)->path));
+        buffer_add_safe(&path, text_of(((const struct export_task *)task)->path));
         fprintf(stderr, "layup: finishing %s; Ctrl-C cancels\n", buffer_string(&path));
         buffer_free(&path);
     }
@@ -219,7 +219,7 @@ void export_to(struct app *app, const char *typed_path)
     struct error err;
     if (!path_expand(text_of(typed_path), path, sizeof path) || !*path)
         app_say(app, ROLE_BAR_ERROR, "Not saved: the name is %s", *path ? "too long" : "empty");
-    else if (!overwrite_check_sources(path, app->scene.stage->trace, &err) ||
+    else if (!overwrite_check_sources(path, app->scene.model->trace, &err) ||
              !overwrite_check(path, NULL, TEXT(""), &err))
         app_say(app, ROLE_BAR_ERROR, "Not saved: %s", err.message);
     else if (exists(path))
@@ -240,7 +240,7 @@ static void ask_for_path(struct app *app, const char *suggestion)
 void export_ask(struct app *app)
 {
     enum { LONGEST_STEM = 100, NUMBER_LIMIT = 1000 };
-    const char *stem = app->scene.stage->title;
+    const char *stem = app->scene.model->title;
     size_t length = strcspn(stem, "./ ");
     if (length == 0 || length > LONGEST_STEM || stem[0] == '-') {
         stem = "layup";

@@ -21,15 +21,15 @@ struct find_state *find_state(struct app *app)
     return app->find;
 }
 
-bool find_pick(struct app *app, struct hit *hit)
+bool find_cursor_hit(struct app *app, struct hit *hit)
 {
-    struct pick pick = {0};
+    struct cursor_hit at_cursor = {0};
     struct error err;
-    if (!scene_pick(&app->scene, NULL, &pick, &err))
+    if (!scene_cursor_hit(&app->scene, NULL, &at_cursor, &err))
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
-    else if (!pick.is_found)
+    else if (!at_cursor.is_found)
         app_say(app, ROLE_BAR, "No interval is under the cursor");
-    *hit = (struct hit){pick.is_found, pick.thread, pick.interval};
+    *hit = (struct hit){at_cursor.is_found, at_cursor.thread, at_cursor.interval};
     return hit->is_found;
 }
 
@@ -53,7 +53,7 @@ static void accept_search(struct app *app, const char *text)
         *app->scene.search = '\0';
         app_say(app, ROLE_BAR_ERROR, "A search can have at most %d bytes", SEARCH_LIMIT - 1);
     } else if (*text && require_timeline(app)) {
-        quest_for_match(app, FORWARD, true);
+        search_task_for_match(app, FORWARD, true);
     }
 }
 
@@ -68,7 +68,7 @@ static void act_search(struct app *app, int unused)
     (void)unused;
     if (!require_timeline(app) || !find_state(app))
         return;
-    quest_cancel(app);
+    search_task_cancel(app);
     memcpy(app->find->earlier, app->scene.search, SEARCH_LIMIT);
     app->scene.focus = FOCUS_ROWS;
     prompt_open(app, "Search:", "", accept_search);
@@ -79,7 +79,7 @@ static void act_search(struct app *app, int unused)
 static void act_step_match(struct app *app, int direction)
 {
     if (*app->scene.search)
-        quest_for_match(app, direction, false);
+        search_task_for_match(app, direction, false);
     else
         app_say(app, ROLE_BAR, "There is no search yet; / begins one");
 }
@@ -87,11 +87,11 @@ static void act_step_match(struct app *app, int direction)
 static void act_search_state(struct app *app, int unused)
 {
     (void)unused;
-    const struct trace *trace = app->scene.stage->trace;
+    const struct trace *trace = app->scene.model->trace;
     struct hit hit;
-    if (!require_timeline(app) || !find_pick(app, &hit))
+    if (!require_timeline(app) || !find_cursor_hit(app, &hit))
         return;
-    quest_cancel(app);
+    search_task_cancel(app);
     const char *name = trace->states[trace_state_of(trace, hit.interval.kind)].name;
     search_pattern_for(name, app->scene.search, SEARCH_LIMIT);
     app_say(app, ROLE_BAR, "Searching for %s; n and N step, Esc clears", app->scene.search);

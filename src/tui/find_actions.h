@@ -12,14 +12,14 @@ struct instant_visit {
 };
 
 struct find_state {
-    struct work *quest;         /* the look-up that is running, or NULL */
+    struct task *searching;     /* the look-up that is running, or NULL */
     char earlier[SEARCH_LIMIT]; /* the search before the prompt opened */
     int warnings_scroll;
     struct instant_visit instant; /* the last that a search went to */
 
     /* The last arrow that was followed. */
     struct {
-        uint64_t stage;    /* its generation */
+        uint64_t model;    /* its generation */
         struct hit origin; /* the interval that was left */
         bool is_to_head;   /* the way that it was left */
         size_t number;     /* among that interval's arrows that way, from 0 */
@@ -32,16 +32,16 @@ struct find_state {
 struct find_state *find_state(struct app *app); /* NULL without memory, which it says */
 
 /* False where there is none, which it says. */
-bool find_pick(struct app *app, struct hit *hit);
+bool find_cursor_hit(struct app *app, struct hit *hit);
 
 /* Remembers the place, and goes to the interval. */
 void find_go_to(struct app *app, const struct hit *hit);
 
 /* In quest.c. These run in the background, and come to nothing if the cursor moves meanwhile. */
-void quest_for_match(struct app *app, enum direction direction, bool may_stay);
-void quest_for_longest(struct app *app, const struct evidence *evidence);
-void quest_cancel(struct app *app);
-void quest_cancel_stale(struct app *app);
+void search_task_for_match(struct app *app, enum direction direction, bool may_stay);
+void search_task_for_longest(struct app *app, const struct evidence *evidence);
+void search_task_cancel(struct app *app);
+void search_task_cancel_stale(struct app *app);
 
 /* In follow.c. */
 void act_follow(struct app *app, int direction);

@@ -28,7 +28,7 @@ void follow_to_end(struct app *app, const struct arrow *arrow, bool is_head)
     struct arrow_point point = arrow_end_point(&end);
     struct error err;
     struct hit hit = {0};
-    struct store_reader *reader = store_take_reader(scene->stage->store, NULL, &err);
+    struct store_reader *reader = store_take_reader(scene->model->store, NULL, &err);
     if (!reader || !interval_of_end(reader, &end, &hit, &err))
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
     store_give_back(reader);
@@ -40,7 +40,7 @@ void follow_to_end(struct app *app, const struct arrow *arrow, bool is_head)
     scene->chosen.is_set = false;
     if (hit.is_found)
         scene_go_to_interval(scene, hit.thread, &hit.interval);
-    else if (point.thread < scene->stage->trace->thread_count)
+    else if (point.thread < scene->model->trace->thread_count)
         scene_go_to_thread(scene, point.thread, point.time);
     else
         scene_go_to_time(scene, point.time);
@@ -54,7 +54,7 @@ static bool list_arrows(struct app *app, const struct hit *hit, bool is_to_head,
 {
     struct error err;
     *ends = (struct arrow_ends){0};
-    struct store_reader *reader = store_take_reader(app->scene.stage->store, NULL, &err);
+    struct store_reader *reader = store_take_reader(app->scene.model->store, NULL, &err);
     bool ok = reader && ends_of_interval(reader, hit, ends, &err);
     store_give_back(reader);
     if (!ok)
@@ -71,7 +71,7 @@ static bool list_arrows(struct app *app, const struct hit *hit, bool is_to_head,
 static void note_arrival(struct app *app, bool is_back)
 {
     app->find->trip.is_back = is_back;
-    app->find->trip.stage = app->scene.stage->generation;
+    app->find->trip.model = app->scene.model->generation;
     app->find->trip.time = app->scene.cursor_time;
     app->find->trip.band = app->scene.cursor_band;
 }
@@ -79,7 +79,7 @@ static void note_arrival(struct app *app, bool is_back)
 static void travel(struct app *app, struct hit origin, bool is_to_head,
                    const struct arrow_ends *ends, size_t number)
 {
-    const struct trace *trace = app->scene.stage->trace;
+    const struct trace *trace = app->scene.model->trace;
     const struct arrow *arrow = &ends->list.items[number].arrow;
     char count[80] = "";
     if (ends->list.count > 1)
@@ -100,7 +100,7 @@ static void travel(struct app *app, struct hit origin, bool is_to_head,
 static bool is_on_trip(const struct app *app)
 {
     const struct scene *scene = &app->scene;
-    return scene->followed.is_set && app->find->trip.stage == scene->stage->generation &&
+    return scene->followed.is_set && app->find->trip.model == scene->model->generation &&
            app->find->trip.time == scene->cursor_time && app->find->trip.band == scene->cursor_band;
 }
 
@@ -133,7 +133,7 @@ void act_follow(struct app *app, int direction)
     bool is_to_head = direction == FORWARD;
     struct hit hit;
     if (!require_timeline(app) || !find_state(app) ||
-        (is_on_trip(app) && continue_trip(app, is_to_head)) || !find_pick(app, &hit))
+        (is_on_trip(app) && continue_trip(app, is_to_head)) || !find_cursor_hit(app, &hit))
         return;
     struct arrow_ends ends;
     size_t others;

@@ -113,7 +113,7 @@ enum { LASTING_HINTS_WIDTH = 16 };
 static const struct hint *hints_for(const struct scene *scene)
 {
     if (scene->focus == FOCUS_PANE && pane_at(scene->pane) == &tables_pane)
-        return hints_for_tables + (scene->stage->stored ? 2 : 0);
+        return hints_for_tables + (scene->model->stored ? 2 : 0);
     if (scene->focus == FOCUS_PANE && pane_at(scene->pane) == &findings_pane)
         return hints_for_findings;
     if (scene->focus == FOCUS_PANE)
@@ -140,7 +140,7 @@ static void draw_hints(struct pen *pen, const struct theme *theme, const struct 
         char keys[100];
         int size = snprintf(keys, sizeof keys, " %s%s%s ", key.text, *partner.text ? "/" : "",
                             partner.text);
-        if (!*key.text || size + (int)strlen(hint->label) + 1 > pen_room(pen))
+        if (!*key.text || size + (int)strlen(hint->label) + 1 > pen_space_left(pen))
             continue;
         pen->style = theme->roles[ROLE_BAR_STRONG];
         pen_text(pen, keys);
@@ -151,7 +151,7 @@ static void draw_hints(struct pen *pen, const struct theme *theme, const struct 
 
 void footer_draw(const struct app *app, struct grid *grid)
 {
-    const struct theme *theme = app->scene.stage->theme;
+    const struct theme *theme = app->scene.model->theme;
     struct rect area = app->scene.layout.footer;
     struct style style = theme->roles[app->status.size ? app->status_role : ROLE_BAR];
     grid_fill(grid, area, ' ', style);
@@ -168,9 +168,9 @@ void footer_draw(const struct app *app, struct grid *grid)
     pen.end -= LASTING_HINTS_WIDTH;
     const struct scene *scene = &app->scene;
     const struct hint *hints = hints_for(scene);
-    if (hints == hints_for_rows && scene->stage->arrangement.fit.lines)
+    if (hints == hints_for_rows && scene->model->options.fit.lines)
         draw_hints(&pen, theme, hint_for_fitted_rows);
-    else if (hints == hints_for_rows && scene_lineup(scene)->row_count > scene->layout.page)
+    else if (hints == hints_for_rows && scene_band_list(scene)->row_count > scene->layout.page)
         draw_hints(&pen, theme, hint_for_many_rows);
     draw_hints(&pen, theme, hints);
     pen.end += LASTING_HINTS_WIDTH;

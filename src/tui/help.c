@@ -7,7 +7,7 @@
 enum { KEYS_WIDTH = 12, COLUMN_WIDTH = 39, COLUMN_LIMIT = 5, MARGIN = 1 };
 
 /* The help is written on a long sheet, of which `body` shows a part. */
-struct sheet {
+struct help_layout {
     struct grid *grid;
     const struct theme *theme;
     struct rect body;
@@ -17,35 +17,35 @@ struct sheet {
     const char *group; /* likewise */
 };
 
-static struct pen next_line(struct sheet *sheet, enum role role)
+static struct pen next_line(struct help_layout *layout, enum role role)
 {
-    struct rect column = sheet->body;
-    column.x += sheet->column * COLUMN_WIDTH;
+    struct rect column = layout->body;
+    column.x += layout->column * COLUMN_WIDTH;
     column.width = MIN(column.width, COLUMN_WIDTH - 1);
-    int line = sheet->heights[sheet->column]++ - sheet->scroll;
-    return pen_in(sheet->grid, column, line, sheet->theme->roles[role]);
+    int line = layout->heights[layout->column]++ - layout->scroll;
+    return pen_in(layout->grid, column, line, layout->theme->roles[role]);
 }
 
-static void write_heading(struct sheet *sheet, const char *group)
+static void write_heading(struct help_layout *layout, const char *group)
 {
-    for (int i = sheet->column = 0; i < sheet->columns; i++)
-        if (sheet->heights[i] < sheet->heights[sheet->column])
-            sheet->column = i;
-    sheet->heights[sheet->column] += sheet->heights[sheet->column] > 0;
-    struct pen pen = next_line(sheet, ROLE_BAR_WARNING);
+    for (int i = layout->column = 0; i < layout->columns; i++)
+        if (layout->heights[i] < layout->heights[layout->column])
+            layout->column = i;
+    layout->heights[layout->column] += layout->heights[layout->column] > 0;
+    struct pen pen = next_line(layout, ROLE_BAR_WARNING);
     pen_text(&pen, group);
 }
 
-static void write_entry(struct sheet *sheet, const char *keys, const char *help)
+static void write_entry(struct help_layout *layout, const char *keys, const char *help)
 {
-    struct pen pen = next_line(sheet, ROLE_BAR_STRONG);
+    struct pen pen = next_line(layout, ROLE_BAR_STRONG);
     int left = pen.x, used = MAX(text_columns(text_of(keys)) + 1, KEYS_WIDTH);
     pen_text(&pen, keys);
-    pen.style = sheet->theme->roles[ROLE_BAR];
+    pen.style = layout->theme->roles[ROLE_BAR];
     for (struct text rest = text_of(help); rest.size;) {
         struct text word = text_split(&rest, ' ');
         if (used + text_columns(word) >= COLUMN_WIDTH) {
-            pen = next_line(sheet, ROLE_BAR);
+            pen = next_line(layout, ROLE_BAR);
             used = KEYS_WIDTH;
         }
         pen.x = left + used;
@@ -56,51 +56,51 @@ static void write_entry(struct sheet *sheet, const char *keys, const char *help)
 
 static void write_key(void *context, const struct key_entry *entry)
 {
-    struct sheet *sheet = context;
-    if (!text_is(text_of(sheet->group), entry->group))
-        write_heading(sheet, sheet->group = entry->group);
+    struct help_layout *layout = context;
+    if (!text_is(text_of(layout->group), entry->group))
+        write_heading(layout, layout->group = entry->group);
     const char *keys = entry->action ? keymap_keys(action_named(entry->action)) : entry->keys;
     char command[80];
     if (!*keys && entry->action) {
         snprintf(command, sizeof command, ":%s", entry->action);
         keys = command;
     }
-    write_entry(sheet, keys, entry->help);
+    write_entry(layout, keys, entry->help);
 }
 
 /* Gives the sheet's height. */
-static int write_sheet(struct sheet sheet)
+static int write_help(struct help_layout layout)
 {
-    key_list_visit(write_key, &sheet);
+    key_list_visit(write_key, &layout);
     int height = 0;
-    for (int i = 0; i < sheet.columns; i++)
-        height = MAX(height, sheet.heights[i]);
+    for (int i = 0; i < layout.columns; i++)
+        height = MAX(height, layout.heights[i]);
     return height;
 }
 
 static void draw_help(struct app *app, struct grid *grid)
 {
-    const struct theme *theme = app->scene.stage->theme;
-    struct sheet sheet = {.grid = grid, .theme = theme};
-    sheet.columns = CLAMP((grid->width - 2 * MARGIN) / COLUMN_WIDTH, 1, COLUMN_LIMIT);
-    int height = write_sheet(sheet); /* only measures, as the body has no room yet */
+    const struct theme *theme = app->scene.model->theme;
+    struct help_layout layout = {.grid = grid, .theme = theme};
+    layout.columns = CLAMP((grid->width - 2 * MARGIN) / COLUMN_WIDTH, 1, COLUMN_LIMIT);
+    int height = write_help(layout); /* only measures, as the body has no room yet */
 
-    struct rect box = {.width = MIN(sheet.columns * COLUMN_WIDTH + 2 * MARGIN, grid->width),
+    struct rect box = {.width = MIN(layout.columns * COLUMN_WIDTH + 2 * MARGIN, grid->width),
                        .height = MIN(height + 3, grid->height)};
     box.x = (grid->width - box.width) / 2;
     box.y = (grid->height - box.height) / 2;
     grid_fill(grid, box, ' ', theme->roles[ROLE_BAR]);
     int top = box.height < grid->height;
-    sheet.body =
+    layout.body =
         (struct rect){box.x + MARGIN, box.y + top, box.width - MARGIN, box.height - top - 2};
-    sheet.scroll = app->help_scroll = CLAMP(app->help_scroll, 0, height - sheet.body.height);
-    write_sheet(sheet);
+    layout.scroll = app->help_scroll = CLAMP(app->help_scroll, 0, height - layout.body.height);
+    write_help(layout);
 
     struct pen pen = pen_in(grid, box, box.height - 1, theme->roles[ROLE_BAR_FAINT]);
     pen.x += MARGIN;
-    if (height > sheet.body.height)
+    if (height > layout.body.height)
         pen_printf(&pen, "Lines %d–%d of %d. Up, Down and Space scroll; any other key closes",
-                   sheet.scroll + 1, sheet.scroll + sheet.body.height, height);
+                   layout.scroll + 1, layout.scroll + layout.body.height, height);
     else
         pen_text(&pen, "Any key closes");
 }
@@ -127,7 +127,7 @@ static void take_help_key(struct app *app, const struct key *key)
     int lines = lines_scrolled(app, key);
     app->help_scroll = CLAMP(app->help_scroll + lines, 0, GRID_SIDE_LIMIT);
     if (!lines && (key->type == PRESSED_KEY || key->type == MOUSE_PRESS))
-        app->overlay = NULL;
+        app->dialog = NULL;
 }
 
-const struct overlay help_overlay = {draw_help, take_help_key};
+const struct dialog help_dialog = {draw_help, take_help_key};

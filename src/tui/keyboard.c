@@ -54,10 +54,10 @@ void keyboard_free(struct keyboard *keyboard)
 bool keyboard_read(struct keyboard *keyboard, int fd)
 {
     char bytes[256];
-    size_t room = termkey_get_buffer_remaining(keyboard->decoder);
-    if (room == 0)
+    size_t space_left = termkey_get_buffer_remaining(keyboard->decoder);
+    if (space_left == 0)
         return true;
-    ssize_t size = read(fd, bytes, MIN(room, sizeof bytes));
+    ssize_t size = read(fd, bytes, MIN(space_left, sizeof bytes));
     if (size <= 0)
         return size < 0 && (errno == EINTR || errno == EAGAIN);
     termkey_push_bytes(keyboard->decoder, bytes, (size_t)size);
@@ -159,12 +159,12 @@ static bool decode(struct keyboard *keyboard, const TermKeyKey *raw, struct key 
 
 static bool has_waited(struct keyboard *keyboard)
 {
-    size_t room = termkey_get_buffer_remaining(keyboard->decoder);
-    size_t pending = termkey_get_buffer_size(keyboard->decoder) - room;
+    size_t space_left = termkey_get_buffer_remaining(keyboard->decoder);
+    size_t pending = termkey_get_buffer_size(keyboard->decoder) - space_left;
     int64_t wait = (int64_t)(pending > 1 ? SEQUENCE_WAIT_MS : ESCAPE_WAIT_MS) * NS_PER_MS;
     if (!keyboard->deadline)
         keyboard->deadline = monotonic_ns() + wait;
-    return room == 0 || monotonic_ns() >= keyboard->deadline;
+    return space_left == 0 || monotonic_ns() >= keyboard->deadline;
 }
 
 bool keyboard_next(struct keyboard *keyboard, struct key *key)

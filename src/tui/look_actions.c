@@ -5,22 +5,22 @@
 #include "terminal.h"
 
 /* Work may still be reading an earlier theme, so all last until the end. */
-struct look_state {
+struct theme_state {
     ARRAY(struct theme *) themes; /* the last is the one that is wanted */
     struct buffer problems;       /* in its file */
     bool is_painting;
 };
 
-static void release_look(struct app *app)
+static void release_themes(struct app *app)
 {
     keymap_reset();
-    if (!app->look)
+    if (!app->themes)
         return;
-    for (size_t i = 0; i < app->look->themes.count; i++)
-        theme_free(app->look->themes.items[i]);
-    free((void *)app->look->themes.items);
-    buffer_free(&app->look->problems);
-    free(app->look);
+    for (size_t i = 0; i < app->themes->themes.count; i++)
+        theme_free(app->themes->themes.items[i]);
+    free((void *)app->themes->themes.items);
+    buffer_free(&app->themes->problems);
+    free(app->themes);
 }
 
 static void report_problems(struct app *app, const struct buffer *problems)
@@ -43,8 +43,8 @@ static void report_problems(struct app *app, const struct buffer *problems)
 
 void app_apply_settings(struct app *app, const char *known_problems)
 {
-    const struct settings *settings = &app->scene.stage->theme->settings;
-    app_at_exit(app, release_look);
+    const struct settings *settings = &app->scene.model->theme->settings;
+    app_at_exit(app, release_themes);
     terminal_set_mouse(app->terminal, !settings->ignores_mouse);
 
     struct buffer problems = {0};
@@ -62,10 +62,10 @@ void app_apply_settings(struct app *app, const char *known_problems)
 
 static bool keep_theme(struct app *app, struct theme *theme, struct error *err)
 {
-    app_at_exit(app, release_look);
-    if (!app->look)
-        app->look = allocate(1, sizeof *app->look);
-    if (app->look && ARRAY_PUSH(&app->look->themes, theme))
+    app_at_exit(app, release_themes);
+    if (!app->themes)
+        app->themes = allocate(1, sizeof *app->themes);
+    if (app->themes && ARRAY_PUSH(&app->themes->themes, theme))
         return true;
     theme_free(theme);
     return fail_memory(err);
@@ -73,41 +73,41 @@ static bool keep_theme(struct app *app, struct theme *theme, struct error *err)
 
 static const struct theme *wanted_theme(const struct app *app)
 {
-    const struct look_state *look = app->look;
-    return look && look->themes.count ? look->themes.items[look->themes.count - 1]
-                                      : app->scene.stage->theme;
+    const struct theme_state *themes = app->themes;
+    return themes && themes->themes.count ? themes->themes.items[themes->themes.count - 1]
+                                          : app->scene.model->theme;
 }
 
 /* Every state gets a colour anew, which is too slow for the key path when there are a million. */
 struct painting {
-    struct work work;
-    struct arrangement arrangement;
-    struct stage *painted;
+    struct task task;
+    struct view_options options;
+    struct view_model *painted;
 };
 
-static bool run_painting(struct work *work, struct error *err)
+static bool run_painting(struct task *task, struct error *err)
 {
-    struct painting *self = (struct painting *)work;
-    self->painted = stage_rearranged(work->stage, &self->arrangement, err);
+    struct painting *self = (struct painting *)task;
+    self->painted = view_model_with_options(task->model, &self->options, err);
     return self->painted != NULL;
 }
 
 static void start_painting(struct app *app);
 
-static void finish_painting(struct app *app, struct work *work)
+static void finish_painting(struct app *app, struct task *task)
 {
-    struct painting *self = (struct painting *)work;
-    app->look->is_painting = false;
+    struct painting *self = (struct painting *)task;
+    app->themes->is_painting = false;
     if (!self->painted) {
-        app_say(app, ROLE_BAR_ERROR, "%s", work->failure.message);
-    } else if (work->stage == app->scene.stage && self->painted->theme == wanted_theme(app)) {
-        app_replace_stage(app, self->painted);
+        app_say(app, ROLE_BAR_ERROR, "%s", task->failure.message);
+    } else if (task->model == app->scene.model && self->painted->theme == wanted_theme(app)) {
+        app_replace_model(app, self->painted);
         app_say(app, ROLE_BAR, "Theme: %s", wanted_theme(app)->name);
-        if (app->look->problems.size)
-            report_problems(app, &app->look->problems);
+        if (app->themes->problems.size)
+            report_problems(app, &app->themes->problems);
     } else {
-        stage_free(self->painted);
-        if (!is_cancelled(&work->cancel))
+        view_model_free(self->painted);
+        if (!is_cancelled(&task->cancel))
             start_painting(app);
     }
     free(self);
@@ -115,19 +115,19 @@ static void finish_painting(struct app *app, struct work *work)
 
 static void start_painting(struct app *app)
 {
-    if (app->look->is_painting)
+    if (app->themes->is_painting)
         return;
     struct painting *self = allocate(1, sizeof *self);
     if (!self) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;
     }
-    self->work.run = run_painting;
-    self->work.finish = finish_painting;
-    self->arrangement = app->scene.stage->arrangement;
-    self->arrangement.theme = wanted_theme(app);
-    app->look->is_painting = true;
-    work_start(app, &self->work);
+    self->task.run = run_painting;
+    self->task.finish = finish_painting;
+    self->options = app->scene.model->options;
+    self->options.theme = wanted_theme(app);
+    app->themes->is_painting = true;
+    task_start(app, &self->task);
 }
 
 /* The file is read afresh, so that an edit to it can be seen at once. */
@@ -136,11 +136,11 @@ static bool use_theme(struct app *app, const char *name)
     struct buffer problems = {0};
     struct error err;
     struct theme *theme =
-        theme_load(name, app->scene.stage->theme->terminal_depth, &problems, &err);
+        theme_load(name, app->scene.model->theme->terminal_depth, &problems, &err);
     bool ok = theme && keep_theme(app, theme, &err);
     if (ok) {
-        buffer_clear(&app->look->problems);
-        buffer_add_text(&app->look->problems, buffer_text(&problems));
+        buffer_clear(&app->themes->problems);
+        buffer_add_text(&app->themes->problems, buffer_text(&problems));
         start_painting(app);
     } else {
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
@@ -184,7 +184,7 @@ static void complete_theme(struct app *app, struct completions *completions)
     buffer_free(&names);
 }
 
-const struct action look_actions[] = {
+const struct action theme_actions[] = {
     {"theme", "Ctrl-t", "Program", "Next theme", .run = act_next_theme, .usage = "NAME",
      .run_with = choose_theme, .complete = complete_theme},
     {0},

@@ -30,7 +30,7 @@ static void point_at_column(struct scene *scene, int x)
 /* The cursor comes along where it would be left behind. */
 static void scroll_to(struct scene *scene, int64_t first)
 {
-    int64_t page = (int64_t)scene->layout.page, count = (int64_t)scene_lineup(scene)->count;
+    int64_t page = (int64_t)scene->layout.page, count = (int64_t)scene_band_list(scene)->count;
     scene->first_band = (size_t)CLAMP(first, 0, count - page);
     size_t held = held_bands(scene);
     if (scene->cursor_band >= held)
@@ -69,20 +69,20 @@ static void press(struct app *app, const struct key *key)
 {
     struct scene *scene = &app->scene;
     const struct layout *layout = &scene->layout;
-    struct grip *grip = &app->grip;
-    *grip = (struct grip){GRIP_NONE, key->x, key->y, scene->window, scene->first_band, false};
+    struct drag_state *drag = &app->drag;
+    *drag = (struct drag_state){DRAG_NONE, key->x, key->y, scene->window, scene->first_band, false};
     if (pane_click(scene, &app->results, key->x, key->y))
         return;
     if (is_within(title_warnings_area(scene), key)) {
         command_run(app, "warnings");
     } else if (is_within(layout->strip, key)) {
-        grip->on = GRIP_STRIP;
+        drag->on = DRAG_STRIP;
         app_remember_place(app);
         centre_on_strip(scene, key->x);
     } else if (is_within(layout->axis, key)) {
-        grip->on = GRIP_AXIS;
+        drag->on = DRAG_AXIS;
     } else if (is_within(layout->bars, key) || is_within(layout->labels, key)) {
-        grip->on = GRIP_ROWS;
+        drag->on = DRAG_ROWS;
     }
 }
 
@@ -95,21 +95,21 @@ static void select_columns(struct scene *scene, int x, int other_x)
     range_select(scene, (struct range){from, MAX(to, from + 1)});
 }
 
-static void drag(struct app *app, const struct key *key)
+static void continue_drag(struct app *app, const struct key *key)
 {
     struct scene *scene = &app->scene;
-    struct grip *grip = &app->grip;
-    grip->has_moved |= key->x != grip->x || key->y != grip->y;
-    if (grip->on == GRIP_STRIP) {
+    struct drag_state *drag = &app->drag;
+    drag->has_moved |= key->x != drag->x || key->y != drag->y;
+    if (drag->on == DRAG_STRIP) {
         centre_on_strip(scene, key->x);
-    } else if (grip->on == GRIP_AXIS && grip->has_moved) {
-        select_columns(scene, grip->x, key->x);
-    } else if (grip->on == GRIP_ROWS && grip->has_moved) {
+    } else if (drag->on == DRAG_AXIS && drag->has_moved) {
+        select_columns(scene, drag->x, key->x);
+    } else if (drag->on == DRAG_ROWS && drag->has_moved) {
         int width = MAX(scene->layout.bars.width, 1);
-        int64_t cells = CLAMP(grip->x - key->x, -width, width);
-        scene->window = grip->window;
-        scene_pan(scene, scale_down(range_length(grip->window), cells, width));
-        scroll_to(scene, (int64_t)grip->first_band + (grip->y - key->y) / scene->layout.pitch);
+        int64_t cells = CLAMP(drag->x - key->x, -width, width);
+        scene->window = drag->window;
+        scene_pan(scene, scale_down(range_length(drag->window), cells, width));
+        scroll_to(scene, (int64_t)drag->first_band + (drag->y - key->y) / scene->layout.pitch);
     }
 }
 
@@ -119,23 +119,23 @@ static void click(struct app *app, const struct key *key)
     point_at_column(scene, key->x);
     scene->focus = FOCUS_ROWS;
     size_t band = scene_band_at(scene, key->y);
-    if (app->grip.on == GRIP_ROWS && band < scene_lineup(scene)->count)
+    if (app->drag.on == DRAG_ROWS && band < scene_band_list(scene)->count)
         scene->cursor_band = band;
 }
 
 void mouse_take(struct app *app, const struct key *key)
 {
-    struct grip *grip = &app->grip;
+    struct drag_state *drag = &app->drag;
     if (key->type == MOUSE_PRESS && key->button >= WHEEL_UP) {
         turn_wheel(app, key);
     } else if (key->type == MOUSE_PRESS && key->button == LEFT_BUTTON) {
         press(app, key);
     } else if (key->type == MOUSE_DRAG) {
-        drag(app, key);
+        continue_drag(app, key);
     } else if (key->type == MOUSE_RELEASE) {
-        drag(app, key);
-        if (!grip->has_moved && (grip->on == GRIP_ROWS || grip->on == GRIP_AXIS))
+        continue_drag(app, key);
+        if (!drag->has_moved && (drag->on == DRAG_ROWS || drag->on == DRAG_AXIS))
             click(app, key);
-        grip->on = GRIP_NONE;
+        drag->on = DRAG_NONE;
     }
 }

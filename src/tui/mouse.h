@@ -10,8 +10,8 @@ enum { LEFT_BUTTON = 1, WHEEL_UP = 4, WHEEL_DOWN = 5, WHEEL_LEFT = 6, WHEEL_RIGH
 enum { WHEEL_LINES = 3 };
 
 /* Where the button went down, while it is held. */
-struct grip {
-    enum { GRIP_NONE, GRIP_ROWS, GRIP_AXIS, GRIP_STRIP } on;
+struct drag_state {
+    enum { DRAG_NONE, DRAG_ROWS, DRAG_AXIS, DRAG_STRIP } on;
     int x, y;
     struct range window;
     size_t first_band;

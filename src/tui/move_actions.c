@@ -8,9 +8,9 @@ static const int64_t all_the_way = INT32_MAX;
 
 bool require_timeline(struct app *app)
 {
-    if (app->scene.stage->stored)
+    if (app->scene.model->stored)
         app_say(app, ROLE_BAR, "This file holds finished tables, and no timeline");
-    return !app->scene.stage->stored;
+    return !app->scene.model->stored;
 }
 
 static void act_zoom(struct app *app, int direction)
@@ -34,17 +34,17 @@ static void act_fit_selection(struct app *app, int unused)
     if (!require_timeline(app))
         return;
     app_remember_place(app);
-    struct pick pick;
+    struct cursor_hit at_cursor;
     struct error err;
     if (app->scene.range.is_set) {
         range_select(&app->scene, scene_focus_range(&app->scene));
         scene_fit(&app->scene, scene_focus_range(&app->scene));
         return;
     }
-    if (!scene_pick(&app->scene, NULL, &pick, &err))
+    if (!scene_cursor_hit(&app->scene, NULL, &at_cursor, &err))
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
-    else if (pick.is_found)
-        scene_fit(&app->scene, (struct range){pick.interval.begin, pick.interval.end});
+    else if (at_cursor.is_found)
+        scene_fit(&app->scene, (struct range){at_cursor.interval.begin, at_cursor.interval.end});
     else
         app_say(app, ROLE_BAR, "No interval is under the cursor");
 }
@@ -114,7 +114,7 @@ static void act_change_view(struct app *app, int direction)
     if (!require_timeline(app))
         return;
     scene_set_view(&app->scene, (enum view)view);
-    if (view == VIEW_NODE_CPU && app->scene.stage->arrangement.colouring == BY_CPU)
+    if (view == VIEW_NODE_CPU && app->scene.model->options.colouring == BY_CPU)
         app_say(app, ROLE_BAR, "Each row is one cpu here; c colours by thread instead");
 }
 

@@ -6,7 +6,7 @@
 #include "keyboard.h"
 #include "terminal.h"
 
-struct pace {
+struct flow_control {
     struct terminal *terminal;
     struct keyboard *keyboard;
     uint64_t questions;
@@ -14,10 +14,11 @@ struct pace {
     size_t changed_cells; /* since the last question */
 };
 
-void pace_note_frame(struct pace *pace, const struct grid *before, const struct grid *now);
-void pace_ask_if_due(struct pace *pace);
-bool pace_holds_frames(const struct pace *pace);
+void flow_control_note_frame(struct flow_control *flow, const struct grid *before,
+                             const struct grid *now);
+void flow_control_ask_if_due(struct flow_control *flow);
+bool flow_control_holds_frames(const struct flow_control *flow);
 
 /* Waits for an answer that is on its way, or else the shell would get it. Drops keys meanwhile. */
-void pace_drain(struct pace *pace);
+void flow_control_drain(struct flow_control *flow);
 #endif

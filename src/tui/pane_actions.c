@@ -10,7 +10,7 @@ void place_go_to(struct app *app, const struct evidence *place, struct range hel
     app_remember_place(app);
     if (!pane_go_to(scene, place, held))
         app_say(app, ROLE_BAR_WARNING, "No row here shows %s",
-                thread_title(scene->stage->trace, place->thread).text);
+                thread_title(scene->model->trace, place->thread).text);
 }
 
 static void open_evidence(struct app *app, const struct evidence *evidence)
@@ -19,11 +19,11 @@ static void open_evidence(struct app *app, const struct evidence *evidence)
     bool is_place =
         range_length(evidence->time) > 0 && (evidence->thread != NO_ID || evidence->state == NO_ID);
     if (pane_at(scene->pane)->names_places && is_place) {
-        place_go_to(app, evidence, pane_inquiry(scene, NULL).selection.window);
+        place_go_to(app, evidence, pane_request(scene, NULL).selection.window);
         return;
     }
     if (!evidence->hit.is_found && !evidence->has_arrow) {
-        quest_for_longest(app, evidence);
+        search_task_for_longest(app, evidence);
         return;
     }
     scene->focus = FOCUS_ROWS;
@@ -35,9 +35,9 @@ static void open_evidence(struct app *app, const struct evidence *evidence)
         find_go_to(app, &evidence->hit);
 }
 
-static bool is_hidden(const struct stage *stage, uint32_t state)
+static bool is_hidden(const struct view_model *model, uint32_t state)
 {
-    return state != NO_ID && stage->hidden_states && stage->hidden_states[state];
+    return state != NO_ID && model->hidden_states && model->hidden_states[state];
 }
 
 static void act_on_state(struct app *app, const char *what, uint32_t state)
@@ -45,8 +45,8 @@ static void act_on_state(struct app *app, const char *what, uint32_t state)
     if (strcmp(what, "isolate") == 0)
         app_isolate_state(app, state);
     else if (strcmp(what, "hide") == 0)
-        (is_hidden(app->scene.stage, state) ? app_show_state : app_hide_state)(app, state);
-    else if (is_hidden(app->scene.stage, state))
+        (is_hidden(app->scene.model, state) ? app_show_state : app_hide_state)(app, state);
+    else if (is_hidden(app->scene.model, state))
         app_say(app, ROLE_BAR, "This state is hidden; x shows it again");
     else
         app_sort_rows(app, state);
@@ -62,8 +62,9 @@ static bool open_within_pane(struct app *app)
         pane_choose(scene, MIN(state->row + 1, pane_count_choices(scene) - 1));
     else if (pane == &sql_pane && (!*scene->query || scene->is_query_cancelled))
         query_ask(app);
-    else if (pane == &histogram_pane && tour_start(scene, &app->results, &scene->tour))
-        stride_to_instance(app, FORWARD);
+    else if (pane == &histogram_pane &&
+             bucket_walk_start(scene, &app->results, &scene->bucket_walk))
+        jump_to_instance(app, FORWARD);
     else
         return false;
     return true;
@@ -81,7 +82,7 @@ bool pane_takes(struct app *app, const char *what)
     struct evidence evidence;
     bool has_evidence = pane_evidence(scene, &app->results, &evidence);
     bool has_state = has_evidence && evidence.state != NO_ID;
-    if (has_evidence && strcmp(what, "open") == 0 && !is_hidden(scene->stage, evidence.state))
+    if (has_evidence && strcmp(what, "open") == 0 && !is_hidden(scene->model, evidence.state))
         open_evidence(app, &evidence);
     else if (has_state)
         act_on_state(app, what, evidence.state);
@@ -94,8 +95,8 @@ static void act_isolate(struct app *app, int unused)
 {
     (void)unused;
     struct hit hit;
-    if (find_pick(app, &hit))
-        app_isolate_state(app, trace_state_of(app->scene.stage->trace, hit.interval.kind));
+    if (find_cursor_hit(app, &hit))
+        app_isolate_state(app, trace_state_of(app->scene.model->trace, hit.interval.kind));
 }
 
 static void act_switch_focus(struct app *app, int unused)
@@ -128,7 +129,7 @@ static void act_choose_pane(struct app *app, int index)
 static void act_toggle_pane(struct app *app, int unused)
 {
     struct scene *scene = &app->scene;
-    if (!scene->layout.can_dock || scene->stage->stored) {
+    if (!scene->layout.can_dock || scene->model->stored) {
         act_switch_focus(app, unused);
         return;
     }
@@ -154,8 +155,8 @@ static bool choose_callee(struct app *app)
     struct hit hit;
     if (scene->focus == FOCUS_PANE && pane_evidence(scene, &app->results, &evidence))
         scene->callee = evidence.state;
-    else if (find_pick(app, &hit))
-        scene->callee = trace_state_of(scene->stage->trace, hit.interval.kind);
+    else if (find_cursor_hit(app, &hit))
+        scene->callee = trace_state_of(scene->model->trace, hit.interval.kind);
     else
         return false;
     return true;

@@ -17,6 +17,6 @@ void query_ask(struct app *app);
 bool query_cancel(struct app *app); /* false if none is running */
 
 /* In strides.c. These look in the background. */
-void stride_to_step(struct app *app, int direction);
-void stride_to_instance(struct app *app, int direction); /* of the scene's tour */
+void jump_to_step(struct app *app, int direction);
+void jump_to_instance(struct app *app, int direction); /* of the scene's tour */
 #endif

@@ -53,7 +53,7 @@ static bool read_times(struct app *app, const char *words, struct range *times)
         return false;
     }
     *times = (struct range){MIN(times->from, times->to), MAX(times->from, times->to)};
-    struct range run = app->scene.stage->trace->extent;
+    struct range run = app->scene.model->trace->extent;
     if (times->from <= run.to && times->to >= run.from)
         return true;
     app_say(app, ROLE_BAR_ERROR, "That is outside the run, which lasts from %s to %s",
@@ -88,7 +88,7 @@ static void select_times(struct app *app, const char *words)
 
 static void act_retrace(struct app *app, int direction)
 {
-    if (!places_step(&app->places, &app->scene, direction > 0))
+    if (!history_step(&app->history, &app->scene, direction > 0))
         app_say(app, ROLE_BAR, "No %s place", direction > 0 ? "later" : "earlier");
 }
 

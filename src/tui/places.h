@@ -17,17 +17,17 @@ uint64_t place_row_named(struct text label);
 /* Where the row is no longer shown, the cursor keeps its line. O(rows) if the row has moved. */
 void place_visit(const struct place *place, struct scene *scene);
 
-enum { TRAIL_LIMIT = 200 };
+enum { HISTORY_LIMIT = 200 };
 
-struct trail {
-    struct place items[TRAIL_LIMIT]; /* the latest last; the oldest gives way */
+struct history_stack {
+    struct place items[HISTORY_LIMIT]; /* the latest last; the oldest gives way */
     size_t count;
 };
 
-struct places {
-    struct trail back, forward;
+struct history {
+    struct history_stack back, forward;
 };
 
 /* False if there is no place in that direction. */
-bool places_step(struct places *places, struct scene *scene, bool is_forward);
+bool history_step(struct history *history, struct scene *scene, bool is_forward);
 #endif

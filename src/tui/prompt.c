@@ -228,7 +228,7 @@ static void close_with(struct app *app, prompt_answer *answer)
 {
     char text[PROMPT_LIMIT];
     memcpy(text, app->prompt.text, sizeof text);
-    app->overlay = NULL;
+    app->dialog = NULL;
     if (answer)
         answer(app, text);
 }
@@ -271,7 +271,7 @@ static void take_line_key(struct app *app, const struct key *key)
 
 bool prompt_wants_alt(const struct app *app, const struct key *key)
 {
-    return app->overlay && app->overlay->take_key == take_line_key && is_word_key(key);
+    return app->dialog && app->dialog->take_key == take_line_key && is_word_key(key);
 }
 
 static void take_question_key(struct app *app, const struct key *key)
@@ -286,19 +286,19 @@ static void take_question_key(struct app *app, const struct key *key)
 
 static struct pen clear_footer(const struct app *app, struct grid *grid, enum role role)
 {
-    const struct theme *theme = app->scene.stage->theme;
+    const struct theme *theme = app->scene.model->theme;
     grid_fill(grid, app->scene.layout.footer, ' ', theme->roles[ROLE_BAR]);
     return pen_in(grid, app->scene.layout.footer, 0, theme->roles[role]);
 }
 
-/* Where to start, so that the text up to `end` fits in `room` columns. */
-static size_t first_shown(const char *text, size_t end, int room)
+/* Where to start, so that the text up to `end` fits in `scratch` columns. */
+static size_t first_shown(const char *text, size_t end, int space_left)
 {
     size_t first = end;
     while (first > 0) {
         size_t before = step_back(text, first);
-        room -= text_columns((struct text){text + before, first - before});
-        if (room < 0)
+        space_left -= text_columns((struct text){text + before, first - before});
+        if (space_left < 0)
             break;
         first = before;
     }
@@ -308,13 +308,13 @@ static size_t first_shown(const char *text, size_t end, int room)
 static void draw_line(struct app *app, struct grid *grid)
 {
     const struct prompt *prompt = &app->prompt;
-    const struct theme *theme = app->scene.stage->theme;
+    const struct theme *theme = app->scene.model->theme;
     struct pen pen = clear_footer(app, grid, ROLE_BAR_STRONG);
     pen_printf(&pen, " %s ", prompt->label);
 
     const char *text = prompt->text;
     size_t caret = prompt->caret, after = step_on(text, caret);
-    size_t first = first_shown(text, caret, pen_room(&pen) - 3);
+    size_t first = first_shown(text, caret, pen_space_left(&pen) - 3);
     pen.style = theme->roles[ROLE_BAR];
     pen_printf(&pen, "%.*s", (int)(caret - first), text + first);
     pen.style.flags ^= STYLE_REVERSE;
@@ -325,8 +325,8 @@ static void draw_line(struct app *app, struct grid *grid)
     if (*prompt->note)
         pen_printf(&pen, "   %s", prompt->note);
     else if (!prompt->complete ||
-             !pen_if_room(&pen, 3, "Enter accepts, Tab completes, Esc cancels"))
-        pen_if_room(&pen, 3, "Enter accepts, Esc cancels");
+             !pen_if_fits(&pen, 3, "Enter accepts, Tab completes, Esc cancels"))
+        pen_if_fits(&pen, 3, "Enter accepts, Esc cancels");
 
     if (prompt->tabs) {
         struct rect above = app->scene.layout.footer;
@@ -341,25 +341,25 @@ static void draw_question(struct app *app, struct grid *grid)
 {
     const struct prompt *prompt = &app->prompt;
     struct pen pen = clear_footer(app, grid, ROLE_BAR_WARNING);
-    int room = pen_room(&pen) - (int)(strlen(prompt->label) + sizeof " …  (y/n)");
-    size_t first = first_shown(prompt->text, strlen(prompt->text), room);
+    int space_left = pen_space_left(&pen) - (int)(strlen(prompt->label) + sizeof " …  (y/n)");
+    size_t first = first_shown(prompt->text, strlen(prompt->text), space_left);
     pen_printf(&pen, " %s%s %s (y/n)", first ? "…" : "", prompt->text + first, prompt->label);
 }
 
 void prompt_open(struct app *app, const char *label, const char *text, prompt_answer *accept)
 {
-    static const struct overlay line = {draw_line, take_line_key};
+    static const struct dialog line = {draw_line, take_line_key};
     app->prompt = (struct prompt){.label = label, .accept = accept};
     snprintf(app->prompt.text, sizeof app->prompt.text, "%s", text);
     app->prompt.caret = strlen(app->prompt.text);
-    app->overlay = &line;
+    app->dialog = &line;
 }
 
 void prompt_confirm(struct app *app, const char *text, const char *label, prompt_answer *accept,
                     prompt_answer *refuse)
 {
-    static const struct overlay question = {draw_question, take_question_key};
+    static const struct dialog question = {draw_question, take_question_key};
     prompt_open(app, label, text, accept);
     app->prompt.refuse = refuse;
-    app->overlay = &question;
+    app->dialog = &question;
 }

@@ -2,8 +2,8 @@
 #include "find_actions.h"
 #include "row_work.h"
 
-struct quest {
-    struct work work;
+struct search_task {
+    struct task task;
     struct scene scene;
     struct hit hit;
 
@@ -18,11 +18,11 @@ struct quest {
     int queued; /* asked for meanwhile; only the event loop touches it */
 };
 
-static bool find_longest(struct work *work, struct error *err)
+static bool find_longest(struct task *task, struct error *err)
 {
-    struct quest *quest = (struct quest *)work;
-    struct inquiry inquiry = scene_inquiry(&quest->scene, &work->cancel);
-    return evidence_longest(&inquiry, &quest->evidence, &quest->hit, err);
+    struct search_task *searching = (struct search_task *)task;
+    struct analysis_request request = scene_request(&searching->scene, &task->cancel);
+    return evidence_longest(&request, &searching->evidence, &searching->hit, err);
 }
 
 static bool is_at_instant(const struct scene *scene, const struct instant_visit *instant)
@@ -32,41 +32,43 @@ static bool is_at_instant(const struct scene *scene, const struct instant_visit 
 }
 
 /* From the interval or instant that the last jump chose, or else from the cursor's time. */
-static bool starting_place(const struct quest *quest, struct search_place *place, struct error *err)
+static bool starting_place(const struct search_task *searching, struct search_place *place,
+                           struct error *err)
 {
-    const struct scene *scene = &quest->scene;
-    struct pick pick;
-    if (!scene_pick(scene, &quest->work.cancel, &pick, err))
+    const struct scene *scene = &searching->scene;
+    struct cursor_hit at_cursor;
+    if (!scene_cursor_hit(scene, &searching->task.cancel, &at_cursor, err))
         return false;
     *place = (struct search_place){scene->cursor_time, -1, 0};
-    if (!quest->may_stay && is_at_instant(scene, &quest->instant))
-        *place = place_of_hit(&quest->instant.hit);
-    else if (!quest->may_stay && pick.is_found && scene->chosen.is_set &&
-             pick.thread == scene->chosen.thread &&
-             pick.interval.index == scene->chosen.interval.index)
-        *place = place_of_hit(&(struct hit){true, pick.thread, pick.interval});
+    if (!searching->may_stay && is_at_instant(scene, &searching->instant))
+        *place = place_of_hit(&searching->instant.hit);
+    else if (!searching->may_stay && at_cursor.is_found && scene->chosen.is_set &&
+             at_cursor.thread == scene->chosen.thread &&
+             at_cursor.interval.index == scene->chosen.interval.index)
+        *place = place_of_hit(&(struct hit){true, at_cursor.thread, at_cursor.interval});
     return true;
 }
 
-static bool find_match(struct work *work, struct error *err)
+static bool find_match(struct task *task, struct error *err)
 {
-    struct quest *quest = (struct quest *)work;
-    struct inquiry inquiry = scene_inquiry(&quest->scene, &work->cancel);
-    struct search *search = search_new(&inquiry, quest->scene.search, quest->scope, err);
+    struct search_task *searching = (struct search_task *)task;
+    struct analysis_request request = scene_request(&searching->scene, &task->cancel);
+    struct search *search = search_new(&request, searching->scene.search, searching->scope, err);
     struct search_place place;
-    bool ok = search && starting_place(quest, &place, err);
-    for (int i = 0; ok && i < quest->steps && (i == 0 || quest->hit.is_found); i++) {
-        ok = search_step(search, place, quest->direction, &quest->hit, &quest->has_wrapped, err);
-        place = place_of_hit(&quest->hit);
+    bool ok = search && starting_place(searching, &place, err);
+    for (int i = 0; ok && i < searching->steps && (i == 0 || searching->hit.is_found); i++) {
+        ok = search_step(search, place, searching->direction, &searching->hit,
+                         &searching->has_wrapped, err);
+        place = place_of_hit(&searching->hit);
     }
     search_free(search);
     return ok;
 }
 
 /* Fitted lines change their rows as the window is compared, which is no move of the user's. */
-static bool is_rearranged(const struct stage *now, const struct stage *then)
+static bool is_rearranged(const struct view_model *now, const struct view_model *then)
 {
-    const struct arrangement *a = &now->arrangement, *b = &then->arrangement;
+    const struct view_options *a = &now->options, *b = &then->options;
     if (now == then)
         return false;
     if (now->origin != then->origin || !a->fit.lines || !b->fit.lines ||
@@ -79,21 +81,21 @@ static bool is_rearranged(const struct stage *now, const struct stage *then)
 
 static bool has_moved(const struct scene *now, const struct scene *then)
 {
-    return is_rearranged(now->stage, then->stage) || now->view != then->view ||
+    return is_rearranged(now->model, then->model) || now->view != then->view ||
            now->cursor_time != then->cursor_time || now->cursor_band != then->cursor_band ||
            now->window.from != then->window.from || now->window.to != then->window.to ||
            strcmp(now->search, then->search) != 0;
 }
 
-static void start(struct app *app, struct quest wanted);
+static void start(struct app *app, struct search_task wanted);
 
 static void start_steps(struct app *app, int steps, bool may_stay)
 {
-    start(app, (struct quest){.work.run = find_match,
-                              .scope = scene_search_scope(&app->scene, &app->results),
-                              .direction = steps > 0 ? FORWARD : BACKWARD,
-                              .may_stay = may_stay,
-                              .steps = abs(steps)});
+    start(app, (struct search_task){.task.run = find_match,
+                                    .scope = scene_search_scope(&app->scene, &app->results),
+                                    .direction = steps > 0 ? FORWARD : BACKWARD,
+                                    .may_stay = may_stay,
+                                    .steps = abs(steps)});
 }
 
 static void say_no_match(struct app *app)
@@ -111,87 +113,88 @@ static void go_to_instant(struct app *app, const struct hit *hit)
     app->find->instant = (struct instant_visit){*hit, scene->cursor_time, scene->cursor_band};
 }
 
-static void arrive(struct app *app, const struct quest *quest)
+static void arrive(struct app *app, const struct search_task *searching)
 {
-    const struct hit *hit = &quest->hit;
-    if (!quest->work.has_succeeded) {
-        app_say(app, ROLE_BAR_ERROR, "%s", quest->work.failure.message);
-    } else if (!hit->is_found && quest->steps) {
+    const struct hit *hit = &searching->hit;
+    if (!searching->task.has_succeeded) {
+        app_say(app, ROLE_BAR_ERROR, "%s", searching->task.failure.message);
+    } else if (!hit->is_found && searching->steps) {
         say_no_match(app);
     } else if (!hit->is_found) {
         app_say(app, ROLE_BAR, "No interval stands behind this figure");
-    } else if (!quest->steps) {
+    } else if (!searching->steps) {
         app->scene.focus = FOCUS_ROWS;
         find_go_to(app, hit);
         app_say(app, ROLE_BAR, "The longest: %s on %s",
                 format_duration(hit->interval.end - hit->interval.begin).text,
-                thread_title(app->scene.stage->trace, hit->thread).text);
+                thread_title(app->scene.model->trace, hit->thread).text);
     } else {
         (hit_is_instant(hit) ? go_to_instant : find_go_to)(app, hit);
-        if (quest->queued)
-            start_steps(app, quest->queued, false);
-        else if (quest->has_wrapped)
+        if (searching->queued)
+            start_steps(app, searching->queued, false);
+        else if (searching->has_wrapped)
             app_say(app, ROLE_BAR, "Went round to the %s match",
-                    quest->direction == FORWARD ? "first" : "last");
+                    searching->direction == FORWARD ? "first" : "last");
     }
 }
 
 static const char busy[] = "Looking…";
 
-static void finish(struct app *app, struct work *work)
+static void finish(struct app *app, struct task *task)
 {
-    struct quest *quest = (struct quest *)work;
-    bool is_latest = app->find->quest == work;
+    struct search_task *searching = (struct search_task *)task;
+    bool is_latest = app->find->searching == task;
     if (is_latest)
-        app->find->quest = NULL;
-    if (!app->find->quest && strcmp(buffer_string(&app->status), busy) == 0)
+        app->find->searching = NULL;
+    if (!app->find->searching && strcmp(buffer_string(&app->status), busy) == 0)
         buffer_clear(&app->status);
-    if (is_latest && !is_cancelled(&work->cancel) && !has_moved(&app->scene, &quest->scene))
-        arrive(app, quest);
+    if (is_latest && !is_cancelled(&task->cancel) && !has_moved(&app->scene, &searching->scene))
+        arrive(app, searching);
     app->needs_drawing = true;
-    free(quest);
+    free(searching);
 }
 
-static void start(struct app *app, struct quest wanted)
+static void start(struct app *app, struct search_task wanted)
 {
-    quest_cancel(app);
-    struct quest *quest = find_state(app) ? allocate(1, sizeof *quest) : NULL;
-    if (!quest) {
+    search_task_cancel(app);
+    struct search_task *searching = find_state(app) ? allocate(1, sizeof *searching) : NULL;
+    if (!searching) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;
     }
-    *quest = wanted;
-    quest->work.finish = finish;
-    quest->work.queue = &app->find;
-    quest->scene = app->scene;
-    quest->instant = app->find->instant;
-    app->find->quest = &quest->work;
+    *searching = wanted;
+    searching->task.finish = finish;
+    searching->task.queue = &app->find;
+    searching->scene = app->scene;
+    searching->instant = app->find->instant;
+    app->find->searching = &searching->task;
     app_say(app, ROLE_BAR, "%s", busy);
-    work_start(app, &quest->work);
+    task_start(app, &searching->task);
 }
 
-void quest_cancel(struct app *app)
+void search_task_cancel(struct app *app)
 {
-    if (!app->find || !app->find->quest)
+    if (!app->find || !app->find->searching)
         return;
-    atomic_store(&app->find->quest->cancel, true);
-    app->find->quest = NULL;
+    atomic_store(&app->find->searching->cancel, true);
+    app->find->searching = NULL;
 }
 
-void quest_cancel_stale(struct app *app)
+void search_task_cancel_stale(struct app *app)
 {
-    const struct quest *running = app->find ? (struct quest *)app->find->quest : NULL;
+    const struct search_task *running =
+        app->find ? (struct search_task *)app->find->searching : NULL;
     if (running && has_moved(&app->scene, &running->scene)) {
-        quest_cancel(app);
+        search_task_cancel(app);
     } else if (running && running->steps && scene_lacks_matches(&app->scene, &app->results)) {
-        quest_cancel(app);
+        search_task_cancel(app);
         say_no_match(app);
     }
 }
 
-void quest_for_match(struct app *app, enum direction direction, bool may_stay)
+void search_task_for_match(struct app *app, enum direction direction, bool may_stay)
 {
-    struct quest *running = app->find ? (struct quest *)app->find->quest : NULL;
+    struct search_task *running = app->find ? (struct search_task *)app->find->searching : NULL;
     if (running && running->steps && !may_stay && !has_moved(&app->scene, &running->scene)) {
         running->queued += direction;
         app_say(app, ROLE_BAR, "%s", busy);
@@ -200,7 +203,7 @@ void quest_for_match(struct app *app, enum direction direction, bool may_stay)
     }
 }
 
-void quest_for_longest(struct app *app, const struct evidence *evidence)
+void search_task_for_longest(struct app *app, const struct evidence *evidence)
 {
-    start(app, (struct quest){.work.run = find_longest, .evidence = *evidence});
+    start(app, (struct search_task){.task.run = find_longest, .evidence = *evidence});
 }

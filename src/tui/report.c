@@ -37,15 +37,15 @@ static bool write_timeline(const struct share_request *request, struct buffer *o
     struct buffer problems = {0};
     struct theme *theme = theme_load(NULL, COLOURS_NONE, &problems, err);
     buffer_free(&problems);
-    struct arrangement lettered = seen->stage->arrangement;
+    struct view_options lettered = seen->model->options;
     lettered.theme = theme;
     lettered.colouring = BY_STATE;
-    struct stage *stage = theme ? stage_rearranged(seen->stage, &lettered, err) : NULL;
+    struct view_model *model = theme ? view_model_with_options(seen->model, &lettered, err) : NULL;
 
-    bool ok = stage != NULL;
+    bool ok = model != NULL;
     if (ok) {
-        size_t lines = scene_lineup(seen)->count + LINES_BESIDE_ROWS;
-        struct scene scene = scene_new(stage, scene_focus_range(seen), seen->view, REPORT_WIDTH,
+        size_t lines = scene_band_list(seen)->count + LINES_BESIDE_ROWS;
+        struct scene scene = scene_new(model, scene_focus_range(seen), seen->view, REPORT_WIDTH,
                                        (int)CLAMP(lines, LEAST_HEIGHT, MOST_HEIGHT));
         scene.cursor_band = seen->cursor_band;
         scene.first_band = seen->first_band;
@@ -54,7 +54,7 @@ static bool write_timeline(const struct share_request *request, struct buffer *o
         scene_settle(&scene);
         ok = draw_scene(&scene, request->cancel, out, err);
     }
-    stage_free(stage);
+    view_model_free(model);
     theme_free(theme);
     return ok;
 }
@@ -86,16 +86,16 @@ static bool write_table(const struct share_request *request, enum table_format f
 {
     const struct pane_tables *pane = &request->pane;
     if (pane->tables.count) {
-        tables_write(pane->tables.items, pane->tables.count, pane->inquiry.selection.window, format,
+        tables_write(pane->tables.items, pane->tables.count, pane->request.selection.window, format,
                      out);
         return true;
     }
-    struct inquiry inquiry = scene_inquiry(&request->scene, request->cancel);
+    struct analysis_request analysis = scene_request(&request->scene, request->cancel);
     struct table *table;
-    if (!pivot_compute(&inquiry, &(const char *){"type/all"}, 1, &table, err))
+    if (!pivot_compute(&analysis, &(const char *){"type/all"}, 1, &table, err))
         return false;
     keep_largest(table);
-    tables_write(&table, 1, inquiry.selection.window, format, out);
+    tables_write(&table, 1, analysis.selection.window, format, out);
     table_free(table);
     return true;
 }
@@ -113,13 +113,13 @@ static bool write_report(const struct share_request *request, enum table_format 
                          struct buffer *out, struct error *err)
 {
     struct buffer block = {0};
-    bool ok = request->scene.stage->stored || write_timeline(request, &block, err);
+    bool ok = request->scene.model->stored || write_timeline(request, &block, err);
     buffer_add_string(&block, block.size ? "\n" : "");
     add_block(out, &block, format);
     if (!ok || !write_table(request, format, out, err))
         return false;
     if (request->pane.tables.count && request->pane.command.command &&
-        !request->scene.stage->stored) {
+        !request->scene.model->stored) {
         buffer_add_string(out, "\nTo print these figures again:\n\n");
         write_command(request, request->pane.command, &block);
         add_block(out, &block, format);

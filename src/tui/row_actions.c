@@ -7,17 +7,17 @@ static bool require_row(struct app *app)
 {
     if (!require_timeline(app))
         return false;
-    if (scene_lineup(&app->scene)->count == 0)
+    if (scene_band_list(&app->scene)->count == 0)
         app_say(app, ROLE_BAR, "No row is shown");
-    return scene_lineup(&app->scene)->count > 0;
+    return scene_band_list(&app->scene)->count > 0;
 }
 
 /* Says so where there is none, and gives NO_ID. */
 static uint32_t state_at_cursor(struct app *app)
 {
     struct hit hit;
-    return find_pick(app, &hit) ? trace_state_of(app->scene.stage->trace, hit.interval.kind)
-                                : NO_ID;
+    return find_cursor_hit(app, &hit) ? trace_state_of(app->scene.model->trace, hit.interval.kind)
+                                      : NO_ID;
 }
 
 static void act_open(struct app *app, int unused)
@@ -39,7 +39,7 @@ static void act_sort(struct app *app, int unused)
 {
     (void)unused;
     const struct scene *scene = &app->scene;
-    const struct arrangement *now = &scene->stage->arrangement;
+    const struct view_options *now = &scene->model->options;
     if (!require_row(app))
         return;
     bool is_again = now->sort.rows && now->sort.view == scene->view && scene->cursor_band == 0 &&
@@ -53,7 +53,7 @@ static void sort_by_name(struct app *app, const char *name)
 {
     if (!require_row(app))
         return;
-    uint32_t state = trace_find_state(app->scene.stage->trace, name);
+    uint32_t state = trace_find_state(app->scene.model->trace, name);
     if (*name && state == NO_ID)
         app_say(app, ROLE_BAR_ERROR, "No state is named '%.200s'; the States pane lists them",
                 name);
@@ -67,41 +67,41 @@ static void act_pin(struct app *app, int unused)
     if (!require_row(app))
         return;
     const struct scene *scene = &app->scene;
-    struct pin pin = {scene->view, scene_lineup(scene)->bands[scene->cursor_band].row};
-    struct arrangement arrangement = scene->stage->arrangement;
+    struct pin pin = {scene->view, scene_band_list(scene)->bands[scene->cursor_band].row};
+    struct view_options options = scene->model->options;
     size_t kept = 0;
-    for (size_t i = 0; i < arrangement.pin_count; i++)
-        if (arrangement.pins[i].view != pin.view || arrangement.pins[i].row != pin.row)
-            arrangement.pins[kept++] = arrangement.pins[i];
+    for (size_t i = 0; i < options.pin_count; i++)
+        if (options.pins[i].view != pin.view || options.pins[i].row != pin.row)
+            options.pins[kept++] = options.pins[i];
     if (kept == PIN_LIMIT) {
         app_say(app, ROLE_BAR, "%d rows are pinned; p on one of them lets it go", PIN_LIMIT);
         return;
     }
-    bool is_new = kept == arrangement.pin_count;
+    bool is_new = kept == options.pin_count;
     if (is_new)
-        arrangement.pins[kept++] = pin;
-    arrangement.pin_count = kept;
-    if (app_rearrange(app, &arrangement))
+        options.pins[kept++] = pin;
+    options.pin_count = kept;
+    if (app_rearrange(app, &options))
         app_say(app, ROLE_BAR, is_new ? "%s is pinned to the top" : "%s is back in its place",
-                scene->stage->trace->rows[pin.view].items[pin.row].label);
+                scene->model->trace->rows[pin.view].items[pin.row].label);
 }
 
 static void filter_rows(struct app *app, const char *pattern)
 {
     if (!require_timeline(app))
         return;
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    arrangement.row_pattern = *pattern ? pattern : NULL;
-    if (app_rearrange(app, &arrangement))
+    struct view_options options = app->scene.model->options;
+    options.row_pattern = *pattern ? pattern : NULL;
+    if (app_rearrange(app, &options))
         app_say(app, ROLE_BAR, "Showing %s of %s rows",
-                format_count(scene_lineup(&app->scene)->row_count).text,
-                format_count(app->scene.stage->trace->rows[app->scene.view].count).text);
+                format_count(scene_band_list(&app->scene)->row_count).text,
+                format_count(app->scene.model->trace->rows[app->scene.view].count).text);
 }
 
 static void act_filter(struct app *app, int unused)
 {
     (void)unused;
-    const char *pattern = app->scene.stage->arrangement.row_pattern;
+    const char *pattern = app->scene.model->options.row_pattern;
     if (require_timeline(app))
         prompt_open(app, "Rows (0-7, 3:*, NAME*):", pattern ? pattern : "", filter_rows);
 }
@@ -123,23 +123,23 @@ static void act_show_all(struct app *app, int unused)
 
 static void colour_by(struct app *app, enum colouring colouring)
 {
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    arrangement.colouring = colouring;
+    struct view_options options = app->scene.model->options;
+    options.colouring = colouring;
     if (!require_timeline(app))
         return;
-    if (!can_colour_by(app->scene.stage->trace, colouring))
+    if (!can_colour_by(app->scene.model->trace, colouring))
         app_say(app, ROLE_BAR, "This trace names no %s", colouring_name(colouring));
-    else if (app_rearrange(app, &arrangement))
+    else if (app_rearrange(app, &options))
         app_say(app, ROLE_BAR, "The bars are coloured by %s", colouring_name(colouring));
 }
 
 static void act_colour(struct app *app, int unused)
 {
     (void)unused;
-    enum colouring colouring = app->scene.stage->arrangement.colouring;
+    enum colouring colouring = app->scene.model->options.colouring;
     do
         colouring = (colouring + 1) % COLOURING_COUNT;
-    while (!can_colour_by(app->scene.stage->trace, colouring));
+    while (!can_colour_by(app->scene.model->trace, colouring));
     colour_by(app, colouring);
 }
 

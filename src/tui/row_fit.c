@@ -7,7 +7,7 @@
 
 static uint64_t fit_key(const struct scene *scene)
 {
-    uint64_t key = hash_number((uint64_t)scene->window.from, scene->stage->generation);
+    uint64_t key = hash_number((uint64_t)scene->window.from, scene->model->generation);
     return hash_number((uint64_t)scene->window.to, hash_number(scene->view, key));
 }
 
@@ -18,18 +18,18 @@ static void *compute_outliers(const struct scene *scene, uint32_t unused, const 
     return outliers_find(scene, cancel, err);
 }
 
-static void show_oddest(struct app *app, const struct outliers *outliers)
+static void show_top_outlier(struct app *app, const struct outliers *outliers)
 {
     struct scene *scene = &app->scene;
-    const struct trace *trace = scene->stage->trace;
-    if (outliers->oddest == NO_ID) {
+    const struct trace *trace = scene->model->trace;
+    if (outliers->top_outlier == NO_ID) {
         app_say(app, ROLE_BAR, "All rows are alike in this window; z lets them scroll again");
         return;
     }
-    scene->cursor_band = scene_lineup(scene)->band_of_row[outliers->oddest];
+    scene->cursor_band = scene_band_list(scene)->band_of_row[outliers->top_outlier];
     scene_settle(scene);
-    const struct row *row = &trace->rows[scene->view].items[outliers->oddest];
-    bool is_far = outliers->rows[outliers->oddest].is_far;
+    const struct row *row = &trace->rows[scene->view].items[outliers->top_outlier];
+    bool is_far = outliers->rows[outliers->top_outlier].is_far;
     struct thread_title title = thread_title(trace, row->threads[0]);
     if (scene->view == VIEW_RANK || scene->view == VIEW_NODE_CPU)
         snprintf(title.text, sizeof title.text, "%s %s", view_name(scene->view), row->label);
@@ -39,7 +39,7 @@ static void show_oddest(struct app *app, const struct outliers *outliers)
             outliers->state == NO_ID ? "small states" : trace->states[outliers->state].name);
 }
 
-static bool has_same_lines(const struct lineup *a, const struct lineup *b)
+static bool has_same_lines(const struct band_list *a, const struct band_list *b)
 {
     bool is_same = a->count == b->count;
     for (size_t i = 0; is_same && i < a->count; i++)
@@ -51,23 +51,23 @@ static void apply_outliers(struct app *app, uint32_t unused, void *value)
 {
     (void)unused;
     const struct outliers *outliers = value;
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    arrangement.fit.view = app->scene.view;
-    arrangement.fit.oddness = outliers->rows;
+    struct view_options options = app->scene.model->options;
+    options.fit.view = app->scene.view;
+    options.fit.score = outliers->rows;
     struct error err;
-    struct stage *stage = stage_rearranged(app->scene.stage, &arrangement, &err);
-    if (!stage) {
+    struct view_model *model = view_model_with_options(app->scene.model, &options, &err);
+    if (!model) {
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
         return;
     }
-    if (has_same_lines(&stage->lineups[app->scene.view], scene_lineup(&app->scene)))
-        stage_free(stage); /* the picture need not be made again */
+    if (has_same_lines(&model->band_lists[app->scene.view], scene_band_list(&app->scene)))
+        view_model_free(model); /* the picture need not be made again */
     else
-        app_replace_stage(app, stage);
+        app_replace_model(app, model);
     app->rows.fit_key = fit_key(&app->scene);
-    if (app->rows.seeks_oddest)
-        show_oddest(app, outliers);
-    app->rows.seeks_oddest = false;
+    if (app->rows.seeks_top_outlier)
+        show_top_outlier(app, outliers);
+    app->rows.seeks_top_outlier = false;
 }
 
 static const struct row_task fit_task = {fit_key, compute_outliers, apply_outliers, free};
@@ -80,38 +80,38 @@ static size_t lines_for_rows(const struct scene *scene)
 void fit_update(struct app *app)
 {
     const struct scene *scene = &app->scene;
-    if (!scene->stage->arrangement.fit.lines || scene->layout.has_only_pane)
+    if (!scene->model->options.fit.lines || scene->layout.has_only_pane)
         return;
-    if (scene->stage->arrangement.fit.lines != lines_for_rows(scene)) {
-        struct arrangement arrangement = scene->stage->arrangement;
-        arrangement.fit.lines = lines_for_rows(scene);
-        app_rearrange(app, &arrangement);
+    if (scene->model->options.fit.lines != lines_for_rows(scene)) {
+        struct view_options options = scene->model->options;
+        options.fit.lines = lines_for_rows(scene);
+        app_rearrange(app, &options);
     }
     if (app->rows.fit_key != fit_key(scene)) {
         app->rows.fit_key = fit_key(scene);
-        row_work_start(app, &fit_task, 0);
+        row_task_start(app, &fit_task, 0);
     }
 }
 
 void fit_reveal(struct app *app, const struct hit *hit)
 {
     const struct scene *scene = &app->scene;
-    const struct lineup *lineup = scene_lineup(scene);
-    const struct trace *trace = scene->stage->trace;
+    const struct band_list *band_list = scene_band_list(scene);
+    const struct trace *trace = scene->model->trace;
     uint32_t row =
         trace_row_of(trace, scene->view, hit->thread, trace->kinds[hit->interval.kind].cpu);
-    if (lineup->is_fitted && row != NO_ID && lineup->band_of_row[row] != NO_ID &&
-        lineup->bands[lineup->band_of_row[row]].row != row)
+    if (band_list->is_fitted && row != NO_ID && band_list->band_of_row[row] != NO_ID &&
+        band_list->bands[band_list->band_of_row[row]].row != row)
         fit_toggle(app);
 }
 
 void fit_toggle(struct app *app)
 {
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    arrangement.fit.lines = arrangement.fit.lines ? 0 : lines_for_rows(&app->scene);
-    arrangement.fit.oddness = NULL;
-    if (!app_rearrange(app, &arrangement) || !arrangement.fit.lines)
+    struct view_options options = app->scene.model->options;
+    options.fit.lines = options.fit.lines ? 0 : lines_for_rows(&app->scene);
+    options.fit.score = NULL;
+    if (!app_rearrange(app, &options) || !options.fit.lines)
         return;
-    app->rows.seeks_oddest = true;
+    app->rows.seeks_top_outlier = true;
     app_say(app, ROLE_BAR, "Comparing the rows…");
 }

@@ -9,7 +9,7 @@ static uint64_t open_key(const struct scene *scene)
 static void *compute_plan(const struct scene *scene, uint32_t thread, const atomic_bool *cancel,
                           struct error *err)
 {
-    return stack_plan_new(scene->stage->store, thread, cancel, err);
+    return stack_plan_new(scene->model->store, thread, cancel, err);
 }
 
 static bool has_room(struct app *app, size_t open_count)
@@ -22,10 +22,10 @@ static bool has_room(struct app *app, size_t open_count)
 /* Scrolls so that what has opened under the cursor is seen, as far as it fits. */
 static void reveal(struct scene *scene)
 {
-    const struct lineup *lineup = scene_lineup(scene);
+    const struct band_list *band_list = scene_band_list(scene);
     size_t head = scene->cursor_band, end = head + 1, page = scene->layout.page;
-    while (end < lineup->count && end - head < page &&
-           lineup->bands[end].row == lineup->bands[head].row)
+    while (end < band_list->count && end - head < page &&
+           band_list->bands[end].row == band_list->bands[head].row)
         end++;
     scene->first_band = MAX(scene->first_band, end - MIN(end, page));
     scene_settle(scene);
@@ -34,11 +34,11 @@ static void reveal(struct scene *scene)
 static void apply_plan(struct app *app, uint32_t thread, void *value)
 {
     struct stack_plan *plan = value;
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    if (stage_open_stack(app->scene.stage, thread) || !has_room(app, arrangement.open_stack_count))
+    struct view_options options = app->scene.model->options;
+    if (view_model_open_stack(app->scene.model, thread) || !has_room(app, options.open_stack_count))
         return;
-    arrangement.open_stacks[arrangement.open_stack_count++] = plan;
-    if (!app_rearrange(app, &arrangement))
+    options.open_stacks[options.open_stack_count++] = plan;
+    if (!app_rearrange(app, &options))
         return;
     reveal(&app->scene);
     app_say(app, ROLE_BAR, "The stack is %s deep; Enter closes it",
@@ -54,29 +54,29 @@ static const struct row_task open_task = {open_key, compute_plan, apply_plan, re
 
 static void toggle_stack(struct app *app, uint32_t thread)
 {
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    for (size_t i = 0; i < arrangement.open_stack_count; i++) {
-        if (arrangement.open_stacks[i]->thread != thread)
+    struct view_options options = app->scene.model->options;
+    for (size_t i = 0; i < options.open_stack_count; i++) {
+        if (options.open_stacks[i]->thread != thread)
             continue;
-        arrangement.open_stacks[i] = arrangement.open_stacks[--arrangement.open_stack_count];
-        app_rearrange(app, &arrangement);
+        options.open_stacks[i] = options.open_stacks[--options.open_stack_count];
+        app_rearrange(app, &options);
         return;
     }
     app_say(app, ROLE_BAR, "Reading the stack…");
-    row_work_start(app, &open_task, thread);
+    row_task_start(app, &open_task, thread);
 }
 
 static void toggle_rank(struct app *app, uint32_t rank)
 {
-    struct arrangement arrangement = app->scene.stage->arrangement;
+    struct view_options options = app->scene.model->options;
     size_t at = 0;
-    while (at < arrangement.open_rank_count && arrangement.open_ranks[at] != rank)
+    while (at < options.open_rank_count && options.open_ranks[at] != rank)
         at++;
-    if (at < arrangement.open_rank_count)
-        arrangement.open_ranks[at] = arrangement.open_ranks[--arrangement.open_rank_count];
+    if (at < options.open_rank_count)
+        options.open_ranks[at] = options.open_ranks[--options.open_rank_count];
     else if (has_room(app, at))
-        arrangement.open_ranks[arrangement.open_rank_count++] = rank;
-    if (app_rearrange(app, &arrangement))
+        options.open_ranks[options.open_rank_count++] = rank;
+    if (app_rearrange(app, &options))
         reveal(&app->scene);
 }
 
@@ -84,7 +84,7 @@ void app_open_row(struct app *app)
 {
     const struct scene *scene = &app->scene;
     const struct row *row = scene_row(scene, scene->cursor_band);
-    if (scene->stage->arrangement.fit.lines)
+    if (scene->model->options.fit.lines)
         fit_toggle(app);
     else if (scene->view == VIEW_NODE_CPU)
         app_say(app, ROLE_BAR, "A cpu has no call stack; V goes to the thread under the cursor");

@@ -5,20 +5,20 @@
 static void *compute_order(const struct scene *scene, uint32_t state, const atomic_bool *cancel,
                            struct error *err)
 {
-    struct inquiry inquiry = scene_inquiry(scene, cancel);
-    return rows_by_time(&inquiry, state, err);
+    struct analysis_request request = scene_request(scene, cancel);
+    return rows_by_time(&request, state, err);
 }
 
 static void set_order(struct app *app, uint32_t state, const uint32_t *order, bool is_reversed)
 {
-    struct arrangement arrangement = app->scene.stage->arrangement;
-    arrangement.sort.rows = order;
-    arrangement.sort.view = app->scene.view;
-    arrangement.sort.state = state;
-    arrangement.sort.is_reversed = is_reversed;
+    struct view_options options = app->scene.model->options;
+    options.sort.rows = order;
+    options.sort.view = app->scene.view;
+    options.sort.state = state;
+    options.sort.is_reversed = is_reversed;
     if (!is_reversed)
-        arrangement.sort.window = scene_focus_range(&app->scene);
-    if (!app_rearrange(app, &arrangement))
+        options.sort.window = scene_focus_range(&app->scene);
+    if (!app_rearrange(app, &options))
         return;
     if (!order) {
         app_say(app, ROLE_BAR, "Rows are in their natural order");
@@ -30,7 +30,7 @@ static void set_order(struct app *app, uint32_t state, const uint32_t *order, bo
         app->scene.focus = FOCUS_ROWS;
     scene_settle(&app->scene);
     app_say(app, ROLE_BAR, "Rows with the %s time in %.200s come first",
-            is_reversed ? "least" : "most", app->scene.stage->trace->states[state].name);
+            is_reversed ? "least" : "most", app->scene.model->trace->states[state].name);
 }
 
 static void apply_order(struct app *app, uint32_t state, void *order)
@@ -48,8 +48,8 @@ static const struct row_task sort_task = {sort_key, compute_order, apply_order, 
 
 void app_sort_rows(struct app *app, uint32_t state)
 {
-    const struct arrangement *now = &app->scene.stage->arrangement;
-    if (app->scene.stage->stored) {
+    const struct view_options *now = &app->scene.model->options;
+    if (app->scene.model->stored) {
         app_say(app, ROLE_BAR, "This file has no rows to sort");
     } else if (state == NO_ID) {
         set_order(app, state, NULL, false);
@@ -57,6 +57,6 @@ void app_sort_rows(struct app *app, uint32_t state)
         set_order(app, state, now->sort.is_reversed ? NULL : now->sort.rows, true);
     } else {
         app_say(app, ROLE_BAR, "Sorting…");
-        row_work_start(app, &sort_task, state);
+        row_task_start(app, &sort_task, state);
     }
 }

@@ -1,63 +1,63 @@
 #include "row_work.h"
 
-struct row_work {
-    struct work work;
-    const struct row_task *task;
+struct running_row_task {
+    struct task task;
+    const struct row_task *job;
     struct scene scene;
     uint64_t key;
     uint32_t subject;
     void *value;
 };
 
-static bool run_task(struct work *work, struct error *err)
+static bool run_task(struct task *task, struct error *err)
 {
-    struct row_work *self = (struct row_work *)work;
-    self->value = self->task->compute(&self->scene, self->subject, &work->cancel, err);
+    struct running_row_task *self = (struct running_row_task *)task;
+    self->value = self->job->compute(&self->scene, self->subject, &task->cancel, err);
     return self->value != NULL;
 }
 
-static bool is_stale(const struct app *app, const struct row_work *self)
+static bool is_stale(const struct app *app, const struct running_row_task *self)
 {
-    return is_cancelled(&self->work.cancel) ||
-           self->work.stage->origin != app->scene.stage->origin ||
-           self->key != self->task->key(&app->scene);
+    return is_cancelled(&self->task.cancel) ||
+           self->task.model->origin != app->scene.model->origin ||
+           self->key != self->job->key(&app->scene);
 }
 
-static void finish_task(struct app *app, struct work *work)
+static void finish_task(struct app *app, struct task *task)
 {
-    struct row_work *self = (struct row_work *)work;
+    struct running_row_task *self = (struct running_row_task *)task;
     if (!is_stale(app, self)) {
         if (self->value)
-            self->task->apply(app, self->subject, self->value);
+            self->job->apply(app, self->subject, self->value);
         else
-            app_say(app, ROLE_BAR_ERROR, "%s", work->failure.message);
+            app_say(app, ROLE_BAR_ERROR, "%s", task->failure.message);
     }
     if (self->value)
-        self->task->release(self->value);
+        self->job->release(self->value);
     free(self);
 }
 
-void row_work_start(struct app *app, const struct row_task *task, uint32_t subject)
+void row_task_start(struct app *app, const struct row_task *job, uint32_t subject)
 {
-    work_cancel_queue(app, task);
-    struct row_work *self = allocate(1, sizeof *self);
+    task_cancel_queue(app, job);
+    struct running_row_task *self = allocate(1, sizeof *self);
     if (!self) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;
     }
-    self->work.run = run_task;
-    self->work.finish = finish_task;
-    self->work.queue = task;
-    self->task = task;
+    self->task.run = run_task;
+    self->task.finish = finish_task;
+    self->task.queue = job;
+    self->job = job;
     self->scene = app->scene;
-    self->key = task->key(&app->scene);
+    self->key = job->key(&app->scene);
     self->subject = subject;
-    work_start(app, &self->work);
+    task_start(app, &self->task);
 }
 
-void row_work_cancel_stale(struct app *app)
+void row_task_cancel_stale(struct app *app)
 {
-    for (struct work *work = app->works; work; work = work->next)
-        if (work->run == run_task && is_stale(app, (struct row_work *)work))
-            atomic_store(&work->cancel, true);
+    for (struct task *task = app->tasks; task; task = task->next)
+        if (task->run == run_task && is_stale(app, (struct running_row_task *)task))
+            atomic_store(&task->cancel, true);
 }

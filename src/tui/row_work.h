@@ -14,9 +14,9 @@ struct row_task {
 };
 
 /* Takes the place of the same task's earlier work. `subject` is a state, a thread or a flag. */
-void row_work_start(struct app *app, const struct row_task *task, uint32_t subject);
+void row_task_start(struct app *app, const struct row_task *task, uint32_t subject);
 
-void row_work_cancel_stale(struct app *app);
+void row_task_cancel_stale(struct app *app);
 
 void app_open_row(struct app *app); /* or closes it; a fitted line leads to its row */
 void fit_toggle(struct app *app);

@@ -94,9 +94,9 @@ static void write_description(struct buffer *hex, unsigned features)
     enum { MAGIC = 0432, FLAG_COUNT = 5, NUMBER_COUNT = 15, STRING_COUNT = 361 /* up to setab */ };
     _Static_assert((sizeof built_in_name + FLAG_COUNT) % 2 == 0, "numbers start at an even place");
     struct buffer strings = {0};
-    int places[STRING_COUNT];
+    int history[STRING_COUNT];
     for (size_t i = 0; i < STRING_COUNT; i++)
-        places[i] = add_capability(&strings, strnames[i], features);
+        history[i] = add_capability(&strings, strnames[i], features);
 
     const int header[] = {MAGIC,        sizeof built_in_name, FLAG_COUNT,
                           NUMBER_COUNT, STRING_COUNT,         (int)strings.size};
@@ -111,7 +111,7 @@ static void write_description(struct buffer *hex, unsigned features)
     for (size_t i = 0; i < NUMBER_COUNT; i++)
         add_short(hex, number_of(numnames[i], features));
     for (size_t i = 0; i < STRING_COUNT; i++)
-        add_short(hex, places[i]);
+        add_short(hex, history[i]);
     add_hex(hex, strings.data, strings.size);
     hex->failed |= strings.failed;
     buffer_free(&strings);

@@ -22,7 +22,7 @@ enum { BUSY_RETRY_MS = 20 }; /* nothing signals that a terminal has sent all */
 struct loop {
     struct app app;
     struct keyboard *keyboard;
-    struct pace pace;
+    struct flow_control flow;
     struct grid grid, shown;
     int64_t due; /* when the next frame must be drawn; 0 if none is needed */
     bool is_terminal_busy;
@@ -66,7 +66,7 @@ static void resume(struct app *app)
 
 void app_suspend(struct app *app)
 {
-    pace_drain(app->pace);
+    flow_control_drain(app->flow);
     terminal_leave(app->terminal);
     signals_stop_program();
     resume(app);
@@ -77,10 +77,10 @@ static void pass_key(struct app *app, const struct key *key)
     if (key->type != MOUSE_RELEASE) /* or it would take away what the press had to say */
         buffer_clear(&app->status);
     size_t failures = growth_failures();
-    if (app->overlay && key_is(key, "Ctrl-l"))
+    if (app->dialog && key_is(key, "Ctrl-l"))
         terminal_redraw(app->terminal);
-    else if (app->overlay && !key_is(key, "Ctrl-z"))
-        app->overlay->take_key(app, key);
+    else if (app->dialog && !key_is(key, "Ctrl-z"))
+        app->dialog->take_key(app, key);
     else
         actions_take_key(app, key);
     if (growth_failures() != failures)
@@ -137,7 +137,7 @@ static void take_events(struct loop *loop)
     poll(sources, COUNT_OF(sources), wait_limit(loop));
     for (int number; (number = signals_next()) != 0;)
         take_signal(app, number);
-    work_collect(app);
+    tasks_collect(app);
     if (reopen_has_news(app))
         app->needs_drawing = true;
 
@@ -167,7 +167,7 @@ static bool draw(struct loop *loop, struct error *err)
 {
     struct app *app = &loop->app;
     const struct scene *scene = &app->scene;
-    if (!grid_reset(&loop->grid, scene->width, scene->height, scene->stage->look.has_unicode, err))
+    if (!grid_reset(&loop->grid, scene->width, scene->height, scene->model->caps.has_unicode, err))
         return false;
     size_t failures = growth_failures();
     frame_draw(scene, &app->results, &loop->grid);
@@ -175,10 +175,10 @@ static bool draw(struct loop *loop, struct error *err)
     if (growth_failures() != failures)
         app_say(app, ROLE_BAR_ERROR, "Out of memory, so parts of this frame are missing");
     footer_draw(app, &loop->grid);
-    if (app->overlay)
-        app->overlay->draw(app, &loop->grid);
+    if (app->dialog)
+        app->dialog->draw(app, &loop->grid);
     terminal_show(app->terminal, &loop->grid);
-    pace_note_frame(&loop->pace, &loop->shown, &loop->grid);
+    flow_control_note_frame(&loop->flow, &loop->shown, &loop->grid);
     struct grid spare = loop->shown;
     loop->shown = loop->grid;
     loop->grid = spare;
@@ -191,9 +191,9 @@ static bool draw(struct loop *loop, struct error *err)
 static bool run_loop(struct loop *loop, const char *setting_problems, struct error *err)
 {
     struct app *app = &loop->app;
-    loop->pace = (struct pace){.terminal = app->terminal, .keyboard = loop->keyboard};
-    app->pace = &loop->pace;
-    pace_ask_if_due(app->pace);
+    loop->flow = (struct flow_control){.terminal = app->terminal, .keyboard = loop->keyboard};
+    app->flow = &loop->flow;
+    flow_control_ask_if_due(app->flow);
     struct error problem;
     if (!bookmarks_open(&app->marks, app->source->identity, &problem))
         app_say(app, ROLE_BAR_WARNING, "%s", problem.message);
@@ -204,10 +204,10 @@ static bool run_loop(struct loop *loop, const char *setting_problems, struct err
         if (app->needs_drawing && !loop->due)
             loop->due = monotonic_ns() + (int64_t)PATIENCE_MS * NS_PER_MS;
         bool is_due = loop->due && (!jobs_are_worth_awaiting(app) || monotonic_ns() >= loop->due);
-        loop->is_terminal_busy = is_due && pace_holds_frames(app->pace);
+        loop->is_terminal_busy = is_due && flow_control_holds_frames(app->flow);
         if (is_due && !loop->is_terminal_busy && !draw(loop, err))
             return false;
-        pace_ask_if_due(app->pace);
+        flow_control_ask_if_due(app->flow);
         take_events(loop);
     }
     return !app->has_failed;
@@ -225,9 +225,9 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source,
     struct loop loop = {.app = {.scene = *start, .failure = err}, .keyboard = keyboard_new(type)};
     struct app *app = &loop.app;
     app->source = source;
-    app->first_stage = start->stage;
+    app->first_model = start->model;
     app->scene.is_interactive = true;
-    const struct trace *trace = start->stage->trace;
+    const struct trace *trace = start->model->trace;
     if (trace->warning_count)
         app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);
     bool ok = loop.keyboard ||
@@ -236,20 +236,20 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source,
     app->terminal = ok ? terminal_open(type, err) : NULL;
     ok = app->terminal && run_loop(&loop, setting_problems, err);
 
-    if (app->pace && signals_ending() != SIGHUP)
-        pace_drain(app->pace);
+    if (app->flow && signals_ending() != SIGHUP)
+        flow_control_drain(app->flow);
     terminal_close(app->terminal);
     app->terminal = NULL;
     if (!signals_ending())
         export_announce_unfinished(app);
-    work_end_all(app);
+    tasks_end_all(app);
     signals_release();
     keyboard_free(loop.keyboard);
     grid_free(&loop.grid);
     grid_free(&loop.shown);
     results_free(&app->results);
-    const struct stage *last = app->scene.stage;
-    app->scene.stage = start->stage;
+    const struct view_model *last = app->scene.model;
+    app->scene.model = start->model;
     app_let_go(app, last);
     for (size_t i = 0; i < RELEASE_LIMIT && app->releases[i]; i++)
         app->releases[i](app);

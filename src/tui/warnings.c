@@ -7,13 +7,13 @@ enum { WIDEST_BOX = 100, MARGIN = 2, INDENT = 2 };
 /* Draws the warnings from a line on, which may lie above the area. Gives the line after them. */
 static int draw_list(const struct app *app, struct grid *grid, struct rect area, int line)
 {
-    const struct stage *stage = app->scene.stage;
+    const struct view_model *model = app->scene.model;
     struct rect body = {area.x + INDENT, area.y, MAX(area.width - INDENT, 1), area.height};
-    for (size_t i = 0; i < stage->trace->warning_count; i++) {
-        struct pen pen = pen_in(grid, area, line, stage->theme->roles[ROLE_BAR_WARNING]);
+    for (size_t i = 0; i < model->trace->warning_count; i++) {
+        struct pen pen = pen_in(grid, area, line, model->theme->roles[ROLE_BAR_WARNING]);
         pen_text(&pen, "!");
-        for (struct text rest = text_of(stage->trace->warnings[i]); rest.size;) {
-            pen = pen_in(grid, body, line++, stage->theme->roles[ROLE_BAR]);
+        for (struct text rest = text_of(model->trace->warnings[i]); rest.size;) {
+            pen = pen_in(grid, body, line++, model->theme->roles[ROLE_BAR]);
             struct text part = text_wrap(&rest, body.width);
             pen_printf(&pen, "%.*s", TEXT_ARGS(part));
         }
@@ -23,7 +23,7 @@ static int draw_list(const struct app *app, struct grid *grid, struct rect area,
 
 static void draw_warnings(struct app *app, struct grid *grid)
 {
-    const struct style *roles = app->scene.stage->theme->roles;
+    const struct style *roles = app->scene.model->theme->roles;
     struct rect box = {.width = MIN(grid->width, WIDEST_BOX)};
     struct rect body = {.width = box.width - 2 * MARGIN};
     int lines = draw_list(app, grid, body, 0);
@@ -52,17 +52,17 @@ static void take_key(struct app *app, const struct key *key)
     else if (action && (action == action_named("page-up") || action == action_named("page-down")))
         app->find->warnings_scroll += action->argument * (app->scene.height / 2);
     else
-        app->overlay = NULL;
+        app->dialog = NULL;
 }
 
 void act_warnings(struct app *app, int unused)
 {
     (void)unused;
-    static const struct overlay overlay = {.draw = draw_warnings, .take_key = take_key};
-    if (app->scene.stage->trace->warning_count == 0) {
+    static const struct dialog dialog = {.draw = draw_warnings, .take_key = take_key};
+    if (app->scene.model->trace->warning_count == 0) {
         app_say(app, ROLE_BAR, "No warnings: nothing was skipped, repaired or guessed");
     } else if (find_state(app)) {
         app->find->warnings_scroll = 0;
-        app->overlay = &overlay;
+        app->dialog = &dialog;
     }
 }

@@ -8,30 +8,30 @@
 
 struct app;
 
-struct work {
-    bool (*run)(struct work *work, struct error *err);  /* on its own thread */
-    void (*finish)(struct app *app, struct work *work); /* on the event loop's; frees it */
-    bool is_pressing;                                   /* the timeline waits for it */
-    bool outlasts_quit;                                 /* quitting waits for it */
+struct task {
+    bool (*run)(struct task *task, struct error *err);  /* on its own thread */
+    void (*finish)(struct app *app, struct task *task); /* on the event loop's; frees it */
+    bool is_urgent;                                     /* the timeline waits for it */
+    bool survives_quit;                                 /* quitting waits for it */
     const void *queue; /* work with the same queue runs one at a time, in order; may be NULL */
 
     atomic_bool cancel;
     bool has_succeeded;
     struct error failure;
 
-    const struct stage *stage; /* the scene's at the start; it is kept alive for the work */
+    const struct view_model *model; /* the scene's at the start; it is kept alive for the work */
     atomic_bool is_done;
     bool is_waiting, has_thread;
     pthread_t thread;
-    struct work *next;
+    struct task *next;
 };
 
-void work_start(struct app *app, struct work *work);
-void work_collect(struct app *app); /* finishes what is done, and starts what waited for it */
-bool work_cancel_queue(struct app *app,
+void task_start(struct app *app, struct task *task);
+void tasks_collect(struct app *app); /* finishes what is done, and starts what waited for it */
+bool task_cancel_queue(struct app *app,
                        const void *queue); /* false if there was nothing to cancel */
 
 /* Cancels all work that does not outlast a quit, and waits for the rest. A signal that ends the
  * program cancels that too. */
-void work_end_all(struct app *app);
+void tasks_end_all(struct app *app);
 #endif

@@ -10,17 +10,17 @@
 
 #define US INT64_C(1000)
 
-static struct inquiry whole(struct store *store)
+static struct analysis_request whole(struct store *store)
 {
-    return (struct inquiry){
+    return (struct analysis_request){
         .store = store, .selection.window = {0, store_trace(store)->span}, .jobs = 2};
 }
 
-static table_list run_report(const char *name, const struct inquiry *inquiry)
+static table_list run_report(const char *name, const struct analysis_request *request)
 {
     struct error err;
     table_list tables = {0};
-    require_ok(report_named(name)->compute(inquiry, &tables, &err), &err);
+    require_ok(report_named(name)->compute(request, &tables, &err), &err);
     return tables;
 }
 
@@ -79,10 +79,10 @@ static struct store *finish(struct buffer *json)
 /* `kind` is NULL where there must be none. */
 static void expect_finding(struct store *store, const char *kind, const char *words)
 {
-    struct inquiry inquiry = whole(store);
+    struct analysis_request request = whole(store);
     struct findings findings = {0};
     struct error err;
-    require_ok(findings_compute(&inquiry, &findings, &err), &err);
+    require_ok(findings_compute(&request, &findings, &err), &err);
     size_t count = 0;
     for (size_t i = 0; i < findings.items.count; i++) {
         const struct finding *found = &findings.items.items[i];
@@ -114,9 +114,9 @@ static void worked_example(void **state)
     }
     add_kernel(&json, "ncclKernel", 9, 50, 100, 0);
     add_host(&json, "load", 100, 20, 130);
-    struct inquiry inquiry = whole(finish(&json));
+    struct analysis_request request = whole(finish(&json));
 
-    table_list tables = run_report("device", &inquiry);
+    table_list tables = run_report("device", &request);
     const int64_t breakdown[] = {78, 40, 0, 112}, gaps[] = {85, 7, 60, 0};
     for (size_t i = 0; i < 4; i++) {
         assert_int_equal(cell(&tables, "device", "", i), breakdown[i] * US);
@@ -127,7 +127,7 @@ static void worked_example(void **state)
     assert_int_equal(tables.items[0]->rows[0].time.to, kernels[3].begin * US);
     table_list_free(&tables);
 
-    tables = run_report("kernels", &inquiry);
+    tables = run_report("kernels", &request);
     for (size_t i = 0; i < 4; i++) {
         assert_int_equal(cell(&tables, "kernels", kernels[i].name, 5), kernels[i].queue * US);
         assert_int_equal(cell(&tables, "kernels/totals", kernels[i].name, 3),
@@ -139,7 +139,7 @@ static void worked_example(void **state)
     static const int64_t windows[][5] = {
         {1, 240, 112, 45, 60}, {120, 200, 60, 25, 30}, {180, 190, 10, 0, 10}, {0, 30, 0, 0, 0}};
     for (size_t i = 0; i < COUNT_OF(windows); i++) {
-        struct inquiry part = inquiry;
+        struct analysis_request part = request;
         part.selection.window = (struct range){windows[i][0] * US, windows[i][1] * US};
         tables = run_report("device", &part);
         assert_int_equal(cell(&tables, "device", "", 3), windows[i][2] * US);
@@ -149,11 +149,11 @@ static void worked_example(void **state)
     }
 
     /* K1, which K2 queued behind, lies before this window. */
-    inquiry.selection.window.from = 41 * US;
-    tables = run_report("kernels", &inquiry);
+    request.selection.window.from = 41 * US;
+    tables = run_report("kernels", &request);
     assert_int_equal(cell(&tables, "kernels/totals", "K2", 3), kernels[1].stall * US);
     table_list_free(&tables);
-    store_close(inquiry.store);
+    store_close(request.store);
 }
 
 /* ---- The plain way: count what is open between each edge and the next ---- */
@@ -186,14 +186,14 @@ static int compare_edges(const void *a, const void *b)
     return COMPARE(((const struct edge *)a)->time, ((const struct edge *)b)->time);
 }
 
-static void check_row(const struct inquiry *inquiry, const struct table *table, size_t row)
+static void check_row(const struct analysis_request *request, const struct table *table, size_t row)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     const struct thread *own = &trace->threads[table->rows[row].thread];
     struct error err;
     struct classes *classes = classes_new(trace, &err);
     struct plain plain = {.classes = classes};
-    struct store_reader *reader = store_take_reader(inquiry->store, NULL, &err);
+    struct store_reader *reader = store_take_reader(request->store, NULL, &err);
     require(classes && reader);
     for (uint32_t i = 0; i < trace->thread_count; i++) {
         struct scan scan = {.thread = i, .window = {0, trace->span}};
@@ -201,7 +201,7 @@ static void check_row(const struct inquiry *inquiry, const struct table *table, 
             require_ok(store_scan(reader, &scan, add_edges, &plain, &err), &err);
     }
     store_give_back(reader);
-    struct range window = inquiry->selection.window;
+    struct range window = request->selection.window;
     ARRAY_SORT(&plain.edges, compare_edges);
 
     int64_t open[3] = {0}, times[4] = {0};
@@ -221,14 +221,14 @@ static void check_row(const struct inquiry *inquiry, const struct table *table, 
 
 static void check_against_plain(struct store *store)
 {
-    struct inquiry inquiry = whole(store);
-    int64_t span = inquiry.selection.window.to;
+    struct analysis_request request = whole(store);
+    int64_t span = request.selection.window.to;
     for (int is_part = 0; is_part < 2; is_part++) {
-        inquiry.selection.window = (struct range){is_part * span / 3, span - is_part * span / 7};
-        table_list tables = run_report("device", &inquiry);
+        request.selection.window = (struct range){is_part * span / 3, span - is_part * span / 7};
+        table_list tables = run_report("device", &request);
         assert_true(is_part || tables.items[0]->row_count > 0);
         for (size_t row = 0; row < tables.items[0]->row_count; row++)
-            check_row(&inquiry, tables.items[0], row);
+            check_row(&request, tables.items[0], row);
         table_list_free(&tables);
     }
 }
@@ -247,15 +247,15 @@ static void agrees_with_the_plain_way(void **state)
                        begin, begin + (int)random_below(&seed, 40), i);
         }
         add_event(&json, "gpu_user_annotation", "forward", 0, 1, 0, 3000, 0);
-        struct inquiry inquiry = whole(finish(&json));
-        check_against_plain(inquiry.store);
-        table_list tables = run_report("kernels", &inquiry);
+        struct analysis_request request = whole(finish(&json));
+        check_against_plain(request.store);
+        table_list tables = run_report("kernels", &request);
         int64_t launched = 0;
         for (size_t i = 1; i < COUNT_OF(names); i++)
             launched += cell(&tables, "kernels/totals", names[i], 4);
         assert_int_equal(launched, count);
         table_list_free(&tables);
-        store_close(inquiry.store);
+        store_close(request.store);
     }
 }
 
@@ -322,14 +322,14 @@ static struct store *stepped_run(int first, int count, int stalled, int work)
 static void explains_a_slow_step(void **state)
 {
     (void)state;
-    struct inquiry inquiry = whole(stepped_run(5, 9, 3, 990));
-    table_list tables = run_report("steps", &inquiry);
+    struct analysis_request request = whole(stepped_run(5, 9, 3, 990));
+    table_list tables = run_report("steps", &request);
     assert_int_equal(tables.items[0]->row_count, 9);
     assert_int_equal(cell(&tables, "steps", "#8", 0), 1900 * US);
     assert_int_equal(titled(&tables, "steps/slow")->row_count, 1);
     assert_int_equal(cell(&tables, "steps/slow", "read", 0), 900 * US);
     table_list_free(&tables);
-    expect_finding(inquiry.store, "slow-step", "900.000 us more than usual in read");
+    expect_finding(request.store, "slow-step", "900.000 us more than usual in read");
     expect_finding(stepped_run(5, 9, 0, 990), "warm-up", "The first step, ProfilerStep#5,");
     expect_finding(stepped_run(5, 9, -1, 990), NULL, "");
 }
@@ -337,11 +337,11 @@ static void explains_a_slow_step(void **state)
 static void moves_by_step(void **state)
 {
     (void)state;
-    struct inquiry inquiry = whole(stepped_run(1, 3, -1, 990));
-    inquiry.step = "work";
+    struct analysis_request request = whole(stepped_run(1, 3, -1, 990));
+    request.step = "work";
     struct step_guide guide;
     struct error err;
-    require_ok(step_guide_start(&guide, &inquiry, NULL, &err), &err);
+    require_ok(step_guide_start(&guide, &request, NULL, &err), &err);
     static const int moves[][3] = {{0, FORWARD, 1000},
                                    {1500, BACKWARD, 1000},
                                    {1000, BACKWARD, 0},
@@ -349,20 +349,20 @@ static void moves_by_step(void **state)
                                    {2000, FORWARD, -1}};
     for (size_t i = 0; i < COUNT_OF(moves); i++) {
         struct hit hit;
-        require_ok(step_beside(&guide, inquiry.store, 1, moves[i][0] * US, moves[i][1], &hit, &err),
+        require_ok(step_beside(&guide, request.store, 1, moves[i][0] * US, moves[i][1], &hit, &err),
                    &err);
         assert_int_equal(hit.is_found ? hit.interval.begin / US : -1, moves[i][2]);
         assert_int_equal(hit.thread, 1);
     }
     step_guide_free(&guide);
-    store_close(inquiry.store);
+    store_close(request.store);
 }
 
 static void compares_two_runs(void **state)
 {
     (void)state;
-    struct inquiry before = whole(stepped_run(1, 4, -1, 990));
-    struct inquiry after = whole(stepped_run(20, 6, 2, 1190));
+    struct analysis_request before = whole(stepped_run(1, 4, -1, 990));
+    struct analysis_request after = whole(stepped_run(20, 6, 2, 1190));
     table_list tables = {0};
     struct error err;
     double growth;

@@ -5,28 +5,28 @@
 
 #include <unistd.h>
 
-static struct table *durations_of(const struct inquiry *inquiry)
+static struct table *durations_of(const struct analysis_request *request)
 {
     struct table *table;
     struct error err;
-    require_ok(pivot_compute(inquiry, (const char *[]){"rank:thread/type"}, 1, &table, &err), &err);
+    require_ok(pivot_compute(request, (const char *[]){"rank:thread/type"}, 1, &table, &err), &err);
     return table;
 }
 
-static struct inquiry whole_of(struct store *store)
+static struct analysis_request whole_of(struct store *store)
 {
-    return (struct inquiry){
+    return (struct analysis_request){
         .store = store, .selection.window = {0, store_trace(store)->span}, .jobs = 1, .digits = -1};
 }
 
-static void check_reads_back(const struct inquiry *inquiry, enum export_format format)
+static void check_reads_back(const struct analysis_request *request, enum export_format format)
 {
     const char *path = scratch_path(format == EXPORT_JSON ? "out.json" : "out.csv");
     struct error err;
-    require_ok(export_save(inquiry, format, path, &err), &err);
-    struct table *before = durations_of(inquiry);
+    require_ok(export_save(request, format, path, &err), &err);
+    struct table *before = durations_of(request);
     if (before->row_count > 0) {
-        struct inquiry again = whole_of(open_trace(path));
+        struct analysis_request again = whole_of(open_trace(path));
         struct table *after = durations_of(&again);
         assert_string_equal(warnings_of(again.store), "");
         assert_int_equal(after->row_count, before->row_count);
@@ -53,13 +53,13 @@ static void any_selection_reads_back(void **state)
                 rows[i] = random_below(&model->seed, 4) > 0;
             for (size_t i = 0; i < COUNT_OF(hidden); i++)
                 hidden[i] = random_below(&model->seed, 3) == 0;
-            struct inquiry inquiry = whole_of(model->store);
+            struct analysis_request request = whole_of(model->store);
             if (round > 1)
-                inquiry.selection.window = model_random_window(model);
-            inquiry.selection.view = (enum view)random_below(&model->seed, VIEW_COUNT);
-            inquiry.selection.hidden_states = round % 2 ? hidden : NULL;
-            inquiry.selection.rows = round % 3 == 2 ? rows : NULL;
-            check_reads_back(&inquiry, round % 4 == 1 || round % 4 == 2 ? EXPORT_CSV : EXPORT_JSON);
+                request.selection.window = model_random_window(model);
+            request.selection.view = (enum view)random_below(&model->seed, VIEW_COUNT);
+            request.selection.hidden_states = round % 2 ? hidden : NULL;
+            request.selection.rows = round % 3 == 2 ? rows : NULL;
+            check_reads_back(&request, round % 4 == 1 || round % 4 == 2 ? EXPORT_CSV : EXPORT_JSON);
         }
         model_free(model);
     }
@@ -79,8 +79,8 @@ static void awkward_names_stay_text_and_read_back(void **state)
     }
     buffer_add_byte(&json, ']');
     const char *path = scratch_file("names.json", buffer_text(&json));
-    struct inquiry inquiry = whole_of(open_trace(path));
-    check_reads_back(&inquiry, EXPORT_JSON);
+    struct analysis_request request = whole_of(open_trace(path));
+    check_reads_back(&request, EXPORT_JSON);
     assert_int_equal(RUN_LAYUP("export", path, "-o", "out.csv").status, 0);
     const char *listing = "SELECT state, begin_ns FROM intervals";
     assert_string_equal(RUN_LAYUP("sql", "out.csv", listing, "--format=csv").out,
@@ -99,10 +99,10 @@ static void awkward_names_stay_text_and_read_back(void **state)
 
     struct error err;
     atomic_bool cancel = true;
-    inquiry.cancel = &cancel;
-    require(!export_save(&inquiry, EXPORT_CSV, scratch_path("half.csv"), &err));
+    request.cancel = &cancel;
+    require(!export_save(&request, EXPORT_CSV, scratch_path("half.csv"), &err));
     require(access(scratch_path("half.csv"), F_OK) != 0);
-    store_close(inquiry.store);
+    store_close(request.store);
     buffer_free(&json);
 }
 

@@ -21,9 +21,9 @@ struct shape {
 
 struct trial {
     struct model *model;
-    struct inquiry inquiry;
+    struct analysis_request request;
     size_t bins;
-    struct model_tally *tallies[MODEL_THREAD_LIMIT];
+    struct model_bin_sums *all_sums[MODEL_THREAD_LIMIT];
     struct names shown_rows; /* their labels */
     bool is_hidden[MODEL_STATES];
 };
@@ -44,7 +44,7 @@ static bool has(const enum dimension axis[2], enum dimension dimension)
 static int64_t add_part(const struct trial *trial, const enum dimension axis[2], size_t part,
                         struct entry entry, struct buffer *label)
 {
-    struct range window = trial->inquiry.selection.window;
+    struct range window = trial->request.selection.window;
     int number = has(axis, NODE) ? entry.thread->number_in_node : entry.thread->number;
     int cpu = model_cpus[MODEL_CPU_OF(entry.kind)], category = MODEL_CATEGORY_OF(entry.kind);
     int64_t bin = (int64_t)entry.bin;
@@ -154,9 +154,9 @@ static bool is_in_shown_row(const struct trial *trial, struct entry entry, struc
 {
     static const enum dimension views[VIEW_COUNT][2] = {
         {RANK, NOTHING}, {RANK, THREAD}, {NODE, THREAD}, {NODE, CPU}};
-    if (!trial->inquiry.selection.rows)
+    if (!trial->request.selection.rows)
         return true;
-    make_label(trial, views[trial->inquiry.selection.view], entry, label);
+    make_label(trial, views[trial->request.selection.view], entry, label);
     return names_find(&trial->shown_rows, buffer_text(label)) != NO_ID;
 }
 
@@ -165,10 +165,10 @@ static void add_thread(const struct trial *trial, const struct shape *shape, siz
 {
     bool is_binned = has(shape->axes[0], BIN) || has(shape->axes[1], BIN);
     for (size_t i = 0; i < trial->bins * MODEL_KINDS; i++) {
-        const struct model_tally *tally = &trial->tallies[thread][i];
+        const struct model_bin_sums *bin = &trial->all_sums[thread][i];
         struct entry entry = {&trial->model->threads[thread], (int)(i % MODEL_KINDS),
                               i / MODEL_KINDS};
-        if (!tally->is_present || !is_in_shown_row(trial, entry, &listings[0].label))
+        if (!bin->is_present || !is_in_shown_row(trial, entry, &listings[0].label))
             continue;
         int state = MODEL_STATE_OF(entry.kind);
         bool counts = !trial->is_hidden[state] && !(is_binned && state == MODEL_RUNNING);
@@ -176,7 +176,7 @@ static void add_thread(const struct trial *trial, const struct shape *shape, siz
         for (size_t axis = 0; axis < 2; axis++)
             if (counts || !has(shape->axes[axis], TYPE))
                 at[axis] = tick(trial, &listings[axis], entry);
-        int64_t amounts[] = {tally->exclusive, tally->inclusive, tally->count};
+        int64_t amounts[] = {bin->exclusive, bin->inclusive, bin->count};
         if (counts)
             sums[at[0] * listings[1].labels.texts.count + at[1]] += amounts[shape->measure];
     }
@@ -206,11 +206,11 @@ static void check_table(const struct trial *trial, const struct shape *shape,
 /* The rows go through every dimension and pair in turn; the columns are random. */
 static struct shape next_shape(uint64_t *seed)
 {
-    static size_t turn;
+    static size_t match;
     struct shape shape = {.measure = random_below(seed, COUNT_OF(measure_names))};
     char names[2][LABEL_SIZE / 3];
     for (size_t axis = 0; axis < 2; axis++) {
-        size_t choice = axis == 0 ? turn++ % AXIS_COUNT : random_below(seed, AXIS_COUNT);
+        size_t choice = axis == 0 ? match++ % AXIS_COUNT : random_below(seed, AXIS_COUNT);
         enum dimension first = choice / 8, second = choice % 8;
         bool is_pair = first != second && (axis == 0 || random_below(seed, 2));
         shape.axes[axis][0] = first;
@@ -239,7 +239,7 @@ static void check_tables(struct trial *trial)
     }
     struct table *tables[TABLES_AT_ONCE];
     struct error err;
-    require_ok(pivot_compute(&trial->inquiry, specs, TABLES_AT_ONCE, tables, &err), &err);
+    require_ok(pivot_compute(&trial->request, specs, TABLES_AT_ONCE, tables, &err), &err);
     for (size_t i = 0; i < TABLES_AT_ONCE; i++) {
         check_table(trial, &shapes[i], tables[i]);
         table_free(tables[i]);
@@ -253,7 +253,7 @@ static void check_window(struct model *model, enum view view)
     size_t bins = random_below(seed, 12) ? 1 + random_below(seed, 5) : 0;
     struct trial trial = {
         .model = model,
-        .inquiry = {model->store, {window, view}, 1 + random_below(seed, 3), NULL, bins, 9},
+        .request = {model->store, {window, view}, 1 + random_below(seed, 3), NULL, bins, 9},
         .bins = MIN(bins ? bins : 50, (size_t)MAX(range_length(window), 1))};
 
     bool rows[MODEL_THREAD_LIMIT] = {0}, hidden[MODEL_STATES] = {0};
@@ -264,18 +264,18 @@ static void check_window(struct model *model, enum view view)
         if (rows[i])
             names_add(&trial.shown_rows, text_of(all->items[i].label));
     }
-    trial.inquiry.selection.rows = random_below(seed, 2) ? rows : NULL;
+    trial.request.selection.rows = random_below(seed, 2) ? rows : NULL;
     size_t state = random_below(seed, 2 * MODEL_STATES);
     if (state < MODEL_STATES && trace_find_state(model->trace, model_states[state]) != NO_ID) {
         hidden[trace_find_state(model->trace, model_states[state])] = trial.is_hidden[state] = true;
-        trial.inquiry.selection.hidden_states = hidden;
+        trial.request.selection.hidden_states = hidden;
     }
 
     for (size_t i = 0; i < model->thread_count; i++)
-        trial.tallies[i] = model_tallies(model, i, window, trial.bins);
+        trial.all_sums[i] = model_bin_sums(model, i, window, trial.bins);
     check_tables(&trial);
     for (size_t i = 0; i < model->thread_count; i++)
-        free(trial.tallies[i]);
+        free(trial.all_sums[i]);
     names_free(&trial.shown_rows);
 }
 

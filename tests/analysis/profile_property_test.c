@@ -14,7 +14,7 @@ enum { BIN_LIMIT = 4, STEPS_TRIED = 12 };
 
 struct trial {
     struct model *model;
-    struct inquiry inquiry;
+    struct analysis_request request;
     struct range window;
     bool rows[MODEL_THREAD_LIMIT], hidden[MODEL_STATES];
     uint32_t states[MODEL_STATES];         /* the trace's id for each of the model's */
@@ -29,7 +29,7 @@ static uint32_t state_of(const struct trial *trial, const struct model_interval 
 /* NO_ID for one that is not shown. */
 static uint32_t row_of(const struct trial *trial, const struct model_interval *one)
 {
-    uint32_t row = trace_row_of(trial->model->trace, trial->inquiry.selection.view,
+    uint32_t row = trace_row_of(trial->model->trace, trial->request.selection.view,
                                 (uint32_t)one->thread, model_cpus[MODEL_CPU_OF(one->kind)]);
     return row != NO_ID && trial->rows[row] && !trial->hidden[state_of(trial, one)] ? row : NO_ID;
 }
@@ -107,7 +107,7 @@ static void check_spreads(const struct trial *trial, bool is_binned, const char 
         snprintf(spec, sizeof spec, "%s/%s/%s(%s)", is_binned ? "bin" : "all", dimension,
                  statistics[i], is_exclusive ? "duration" : "inclusive");
         struct error err;
-        require_ok(pivot_compute(&trial->inquiry, &(const char *){spec}, 1, &tables[i], &err),
+        require_ok(pivot_compute(&trial->request, &(const char *){spec}, 1, &tables[i], &err),
                    &err);
     }
     size_t bins = tables[0]->row_count, columns = tables[0]->column_count;
@@ -166,11 +166,11 @@ static void take_off(const struct trial *trial, const struct model_interval *one
 /* Each call is taken off its nodes, which must leave nothing. */
 static void check_calltree(const struct trial *trial, const uint32_t *parents, int callee)
 {
-    struct inquiry inquiry = trial->inquiry;
-    inquiry.state = callee < 0 ? NULL : model_states[callee];
+    struct analysis_request request = trial->request;
+    request.state = callee < 0 ? NULL : model_states[callee];
     struct calltree tree;
     struct error err;
-    require_ok(calltree_compute(&inquiry, 0, &tree, &err), &err);
+    require_ok(calltree_compute(&request, 0, &tree, &err), &err);
     struct call_node *nodes = tree.nodes.items;
     struct map children = {0};
     for (uint32_t i = 0; i < tree.nodes.count; i++)
@@ -205,7 +205,7 @@ static void check_lumps_lose_no_time(const struct trial *trial, size_t limit)
 {
     struct calltree tree;
     struct error err;
-    require_ok(calltree_compute(&trial->inquiry, limit, &tree, &err), &err);
+    require_ok(calltree_compute(&trial->request, limit, &tree, &err), &err);
     int64_t wanted = 0, exclusive = 0, total = 0;
     for (size_t i = 0; i < trial->selected.count; i++)
         wanted += exclusive_in(trial, &trial->selected.items[i], trial->window);
@@ -230,8 +230,8 @@ static int compare_instances(const void *left, const void *right)
 }
 
 /* Gives its count. */
-static size_t check_bucket(const struct trial *trial, const struct inquiry *inquiry, int state,
-                           const struct table *table, size_t row)
+static size_t check_bucket(const struct trial *trial, const struct analysis_request *request,
+                           int state, const struct table *table, size_t row)
 {
     const struct value *values = table_at(table, row, 0); /* count, share, time, from, to */
     ARRAY(struct model_interval) found = {0};
@@ -252,7 +252,7 @@ static size_t check_bucket(const struct trial *trial, const struct inquiry *inqu
     struct hit hit = {0};
     for (size_t i = 0; i <= MIN(found.count, STEPS_TRIED); i++) {
         struct error err;
-        require_ok(histogram_next(inquiry, table, row, direction, &hit, &err), &err);
+        require_ok(histogram_next(request, table, row, direction, &hit, &err), &err);
         assert_int_equal(hit.is_found, i < found.count);
         if (i == found.count)
             break;
@@ -267,14 +267,14 @@ static size_t check_bucket(const struct trial *trial, const struct inquiry *inqu
 
 static void check_histogram(const struct trial *trial, int state)
 {
-    struct inquiry inquiry = trial->inquiry;
-    inquiry.state = model_states[state];
+    struct analysis_request request = trial->request;
+    request.state = model_states[state];
     table_list tables = {0};
     struct error err;
-    require_ok(report_compute(report_named("histogram"), &inquiry, &tables, &err), &err);
+    require_ok(report_compute(report_named("histogram"), &request, &tables, &err), &err);
     size_t listed = 0, wanted = 0;
     for (size_t row = 0; row < tables.items[0]->row_count; row++)
-        listed += check_bucket(trial, &inquiry, state, tables.items[0], row);
+        listed += check_bucket(trial, &request, state, tables.items[0], row);
     for (size_t i = 0; i < trial->selected.count; i++)
         wanted += MODEL_STATE_OF(trial->selected.items[i].kind) == state &&
                   trial->selected.items[i].begin >= trial->window.from;
@@ -313,11 +313,11 @@ static void add_row_busy(const struct trial *trial, uint32_t row, size_t bins, i
 
 static void check_concurrency(const struct trial *trial)
 {
-    size_t bins = trial->inquiry.bins;
+    size_t bins = trial->request.bins;
     int64_t wanted[BIN_LIMIT] = {0};
     double busy[BIN_LIMIT];
     struct error err;
-    require_ok(concurrency_compute(&trial->inquiry, bins, busy, &err), &err);
+    require_ok(concurrency_compute(&trial->request, bins, busy, &err), &err);
     for (uint32_t row = 0; row < MODEL_THREAD_LIMIT; row++)
         add_row_busy(trial, row, bins, wanted);
     for (size_t bin = 0; bin < bins; bin++) {
@@ -340,7 +340,7 @@ static void select_at_random(struct trial *trial, enum view view)
         trial->hidden[i] = filters && random_below(seed, 5) == 0;
         trial->states[i] = trace_find_state(model->trace, model_states[i]);
     }
-    trial->inquiry = (struct inquiry){
+    trial->request = (struct analysis_request){
         .store = model->store,
         .selection = {trial->window, model->trace->rows[view].count ? view : VIEW_RANK, trial->rows,
                       trial->hidden},

@@ -10,7 +10,7 @@ enum { SEEDS = 12, CELLS = 23 };
 
 struct trial {
     struct model *model;
-    struct inquiry inquiry;
+    struct analysis_request request;
     enum search_scope scope;
     int state; /* the pattern names it, and also serials that end in 37 */
     bool rows[MODEL_THREAD_LIMIT];
@@ -65,7 +65,7 @@ static void check_steps(const struct trial *trial, struct search *search)
 static void check_cells(const struct trial *trial, struct search *search, uint32_t t)
 {
     struct search_cell cells[CELLS] = {0};
-    struct range window = trial->inquiry.selection.window;
+    struct range window = trial->request.selection.window;
     struct error err;
     require_ok(search_cells(search, (struct track){.thread = t, .cpu = NO_CPU}, cells, CELLS, &err),
                &err);
@@ -96,14 +96,14 @@ static void searches_agree_with_brute_force(void **state)
         struct range window = {0, MAX(model->span, CELLS)};
         if (seed % 2 && model->span / 3 > CELLS)
             window = (struct range){model->span / 3, model->span / 3 * 2};
-        trial.inquiry = (struct inquiry){
+        trial.request = (struct analysis_request){
             .store = model->store, .selection = {window, VIEW_RANK_THREAD, trial.rows}, .jobs = 1};
         char name[60], pattern[100];
         search_pattern_for(model_states[trial.state], name, sizeof name);
         snprintf(pattern, sizeof pattern, "%s|^serial=[0-9]*37$", name);
         for (trial.scope = SEARCH_NAMES; trial.scope <= SEARCH_ALL; trial.scope++) {
             struct error err;
-            struct search *search = search_new(&trial.inquiry, pattern, trial.scope, &err);
+            struct search *search = search_new(&trial.request, pattern, trial.scope, &err);
             require_ok(search, &err);
             check_steps(&trial, search);
             for (uint32_t t = 0; t < model->thread_count; t++)
@@ -118,11 +118,11 @@ static void a_cell_leads_to_its_longest_interval(void **state)
 {
     (void)state;
     struct model *model = model_new(5, 2000);
-    struct inquiry inquiry = {.store = model->store, .jobs = 1, .digits = -1};
-    struct range window = inquiry.selection.window = (struct range){0, model->span / 2 + 1};
+    struct analysis_request request = {.store = model->store, .jobs = 1, .digits = -1};
+    struct range window = request.selection.window = (struct range){0, model->span / 2 + 1};
     struct table *table;
     struct error err;
-    require_ok(pivot_compute(&inquiry, (const char *[]){"rank/type"}, 1, &table, &err), &err);
+    require_ok(pivot_compute(&request, (const char *[]){"rank/type"}, 1, &table, &err), &err);
     for (size_t cell = 0; cell < table->row_count * table->column_count; cell++) {
         size_t row = cell / table->column_count, column = cell % table->column_count;
         int64_t longest = -1;
@@ -138,7 +138,7 @@ static void a_cell_leads_to_its_longest_interval(void **state)
         }
         struct evidence evidence = evidence_of_cell(model->trace, table, row, column);
         struct hit hit;
-        require_ok(evidence_longest(&inquiry, &evidence, &hit, &err), &err);
+        require_ok(evidence_longest(&request, &evidence, &hit, &err), &err);
         assert_int_equal(hit.is_found ? hit.interval.end - hit.interval.begin : -1, longest);
     }
     table_free(table);
@@ -163,8 +163,8 @@ static void patterns_mean_what_people_expect(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct error err;
         uint64_t count;
-        struct search *search =
-            search_new(&(struct inquiry){.store = store}, cases[i].pattern, SEARCH_ALL, &err);
+        struct search *search = search_new(&(struct analysis_request){.store = store},
+                                           cases[i].pattern, SEARCH_ALL, &err);
         require_ok(search && search_count(search, &count, &err), &err);
         if (count != cases[i].count)
             test_stop(__FILE__, __LINE__, "%s has %d matches", cases[i].pattern, (int)count);
@@ -190,7 +190,8 @@ static void instants_are_found_wherever_they_lie(void **state)
                                        {4000, 1, FIRST_INSTANT_INDEX}};
     struct error err;
     uint64_t count;
-    struct search *search = search_new(&(struct inquiry){.store = store}, "^a$", SEARCH_ALL, &err);
+    struct search *search =
+        search_new(&(struct analysis_request){.store = store}, "^a$", SEARCH_ALL, &err);
     require_ok(search && search_count(search, &count, &err), &err);
     assert_int_equal(count, COUNT_OF(all));
     for (size_t at = 0; at < COUNT_OF(all); at++) {
@@ -212,10 +213,11 @@ static void a_cell_of_a_state_with_colons_keeps_its_cpu(void **state)
     (void)state;
     struct store *store =
         open_content(TEXT("rank,cpu,state,begin,end\n0,0,a::b,0,1\n0,1,a::b,1,5\n"));
-    struct inquiry inquiry = {.store = store, .selection.window = {0, store_trace(store)->span}};
+    struct analysis_request request = {.store = store,
+                                       .selection.window = {0, store_trace(store)->span}};
     struct table *table;
     struct error err;
-    require_ok(pivot_compute(&inquiry, (const char *[]){"cpu:type/all"}, 1, &table, &err), &err);
+    require_ok(pivot_compute(&request, (const char *[]){"cpu:type/all"}, 1, &table, &err), &err);
     assert_int_equal(evidence_of_cell(store_trace(store), table, 0, 0).cpu, 0);
     table_free(table);
     store_close(store);

@@ -52,10 +52,11 @@ static void a_line_parses_back_to_its_selection(void **state)
 
         size_t count;
         bool *rows = rows_matching(trace, view, line.rows, &count);
-        struct inquiry inquiry = {store, {window, view, rows, hidden}, .jobs = 1, .digits = 9};
+        struct analysis_request request = {
+            store, {window, view, rows, hidden}, .jobs = 1, .digits = 9};
         struct table *table;
         struct error err;
-        require_ok(pivot_compute(&inquiry, &spec, 1, &table, &err), &err);
+        require_ok(pivot_compute(&request, &spec, 1, &table, &err), &err);
         tables_write(&table, 1, window, TABLE_JSON, &expected);
         assert_string_equal(
             run_shell("\"$LAYUP\" %s --format json", buffer_string(&text) + strlen("layup ")).out,

@@ -110,7 +110,7 @@ static bool apply_message(void *context, const struct arrow *arrow, bool at_head
     return true;
 }
 
-static bool is_same_series(const struct plain_call *a, const struct plain_call *b)
+static bool is_same_group(const struct plain_call *a, const struct plain_call *b)
 {
     return a->state == b->state &&
            a->detail.fields[FIELD_COMMUNICATOR] == b->detail.fields[FIELD_COMMUNICATOR];
@@ -128,7 +128,7 @@ static void apply_collective(struct plain_call *call, bool estimates)
     estimates &= (call->classes & CLASS_ALL_TO_ALL) != 0;
     for (size_t i = 0; i < plain.calls.count; i++) {
         const struct plain_call *other = &plain.calls.items[i];
-        if (other->number != call->number || !is_same_series(call, other) ||
+        if (other->number != call->number || !is_same_group(call, other) ||
             (call->classes & CLASS_BROADCAST && !is_root(other)) ||
             (call->classes & CLASS_REDUCE && !is_root(call)))
             continue;
@@ -162,7 +162,7 @@ static void calculate(struct store *store, bool estimates)
     for (size_t i = 0; i < plain.calls.count; i++)
         for (size_t k = 0; calls[i].classes & collective_classes && k < i; k++)
             calls[i].number +=
-                calls[k].thread == calls[i].thread && is_same_series(&calls[i], &calls[k]);
+                calls[k].thread == calls[i].thread && is_same_group(&calls[i], &calls[k]);
     for (size_t i = 0; i < plain.calls.count; i++)
         if (calls[i].classes & collective_classes)
             apply_collective(&calls[i], estimates);
@@ -200,18 +200,18 @@ static int64_t compare(const table_list *tables, struct range window)
 static void check(struct store *store)
 {
     uint64_t seed = 1, span = (uint64_t)store_trace(store)->span;
-    struct inquiry inquiry = {.store = store, .selection.window.to = (int64_t)span};
-    for (inquiry.jobs = 1; inquiry.jobs <= 4; inquiry.jobs++) {
+    struct analysis_request request = {.store = store, .selection.window.to = (int64_t)span};
+    for (request.jobs = 1; request.jobs <= 4; request.jobs++) {
         struct error err;
         table_list tables = {0};
-        require_ok(report_named("waits")->compute(&inquiry, &tables, &err), &err);
+        require_ok(report_named("waits")->compute(&request, &tables, &err), &err);
         require(tables.count == 4);
-        if (inquiry.jobs == 1)
+        if (request.jobs == 1)
             calculate(store, tables.items[0]->values[0].is_estimate);
-        require(compare(&tables, inquiry.selection.window) > 0 || inquiry.jobs > 1);
+        require(compare(&tables, request.selection.window) > 0 || request.jobs > 1);
         table_list_free(&tables);
         int64_t from = (int64_t)random_below(&seed, span / 2);
-        inquiry.selection.window = (struct range){from, from + (int64_t)span / 3};
+        request.selection.window = (struct range){from, from + (int64_t)span / 3};
     }
     store_close(store);
     free(plain.calls.items);

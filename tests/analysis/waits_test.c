@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 static struct made_trace made;
-static struct inquiry inquiry;
+static struct analysis_request request;
 
 static uint32_t kind_named(const char *name)
 {
@@ -45,22 +45,22 @@ static void message(int sender, int64_t sent, int receiver, int64_t received)
 
 static void start(void)
 {
-    store_close(inquiry.store);
-    inquiry.store = NULL;
+    store_close(request.store);
+    request.store = NULL;
     made = made_trace_start(1, 0);
 }
 
 static int finish(void **state)
 {
     (void)state;
-    store_close(inquiry.store);
+    store_close(request.store);
     return 0;
 }
 
 static void open_made(void)
 {
-    inquiry = (struct inquiry){.store = made_trace_open(&made), .jobs = 2};
-    inquiry.selection.window.to = store_trace(inquiry.store)->span;
+    request = (struct analysis_request){.store = made_trace_open(&made), .jobs = 2};
+    request.selection.window.to = store_trace(request.store)->span;
 }
 
 /* Every table as "TITLE: ROW=VALUE,VALUE ...;", with times in nanoseconds, and then its notes. */
@@ -70,7 +70,7 @@ static const char *report(const char *name)
     struct error err;
     table_list tables = {0};
     struct buffer out = {0};
-    require_ok(report_named(name)->compute(&inquiry, &tables, &err), &err);
+    require_ok(report_named(name)->compute(&request, &tables, &err), &err);
     for (size_t i = 0; i < tables.count; i++) {
         const struct table *table = tables.items[i];
         buffer_printf(&out, "%s:", table->title);
@@ -104,7 +104,7 @@ static const char *findings(void)
     struct error err;
     struct findings found = {0};
     struct buffer out = {0};
-    require_ok(findings_compute(&inquiry, &found, &err), &err);
+    require_ok(findings_compute(&request, &found, &err), &err);
     for (size_t i = 0; i < found.items.count; i++) {
         const struct finding *finding = &found.items.items[i];
         if (strstr("straggler slow-node slow-step imbalance hang clock-skew", finding->kind))
@@ -148,16 +148,16 @@ static void test_one_allreduce(void **state)
 
     struct error err;
     path_stretches path = {0};
-    require_ok(critical_path_find(&inquiry, 0, &path, &err), &err);
+    require_ok(critical_path_find(&request, 0, &path, &err), &err);
     require(path.count == 2 && path.items[0].thread == 2 && path.items[0].time.to == 8);
     require(path.items[1].thread == 0 && range_length(path.items[1].time) == 2);
-    require_ok(critical_path_find(&inquiry, 9, &path, &err), &err);
+    require_ok(critical_path_find(&request, 9, &path, &err), &err);
     require(path.count == 1 && path.items[0].thread == 2 && range_length(path.items[0].time) == 10);
     free(path.items);
 
-    inquiry.selection.window = (struct range){5, 7};
+    request.selection.window = (struct range){5, 7};
     assert_contains(report("waits"), "waits: 2=3,0,- 0=0,2,0% 1=0,1,0%;");
-    inquiry.selection.rows = (const bool[]){false, true, false};
+    request.selection.rows = (const bool[]){false, true, false};
     assert_contains(report("waits"), "waits: 2=1,0,- 1=0,1,0%;");
 }
 
@@ -221,7 +221,7 @@ static void test_offset_from_a_round_trip(void **state)
                                       "messages, 0.");
     assert_only_finding("clock-skew 1: The clock of rank 1 is at least 47 ns ahead of");
     struct error err;
-    require_ok(clocks_align(inquiry.store, 2, NULL, &err), &err);
+    require_ok(clocks_align(request.store, 2, NULL, &err), &err);
     assert_contains(report("clocks"), " 1=~0,5,both ways;");
 }
 
@@ -264,7 +264,7 @@ static void test_planted_faults(void **state)
     assert_only_finding("Every rank of node b, 4 in all, worked longer");
     make_run(8, "MPI_Allreduce", ROTATING, 4);
     assert_only_finding("imbalance -1: ");
-    inquiry.step = "iteration";
+    request.step = "iteration";
     assert_contains(report("efficiency"), "load balance=9");
     assert_contains(report("efficiency"), "efficiency/steps: 1=61.");
     for (uint64_t seed = 0; seed < 16; seed++) {
@@ -296,10 +296,10 @@ static void test_a_late_sender_is_named_and_not_its_victims(void **state)
 static void test_the_heat_sample_has_one_slow_rank(void **state)
 {
     (void)state;
-    store_close(inquiry.store);
-    inquiry =
-        (struct inquiry){.store = open_trace(source_path("sample-logs/heat.csv.gz")), .jobs = 2};
-    inquiry.selection.window.to = store_trace(inquiry.store)->span;
+    store_close(request.store);
+    request = (struct analysis_request){.store = open_trace(source_path("sample-logs/heat.csv.gz")),
+                                        .jobs = 2};
+    request.selection.window.to = store_trace(request.store)->span;
     assert_only_finding("straggler 5: Rank 5 (node3) worked ");
     assert_contains(findings(), "more in stencil");
     assert_contains(report("waits"), "waits/work: 5=");
@@ -401,7 +401,7 @@ static void make_slow_steps(int slow_rank)
         time += length + 10;
     }
     open_made();
-    inquiry.step = "iteration";
+    request.step = "iteration";
 }
 
 static void test_slow_steps_of_a_straggler_are_one_finding(void **state)

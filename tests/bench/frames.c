@@ -54,10 +54,10 @@ static bool time_frame(struct bench *bench, const struct scene *scene, struct er
 
 static bool time_tables(struct bench *bench, const struct scene *scene, struct error *err)
 {
-    struct inquiry inquiry = scene_inquiry(scene, NULL);
+    struct analysis_request request = scene_request(scene, NULL);
     struct table *tables[STANDARD_TABLE_COUNT];
     int64_t start = monotonic_ns();
-    if (!pivot_compute(&inquiry, standard_tables, STANDARD_TABLE_COUNT, tables, err))
+    if (!pivot_compute(&request, standard_tables, STANDARD_TABLE_COUNT, tables, err))
         return false;
     for (size_t i = 0; i < STANDARD_TABLE_COUNT; i++)
         table_free(tables[i]);
@@ -80,12 +80,12 @@ static bool time_descent(struct bench *bench, struct scene scene, bool with_tabl
     return true;
 }
 
-static bool time_views(struct bench *bench, const struct stage *stage, int64_t start,
+static bool time_views(struct bench *bench, const struct view_model *view_model, int64_t start,
                        struct error *err)
 {
-    const struct trace *trace = stage->trace;
+    const struct trace *trace = view_model->trace;
     struct range run = {0, trace->span};
-    struct scene scene = scene_new(stage, run, trace->default_view, WIDTH, HEIGHT);
+    struct scene scene = scene_new(view_model, run, trace->default_view, WIDTH, HEIGHT);
     scene.is_interactive = true;
     scene.has_seen_findings = true; /* their hint comes in the background, after the first frame */
     scene_settle(&scene);
@@ -114,16 +114,16 @@ static bool time_trace(const char *path, struct error *err)
     struct store *store =
         import_open(&(struct import_request){.paths = &path, .path_count = 1}, err);
     struct theme *theme = store ? theme_load(NULL, COLOURS_256, &problems, err) : NULL;
-    struct stage_request request = {
+    struct view_model_request request = {
         .store = store, .theme = theme, .has_unicode = true, .title = path};
-    struct stage *stage = theme ? stage_new(&request, err) : NULL;
-    bool ok = stage && time_views(&bench, stage, start, err);
+    struct view_model *view_model = theme ? view_model_new(&request, err) : NULL;
+    bool ok = view_model && time_views(&bench, view_model, start, err);
 
     results_free(&bench.results);
     grid_free(&bench.grid);
     free(bench.frames.times.items);
     free(bench.tables.times.items);
-    stage_free(stage);
+    view_model_free(view_model);
     theme_free(theme);
     buffer_free(&problems);
     store_close(store);
@@ -136,7 +136,7 @@ int main(int argc, char **argv)
         fputs("usage: bench-frames TRACE\n", stderr);
         return 2;
     }
-    look_set_locale();
+    term_caps_set_locale();
     struct error err;
     if (time_trace(argv[1], &err))
         return 0;

@@ -19,7 +19,7 @@ static const char *screen_after(struct pty *pty, const char *keys)
 }
 
 /* None of these shows how long something took. */
-static const char *const tour[] = {
+static const char *const bucket_walk[] = {
     "",
     "w",
     "w",
@@ -58,7 +58,7 @@ static const char *const tour[] = {
     "?",
 };
 
-static const char *usual_screens[COUNT_OF(tour)];
+static const char *usual_screens[COUNT_OF(bucket_walk)];
 
 static void print_differences(const char *usual, const char *screen)
 {
@@ -85,19 +85,20 @@ static bool has_new_figure(const char *screen, size_t step)
 }
 
 /* Gives what was wrong, or NULL. */
-static const char *take_tour(const char *settings, struct arena *arena)
+static const char *take_bucket_walk(const char *settings, struct arena *arena)
 {
     run_shell("rm -rf out.md data state");
     struct pty *pty = start_viewer(settings, "training.json.gz");
     const char *screen = "", *complaint = NULL;
     size_t step = 0;
-    for (; step < COUNT_OF(tour) && (screen = screen_after(pty, tour[step])); step++) {
+    for (; step < COUNT_OF(bucket_walk) && (screen = screen_after(pty, bucket_walk[step]));
+         step++) {
         if (!usual_screens[step])
             usual_screens[step] = arena_copy(arena, text_of(screen));
         if (strcmp(screen, usual_screens[step]) != 0)
             break;
     }
-    bool is_unexplained = screen && step < COUNT_OF(tour) && !strstr(screen, "memory");
+    bool is_unexplained = screen && step < COUNT_OF(bucket_walk) && !strstr(screen, "memory");
     if (is_unexplained && has_new_figure(screen, step))
         complaint = arena_printf(arena, "a figure differs at step %zu", step);
     if (complaint || (is_unexplained && getenv("LAYUP_SWEEP")))
@@ -129,11 +130,11 @@ static void without_memory_or_threads_it_shows_nothing_wrong(void **state)
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         const char *call = arena_printf(&arena, "FAULT_CALL=%s", faults[i].call);
         if (i == 0 || strcmp(faults[i].call, faults[i - 1].call) != 0)
-            assert_null(take_tour(arena_printf(&arena, "%s FAULT_LOG=sites", call), &arena));
+            assert_null(take_bucket_walk(arena_printf(&arena, "%s FAULT_LOG=sites", call), &arena));
         for (const size_t *at = sweep_choose(faults[i]); *at; at++, tried++) {
             const char *settings = arena_printf(&arena, "%s FAULT_ACTION=%s FAULT_AT=%zu", call,
                                                 faults[i].action, *at);
-            const char *complaint = take_tour(settings, &arena);
+            const char *complaint = take_bucket_walk(settings, &arena);
             if (complaint)
                 fprintf(stderr, "WRONG: %s: %s\n", settings, complaint);
             wrong += complaint != NULL;

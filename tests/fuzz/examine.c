@@ -16,7 +16,7 @@
 #include <stdio.h>
 
 struct exam {
-    struct inquiry inquiry;
+    struct analysis_request request;
     const struct trace *trace;
     uint64_t seed;
     bool is_forged;
@@ -32,7 +32,7 @@ static bool answered(struct exam *exam, bool ok)
     return ok;
 }
 
-static size_t pick(struct exam *exam, size_t limit)
+static size_t at_cursor(struct exam *exam, size_t limit)
 {
     return random_below(&exam->seed, limit);
 }
@@ -54,7 +54,7 @@ struct totals {
     int64_t exclusive, inclusive, count;
 };
 
-static bool add_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool add_tallies(void *context, size_t bin, const struct bin_sums *tallies, size_t count)
 {
     struct totals *totals = context;
     for (size_t i = 0; i < count; i++) {
@@ -78,13 +78,14 @@ static bool add_intervals(void *context, const struct interval *intervals, size_
 
 static void compare_sums(struct exam *exam)
 {
-    struct store_reader *reader = store_take_reader(exam->inquiry.store, NULL, &exam->err);
+    struct store_reader *reader = store_take_reader(exam->request.store, NULL, &exam->err);
     insist_ok(reader, &exam->err);
     for (uint32_t i = 0; i < exam->trace->thread_count; i++) {
         struct totals summed = {0}, scanned = {0};
         struct scan scan = {i, {0, exam->trace->span}, NULL, EXCLUSIVE_WHOLE};
-        size_t bins = 1 + pick(exam, (size_t)CLAMP(exam->trace->span, 1, 5));
-        answered(exam, store_tally(reader, i, scan.window, bins, add_tallies, &summed, &exam->err));
+        size_t bins = 1 + at_cursor(exam, (size_t)CLAMP(exam->trace->span, 1, 5));
+        answered(exam,
+                 store_bin_sums(reader, i, scan.window, bins, add_tallies, &summed, &exam->err));
         answered(exam, store_scan(reader, &scan, add_intervals, &scanned, &exam->err));
         if (exam->is_forged)
             continue;
@@ -107,8 +108,8 @@ static void insist_on_no_negative(const struct table *table)
 static void write_tables(struct exam *exam, table_list *tables)
 {
     struct buffer out = {0};
-    tables_write(tables->items, tables->count, exam->inquiry.selection.window,
-                 (enum table_format)pick(exam, TABLE_FORMAT_COUNT), &out);
+    tables_write(tables->items, tables->count, exam->request.selection.window,
+                 (enum table_format)at_cursor(exam, TABLE_FORMAT_COUNT), &out);
     insist_on_plain_text(&out);
     table_list_free(tables);
 }
@@ -118,7 +119,7 @@ static const char *pick_word(struct exam *exam, const char *(*word_at)(size_t in
     size_t count = 1;
     while (word_at(count))
         count++;
-    return word_at(pick(exam, count));
+    return word_at(at_cursor(exam, count));
 }
 
 static void ask_pivots(struct exam *exam)
@@ -131,7 +132,7 @@ static void ask_pivots(struct exam *exam)
         snprintf(spec, sizeof spec, "%s/%s/%s", rows, columns, pick_word(exam, pivot_measure_at));
         struct table *table;
         const char *specs[] = {spec};
-        if (!answered(exam, pivot_compute(&exam->inquiry, specs, 1, &table, &exam->err)))
+        if (!answered(exam, pivot_compute(&exam->request, specs, 1, &table, &exam->err)))
             continue;
         if (!exam->is_forged && !trace_has_only_tables(exam->trace))
             insist_on_no_negative(table);
@@ -144,14 +145,14 @@ static void ask_reports(struct exam *exam)
 {
     table_list tables = {0};
     for (size_t i = 0; report_at(i); i++)
-        answered(exam, report_compute(report_at(i), &exam->inquiry, &tables, &exam->err));
+        answered(exam, report_compute(report_at(i), &exam->request, &tables, &exam->err));
     write_tables(exam, &tables);
 }
 
 static void ask_findings(struct exam *exam)
 {
     struct findings findings = {0};
-    if (answered(exam, findings_compute(&exam->inquiry, &findings, &exam->err)))
+    if (answered(exam, findings_compute(&exam->request, &findings, &exam->err)))
         for (size_t i = 0; i < findings.items.count; i++)
             insist(exam->is_forged || findings.items.items[i].cost >= 0);
     findings_free(&findings);
@@ -159,23 +160,24 @@ static void ask_findings(struct exam *exam)
 
 static void ask_diff(struct exam *exam)
 {
-    struct inquiry whole = exam->inquiry;
+    struct analysis_request whole = exam->request;
     whole.selection.window = (struct range){0, exam->trace->span};
     table_list tables = {0};
     double growth;
-    answered(exam, diff_compute(&exam->inquiry, &whole, &tables, &growth, &exam->err));
+    answered(exam, diff_compute(&exam->request, &whole, &tables, &growth, &exam->err));
     write_tables(exam, &tables);
 }
 
 static void ask_sql(struct exam *exam)
 {
-    const struct selection *selection = &exam->inquiry.selection;
+    const struct selection *selection = &exam->request.selection;
     struct sql_scope scope = {selection->window, selection->view};
     table_list tables = {0};
     for (size_t i = 0; sql_table_name(i); i++) {
         char query[100];
         snprintf(query, sizeof query, "SELECT * FROM %s", sql_table_name(i));
-        struct sql_request request = {exam->inquiry.store, query, pick(exam, 2) ? &scope : NULL};
+        struct sql_request request = {exam->request.store, query,
+                                      at_cursor(exam, 2) ? &scope : NULL};
         answered(exam, table_list_add(&tables, sql_table(&request, 50, &exam->err), &exam->err));
     }
     write_tables(exam, &tables);
@@ -185,36 +187,36 @@ static void ask_sql(struct exam *exam)
 
 static void ask_export(struct exam *exam)
 {
-    enum export_format format = (enum export_format)pick(exam, EXPORT_FORMAT_COUNT);
-    answered(exam, export_save(&exam->inquiry, format == EXPORT_SVG ? EXPORT_JSON : format,
+    enum export_format format = (enum export_format)at_cursor(exam, EXPORT_FORMAT_COUNT);
+    answered(exam, export_save(&exam->request, format == EXPORT_SVG ? EXPORT_JSON : format,
                                "/dev/null", &exam->err));
 }
 
 static void ask_search(struct exam *exam)
 {
-    struct search *search = search_new(&exam->inquiry, "a|1", SEARCH_ALL, &exam->err);
+    struct search *search = search_new(&exam->request, "a|1", SEARCH_ALL, &exam->err);
     uint64_t count;
     struct hit hit;
     bool has_wrapped;
-    struct search_place place = {exam->inquiry.selection.window.from, -1};
+    struct search_place place = {exam->request.selection.window.from, -1};
     answered(exam, search && search_count(search, &count, &exam->err) &&
-                       search_step(search, place, pick(exam, 2) ? FORWARD : BACKWARD, &hit,
+                       search_step(search, place, at_cursor(exam, 2) ? FORWARD : BACKWARD, &hit,
                                    &has_wrapped, &exam->err));
     search_free(search);
 }
 
-static void draw_scene(struct exam *exam, const struct stage *stage)
+static void draw_scene(struct exam *exam, const struct view_model *view_model)
 {
-    const struct selection *selection = &exam->inquiry.selection;
-    int width = 1 + (int)pick(exam, 140), height = 1 + (int)pick(exam, 30);
-    struct scene scene = scene_new(stage, selection->window, selection->view, width, height);
+    const struct selection *selection = &exam->request.selection;
+    int width = 1 + (int)at_cursor(exam, 140), height = 1 + (int)at_cursor(exam, 30);
+    struct scene scene = scene_new(view_model, selection->window, selection->view, width, height);
     scene.is_interactive = true;
-    scene.shows_busy = pick(exam, 4) == 0;
-    scene.shows_path = pick(exam, 4) == 0;
+    scene.shows_busy = at_cursor(exam, 4) == 0;
+    scene.shows_path = at_cursor(exam, 4) == 0;
     struct results results = {0};
     struct grid grid = {0};
     for (int i = 0; i < 2; i++) {
-        size_t pane = pick(exam, PANE_LIMIT);
+        size_t pane = at_cursor(exam, PANE_LIMIT);
         scene.pane = pane_at(pane) ? pane : 0;
         scene_settle(&scene);
         if (answered(exam, frame_render(&scene, &results, &grid, &exam->err))) {
@@ -222,9 +224,9 @@ static void draw_scene(struct exam *exam, const struct stage *stage)
             grid_write(&grid, true, &out);
             insist_on_plain_text(&out);
         }
-        scene_zoom(&scene, pick(exam, 2));
-        scene_step_cursor(&scene, (int)pick(exam, 200) - 100);
-        scene_step_bands(&scene, (int64_t)pick(exam, 4));
+        scene_zoom(&scene, at_cursor(exam, 2));
+        scene_step_cursor(&scene, (int)at_cursor(exam, 200) - 100);
+        scene_step_bands(&scene, (int64_t)at_cursor(exam, 4));
     }
     grid_free(&grid);
     results_free(&results);
@@ -235,20 +237,20 @@ static void ask_picture(struct exam *exam)
     static struct theme *theme;
     static struct buffer problems;
     if (!theme) {
-        look_set_locale();
+        term_caps_set_locale();
         theme = theme_parse("", TEXT(""), COLOURS_256, &problems, &exam->err);
     }
-    struct stage_request request = {exam->inquiry.store, theme, true, "title", .jobs = 1};
-    struct stage *stage = stage_new(&request, &exam->err);
-    if (answered(exam, stage))
-        draw_scene(exam, stage);
-    stage_free(stage);
+    struct view_model_request request = {exam->request.store, theme, true, "title", .jobs = 1};
+    struct view_model *view_model = view_model_new(&request, &exam->err);
+    if (answered(exam, view_model))
+        draw_scene(exam, view_model);
+    view_model_free(view_model);
 }
 
 static struct range pick_window(struct exam *exam)
 {
-    int64_t span = exam->trace->span, from = (int64_t)pick(exam, (size_t)span + 1);
-    switch (pick(exam, 6)) {
+    int64_t span = exam->trace->span, from = (int64_t)at_cursor(exam, (size_t)span + 1);
+    switch (at_cursor(exam, 6)) {
     case 0:
         return (struct range){-TIME_LIMIT, TIME_LIMIT};
     case 1:
@@ -267,14 +269,14 @@ void examine_store(struct store *store, uint64_t seed, bool is_forged)
         ask_sql,    ask_export,  ask_search,   ask_picture,
     };
     struct exam exam = {{store, .jobs = 1, .digits = -1}, .seed = seed, .is_forged = is_forged};
-    if (pick(&exam, 4) == 0)
+    if (at_cursor(&exam, 4) == 0)
         answered(&exam, clocks_align(store, 1, NULL, &exam.err));
     exam.trace = store_trace(store);
-    exam.inquiry.selection.window = pick_window(&exam);
-    exam.inquiry.selection.view = (enum view)pick(&exam, VIEW_COUNT);
+    exam.request.selection.window = pick_window(&exam);
+    exam.request.selection.view = (enum view)at_cursor(&exam, VIEW_COUNT);
     compare_sums(&exam);
     /* What is forged is a large trace, of which all the questions would take too long. */
     for (size_t i = 0; i < COUNT_OF(questions); i++)
-        if (!is_forged || pick(&exam, 5) == 0)
+        if (!is_forged || at_cursor(&exam, 5) == 0)
             questions[i](&exam);
 }

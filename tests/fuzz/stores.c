@@ -55,18 +55,19 @@ static void load_base(struct forgery *forgery)
 {
     enum { OBJECT_HEADER_SIZE = 8 };
     struct error err;
-    struct heap_reader heap;
+    struct object_file_reader heap;
     const char *path = base_trace_path();
     int fd = open(path, O_RDONLY);
     insist_ok(contents_load(fd, path, &forgery->catalog, &forgery->layout, &err), &err);
-    insist_ok(heap_open(&heap, fd, path, forgery->layout.parts.items[0].heap_size, &err), &err);
+    insist_ok(object_file_open(&heap, fd, path, forgery->layout.parts.items[0].heap_size, &err),
+              &err);
     for (uint64_t address = NO_ADDRESS + 1; address < heap.size;) {
         struct buffer object = {0};
-        insist_ok(heap_read(&heap, address, &object, &err), &err);
+        insist_ok(object_file_read(&heap, address, &object, &err), &err);
         insist(ARRAY_PUSH(&forgery->objects, object));
         address += OBJECT_HEADER_SIZE + object.size;
     }
-    heap_close(&heap);
+    object_file_close(&heap);
     close(fd);
 }
 
@@ -101,15 +102,15 @@ static void change_cell(struct forgery *forgery, struct cursor *changes, size_t 
 static void save_and_free(struct forgery *forgery, const char *path)
 {
     struct error err;
-    struct heap_writer *heap = heap_create(path, &err);
+    struct object_file_writer *heap = object_file_create(path, &err);
     insist_ok(heap, &err);
     for (size_t i = 0; i < forgery->objects.count; i++) {
         uint64_t address;
-        insist_ok(heap_add(heap, &forgery->objects.items[i], &address, &err), &err);
+        insist_ok(object_file_add(heap, &forgery->objects.items[i], &address, &err), &err);
         buffer_free(&forgery->objects.items[i]);
     }
     insist_ok(contents_save(heap, &forgery->catalog, &forgery->layout, &err), &err);
-    heap_writer_free(heap);
+    object_file_writer_free(heap);
     free(forgery->objects.items);
     store_layout_free(&forgery->layout);
     catalog_free(&forgery->catalog);

@@ -19,19 +19,21 @@ static struct store *base_store(void)
     return store;
 }
 
-static struct stage *stage_in(const struct theme *theme)
+static struct view_model *view_model_in(const struct theme *theme)
 {
     struct error err;
-    struct stage *stage = stage_new(
-        &(struct stage_request){base_store(), theme, look_set_locale(), "base", .jobs = 1}, &err);
-    insist_ok(stage, &err);
-    return stage;
+    struct view_model *view_model =
+        view_model_new(&(struct view_model_request){base_store(), theme, term_caps_set_locale(),
+                                                    "base", .jobs = 1},
+                       &err);
+    insist_ok(view_model, &err);
+    return view_model;
 }
 
 static void draw_in(const struct theme *theme)
 {
-    struct stage *stage = stage_in(theme);
-    struct scene scene = scene_new(stage, (struct range){0, 1000}, VIEW_RANK, 40, 8);
+    struct view_model *view_model = view_model_in(theme);
+    struct scene scene = scene_new(view_model, (struct range){0, 1000}, VIEW_RANK, 40, 8);
     struct results results = {0};
     struct grid grid = {0};
     struct buffer out = {0};
@@ -41,7 +43,7 @@ static void draw_in(const struct theme *theme)
     buffer_free(&out);
     grid_free(&grid);
     results_free(&results);
-    stage_free(stage);
+    view_model_free(view_model);
 }
 
 void fuzz_theme(const struct fuzz_target *target, struct text input)
@@ -106,10 +108,10 @@ void fuzz_marks(const struct fuzz_target *target, struct text input)
 static void run_harmlessly(const struct command *command, struct options *options)
 {
     enum { BINS_WORTH_THE_TIME = 500, SIDE_WORTH_THE_TIME = 200 };
-    static const char *sheet;
-    if (!sheet)
-        sheet = scratch_file("sheet.csv", TEXT("rank,Op,T0,T1\n0,a,1,2\n1,b,2,3\n"));
-    const char *path = options->reading.columns || options->unit ? sheet : base_trace_path();
+    static const char *report_view;
+    if (!report_view)
+        report_view = scratch_file("sheet.csv", TEXT("rank,Op,T0,T1\n0,a,1,2\n1,b,2,3\n"));
+    const char *path = options->reading.columns || options->unit ? report_view : base_trace_path();
     options->paths.count = 0;
     insist(ARRAY_PUSH(&options->paths, path));
     if (command->run == diff_command)

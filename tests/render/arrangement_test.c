@@ -2,13 +2,14 @@
 #include "layup/render/scene.h"
 #include "support/testing.h"
 
-static struct stage *stage_of(struct store *store, const struct theme *theme, const char *hidden)
+static struct view_model *view_model_of(struct store *store, const struct theme *theme,
+                                        const char *hidden)
 {
     struct error err;
-    struct stage_request request = {store, theme, true, "t", .hide_pattern = hidden};
-    struct stage *stage = stage_new(&request, &err);
-    require_ok(stage, &err);
-    return stage;
+    struct view_model_request request = {store, theme, true, "t", .hide_pattern = hidden};
+    struct view_model *view_model = view_model_new(&request, &err);
+    require_ok(view_model, &err);
+    return view_model;
 }
 
 static void a_jump_lands_on_its_line_of_the_stack(void **state)
@@ -20,12 +21,12 @@ static void a_jump_lands_on_its_line_of_the_stack(void **state)
                                             "0,a*,100,600\n0,b,400,900\n0,c,450,500\n"));
     struct theme *theme = theme_load(NULL, COLOURS_256, &text, &err);
     require_ok(theme, &err);
-    struct stage *first = stage_of(store, theme, "a*");
-    struct arrangement arrangement = first->arrangement;
+    struct view_model *first = view_model_of(store, theme, "a*");
+    struct view_options options = first->options;
     struct stack_plan *plan = stack_plan_new(store, 0, NULL, &err);
     require_ok(plan, &err);
-    arrangement.open_stacks[arrangement.open_stack_count++] = plan;
-    struct stage *opened = stage_rearranged(first, &arrangement, &err);
+    options.open_stacks[options.open_stack_count++] = plan;
+    struct view_model *opened = view_model_with_options(first, &options, &err);
     require_ok(opened, &err);
     stack_plan_release(plan);
 
@@ -36,7 +37,7 @@ static void a_jump_lands_on_its_line_of_the_stack(void **state)
         bool found;
         require_ok(store_find(reader, 0, index, FORWARD, NULL, &interval, &found, &err), &err);
         assert_true(scene_go_to_interval(&scene, 0, &interval));
-        const struct band *band = &scene_lineup(&scene)->bands[scene.cursor_band];
+        const struct band *band = &scene_band_list(&scene)->bands[scene.cursor_band];
         assert_int_equal(band->kind, BAND_STACK);
         assert_int_equal(band->line, index);
         assert_true(band_holds(opened, band, &interval));
@@ -52,15 +53,15 @@ static void a_jump_lands_on_its_line_of_the_stack(void **state)
     arena_free(&arena);
     assert_string_equal(buffer_string(&text), "--hide 'a\\*'");
     buffer_free(&text);
-    stage_free(opened);
-    stage_free(first);
+    view_model_free(opened);
+    view_model_free(first);
     theme_free(theme);
     store_close(store);
 }
 
 int main(void)
 {
-    look_set_locale();
+    term_caps_set_locale();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_jump_lands_on_its_line_of_the_stack),
     };

@@ -11,7 +11,7 @@
 struct fixture {
     struct store *store;
     struct theme *theme;
-    struct stage *stage;
+    struct view_model *view_model;
     struct scene scene;
     struct results results;
     struct grid grid;
@@ -23,17 +23,17 @@ static void set_up(struct fixture *fixture, struct store *store, enum colour_dep
     struct buffer problems = {0};
     *fixture = (struct fixture){.store = store, .theme = theme_load(NULL, depth, &problems, &err)};
     require(fixture->theme && problems.size == 0);
-    struct stage_request request = {store, fixture->theme, true, "test", NULL, NULL, 3, false};
-    require_ok(fixture->stage = stage_new(&request, &err), &err);
+    struct view_model_request request = {store, fixture->theme, true, "test", NULL, NULL, 3, false};
+    require_ok(fixture->view_model = view_model_new(&request, &err), &err);
     struct range run = {0, store_trace(store)->span};
-    fixture->scene = scene_new(fixture->stage, run, VIEW_RANK_THREAD, 105, 4);
+    fixture->scene = scene_new(fixture->view_model, run, VIEW_RANK_THREAD, 105, 4);
 }
 
 static void tear_down(struct fixture *fixture)
 {
     grid_free(&fixture->grid);
     results_free(&fixture->results);
-    stage_free(fixture->stage);
+    view_model_free(fixture->view_model);
     theme_free(fixture->theme);
     store_close(fixture->store);
 }
@@ -53,7 +53,8 @@ static const struct cell *bar_cell(const struct fixture *fixture, int column, in
 
 static int colour(const struct fixture *fixture, const char *state)
 {
-    return paint_of_state(fixture->stage, trace_find_state(fixture->stage->trace, state))->colour;
+    return paint_of_state(fixture->view_model, trace_find_state(fixture->view_model->trace, state))
+        ->colour;
 }
 
 enum { THREADS = 4, CPUS = 3, STATES = 5, EACH = 6000, WIDTH = 50, ROW_LIMIT = 8 };
@@ -111,7 +112,7 @@ static double true_share(const struct row *row, int state, double from, double t
 
 /* A blend that straddles two cells is shared between them evenly, so a cell may be off by part of
  * one. That error goes to its neighbour: it never adds up along the row. */
-static void check_row(const struct stage *stage, const struct row *row, size_t index,
+static void check_row(const struct view_model *view_model, const struct row *row, size_t index,
                       struct range window, bool is_exact)
 {
     double cell = (double)range_length(window) / WIDTH;
@@ -119,7 +120,7 @@ static void check_row(const struct stage *stage, const struct row *row, size_t i
         double error = 0;
         for (int x = 0; x < WIDTH; x++) {
             double from = (double)window.from + x * cell;
-            error += gathered[index][x][stage->palette->of_state[state]] -
+            error += gathered[index][x][view_model->palette->of_state[state]] -
                      true_share(row, state, from, from + cell);
             assert_true(fabs(error) < (is_exact ? 0.001 : 0.25 * (double)row->thread_count));
         }
@@ -133,8 +134,8 @@ static void shares_match_brute_force(void **state)
     uint64_t seed = 7;
     struct fixture fixture;
     set_up(&fixture, random_trace(&seed), COLOURS_256);
-    const struct trace *trace = fixture.stage->trace;
-    require(fixture.stage->palette->count == STATES + 2);
+    const struct trace *trace = fixture.view_model->trace;
+    require(fixture.view_model->palette->count == STATES + 2);
 
     for (int round = 0; round < 24; round++) {
         const struct rows *rows = &trace->rows[round % VIEW_COUNT];
@@ -146,16 +147,21 @@ static void shares_match_brute_force(void **state)
         const struct row *chosen[ROW_LIMIT];
         for (size_t i = 0; i < rows->count; i++)
             chosen[i] = &rows->items[i];
-        struct shares_request request = {fixture.stage, fixture.stage->palette->of_kind,
-                                         false,         window,
-                                         WIDTH,         chosen,
-                                         rows->count,   NULL,
-                                         keep_shares,   NULL};
+        struct shares_request request = {fixture.view_model,
+                                         fixture.view_model->palette->of_kind,
+                                         false,
+                                         window,
+                                         WIDTH,
+                                         chosen,
+                                         rows->count,
+                                         NULL,
+                                         keep_shares,
+                                         NULL};
         struct error err;
         memset(gathered, 0, sizeof gathered);
         require_ok(shares_gather(&request, &err), &err);
         for (size_t i = 0; i < rows->count; i++)
-            check_row(fixture.stage, chosen[i], i, window, range_length(window) < 10 * WIDTH);
+            check_row(fixture.view_model, chosen[i], i, window, range_length(window) < 10 * WIDTH);
     }
     tear_down(&fixture);
 }
@@ -359,7 +365,7 @@ static void many_bins_and_columns_fit_any_size(void **state)
     tear_down(&fixture);
 }
 
-static void no_result_passes_for_another_stage(void **state)
+static void no_result_passes_for_another_view_model(void **state)
 {
     (void)state;
     struct fixture first, second;
@@ -368,7 +374,7 @@ static void no_result_passes_for_another_stage(void **state)
     first.scene.width = 130;
     first.scene.height = 24;
     render(&first);
-    scene_set_stage(&first.scene, second.stage);
+    scene_set_model(&first.scene, second.view_model);
     int needed = 0;
     for (size_t i = 0; job_at(i); i++) {
         bool is_needed = job_key(job_at(i), &first.scene) != 0;
@@ -421,7 +427,7 @@ static void names_stay_text(void **state)
 
 int main(void)
 {
-    look_set_locale();
+    term_caps_set_locale();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shares_match_brute_force),
         cmocka_unit_test(zoomed_out_cells_stack_the_shares),
@@ -430,7 +436,7 @@ int main(void)
         cmocka_unit_test(zooming_keeps_the_cursor_and_comes_back),
         cmocka_unit_test(a_chart_is_to_scale_and_rescales),
         cmocka_unit_test(many_bins_and_columns_fit_any_size),
-        cmocka_unit_test(no_result_passes_for_another_stage),
+        cmocka_unit_test(no_result_passes_for_another_view_model),
         cmocka_unit_test(rows_fill_the_height),
         cmocka_unit_test(a_theme_reports_bad_lines_and_applies_the_rest),
         cmocka_unit_test(names_stay_text),

@@ -16,25 +16,25 @@ struct bench {
 };
 
 /* Both threads get a long interval, which sets the trace's zero. */
-static void start(struct bench *bench)
+static void start(struct bench *worker_state)
 {
-    *bench = (struct bench){.made = made_trace_start(JOBS, SMALL_BATCH), .seed = 3};
-    bench->kind = sink_named_kind(bench->made.sink, TEXT("k"), TEXT(""), NO_CPU);
+    *worker_state = (struct bench){.made = made_trace_start(JOBS, SMALL_BATCH), .seed = 3};
+    worker_state->kind = sink_named_kind(worker_state->made.sink, TEXT("k"), TEXT(""), NO_CPU);
     for (int rank = 0; rank < 2; rank++) {
-        bench->threads[rank] = made_trace_thread(&bench->made, rank, 0);
-        sink_interval(bench->made.sink, bench->threads[rank], bench->kind,
+        worker_state->threads[rank] = made_trace_thread(&worker_state->made, rank, 0);
+        sink_interval(worker_state->made.sink, worker_state->threads[rank], worker_state->kind,
                       (struct range){ZERO, ZERO + EVENTS * STEP}, NULL);
     }
     for (size_t i = 0; i < EVENTS; i++) {
-        size_t other = random_below(&bench->seed, i + 1);
-        bench->order[i] = bench->order[other];
-        bench->order[other] = i;
+        size_t other = random_below(&worker_state->seed, i + 1);
+        worker_state->order[i] = worker_state->order[other];
+        worker_state->order[other] = i;
     }
 }
 
-static struct sink *any_sink(struct bench *bench)
+static struct sink *any_sink(struct bench *worker_state)
 {
-    return builder_sinks(bench->made.builder)[random_below(&bench->seed, JOBS)];
+    return builder_sinks(worker_state->made.builder)[random_below(&worker_state->seed, JOBS)];
 }
 
 static int64_t time_of(size_t event)
@@ -42,24 +42,25 @@ static int64_t time_of(size_t event)
     return (int64_t)event * STEP;
 }
 
-static void open_bench(struct bench *bench)
+static void open_bench(struct bench *worker_state)
 {
     struct error err;
-    bench->store = made_trace_open(&bench->made);
-    bench->reader = store_take_reader(bench->store, NULL, &err);
-    require_ok(bench->reader, &err);
+    worker_state->store = made_trace_open(&worker_state->made);
+    worker_state->reader = store_take_reader(worker_state->store, NULL, &err);
+    require_ok(worker_state->reader, &err);
 }
 
-static void finish(struct bench *bench)
+static void finish(struct bench *worker_state)
 {
-    store_give_back(bench->reader);
-    store_close(bench->store);
+    store_give_back(worker_state->reader);
+    store_close(worker_state->store);
 }
 
-static struct range random_window(struct bench *bench)
+static struct range random_window(struct bench *worker_state)
 {
-    int64_t from = (int64_t)random_below(&bench->seed, EVENTS * STEP) - 100;
-    return (struct range){from, from + BINS + (int64_t)random_below(&bench->seed, EVENTS * STEP)};
+    int64_t from = (int64_t)random_below(&worker_state->seed, EVENTS * STEP) - 100;
+    return (struct range){from,
+                          from + BINS + (int64_t)random_below(&worker_state->seed, EVENTS * STEP)};
 }
 
 static struct detail numbered_detail(size_t event, char *text, size_t size)
@@ -73,71 +74,72 @@ static struct detail numbered_detail(size_t event, char *text, size_t size)
     return detail;
 }
 
-static void check_detail(struct bench *bench, uint64_t reference, size_t event)
+static void check_detail(struct bench *worker_state, uint64_t reference, size_t event)
 {
     char text[32];
     struct detail expected = numbered_detail(event, text, sizeof text), found;
     struct error err;
-    require_ok(store_detail(bench->reader, 0, reference, &found, &err), &err);
+    require_ok(store_detail(worker_state->reader, 0, reference, &found, &err), &err);
     require(found.present == expected.present && text_equal(found.attributes, expected.attributes));
     require(found.fields[FIELD_TAG] == expected.fields[FIELD_TAG]);
 }
 
 static bool check_paired(void *context, const struct interval *intervals, size_t count)
 {
-    struct bench *bench = context;
+    struct bench *worker_state = context;
     for (size_t i = 0; i < count; i++) {
         if (intervals[i].index == 0)
             continue;
-        size_t event = bench->seen++;
+        size_t event = worker_state->seen++;
         require(intervals[i].begin == time_of(event) + 1 && intervals[i].end == time_of(event) + 6);
-        check_detail(bench, intervals[i].detail, event);
+        check_detail(worker_state, intervals[i].detail, event);
     }
     return true;
 }
 
 static void shuffled_begins_and_ends_pair_up_with_their_details(void **state)
 {
-    struct bench bench;
-    start(&bench);
+    struct bench worker_state;
+    start(&worker_state);
     for (size_t i = 0; i < EVENTS; i++) {
         char text[32];
-        size_t begun = bench.order[i], ended = bench.order[EVENTS - 1 - i];
+        size_t begun = worker_state.order[i], ended = worker_state.order[EVENTS - 1 - i];
         struct detail detail = numbered_detail(begun, text, sizeof text);
-        sink_begin(any_sink(&bench), bench.threads[0], bench.kind, ZERO + time_of(begun) + 1, 0,
-                   &detail);
-        sink_end(any_sink(&bench), bench.threads[0], ZERO + time_of(ended) + 6, 0, NULL);
+        sink_begin(any_sink(&worker_state), worker_state.threads[0], worker_state.kind,
+                   ZERO + time_of(begun) + 1, 0, &detail);
+        sink_end(any_sink(&worker_state), worker_state.threads[0], ZERO + time_of(ended) + 6, 0,
+                 NULL);
     }
-    open_bench(&bench);
+    open_bench(&worker_state);
     struct error err;
     struct scan scan = {0, {0, EVENTS * STEP}};
-    require_ok(store_scan(bench.reader, &scan, check_paired, &bench, &err), &err);
-    assert_int_equal(bench.seen, EVENTS);
-    assert_string_equal(warnings_of(bench.store), "");
-    finish(&bench);
+    require_ok(store_scan(worker_state.reader, &scan, check_paired, &worker_state, &err), &err);
+    assert_int_equal(worker_state.seen, EVENTS);
+    assert_string_equal(warnings_of(worker_state.store), "");
+    finish(&worker_state);
 }
 
 static bool check_instant(void *context, const struct instant *instant)
 {
-    struct bench *bench = context;
-    require(instant->time == time_of(bench->seen));
-    check_detail(bench, instant->detail, bench->seen++);
+    struct bench *worker_state = context;
+    require(instant->time == time_of(worker_state->seen));
+    check_detail(worker_state, instant->detail, worker_state->seen++);
     return true;
 }
 
 static void instants_are_listed_and_counted_in_any_window(void **state)
 {
-    struct bench bench;
-    start(&bench);
+    struct bench worker_state;
+    start(&worker_state);
     for (size_t i = 0; i < EVENTS; i++) {
         char text[32];
-        struct detail detail = numbered_detail(bench.order[i], text, sizeof text);
-        sink_instant(any_sink(&bench), bench.threads[0], bench.kind, ZERO + time_of(bench.order[i]),
-                     &detail);
+        struct detail detail = numbered_detail(worker_state.order[i], text, sizeof text);
+        sink_instant(any_sink(&worker_state), worker_state.threads[0], worker_state.kind,
+                     ZERO + time_of(worker_state.order[i]), &detail);
     }
-    open_bench(&bench);
+    open_bench(&worker_state);
     for (int round = 0; round < 50; round++) {
-        struct range window = random_window(&bench);
+        struct range window = random_window(&worker_state);
         uint64_t counts[BINS], expected[BINS] = {0}, total = 0;
         size_t before = 0;
         for (size_t event = 0; event < EVENTS; event++) {
@@ -147,16 +149,19 @@ static void instants_are_listed_and_counted_in_any_window(void **state)
                                  time_of(event) < range_edge(window, bin + 1, BINS);
         }
         struct error err;
-        require_ok(store_count_points(bench.reader, 0, POINTS_INSTANTS, window, BINS, counts, &err),
-                   &err);
+        require_ok(
+            store_count_points(worker_state.reader, 0, POINTS_INSTANTS, window, BINS, counts, &err),
+            &err);
         assert_memory_equal(counts, expected, sizeof counts);
         for (size_t bin = 0; bin < BINS; bin++)
             total += expected[bin];
-        bench.seen = before;
-        require_ok(store_instants(bench.reader, 0, window, check_instant, &bench, &err), &err);
-        assert_int_equal(bench.seen - before, total);
+        worker_state.seen = before;
+        require_ok(
+            store_instants(worker_state.reader, 0, window, check_instant, &worker_state, &err),
+            &err);
+        assert_int_equal(worker_state.seen - before, total);
     }
-    finish(&bench);
+    finish(&worker_state);
 }
 
 static double value_of(size_t event)
@@ -179,20 +184,20 @@ static struct counter_bin expected_bin(struct range bin)
 
 static void a_counter_carries_its_value_into_each_bin(void **state)
 {
-    struct bench bench;
-    start(&bench);
-    uint32_t counter =
-        sink_counter(bench.made.sink, sink_rank_process(bench.made.sink, 1), NO_ID, TEXT("heap"));
+    struct bench worker_state;
+    start(&worker_state);
+    uint32_t counter = sink_counter(
+        worker_state.made.sink, sink_rank_process(worker_state.made.sink, 1), NO_ID, TEXT("heap"));
     for (size_t i = 0; i < EVENTS; i++)
-        sink_sample(any_sink(&bench), counter, ZERO + time_of(bench.order[i]),
-                    value_of(bench.order[i]));
-    open_bench(&bench);
-    assert_int_equal(store_trace(bench.store)->counters[0].rank, 1);
+        sink_sample(any_sink(&worker_state), counter, ZERO + time_of(worker_state.order[i]),
+                    value_of(worker_state.order[i]));
+    open_bench(&worker_state);
+    assert_int_equal(store_trace(worker_state.store)->counters[0].rank, 1);
     for (int round = 0; round < 50; round++) {
-        struct range window = random_window(&bench);
+        struct range window = random_window(&worker_state);
         struct counter_bin bins[BINS];
         struct error err;
-        require_ok(store_counter_bins(bench.reader, 0, window, BINS, bins, &err), &err);
+        require_ok(store_counter_bins(worker_state.reader, 0, window, BINS, bins, &err), &err);
         for (size_t i = 0; i < BINS; i++) {
             struct counter_bin expected = expected_bin(
                 (struct range){range_edge(window, i, BINS), range_edge(window, i + 1, BINS)});
@@ -200,15 +205,15 @@ static void a_counter_carries_its_value_into_each_bin(void **state)
             require(bins[i].least == expected.least && bins[i].most == expected.most);
         }
     }
-    finish(&bench);
+    finish(&worker_state);
 }
 
 enum { TAGS = 5, CLOCK_ERROR = 333 };
 
 static bool check_message(void *context, const struct arrow *arrow, bool at_head)
 {
-    struct bench *bench = context;
-    size_t event = bench->seen++;
+    struct bench *worker_state = context;
+    size_t event = worker_state->seen++;
     require(at_head && arrow->tail.thread == 0 && arrow->head.thread == 1);
     require(arrow->tail.time == time_of(event) && arrow->head.time == time_of(event) - CLOCK_ERROR);
     require(arrow->posted == arrow->head.time - 2 && arrow->completed == arrow->tail.time + 4);
@@ -218,34 +223,36 @@ static bool check_message(void *context, const struct arrow *arrow, bool at_head
 
 static void the_nth_send_meets_the_nth_receive(void **state)
 {
-    struct bench bench;
-    start(&bench);
+    struct bench worker_state;
+    start(&worker_state);
     for (size_t i = 0; i <= EVENTS; i++) {
-        size_t event = i < EVENTS ? bench.order[i] : EVENTS;
+        size_t event = i < EVENTS ? worker_state.order[i] : EVENTS;
         struct arrow_end end = {.key = message_key(0, 0, 1, (int64_t)(event % TAGS)),
-                                .kind = bench.kind};
+                                .kind = worker_state.kind};
         struct arrow_end send = end, receive = end;
         send.role = END_SEND;
-        send.thread = bench.threads[0];
+        send.thread = worker_state.threads[0];
         send.time = ZERO + time_of(event);
         send.completed_after = 4;
         detail_set(&send.detail, FIELD_BYTES, (int64_t)event);
         receive.role = END_RECEIVE;
-        receive.thread = bench.threads[1];
+        receive.thread = worker_state.threads[1];
         receive.time = send.time - CLOCK_ERROR;
         receive.posted_before = 2;
-        sink_arrow_end(any_sink(&bench), &send);
+        sink_arrow_end(any_sink(&worker_state), &send);
         if (event < EVENTS) /* the last is never received */
-            sink_arrow_end(any_sink(&bench), &receive);
+            sink_arrow_end(any_sink(&worker_state), &receive);
     }
-    open_bench(&bench);
-    const struct trace *trace = store_trace(bench.store);
+    open_bench(&worker_state);
+    const struct trace *trace = store_trace(worker_state.store);
     assert_int_equal(trace->arrow_count, EVENTS);
     assert_int_equal(trace->extent.from, -CLOCK_ERROR);
     struct error err;
-    require_ok(store_arrows(bench.reader, 1, trace->extent, check_message, &bench, &err), &err);
-    assert_int_equal(bench.seen, EVENTS);
-    finish(&bench);
+    require_ok(
+        store_arrows(worker_state.reader, 1, trace->extent, check_message, &worker_state, &err),
+        &err);
+    assert_int_equal(worker_state.seen, EVENTS);
+    finish(&worker_state);
 }
 
 static void overlapping_intervals_take_the_first_free_lane(void **state)

@@ -133,40 +133,41 @@ static int64_t *exclusive_within(const struct trial *trial, struct range range)
     return times;
 }
 
-/* ---- store_tally ---- */
+/* ---- store_bin_sums ---- */
 
 struct tallying {
     const struct trial *trial;
-    struct model_tally *sums;
+    struct model_bin_sums *sums;
 };
 
-static bool add_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool add_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     struct tallying *tallying = context;
-    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
-        struct model_tally *sum =
-            &tallying->sums[bin * MODEL_KINDS + tallying->trial->model->kinds[tally->kind]];
+    for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++) {
+        struct model_bin_sums *sum =
+            &tallying->sums[bin * MODEL_KINDS + tallying->trial->model->kinds[sums->kind]];
         sum->is_present = true;
-        sum->exclusive += tally->exclusive;
-        sum->inclusive += tally->inclusive;
-        if (tally->count > 0) {
-            sum->shortest = sum->count ? MIN(sum->shortest, tally->shortest) : tally->shortest;
-            sum->longest = MAX(sum->longest, tally->longest);
+        sum->exclusive += sums->exclusive;
+        sum->inclusive += sums->inclusive;
+        if (sums->count > 0) {
+            sum->shortest = sum->count ? MIN(sum->shortest, sums->shortest) : sums->shortest;
+            sum->longest = MAX(sum->longest, sums->longest);
         }
-        sum->count += tally->count;
+        sum->count += sums->count;
     }
     return true;
 }
 
-static void check_tally(struct trial *trial)
+static void check_bin_sums(struct trial *trial)
 {
     size_t bins = pick(trial, 2) ? 1 : 1 + pick(trial, pick(trial, 8) ? 6 : 60);
     bins = MIN(bins, (size_t)MAX(range_length(trial->window), 1));
-    struct model_tally *wanted = model_tallies(trial->model, trial->thread, trial->window, bins);
-    struct model_tally *got = allocate(bins * MODEL_KINDS, sizeof *got);
+    struct model_bin_sums *wanted =
+        model_bin_sums(trial->model, trial->thread, trial->window, bins);
+    struct model_bin_sums *got = allocate(bins * MODEL_KINDS, sizeof *got);
     require(got);
-    require_ok(store_tally(trial->reader, trial->thread, trial->window, bins, add_tallies,
-                           &(struct tallying){trial, got}, &trial->err),
+    require_ok(store_bin_sums(trial->reader, trial->thread, trial->window, bins, add_bin_sums,
+                              &(struct tallying){trial, got}, &trial->err),
                &trial->err);
     for (size_t i = 0; i < bins * MODEL_KINDS; i++) {
         expect(trial, got[i].count, wanted[i].count);
@@ -182,9 +183,9 @@ static void check_tally(struct trial *trial)
     free(wanted);
 }
 
-static void tallies_are_exact(void **state)
+static void bin_sums_are_exact(void **state)
 {
-    try_often(50, check_tally);
+    try_often(50, check_bin_sums);
 }
 
 /* ---- store_shape ---- */
@@ -197,7 +198,7 @@ struct shaping {
     bool *is_shown;
 };
 
-static size_t blend_count;
+static size_t slice_shares_count;
 
 static void advance(struct shaping *shaping, struct range next)
 {
@@ -232,12 +233,12 @@ static bool check_pieces(void *context, const struct piece *pieces, size_t count
     return true;
 }
 
-static bool check_blend(void *context, const struct blend *blend)
+static bool check_slice_shares(void *context, const struct slice_shares *slice)
 {
     struct shaping *shaping = context;
     const struct trial *trial = shaping->trial;
-    struct range time = {blend->begin, blend->end};
-    blend_count++;
+    struct range time = {slice->begin, slice->end};
+    slice_shares_count++;
     expect(trial, shaping->grain > 0 && range_length(time) <= shaping->grain, true);
     advance(shaping, time);
 
@@ -252,12 +253,12 @@ static bool check_blend(void *context, const struct blend *blend)
         struct range part = {MAX(at->time.from, time.from), MIN(at->time.to, time.to)};
         shaping->unseen[at->innermost - trial->intervals] -= overlap_of(part, trial->window);
     }
-    for (size_t i = 0; i < blend->count; i++) {
-        if (blend->kinds[i] == NO_ID) {
-            unnamed -= blend->shares[i];
+    for (size_t i = 0; i < slice->count; i++) {
+        if (slice->kinds[i] == NO_ID) {
+            unnamed -= slice->shares[i];
         } else {
-            shares[trial->model->kinds[blend->kinds[i]]] -= blend->shares[i];
-            is_named[trial->model->kinds[blend->kinds[i]]] = true;
+            shares[trial->model->kinds[slice->kinds[i]]] -= slice->shares[i];
+            is_named[trial->model->kinds[slice->kinds[i]]] = true;
         }
     }
     for (int kind = 0; kind < MODEL_KINDS; kind++) {
@@ -283,7 +284,7 @@ static void check_shape_with(struct trial *trial, int64_t grain)
     require(shaping.is_shown);
     if (thread->stretches.count > 0)
         shaping.end += thread->stretches.count;
-    struct shape_visitor visitor = {check_pieces, check_blend, &shaping};
+    struct shape_visitor visitor = {check_pieces, check_slice_shares, &shaping};
     require_ok(
         store_shape(trial->reader, trial->thread, trial->window, grain, &visitor, &trial->err),
         &trial->err);
@@ -316,7 +317,7 @@ static void pieces_are_exact(void **state)
 static void blends_are_close(void **state)
 {
     try_often(50, check_blended_shape);
-    assert_true(blend_count > 0);
+    assert_true(slice_shares_count > 0);
 }
 
 /* ---- store_scan ---- */
@@ -463,7 +464,7 @@ static void the_longest_is_found(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(tallies_are_exact),
+        cmocka_unit_test(bin_sums_are_exact),
         cmocka_unit_test(pieces_are_exact),
         cmocka_unit_test(blends_are_close),
         cmocka_unit_test(scans_give_depths_and_exclusive_times),

@@ -107,10 +107,10 @@ static void sums_agree_with_the_model(void **state)
         struct sql_scope scope = {.window = model_random_window(model)};
         int64_t sum = 0;
         for (size_t thread = 0; thread < model->thread_count; thread++) {
-            struct model_tally *tallies = model_tallies(model, thread, scope.window, 1);
+            struct model_bin_sums *all_sums = model_bin_sums(model, thread, scope.window, 1);
             for (int kind = 0; kind < MODEL_KINDS; kind++)
-                sum += tallies[kind].exclusive;
-            free(tallies);
+                sum += all_sums[kind].exclusive;
+            free(all_sums);
         }
         assert_int_equal(ask(model->store, &scope, "SELECT sum(exclusive_ns) FROM intervals").first,
                          sum);

@@ -322,38 +322,38 @@ bool model_in_window(const struct model *model, const struct model_interval *int
            overlap_of((struct range){interval->begin, interval->end}, window) > 0;
 }
 
-static void tally_bin(const struct model_thread *thread, struct range bin, bool is_closed,
-                      struct model_tally *tallies)
+static void bin_sums_bin(const struct model_thread *thread, struct range bin, bool is_closed,
+                         struct model_bin_sums *all_sums)
 {
     for (size_t i = 0; i < thread->intervals.count; i++) {
         const struct model_interval *interval = &thread->intervals.items[i];
-        struct model_tally *tally = &tallies[interval->kind];
-        tally->inclusive += overlap_of((struct range){interval->begin, interval->end}, bin);
+        struct model_bin_sums *sums = &all_sums[interval->kind];
+        sums->inclusive += overlap_of((struct range){interval->begin, interval->end}, bin);
         if (begins_in(interval, bin, is_closed)) {
             int64_t length = interval->end - interval->begin;
-            tally->shortest = tally->count++ ? MIN(tally->shortest, length) : length;
-            tally->longest = MAX(tally->longest, length);
+            sums->shortest = sums->count++ ? MIN(sums->shortest, length) : length;
+            sums->longest = MAX(sums->longest, length);
         }
-        tally->is_present = tally->count > 0 || tally->inclusive > 0;
+        sums->is_present = sums->count > 0 || sums->inclusive > 0;
     }
     for (size_t i = 0; i < thread->stretches.count; i++) {
         const struct model_stretch *stretch = &thread->stretches.items[i];
         if (stretch->innermost)
-            tallies[stretch->innermost->kind].exclusive += overlap_of(stretch->time, bin);
+            all_sums[stretch->innermost->kind].exclusive += overlap_of(stretch->time, bin);
     }
 }
 
-struct model_tally *model_tallies(const struct model *model, size_t thread, struct range window,
-                                  size_t bins)
+struct model_bin_sums *model_bin_sums(const struct model *model, size_t thread, struct range window,
+                                      size_t bins)
 {
-    struct model_tally *tallies = allocate(bins * MODEL_KINDS, sizeof *tallies);
-    require(tallies);
+    struct model_bin_sums *all_sums = allocate(bins * MODEL_KINDS, sizeof *all_sums);
+    require(all_sums);
     int64_t length = range_length(window), parts = (int64_t)bins;
     for (int64_t i = 0; i < parts; i++) {
         struct range bin = {window.from + i * length / parts,
                             window.from + (i + 1) * length / parts};
-        tally_bin(&model->threads[thread], bin, i + 1 == parts && window.to == model->span,
-                  &tallies[i * MODEL_KINDS]);
+        bin_sums_bin(&model->threads[thread], bin, i + 1 == parts && window.to == model->span,
+                     &all_sums[i * MODEL_KINDS]);
     }
-    return tallies;
+    return all_sums;
 }

@@ -53,7 +53,7 @@ struct model {
     int *kinds; /* the model's, for each of the trace's */
 };
 
-struct model_tally {
+struct model_bin_sums {
     bool is_present;
     int64_t exclusive, inclusive, count, shortest, longest;
 };
@@ -71,6 +71,6 @@ bool model_in_window(const struct model *model, const struct model_interval *int
 int64_t overlap_of(struct range a, struct range b);
 
 /* Gives bins * MODEL_KINDS tallies, bin by bin, which the caller frees. */
-struct model_tally *model_tallies(const struct model *model, size_t thread, struct range window,
-                                  size_t bins);
+struct model_bin_sums *model_bin_sums(const struct model *model, size_t thread, struct range window,
+                                      size_t bins);
 #endif

@@ -165,7 +165,7 @@ static void pastes_and_clicks_are_not_keys(void **state)
     pty_quit(pty);
 }
 
-static void odd_terminals_work(void **state)
+static void odd_terminals_task(void **state)
 {
     (void)state;
     static const struct {
@@ -279,7 +279,7 @@ static void reloading_keeps_the_place(void **state)
     pty_quit(pty);
 }
 
-static void reloading_is_safe_beside_other_work(void **state)
+static void reloading_is_safe_beside_other_task(void **state)
 {
     (void)state;
     struct pty *pty = open_sample(160, 44, "");
@@ -405,12 +405,12 @@ int main(void)
         cmocka_unit_test(every_way_out_restores_the_terminal),
         cmocka_unit_test(it_can_be_suspended),
         cmocka_unit_test(pastes_and_clicks_are_not_keys),
-        cmocka_unit_test(odd_terminals_work),
+        cmocka_unit_test(odd_terminals_task),
         cmocka_unit_test(a_piped_trace_without_cpus),
         cmocka_unit_test(a_chart_is_one_key_away),
         cmocka_unit_test(a_file_of_tables_gets_the_whole_screen),
         cmocka_unit_test(reloading_keeps_the_place),
-        cmocka_unit_test(reloading_is_safe_beside_other_work),
+        cmocka_unit_test(reloading_is_safe_beside_other_task),
         cmocka_unit_test(pieces_are_named_and_can_be_joined),
         cmocka_unit_test(no_key_or_name_is_used_twice),
     };

@@ -36,7 +36,7 @@ struct calltree {
  *
  * Keeps the `limit` largest nodes (0 for CALLTREE_NODE_LIMIT), and beside them at most one lump
  * for each parent. Some 50 ns an interval. Free the tree also after a failure. */
-bool calltree_compute(const struct inquiry *inquiry, size_t limit, struct calltree *tree,
+bool calltree_compute(const struct analysis_request *request, size_t limit, struct calltree *tree,
                       struct error *err);
 void calltree_free(struct calltree *tree);
 

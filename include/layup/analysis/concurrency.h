@@ -5,10 +5,10 @@
 #include "layup/analysis/selection.h"
 
 /* Cuts the window into bins by range_edge(), and gives the mean number of busy rows in each; 0 for
- * a bin of no length. Exact. A row of one thread costs as store_tally(), any other some 20 ns an
+ * a bin of no length. Exact. A row of one thread costs as store_bin_sums(), any other some 20 ns an
  * interval: keep it off the key path. */
-bool concurrency_compute(const struct inquiry *inquiry, size_t bins, double *busy_rows,
+bool concurrency_compute(const struct analysis_request *request, size_t bins, double *busy_rows,
                          struct error *err);
 
-size_t concurrency_most(const struct inquiry *inquiry); /* the number of shown rows */
+size_t concurrency_most(const struct analysis_request *request); /* the number of shown rows */
 #endif

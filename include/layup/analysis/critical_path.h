@@ -15,6 +15,6 @@ typedef ARRAY(struct path_stretch) path_stretches;
 /* The path within the window, from left to right; none where nothing in the trace can be matched.
  * Stretches shorter than `grain` are merged, and go to the thread of the longest among them, so
  * there are at most 2 * length / grain + 1. O(MPI calls + messages) of the whole run. */
-bool critical_path_find(const struct inquiry *inquiry, int64_t grain, path_stretches *path,
+bool critical_path_find(const struct analysis_request *request, int64_t grain, path_stretches *path,
                         struct error *err);
 #endif

@@ -7,6 +7,6 @@
  * evidence. `growth` is that of the length of the run within its window: 0.05 for 5% longer,
  * negative for shorter, and infinite where it had no length before. Fails for a file that holds
  * only tables. O(threads * log n + states + steps). */
-bool diff_compute(const struct inquiry *before, const struct inquiry *after, table_list *tables,
-                  double *growth, struct error *err);
+bool diff_compute(const struct analysis_request *before, const struct analysis_request *after,
+                  table_list *tables, double *growth, struct error *err);
 #endif

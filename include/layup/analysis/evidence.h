@@ -34,6 +34,6 @@ struct evidence evidence_of_cell(const struct trace *trace, const struct table *
 
 /* The longest interval that fits it, in its time or else in the window, among what is selected.
  * O(kinds + threads * log n). */
-bool evidence_longest(const struct inquiry *inquiry, const struct evidence *evidence,
+bool evidence_longest(const struct analysis_request *request, const struct evidence *evidence,
                       struct hit *hit, struct error *err);
 #endif

@@ -23,6 +23,6 @@ const char *export_ending(enum export_format format); /* ".json" */
 bool export_format_of(const char *path, enum export_format *format, struct error *err);
 
 /* Any format but EXPORT_SVG. Replaces what is at `path`. */
-bool export_save(const struct inquiry *inquiry, enum export_format format, const char *path,
-                 struct error *err);
+bool export_save(const struct analysis_request *request, enum export_format format,
+                 const char *path, struct error *err);
 #endif

@@ -24,7 +24,8 @@ struct findings {
 };
 
 /* Costliest first. Free the list also after a failure. */
-bool findings_compute(const struct inquiry *inquiry, struct findings *findings, struct error *err);
+bool findings_compute(const struct analysis_request *request, struct findings *findings,
+                      struct error *err);
 void findings_free(struct findings *findings);
 
 /* "1. straggler, costing 1.575 s", for the finding at this index of its list. */

@@ -5,8 +5,8 @@
 
 /* Moves `hit` to the next instance in that direction, by begin and then thread, of a row of the
  * report's first table. A hit that is not found starts from the window's edge, and past the last
- * instance it is not found. `inquiry` is the one that made the table. At worst it scans the state's
+ * instance it is not found. `request` is the one that made the table. At worst it scans the state's
  * intervals in the window. */
-bool histogram_next(const struct inquiry *inquiry, const struct table *table, size_t row,
+bool histogram_next(const struct analysis_request *request, const struct table *table, size_t row,
                     enum direction direction, struct hit *hit, struct error *err);
 #endif

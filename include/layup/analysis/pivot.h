@@ -19,7 +19,7 @@ bool pivot_check(const char *spec, struct error *err);
 
 /* Fills `tables` with one for each spec, sharing the work between them. The caller frees each. On
  * failure none is left. A label says which state, thread or bin it stands for. */
-bool pivot_compute(const struct inquiry *inquiry, const char *const *specs, size_t count,
+bool pivot_compute(const struct analysis_request *request, const char *const *specs, size_t count,
                    struct table **tables, struct error *err);
 
 /* A .stats file has no timeline. For one, pivot_compute() gives copies of the stored tables that
@@ -30,5 +30,6 @@ static inline bool trace_has_only_tables(const struct trace *trace)
 }
 
 /* Fills `tables` with a copy of each stored table. On failure none is left. */
-bool pivot_copy_stored(const struct inquiry *inquiry, struct table **tables, struct error *err);
+bool pivot_copy_stored(const struct analysis_request *request, struct table **tables,
+                       struct error *err);
 #endif

@@ -16,15 +16,15 @@ struct report {
     const char *name;
     const char *summary;
     /* Appends its tables, the most telling first. Their titles are NAME or NAME/PART. */
-    bool (*compute)(const struct inquiry *inquiry, table_list *tables, struct error *err);
+    bool (*compute)(const struct analysis_request *request, table_list *tables, struct error *err);
 };
 
 const struct report *report_at(size_t index);        /* NULL past the last */
 const struct report *report_named(const char *name); /* or NULL */
 
 /* Its compute(), with the inquiry's digits; or n/a for a file that has no timeline. */
-bool report_compute(const struct report *report, const struct inquiry *inquiry, table_list *tables,
-                    struct error *err);
+bool report_compute(const struct report *report, const struct analysis_request *request,
+                    table_list *tables, struct error *err);
 
 /* Appends a table without rows, whose note is "n/a: REASON". */
 bool report_unavailable(table_list *tables, const char *title, const char *reason,

@@ -6,10 +6,10 @@
 /* For each row, `columns` sums, to which each state adds by `column_of_state`; a state whose column
  * is `columns` or more is left out. Rows and states that are not shown have no time. The caller
  * frees it. O(threads * log n). */
-int64_t *row_times(const struct inquiry *inquiry, const uint8_t *column_of_state, size_t columns,
-                   struct error *err);
+int64_t *row_times(const struct analysis_request *request, const uint8_t *column_of_state,
+                   size_t columns, struct error *err);
 
 /* All rows of the view, shown or not, with the most exclusive time in the state first. The caller
  * frees it. */
-uint32_t *rows_by_time(const struct inquiry *inquiry, uint32_t state, struct error *err);
+uint32_t *rows_by_time(const struct analysis_request *request, uint32_t state, struct error *err);
 #endif

@@ -12,8 +12,8 @@ enum search_scope { SEARCH_NAMES, SEARCH_ALL };
 /* For one thread at a time. The inquiry's arrays and the text are borrowed. O(states + kinds).
  */
 struct search;
-struct search *search_new(const struct inquiry *inquiry, const char *text, enum search_scope scope,
-                          struct error *err);
+struct search *search_new(const struct analysis_request *request, const char *text,
+                          enum search_scope scope, struct error *err);
 void search_free(struct search *search); /* accepts NULL */
 
 /* Over the whole run. */

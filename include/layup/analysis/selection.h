@@ -13,7 +13,7 @@ struct selection {
 };
 
 /* All that an analysis needs. */
-struct inquiry {
+struct analysis_request {
     struct store *store;
     struct selection selection;
     unsigned jobs;             /* threads that it may use; at least 1 */

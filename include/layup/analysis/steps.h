@@ -7,7 +7,7 @@
 #include "layup/analysis/evidence.h"
 
 /* For each kind, whether it is a step. The caller frees it. NULL without memory. */
-bool *step_kinds(const struct inquiry *inquiry, const struct classes *classes);
+bool *step_kinds(const struct analysis_request *request, const struct classes *classes);
 
 struct step_guide {
     bool *kinds;             /* for each kind, whether it is a step */
@@ -15,7 +15,7 @@ struct step_guide {
 };
 
 /* O(kinds + threads * log n). Free the guide also after a failure. */
-bool step_guide_start(struct step_guide *guide, const struct inquiry *inquiry,
+bool step_guide_start(struct step_guide *guide, const struct analysis_request *request,
                       const struct classes *classes, struct error *err);
 void step_guide_free(struct step_guide *guide);
 

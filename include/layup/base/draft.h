@@ -7,17 +7,19 @@
 
 #include <sys/types.h>
 
-struct draft {
+struct atomic_file {
     struct buffer path;
     int fd;
 };
 
 /* Also removes the folder's abandoned drafts. On failure errno says why. */
-bool draft_start(struct draft *draft, const char *folder, mode_t mode, struct error *err);
+bool atomic_file_start(struct atomic_file *file, const char *folder, mode_t mode,
+                       struct error *err);
 
 /* Closes it and gives it its name. A durable one is first written through to the disk. */
-bool draft_publish(struct draft *draft, const char *path, bool is_durable, struct error *err);
-void draft_end(struct draft *draft); /* removes it, unless it was published */
+bool atomic_file_publish(struct atomic_file *file, const char *path, bool is_durable,
+                         struct error *err);
+void atomic_file_end(struct atomic_file *file); /* removes it, unless it was published */
 
-void drafts_remove_abandoned(const char *folder);
+void atomic_files_remove_abandoned(const char *folder);
 #endif

@@ -8,15 +8,15 @@
 enum colour_depth { COLOURS_NONE, COLOURS_8, COLOURS_256 };
 
 /* What the terminal can show. */
-struct look {
+struct term_caps {
     enum colour_depth depth;
     bool has_unicode;
 };
 
 /* Sets LC_CTYPE, on which the width of text depends, and tells whether it is UTF-8. Call it before
  * starting threads. */
-bool look_set_locale(void);
-bool look_forbids_colour(void); /* by NO_COLOR */
+bool term_caps_set_locale(void);
+bool term_caps_forbid_colour(void); /* by NO_COLOR */
 
 enum { DEFAULT_COLOUR = -1 }; /* the terminal's own; the others are xterm's 0 to 255 */
 enum { STYLE_BOLD = 1, STYLE_DIM = 2, STYLE_REVERSE = 4, STYLE_UNDERLINE = 8 };
@@ -80,7 +80,7 @@ struct pen pen_in(struct grid *grid, struct rect area, int line, struct style st
 void pen_text(struct pen *pen, const char *text);
 void pen_printf(struct pen *pen, const char *format, ...) PRINTF_LIKE(2, 3);
 void pen_glyph(struct pen *pen, uint32_t character, struct style style);
-bool pen_if_room(struct pen *pen, int gap, const char *text); /* all of it, or nothing */
+bool pen_if_fits(struct pen *pen, int gap, const char *text); /* all of it, or nothing */
 
 enum side { TO_LEFT, TO_RIGHT };
 void pen_field(struct pen *pen, const char *text, int width, enum side side); /* padded or cut */
@@ -89,7 +89,7 @@ void pen_field(struct pen *pen, const char *text, int width, enum side side); /*
 void pen_name(struct pen *pen, const char *name); /* in the room that is left */
 void pen_name_field(struct pen *pen, const char *name, int width, enum side side);
 
-static inline int pen_room(const struct pen *pen)
+static inline int pen_space_left(const struct pen *pen)
 {
     return pen->end - pen->x;
 }

@@ -6,10 +6,10 @@
 #include "layup/render/scene.h"
 
 struct outliers {
-    uint32_t oddest; /* the row that is farthest from typical, or NO_ID if all are alike */
-    uint32_t state;  /* where it has most time in excess, or else lacks most; NO_ID for the rest */
-    int64_t excess;  /* negative for a lack */
-    struct oddness rows[]; /* of the view */
+    uint32_t top_outlier; /* the row that is farthest from typical, or NO_ID if all are alike */
+    uint32_t state; /* where it has most time in excess, or else lacks most; NO_ID for the rest */
+    int64_t excess; /* negative for a lack */
+    struct outlier_score rows[]; /* of the view */
 };
 
 /* O(states + threads * log n). The caller frees it. */

@@ -8,9 +8,9 @@
 /* What a pane shows, for copying and saving. Zeroed, it is empty. */
 struct pane_tables {
     table_list tables;
-    struct inquiry inquiry;       /* that they answer */
-    struct shell_command command; /* that prints them; its `command` is NULL if none does */
-    bool are_standard;            /* they are among the tables that a .stats file has anyway */
+    struct analysis_request request; /* that they answer */
+    struct shell_command command;    /* that prints them; its `command` is NULL if none does */
+    bool are_standard;               /* they are among the tables that a .stats file has anyway */
     struct arena arena;
 };
 
@@ -85,8 +85,8 @@ void pane_tables_free(struct pane_tables *tables);
 /* The start of a pane's key: its time, range or window, and its choice of rows. */
 uint64_t pane_key(const struct scene *scene);
 
-/* scene_inquiry(), but for the time that the pane holds, if it does. */
-struct inquiry pane_inquiry(const struct scene *scene, const atomic_bool *cancel);
+/* scene_request(), but for the time that the pane holds, if it does. */
+struct analysis_request pane_request(const struct scene *scene, const atomic_bool *cancel);
 
 /* Goes to a place that a pane names, which has a time. The pane goes on answering for `held`.
  * False if no band shows its thread. O(log n). */
@@ -101,10 +101,12 @@ enum { REPORT_LIST = 0 };
 enum { CALLS_TOP_DOWN, CALLS_CALLERS };
 
 /* Starts on the bucket at the Histogram pane's cursor. False if it is empty, or not yet known. */
-bool tour_start(const struct scene *scene, const struct results *results, struct tour *tour);
+bool bucket_walk_start(const struct scene *scene, const struct results *results,
+                       struct bucket_walk *bucket_walk);
 /* To the next instance; past the last, `hit` is not found. It scans the state's intervals. */
-bool tour_step(const struct scene *scene, enum direction direction, const atomic_bool *cancel,
-               struct tour *tour, struct error *err);
+bool bucket_walk_step(const struct scene *scene, enum direction direction,
+                      const atomic_bool *cancel, struct bucket_walk *bucket_walk,
+                      struct error *err);
 
 extern const struct pane states_pane, tables_pane, detail_pane, findings_pane, reports_pane,
     histogram_pane, calls_pane, sql_pane;

@@ -11,7 +11,7 @@ enum { SPEC_LIMIT = 80, QUERY_LIMIT = 4096 };
 
 /* Where each part lies. One that has no room has no height. */
 struct layout {
-    struct rect title, strip, axis, labels, bars, legend, pick, footer;
+    struct rect title, strip, axis, labels, bars, legend, cursor_line, footer;
     struct rect colour_key; /* in the legend's place, where colours do not stand for states */
     struct rect busy;       /* the chart of how many rows are busy, under the bars */
     struct rect tabs, pane;
@@ -48,7 +48,7 @@ struct sorting {
 };
 
 /* A walk through the instances in a histogram's bucket. */
-struct tour {
+struct bucket_walk {
     bool is_set;
     uint64_t origin; /* the generation of the stage's */
     struct range window;
@@ -59,12 +59,12 @@ struct tour {
 };
 
 struct scene {
-    const struct stage *stage;
+    const struct view_model *model;
     int width, height;
     bool is_interactive; /* there is a footer, and a cursor on the bars */
 
     /* Borrowed; either may be NULL. */
-    const char *step;                   /* as in struct inquiry */
+    const char *step;                   /* as in struct analysis_request */
     const struct shell_command *source; /* the files, and how they are read */
 
     struct range window;
@@ -109,18 +109,18 @@ struct scene {
         size_t pane;
         struct range time, window;
     } held;
-    struct tour tour;
+    struct bucket_walk bucket_walk;
 
     struct layout layout; /* follows from the rest */
 };
 
-struct scene scene_new(const struct stage *stage, struct range window, enum view view, int width,
-                       int height);
+struct scene scene_new(const struct view_model *model, struct range window, enum view view,
+                       int width, int height);
 
 /* Lays the screen out, keeps the cursor in the window, and scrolls to it. */
 void scene_settle(struct scene *scene);
 
-const struct lineup *scene_lineup(const struct scene *scene);
+const struct band_list *scene_band_list(const struct scene *scene);
 size_t scene_visible_bands(const struct scene *scene);
 /* The row that a band shows or lies under; for a band of one thread, that thread's own. */
 const struct row *scene_row(const struct scene *scene, size_t band);
@@ -140,7 +140,7 @@ size_t scene_band_at(const struct scene *scene, int y); /* or NO_BAND */
 size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu);
 
 /* The question that the tables of this scene answer. */
-struct inquiry scene_inquiry(const struct scene *scene, const atomic_bool *cancel);
+struct analysis_request scene_request(const struct scene *scene, const atomic_bool *cancel);
 
 /* The scene's source with its selection, for this window, and no command yet. Strings are borrowed
  * or in the arena; check `arena->failed`. O(states). */
@@ -157,7 +157,7 @@ void scene_fit(struct scene *scene, struct range range);   /* with a margin arou
 void scene_go_to_time(struct scene *scene, int64_t time);  /* pans if it must */
 void scene_step_cursor(struct scene *scene, int columns);  /* likewise */
 void scene_step_bands(struct scene *scene, int64_t bands); /* stops at either end */
-void scene_set_view(struct scene *scene, enum view view);  /* costs a scene_pick() */
+void scene_set_view(struct scene *scene, enum view view);  /* costs a scene_cursor_hit() */
 
 /* Both give false if no band shows the thread, and then move only in time. The first sets `chosen`,
  * and zooms in only if the interval would be too small to see. The second is O(log n) in node:cpu.
@@ -167,16 +167,16 @@ bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time);
 
 /* Keeps the window, the view and the cursor, as far as the new trace has them; a window on the
  * whole run stays so. The old stage must still be alive. O(rows). */
-void scene_set_stage(struct scene *scene, const struct stage *stage);
+void scene_set_model(struct scene *scene, const struct view_model *model);
 
 /* The innermost interval at the cursor, or else the first that begins in the cursor's cell. */
-struct pick {
+struct cursor_hit {
     bool is_found;
     uint32_t thread;
     struct interval interval;
 };
 
 /* O(log n) for each thread of the cursor's row. */
-bool scene_pick(const struct scene *scene, const atomic_bool *cancel, struct pick *pick,
-                struct error *err);
+bool scene_cursor_hit(const struct scene *scene, const atomic_bool *cancel,
+                      struct cursor_hit *at_cursor, struct error *err);
 #endif

@@ -4,35 +4,35 @@
 #define LAYUP_RENDER_SIGHT_H
 #include "layup/render/scene.h"
 
-struct sight {
+struct visible_bands {
     size_t held, scrolled, count;
 };
 
 static inline size_t held_bands(const struct scene *scene)
 {
-    return MIN(scene_lineup(scene)->pinned_count, scene->layout.page / 2);
+    return MIN(scene_band_list(scene)->pinned_count, scene->layout.page / 2);
 }
 
-static inline struct sight scene_sight(const struct scene *scene)
+static inline struct visible_bands scene_bands_in_view(const struct scene *scene)
 {
-    return (struct sight){held_bands(scene), scene->first_band, scene_visible_bands(scene)};
+    return (struct visible_bands){held_bands(scene), scene->first_band, scene_visible_bands(scene)};
 }
 
 /* Places count from the top. */
-static inline size_t sight_band(struct sight sight, size_t place)
+static inline size_t visible_band(struct visible_bands visible, size_t place)
 {
-    return place < sight.held ? place : sight.scrolled + place;
+    return place < visible.held ? place : visible.scrolled + place;
 }
 
 /* NO_BAND if it is out of sight. */
-static inline size_t sight_place(struct sight sight, size_t band)
+static inline size_t visible_place(struct visible_bands visible, size_t band)
 {
-    size_t place = band < sight.held ? band : band - sight.scrolled;
-    return place < sight.count && sight_band(sight, place) == band ? place : NO_BAND;
+    size_t place = band < visible.held ? band : band - visible.scrolled;
+    return place < visible.count && visible_band(visible, place) == band ? place : NO_BAND;
 }
 
 static inline size_t band_in_sight(const struct scene *scene, size_t place)
 {
-    return sight_band(scene_sight(scene), place);
+    return visible_band(scene_bands_in_view(scene), place);
 }
 #endif

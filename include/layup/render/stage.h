@@ -1,5 +1,5 @@
 /* What stays the same while a trace is looked at. It never changes, so any thread may read it; to
- * change something, make a new one and give it to scene_set_stage(). */
+ * change something, make a new one and give it to scene_set_model(). */
 #ifndef LAYUP_RENDER_STAGE_H
 #define LAYUP_RENDER_STAGE_H
 #include "layup/analysis/selection.h"
@@ -26,7 +26,7 @@ struct band {
 };
 
 /* A view's bands, from top to bottom. */
-struct lineup {
+struct band_list {
     struct band *bands;
     size_t count;
     size_t pinned_count; /* the first bands, which belong to pinned rows */
@@ -45,12 +45,12 @@ bool can_colour_by(const struct trace *trace, enum colouring colouring);
 enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
 
 /* How far a row's times are from those of the typical row. */
-struct oddness {
+struct outlier_score {
     float distance; /* the sum of the differences, in window lengths */
     bool is_far;
 };
 
-static inline bool is_odder(struct oddness a, struct oddness b)
+static inline bool outscores(struct outlier_score a, struct outlier_score b)
 {
     return a.is_far != b.is_far ? a.is_far : a.distance > b.distance;
 }
@@ -68,9 +68,9 @@ struct row_order {
     bool is_reversed;
 };
 
-/* What the user chose to see, and how. To change it, copy a stage's, and call stage_rearranged(),
- * which copies all that it points to but the theme. */
-struct arrangement {
+/* What the user chose to see, and how. To change it, copy a stage's, and call
+ * view_model_with_options(), which copies all that it points to but the theme. */
+struct view_options {
     const struct theme *theme;
     enum colouring colouring;
     const char *row_pattern;   /* the rows to show, or NULL */
@@ -81,7 +81,7 @@ struct arrangement {
     struct {
         size_t lines; /* that all rows must fit in; 0 lets them scroll */
         enum view view;
-        const struct oddness *oddness; /* of each row of that view, or NULL */
+        const struct outlier_score *score; /* of each row of that view, or NULL */
     } fit;
 
     struct pin pins[PIN_LIMIT];
@@ -90,7 +90,7 @@ struct arrangement {
     size_t pin_count, open_rank_count, open_stack_count;
 };
 
-struct stage_request {
+struct view_model_request {
     struct store *store;
     const struct theme *theme;
     bool has_unicode;
@@ -101,35 +101,37 @@ struct stage_request {
     bool is_connected;        /* the store was read with the pieces of calls joined */
 };
 
-struct stage {
-    uint64_t generation;        /* no two stages have the same */
-    const struct stage *origin; /* the one from stage_new() that it goes back to; maybe itself */
-    struct arrangement arrangement;
+struct view_model {
+    uint64_t generation; /* no two stages have the same */
+    const struct view_model
+        *origin; /* the one from view_model_new() that it goes back to; maybe itself */
+    struct view_options options;
     struct store *store;
     const struct trace *trace;
     const struct theme *theme;
-    struct look look;
+    struct term_caps caps;
     const char *title;
     unsigned jobs;
     const bool *hidden_states; /* as in struct selection */
     bool is_connected, has_pieces;
     struct stored_states *stored; /* only for a file of tables, which has no timeline */
     struct palette *palette;
-    struct lineup lineups[VIEW_COUNT];
+    struct band_list band_lists[VIEW_COUNT];
 };
 
 /* The store, theme and title are borrowed. O(rows + kinds + states * log states). */
-struct stage *stage_new(const struct stage_request *request, struct error *err);
-void stage_free(struct stage *stage); /* accepts NULL */
+struct view_model *view_model_new(const struct view_model_request *request, struct error *err);
+void view_model_free(struct view_model *model); /* accepts NULL */
 
 /* A stage of the same store, whose origin must outlive it. O(bands + kinds), unless the theme
- * changes, which costs as much as stage_new(). */
-struct stage *stage_rearranged(const struct stage *stage, const struct arrangement *arrangement,
-                               struct error *err);
+ * changes, which costs as much as view_model_new(). */
+struct view_model *view_model_with_options(const struct view_model *model,
+                                           const struct view_options *options, struct error *err);
 
-const struct stack_plan *stage_open_stack(const struct stage *stage, uint32_t thread); /* or NULL */
+const struct stack_plan *view_model_open_stack(const struct view_model *model,
+                                               uint32_t thread); /* or NULL */
 
 /* Whether an interval of a stack band's thread lies on that band. True for other bands. */
-bool band_holds(const struct stage *stage, const struct band *band,
+bool band_holds(const struct view_model *model, const struct band *band,
                 const struct interval *interval);
 #endif

@@ -47,7 +47,7 @@ bool store_run(struct store *store, unsigned workers, const atomic_bool *cancel,
 
 /* ---- Exact sums ---- */
 
-struct tally {
+struct bin_sums {
     uint32_t kind;
     int64_t exclusive, inclusive; /* clipped to the bin; either may be SUM_OVERFLOW */
     int64_t count;                /* of intervals that begin in the bin */
@@ -57,9 +57,10 @@ struct tally {
 /* Cuts the window into bins by range_edge(), and gives tallies of the kinds that overlap or begin
  * in each. A bin and kind may come many times: add them up. O(bins * log n), with one chunk
  * decoded for each edge: some 20 us a bin. */
-typedef bool tally_visitor(void *context, size_t bin, const struct tally *tallies, size_t count);
-bool store_tally(struct store_reader *reader, uint32_t thread, struct range window, size_t bins,
-                 tally_visitor *visit, void *context, struct error *err);
+typedef bool bin_sums_visitor(void *context, size_t bin, const struct bin_sums *all_sums,
+                              size_t count);
+bool store_bin_sums(struct store_reader *reader, uint32_t thread, struct range window, size_t bins,
+                    bin_sums_visitor *visit, void *context, struct error *err);
 
 /* ---- What is innermost when ---- */
 
@@ -74,7 +75,7 @@ struct piece {
 /* A stretch for which only each kind's share of the time is known, to about 1 part in 250.
  * It is not clipped to the window. A share may be 0, for a kind that is there but very short. The
  * kind NO_ID stands for the smallest ones together, where there are very many. */
-struct blend {
+struct slice_shares {
     int64_t begin, end;
     const uint32_t *kinds;
     const float *shares; /* what they leave of 1 is idle */
@@ -83,7 +84,7 @@ struct blend {
 
 struct shape_visitor {
     bool (*pieces)(void *context, const struct piece *pieces, size_t count);
-    bool (*blend)(void *context, const struct blend *blend);
+    bool (*slice)(void *context, const struct slice_shares *slice);
     void *context;
 };
 

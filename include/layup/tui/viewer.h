@@ -19,8 +19,9 @@ struct reopening {
 /* Where new stages come from. */
 struct viewer_source {
     /* Runs on a thread of its own, perhaps beside a cancelled call, and must not print. */
-    const struct stage *(*open)(void *context, const struct reopening *request, struct error *err);
-    void (*close)(const struct stage *stage); /* one that open() gave */
+    const struct view_model *(*open)(void *context, const struct reopening *request,
+                                     struct error *err);
+    void (*close)(const struct view_model *model); /* one that open() gave */
     void *context;
     const char *pipe_name; /* an input that can be read only once, or NULL */
     const char *identity;  /* the same whenever these files are opened; NULL for a pipe */

@@ -76,11 +76,11 @@ static void add_fields(struct buffer *members, const struct detail *detail)
             attributes_add_integer(members, text_of(field_name(field)), detail->fields[field]);
 }
 
-/* Moves the members in `room` to an object of the event. */
+/* Moves the members in `scratch` to an object of the event. */
 static void add_object(struct exporter *exporter, const char *key)
 {
-    buffer_printf(&exporter->text, ",\"%s\":{%s}", key, buffer_string(&exporter->room));
-    buffer_clear(&exporter->room);
+    buffer_printf(&exporter->text, ",\"%s\":{%s}", key, buffer_string(&exporter->scratch));
+    buffer_clear(&exporter->scratch);
 }
 
 /* "args" is for people and other viewers. "layup" is what layup needs to read the event back. */
@@ -88,7 +88,7 @@ static bool end_event(struct exporter *exporter, uint32_t thread, uint32_t kind_
                       uint64_t reference)
 {
     const struct kind *kind = &exporter->trace->kinds[kind_id];
-    struct buffer *members = &exporter->room;
+    struct buffer *members = &exporter->scratch;
     struct detail detail = {0};
     if (reference && !store_detail(exporter->reader, thread, reference, &detail, exporter->err)) {
         exporter->has_failed = true;
@@ -125,7 +125,7 @@ static void add_name_argument(struct buffer *out, struct text name, const char *
 static void name_rank(struct exporter *exporter, const struct rank *rank)
 {
     const struct trace *trace = exporter->trace;
-    struct buffer *name = &exporter->room;
+    struct buffer *name = &exporter->scratch;
     buffer_clear(name);
     buffer_printf(name, "rank %s", rank->label);
     bool says_more = *rank->name && !text_starts_any_case(text_of(rank->name), "rank ");
@@ -217,7 +217,7 @@ static void write_flow_end(const struct track_writer *writer, const struct arrow
     add_time(out, "ts", point->time);
     if (at_head && !point->binds_next)
         buffer_add_string(out, ",\"bp\":\"e\"");
-    struct buffer *members = &writer->exporter->room;
+    struct buffer *members = &writer->exporter->scratch;
     buffer_clear(members);
     if (at_head) {
         add_number(members, "posted_before_ns", point->time - arrow->posted, 0);
@@ -324,8 +324,8 @@ static bool write_tracks(struct exporter *exporter, struct store_reader *side_re
 
 bool write_chrome(struct exporter *exporter)
 {
-    const struct inquiry *inquiry = exporter->inquiry;
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, exporter->err);
+    const struct analysis_request *request = exporter->request;
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, exporter->err);
     bool ok = reader && write_tracks(exporter, reader);
     store_give_back(reader);
     return ok;

@@ -22,7 +22,7 @@ static bool write_interval(struct exporter *exporter, uint32_t id, const struct 
     if (!exporter_read_attributes(exporter, id, interval->detail))
         return false;
     if (kind->flags & KIND_UNFINISHED)
-        add_unfinished(&exporter->room);
+        add_unfinished(&exporter->scratch);
     if (trace->names_nodes)
         csv_add_cell(out, text_of(trace->nodes[rank->node].label));
     buffer_printf(out, ",%s,%s,", rank->label, trace->threads[id].label);
@@ -33,7 +33,7 @@ static bool write_interval(struct exporter *exporter, uint32_t id, const struct 
     buffer_add_byte(out, ',');
     csv_add_cell(out, text_of(trace->categories[kind->category]));
     buffer_printf(out, ",%" PRId64 ",%" PRId64 ",", interval->begin, interval->end);
-    csv_add_cell(out, buffer_text(&exporter->room));
+    csv_add_cell(out, buffer_text(&exporter->scratch));
     buffer_add_byte(out, '\n');
     return exporter_go_on(exporter);
 }

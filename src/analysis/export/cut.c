@@ -179,8 +179,8 @@ bool write_cut_intervals(struct exporter *exporter, uint32_t thread, interval_wr
     struct cutter cutter = {
         .exporter = exporter, .thread = thread, .write = write, .holes.unread = selection->window};
     if (selection->hidden_states || (selection->rows && selection->view == VIEW_NODE_CPU)) {
-        const struct inquiry *inquiry = exporter->inquiry;
-        cutter.holes.reader = store_take_reader(inquiry->store, inquiry->cancel, exporter->err);
+        const struct analysis_request *request = exporter->request;
+        cutter.holes.reader = store_take_reader(request->store, request->cancel, exporter->err);
         if (!cutter.holes.reader)
             return false;
     }

@@ -13,9 +13,9 @@ enum { FOLDED_DEPTH_LIMIT = 10000 };
 
 static bool write_text(struct exporter *exporter)
 {
-    if (exporter->text.failed || exporter->room.failed)
+    if (exporter->text.failed || exporter->scratch.failed)
         return fail_memory(exporter->err);
-    if (is_cancelled(exporter->inquiry->cancel))
+    if (is_cancelled(exporter->request->cancel))
         return fail_cancelled(exporter->err);
     bool ok = output_write(exporter->output, buffer_text(&exporter->text), exporter->err);
     buffer_clear(&exporter->text);
@@ -32,11 +32,11 @@ bool exporter_go_on(struct exporter *exporter)
 bool exporter_read_attributes(struct exporter *exporter, uint32_t thread, uint64_t reference)
 {
     struct detail detail;
-    buffer_clear(&exporter->room);
+    buffer_clear(&exporter->scratch);
     if (reference == 0)
         return true;
     if (store_detail(exporter->reader, thread, reference, &detail, exporter->err))
-        detail_to_json(&detail, &exporter->room);
+        detail_to_json(&detail, &exporter->scratch);
     else
         exporter->has_failed = true;
     return !exporter->has_failed;
@@ -45,10 +45,10 @@ bool exporter_read_attributes(struct exporter *exporter, uint32_t thread, uint64
 /* A line for each call path, with its exclusive time in nanoseconds. */
 static bool write_folded(struct exporter *exporter)
 {
-    struct inquiry inquiry = *exporter->inquiry;
-    inquiry.state = NULL; /* or it would be a tree of callers */
+    struct analysis_request request = *exporter->request;
+    request.state = NULL; /* or it would be a tree of callers */
     struct calltree tree = {0};
-    bool ok = calltree_compute(&inquiry, 0, &tree, exporter->err);
+    bool ok = calltree_compute(&request, 0, &tree, exporter->err);
     for (size_t i = 0; ok && i < tree.nodes.count; i++)
         if (tree.nodes.items[i].depth >= FOLDED_DEPTH_LIMIT)
             ok = fail(exporter->err,
@@ -62,9 +62,9 @@ static bool write_folded(struct exporter *exporter)
             ok = fail(exporter->err, "a call path's time is too large; export a shorter window");
         if (!ok || time == 0)
             continue;
-        buffer_clear(&exporter->room);
-        calltree_add_path(&tree, exporter->trace, i, 0, &exporter->room);
-        buffer_add_safe(&exporter->text, buffer_text(&exporter->room));
+        buffer_clear(&exporter->scratch);
+        calltree_add_path(&tree, exporter->trace, i, 0, &exporter->scratch);
+        buffer_add_safe(&exporter->text, buffer_text(&exporter->scratch));
         buffer_printf(&exporter->text, " %" PRId64 "\n", time);
         ok = exporter_go_on(exporter);
     }
@@ -81,8 +81,8 @@ static bool write_stats(struct exporter *exporter)
     if (!tables)
         return fail_memory(exporter->err);
     bool ok = are_stored
-                  ? pivot_copy_stored(exporter->inquiry, tables, exporter->err)
-                  : pivot_compute(exporter->inquiry, standard_tables, count, tables, exporter->err);
+                  ? pivot_copy_stored(exporter->request, tables, exporter->err)
+                  : pivot_compute(exporter->request, standard_tables, count, tables, exporter->err);
     if (ok)
         tables_write(tables, count, exporter->selection->window, TABLE_STATS, &exporter->text);
     for (size_t i = 0; ok && i < count; i++)
@@ -118,18 +118,18 @@ bool export_format_of(const char *path, enum export_format *format, struct error
                    path);
 }
 
-bool export_save(const struct inquiry *inquiry, enum export_format format, const char *path,
-                 struct error *err)
+bool export_save(const struct analysis_request *request, enum export_format format,
+                 const char *path, struct error *err)
 {
-    struct exporter exporter = {.inquiry = inquiry,
-                                .trace = store_trace(inquiry->store),
-                                .selection = &inquiry->selection,
+    struct exporter exporter = {.request = request,
+                                .trace = store_trace(request->store),
+                                .selection = &request->selection,
                                 .err = err};
     if (!formats[format].write)
         return fail_as(err, ERROR_USAGE, "%s is a picture, which needs a scene", path);
     if (format != EXPORT_STATS && trace_has_only_tables(exporter.trace))
         return fail(err, "a .stats file has tables but no intervals; export it as .stats or .svg");
-    exporter.reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    exporter.reader = store_take_reader(request->store, request->cancel, err);
     exporter.output = exporter.reader ? output_create(path, err) : NULL;
     bool ok = exporter.output && formats[format].write(&exporter) && write_text(&exporter);
     if (ok)
@@ -138,6 +138,6 @@ bool export_save(const struct inquiry *inquiry, enum export_format format, const
         output_abandon(exporter.output);
     store_give_back(exporter.reader);
     buffer_free(&exporter.text);
-    buffer_free(&exporter.room);
+    buffer_free(&exporter.scratch);
     return ok;
 }

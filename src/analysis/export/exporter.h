@@ -6,21 +6,21 @@
 #include "layup/base/file.h"
 
 struct exporter {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct trace *trace;
     const struct selection *selection;
     struct store_reader *reader;
     struct output *output;
-    struct buffer text; /* not yet written */
-    struct buffer room; /* for making a part of it in */
-    bool has_failed;    /* and `err` says why; the store's visitors can only stop */
+    struct buffer text;    /* not yet written */
+    struct buffer scratch; /* for making a part of it in */
+    bool has_failed;       /* and `err` says why; the store's visitors can only stop */
     struct error *err;
 };
 
 /* To be called after each line: writes the text once there is enough. False once it has failed. */
 bool exporter_go_on(struct exporter *exporter);
 
-/* Leaves an event's attributes in `room` as a JSON object, or nothing if it has none. */
+/* Leaves an event's attributes in `scratch` as a JSON object, or nothing if it has none. */
 bool exporter_read_attributes(struct exporter *exporter, uint32_t thread, uint64_t reference);
 
 /* Gives a thread's selected intervals in order of begin, cut so that nesting them afresh gives each

@@ -21,7 +21,7 @@ static void tell(const struct matching *matching, const struct offsets *offsets,
                  struct findings *findings)
 {
     const struct trace *trace = matching->trace;
-    const struct transit *worst = offsets->seen.items.items;
+    const struct min_latency *worst = offsets->seen.items.items;
     for (size_t i = 1; i < offsets->seen.items.count; i++)
         if (offsets->seen.items.items[i].least < worst->least)
             worst = &offsets->seen.items.items[i];

@@ -4,15 +4,15 @@
 #include "../finders.h"
 #include "../in_view.h"
 
-finder find_shared_cpus;
+detector find_shared_cpus;
 
 /* False also where an interval is a turn on a cpu, as in SLOG-1: there, moves are ordinary. */
-static inline bool thread_has_work_on_cpus(const struct inquiry *inquiry, uint32_t thread)
+static inline bool thread_has_work_on_cpus(const struct analysis_request *request, uint32_t thread)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     return trace->threads[thread].cpu_count > 0 && !thread_is_scheduled(trace, thread) &&
            strcmp(trace->sources[trace->threads[thread].source].format, "slog1") != 0 &&
-           thread_in_view(trace, &inquiry->selection, thread);
+           thread_in_view(trace, &request->selection, thread);
 }
 
 #endif

@@ -39,7 +39,7 @@ static const char *subject(const struct trace *trace, uint32_t stream, struct ar
 static void report_warm_up(const struct devices *devices, struct kernel_times *times,
                            struct findings *findings)
 {
-    struct range window = devices->inquiry->selection.window;
+    struct range window = devices->request->selection.window;
     struct warm_up *warm_ups = times->warm_ups.items;
     size_t count = 0;
     int64_t cost = 0;
@@ -211,11 +211,11 @@ static bool examine(const struct devices *devices, struct findings *findings, st
     return ok;
 }
 
-bool find_device_trouble(const struct inquiry *inquiry, const struct classes *classes,
+bool find_device_trouble(const struct analysis_request *request, const struct classes *classes,
                          struct findings *findings, struct error *err)
 {
     struct devices devices;
-    bool ok = devices_find(&devices, inquiry, classes, err) &&
+    bool ok = devices_find(&devices, request, classes, err) &&
               (devices.all.count == 0 || examine(&devices, findings, err));
     devices_free(&devices);
     return ok;

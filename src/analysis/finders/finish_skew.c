@@ -8,19 +8,19 @@ enum { RUN_PARTS = 10 }; /* a tail under one such part of the window is noise */
 typedef ARRAY(struct range) life_list;
 
 struct tail {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct classes *classes;
     uint32_t thread;
     int64_t work;
 };
 
-static bool add_work(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool add_work(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     (void)bin;
     struct tail *tail = context;
-    for (const struct tally *tally = tallies; tally < tallies + count; tally++)
-        if (is_shown_work(tail->inquiry, tail->classes, tail->thread, tally->kind))
-            tail->work += tally->exclusive;
+    for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++)
+        if (is_shown_work(tail->request, tail->classes, tail->thread, sums->kind))
+            tail->work += sums->exclusive;
     return true;
 }
 
@@ -34,17 +34,17 @@ static bool first_state(struct store_reader *reader, const struct trace *trace, 
     return ok;
 }
 
-static bool list_peers(const struct inquiry *inquiry, struct store_reader *reader, uint32_t last,
-                       life_list *lives, struct error *err)
+static bool list_peers(const struct analysis_request *request, struct store_reader *reader,
+                       uint32_t last, life_list *lives, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     uint32_t wanted = NO_ID, state = NO_ID, rank = NO_ID;
     bool by_rank = trace->rank_count > 1;
     bool ok = by_rank || first_state(reader, trace, last, &wanted, err);
     for (uint32_t i = 0; ok && i < trace->thread_count; i++) {
         const struct thread *thread = &trace->threads[i];
         ok = by_rank || first_state(reader, trace, i, &state, err);
-        if (!ok || state != wanted || !thread_in_view(trace, &inquiry->selection, i))
+        if (!ok || state != wanted || !thread_in_view(trace, &request->selection, i))
             continue;
         if (by_rank && lives->count > 0 && thread->rank == rank) {
             struct range *life = &lives->items[lives->count - 1];
@@ -92,14 +92,14 @@ static void add_finding(const struct trace *trace, uint32_t last, const life_lis
                                   .view = by_rank ? "rank" : NULL});
 }
 
-bool find_finish_skew(const struct inquiry *inquiry, const struct classes *classes,
+bool find_finish_skew(const struct analysis_request *request, const struct classes *classes,
                       struct findings *findings, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    struct range window = inquiry->selection.window;
+    const struct trace *trace = store_trace(request->store);
+    struct range window = request->selection.window;
     uint32_t last = NO_ID;
     for (uint32_t i = 0; i < trace->thread_count; i++)
-        if (thread_in_view(trace, &inquiry->selection, i) &&
+        if (thread_in_view(trace, &request->selection, i) &&
             (last == NO_ID || trace->threads[i].life.to > trace->threads[last].life.to))
             last = i;
     if (last == NO_ID || trace->threads[last].life.to > window.to ||
@@ -107,8 +107,8 @@ bool find_finish_skew(const struct inquiry *inquiry, const struct classes *class
         return true;
 
     life_list lives = {0};
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
-    bool ok = reader && list_peers(inquiry, reader, last, &lives, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
+    bool ok = reader && list_peers(request, reader, last, &lives, err);
     if (ok && lives.count > 2) { /* of two, neither is the odd one */
         ARRAY_SORT(&lives, compare_ends);
         struct range median = lives.items[(lives.count - 1) / 2],
@@ -116,9 +116,9 @@ bool find_finish_skew(const struct inquiry *inquiry, const struct classes *class
         struct range time = {median.to, latest.to};
         /* One that also began late may only have another clock. */
         int64_t late = range_length(time) - MAX(latest.from - median.from, 0);
-        struct tail tail = {inquiry, classes, last, 0};
+        struct tail tail = {request, classes, last, 0};
         if (late > range_length(window) / RUN_PARTS)
-            ok = store_tally(reader, last, time, 1, add_work, &tail, err);
+            ok = store_bin_sums(reader, last, time, 1, add_work, &tail, err);
         if (ok && tail.work > range_length(time) / 2)
             add_finding(trace, last, &lives, time, findings);
     }

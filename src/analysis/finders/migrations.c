@@ -20,7 +20,7 @@ struct site {
 };
 
 struct mover {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct classes *classes;
     uint64_t moves;
     double lost;
@@ -71,7 +71,7 @@ static bool visit_intervals(void *context, const struct interval *intervals, siz
 {
     struct walk *walk = context;
     struct mover *mover = walk->mover;
-    struct range window = mover->inquiry->selection.window;
+    struct range window = mover->request->selection.window;
     for (const struct interval *one = intervals; one < intervals + count; one++) {
         const struct kind *kind = &walk->trace->kinds[one->kind];
         if (kind->cpu == NO_CPU || one->begin < window.from)
@@ -79,7 +79,7 @@ static bool visit_intervals(void *context, const struct interval *intervals, siz
         bool has_moved = walk->cpu != NO_CPU && kind->cpu != walk->cpu;
         mover->moves += has_moved;
         bool counts = one->end <= window.to &&
-                      is_shown_work(mover->inquiry, mover->classes, walk->thread, one->kind);
+                      is_shown_work(mover->request, mover->classes, walk->thread, one->kind);
         struct site *site = counts ? find_site(walk, kind->state) : NULL;
         if (site)
             add_instance(site, (struct range){one->begin, one->end}, has_moved);
@@ -105,14 +105,14 @@ static bool measure_thread(void *context, unsigned worker, struct store_reader *
     (void)worker;
     struct mover *mover = (struct mover *)context + item;
     struct walk walk = {.mover = mover,
-                        .trace = store_trace(mover->inquiry->store),
+                        .trace = store_trace(mover->request->store),
                         .thread = (uint32_t)item,
                         .state = NO_ID,
                         .cpu = NO_CPU};
     if (walk.trace->threads[item].cpu_count < 2 ||
-        !thread_has_work_on_cpus(mover->inquiry, walk.thread))
+        !thread_has_work_on_cpus(mover->request, walk.thread))
         return true;
-    struct scan scan = {.thread = walk.thread, .window = mover->inquiry->selection.window};
+    struct scan scan = {.thread = walk.thread, .window = mover->request->selection.window};
     bool ok = store_scan(reader, &scan, visit_intervals, &walk, err) &&
               (!walk.failed || fail_memory(err));
     for (size_t i = 0; i < walk.sites.count; i++) {
@@ -168,21 +168,21 @@ static void add_finding(const struct trace *trace, const struct mover *movers, d
                                             .report = "migrations"});
 }
 
-bool find_migrations(const struct inquiry *inquiry, const struct classes *classes,
+bool find_migrations(const struct analysis_request *request, const struct classes *classes,
                      struct findings *findings, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     if (trace->rows[VIEW_NODE_CPU].count == 0)
         return true;
     struct mover *movers = allocate(trace->thread_count, sizeof *movers);
     if (!movers)
         return fail_memory(err);
     for (size_t i = 0; i < trace->thread_count; i++)
-        movers[i] = (struct mover){.inquiry = inquiry, .classes = classes};
-    bool ok = run_in_view(inquiry, trace->thread_count, measure_thread, movers, err);
+        movers[i] = (struct mover){.request = request, .classes = classes};
+    bool ok = run_in_view(request, trace->thread_count, measure_thread, movers, err);
     if (ok)
-        add_finding(trace, movers, (double)range_length(inquiry->selection.window) / RUN_PARTS,
+        add_finding(trace, movers, (double)range_length(request->selection.window) / RUN_PARTS,
                     findings);
     free(movers);
-    return ok && find_shared_cpus(inquiry, classes, findings, err);
+    return ok && find_shared_cpus(request, classes, findings, err);
 }

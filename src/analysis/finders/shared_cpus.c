@@ -19,7 +19,7 @@ struct load {
 };
 
 struct census {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct classes *classes;
     const struct trace *trace;
     struct load *loads;
@@ -33,19 +33,19 @@ static struct load *load_of(const struct census *census, int32_t cpu)
     return cpu == NO_CPU || row == NO_ID ? NULL : &census->loads[row];
 }
 
-static bool visit_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool visit_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     (void)bin;
     struct census *census = context;
-    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
-        struct load *load = load_of(census, census->trace->kinds[tally->kind].cpu);
+    for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++) {
+        struct load *load = load_of(census, census->trace->kinds[sums->kind].cpu);
         if (!load)
             continue;
-        load->busy = sum_add(load->busy, tally->exclusive);
-        load->begins += tally->count;
-        census->begins += tally->count;
-        if (is_shown_work(census->inquiry, census->classes, census->thread, tally->kind))
-            load->own_work += tally->exclusive;
+        load->busy = sum_add(load->busy, sums->exclusive);
+        load->begins += sums->count;
+        census->begins += sums->count;
+        if (is_shown_work(census->request, census->classes, census->thread, sums->kind))
+            load->own_work += sums->exclusive;
     }
     return true;
 }
@@ -53,7 +53,7 @@ static bool visit_tallies(void *context, size_t bin, const struct tally *tallies
 static void add_competitor(const struct census *census, struct load *load)
 {
     const struct thread *threads = census->trace->threads, *thread = &threads[census->thread];
-    struct range window = census->inquiry->selection.window;
+    struct range window = census->request->selection.window;
     struct range life = {MAX(thread->life.from, window.from), MIN(thread->life.to, window.to)};
     if (load->threads > 0)
         life = (struct range){MIN(life.from, load->life.from), MAX(life.to, load->life.to)};
@@ -70,8 +70,8 @@ static bool count_thread(struct census *census, struct store_reader *reader, str
     const struct thread *thread = &census->trace->threads[census->thread];
     census->begins = 0;
     if (thread->cpu_count > 0 &&
-        !store_tally(reader, census->thread, census->inquiry->selection.window, 1, visit_tallies,
-                     census, err))
+        !store_bin_sums(reader, census->thread, census->request->selection.window, 1,
+                        visit_bin_sums, census, err))
         return false;
     for (size_t i = 0; i < thread->cpu_count; i++) {
         struct load *load = load_of(census, thread->cpus[i]);
@@ -79,7 +79,7 @@ static bool count_thread(struct census *census, struct store_reader *reader, str
             continue;
         if (load->own_work > 0 && load->begins >= FEWEST_BEGINS &&
             load->begins > census->begins / 2 &&
-            thread_has_work_on_cpus(census->inquiry, census->thread))
+            thread_has_work_on_cpus(census->request, census->thread))
             add_competitor(census, load);
         load->begins = load->own_work = 0;
     }
@@ -96,7 +96,7 @@ struct verdict {
 static int32_t find_idle_cpu(const struct census *census, uint32_t first, uint32_t end)
 {
     const struct row *rows = census->trace->rows[VIEW_NODE_CPU].items;
-    int64_t length = range_length(census->inquiry->selection.window);
+    int64_t length = range_length(census->request->selection.window);
     int32_t next = 0, skipped = NO_CPU;
     for (uint32_t i = first; i < end; i++) {
         if (census->loads[i].busy < length / IDLE_PARTS)
@@ -118,7 +118,7 @@ static void judge_node(const struct census *census, uint32_t first, uint32_t end
         int64_t overlap = load->work - range_length(load->life);
         /* Where nodes have no names, two ranks' cpus of one number may be on different hosts. */
         if (load->threads < 2 || (load->ranks > 1 && !census->trace->names_nodes) ||
-            overlap <= range_length(census->inquiry->selection.window) / RUN_PARTS)
+            overlap <= range_length(census->request->selection.window) / RUN_PARTS)
             continue;
         verdict->cost = sum_add(verdict->cost, scale_down(overlap, load->ranks, load->threads));
         verdict->shared_count++;
@@ -155,16 +155,16 @@ static void add_finding(const struct census *census, const struct verdict *verdi
                                             .report = "migrations"});
 }
 
-bool find_shared_cpus(const struct inquiry *inquiry, const struct classes *classes,
+bool find_shared_cpus(const struct analysis_request *request, const struct classes *classes,
                       struct findings *findings, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     const struct rows *rows = &trace->rows[VIEW_NODE_CPU];
     struct load *loads = allocate(rows->count, sizeof *loads);
     if (!loads)
         return fail_memory(err);
-    struct census census = {.inquiry = inquiry, .classes = classes, .trace = trace, .loads = loads};
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    struct census census = {.request = request, .classes = classes, .trace = trace, .loads = loads};
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
     bool ok = reader != NULL;
     for (; ok && census.thread < trace->thread_count; census.thread++)
         ok = count_thread(&census, reader, err);

@@ -18,7 +18,7 @@ static const char *cause_text(const struct step_list *list, const struct step_ca
 {
     if (cause->state_count == 0)
         return "";
-    const struct trace *trace = store_trace(list->inquiry->store);
+    const struct trace *trace = store_trace(list->request->store);
     const struct state_excess *most = &cause->states[0];
     return arena_printf(arena, " %s %s spent %s more than usual %s%s.",
                         cause->is_shared ? "No one rank is to blame; for one, rank" : "Rank",
@@ -46,7 +46,7 @@ static struct finding *finding_on(struct findings *findings, const struct trace 
 static bool report_group(const struct step_list *list, const struct slow_group *group,
                          struct findings *findings, struct error *err)
 {
-    const struct trace *trace = store_trace(list->inquiry->store);
+    const struct trace *trace = store_trace(list->request->store);
     const struct step *step = group->slowest;
     struct step_cause cause;
     if (!step_explain(list, step, &cause, err))
@@ -89,7 +89,7 @@ static bool report_group(const struct step_list *list, const struct slow_group *
 
 static bool report_slow(const struct step_list *list, struct findings *findings, struct error *err)
 {
-    struct range window = list->inquiry->selection.window;
+    struct range window = list->request->selection.window;
     struct slow_group groups[2] = {0}; /* later steps, and the first */
     int64_t usual = list->median->total / list->median->rank_count, total = 0;
     for (size_t i = 0; i < list->steps.count; i++) {
@@ -114,11 +114,11 @@ static bool report_slow(const struct step_list *list, struct findings *findings,
     return true;
 }
 
-bool find_slow_steps(const struct inquiry *inquiry, const struct classes *classes,
+bool find_slow_steps(const struct analysis_request *request, const struct classes *classes,
                      struct findings *findings, struct error *err)
 {
     struct step_list list;
-    bool ok = step_list_compute(&list, inquiry, classes, err) &&
+    bool ok = step_list_compute(&list, request, classes, err) &&
               (!list.median || report_slow(&list, findings, err));
     step_list_free(&list);
     return ok;

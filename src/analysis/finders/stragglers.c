@@ -29,7 +29,7 @@ struct search {
     const struct trace *trace;
     struct findings *findings;
     struct blame blame;
-    struct account all;
+    struct wait_totals all;
     struct workload workload;
     bool *is_slow; /* for each rank */
     ARRAY(struct culprit) culprits;
@@ -46,12 +46,12 @@ static bool find_excess(struct search *search, uint32_t rank, struct excess *mos
                         struct error *err)
 {
     const struct trace *trace = search->trace;
-    struct inquiry inquiry = *search->matching->inquiry;
-    inquiry.selection.rows = NULL;
+    struct analysis_request request = *search->matching->request;
+    request.selection.rows = NULL;
     if (!search->spreads)
-        search->spreads = spread_of_states(&inquiry, 0, (uint32_t)trace->rank_count, NULL, err);
+        search->spreads = spread_of_states(&request, 0, (uint32_t)trace->rank_count, NULL, err);
     struct state_spread *own =
-        search->spreads ? spread_of_states(&inquiry, rank, rank + 1, NULL, err) : NULL;
+        search->spreads ? spread_of_states(&request, rank, rank + 1, NULL, err) : NULL;
     if (!own)
         return false;
     int64_t others = (int64_t)MAX(trace->rank_count, 2) - 1;
@@ -71,10 +71,10 @@ static bool find_excess(struct search *search, uint32_t rank, struct excess *mos
 /* Others wait for it directly, or it meets most of them at collectives. */
 static bool holds_others(const struct search *search, uint32_t rank)
 {
-    const struct account *account = &search->blame.ranks[rank];
-    return account->caused >= search->workload.extra[rank] / 2 ||
-           account->last_by_chance * (double)search->trace->rank_count <
-               2 * (double)account->collectives;
+    const struct wait_totals *totals = &search->blame.ranks[rank];
+    return totals->caused >= search->workload.extra[rank] / 2 ||
+           totals->last_by_chance * (double)search->trace->rank_count <
+               2 * (double)totals->collectives;
 }
 
 /* It comes last more often than chance has it; or its extra work causes most of the waiting; or it
@@ -82,13 +82,13 @@ static bool holds_others(const struct search *search, uint32_t rank)
 static bool stands_out(const struct search *search, uint32_t rank)
 {
     const struct workload *workload = &search->workload;
-    const struct account *account = &search->blame.ranks[rank];
+    const struct wait_totals *totals = &search->blame.ranks[rank];
     int64_t extra = workload->extra[rank], ranks = (int64_t)search->trace->rank_count;
-    double chance = account->last_by_chance;
-    if ((double)account->came_last > chance + 3 + 3 * sqrt(chance))
+    double chance = totals->last_by_chance;
+    if ((double)totals->came_last > chance + 3 + 3 * sqrt(chance))
         return true;
-    if (ranks >= FEW && account->caused > search->all.caused / 2 &&
-        extra >= account->caused / ranks / 2)
+    if (ranks >= FEW && totals->caused > search->all.caused / 2 &&
+        extra >= totals->caused / ranks / 2)
         return true;
     return (double)extra >= (3 + log2((double)ranks) / 2) * (double)workload->spread &&
            extra >= workload->usual_blocked / (ranks < FEW ? 2 : 4);
@@ -96,15 +96,15 @@ static bool stands_out(const struct search *search, uint32_t rank)
 
 static bool judge_rank(struct search *search, uint32_t rank, size_t shown, struct error *err)
 {
-    const struct account *account = &search->blame.ranks[rank];
+    const struct wait_totals *totals = &search->blame.ranks[rank];
     int64_t extra = search->workload.extra[rank];
     size_t victims =
-        shown - rank_is_shown(search->trace, &search->matching->inquiry->selection, rank);
+        shown - rank_is_shown(search->trace, &search->matching->request->selection, rank);
     search->is_slow[rank] =
         (double)extra * (double)victims >= LEAST_COST * search->workload.shown_time &&
         holds_others(search, rank) && stands_out(search, rank);
     if (!search->is_slow[rank] || extra >= HICCUP_NS ||
-        account->collectives + account->late_messages >= FEW)
+        totals->collectives + totals->late_messages >= FEW)
         return true;
     /* A short delay in a handful of calls may be chance, unless some state accounts for it. */
     struct excess excess;
@@ -176,7 +176,7 @@ static int64_t time_lost(const struct search *search)
             least = MIN(least, matching->blocked[rank]);
     for (uint32_t rank = 0; rank < search->trace->rank_count; rank++)
         if (!search->is_slow[rank] &&
-            rank_is_shown(search->trace, &matching->inquiry->selection, rank))
+            rank_is_shown(search->trace, &matching->request->selection, rank))
             lost = sum_add(lost, MAX(0, matching->blocked[rank] - least));
     return search->all.collectives ? lost : MIN(lost, search->all.caused);
 }
@@ -196,11 +196,11 @@ static const char *deed_of(const struct search *search, uint32_t rank)
 {
     struct arena *arena = &search->findings->arena;
     int64_t extra = search->workload.extra[rank];
-    const struct account *worst = NULL;
-    for (size_t i = 0; i < search->blame.accounts.count; i++) {
-        const struct account *account = &search->blame.accounts.items[i];
-        if (account->rank == rank && (!worst || account->caused > worst->caused))
-            worst = account;
+    const struct wait_totals *worst = NULL;
+    for (size_t i = 0; i < search->blame.wait_totals.count; i++) {
+        const struct wait_totals *totals = &search->blame.wait_totals.items[i];
+        if (totals->rank == rank && (!worst || totals->caused > worst->caused))
+            worst = totals;
     }
     if (worst && worst->caused >= extra / 2) {
         const char *call = state_label(search->trace, worst->state, arena);
@@ -254,7 +254,7 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
                        !search->all.collectives,
         .text = arena_printf(arena, "%s; the others waited %s for it.%s",
                              charge_of(search, culprit), format_duration(cost).text, where),
-        .evidence = account_evidence(&search->blame.ranks[culprit->rank]),
+        .evidence = wait_totals_evidence(&search->blame.ranks[culprit->rank]),
         .report = "waits",
     };
     if (excess.state != NO_ID && excess.time >= search->workload.extra[culprit->rank] / 2 &&
@@ -305,18 +305,18 @@ static void name_imbalance(struct search *search, size_t shown)
                                     format_duration(cost).text, 100 * share);
     findings_add(search->findings,
                  (struct finding){"imbalance", NO_ID, cost, matching_estimates(search->matching),
-                                  text, account_evidence(&search->all), .report = "waits"});
+                                  text, wait_totals_evidence(&search->all), .report = "waits"});
 }
 
 static bool examine(struct search *search, struct error *err)
 {
-    size_t shown = shown_rank_count(search->trace, &search->matching->inquiry->selection);
+    size_t shown = shown_rank_count(search->trace, &search->matching->request->selection);
     search->is_slow = allocate(search->trace->rank_count, sizeof *search->is_slow);
     if (!search->is_slow)
         return fail_memory(err);
     bool ok = blame_compute(search->matching, true, &search->blame, err);
     for (size_t rank = 0; ok && rank < search->trace->rank_count; rank++)
-        account_add(&search->all, &search->blame.ranks[rank]);
+        wait_totals_add(&search->all, &search->blame.ranks[rank]);
     for (uint32_t rank = 0; ok && rank < search->trace->rank_count; rank++)
         ok = judge_rank(search, rank, shown, err);
     excuse_the_overshadowed(search);

@@ -6,9 +6,9 @@
 
 enum { PATH_LIMIT = 1000, NAMES_IN_LABEL = 64, FINEST_PART = 50 };
 
-static void add_notes(struct table *table, const struct inquiry *inquiry, bool has_lumps)
+static void add_notes(struct table *table, const struct analysis_request *request, bool has_lumps)
 {
-    if (inquiry->state)
+    if (request->state)
         table_add_note(table, "A path reads from the state out to its callers, and the figures are "
                               "the state's. A recursive call belongs to the outermost one.");
     else
@@ -20,46 +20,46 @@ static void add_notes(struct table *table, const struct inquiry *inquiry, bool h
                        PATH_LIMIT);
 }
 
-static struct table *table_of(const struct inquiry *inquiry, const struct calltree *tree,
+static struct table *table_of(const struct analysis_request *request, const struct calltree *tree,
                               struct error *err)
 {
     static const char *const columns[] = {"inclusive", "exclusive", "count", NULL};
-    struct table *table = report_table(inquiry->state ? "calltree/callers" : "calltree",
+    struct table *table = report_table(request->state ? "calltree/callers" : "calltree",
                                        tree->nodes.count, columns, err);
     if (!table)
         return NULL;
-    table->digits = digits_to_show(inquiry, range_length(inquiry->selection.window) / FINEST_PART);
+    table->digits = digits_to_show(request, range_length(request->selection.window) / FINEST_PART);
     struct buffer path = {0};
     uint32_t root_state = NO_ID;
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct call_node *node = &tree->nodes.items[i];
         root_state = node->depth == 0 ? node->state : root_state;
         buffer_clear(&path);
-        calltree_add_path(tree, store_trace(inquiry->store), i, NAMES_IN_LABEL, &path);
+        calltree_add_path(tree, store_trace(request->store), i, NAMES_IN_LABEL, &path);
         table->rows[i] =
             (struct label){arena_copy(&table->arena, buffer_text(&path)),
-                           inquiry->state ? root_state : node->state, node->thread, node->instance};
+                           request->state ? root_state : node->state, node->thread, node->instance};
         *table_at(table, i, 0) = time_value(node->inclusive);
         *table_at(table, i, 1) = time_value(node->exclusive);
         *table_at(table, i, 2) = count_value(node->count);
     }
-    add_notes(table, inquiry, tree->has_lumps);
+    add_notes(table, request, tree->has_lumps);
     table->arena.failed |= path.failed;
     buffer_free(&path);
     return table;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
     struct calltree tree;
-    bool ok = calltree_compute(inquiry, PATH_LIMIT, &tree, err);
+    bool ok = calltree_compute(request, PATH_LIMIT, &tree, err);
     if (ok && tree.nodes.count == 0)
         ok = report_unavailable(tables, "calltree",
-                                inquiry->state ? "no shown interval in the window has that state"
+                                request->state ? "no shown interval in the window has that state"
                                                : "no shown interval lies in the window",
                                 err);
     else if (ok)
-        ok = table_list_add(tables, table_of(inquiry, &tree, err), err);
+        ok = table_list_add(tables, table_of(request, &tree, err), err);
     calltree_free(&tree);
     return ok;
 }

@@ -71,21 +71,21 @@ static struct table *clock_table(const struct trace *trace, const struct offsets
 static bool fill(const struct matching *matching, table_list *tables, struct error *err)
 {
     struct offsets offsets;
-    struct transits after = {0};
+    struct min_latencies after = {0};
     bool ok = offsets_estimate(matching, false, &offsets, err) &&
-              (!offsets.seen.backward || transits_measure(matching, offsets.of_rank, &after, err));
+              (!offsets.seen.backward || latencies_measure(matching, offsets.of_rank, &after, err));
     struct table *table = ok ? clock_table(matching->trace, &offsets, err) : NULL;
     if (table)
         add_notes(table, matching->trace, &offsets, after.backward);
-    transits_free(&after);
+    latencies_free(&after);
     offsets_free(&offsets);
     return table_list_add(tables, table, err);
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    struct classes *classes = classes_new(store_trace(inquiry->store), err);
-    struct matching *matching = classes ? matching_new(inquiry, classes, err) : NULL;
+    struct classes *classes = classes_new(store_trace(request->store), err);
+    struct matching *matching = classes ? matching_new(request, classes, err) : NULL;
     bool ok = matching != NULL;
     if (ok && (matching->messages || matching->barriers))
         ok = fill(matching, tables, err);

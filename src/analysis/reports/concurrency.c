@@ -4,12 +4,12 @@
 #include "layup/analysis/concurrency.h"
 #include "layup/analysis/report.h"
 
-static void fill(struct table *table, const struct inquiry *inquiry, const double *busy)
+static void fill(struct table *table, const struct analysis_request *request, const double *busy)
 {
-    struct range window = inquiry->selection.window;
-    size_t bins = table->row_count, rows = concurrency_most(inquiry);
+    struct range window = request->selection.window;
+    size_t bins = table->row_count, rows = concurrency_most(request);
     double mean = 0;
-    table->digits = digits_to_show(inquiry, range_length(window) / (int64_t)bins);
+    table->digits = digits_to_show(request, range_length(window) / (int64_t)bins);
     for (size_t bin = 0; bin < bins; bin++) {
         struct range time = {range_edge(window, bin, bins), range_edge(window, bin + 1, bins)};
         table->rows[bin].time = time;
@@ -20,29 +20,29 @@ static void fill(struct table *table, const struct inquiry *inquiry, const doubl
         mean += busy[bin] * (double)range_length(time) / (double)range_length(window);
     }
     table_add_note(table, "On average %.2f of %s %s rows are busy.", mean, format_count(rows).text,
-                   view_name(inquiry->selection.view));
+                   view_name(request->selection.view));
     table_add_note(table, "busy = the rows' time in any shown state / the bin's length. A bin is "
                           "labelled by its end.");
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
     static const char *const columns[] = {"busy", "share", NULL};
-    const struct trace *trace = store_trace(inquiry->store);
-    int64_t length = range_length(inquiry->selection.window);
-    if (trace->rows[inquiry->selection.view].count == 0)
+    const struct trace *trace = store_trace(request->store);
+    int64_t length = range_length(request->selection.window);
+    if (trace->rows[request->selection.view].count == 0)
         return report_unavailable(tables, "concurrency", NO_CPUS_REASON, err);
     if (length <= 0)
         return report_unavailable(tables, "concurrency", "the window has no length", err);
 
-    size_t bins = MIN(inquiry->bins ? inquiry->bins : DEFAULT_BINS, (size_t)length);
+    size_t bins = MIN(request->bins ? request->bins : DEFAULT_BINS, (size_t)length);
     struct table *table = report_table("concurrency", bins, columns, err);
     if (!table_list_add(tables, table, err))
         return false;
     double *busy = allocate(bins, sizeof *busy);
-    bool ok = busy ? concurrency_compute(inquiry, bins, busy, err) : fail_memory(err);
+    bool ok = busy ? concurrency_compute(request, bins, busy, err) : fail_memory(err);
     if (ok)
-        fill(table, inquiry, busy);
+        fill(table, request, busy);
     free(busy);
     return ok && (!table->arena.failed || fail_memory(err));
 }

@@ -35,7 +35,7 @@ static bool keep_stretch(void *context, struct path_stretch stretch)
 {
     struct crediting *crediting = context;
     const struct matching *matching = crediting->matching;
-    if (!thread_is_shown(matching->trace, &matching->inquiry->selection, stretch.thread))
+    if (!thread_is_shown(matching->trace, &matching->request->selection, stretch.thread))
         return true;
     crediting->length += range_length(stretch.time);
     add_credit(&crediting->ranks[matching->trace->threads[stretch.thread].rank], stretch.thread,
@@ -55,7 +55,7 @@ static bool credit_pieces(void *context, const struct piece *pieces, size_t coun
             struct range part = {MAX(piece->begin, stretches->items[i - 1].from),
                                  MIN(piece->end, stretches->items[i - 1].to)};
             crediting->in_states += range_length(part);
-            if (selection_includes(trace, &crediting->matching->inquiry->selection,
+            if (selection_includes(trace, &crediting->matching->request->selection,
                                    crediting->thread, piece->kind))
                 add_credit(&crediting->states[trace_state_of(trace, piece->kind)],
                            crediting->thread, part);
@@ -66,8 +66,8 @@ static bool credit_pieces(void *context, const struct piece *pieces, size_t coun
 
 static bool credit_states(struct crediting *crediting, struct error *err)
 {
-    const struct inquiry *inquiry = crediting->matching->inquiry;
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    const struct analysis_request *request = crediting->matching->request;
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
     struct shape_visitor visitor = {.pieces = credit_pieces, .context = crediting};
     bool ok = reader != NULL;
     for (uint32_t thread = 0; ok && thread < crediting->matching->trace->thread_count; thread++) {
@@ -124,7 +124,7 @@ static struct state_spread *spread_of_peers(const struct crediting *crediting, s
                 crediting->threads[i].items != NULL;
         for (uint32_t i = 0; i < trace->thread_count; i++)
             peers[i] = places[i - trace->ranks[trace->threads[i].rank].first_thread];
-        spreads = spread_of_states(crediting->matching->inquiry, 0, (uint32_t)trace->rank_count,
+        spreads = spread_of_states(crediting->matching->request, 0, (uint32_t)trace->rank_count,
                                    peers, err);
     } else {
         fail_memory(err);
@@ -144,7 +144,7 @@ static struct table *state_table(struct crediting *crediting, struct error *err)
     struct credit outside = {.time = crediting->length - crediting->in_states, .thread = NO_ID};
     struct table *table =
         spreads ? report_table("critical-path", count + (outside.time > 0), columns, err) : NULL;
-    int64_t ranks = (int64_t)shown_rank_count(trace, &matching->inquiry->selection);
+    int64_t ranks = (int64_t)shown_rank_count(trace, &matching->request->selection);
     for (size_t i = 0; table && i < count; i++) {
         const struct credit *credit = &crediting->states[i];
         fill_row(crediting, table, i, trace->states[credit->id].name, credit);
@@ -199,9 +199,9 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
     return ok;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    return matched_report(inquiry, "critical-path", fill, tables, err);
+    return matched_report(request, "critical-path", fill, tables, err);
 }
 
 const struct report critical_path_report = {"critical-path", "what set the run's length", compute};

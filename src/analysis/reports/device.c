@@ -164,12 +164,12 @@ static bool add_tables(const struct device_uses *uses, table_list *tables, struc
     return ok;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    struct classes *classes = classes_new(store_trace(inquiry->store), err);
+    struct classes *classes = classes_new(store_trace(request->store), err);
     struct devices devices = {0};
     struct device_uses uses = {0};
-    bool ok = classes && devices_find(&devices, inquiry, classes, err) &&
+    bool ok = classes && devices_find(&devices, request, classes, err) &&
               device_uses_compute(&uses, &devices, true, err) && add_tables(&uses, tables, err);
     device_uses_free(&uses);
     devices_free(&devices);

@@ -15,13 +15,13 @@ static const char *const figure_names[FIGURE_COUNT + 1] = {"parallel", "load bal
 typedef ARRAY(struct period) period_list;
 
 /* Appends the steps of the first thread that has any, clipped to the window. */
-static bool add_steps(const struct inquiry *inquiry, const struct classes *classes,
+static bool add_steps(const struct analysis_request *request, const struct classes *classes,
                       period_list *periods, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    struct range window = inquiry->selection.window;
-    bool *kinds = step_kinds(inquiry, classes);
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    const struct trace *trace = store_trace(request->store);
+    struct range window = request->selection.window;
+    bool *kinds = step_kinds(request, classes);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
     struct call_batch steps = {0};
     bool ok = reader && (kinds || fail_memory(err));
     for (uint32_t thread = 0; ok && !steps.calls.count && thread < trace->thread_count; thread++) {
@@ -83,10 +83,10 @@ static struct table *step_table(const struct period *steps, size_t count, size_t
     return table;
 }
 
-static bool add_efficiencies(const struct inquiry *inquiry, size_t ranks, table_list *tables,
-                             struct error *err)
+static bool add_efficiencies(const struct analysis_request *request, size_t ranks,
+                             table_list *tables, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     struct classes *classes = classes_new(trace, err);
     bool *mpi_kinds = classes ? classes_select(classes, trace, CLASS_MPI) : NULL;
     bool ok = classes && (mpi_kinds || fail_memory(err)), has_mpi = false;
@@ -94,10 +94,10 @@ static bool add_efficiencies(const struct inquiry *inquiry, size_t ranks, table_
         has_mpi |= mpi_kinds[i] && trace->kind_intervals[i];
     period_list periods = {0};
     if (has_mpi)
-        ok = (ARRAY_PUSH(&periods, (struct period){.time = inquiry->selection.window}) ||
+        ok = (ARRAY_PUSH(&periods, (struct period){.time = request->selection.window}) ||
               fail_memory(err)) &&
-             add_steps(inquiry, classes, &periods, err) &&
-             useful_times(inquiry, mpi_kinds, periods.items, periods.count, err) &&
+             add_steps(request, classes, &periods, err) &&
+             useful_times(request, mpi_kinds, periods.items, periods.count, err) &&
              table_list_add(tables, window_table(periods.items, ranks, err), err) &&
              (periods.count == 1 ||
               table_list_add(tables, step_table(periods.items + 1, periods.count - 1, ranks, err),
@@ -157,17 +157,17 @@ static struct table *imbalance_table(const struct trace *trace, const struct sta
     return table;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
-    size_t ranks = shown_rank_count(trace, &inquiry->selection);
-    if (!add_efficiencies(inquiry, ranks, tables, err))
+    const struct trace *trace = store_trace(request->store);
+    size_t ranks = shown_rank_count(trace, &request->selection);
+    if (!add_efficiencies(request, ranks, tables, err))
         return false;
     if (ranks < 2)
         return report_unavailable(tables, "efficiency/imbalance", "it takes two ranks or more",
                                   err);
     struct state_spread *spreads =
-        spread_of_states(inquiry, 0, (uint32_t)trace->rank_count, NULL, err);
+        spread_of_states(request, 0, (uint32_t)trace->rank_count, NULL, err);
     bool ok = spreads && table_list_add(tables, imbalance_table(trace, spreads, ranks, err), err);
     free(spreads);
     return ok;

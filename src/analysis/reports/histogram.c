@@ -12,7 +12,7 @@ enum { BUCKET_LIMIT = 192, MOST_FINE_ROWS = 24, MANY_INSTANCES = 10 };
 
 /* The intervals that a histogram is about: those of some kinds that begin in the window. */
 struct subject {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct trace *trace;
     bool *kinds;
     uint32_t state; /* if there is just one */
@@ -22,22 +22,22 @@ struct subject {
 static bool is_instance(const struct subject *subject, uint32_t thread,
                         const struct interval *interval)
 {
-    const struct selection *selection = &subject->inquiry->selection;
+    const struct selection *selection = &subject->request->selection;
     return interval->begin >= selection->window.from &&
            selection_includes(subject->trace, selection, thread, interval->kind);
 }
 
 /* The inquiry's states, or if it names none this one, which may be NO_ID. The caller frees `kinds`.
  */
-static bool subject_start(struct subject *subject, const struct inquiry *inquiry, uint32_t state,
-                          struct error *err)
+static bool subject_start(struct subject *subject, const struct analysis_request *request,
+                          uint32_t state, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     *subject =
-        (struct subject){inquiry, trace, allocate(trace->kind_count, sizeof(bool)), state, 1};
+        (struct subject){request, trace, allocate(trace->kind_count, sizeof(bool)), state, 1};
     bool *states =
-        inquiry->state ? states_matching(trace, inquiry->state, &subject->state_count) : NULL;
-    bool ok = subject->kinds && (states || !inquiry->state);
+        request->state ? states_matching(trace, request->state, &subject->state_count) : NULL;
+    bool ok = subject->kinds && (states || !request->state);
     for (uint32_t kind = 0; ok && kind < trace->kind_count; kind++) {
         uint32_t own = trace_state_of(trace, kind);
         subject->kinds[kind] = states ? states[own] : own == state;
@@ -51,24 +51,24 @@ static bool subject_start(struct subject *subject, const struct inquiry *inquiry
 /* ---- The state with the most time ---- */
 
 struct contest {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     uint32_t thread;
     struct state_time {
         int64_t exclusive, count;
     } * states;
 };
 
-static bool visit_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool visit_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     (void)bin;
     struct contest *contest = context;
-    const struct trace *trace = store_trace(contest->inquiry->store);
-    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
-        if (!selection_includes(trace, &contest->inquiry->selection, contest->thread, tally->kind))
+    const struct trace *trace = store_trace(contest->request->store);
+    for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++) {
+        if (!selection_includes(trace, &contest->request->selection, contest->thread, sums->kind))
             continue;
-        struct state_time *time = &contest->states[trace_state_of(trace, tally->kind)];
-        time->exclusive = sum_add(time->exclusive, tally->exclusive);
-        time->count += tally->count;
+        struct state_time *time = &contest->states[trace_state_of(trace, sums->kind)];
+        time->exclusive = sum_add(time->exclusive, sums->exclusive);
+        time->count += sums->count;
     }
     return true;
 }
@@ -81,19 +81,20 @@ static bool is_more_telling(const struct state_time *a, const struct state_time 
 }
 
 /* Among those that have an instance; NO_ID if none has. */
-static bool find_largest_state(const struct inquiry *inquiry, uint32_t *largest, struct error *err)
+static bool find_largest_state(const struct analysis_request *request, uint32_t *largest,
+                               struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     struct state_time *states = allocate(trace->state_count, sizeof *states);
     if (!states)
         return fail_memory(err);
-    struct contest contest = {inquiry, 0, states};
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    struct contest contest = {request, 0, states};
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
     bool ok = reader != NULL;
     for (; ok && contest.thread < trace->thread_count; contest.thread++)
-        if (thread_in_view(trace, &inquiry->selection, contest.thread))
-            ok = store_tally(reader, contest.thread, inquiry->selection.window, 1, visit_tallies,
-                             &contest, err);
+        if (thread_in_view(trace, &request->selection, contest.thread))
+            ok = store_bin_sums(reader, contest.thread, request->selection.window, 1,
+                                visit_bin_sums, &contest, err);
     *largest = NO_ID;
     for (uint32_t i = 0; i < trace->state_count; i++)
         if (states[i].count > 0 &&
@@ -194,7 +195,7 @@ static bool count_thread(void *context, unsigned worker, struct store_reader *re
 {
     (void)worker;
     struct histogram *histogram = context;
-    const struct selection *selection = &histogram->subject.inquiry->selection;
+    const struct selection *selection = &histogram->subject.request->selection;
     if (!thread_in_view(histogram->subject.trace, selection, (uint32_t)item))
         return true;
     struct counting counting = {.histogram = histogram, .thread = (uint32_t)item};
@@ -240,14 +241,14 @@ static const char *edge_text(struct arena *arena, int64_t ns)
 static void describe(struct table *table, const struct subject *subject, const struct bucket *all)
 {
     const char *name = subject->state == NO_ID
-                           ? subject->inquiry->state
+                           ? subject->request->state
                            : state_label(subject->trace, subject->state, &table->arena);
     table_add_note(table, "%s: count %s, shortest %s, mean %s, longest %s.", name,
                    format_count((uint64_t)all->count).text, format_duration(all->shortest).text,
                    all->time == SUM_OVERFLOW ? "n/a" : format_duration(all->time / all->count).text,
                    format_duration(range_length(all->longest)).text);
     table_add_note(table, "Whole lengths of the instances that begin in the window.");
-    if (!subject->inquiry->state)
+    if (!subject->request->state)
         table_add_note(table, "This state has the most time%s; --state chooses another.",
                        all->count >= MANY_INSTANCES ? " of those with many instances" : "");
 }
@@ -267,7 +268,7 @@ static bool add_table(struct histogram *histogram, table_list *tables, struct er
         bucket_add(&all, &histogram->buckets[i]);
     if (all.count == 0)
         return report_unavailable(tables, "histogram",
-                                  subject->inquiry->state
+                                  subject->request->state
                                       ? "no shown interval of that state begins in the window"
                                       : "no shown interval begins in the window",
                                   err);
@@ -277,7 +278,7 @@ static bool add_table(struct histogram *histogram, table_list *tables, struct er
     struct table *table = report_table("histogram", rows_needed(histogram, &all), columns, err);
     if (!table)
         return false;
-    table->digits = digits_to_show(subject->inquiry, all.shortest);
+    table->digits = digits_to_show(subject->request, all.shortest);
     size_t first = bucket_of(histogram, all.shortest);
     for (size_t row = 0; row < table->row_count; row++) {
         const struct bucket *bucket = &histogram->buckets[first + row];
@@ -298,14 +299,14 @@ static bool add_table(struct histogram *histogram, table_list *tables, struct er
     return table_list_add(tables, table, err);
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
     struct histogram histogram = {.lock = PTHREAD_MUTEX_INITIALIZER};
     set_edges(&histogram);
     uint32_t state = NO_ID;
-    bool ok = (inquiry->state || find_largest_state(inquiry, &state, err)) &&
-              subject_start(&histogram.subject, inquiry, state, err) &&
-              run_in_view(inquiry, histogram.subject.trace->thread_count, count_thread, &histogram,
+    bool ok = (request->state || find_largest_state(request, &state, err)) &&
+              subject_start(&histogram.subject, request, state, err) &&
+              run_in_view(request, histogram.subject.trace->thread_count, count_thread, &histogram,
                           err) &&
               add_table(&histogram, tables, err);
     pthread_mutex_destroy(&histogram.lock);
@@ -351,7 +352,7 @@ static bool search_instances(void *context, const struct interval *intervals, si
     return true;
 }
 
-bool histogram_next(const struct inquiry *inquiry, const struct table *table, size_t row,
+bool histogram_next(const struct analysis_request *request, const struct table *table, size_t row,
                     enum direction direction, struct hit *hit, struct error *err)
 {
     struct search search = {.direction = direction, .start = *hit};
@@ -360,12 +361,12 @@ bool histogram_next(const struct inquiry *inquiry, const struct table *table, si
         return true;
     search.lengths = (struct range){table_at(table, row, COLUMN_FROM)->integer,
                                     table_at(table, row, COLUMN_TO)->integer};
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
-    bool ok = reader && subject_start(&search.subject, inquiry, table->rows[row].state, err);
-    struct scan scan = {.window = inquiry->selection.window, .kinds = search.subject.kinds};
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
+    bool ok = reader && subject_start(&search.subject, request, table->rows[row].state, err);
+    struct scan scan = {.window = request->selection.window, .kinds = search.subject.kinds};
     for (; ok && scan.thread < search.subject.trace->thread_count; scan.thread++) {
         search.thread = scan.thread;
-        if (thread_in_view(search.subject.trace, &inquiry->selection, scan.thread))
+        if (thread_in_view(search.subject.trace, &request->selection, scan.thread))
             ok = store_scan(reader, &scan, search_instances, &search, err);
     }
     /* The scan left its exclusive time out. */

@@ -85,17 +85,17 @@ static struct table *totals_table(const struct trace *trace, const struct kernel
     return table;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     struct classes *classes = classes_new(trace, err);
     struct devices devices = {0};
     struct kernel_times times = {0};
-    bool ok = classes && devices_find(&devices, inquiry, classes, err) &&
+    bool ok = classes && devices_find(&devices, request, classes, err) &&
               kernel_times_compute(&times, &devices, KERNELS_IN_FULL, err);
     if (ok && times.kernels.count == 0)
         ok = report_unavailable(tables, "kernels",
-                                inquiry->state && devices.all.count
+                                request->state && devices.all.count
                                     ? "no device work in the window matches --state"
                                     : why_no_device_work(&devices),
                                 err);

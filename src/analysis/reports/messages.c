@@ -12,7 +12,7 @@ struct traffic {
 };
 
 struct matrix {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct trace *trace;
     size_t side, ranks_per_line;
     struct traffic *cells;
@@ -44,7 +44,7 @@ static bool count_line(void *context, unsigned worker, struct store_reader *read
     (void)worker;
     struct matrix *matrix = context;
     const struct trace *trace = matrix->trace;
-    const struct selection *selection = &matrix->inquiry->selection;
+    const struct selection *selection = &matrix->request->selection;
     matrix->firsts[line] = (struct label){"", NO_ID, NO_ID, {0, 0}};
     for (uint32_t thread = 0; thread < trace->all_thread_count; thread++) {
         const struct thread *about = &trace->threads[thread];
@@ -97,19 +97,19 @@ static struct table *matrix_table(const struct matrix *matrix, bool of_bytes, st
     return table;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     if (!trace->arrow_count || !trace->rank_count)
         return report_unavailable(tables, "messages", "the trace has no messages", err);
-    struct matrix matrix = {.inquiry = inquiry,
+    struct matrix matrix = {.request = request,
                             .trace = trace,
                             .ranks_per_line = (trace->rank_count + SIDE_LIMIT - 1) / SIDE_LIMIT};
     matrix.side = (trace->rank_count + matrix.ranks_per_line - 1) / matrix.ranks_per_line;
     matrix.cells = allocate(matrix.side * matrix.side, sizeof *matrix.cells);
     matrix.firsts = allocate(matrix.side, sizeof *matrix.firsts);
     bool ok = ((matrix.cells && matrix.firsts) || fail_memory(err)) &&
-              store_run(inquiry->store, inquiry->jobs, inquiry->cancel, matrix.side, count_line,
+              store_run(request->store, request->jobs, request->cancel, matrix.side, count_line,
                         &matrix, err);
     bool has_any = false;
     for (size_t line = 0; ok && line < matrix.side; line++)

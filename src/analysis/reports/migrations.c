@@ -5,7 +5,7 @@
 
 /* A thread, or a row of node:cpu. */
 struct usage {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const bool *has_cpu; /* for each kind */
     uint32_t id, thread;
     int32_t cpu;
@@ -16,8 +16,8 @@ struct usage {
 static bool count_moves(void *context, const struct interval *intervals, size_t count)
 {
     struct usage *usage = context;
-    const struct trace *trace = store_trace(usage->inquiry->store);
-    const struct selection *selection = &usage->inquiry->selection;
+    const struct trace *trace = store_trace(usage->request->store);
+    const struct selection *selection = &usage->request->selection;
     for (const struct interval *one = intervals; one < intervals + count; one++) {
         int32_t cpu = trace->kinds[one->kind].cpu;
         if (cpu == NO_CPU)
@@ -40,13 +40,13 @@ static bool find_earlier_cpu(struct usage *usage, struct store_reader *reader, s
     uint64_t index;
     struct interval earlier;
     bool is_found = false;
-    if (!store_index_at(reader, usage->thread, usage->inquiry->selection.window.from, &index,
+    if (!store_index_at(reader, usage->thread, usage->request->selection.window.from, &index,
                         err) ||
         (index > 0 && !store_find(reader, usage->thread, index - 1, BACKWARD, usage->has_cpu,
                                   &earlier, &is_found, err)))
         return false;
     if (is_found)
-        usage->cpu = store_trace(usage->inquiry->store)->kinds[earlier.kind].cpu;
+        usage->cpu = store_trace(usage->request->store)->kinds[earlier.kind].cpu;
     return true;
 }
 
@@ -55,7 +55,7 @@ static bool measure_thread(void *context, unsigned worker, struct store_reader *
 {
     (void)worker;
     struct usage *usage = (struct usage *)context + item;
-    struct scan scan = {usage->thread, usage->inquiry->selection.window, NULL, EXCLUSIVE_IN_WINDOW};
+    struct scan scan = {usage->thread, usage->request->selection.window, NULL, EXCLUSIVE_IN_WINDOW};
     return find_earlier_cpu(usage, reader, err) &&
            store_scan(reader, &scan, count_moves, usage, err);
 }
@@ -65,8 +65,8 @@ static bool measure_cpu(void *context, unsigned worker, struct store_reader *rea
 {
     (void)worker;
     struct usage *usage = (struct usage *)context + item;
-    const struct trace *trace = store_trace(usage->inquiry->store);
-    const struct selection *selection = &usage->inquiry->selection;
+    const struct trace *trace = store_trace(usage->request->store);
+    const struct selection *selection = &usage->request->selection;
     const struct row *cpu = &trace->rows[VIEW_NODE_CPU].items[item];
     bool ok = true;
     int64_t sum = 0, most = 0;
@@ -92,12 +92,12 @@ static int compare_usage(const void *left, const void *right)
     return COMPARE(a->id, b->id);
 }
 
-static struct table *table_of(const struct inquiry *inquiry, struct usage *usages, size_t count,
-                              bool of_cpus, struct error *err)
+static struct table *table_of(const struct analysis_request *request, struct usage *usages,
+                              size_t count, bool of_cpus, struct error *err)
 {
     const char *const columns[] = {of_cpus ? "overlap" : "moves", "busy", of_cpus ? NULL : "name",
                                    NULL};
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     size_t listed = 0;
     for (size_t i = 0; i < count; i++)
         if (usages[i].figures[0] > 0 || usages[i].figures[1] > 0)
@@ -107,7 +107,7 @@ static struct table *table_of(const struct inquiry *inquiry, struct usage *usage
         report_table(of_cpus ? "migrations/cpus" : "migrations", listed, columns, err);
     if (!table)
         return NULL;
-    table->digits = digits_to_show(inquiry, range_length(inquiry->selection.window));
+    table->digits = digits_to_show(request, range_length(request->selection.window));
     enum view view = of_cpus ? VIEW_NODE_CPU : VIEW_NODE_THREAD;
     for (size_t i = 0; i < listed; i++) {
         const struct usage *usage = &usages[i];
@@ -131,33 +131,33 @@ static struct table *table_of(const struct inquiry *inquiry, struct usage *usage
     return table;
 }
 
-static bool add_table(const struct inquiry *inquiry, bool of_cpus, table_list *tables,
+static bool add_table(const struct analysis_request *request, bool of_cpus, table_list *tables,
                       struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     size_t count = of_cpus ? trace->rows[VIEW_NODE_CPU].count : trace->thread_count;
     struct usage *usages = allocate(count, sizeof *usages);
     bool *has_cpu = allocate(trace->kind_count, sizeof *has_cpu);
-    int64_t *busy = of_cpus ? cpu_busy_times(inquiry, 1, err) : NULL;
+    int64_t *busy = of_cpus ? cpu_busy_times(request, 1, err) : NULL;
     bool ok = (busy || !of_cpus) && ((usages && has_cpu) || fail_memory(err));
     for (size_t i = 0; ok && i < trace->kind_count; i++)
         has_cpu[i] = trace->kinds[i].cpu != NO_CPU;
     for (uint32_t i = 0; ok && i < count; i++)
         usages[i] = (struct usage){
-            inquiry, has_cpu, i, of_cpus ? NO_ID : i, NO_CPU, .figures = {0, busy ? busy[i] : 0}};
-    ok = ok && run_in_view(inquiry, count, of_cpus ? measure_cpu : measure_thread, usages, err) &&
-         table_list_add(tables, table_of(inquiry, usages, count, of_cpus, err), err);
+            request, has_cpu, i, of_cpus ? NO_ID : i, NO_CPU, .figures = {0, busy ? busy[i] : 0}};
+    ok = ok && run_in_view(request, count, of_cpus ? measure_cpu : measure_thread, usages, err) &&
+         table_list_add(tables, table_of(request, usages, count, of_cpus, err), err);
     free(busy);
     free(has_cpu);
     free(usages);
     return ok;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    if (store_trace(inquiry->store)->rows[VIEW_NODE_CPU].count == 0)
+    if (store_trace(request->store)->rows[VIEW_NODE_CPU].count == 0)
         return report_unavailable(tables, "migrations", NO_CPUS_REASON, err);
-    return add_table(inquiry, false, tables, err) && add_table(inquiry, true, tables, err);
+    return add_table(request, false, tables, err) && add_table(request, true, tables, err);
 }
 
 const struct report migrations_report = {

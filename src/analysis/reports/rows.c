@@ -4,7 +4,7 @@
 #include "layup/analysis/report.h"
 
 struct row_work {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct row *row;
     int64_t busy, tasks;
     struct range life, last; /* `last` is the interval that ends last, clipped */
@@ -20,8 +20,8 @@ struct thread_scan {
 static bool visit_intervals(void *context, const struct interval *intervals, size_t count)
 {
     const struct thread_scan *scan = context;
-    const struct trace *trace = store_trace(scan->works->inquiry->store);
-    const struct selection *selection = &scan->works->inquiry->selection;
+    const struct trace *trace = store_trace(scan->works->request->store);
+    const struct selection *selection = &scan->works->request->selection;
     for (const struct interval *one = intervals; one < intervals + count; one++) {
         uint32_t row =
             trace_row_of(trace, selection->view, scan->thread, trace->kinds[one->kind].cpu);
@@ -46,10 +46,10 @@ static bool visit_intervals(void *context, const struct interval *intervals, siz
 static bool scan_threads(struct row_work *works, const struct row *row, struct store_reader *reader,
                          struct error *err)
 {
-    const struct selection *selection = &works->inquiry->selection;
+    const struct selection *selection = &works->request->selection;
     for (size_t i = 0; i < row->thread_count; i++) {
         struct scan scan = {.thread = row->threads[i], .window = selection->window};
-        if (thread_is_shown(store_trace(works->inquiry->store), selection, scan.thread) &&
+        if (thread_is_shown(store_trace(works->request->store), selection, scan.thread) &&
             !store_scan(reader, &scan, visit_intervals, &(struct thread_scan){works, scan.thread},
                         err))
             return false;
@@ -62,20 +62,21 @@ static bool measure_row(void *context, unsigned worker, struct store_reader *rea
 {
     (void)worker;
     struct row_work *work = (struct row_work *)context + item;
-    const struct selection *selection = &work->inquiry->selection;
+    const struct selection *selection = &work->request->selection;
     return !row_in_view(selection, item) ||
            (scan_threads(context, work->row, reader, err) &&
-            row_busy_time(reader, store_trace(work->inquiry->store), selection, work->row, 1,
+            row_busy_time(reader, store_trace(work->request->store), selection, work->row, 1,
                           &work->busy, err));
 }
 
 /* Cpus share their threads, so each thread is read once for all of them. */
-static bool measure_cpus(struct row_work *works, const struct inquiry *inquiry, struct error *err)
+static bool measure_cpus(struct row_work *works, const struct analysis_request *request,
+                         struct error *err)
 {
-    const struct rows *rows = store_trace(inquiry->store)->rows;
-    int64_t *busy = cpu_busy_times(inquiry, 1, err);
+    const struct rows *rows = store_trace(request->store)->rows;
+    int64_t *busy = cpu_busy_times(request, 1, err);
     struct store_reader *reader =
-        busy ? store_take_reader(inquiry->store, inquiry->cancel, err) : NULL;
+        busy ? store_take_reader(request->store, request->cancel, err) : NULL;
     bool ok = reader != NULL;
     for (size_t i = 0; ok && i < rows[VIEW_RANK_THREAD].count; i++)
         ok = scan_threads(works, &rows[VIEW_RANK_THREAD].items[i], reader, err);
@@ -90,7 +91,7 @@ static struct table *table_of(const struct row_work *works, size_t count, struct
 {
     static const char *const columns[] = {"busy", "tasks", "first begin", "last end",
                                           "skew", "name",  NULL};
-    const struct trace *trace = store_trace(works->inquiry->store);
+    const struct trace *trace = store_trace(works->request->store);
     struct table *table = report_table("rows", count, columns, err);
     if (!table)
         return NULL;
@@ -101,7 +102,7 @@ static struct table *table_of(const struct row_work *works, size_t count, struct
         last = work->life.to > last->life.to ? work : last;
         least_busy = MIN(least_busy, work->busy);
     }
-    table->digits = digits_to_show(works->inquiry, least_busy);
+    table->digits = digits_to_show(works->request, least_busy);
     for (size_t i = 0; i < count; i++) {
         const struct row_work *work = &works[i];
         table->rows[i] =
@@ -125,19 +126,19 @@ static struct table *table_of(const struct row_work *works, size_t count, struct
     return table;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    const struct rows *rows = &store_trace(inquiry->store)->rows[inquiry->selection.view];
-    if (rows->count == 0 && inquiry->selection.view == VIEW_NODE_CPU)
+    const struct rows *rows = &store_trace(request->store)->rows[request->selection.view];
+    if (rows->count == 0 && request->selection.view == VIEW_NODE_CPU)
         return report_unavailable(tables, "rows", NO_CPUS_REASON, err);
     struct row_work *works = allocate(rows->count, sizeof *works);
     if (!works)
         return fail_memory(err);
     for (size_t i = 0; i < rows->count; i++)
-        works[i] = (struct row_work){.inquiry = inquiry, .row = &rows->items[i]};
-    bool ok = inquiry->selection.view == VIEW_NODE_CPU
-                  ? measure_cpus(works, inquiry, err)
-                  : run_in_view(inquiry, rows->count, measure_row, works, err);
+        works[i] = (struct row_work){.request = request, .row = &rows->items[i]};
+    bool ok = request->selection.view == VIEW_NODE_CPU
+                  ? measure_cpus(works, request, err)
+                  : run_in_view(request, rows->count, measure_row, works, err);
     size_t listed = 0;
     for (size_t i = 0; i < rows->count; i++)
         if (works[i].has_intervals)

@@ -2,10 +2,10 @@
 #include "layup/analysis/classes.h"
 #include "layup/analysis/report.h"
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
     static const char *const columns[] = {"class", "intervals", "from", NULL};
-    struct classes *classes = classes_new(store_trace(inquiry->store), err);
+    struct classes *classes = classes_new(store_trace(request->store), err);
     struct table *table =
         classes ? report_table("rules", classes->rules.count, columns, err) : NULL;
     for (size_t i = 0; table && i < classes->rules.count; i++) {

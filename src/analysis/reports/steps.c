@@ -6,7 +6,7 @@
 static struct table *lengths_table(const struct step_list *list, struct error *err)
 {
     static const char *const columns[] = {"length", "of median", "slow", "rank", "spread", NULL};
-    const struct trace *trace = store_trace(list->inquiry->store);
+    const struct trace *trace = store_trace(list->request->store);
     struct table *table = report_table("steps", list->steps.count, columns, err);
     if (!table)
         return NULL;
@@ -86,7 +86,7 @@ static bool add_causes(const struct step_list *list, table_list *tables, struct 
     if (!table)
         return false;
     for (size_t i = 0, row = 0; i < count; row += causes[i++].state_count)
-        fill_cause(table, row, store_trace(list->inquiry->store), slowest[i], &causes[i]);
+        fill_cause(table, row, store_trace(list->request->store), slowest[i], &causes[i]);
     table_add_note(table,
                    "For up to %d of the slowest steps: exclusive time beyond that in the median "
                    "step, on the rank whose time outside waits grew most.",
@@ -98,16 +98,16 @@ static const char *why_no_steps(const struct step_list *list)
 {
     if (list->guide.threads.count > 0)
         return "no finished step lies in the window";
-    return list->inquiry->step ? "no state of a shown host thread matches --step"
+    return list->request->step ? "no state of a shown host thread matches --step"
                                : "there is no ProfilerStep#N; name the state that is one "
                                  "iteration with --step, or in a step rule";
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    struct classes *classes = classes_new(store_trace(inquiry->store), err);
+    struct classes *classes = classes_new(store_trace(request->store), err);
     struct step_list list = {0};
-    bool ok = classes && step_list_compute(&list, inquiry, classes, err);
+    bool ok = classes && step_list_compute(&list, request, classes, err);
     if (ok && !list.median)
         ok = report_unavailable(tables, "steps", why_no_steps(&list), err);
     else if (ok)

@@ -4,39 +4,39 @@
 #include "../waits/rank_times.h"
 #include "../waits/workload.h"
 
-typedef ARRAY(struct account) account_list;
+typedef ARRAY(struct wait_totals) wait_totals_list;
 
 static int compare_most_caused_first(const void *a, const void *b)
 {
-    const struct account *x = a, *y = b;
+    const struct wait_totals *x = a, *y = b;
     if (x->caused != y->caused)
         return COMPARE(y->caused, x->caused);
     return x->rank != y->rank ? COMPARE(x->rank, y->rank) : COMPARE(x->state, y->state);
 }
 
-static struct label rank_label(const struct matching *matching, const struct account *account,
+static struct label rank_label(const struct matching *matching, const struct wait_totals *totals,
                                struct table *table)
 {
-    const struct rank *rank = &matching->trace->ranks[account->rank];
-    struct label label = account_evidence(account);
+    const struct rank *rank = &matching->trace->ranks[totals->rank];
+    struct label label = wait_totals_evidence(totals);
     label.text = arena_copy(&table->arena, text_of(rank->label));
     if (label.thread == NO_ID)
         label.thread = rank->first_thread;
     return label;
 }
 
-static struct table *culprit_table(const struct matching *matching, const account_list *ranks,
+static struct table *culprit_table(const struct matching *matching, const wait_totals_list *ranks,
                                    struct error *err)
 {
     static const char *const columns[] = {"caused", "waited", "last", NULL};
     struct table *table = report_table("waits", ranks->count, columns, err);
     for (size_t i = 0; table && i < ranks->count; i++) {
-        const struct account *account = &ranks->items[i];
-        table->rows[i] = rank_label(matching, account, table);
-        *table_at(table, i, 0) = matched_time(matching, account->caused);
-        *table_at(table, i, 1) = matched_time(matching, account_waited(account));
+        const struct wait_totals *totals = &ranks->items[i];
+        table->rows[i] = rank_label(matching, totals, table);
+        *table_at(table, i, 0) = matched_time(matching, totals->caused);
+        *table_at(table, i, 1) = matched_time(matching, wait_totals_waited(totals));
         *table_at(table, i, 2) =
-            share_value((double)account->came_last, (double)account->collectives);
+            share_value((double)totals->came_last, (double)totals->collectives);
     }
     if (table) {
         table_add_note(
@@ -50,27 +50,27 @@ static struct table *culprit_table(const struct matching *matching, const accoun
 
 /* A row for each account, which is a whole rank's or a whole state's. */
 static struct table *type_table(const struct matching *matching, const char *title,
-                                const account_list *accounts, struct error *err)
+                                const wait_totals_list *wait_totals, struct error *err)
 {
     static const char *const columns[] = {"late sender", "late receiver", "collective", NULL};
     const struct trace *trace = matching->trace;
-    struct table *table = report_table(title, accounts->count, columns, err);
-    for (size_t i = 0; table && i < accounts->count; i++) {
-        const struct account *account = &accounts->items[i];
-        const struct waiting *worst = &account->worst_caused;
-        if (account->state == NO_ID)
-            table->rows[i] = (struct label){trace->ranks[account->rank].label,
+    struct table *table = report_table(title, wait_totals->count, columns, err);
+    for (size_t i = 0; table && i < wait_totals->count; i++) {
+        const struct wait_totals *totals = &wait_totals->items[i];
+        const struct waiting *worst = &totals->worst_caused;
+        if (totals->state == NO_ID)
+            table->rows[i] = (struct label){trace->ranks[totals->rank].label,
                                             NO_ID,
-                                            trace->ranks[account->rank].first_thread,
+                                            trace->ranks[totals->rank].first_thread,
                                             {0, 0}};
         else
-            table->rows[i] = (struct label){trace->states[account->state].name, account->state,
+            table->rows[i] = (struct label){trace->states[totals->state].name, totals->state,
                                             worst->thread, worst->time};
         table->rows[i].text = arena_copy(&table->arena, text_of(table->rows[i].text));
         for (size_t type = 0; type < WAIT_TYPE_COUNT; type++)
             if (type == WAIT_COLLECTIVE ? matching->matched_calls || !matching->unmatched_calls
                                         : matching->messages > 0)
-                *table_at(table, i, type) = matched_time(matching, account->waited[type]);
+                *table_at(table, i, type) = matched_time(matching, totals->waited[type]);
     }
     if (table && !matching->messages)
         table_add_note(table, "n/a: late senders and receivers, since the trace has no messages");
@@ -78,7 +78,7 @@ static struct table *type_table(const struct matching *matching, const char *tit
 }
 
 struct rank_work {
-    const struct account *account;
+    const struct wait_totals *totals;
     int64_t extra, blocked;
 };
 
@@ -88,10 +88,10 @@ static int compare_busiest_first(const void *a, const void *b)
     if (x->extra != y->extra)
         return COMPARE(y->extra, x->extra);
     return x->blocked != y->blocked ? COMPARE(x->blocked, y->blocked)
-                                    : COMPARE(x->account->rank, y->account->rank);
+                                    : COMPARE(x->totals->rank, y->totals->rank);
 }
 
-static struct table *work_table(const struct matching *matching, const account_list *ranks,
+static struct table *work_table(const struct matching *matching, const wait_totals_list *ranks,
                                 struct error *err)
 {
     static const char *const columns[] = {"extra work", "blocked", NULL};
@@ -110,7 +110,7 @@ static struct table *work_table(const struct matching *matching, const account_l
                               "rank worked, and was blocked less, than the median rank.");
     }
     for (size_t i = 0; table && i < ranks->count; i++) {
-        table->rows[i] = rank_label(matching, rows[i].account, table);
+        table->rows[i] = rank_label(matching, rows[i].totals, table);
         *table_at(table, i, 0) = time_value(rows[i].extra);
         *table_at(table, i, 1) = time_value(rows[i].blocked);
     }
@@ -120,18 +120,18 @@ static struct table *work_table(const struct matching *matching, const account_l
 }
 
 /* False without memory. */
-static bool add_up_states(const struct blame *blame, account_list *states)
+static bool add_up_states(const struct blame *blame, wait_totals_list *states)
 {
     struct map places = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < blame->accounts.count; i++) {
-        const struct account *account = &blame->accounts.items[i];
-        uint32_t place = map_get(&places, account->state);
+    for (size_t i = 0; ok && i < blame->wait_totals.count; i++) {
+        const struct wait_totals *totals = &blame->wait_totals.items[i];
+        uint32_t place = map_get(&places, totals->state);
         if (place != NO_ID && states->items) {
-            account_add(&states->items[place], account);
-        } else if (account->caused || account_waited(account)) {
-            ok = map_put(&places, account->state, (uint32_t)states->count) &&
-                 ARRAY_PUSH(states, *account);
+            wait_totals_add(&states->items[place], totals);
+        } else if (totals->caused || wait_totals_waited(totals)) {
+            ok = map_put(&places, totals->state, (uint32_t)states->count) &&
+                 ARRAY_PUSH(states, *totals);
         }
     }
     map_free(&places);
@@ -142,12 +142,12 @@ static bool add_up_states(const struct blame *blame, account_list *states)
 static bool fill(const struct matching *matching, table_list *tables, struct error *err)
 {
     struct blame blame;
-    account_list ranks = {0}, states = {0};
+    wait_totals_list ranks = {0}, states = {0};
     bool ok = blame_compute(matching, false, &blame, err) &&
               (add_up_states(&blame, &states) || fail_memory(err));
     for (uint32_t rank = 0; ok && rank < matching->trace->rank_count; rank++)
         if (blame.ranks[rank].caused ||
-            rank_is_shown(matching->trace, &matching->inquiry->selection, rank))
+            rank_is_shown(matching->trace, &matching->request->selection, rank))
             ok = ARRAY_PUSH(&ranks, blame.ranks[rank]) || fail_memory(err);
     ARRAY_SORT(&ranks, compare_most_caused_first);
     ok = ok && table_list_add(tables, culprit_table(matching, &ranks, err), err) &&
@@ -160,9 +160,9 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
     return ok;
 }
 
-static bool compute(const struct inquiry *inquiry, table_list *tables, struct error *err)
+static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    return matched_report(inquiry, "waits", fill, tables, err);
+    return matched_report(request, "waits", fill, tables, err);
 }
 
 const struct report waits_report = {"waits", "who waited, and who caused it", compute};

@@ -9,19 +9,19 @@ static bool estimate(struct store *store, bool by_node, unsigned jobs, const ato
                      struct offsets *offsets, bool *helps, struct error *err)
 {
     const struct trace *trace = store_trace(store);
-    struct inquiry inquiry = {.store = store,
-                              .selection = {.window = {0, trace->span}},
-                              .jobs = jobs ? jobs : workers_default(),
-                              .cancel = cancel};
+    struct analysis_request request = {.store = store,
+                                       .selection = {.window = {0, trace->span}},
+                                       .jobs = jobs ? jobs : workers_default(),
+                                       .cancel = cancel};
     struct classes *classes = classes_new(trace, err);
-    struct matching *matching = classes ? matching_new(&inquiry, classes, err) : NULL;
-    struct transits after = {0};
+    struct matching *matching = classes ? matching_new(&request, classes, err) : NULL;
+    struct min_latencies after = {0};
     bool ok = matching != NULL;
     if (ok && (matching->backward_messages || matching->backward_barriers))
         ok = offsets_estimate(matching, by_node, offsets, err) &&
-             (offsets->is_in_order || transits_measure(matching, offsets->of_rank, &after, err));
+             (offsets->is_in_order || latencies_measure(matching, offsets->of_rank, &after, err));
     *helps = ok && after.backward < offsets->seen.backward;
-    transits_free(&after);
+    latencies_free(&after);
     matching_free(matching);
     classes_free(classes);
     return ok;

@@ -1,9 +1,9 @@
 #include "blame.h"
 
-struct ledger {
+struct wait_table {
     const struct matching *matching;
     bool skips_doubtful;
-    ARRAY(struct account) accounts;
+    ARRAY(struct wait_totals) wait_totals;
     struct map by_key;
 };
 
@@ -14,7 +14,7 @@ static bool is_worse(const struct waiting *a, const struct waiting *b)
     return a->time.from != b->time.from ? a->time.from < b->time.from : a->thread < b->thread;
 }
 
-void account_add(struct account *sum, const struct account *part)
+void wait_totals_add(struct wait_totals *sum, const struct wait_totals *part)
 {
     for (size_t i = 0; i < WAIT_TYPE_COUNT; i++)
         sum->waited[i] = sum_add(sum->waited[i], part->waited[i]);
@@ -27,130 +27,133 @@ void account_add(struct account *sum, const struct account *part)
         sum->worst_caused = part->worst_caused;
 }
 
-int64_t account_waited(const struct account *account)
+int64_t wait_totals_waited(const struct wait_totals *totals)
 {
     int64_t sum = 0;
     for (size_t i = 0; i < WAIT_TYPE_COUNT; i++)
-        sum = sum_add(sum, account->waited[i]);
+        sum = sum_add(sum, totals->waited[i]);
     return sum;
 }
 
-struct label account_evidence(const struct account *account)
+struct label wait_totals_evidence(const struct wait_totals *totals)
 {
-    const struct waiting *worst = &account->worst_caused;
-    return (struct label){"", NO_ID, account->caused ? worst->cause : NO_ID, worst->time};
+    const struct waiting *worst = &totals->worst_caused;
+    return (struct label){"", NO_ID, totals->caused ? worst->cause : NO_ID, worst->time};
 }
 
 /* NULL without memory. It lasts until the next call. */
-static struct account *account_of(struct ledger *ledger, uint32_t rank, uint32_t state)
+static struct wait_totals *wait_totals_of(struct wait_table *wait_table, uint32_t rank,
+                                          uint32_t state)
 {
     uint64_t key = (uint64_t)rank << 32 | state;
-    uint32_t id = map_get(&ledger->by_key, key);
+    uint32_t id = map_get(&wait_table->by_key, key);
     if (id != NO_ID)
-        return &ledger->accounts.items[id];
-    id = (uint32_t)ledger->accounts.count;
-    bool ok = ARRAY_PUSH(&ledger->accounts, (struct account){.rank = rank, .state = state}) &&
-              map_put(&ledger->by_key, key, id);
-    return ok ? &ledger->accounts.items[id] : NULL;
+        return &wait_table->wait_totals.items[id];
+    id = (uint32_t)wait_table->wait_totals.count;
+    bool ok =
+        ARRAY_PUSH(&wait_table->wait_totals, (struct wait_totals){.rank = rank, .state = state}) &&
+        map_put(&wait_table->by_key, key, id);
+    return ok ? &wait_table->wait_totals.items[id] : NULL;
 }
 
-static bool book(void *context, const struct waiting *whole)
+static bool add_wait(void *context, const struct waiting *whole)
 {
-    struct ledger *ledger = context;
-    const struct trace *trace = ledger->matching->trace;
-    const struct selection *selection = &ledger->matching->inquiry->selection;
+    struct wait_table *wait_table = context;
+    const struct trace *trace = wait_table->matching->trace;
+    const struct selection *selection = &wait_table->matching->request->selection;
     struct waiting wait = *whole;
     wait.time.from = MAX(wait.time.from, selection->window.from);
     wait.time.to = MIN(wait.time.to, selection->window.to);
     int64_t length = range_length(wait.time);
     if (length < 0 || !selection_includes(trace, selection, wait.thread, wait.kind) ||
-        (ledger->skips_doubtful && wait.needs_clocks && ledger->matching->doubts_clocks))
+        (wait_table->skips_doubtful && wait.needs_clocks && wait_table->matching->doubts_clocks))
         return true;
 
     const struct thread *victim = &trace->threads[wait.thread],
                         *cause = &trace->threads[wait.cause];
     uint32_t state = trace_state_of(trace, wait.kind);
-    struct account *account = account_of(ledger, victim->rank, state);
-    if (!account)
+    struct wait_totals *totals = wait_totals_of(wait_table, victim->rank, state);
+    if (!totals)
         return false;
-    account->waited[wait.type] = sum_add(account->waited[wait.type], length);
-    if (wait.members && ledger->matching->classes->of_kind[wait.kind] & CLASS_EVERYONE) {
-        account->collectives++;
-        account->came_last += wait.cause == wait.thread;
-        account->last_by_chance += 1.0 / wait.members;
+    totals->waited[wait.type] = sum_add(totals->waited[wait.type], length);
+    if (wait.members && wait_table->matching->classes->of_kind[wait.kind] & CLASS_EVERYONE) {
+        totals->collectives++;
+        totals->came_last += wait.cause == wait.thread;
+        totals->last_by_chance += 1.0 / wait.members;
     }
     if (length == 0)
         return true;
-    account = account_of(ledger, cause->rank, state);
-    if (!account)
+    totals = wait_totals_of(wait_table, cause->rank, state);
+    if (!totals)
         return false;
-    account->caused = sum_add(account->caused, length);
-    account->late_messages += wait.type != WAIT_COLLECTIVE;
-    if (is_worse(&wait, &account->worst_caused))
-        account->worst_caused = wait;
+    totals->caused = sum_add(totals->caused, length);
+    totals->late_messages += wait.type != WAIT_COLLECTIVE;
+    if (is_worse(&wait, &totals->worst_caused))
+        totals->worst_caused = wait;
     return true;
 }
 
 struct booking {
-    struct ledger all;
+    struct wait_table all;
     pthread_mutex_t lock;
 };
 
-static bool book_rank(void *context, unsigned worker, struct store_reader *reader, size_t rank,
-                      struct error *err)
+static bool add_rank_waits(void *context, unsigned worker, struct store_reader *reader, size_t rank,
+                           struct error *err)
 {
     (void)worker;
     struct booking *booking = context;
-    struct ledger own = {.matching = booking->all.matching,
-                         .skips_doubtful = booking->all.skips_doubtful};
-    bool ok = waits_of_rank(own.matching, reader, (uint32_t)rank, book, &own, err);
+    struct wait_table own = {.matching = booking->all.matching,
+                             .skips_doubtful = booking->all.skips_doubtful};
+    bool ok = waits_of_rank(own.matching, reader, (uint32_t)rank, add_wait, &own, err);
     pthread_mutex_lock(&booking->lock);
-    for (size_t i = 0; ok && i < own.accounts.count; i++) {
-        const struct account *part = &own.accounts.items[i];
-        struct account *sum = account_of(&booking->all, part->rank, part->state);
+    for (size_t i = 0; ok && i < own.wait_totals.count; i++) {
+        const struct wait_totals *part = &own.wait_totals.items[i];
+        struct wait_totals *sum = wait_totals_of(&booking->all, part->rank, part->state);
         if (sum)
-            account_add(sum, part);
+            wait_totals_add(sum, part);
         else
             ok = fail_memory(err);
     }
     pthread_mutex_unlock(&booking->lock);
-    free(own.accounts.items);
+    free(own.wait_totals.items);
     map_free(&own.by_key);
     return ok;
 }
 
-static int compare_accounts(const void *a, const void *b)
+static int compare_wait_totals(const void *a, const void *b)
 {
-    const struct account *x = a, *y = b;
+    const struct wait_totals *x = a, *y = b;
     return x->rank != y->rank ? COMPARE(x->rank, y->rank) : COMPARE(x->state, y->state);
 }
 
 bool blame_compute(const struct matching *matching, bool skips_doubtful, struct blame *blame,
                    struct error *err)
 {
-    const struct inquiry *inquiry = matching->inquiry;
+    const struct analysis_request *request = matching->request;
     size_t rank_count = matching->trace->rank_count;
     *blame = (struct blame){.ranks = allocate(rank_count, sizeof *blame->ranks)};
     if (!blame->ranks)
         return fail_memory(err);
     struct booking booking = {.all = {.matching = matching, .skips_doubtful = skips_doubtful}};
     pthread_mutex_init(&booking.lock, NULL);
-    bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, rank_count, book_rank,
+    bool ok = store_run(request->store, request->jobs, request->cancel, rank_count, add_rank_waits,
                         &booking, err);
     pthread_mutex_destroy(&booking.lock);
     map_free(&booking.all.by_key);
-    blame->accounts.items = booking.all.accounts.items;
-    blame->accounts.count = booking.all.accounts.count;
-    ARRAY_SORT(&blame->accounts, compare_accounts);
+    blame->wait_totals.items = booking.all.wait_totals.items;
+    blame->wait_totals.count = booking.all.wait_totals.count;
+    ARRAY_SORT(&blame->wait_totals, compare_wait_totals);
     for (uint32_t rank = 0; rank < rank_count; rank++)
-        blame->ranks[rank] = (struct account){.rank = rank, .state = NO_ID};
-    for (size_t i = 0; i < blame->accounts.count; i++)
-        account_add(&blame->ranks[blame->accounts.items[i].rank], &blame->accounts.items[i]);
+        blame->ranks[rank] = (struct wait_totals){.rank = rank, .state = NO_ID};
+    for (size_t i = 0; i < blame->wait_totals.count; i++)
+        wait_totals_add(&blame->ranks[blame->wait_totals.items[i].rank],
+                        &blame->wait_totals.items[i]);
     return ok;
 }
 
 void blame_free(struct blame *blame)
 {
     free(blame->ranks);
-    free(blame->accounts.items);
+    free(blame->wait_totals.items);
 }

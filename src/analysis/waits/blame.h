@@ -4,7 +4,7 @@
 #include "waits.h"
 
 /* What one rank had to do with the calls of one state. */
-struct account {
+struct wait_totals {
     uint32_t rank, state; /* the state is NO_ID in a rank's total */
     int64_t waited[WAIT_TYPE_COUNT];
     int64_t caused;
@@ -15,8 +15,8 @@ struct account {
 };
 
 struct blame {
-    struct account *ranks;
-    ARRAY(struct account) accounts; /* by rank and state */
+    struct wait_totals *ranks;
+    ARRAY(struct wait_totals) wait_totals; /* by rank and state */
 };
 
 /* Free it also after a failure. With `skips_doubtful`, waits that rest on clocks which disagree are
@@ -25,9 +25,9 @@ bool blame_compute(const struct matching *matching, bool skips_doubtful, struct 
                    struct error *err);
 void blame_free(struct blame *blame);
 
-void account_add(struct account *sum, const struct account *part);
-int64_t account_waited(const struct account *account);
+void wait_totals_add(struct wait_totals *sum, const struct wait_totals *part);
+int64_t wait_totals_waited(const struct wait_totals *totals);
 
 /* The culprit's thread, while the longest wait that it caused lasted. */
-struct label account_evidence(const struct account *account);
+struct label wait_totals_evidence(const struct wait_totals *totals);
 #endif

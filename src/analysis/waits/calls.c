@@ -96,10 +96,10 @@ bool calls_next(const struct trace *trace, struct store_reader *reader, struct c
     return !loading.orphan || find_first_piece(&loading, reader, batch->calls.items, err);
 }
 
-void call_index_add(struct call_index *index, const struct call_batch *batch, atomic_llong *room)
+void call_index_add(struct call_index *index, const struct call_batch *batch, atomic_llong *scratch)
 {
     long long size = (long long)batch->calls.count * (long long)sizeof *index->items;
-    bool fits = !index->is_given_up && atomic_fetch_sub(room, size) >= size &&
+    bool fits = !index->is_given_up && atomic_fetch_sub(scratch, size) >= size &&
                 ARRAY_RESERVE(index, index->count + batch->calls.count);
     for (size_t i = 0; fits && i < batch->calls.count; i++) {
         const struct call *call = &batch->calls.items[i];

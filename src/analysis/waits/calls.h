@@ -40,8 +40,9 @@ struct call_index {
     bool is_given_up; /* it holds nothing, since something did not fit */
 };
 
-/* Give it each batch in turn. `room` is the bytes that all indexes together may still take. */
-void call_index_add(struct call_index *index, const struct call_batch *batch, atomic_llong *room);
+/* Give it each batch in turn. `scratch` is the bytes that all indexes together may still take. */
+void call_index_add(struct call_index *index, const struct call_batch *batch,
+                    atomic_llong *scratch);
 
 /* Finds calls by their time. For threads without an index it keeps a batch for each of some
  * hundred, so that questions in order of time are quick. Set the first four members and zero the

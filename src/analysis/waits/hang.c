@@ -25,7 +25,7 @@ static bool look_at_rank(void *context, unsigned worker, struct store_reader *re
 {
     (void)worker;
     struct hang *hang = context;
-    const struct selection *selection = &hang->matching->inquiry->selection;
+    const struct selection *selection = &hang->matching->request->selection;
     const struct rank *about = &hang->trace->ranks[rank];
     for (uint32_t i = 0; i < about->thread_count && !hang->ranks[rank].is_stuck; i++) {
         uint32_t thread = about->first_thread + i;
@@ -67,10 +67,10 @@ static bool is_in_same_call(const struct hang *hang, uint32_t a, uint32_t b)
 static size_t communicator_size(const struct hang *hang, const struct stuck *stuck)
 {
     size_t size = 0;
-    for (size_t i = 0; stuck->has_communicator && i < hang->matching->series.count; i++) {
-        const struct series *series = &hang->matching->series.items[i];
-        if (series->has_communicator && series->communicator == stuck->communicator)
-            size = MAX(size, series->members);
+    for (size_t i = 0; stuck->has_communicator && i < hang->matching->group.count; i++) {
+        const struct collective_group *group = &hang->matching->group.items[i];
+        if (group->has_communicator && group->communicator == stuck->communicator)
+            size = MAX(size, group->members);
     }
     return size;
 }
@@ -134,7 +134,7 @@ static bool tell(struct hang *hang, double least_cost, struct findings *findings
     uint32_t first = NO_ID; /* in a collective if any is, and else the longest stuck */
     for (uint32_t rank = 0; rank < hang->trace->rank_count; rank++) {
         const struct stuck *stuck = &hang->ranks[rank];
-        if (!stuck->is_stuck || !selection_includes(hang->trace, &matching->inquiry->selection,
+        if (!stuck->is_stuck || !selection_includes(hang->trace, &matching->request->selection,
                                                     stuck->thread, stuck->kind))
             continue;
         cost = sum_add(cost, range_length(stuck->time));
@@ -169,7 +169,7 @@ bool find_hang(const struct matching *matching, double least_cost, struct findin
                struct error *err)
 {
     const struct trace *trace = matching->trace;
-    const struct inquiry *inquiry = matching->inquiry;
+    const struct analysis_request *request = matching->request;
     struct hang hang = {.matching = matching,
                         .trace = trace,
                         .kinds = allocate(trace->kind_count, sizeof *hang.kinds),
@@ -180,7 +180,7 @@ bool find_hang(const struct matching *matching, double least_cost, struct findin
         has_any |= hang.kinds[i];
     }
     if (ok && has_any)
-        ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, trace->rank_count,
+        ok = store_run(request->store, request->jobs, request->cancel, trace->rank_count,
                        look_at_rank, &hang, err) &&
              (tell(&hang, least_cost, findings) || fail_memory(err));
     free(hang.kinds);

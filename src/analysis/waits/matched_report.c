@@ -1,13 +1,13 @@
 #include "matched_report.h"
 #include "../in_view.h"
 
-bool matched_report(const struct inquiry *inquiry, const char *title, matched_tables *fill,
+bool matched_report(const struct analysis_request *request, const char *title, matched_tables *fill,
                     table_list *tables, struct error *err)
 {
-    if (!check_total_time(inquiry, err))
+    if (!check_total_time(request, err))
         return false;
-    struct classes *classes = classes_new(store_trace(inquiry->store), err);
-    struct matching *matching = classes ? matching_new(inquiry, classes, err) : NULL;
+    struct classes *classes = classes_new(store_trace(request->store), err);
+    struct matching *matching = classes ? matching_new(request, classes, err) : NULL;
     const char *lack = matching ? matching_lack(matching) : NULL;
     bool ok = matching &&
               (lack ? report_unavailable(tables, title, lack, err) : fill(matching, tables, err));

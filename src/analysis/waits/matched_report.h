@@ -7,7 +7,7 @@
 
 /* Matches the trace and has `fill` append the tables, or else says why the report is n/a. */
 typedef bool matched_tables(const struct matching *matching, table_list *tables, struct error *err);
-bool matched_report(const struct inquiry *inquiry, const char *title, matched_tables *fill,
+bool matched_report(const struct analysis_request *request, const char *title, matched_tables *fill,
                     table_list *tables, struct error *err);
 
 /* A time that is an estimate where the matching is one. */

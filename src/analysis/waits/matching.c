@@ -1,163 +1,168 @@
 #include "matching.h"
 
-enum { MEETING_LIMIT = 3000000, DOUBT_ONE_IN = 20, MEMORY_BUDGET = 160 << 20 };
+enum { COLLECTIVE_LIMIT = 3000000, DOUBT_ONE_IN = 20, MEMORY_BUDGET = 160 << 20 };
 
 /* A rank's calls of one name on one communicator. Each further thread that makes such calls is in
  * a series of its own, with the threads that have the same place in the other ranks. */
-struct turn_count {
+struct match_count {
     uint32_t thread, place;
     uint64_t calls;
 };
 
-struct seat {
+struct collective_key {
     uint64_t key, number; /* of its series, and within it */
     struct detail detail;
     bool is_root;
 };
 
-static bool read_fields(const struct trace *trace, struct turns *turns, struct store_reader *reader,
-                        uint32_t thread, const struct call *call, struct detail *detail,
-                        struct error *err)
+static bool read_fields(const struct trace *trace, struct collective_counters *counters,
+                        struct store_reader *reader, uint32_t thread, const struct call *call,
+                        struct detail *detail, struct error *err)
 {
     uint32_t state = trace_state_of(trace, call->kind);
-    if (!call->detail || map_get(&turns->plain_states, state) != NO_ID)
+    if (!call->detail || map_get(&counters->plain_states, state) != NO_ID)
         return true;
     if (!store_detail(reader, thread, call->detail, detail, err))
         return false;
     /* Unpacking attributes is slow, and a format that gives fields gives them to every call. */
-    return detail->present || map_put(&turns->plain_states, state, 0) || fail_memory(err);
+    return detail->present || map_put(&counters->plain_states, state, 0) || fail_memory(err);
 }
 
-static bool take_seat(const struct matching *matching, struct turns *turns,
-                      struct store_reader *reader, uint32_t thread, const struct call *call,
-                      struct seat *seat, struct error *err)
+static bool take_collective_key(const struct matching *matching,
+                                struct collective_counters *counters, struct store_reader *reader,
+                                uint32_t thread, const struct call *call,
+                                struct collective_key *slot, struct error *err)
 {
     const struct trace *trace = matching->trace;
-    *seat = (struct seat){0};
-    const struct detail *detail = &seat->detail;
-    if (!read_fields(trace, turns, reader, thread, call, &seat->detail, err))
+    *slot = (struct collective_key){0};
+    const struct detail *detail = &slot->detail;
+    if (!read_fields(trace, counters, reader, thread, call, &slot->detail, err))
         return false;
     uint64_t key = hash_number(trace_state_of(trace, call->kind), 0);
     if (detail_has(detail, FIELD_COMMUNICATOR))
         key = hash_number((uint64_t)detail->fields[FIELD_COMMUNICATOR], key);
-    uint32_t id = map_get(&turns->by_key, key);
-    if (id >= turns->counts.count) {
-        id = (uint32_t)turns->counts.count;
-        if (!ARRAY_PUSH(&turns->counts, (struct turn_count){.thread = thread}) ||
-            !map_put(&turns->by_key, key, id))
+    uint32_t id = map_get(&counters->by_key, key);
+    if (id >= counters->counts.count) {
+        id = (uint32_t)counters->counts.count;
+        if (!ARRAY_PUSH(&counters->counts, (struct match_count){.thread = thread}) ||
+            !map_put(&counters->by_key, key, id))
             return fail_memory(err);
     }
-    struct turn_count *count = &turns->counts.items[id];
+    struct match_count *count = &counters->counts.items[id];
     if (count->thread != thread)
-        *count = (struct turn_count){thread, count->place + 1, 0};
-    seat->key = key + count->place;
-    seat->number = count->calls++;
-    seat->is_root = detail_has(detail, FIELD_ROOT) &&
+        *count = (struct match_count){thread, count->place + 1, 0};
+    slot->key = key + count->place;
+    slot->number = count->calls++;
+    slot->is_root = detail_has(detail, FIELD_ROOT) &&
                     detail->fields[FIELD_ROOT] == trace->ranks[trace->threads[thread].rank].number;
     return true;
 }
 
-bool turn_of(const struct matching *matching, struct turns *turns, struct store_reader *reader,
-             uint32_t thread, const struct call *call, struct turn *turn, struct error *err)
+bool match_of(const struct matching *matching, struct collective_counters *counters,
+              struct store_reader *reader, uint32_t thread, const struct call *call,
+              struct collective_match *match, struct error *err)
 {
-    struct seat seat;
-    if (!take_seat(matching, turns, reader, thread, call, &seat, err))
+    struct collective_key slot;
+    if (!take_collective_key(matching, counters, reader, thread, call, &slot, err))
         return false;
-    *turn = (struct turn){.is_root = seat.is_root};
-    uint32_t id = map_get(&matching->series_by_key, seat.key);
-    const struct series *series = id == NO_ID ? NULL : &matching->series.items[id];
-    if (series && series->is_matched && seat.number < series->meetings.count &&
-        series->meetings.items[seat.number].awaited_thread != NO_ID) {
-        turn->meeting = &series->meetings.items[seat.number];
-        turn->members = series->members;
+    *match = (struct collective_match){.is_root = slot.is_root};
+    uint32_t id = map_get(&matching->group_by_key, slot.key);
+    const struct collective_group *group = id == NO_ID ? NULL : &matching->group.items[id];
+    if (group && group->is_matched && slot.number < group->matched.count &&
+        group->matched.items[slot.number].awaited_thread != NO_ID) {
+        match->collective = &group->matched.items[slot.number];
+        match->members = group->members;
     }
     return true;
 }
 
-void turns_free(struct turns *turns)
+void collective_counters_free(struct collective_counters *counters)
 {
-    free(turns->counts.items);
-    map_free(&turns->by_key);
-    map_free(&turns->plain_states);
+    free(counters->counts.items);
+    map_free(&counters->by_key);
+    map_free(&counters->plain_states);
 }
 
 /* Ties go to the lowest thread, so the order of joining does not matter. */
-static void join_meeting(struct meeting *meeting, uint32_t thread, const struct call *call,
-                         bool is_awaited)
+static void join_collective(struct collective *collective, uint32_t thread, const struct call *call,
+                            bool is_awaited)
 {
     if (is_awaited &&
-        (call->enter > meeting->awaited_entry ||
-         (call->enter == meeting->awaited_entry && thread < meeting->awaited_thread))) {
-        meeting->awaited_entry = call->enter;
-        meeting->awaited_thread = thread;
+        (call->enter > collective->awaited_entry ||
+         (call->enter == collective->awaited_entry && thread < collective->awaited_thread))) {
+        collective->awaited_entry = call->enter;
+        collective->awaited_thread = thread;
     }
-    int64_t length = call->leave - call->enter, shortest = range_length(meeting->shortest);
-    if (meeting->members++ == 0 || length < shortest ||
-        (length == shortest && thread < meeting->shortest_thread)) {
-        meeting->shortest = (struct range){call->enter, call->leave};
-        meeting->shortest_thread = thread;
+    int64_t length = call->leave - call->enter, shortest = range_length(collective->shortest);
+    if (collective->members++ == 0 || length < shortest ||
+        (length == shortest && thread < collective->shortest_thread)) {
+        collective->shortest = (struct range){call->enter, call->leave};
+        collective->shortest_thread = thread;
     }
-    meeting->first_leave = MIN(meeting->first_leave, call->leave);
+    collective->first_leave = MIN(collective->first_leave, call->leave);
 }
 
-static struct series *series_of(struct matching *matching, const struct seat *seat, uint32_t kind)
+static struct collective_group *group_of(struct matching *matching,
+                                         const struct collective_key *slot, uint32_t kind)
 {
-    uint32_t id = map_get(&matching->series_by_key, seat->key);
+    uint32_t id = map_get(&matching->group_by_key, slot->key);
     if (id != NO_ID)
-        return &matching->series.items[id];
-    struct series series = {.has_communicator = detail_has(&seat->detail, FIELD_COMMUNICATOR),
-                            .communicator = seat->detail.fields[FIELD_COMMUNICATOR],
-                            .kind = kind};
-    id = (uint32_t)matching->series.count;
+        return &matching->group.items[id];
+    struct collective_group group = {.has_communicator =
+                                         detail_has(&slot->detail, FIELD_COMMUNICATOR),
+                                     .communicator = slot->detail.fields[FIELD_COMMUNICATOR],
+                                     .kind = kind};
+    id = (uint32_t)matching->group.count;
     bool ok =
-        ARRAY_PUSH(&matching->series, series) && map_put(&matching->series_by_key, seat->key, id);
-    return ok ? &matching->series.items[id] : NULL;
+        ARRAY_PUSH(&matching->group, group) && map_put(&matching->group_by_key, slot->key, id);
+    return ok ? &matching->group.items[id] : NULL;
 }
 
 /* False without memory. */
-static bool join_series(struct matching *matching, uint32_t thread, const struct call *call,
-                        const struct seat *seat)
+static bool join_group(struct matching *matching, uint32_t thread, const struct call *call,
+                       const struct collective_key *slot)
 {
-    struct series *series = series_of(matching, seat, call->kind);
-    if (!series)
+    struct collective_group *group = group_of(matching, slot, call->kind);
+    if (!group)
         return false;
-    series->members += seat->number == 0;
-    series->calls++;
-    series->most = MAX(series->most, seat->number + 1);
-    if (seat->number == series->meetings.count && matching->meeting_count++ < MEETING_LIMIT &&
-        !ARRAY_PUSH(&series->meetings, (struct meeting){.awaited_entry = INT64_MIN,
-                                                        .first_leave = INT64_MAX,
-                                                        .awaited_thread = NO_ID}))
+    group->members += slot->number == 0;
+    group->calls++;
+    group->most = MAX(group->most, slot->number + 1);
+    if (slot->number == group->matched.count && matching->collective_count++ < COLLECTIVE_LIMIT &&
+        !ARRAY_PUSH(&group->matched, (struct collective){.awaited_entry = INT64_MIN,
+                                                         .first_leave = INT64_MAX,
+                                                         .awaited_thread = NO_ID}))
         return false;
     unsigned classes = matching->classes->of_kind[call->kind];
     bool is_awaited =
-        classes & CLASS_EVERYONE || (detail_has(&seat->detail, FIELD_ROOT) &&
-                                     seat->is_root == ((classes & CLASS_BROADCAST) != 0));
-    if (seat->number < series->meetings.count)
-        join_meeting(&series->meetings.items[seat->number], thread, call, is_awaited);
+        classes & CLASS_EVERYONE || (detail_has(&slot->detail, FIELD_ROOT) &&
+                                     slot->is_root == ((classes & CLASS_BROADCAST) != 0));
+    if (slot->number < group->matched.count)
+        join_collective(&group->matched.items[slot->number], thread, call, is_awaited);
     return true;
 }
 
-static bool join_batch(struct matching *matching, struct turns *turns, struct store_reader *reader,
-                       const struct call_batch *batch, struct error *err)
+static bool join_batch(struct matching *matching, struct collective_counters *counters,
+                       struct store_reader *reader, const struct call_batch *batch,
+                       struct error *err)
 {
-    struct seat seats[256];
-    const struct call *calls[COUNT_OF(seats)];
+    struct collective_key slots[256];
+    const struct call *calls[COUNT_OF(slots)];
     for (size_t next = 0; next < batch->calls.count;) {
         size_t count = 0;
-        for (; next < batch->calls.count && count < COUNT_OF(seats); next++) {
+        for (; next < batch->calls.count && count < COUNT_OF(slots); next++) {
             calls[count] = &batch->calls.items[next];
             if (!matching->collective_kinds[calls[count]->kind])
                 continue;
-            if (!take_seat(matching, turns, reader, batch->thread, calls[count], &seats[count],
-                           err))
+            if (!take_collective_key(matching, counters, reader, batch->thread, calls[count],
+                                     &slots[count], err))
                 return false;
             count++;
         }
         bool ok = true;
         pthread_mutex_lock(&matching->lock);
         for (size_t i = 0; ok && i < count; i++)
-            ok = join_series(matching, batch->thread, calls[i], &seats[i]);
+            ok = join_group(matching, batch->thread, calls[i], &slots[i]);
         pthread_mutex_unlock(&matching->lock);
         if (!ok)
             return fail_memory(err);
@@ -167,7 +172,7 @@ static bool join_batch(struct matching *matching, struct turns *turns, struct st
 
 static int64_t blocked_time(const struct matching *matching, const struct call_batch *batch)
 {
-    struct selection selection = matching->inquiry->selection;
+    struct selection selection = matching->request->selection;
     selection.rows = NULL; /* a hidden rank may be the culprit */
     int64_t sum = 0;
     for (size_t i = 0; i < batch->calls.count; i++) {
@@ -203,7 +208,7 @@ static bool match_rank(void *context, unsigned worker, struct store_reader *read
     const struct trace *trace = matching->trace;
     const struct rank *rank = &trace->ranks[item];
     struct range always = {trace->extent.from, trace->extent.to + 1};
-    struct turns turns = {0};
+    struct collective_counters counters = {0};
     struct call_batch batch = {0};
     struct message_count messages = {0};
     bool ok = true;
@@ -212,7 +217,7 @@ static bool match_rank(void *context, unsigned worker, struct store_reader *read
             (struct call_batch){matching->call_kinds, rank->first_thread + i, .calls = batch.calls};
         while (ok && !batch.is_last) {
             ok = calls_next(trace, reader, &batch, CALL_BATCH, err) &&
-                 join_batch(matching, &turns, reader, &batch, err);
+                 join_batch(matching, &counters, reader, &batch, err);
             matching->blocked[item] =
                 sum_add(matching->blocked[item], blocked_time(matching, &batch));
             if (ok && matching->indexes)
@@ -225,47 +230,47 @@ static bool match_rank(void *context, unsigned worker, struct store_reader *read
     matching->backward_messages += messages.backward;
     pthread_mutex_unlock(&matching->lock);
     free(batch.calls.items);
-    turns_free(&turns);
+    collective_counters_free(&counters);
     return ok;
 }
 
 /* Exchanges between pairs, in turn, do not all run at one moment. */
-static bool mostly_overlap(const struct series *series)
+static bool mostly_overlap(const struct collective_group *group)
 {
     size_t apart = 0;
-    for (size_t i = 0; i < series->meetings.count; i++)
-        apart += series->meetings.items[i].first_leave < series->meetings.items[i].awaited_entry;
-    return 4 * apart <= series->meetings.count;
+    for (size_t i = 0; i < group->matched.count; i++)
+        apart += group->matched.items[i].first_leave < group->matched.items[i].awaited_entry;
+    return 4 * apart <= group->matched.count;
 }
 
 /* Keeps the meetings that every member came to, if the counts make the matching believable. */
-static void judge_series(struct matching *matching, struct series *series)
+static void judge_group(struct matching *matching, struct collective_group *group)
 {
-    while (series->fewest < series->meetings.count &&
-           series->meetings.items[series->fewest].members == series->members)
-        series->fewest++;
-    series->meetings.count = series->fewest;
+    while (group->fewest < group->matched.count &&
+           group->matched.items[group->fewest].members == group->members)
+        group->fewest++;
+    group->matched.count = group->fewest;
     /* An MPI run may be cut short within a collective. A profile of kernels may also begin late. */
-    unsigned classes = matching->classes->of_kind[series->kind];
-    bool counts_agree = series->most - series->fewest <= (classes & CLASS_MPI ? 1U : 0U);
-    series->is_matched = series->members > 1 && matching->meeting_count <= MEETING_LIMIT &&
-                         (series->has_communicator || counts_agree);
+    unsigned classes = matching->classes->of_kind[group->kind];
+    bool counts_agree = group->most - group->fewest <= (classes & CLASS_MPI ? 1U : 0U);
+    group->is_matched = group->members > 1 && matching->collective_count <= COLLECTIVE_LIMIT &&
+                        (group->has_communicator || counts_agree);
     bool is_guess = (classes & CLASS_EVERYONE) == CLASS_EXCHANGE;
-    series->is_matched &= !is_guess || mostly_overlap(series);
-    matching->guesses_exchanges |= is_guess && series->is_matched;
+    group->is_matched &= !is_guess || mostly_overlap(group);
+    matching->guesses_exchanges |= is_guess && group->is_matched;
     uint64_t matched = 0;
-    for (size_t i = 0; series->is_matched && i < series->meetings.count; i++) {
-        const struct meeting *meeting = &series->meetings.items[i];
-        matched += meeting->awaited_thread == NO_ID ? 0 : series->members;
-        matching->rootless_calls += meeting->awaited_thread == NO_ID ? series->members : 0;
+    for (size_t i = 0; group->is_matched && i < group->matched.count; i++) {
+        const struct collective *collective = &group->matched.items[i];
+        matched += collective->awaited_thread == NO_ID ? 0 : group->members;
+        matching->rootless_calls += collective->awaited_thread == NO_ID ? group->members : 0;
         if (classes & CLASS_ALL_TO_ALL) {
             matching->barriers++;
-            matching->backward_barriers += meeting->first_leave < meeting->awaited_entry;
+            matching->backward_barriers += collective->first_leave < collective->awaited_entry;
         }
     }
     matching->matched_calls += matched;
-    matching->unmatched_calls += series->members > 1 ? series->calls - matched : 0;
-    matching->assumes_world |= matched && !series->has_communicator;
+    matching->unmatched_calls += group->members > 1 ? group->calls - matched : 0;
+    matching->assumes_world |= matched && !group->has_communicator;
 }
 
 static bool is_nonblocking_collective(const char *name)
@@ -286,23 +291,23 @@ static bool prepare_indexes(struct matching *matching)
     uint64_t collectives = 0;
     for (size_t i = 0; i < trace->kind_count; i++)
         collectives += matching->collective_kinds[i] ? trace->kind_intervals[i] : 0;
-    uint64_t meetings = MIN(collectives / trace->rank_count, MEETING_LIMIT);
-    matching->index_room = MEMORY_BUDGET - (long long)(meetings * sizeof(struct meeting));
+    uint64_t matched = MIN(collectives / trace->rank_count, COLLECTIVE_LIMIT);
+    matching->index_room = MEMORY_BUDGET - (long long)(matched * sizeof(struct collective));
     matching->indexes = allocate(trace->thread_count, sizeof *matching->indexes);
     return matching->indexes != NULL;
 }
 
-struct matching *matching_new(const struct inquiry *inquiry, const struct classes *classes,
+struct matching *matching_new(const struct analysis_request *request, const struct classes *classes,
                               struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     struct matching *matching = allocate(1, sizeof *matching);
     if (!matching) {
         fail_memory(err);
         return NULL;
     }
     *matching = (struct matching){
-        .inquiry = inquiry,
+        .request = request,
         .trace = trace,
         .classes = classes,
         .call_kinds = classes_select(classes, trace, CLASS_MPI | CLASS_COLLECTIVE),
@@ -322,14 +327,14 @@ struct matching *matching_new(const struct inquiry *inquiry, const struct classe
     if (ok && trace->rank_count > 1 && matching->has_calls && trace->arrow_count)
         ok = prepare_indexes(matching) || fail_memory(err);
     if (ok && trace->rank_count > 1 && (matching->has_calls || trace->arrow_count))
-        ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, trace->rank_count,
+        ok = store_run(request->store, request->jobs, request->cancel, trace->rank_count,
                        match_rank, matching, err);
     if (!ok) {
         matching_free(matching);
         return NULL;
     }
-    for (size_t i = 0; i < matching->series.count; i++)
-        judge_series(matching, &matching->series.items[i]);
+    for (size_t i = 0; i < matching->group.count; i++)
+        judge_group(matching, &matching->group.items[i]);
     matching->doubts_clocks = matching->backward_messages * DOUBT_ONE_IN > matching->messages ||
                               matching->backward_barriers * DOUBT_ONE_IN > matching->barriers;
     return matching;
@@ -339,10 +344,10 @@ void matching_free(struct matching *matching)
 {
     if (!matching)
         return;
-    for (size_t i = 0; i < matching->series.count; i++)
-        free(matching->series.items[i].meetings.items);
-    free(matching->series.items);
-    map_free(&matching->series_by_key);
+    for (size_t i = 0; i < matching->group.count; i++)
+        free(matching->group.items[i].matched.items);
+    free(matching->group.items);
+    map_free(&matching->group_by_key);
     pthread_mutex_destroy(&matching->lock);
     free(matching->call_kinds);
     free(matching->collective_kinds);
@@ -362,7 +367,7 @@ const char *matching_lack(const struct matching *matching)
         return "the trace has only one rank; open the files of all ranks together";
     if (matching->messages || matching->matched_calls)
         return NULL;
-    if (matching->meeting_count > MEETING_LIMIT)
+    if (matching->collective_count > COLLECTIVE_LIMIT)
         return "the trace has over 3,000,000 collectives, too many to match";
     return matching->unmatched_calls
                ? "the trace has no messages, and its collectives name no root or do not line up "
@@ -387,7 +392,7 @@ void matching_add_notes(const struct matching *matching, struct table *table)
     if (matching->unmatched_calls > matching->rootless_calls)
         table_add_note(table, "%s collective calls are left out: %s.",
                        format_count(matching->unmatched_calls - matching->rootless_calls).text,
-                       matching->meeting_count > MEETING_LIMIT
+                       matching->collective_count > COLLECTIVE_LIMIT
                            ? "over 3,000,000 collectives are too many to match"
                            : "they do not line up from rank to rank");
     if (matching->has_nonblocking_collectives)

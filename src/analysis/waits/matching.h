@@ -17,7 +17,7 @@ enum {
 };
 
 /* One collective. */
-struct meeting {
+struct collective {
     int64_t awaited_entry; /* the latest; a broadcast's root's; a reduction's last sender's */
     int64_t first_leave;
     struct range shortest; /* the shortest call, whose rank came last by any clock */
@@ -26,16 +26,16 @@ struct meeting {
 };
 
 /* The collectives of one name on one communicator. */
-struct series {
+struct collective_group {
     bool has_communicator, is_matched;
     int64_t communicator;
     uint32_t kind, members;
     uint64_t fewest, most, calls; /* by one member, and by all */
-    ARRAY(struct meeting) meetings;
+    ARRAY(struct collective) matched;
 };
 
 struct matching {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct trace *trace;
     const struct classes *classes;
     bool *call_kinds, *collective_kinds;
@@ -43,10 +43,10 @@ struct matching {
     int64_t *blocked; /* for each rank: its time in calls that can wait, within the window */
     struct call_index *indexes; /* for each thread; NULL without arrows */
     atomic_llong index_room;
-    ARRAY(struct series) series;
-    struct map series_by_key;
+    ARRAY(struct collective_group) group;
+    struct map group_by_key;
     pthread_mutex_t lock;
-    size_t meeting_count;
+    size_t collective_count;
 
     uint64_t messages, backward_messages;
     uint64_t barriers, backward_barriers; /* all-to-all meetings; those left before all entered */
@@ -58,7 +58,7 @@ struct matching {
 };
 
 /* It borrows both arguments. O(collective calls + messages). */
-struct matching *matching_new(const struct inquiry *inquiry, const struct classes *classes,
+struct matching *matching_new(const struct analysis_request *request, const struct classes *classes,
                               struct error *err);
 void matching_free(struct matching *matching); /* accepts NULL */
 
@@ -73,19 +73,20 @@ void matching_add_notes(const struct matching *matching, struct table *table);
 
 /* Counts one rank's collectives, which must be given thread by thread and in order. Zeroed, it is
  * at the start. */
-struct turns {
-    ARRAY(struct turn_count) counts;
+struct collective_counters {
+    ARRAY(struct match_count) counts;
     struct map by_key;
     struct map plain_states; /* those whose calls have no fields */
 };
 
-struct turn {
-    const struct meeting *meeting; /* NULL if it is not matched */
+struct collective_match {
+    const struct collective *collective; /* NULL if it is not matched */
     uint32_t members;
     bool is_root;
 };
 
-bool turn_of(const struct matching *matching, struct turns *turns, struct store_reader *reader,
-             uint32_t thread, const struct call *call, struct turn *turn, struct error *err);
-void turns_free(struct turns *turns);
+bool match_of(const struct matching *matching, struct collective_counters *counters,
+              struct store_reader *reader, uint32_t thread, const struct call *call,
+              struct collective_match *match, struct error *err);
+void collective_counters_free(struct collective_counters *counters);
 #endif

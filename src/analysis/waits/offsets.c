@@ -23,7 +23,7 @@ static int64_t limited(int64_t offset)
     return CLAMP(offset, -CORRECTION_LIMIT, CORRECTION_LIMIT);
 }
 
-static size_t round_limit(const struct offsets *offsets, const struct transits *links)
+static size_t round_limit(const struct offsets *offsets, const struct min_latencies *links)
 {
     return MIN(offsets->clock_count + 1, WORK_LIMIT / (links->items.count + 1) + LEAST_ROUNDS);
 }
@@ -41,9 +41,9 @@ static bool improve(struct clock *clock, const struct clock *known, struct clock
     return true;
 }
 
-typedef struct clock link_step(const struct transit *there, const struct transit *back);
+typedef struct clock link_step(const struct min_latency *there, const struct min_latency *back);
 
-static struct clock offset_step(const struct transit *there, const struct transit *back)
+static struct clock offset_step(const struct min_latency *there, const struct min_latency *back)
 {
     if (!back)
         return (struct clock){.offset = MIN(there->least, 0), .basis = BASIS_ONE_WAY};
@@ -53,7 +53,7 @@ static struct clock offset_step(const struct transit *there, const struct transi
 
 /* Logarithms of rates add up along a path, as offsets do. */
 #define RATE_UNIT 1e-15
-static struct clock rate_step(const struct transit *there, const struct transit *back)
+static struct clock rate_step(const struct min_latency *there, const struct min_latency *back)
 {
     struct drift drift = drift_between(&there->hull, back ? &back->hull : NULL);
     return (struct clock){.offset = (int64_t)(log1p(drift.rate) / RATE_UNIT),
@@ -62,15 +62,15 @@ static struct clock rate_step(const struct transit *there, const struct transit 
 }
 
 /* Sets the clocks by adding steps up along the least uncertain paths from the first rank's. */
-static bool spread(struct offsets *offsets, const struct trace *trace, const struct transits *links,
-                   link_step *step_of)
+static bool spread(struct offsets *offsets, const struct trace *trace,
+                   const struct min_latencies *links, link_step *step_of)
 {
     struct clock *steps = allocate(links->items.count, sizeof *steps);
     if (!steps)
         return false;
     for (size_t i = 0; i < links->items.count; i++) {
-        const struct transit *there = &links->items.items[i];
-        steps[i] = step_of(there, transits_find(links, there->to, there->from));
+        const struct min_latency *there = &links->items.items[i];
+        steps[i] = step_of(there, latencies_find(links, there->to, there->from));
     }
     for (size_t i = 0; i < offsets->clock_count; i++)
         offsets->clocks[i] = (struct clock){.basis = BASIS_NONE, .first_rank = NO_ID};
@@ -82,7 +82,7 @@ static bool spread(struct offsets *offsets, const struct trace *trace, const str
     for (size_t round = 0; has_changed && round < round_limit(offsets, links); round++) {
         has_changed = false;
         for (size_t i = 0; i < links->items.count; i++) {
-            const struct transit *link = &links->items.items[i];
+            const struct min_latency *link = &links->items.items[i];
             struct clock *from = &offsets->clocks[link->from], *to = &offsets->clocks[link->to];
             struct clock step = steps[i];
             has_changed |= improve(to, from, step);
@@ -95,7 +95,8 @@ static bool spread(struct offsets *offsets, const struct trace *trace, const str
 }
 
 /* Moves clocks just enough that the links off those paths go forward too, if that can be done. */
-static bool put_in_order(struct offsets *offsets, const struct transits *links, uint32_t reference)
+static bool put_in_order(struct offsets *offsets, const struct min_latencies *links,
+                         uint32_t reference)
 {
     int64_t *moved = allocate(offsets->clock_count, sizeof *moved);
     if (!moved)
@@ -106,7 +107,7 @@ static bool put_in_order(struct offsets *offsets, const struct transits *links, 
     for (size_t round = 0; !offsets->is_in_order && round < round_limit(offsets, links); round++) {
         offsets->is_in_order = true;
         for (size_t i = 0; i < links->items.count; i++) {
-            const struct transit *link = &links->items.items[i];
+            const struct min_latency *link = &links->items.items[i];
             if (moved[link->to] > moved[link->from] + link->least) {
                 moved[link->to] = limited(moved[link->from] + link->least);
                 offsets->is_in_order = false;
@@ -124,7 +125,7 @@ static bool put_in_order(struct offsets *offsets, const struct transits *links, 
 }
 
 static bool fit_offsets(struct offsets *offsets, const struct trace *trace,
-                        const struct transits *links)
+                        const struct min_latencies *links)
 {
     if (!spread(offsets, trace, links, offset_step) ||
         !put_in_order(offsets, links, offsets_clock_of(offsets, trace, 0)))
@@ -137,27 +138,27 @@ static bool fit_offsets(struct offsets *offsets, const struct trace *trace,
 
 /* The quickest transits from clock to clock, in an order that no worker has had a say in. */
 static bool link_clocks(const struct offsets *offsets, const struct trace *trace,
-                        struct transits *of_ranks, struct transits *links)
+                        struct min_latencies *of_ranks, struct min_latencies *links)
 {
     map_clear(&of_ranks->by_pair);
-    ARRAY_SORT(&of_ranks->items, transits_compare);
+    ARRAY_SORT(&of_ranks->items, latencies_compare);
     for (size_t i = 0; i < of_ranks->items.count; i++) {
-        struct transit link = of_ranks->items.items[i];
+        struct min_latency link = of_ranks->items.items[i];
         link.from = offsets_clock_of(offsets, trace, link.from);
         link.to = offsets_clock_of(offsets, trace, link.to);
-        if (link.from != link.to && !transits_keep_least(links, link))
+        if (link.from != link.to && !latencies_keep_least(links, link))
             return false;
     }
     return true;
 }
 
-static bool ranks_have_own_clocks(const struct trace *trace, const struct transits *seen)
+static bool ranks_have_own_clocks(const struct trace *trace, const struct min_latencies *seen)
 {
     bool have = !trace->names_nodes && trace->node_count == trace->rank_count;
     for (size_t i = 0; i < seen->items.count; i++) {
-        const struct transit *transit = &seen->items.items[i];
-        have |= transit->least < 0 &&
-                trace->ranks[transit->from].node == trace->ranks[transit->to].node;
+        const struct min_latency *latency = &seen->items.items[i];
+        have |= latency->least < 0 &&
+                trace->ranks[latency->from].node == trace->ranks[latency->to].node;
     }
     return have;
 }
@@ -165,11 +166,11 @@ static bool ranks_have_own_clocks(const struct trace *trace, const struct transi
 /* ---- Drift ---- */
 
 /* How far the worst signal still goes backward, or 0. */
-static int64_t misfit(const struct offsets *offsets, const struct transits *links)
+static int64_t misfit(const struct offsets *offsets, const struct min_latencies *links)
 {
     int64_t worst = 0;
     for (size_t i = 0; i < links->items.count; i++) {
-        const struct transit *link = &links->items.items[i];
+        const struct min_latency *link = &links->items.items[i];
         worst = MAX(worst, offsets->clocks[link->to].offset - offsets->clocks[link->from].offset -
                                link->least);
     }
@@ -177,7 +178,8 @@ static int64_t misfit(const struct offsets *offsets, const struct transits *link
 }
 
 /* Sets each rank's rate, and each link's least to what it is with the rates taken off. */
-static bool fit_rates(struct offsets *offsets, const struct trace *trace, struct transits *links)
+static bool fit_rates(struct offsets *offsets, const struct trace *trace,
+                      struct min_latencies *links)
 {
     for (size_t i = 0; i < links->items.count; i++)
         hull_trim(&links->items.items[i].hull);
@@ -191,7 +193,7 @@ static bool fit_rates(struct offsets *offsets, const struct trace *trace, struct
                                                      .rate = CLAMP(rate, -0.1, 0.1)};
     }
     for (size_t i = 0; i < links->items.count; i++) {
-        struct transit *link = &links->items.items[i];
+        struct min_latency *link = &links->items.items[i];
         const struct clock_lead *from = &offsets->of_rank[offsets->clocks[link->from].first_rank];
         const struct clock_lead *to = &offsets->of_rank[offsets->clocks[link->to].first_rank];
         link->least = CORRECTION_LIMIT;
@@ -205,18 +207,18 @@ static bool fit_rates(struct offsets *offsets, const struct trace *trace, struct
 /* Keeps the rates only if they explain most of what offsets alone cannot. Otherwise the cause is
  * something else, such as calls that are wrongly matched. */
 static bool try_drift(const struct matching *matching, struct offsets *offsets,
-                      const struct transits *steady_links, struct error *err)
+                      const struct min_latencies *steady_links, struct error *err)
 {
     const struct trace *trace = matching->trace;
     int64_t misfit_before = misfit(offsets, steady_links);
-    struct transits of_ranks = {.keeps_hulls = true}, links = {.keeps_hulls = true};
-    bool ok = transits_measure(matching, NULL, &of_ranks, err) &&
+    struct min_latencies of_ranks = {.keeps_hulls = true}, links = {.keeps_hulls = true};
+    bool ok = latencies_measure(matching, NULL, &of_ranks, err) &&
               ((link_clocks(offsets, trace, &of_ranks, &links) &&
                 fit_rates(offsets, trace, &links) && fit_offsets(offsets, trace, &links)) ||
                fail_memory(err));
     offsets->has_rates = ok && misfit(offsets, &links) <= misfit_before / 2;
-    transits_free(&of_ranks);
-    transits_free(&links);
+    latencies_free(&of_ranks);
+    latencies_free(&links);
     if (!ok || offsets->has_rates)
         return ok;
     memset(offsets->of_rank, 0, trace->rank_count * sizeof *offsets->of_rank);
@@ -232,18 +234,18 @@ bool offsets_estimate(const struct matching *matching, bool by_node, struct offs
                                 .of_rank = allocate(most, sizeof *offsets->of_rank)};
     if (!offsets->clocks || !offsets->of_rank)
         return fail_memory(err);
-    if (!transits_measure(matching, NULL, &offsets->seen, err))
+    if (!latencies_measure(matching, NULL, &offsets->seen, err))
         return false;
     offsets->is_by_rank = !by_node && ranks_have_own_clocks(trace, &offsets->seen);
     offsets->clock_count = offsets->is_by_rank ? trace->rank_count : trace->node_count;
-    struct transits links = {0};
+    struct min_latencies links = {0};
     bool ok = ((link_clocks(offsets, trace, &offsets->seen, &links) &&
                 fit_offsets(offsets, trace, &links)) ||
                fail_memory(err)) &&
               (offsets->is_in_order || try_drift(matching, offsets, &links, err)) &&
               (offsets->is_in_order || links.items.count > WANDER_LINK_LIMIT ||
                wander_fit(matching, offsets, err));
-    transits_free(&links);
+    latencies_free(&links);
     return ok;
 }
 
@@ -251,5 +253,5 @@ void offsets_free(struct offsets *offsets)
 {
     free(offsets->clocks);
     free(offsets->of_rank);
-    transits_free(&offsets->seen);
+    latencies_free(&offsets->seen);
 }

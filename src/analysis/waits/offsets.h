@@ -20,7 +20,7 @@ struct offsets {
     struct clock *clocks;
     size_t clock_count;
     struct clock_lead *of_rank; /* a drifting clock's offset is that in the middle of its time */
-    struct transits seen;       /* from rank to rank, before any correction */
+    struct min_latencies seen;  /* from rank to rank, before any correction */
 };
 
 /* With `by_node`, a clock is always a node's. Free it also after a failure. */

@@ -82,7 +82,7 @@ static bool walk_back(const struct matching *matching, struct releases *threads,
                       stretch_visitor *visit, void *context)
 {
     const struct trace *trace = matching->trace;
-    struct range window = matching->inquiry->selection.window;
+    struct range window = matching->request->selection.window;
     uint32_t thread = last_thread(trace, threads);
     for (int64_t time = trace->threads[thread].life.to; time > window.from;) {
         struct releases *releases = &threads[thread];
@@ -105,11 +105,11 @@ bool path_walk(const struct matching *matching, stretch_visitor *visit, void *co
                struct error *err)
 {
     const struct trace *trace = matching->trace;
-    const struct inquiry *inquiry = matching->inquiry;
+    const struct analysis_request *request = matching->request;
     struct releases *threads = allocate(trace->thread_count, sizeof *threads);
     if (!threads)
         return fail_memory(err);
-    bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, trace->rank_count,
+    bool ok = store_run(request->store, request->jobs, request->cancel, trace->rank_count,
                         gather_rank, &(struct gathering){matching, threads}, err) &&
               (walk_back(matching, threads, visit, context) || fail_memory(err));
     for (size_t i = 0; i < trace->thread_count; i++)
@@ -142,11 +142,11 @@ static bool merge_stretch(void *context, struct path_stretch stretch)
     return true;
 }
 
-bool critical_path_find(const struct inquiry *inquiry, int64_t grain, path_stretches *path,
+bool critical_path_find(const struct analysis_request *request, int64_t grain, path_stretches *path,
                         struct error *err)
 {
-    struct classes *classes = classes_new(store_trace(inquiry->store), err);
-    struct matching *matching = classes ? matching_new(inquiry, classes, err) : NULL;
+    struct classes *classes = classes_new(store_trace(request->store), err);
+    struct matching *matching = classes ? matching_new(request, classes, err) : NULL;
     path->count = 0;
     bool ok =
         matching && (matching_lack(matching) ||

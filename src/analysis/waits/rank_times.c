@@ -28,18 +28,18 @@ struct adding {
     size_t state_count;
 };
 
-static bool add_tallies(void *context, size_t bin, const struct tally *tallies, size_t count)
+static bool add_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     (void)bin;
     struct adding *adding = context;
     for (size_t i = 0; i < count; i++) {
-        if (!tallies[i].exclusive ||
-            !selection_includes(adding->trace, adding->selection, adding->thread, tallies[i].kind))
+        if (!all_sums[i].exclusive ||
+            !selection_includes(adding->trace, adding->selection, adding->thread, all_sums[i].kind))
             continue;
-        uint32_t state = trace_state_of(adding->trace, tallies[i].kind);
+        uint32_t state = trace_state_of(adding->trace, all_sums[i].kind);
         if (!adding->times[state])
             adding->states[adding->state_count++] = (struct first_seen){state, adding->thread};
-        adding->times[state] = sum_add(adding->times[state], tallies[i].exclusive);
+        adding->times[state] = sum_add(adding->times[state], all_sums[i].exclusive);
     }
     return true;
 }
@@ -59,23 +59,23 @@ static void close_rank(struct adding *adding, struct state_spread *spreads)
     adding->state_count = 0;
 }
 
-struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t first, uint32_t end,
-                                      const bool *threads, struct error *err)
+struct state_spread *spread_of_states(const struct analysis_request *request, uint32_t first,
+                                      uint32_t end, const bool *threads, struct error *err)
 {
-    const struct trace *trace = store_trace(inquiry->store);
+    const struct trace *trace = store_trace(request->store);
     struct state_spread *spreads = allocate(trace->state_count, sizeof *spreads);
     struct adding adding = {.trace = trace,
-                            .selection = &inquiry->selection,
+                            .selection = &request->selection,
                             .times = allocate(trace->state_count, sizeof *adding.times),
                             .states = allocate(trace->state_count, sizeof *adding.states)};
-    struct store_reader *reader = store_take_reader(inquiry->store, inquiry->cancel, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
     bool ok = reader && ((spreads && adding.times && adding.states) || fail_memory(err));
     for (uint32_t rank = first; ok && rank < end; rank++) {
         for (uint32_t i = 0; ok && i < trace->ranks[rank].thread_count; i++) {
             adding.thread = trace->ranks[rank].first_thread + i;
             if (!threads || threads[adding.thread])
-                ok = store_tally(reader, adding.thread, inquiry->selection.window, 1, add_tallies,
-                                 &adding, err);
+                ok = store_bin_sums(reader, adding.thread, request->selection.window, 1,
+                                    add_bin_sums, &adding, err);
         }
         close_rank(&adding, spreads);
     }

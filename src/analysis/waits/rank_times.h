@@ -14,6 +14,6 @@ size_t shown_rank_count(const struct trace *trace, const struct selection *selec
 
 /* One for each state, over the ranks from `first` to before `end`. `threads` says which count, or
  * is NULL for all. The caller frees it. O(states + threads * log n). */
-struct state_spread *spread_of_states(const struct inquiry *inquiry, uint32_t first, uint32_t end,
-                                      const bool *threads, struct error *err);
+struct state_spread *spread_of_states(const struct analysis_request *request, uint32_t first,
+                                      uint32_t end, const bool *threads, struct error *err);
 #endif

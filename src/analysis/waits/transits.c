@@ -7,63 +7,64 @@ static uint64_t pair_key(uint32_t from, uint32_t to)
     return (uint64_t)from << 32 | to;
 }
 
-const struct transit *transits_find(const struct transits *transits, uint32_t from, uint32_t to)
+const struct min_latency *latencies_find(const struct min_latencies *latencies, uint32_t from,
+                                         uint32_t to)
 {
-    uint32_t id = map_get(&transits->by_pair, pair_key(from, to));
-    return id == NO_ID ? NULL : &transits->items.items[id];
+    uint32_t id = map_get(&latencies->by_pair, pair_key(from, to));
+    return id == NO_ID ? NULL : &latencies->items.items[id];
 }
 
-bool transits_keep_least(struct transits *transits, struct transit transit)
+bool latencies_keep_least(struct min_latencies *latencies, struct min_latency latency)
 {
-    uint64_t key = pair_key(transit.from, transit.to);
-    uint32_t id = map_get(&transits->by_pair, key);
+    uint64_t key = pair_key(latency.from, latency.to);
+    uint32_t id = map_get(&latencies->by_pair, key);
     if (id == NO_ID) {
-        id = (uint32_t)transits->items.count;
-        struct transit first = {.from = transit.from, .to = transit.to, .least = transit.least};
-        if (!ARRAY_PUSH(&transits->items, first) || !map_put(&transits->by_pair, key, id))
+        id = (uint32_t)latencies->items.count;
+        struct min_latency first = {.from = latency.from, .to = latency.to, .least = latency.least};
+        if (!ARRAY_PUSH(&latencies->items, first) || !map_put(&latencies->by_pair, key, id))
             return false;
     }
-    struct transit *kept = &transits->items.items[id];
-    kept->least = MIN(kept->least, transit.least);
-    return !transits->keeps_hulls || hull_add(&kept->hull, &transit.hull);
+    struct min_latency *kept = &latencies->items.items[id];
+    kept->least = MIN(kept->least, latency.least);
+    return !latencies->keeps_hulls || hull_add(&kept->hull, &latency.hull);
 }
 
-int transits_compare(const void *a, const void *b)
+int latencies_compare(const void *a, const void *b)
 {
-    const struct transit *x = a, *y = b;
+    const struct min_latency *x = a, *y = b;
     return x->from != y->from ? COMPARE(x->from, y->from) : COMPARE(x->to, y->to);
 }
 
-void transits_free(struct transits *transits)
+void latencies_free(struct min_latencies *latencies)
 {
-    for (size_t i = 0; i < transits->items.count; i++)
-        free(transits->items.items[i].hull.signals.items);
-    free(transits->items.items);
-    map_free(&transits->by_pair);
+    for (size_t i = 0; i < latencies->items.count; i++)
+        free(latencies->items.items[i].hull.signals.items);
+    free(latencies->items.items);
+    map_free(&latencies->by_pair);
 }
 
 struct measuring {
     const struct matching *matching;
     const struct clock_lead *leads;
-    struct transits *all;
+    struct min_latencies *all;
     pthread_mutex_t lock;
 };
 
 struct rank_walk {
     const struct measuring *measuring;
-    struct transits own;
+    struct min_latencies own;
     struct call_finder finder;
-    struct turns turns;
+    struct collective_counters counters;
     struct error *err;
     bool ok;
 };
 
-static void note_worst(struct transits *transits, int64_t time, struct label evidence)
+static void note_worst(struct min_latencies *latencies, int64_t time, struct label evidence)
 {
-    if (time < transits->worst ||
-        (time < 0 && time == transits->worst && evidence.thread < transits->evidence.thread)) {
-        transits->worst = time;
-        transits->evidence = evidence;
+    if (time < latencies->worst ||
+        (time < 0 && time == latencies->worst && evidence.thread < latencies->evidence.thread)) {
+        latencies->worst = time;
+        latencies->evidence = evidence;
     }
 }
 
@@ -72,26 +73,26 @@ static bool see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t 
 {
     const struct trace *trace = walk->measuring->matching->trace;
     const struct clock_lead *leads = walk->measuring->leads;
-    struct transit transit = {.from = trace->threads[sender].rank,
-                              .to = trace->threads[receiver].rank};
-    if (transit.from == transit.to)
+    struct min_latency latency = {.from = trace->threads[sender].rank,
+                                  .to = trace->threads[receiver].rank};
+    if (latency.from == latency.to)
         return true;
     struct signal signal = {sent, CLAMP(received.to - sent, -CORRECTION_LIMIT, CORRECTION_LIMIT)};
     if (leads)
-        signal = (struct signal){without_lead(&leads[transit.from], sent),
-                                 signal_length(signal, &leads[transit.from], &leads[transit.to])};
-    transit.least = signal.length;
-    transit.hull = (struct hull){.signals = {&signal, 1, 1}};
+        signal = (struct signal){without_lead(&leads[latency.from], sent),
+                                 signal_length(signal, &leads[latency.from], &leads[latency.to])};
+    latency.least = signal.length;
+    latency.hull = (struct hull){.signals = {&signal, 1, 1}};
     walk->own.count++;
-    walk->own.backward += transit.least < 0;
-    note_worst(&walk->own, transit.least, (struct label){"", NO_ID, receiver, received});
-    const struct transits *all = walk->measuring->all;
-    if (all->sort && !all->sort(all->context, signal, &transit))
+    walk->own.backward += latency.least < 0;
+    note_worst(&walk->own, latency.least, (struct label){"", NO_ID, receiver, received});
+    const struct min_latencies *all = walk->measuring->all;
+    if (all->sort && !all->sort(all->context, signal, &latency))
         return true;
     bool is_full = !all->sort &&
                    walk->own.items.count >= PAIR_BUDGET / trace->rank_count + LEAST_PAIRS_OF_RANK;
-    return (is_full && !transits_find(&walk->own, transit.from, transit.to)) ||
-           transits_keep_least(&walk->own, transit) || fail_memory(walk->err);
+    return (is_full && !latencies_find(&walk->own, latency.from, latency.to)) ||
+           latencies_keep_least(&walk->own, latency) || fail_memory(walk->err);
 }
 
 static bool see_message(void *context, const struct arrow *arrow, bool at_head)
@@ -123,13 +124,13 @@ static bool see_collective(struct rank_walk *walk, struct store_reader *reader, 
                            const struct call *call)
 {
     const struct matching *matching = walk->measuring->matching;
-    struct turn turn;
-    if (!turn_of(matching, &walk->turns, reader, thread, call, &turn, walk->err))
+    struct collective_match match;
+    if (!match_of(matching, &walk->counters, reader, thread, call, &match, walk->err))
         return false;
-    const struct meeting *meeting = turn.meeting;
-    return !meeting || !waits_for_everyone(matching, call->kind) ||
-           (see(walk, thread, call->enter, meeting->shortest_thread, meeting->shortest) &&
-            see(walk, meeting->shortest_thread, meeting->shortest.from, thread,
+    const struct collective *collective = match.collective;
+    return !collective || !waits_for_everyone(matching, call->kind) ||
+           (see(walk, thread, call->enter, collective->shortest_thread, collective->shortest) &&
+            see(walk, collective->shortest_thread, collective->shortest.from, thread,
                 (struct range){call->enter, call->leave}));
 }
 
@@ -161,7 +162,7 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
         .measuring = measuring,
         .own = {.keeps_hulls = measuring->all->keeps_hulls},
         .finder = {matching->trace, matching->call_kinds, matching->indexes,
-                   store_take_reader(matching->inquiry->store, matching->inquiry->cancel, err),
+                   store_take_reader(matching->request->store, matching->request->cancel, err),
                    NULL},
         .err = err,
         .ok = true,
@@ -175,23 +176,23 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     measuring->all->backward += walk.own.backward;
     note_worst(measuring->all, walk.own.worst, walk.own.evidence);
     for (size_t i = 0; ok && i < walk.own.items.count; i++)
-        ok = transits_keep_least(measuring->all, walk.own.items.items[i]) || fail_memory(err);
+        ok = latencies_keep_least(measuring->all, walk.own.items.items[i]) || fail_memory(err);
     pthread_mutex_unlock(&measuring->lock);
 
     store_give_back(walk.finder.reader);
     call_finder_free(&walk.finder);
-    turns_free(&walk.turns);
-    transits_free(&walk.own);
+    collective_counters_free(&walk.counters);
+    latencies_free(&walk.own);
     return ok;
 }
 
-bool transits_measure(const struct matching *matching, const struct clock_lead *leads,
-                      struct transits *transits, struct error *err)
+bool latencies_measure(const struct matching *matching, const struct clock_lead *leads,
+                       struct min_latencies *latencies, struct error *err)
 {
-    const struct inquiry *inquiry = matching->inquiry;
-    struct measuring measuring = {.matching = matching, .leads = leads, .all = transits};
+    const struct analysis_request *request = matching->request;
+    struct measuring measuring = {.matching = matching, .leads = leads, .all = latencies};
     pthread_mutex_init(&measuring.lock, NULL);
-    bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, matching->trace->rank_count,
+    bool ok = store_run(request->store, request->jobs, request->cancel, matching->trace->rank_count,
                         measure_rank, &measuring, err);
     pthread_mutex_destroy(&measuring.lock);
     return ok;

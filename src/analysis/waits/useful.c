@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 struct measuring {
-    const struct inquiry *inquiry;
+    const struct analysis_request *request;
     const struct trace *trace;
     const bool *mpi_kinds;
     struct period *periods;
@@ -35,7 +35,7 @@ static bool measure_thread(const struct measuring *measuring, struct store_reade
                            uint32_t thread, int64_t *useful, struct error *err)
 {
     const struct period *periods = measuring->periods;
-    struct range window = measuring->inquiry->selection.window;
+    struct range window = measuring->request->selection.window;
     for (size_t i = 0; i < measuring->count; i++)
         useful[i] = common_length(periods[i].time, measuring->trace->threads[thread].life);
     struct call_batch batch = {measuring->mpi_kinds, thread, .from = window.from};
@@ -64,7 +64,7 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
 {
     (void)worker;
     struct measuring *measuring = context;
-    if (!rank_is_shown(measuring->trace, &measuring->inquiry->selection, (uint32_t)rank))
+    if (!rank_is_shown(measuring->trace, &measuring->request->selection, (uint32_t)rank))
         return true;
     int64_t *useful = allocate(measuring->count, sizeof *useful);
     uint32_t thread = 0;
@@ -86,18 +86,18 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     return ok;
 }
 
-bool useful_times(const struct inquiry *inquiry, const bool *mpi_kinds, struct period *periods,
-                  size_t count, struct error *err)
+bool useful_times(const struct analysis_request *request, const bool *mpi_kinds,
+                  struct period *periods, size_t count, struct error *err)
 {
-    struct measuring measuring = {.inquiry = inquiry,
-                                  .trace = store_trace(inquiry->store),
+    struct measuring measuring = {.request = request,
+                                  .trace = store_trace(request->store),
                                   .mpi_kinds = mpi_kinds,
                                   .periods = periods,
                                   .count = count};
     for (size_t i = 0; i < count; i++)
         periods[i] = (struct period){.time = periods[i].time, .most_thread = NO_ID};
     pthread_mutex_init(&measuring.lock, NULL);
-    bool ok = store_run(inquiry->store, inquiry->jobs, inquiry->cancel, measuring.trace->rank_count,
+    bool ok = store_run(request->store, request->jobs, request->cancel, measuring.trace->rank_count,
                         measure_rank, &measuring, err);
     pthread_mutex_destroy(&measuring.lock);
     return ok;

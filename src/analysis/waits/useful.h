@@ -13,6 +13,6 @@ struct period {
 
 /* The first period may be any; the others are in order and do not overlap. The caller gives their
  * times. A rank's main thread is its first with an MPI call, or else its first. O(MPI calls). */
-bool useful_times(const struct inquiry *inquiry, const bool *mpi_kinds, struct period *periods,
-                  size_t count, struct error *err);
+bool useful_times(const struct analysis_request *request, const bool *mpi_kinds,
+                  struct period *periods, size_t count, struct error *err);
 #endif

@@ -12,7 +12,7 @@ struct walk {
     const struct matching *matching;
     struct store_reader *reader;
     struct call_finder finder; /* with another reader, since it is asked amid the arrows */
-    struct turns turns;
+    struct collective_counters counters;
     ARRAY(struct dependency) dependencies; /* of calls not yet visited */
     wait_visitor *visit;
     void *context;
@@ -96,26 +96,26 @@ static int compare_dependencies(const void *a, const void *b)
 
 static bool visit_collective(struct walk *walk, uint32_t thread, const struct call *call)
 {
-    struct turn turn;
-    if (!turn_of(walk->matching, &walk->turns, walk->reader, thread, call, &turn, walk->err))
+    struct collective_match match;
+    if (!match_of(walk->matching, &walk->counters, walk->reader, thread, call, &match, walk->err))
         return false;
-    if (!turn.meeting)
+    if (!match.collective)
         return true;
     struct waiting wait = {
         .type = WAIT_COLLECTIVE,
         .thread = thread,
         .kind = call->kind,
-        .cause = turn.meeting->awaited_thread,
-        .members = turn.members,
+        .cause = match.collective->awaited_thread,
+        .members = match.members,
         .needs_clocks = true,
-        .time = {call->enter, CLAMP(turn.meeting->awaited_entry, call->enter, call->leave)},
+        .time = {call->enter, CLAMP(match.collective->awaited_entry, call->enter, call->leave)},
     };
     unsigned classes = classes_of(walk, call);
     if (classes & CLASS_EVERYONE && walk->matching->doubts_clocks) {
         wait.needs_clocks = false;
-        wait.cause = turn.meeting->shortest_thread;
-        wait.time.to = call->leave - range_length(turn.meeting->shortest);
-    } else if (classes & CLASS_REDUCE && !turn.is_root) {
+        wait.cause = match.collective->shortest_thread;
+        wait.time.to = call->leave - range_length(match.collective->shortest);
+    } else if (classes & CLASS_REDUCE && !match.is_root) {
         wait.time.to = call->enter;
     }
     return walk->visit(walk->context, &wait) || fail_memory(walk->err);
@@ -176,13 +176,13 @@ static bool walk_thread(struct walk *walk, uint32_t thread)
 bool waits_of_rank(const struct matching *matching, struct store_reader *reader, uint32_t rank,
                    wait_visitor *visit, void *context, struct error *err)
 {
-    const struct inquiry *inquiry = matching->inquiry;
+    const struct analysis_request *request = matching->request;
     const struct rank *about = &matching->trace->ranks[rank];
     struct walk walk = {
         .matching = matching,
         .reader = reader,
         .finder = {matching->trace, matching->call_kinds, matching->indexes,
-                   store_take_reader(inquiry->store, inquiry->cancel, err), NULL},
+                   store_take_reader(request->store, request->cancel, err), NULL},
         .visit = visit,
         .context = context,
         .err = err,
@@ -193,7 +193,7 @@ bool waits_of_rank(const struct matching *matching, struct store_reader *reader,
         ok = walk_thread(&walk, about->first_thread + i);
     store_give_back(walk.finder.reader);
     call_finder_free(&walk.finder);
-    turns_free(&walk.turns);
+    collective_counters_free(&walk.counters);
     free(walk.dependencies.items);
     return ok;
 }

@@ -14,18 +14,18 @@ struct fitting {
     const struct trace *trace;
     const struct offsets *offsets;
     int64_t from, slice;
-    struct transits links; /* from clock to clock; `to` also holds the slice */
+    struct min_latencies links; /* from clock to clock; `to` also holds the slice */
     double (*wander)[WANDER_SLICES + 1];
 };
 
-static bool sort_by_slice(const void *context, struct signal signal, struct transit *transit)
+static bool sort_by_slice(const void *context, struct signal signal, struct min_latency *latency)
 {
     const struct fitting *fitting = context;
     double part;
-    uint32_t from = offsets_clock_of(fitting->offsets, fitting->trace, transit->from);
-    uint32_t to = offsets_clock_of(fitting->offsets, fitting->trace, transit->to);
-    transit->from = from;
-    transit->to = to * WANDER_SLICES +
+    uint32_t from = offsets_clock_of(fitting->offsets, fitting->trace, latency->from);
+    uint32_t to = offsets_clock_of(fitting->offsets, fitting->trace, latency->to);
+    latency->from = from;
+    latency->to = to * WANDER_SLICES +
                   (uint32_t)wander_slice(fitting->from, fitting->slice, signal.sent, &part);
     /* No wander within the limit can send a slower one backward. */
     return from != to && (double)signal.length < 2 * WANDER_LIMIT * (double)fitting->slice;
@@ -42,7 +42,7 @@ static double sweep(struct fitting *fitting, double strength)
 {
     double worst = 0, limit = WANDER_LIMIT * (double)fitting->slice;
     for (size_t i = 0; i < fitting->links.items.count; i++) {
-        const struct transit *link = &fitting->links.items.items[i];
+        const struct min_latency *link = &fitting->links.items.items[i];
         for (size_t k = 0; k < link->hull.signals.count; k++) {
             struct signal signal = link->hull.signals.items[k];
             double part;
@@ -66,7 +66,7 @@ static double sweep(struct fitting *fitting, double strength)
 static void fit(struct fitting *fitting, struct offsets *offsets)
 {
     size_t signal_count = 1;
-    ARRAY_SORT(&fitting->links.items, transits_compare);
+    ARRAY_SORT(&fitting->links.items, latencies_compare);
     for (size_t i = 0; i < fitting->links.items.count; i++) {
         hull_trim(&fitting->links.items.items[i].hull);
         signal_count += fitting->links.items.items[i].hull.signals.count;
@@ -108,11 +108,11 @@ bool wander_fit(const struct matching *matching, struct offsets *offsets, struct
         .links = {.keeps_hulls = true, .sort = sort_by_slice, .context = &fitting},
         .wander = allocate(offsets->clock_count, sizeof *fitting.wander),
     };
-    bool ok = fitting.wander ? transits_measure(matching, offsets->of_rank, &fitting.links, err)
+    bool ok = fitting.wander ? latencies_measure(matching, offsets->of_rank, &fitting.links, err)
                              : fail_memory(err);
     if (ok)
         fit(&fitting, offsets);
     free(fitting.wander);
-    transits_free(&fitting.links);
+    latencies_free(&fitting.links);
     return ok;
 }

@@ -6,7 +6,7 @@
 static int64_t life_of(const struct matching *matching, uint32_t rank)
 {
     const struct rank *about = &matching->trace->ranks[rank];
-    struct range window = matching->inquiry->selection.window;
+    struct range window = matching->request->selection.window;
     int64_t longest = 0;
     for (uint32_t i = 0; i < about->thread_count; i++) {
         struct range life = matching->trace->threads[about->first_thread + i].life;
@@ -48,7 +48,7 @@ bool workload_compute(const struct matching *matching, struct workload *workload
     for (uint32_t rank = 0; rank < count; rank++) {
         int64_t less_blocked = workload->usual_blocked - matching->blocked[rank];
         workload->extra[rank] = MAX(0, MIN(work_of(matching, rank) - usual_work, less_blocked));
-        if (rank_is_shown(matching->trace, &matching->inquiry->selection, rank))
+        if (rank_is_shown(matching->trace, &matching->request->selection, rank))
             workload->shown_time += (double)life_of(matching, rank);
     }
     return true;

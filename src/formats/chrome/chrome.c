@@ -6,7 +6,7 @@
 
 /* Only the thread whose turn it is to settle uses this, apart from the roster. */
 struct chrome_file {
-    struct roster *roster;
+    struct track_table *track_table;
     struct position position;
     struct async_table asyncs;
     struct embedded_sched *scheduler;
@@ -33,7 +33,7 @@ static void *new_worker(void *shared, struct sink *sink)
     if (worker) {
         worker->file = shared;
         worker->interpreter.sink = sink;
-        worker->interpreter.roster = worker->file->roster;
+        worker->interpreter.track_table = worker->file->track_table;
         worker->interpreter.tracks.limit = REMEMBERED_TRACKS;
         worker->interpreter.kinds.limit = REMEMBERED_KINDS;
         worker->interpreter.json = &worker->walk.json;
@@ -180,10 +180,10 @@ static bool read_chrome(const struct reading *reading, struct error *err)
 {
     static const struct block_parser parser = {cut, new_worker, free_worker, scan, settle, emit};
     struct chrome_file file = {
-        .roster = roster_new(),
+        .track_table = track_table_new(),
         .facts = {.path = reading->path, .rank = NO_RANK},
     };
-    if (!file.roster)
+    if (!file.track_table)
         return fail_memory(err);
 
     struct sink *sink = reading->sinks[0];
@@ -191,10 +191,10 @@ static bool read_chrome(const struct reading *reading, struct error *err)
     embedded_sched_finish(file.scheduler, sink);
     if (ok && !sink_stopped(sink)) {
         file.facts.has_schema_version = file.notes[NOTE_SCHEMA_VERSION] > 0;
-        roster_finish(file.roster, sink, &file.facts);
+        track_table_finish(file.track_table, sink, &file.facts);
         ok = check_is_trace(&file, err);
     }
-    roster_free(file.roster);
+    track_table_free(file.track_table);
     async_free(&file.asyncs);
     return ok;
 }

@@ -64,24 +64,24 @@ static enum value_form form_of(const struct json *json, struct span value)
 }
 
 /* A shape in the making. */
-struct draft {
+struct new_shape {
     struct shape shape;
     size_t step_count;
     size_t literal_from;
     bool is_unfit; /* too long to remember */
 };
 
-static void add_step(struct draft *draft, const struct json *json, struct span value,
+static void add_step(struct new_shape *made, const struct json *json, struct span value,
                      enum value_form form, enum member member)
 {
-    struct text literal = json_text(json, span_between(draft->literal_from, value.at));
-    draft->literal_from = value.at + value.size;
-    draft->is_unfit = draft->is_unfit || draft->step_count == SHAPE_STEPS ||
-                      literal.size > LITERAL_LIMIT || memchr(literal.data, 0, literal.size);
-    if (draft->is_unfit)
+    struct text literal = json_text(json, span_between(made->literal_from, value.at));
+    made->literal_from = value.at + value.size;
+    made->is_unfit = made->is_unfit || made->step_count == SHAPE_STEPS ||
+                     literal.size > LITERAL_LIMIT || memchr(literal.data, 0, literal.size);
+    if (made->is_unfit)
         return;
 
-    struct shape_step *step = &draft->shape.steps[draft->step_count++];
+    struct shape_step *step = &made->shape.steps[made->step_count++];
     *step = (struct shape_step){.size = (uint32_t)literal.size, .form = form, .member = member};
     for (size_t word = 0; word * WORD_SIZE < literal.size; word++) {
         size_t used = MIN(literal.size - word * WORD_SIZE, WORD_SIZE);
@@ -90,21 +90,21 @@ static void add_step(struct draft *draft, const struct json *json, struct span v
     }
 }
 
-static void remember(struct shapes *shapes, const struct draft *draft)
+static void remember(struct shapes *shapes, const struct new_shape *made)
 {
     shapes->last_fitted = shapes->next_replaced;
     shapes->next_replaced = (shapes->next_replaced + 1) % SHAPE_COUNT;
     shapes->count = MIN(shapes->count + 1, SHAPE_COUNT);
-    memcpy(shapes->known[shapes->last_fitted].steps, draft->shape.steps,
-           draft->step_count * sizeof *draft->shape.steps);
+    memcpy(shapes->known[shapes->last_fitted].steps, made->shape.steps,
+           made->step_count * sizeof *made->shape.steps);
 }
 
 static bool scan_and_learn(struct json *json, struct shapes *shapes, struct event *event)
 {
-    struct draft draft;
-    draft.step_count = 0;
-    draft.literal_from = json->at++;
-    draft.is_unfit = false;
+    struct new_shape made;
+    made.step_count = 0;
+    made.literal_from = json->at++;
+    made.is_unfit = false;
     *event = (struct event){0};
 
     struct span key;
@@ -113,13 +113,13 @@ static bool scan_and_learn(struct json *json, struct shapes *shapes, struct even
     while ((step = json_member(json, &key, &value)) == JSON_MEMBER) {
         enum member member = member_named(json_text(json, key));
         event->members[member] = value;
-        add_step(&draft, json, value, form_of(json, value), member);
+        add_step(&made, json, value, form_of(json, value), member);
     }
     if (step == JSON_FAILED)
         return false;
-    add_step(&draft, json, span_between(json->at, json->at), FORM_NONE, MEMBER_OTHER);
-    if (!draft.is_unfit)
-        remember(shapes, &draft);
+    add_step(&made, json, span_between(json->at, json->at), FORM_NONE, MEMBER_OTHER);
+    if (!made.is_unfit)
+        remember(shapes, &made);
     return true;
 }
 

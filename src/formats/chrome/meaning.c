@@ -75,26 +75,26 @@ static inline struct detail *read_detail(const struct interpreter *in, const str
     return detail->attributes.size ? detail : NULL;
 }
 
-static struct text unescaped(struct interpreter *in, struct text text, struct buffer *room)
+static struct text unescaped(struct interpreter *in, struct text text, struct buffer *scratch)
 {
     if (!memchr(text.data, '\\', text.size))
         return text;
-    buffer_clear(room);
-    json_unescape(text, room);
-    if (room->failed)
+    buffer_clear(scratch);
+    json_unescape(text, scratch);
+    if (scratch->failed)
         sink_out_of_memory(in->sink);
-    return buffer_text(room);
+    return buffer_text(scratch);
 }
 
-static struct text id_text(struct interpreter *in, struct text id, struct buffer *room)
+static struct text id_text(struct interpreter *in, struct text id, struct buffer *scratch)
 {
-    return without_zero_fraction(unescaped(in, id, room));
+    return without_zero_fraction(unescaped(in, id, scratch));
 }
 
 struct text interpret_string(struct interpreter *interpreter, struct span string,
-                             struct buffer *room)
+                             struct buffer *scratch)
 {
-    return unescaped(interpreter, json_text(interpreter->json, string), room);
+    return unescaped(interpreter, json_text(interpreter->json, string), scratch);
 }
 
 /* Hashes the id that ties events together within a category. Warns where there is none. */
@@ -145,8 +145,9 @@ static inline struct pair_value track_of(struct interpreter *in, const struct ev
     if (known && !(traits & ~known->flags))
         return *known;
 
-    struct track track = roster_track(in->roster, in->sink, id_text(in, pid, &in->first_text),
-                                      id_text(in, tid, &in->second_text), traits);
+    struct track track =
+        track_table_track(in->track_table, in->sink, id_text(in, pid, &in->first_text),
+                          id_text(in, tid, &in->second_text), traits);
     if (!known) {
         struct pair_value value = {.id = track.thread, .parent = track.process};
         known = or_nothing(in, pair_add(&in->tracks, pid, tid, value));
@@ -274,15 +275,15 @@ static inline void add_interval(struct interpreter *in, const struct event *even
     }
     struct pair_value kind = kind_of(in, event);
     uint32_t thread = track_of(in, event, kind.flags).id;
-    struct detail room;
-    struct detail *detail = read_detail(in, event, &room);
+    struct detail scratch;
+    struct detail *detail = read_detail(in, event, &scratch);
     if (detail && kind.flags & (TRAIT_LAUNCHES | TRAIT_DEVICE))
         add_correlation(in, event, kind.flags, begin, detail);
     if (has(event, MEMBER_BIND_ID))
         add_bound_flow(in, event, thread, begin);
     if (has(event, MEMBER_LAYUP)) {
-        room = detail ? *detail : (struct detail){0};
-        detail = &room;
+        scratch = detail ? *detail : (struct detail){0};
+        detail = &scratch;
         kind.id = exported_kind(in, event, detail);
     }
 
@@ -361,11 +362,11 @@ static void add_samples(struct interpreter *in, const struct event *event, int64
 static void interpret_timed(struct interpreter *in, const struct event *event, char phase,
                             int64_t time)
 {
-    struct detail room;
+    struct detail scratch;
     switch (phase) {
     case 'E':
         sink_named_end(in->sink, track_of(in, event, 0).id, boundary_of(in, event, time, 0, false),
-                       read_detail(in, event, &room));
+                       read_detail(in, event, &scratch));
         break;
     case 's':
         add_flow_point(in, event, time, END_CHAIN_START);
@@ -426,14 +427,15 @@ static void add_metadata(struct interpreter *in, const struct event *event)
     struct json members;
     struct span key;
     struct span value;
-    struct buffer room = {0};
+    struct buffer scratch = {0};
     for (bool more = json_enter(in->json, event->members[MEMBER_ARGS], &members);
          more && json_member(&members, &key, &value) == JSON_MEMBER;)
-        roster_describe(in->roster, in->sink, id_text(in, pid_of(in, event), &in->first_text),
-                        id_text(in, tid_of(in, event), &in->second_text),
-                        (struct metadata){text_in(in, event, MEMBER_NAME), json_text(in->json, key),
-                                          interpret_string(in, value, &room)});
-    buffer_free(&room);
+        track_table_describe(
+            in->track_table, in->sink, id_text(in, pid_of(in, event), &in->first_text),
+            id_text(in, tid_of(in, event), &in->second_text),
+            (struct metadata){text_in(in, event, MEMBER_NAME), json_text(in->json, key),
+                              interpret_string(in, value, &scratch)});
+    buffer_free(&scratch);
 }
 
 static void add_async(struct interpreter *in, struct async_table *asyncs, const struct event *event,
@@ -450,8 +452,8 @@ static void add_async(struct interpreter *in, struct async_table *asyncs, const 
         sink_out_of_memory(in->sink);
 
     uint32_t lanes = sink_lanes(in->sink, mark.process, TEXT("async"));
-    struct detail room;
-    const struct detail *detail = read_detail(in, event, &room);
+    struct detail scratch;
+    const struct detail *detail = read_detail(in, event, &scratch);
     if (begins)
         sink_named_begin(in->sink, lanes, kind_of(in, event).id, boundary, detail);
     else

@@ -13,7 +13,7 @@ enum { REMEMBERED_TRACKS = 1 << 18, REMEMBERED_KINDS = 1 << 11 };
 /* One for each thread. Set the first four members and the limits, and zero the rest. */
 struct interpreter {
     struct sink *sink;
-    struct roster *roster;
+    struct track_table *track_table;
     const struct json *json; /* the block that the events lie in */
     uint64_t offset;         /* of that block in the file */
     bool has_all_flows;      /* so correlations, which repeat from rank to rank, make no arrows */
@@ -29,9 +29,9 @@ void interpret_in_order(struct interpreter *interpreter, struct async_table *asy
 /* All other events: side by side. */
 void interpret_freely(struct interpreter *interpreter, const struct event *events, size_t count);
 
-/* A string's meaning, in `room` if it has escapes. */
+/* A string's meaning, in `scratch` if it has escapes. */
 struct text interpret_string(struct interpreter *interpreter, struct span string,
-                             struct buffer *room);
+                             struct buffer *scratch);
 
 void interpreter_free(struct interpreter *interpreter);
 #endif

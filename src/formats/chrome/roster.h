@@ -4,7 +4,7 @@
 #define LAYUP_FORMATS_CHROME_ROSTER_H
 #include "layup/trace/sink.h"
 
-struct roster;
+struct track_table;
 
 /* What the top object says. */
 struct file_facts {
@@ -22,16 +22,17 @@ struct metadata {
     struct text event, key, value;
 };
 
-struct roster *roster_new(void); /* NULL without memory */
-void roster_free(struct roster *roster);
+struct track_table *track_table_new(void); /* NULL without memory */
+void track_table_free(struct track_table *track_table);
 
 /* Any thread may call these, and passes its own sink. Each takes a lock.
  * `traits` are those of a category that was seen on the track, or 0. */
-struct track roster_track(struct roster *roster, struct sink *sink, struct text pid,
-                          struct text tid, unsigned traits);
-void roster_describe(struct roster *roster, struct sink *sink, struct text pid, struct text tid,
-                     struct metadata metadata); /* the last word counts */
+struct track track_table_track(struct track_table *track_table, struct sink *sink, struct text pid,
+                               struct text tid, unsigned traits);
+void track_table_describe(struct track_table *track_table, struct sink *sink, struct text pid,
+                          struct text tid, struct metadata metadata); /* the last word counts */
 
 /* Tells the sink, once the file has been read. */
-void roster_finish(struct roster *roster, struct sink *sink, const struct file_facts *file);
+void track_table_finish(struct track_table *track_table, struct sink *sink,
+                        const struct file_facts *file);
 #endif

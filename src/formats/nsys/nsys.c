@@ -75,12 +75,12 @@ static bool is_others_database(struct text head)
 }
 
 /* The list of tables may lie on any page. */
-bool nsys_shows_far_down(struct input *input)
+bool nsys_deep_probe(struct input *input)
 {
     if (!is_others_database(input_peek(input, FORMAT_HEAD_SIZE)))
         return false;
     if (!input_can_seek(input))
-        return text_find(input_peek(input, FAR_DOWN_SIZE), "StringIds");
+        return text_find(input_peek(input, DEEP_PROBE_SIZE), "StringIds");
     struct export export = {0};
     struct error failure;
     bool may_open = open_export(input, &export, &failure) || failure.kind == ERROR_SYSTEM;

@@ -84,10 +84,10 @@ static bool load(struct sorter *sorter, struct sorted_run *run, size_t size, str
         memmove(run->bytes.data, run->bytes.data + run->taken, kept);
     run->bytes.size = kept;
     run->taken = 0;
-    char *room = buffer_reserve(&run->bytes, more);
-    if (!room)
+    char *scratch = buffer_reserve(&run->bytes, more);
+    if (!scratch)
         return fail_memory(err);
-    if (!read_fully_at(sorter->fd, room, more, run->at))
+    if (!read_fully_at(sorter->fd, scratch, more, run->at))
         return fail_file(sorter, err);
     run->bytes.size += more;
     run->at += more;

@@ -2,19 +2,19 @@
 
 #include "layup/base/array.h"
 
-struct text cell_next(struct text *rest, struct cell_style style, struct buffer *room)
+struct text cell_next(struct text *rest, struct cell_style style, struct buffer *scratch)
 {
     if (!style.has_quotes || !text_starts(*rest, "\""))
         return text_trim(text_split(rest, style.separator));
-    buffer_clear(room);
+    buffer_clear(scratch);
     while (text_starts(*rest, "\"")) {
         *rest = text_after(*rest, 1);
-        buffer_add_text(room, text_split(rest, '"'));
+        buffer_add_text(scratch, text_split(rest, '"'));
         if (text_starts(*rest, "\""))
-            buffer_add_byte(room, '"');
+            buffer_add_byte(scratch, '"');
     }
-    buffer_add_text(room, text_split(rest, style.separator));
-    return text_trim(buffer_text(room));
+    buffer_add_text(scratch, text_split(rest, style.separator));
+    return text_trim(buffer_text(scratch));
 }
 
 static bool is_bin(struct text key)

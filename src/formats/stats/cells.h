@@ -9,8 +9,8 @@ struct cell_style {
     bool has_quotes;
 };
 
-/* Takes the next cell off `rest`, trimmed. It may lie in `room`, until the next call. */
-struct text cell_next(struct text *rest, struct cell_style style, struct buffer *room);
+/* Takes the next cell off `rest`, trimmed. It may lie in `scratch`, until the next call. */
+struct text cell_next(struct text *rest, struct cell_style style, struct buffer *scratch);
 
 struct title {
     bool has_bin_rows, has_bin_columns, has_measure, is_count;

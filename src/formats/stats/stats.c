@@ -28,7 +28,7 @@ struct reader {
     struct lines lines;
     struct draft draft;
     size_t table_count, cell_count; /* of those before the draft */
-    struct buffer room;
+    struct buffer scratch;
     bool after_form_feed;
     int usual_digits; /* of the latest table of times */
 };
@@ -84,7 +84,7 @@ static struct numbers parse_numbers(struct reader *reader, struct text cells)
     struct draft *draft = &reader->draft;
     struct numbers numbers = {0};
     while (cells.size) {
-        struct text cell = cell_next(&cells, draft->style, &reader->room);
+        struct text cell = cell_next(&cells, draft->style, &reader->scratch);
         struct value value;
         if (cell.size == 0)
             continue;
@@ -180,13 +180,13 @@ static void start_table(struct reader *reader, struct text line, struct cell_sty
 {
     struct draft *draft = &reader->draft;
     bool has_columns = memchr(line.data, style.separator, line.size) != NULL;
-    struct text name = cell_next(&line, style, &reader->room);
+    struct text name = cell_next(&line, style, &reader->scratch);
     *draft = (struct draft){.style = style, .digits = -1};
     draft->name = arena_copy(&draft->arena, name);
     title_parse(name, &draft->title);
     /* The category without a name sorts first. Other empty cells are padding. */
     for (bool is_first = has_columns; is_first || line.size; is_first = false) {
-        struct text label = cell_next(&line, style, &reader->room);
+        struct text label = cell_next(&line, style, &reader->scratch);
         if (label.size || is_first)
             add_label(draft, &draft->columns, label);
     }
@@ -202,7 +202,7 @@ static bool skip_cut_line(struct reader *reader)
 static bool add_row(struct reader *reader, struct text line, struct error *err)
 {
     struct draft *draft = &reader->draft;
-    const char *label = arena_copy(&draft->arena, cell_next(&line, draft->style, &reader->room));
+    const char *label = arena_copy(&draft->arena, cell_next(&line, draft->style, &reader->scratch));
     if (!draft->title.has_named_rows && text_is_any_case(text_of(label), "total")) {
         sink_warn(reader->sink, AT_LINE, reader->lines.number, "left out a row of totals");
         return true;
@@ -248,7 +248,7 @@ static bool is_row_named_like_title(struct reader *reader, struct text line)
     struct title title;
     if (!draft->name || reader->after_form_feed)
         return false;
-    title_parse(cell_next(&line, draft->style, &reader->room), &title);
+    title_parse(cell_next(&line, draft->style, &reader->scratch), &title);
     struct numbers numbers = parse_numbers(reader, line);
     return !title.has_measure && !title.has_bin_columns && !numbers.bad_column &&
            numbers.count == draft->columns.count &&
@@ -311,12 +311,12 @@ static bool read_stats(const struct reading *reading, struct error *err)
     struct text line;
     while (ok && !sink_stopped(reader.sink) && lines_next(&reader.lines, &line)) {
         ok = reader.lines.number < first || read_line(&reader, line, err);
-        if (ok && (reader.draft.arena.failed || reader.room.failed))
+        if (ok && (reader.draft.arena.failed || reader.scratch.failed))
             ok = fail_memory(err);
     }
     ok = ok && finish_table(&reader, err);
     draft_free(&reader.draft);
-    buffer_free(&reader.room);
+    buffer_free(&reader.scratch);
     lines_finish(&reader.lines, reader.sink);
     return ok;
 }

@@ -27,10 +27,11 @@ static void give_thread(sqlite3_context *result, const struct trace *trace, uint
         give_text(result, trace->threads[thread].label);
 }
 
-static void give_of_owner(sqlite3_context *result, const struct sweep *sweep, enum meaning meaning)
+static void give_of_owner(sqlite3_context *result, const struct sql_cursor *cursor,
+                          enum meaning meaning)
 {
-    const struct trace *trace = sweep->query->trace;
-    struct owner owner = sweep_owner(sweep);
+    const struct trace *trace = cursor->query->trace;
+    struct owner owner = sql_cursor_owner(cursor);
     if (meaning == COLUMN_RANK)
         give_rank(result, trace, owner.rank);
     else if (meaning == COLUMN_THREAD)
@@ -39,12 +40,13 @@ static void give_of_owner(sqlite3_context *result, const struct sweep *sweep, en
         give_text(result, trace->nodes[owner.node].label);
 }
 
-static void give_of_kind(sqlite3_context *result, const struct sweep *sweep, enum meaning meaning)
+static void give_of_kind(sqlite3_context *result, const struct sql_cursor *cursor,
+                         enum meaning meaning)
 {
-    const struct trace *trace = sweep->query->trace;
+    const struct trace *trace = cursor->query->trace;
     const struct kind *kind =
-        &trace->kinds[sweep->table == INTERVALS ? sweep->intervals.items[sweep->at].kind
-                                                : sweep->points.items[sweep->at].kind];
+        &trace->kinds[cursor->table == INTERVALS ? cursor->intervals.items[cursor->at].kind
+                                                 : cursor->points.items[cursor->at].kind];
     if (meaning == COLUMN_STATE)
         give_text(result, trace->states[kind->state].name);
     else if (meaning == COLUMN_CATEGORY)
@@ -53,43 +55,44 @@ static void give_of_kind(sqlite3_context *result, const struct sweep *sweep, enu
         sqlite3_result_int(result, kind->cpu);
 }
 
-static bool give_attributes(sqlite3_context *result, const struct sweep *sweep, struct buffer *room,
-                            struct error *err)
+static bool give_attributes(sqlite3_context *result, const struct sql_cursor *cursor,
+                            struct buffer *scratch, struct error *err)
 {
     struct detail detail = {0};
     uint64_t reference = 0;
-    if (sweep->table == ARROWS)
-        detail = sweep->points.items[sweep->at].arrow.detail;
-    else if (sweep->table == INSTANTS)
-        reference = sweep->points.items[sweep->at].detail;
+    if (cursor->table == ARROWS)
+        detail = cursor->points.items[cursor->at].arrow.detail;
+    else if (cursor->table == INSTANTS)
+        reference = cursor->points.items[cursor->at].detail;
     else
-        reference = sweep->intervals.items[sweep->at].detail;
-    if (reference && !store_detail(sweep->reader, sweep->track, reference, &detail, err))
+        reference = cursor->intervals.items[cursor->at].detail;
+    if (reference && !store_detail(cursor->reader, cursor->track, reference, &detail, err))
         return false;
-    buffer_clear(room);
-    detail_to_json(&detail, room);
-    if (room->failed)
+    buffer_clear(scratch);
+    detail_to_json(&detail, scratch);
+    if (scratch->failed)
         return fail_memory(err);
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    sqlite3_result_text(result, room->data, -1, SQLITE_TRANSIENT);
+    sqlite3_result_text(result, scratch->data, -1, SQLITE_TRANSIENT);
     return true;
 }
 
-static bool give_of_interval(sqlite3_context *result, struct sweep *sweep, enum meaning meaning,
-                             struct error *err)
+static bool give_of_interval(sqlite3_context *result, struct sql_cursor *cursor,
+                             enum meaning meaning, struct error *err)
 {
-    const struct interval *interval = &sweep->intervals.items[sweep->at];
-    const struct query *query = sweep->query;
+    const struct interval *interval = &cursor->intervals.items[cursor->at];
+    const struct query *query = cursor->query;
     int64_t number = interval->depth;
     if (meaning == COLUMN_ID)
-        number = (int64_t)(query->trace->threads[sweep->track].first_interval_id + interval->index);
+        number =
+            (int64_t)(query->trace->threads[cursor->track].first_interval_id + interval->index);
     else if (meaning == COLUMN_BEGIN)
         number = MAX(interval->begin, query->scope.window.from);
     else if (meaning == COLUMN_END)
         number = MIN(interval->end, query->scope.window.to);
     else if (meaning == COLUMN_UNFINISHED)
         number = (query->trace->kinds[interval->kind].flags & KIND_UNFINISHED) != 0;
-    else if (meaning == COLUMN_EXCLUSIVE && !sweep_exclusive(sweep, &number, err))
+    else if (meaning == COLUMN_EXCLUSIVE && !sql_cursor_exclusive(cursor, &number, err))
         return false;
     sqlite3_result_int64(result, number);
     return true;
@@ -129,51 +132,52 @@ static void give_of_thread(sqlite3_context *result, const struct trace *trace,
                              meaning == COLUMN_FIRST_BEGIN ? thread->life.from : thread->life.to);
 }
 
-static void give_of_point(sqlite3_context *result, const struct sweep *sweep, enum meaning meaning)
+static void give_of_point(sqlite3_context *result, const struct sql_cursor *cursor,
+                          enum meaning meaning)
 {
-    const struct trace *trace = sweep->query->trace;
-    const struct point *point = &sweep->points.items[sweep->at];
+    const struct trace *trace = cursor->query->trace;
+    const struct point *point = &cursor->points.items[cursor->at];
     if (meaning == COLUMN_BEGIN)
         sqlite3_result_int64(result, point->time);
     else if (meaning == COLUMN_VALUE)
         sqlite3_result_double(result, point->value);
     else if (meaning == COLUMN_COUNTER)
-        give_text(result, trace->counters[sweep->track].name);
-    else if (sweep->table == ARROWS)
+        give_text(result, trace->counters[cursor->track].name);
+    else if (cursor->table == ARROWS)
         give_of_arrow(result, trace, &point->arrow, meaning);
     else
-        give_of_thread(result, trace, &trace->threads[sweep->track], meaning);
+        give_of_thread(result, trace, &trace->threads[cursor->track], meaning);
 }
 
-static int64_t key_of(const struct sweep *sweep, enum key_part part)
+static int64_t key_of(const struct sql_cursor *cursor, enum key_part part)
 {
     if (part == KEY_TRACK)
-        return sweep->track;
-    if (sweep->table == INTERVALS)
-        return part == KEY_TIME ? sweep->intervals.items[sweep->at].begin
-                                : (int64_t)sweep->intervals.items[sweep->at].index;
-    const struct point *point = &sweep->points.items[sweep->at];
+        return cursor->track;
+    if (cursor->table == INTERVALS)
+        return part == KEY_TIME ? cursor->intervals.items[cursor->at].begin
+                                : (int64_t)cursor->intervals.items[cursor->at].index;
+    const struct point *point = &cursor->points.items[cursor->at];
     return part == KEY_TIME ? point->time : (int64_t)point->order;
 }
 
-bool cell_give(struct sweep *sweep, size_t column, struct buffer *room, sqlite3_context *result,
-               struct error *err)
+bool cell_give(struct sql_cursor *cursor, size_t column, struct buffer *scratch,
+               sqlite3_context *result, struct error *err)
 {
-    if (!sql_column_name(sweep->table, column)) {
-        enum key_part part = (enum key_part)(column - column_count(sweep->table));
-        sqlite3_result_int64(result, key_of(sweep, part));
+    if (!sql_column_name(cursor->table, column)) {
+        enum key_part part = (enum key_part)(column - column_count(cursor->table));
+        sqlite3_result_int64(result, key_of(cursor, part));
         return true;
     }
-    enum meaning meaning = table_specs[sweep->table].columns[column].meaning;
+    enum meaning meaning = table_specs[cursor->table].columns[column].meaning;
     if (meaning == COLUMN_NODE || meaning == COLUMN_RANK || meaning == COLUMN_THREAD)
-        give_of_owner(result, sweep, meaning);
+        give_of_owner(result, cursor, meaning);
     else if (meaning == COLUMN_STATE || meaning == COLUMN_CATEGORY || meaning == COLUMN_CPU)
-        give_of_kind(result, sweep, meaning);
+        give_of_kind(result, cursor, meaning);
     else if (meaning == COLUMN_ATTRIBUTES)
-        return give_attributes(result, sweep, room, err);
-    else if (sweep->table == INTERVALS)
-        return give_of_interval(result, sweep, meaning, err);
+        return give_attributes(result, cursor, scratch, err);
+    else if (cursor->table == INTERVALS)
+        return give_of_interval(result, cursor, meaning, err);
     else
-        give_of_point(result, sweep, meaning);
+        give_of_point(result, cursor, meaning);
     return true;
 }

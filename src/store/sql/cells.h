@@ -3,7 +3,7 @@
 #define LAYUP_STORE_SQL_CELLS_H
 #include "sweep.h"
 
-/* Makes a column's value the result. `room` is for making text in. */
-bool cell_give(struct sweep *sweep, size_t column, struct buffer *room, sqlite3_context *result,
-               struct error *err);
+/* Makes a column's value the result. `scratch` is for making text in. */
+bool cell_give(struct sql_cursor *cursor, size_t column, struct buffer *scratch,
+               sqlite3_context *result, struct error *err);
 #endif

@@ -28,7 +28,7 @@ struct point {
 };
 
 /* Start with `query` and `table`, and the rest zeroed. */
-struct sweep {
+struct sql_cursor {
     struct query *query;
     enum table_id table;
     struct conditions conditions;
@@ -54,23 +54,23 @@ struct sweep {
 };
 
 /* Both go to a row or past the last. Set `conditions` before starting. */
-bool sweep_start(struct sweep *sweep, struct error *err);
-bool sweep_next(struct sweep *sweep, struct error *err);
-void sweep_free(struct sweep *sweep);
+bool sql_cursor_start(struct sql_cursor *cursor, struct error *err);
+bool sql_cursor_next(struct sql_cursor *cursor, struct error *err);
+void sql_cursor_free(struct sql_cursor *cursor);
 
-static inline bool sweep_is_done(const struct sweep *sweep)
+static inline bool sql_cursor_is_done(const struct sql_cursor *cursor)
 {
-    return sweep->at >= sweep->intervals.count + sweep->points.count;
+    return cursor->at >= cursor->intervals.count + cursor->points.count;
 }
 
 /* Whose the current track is. Each may be NO_ID. */
 struct owner {
     uint32_t node, rank, thread;
 };
-struct owner sweep_owner(const struct sweep *sweep);
+struct owner sql_cursor_owner(const struct sql_cursor *cursor);
 
 /* The current interval's exclusive time within the scope's window. */
-bool sweep_exclusive(struct sweep *sweep, int64_t *exclusive, struct error *err);
+bool sql_cursor_exclusive(struct sql_cursor *cursor, int64_t *exclusive, struct error *err);
 
 /* The thread with intervals that holds an id, or the nearest one. O(log n). */
 uint32_t thread_of_interval(const struct trace *trace, int64_t id);

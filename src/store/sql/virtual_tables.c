@@ -12,8 +12,8 @@ struct virtual_table {
 
 struct table_cursor {
     sqlite3_vtab_cursor base;
-    struct sweep sweep;
-    struct buffer room;
+    struct sql_cursor rows;
+    struct buffer scratch;
 };
 
 static int connect_table(sqlite3 *db, void *query, int count, const char *const *arguments,
@@ -45,7 +45,7 @@ static int disconnect_table(sqlite3_vtab *table)
     return SQLITE_OK;
 }
 
-static int plan_sweep(sqlite3_vtab *base, sqlite3_index_info *info)
+static int plan_sql_cursor(sqlite3_vtab *base, sqlite3_index_info *info)
 {
     const struct virtual_table *table = (struct virtual_table *)base;
     return conditions_plan(table->id, table->query->trace, info) ? SQLITE_OK : SQLITE_NOMEM;
@@ -57,7 +57,7 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **made)
     struct table_cursor *cursor = allocate(1, sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
-    cursor->sweep = (struct sweep){.query = table->query, .table = table->id};
+    cursor->rows = (struct sql_cursor){.query = table->query, .table = table->id};
     *made = &cursor->base;
     return SQLITE_OK;
 }
@@ -65,49 +65,49 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **made)
 static int close_cursor(sqlite3_vtab_cursor *base)
 {
     struct table_cursor *cursor = (struct table_cursor *)base;
-    sweep_free(&cursor->sweep);
-    buffer_free(&cursor->room);
+    sql_cursor_free(&cursor->rows);
+    buffer_free(&cursor->scratch);
     free(cursor);
     return SQLITE_OK;
 }
 
-static struct sweep *sweep_of(sqlite3_vtab_cursor *base)
+static struct sql_cursor *sql_cursor_of(sqlite3_vtab_cursor *base)
 {
-    return &((struct table_cursor *)base)->sweep;
+    return &((struct table_cursor *)base)->rows;
 }
 
-static int code_of(const struct sweep *sweep, bool ok)
+static int code_of(const struct sql_cursor *rows, bool ok)
 {
-    sweep->query->has_failed |= !ok;
+    rows->query->has_failed |= !ok;
     return ok ? SQLITE_OK : SQLITE_ERROR;
 }
 
 static int start_cursor(sqlite3_vtab_cursor *base, int flags, const char *plan, int count,
                         sqlite3_value **values)
 {
-    struct sweep *sweep = sweep_of(base);
-    if (!conditions_read(&sweep->conditions, flags, plan, values, count))
+    struct sql_cursor *rows = sql_cursor_of(base);
+    if (!conditions_read(&rows->conditions, flags, plan, values, count))
         return SQLITE_NOMEM;
-    return code_of(sweep, sweep_start(sweep, sweep->query->err));
+    return code_of(rows, sql_cursor_start(rows, rows->query->err));
 }
 
 static int step_cursor(sqlite3_vtab_cursor *base)
 {
-    struct sweep *sweep = sweep_of(base);
-    return code_of(sweep, sweep_next(sweep, sweep->query->err));
+    struct sql_cursor *rows = sql_cursor_of(base);
+    return code_of(rows, sql_cursor_next(rows, rows->query->err));
 }
 
 static int is_at_end(sqlite3_vtab_cursor *base)
 {
-    return sweep_is_done(sweep_of(base));
+    return sql_cursor_is_done(sql_cursor_of(base));
 }
 
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
 {
     struct table_cursor *cursor = (struct table_cursor *)base;
-    struct sweep *sweep = &cursor->sweep;
-    return code_of(sweep,
-                   cell_give(sweep, (size_t)column, &cursor->room, result, sweep->query->err));
+    struct sql_cursor *rows = &cursor->rows;
+    return code_of(rows,
+                   cell_give(rows, (size_t)column, &cursor->scratch, result, rows->query->err));
 }
 
 int virtual_tables_add(sqlite3 *db, struct query *query)
@@ -115,7 +115,7 @@ int virtual_tables_add(sqlite3 *db, struct query *query)
     static const sqlite3_module module = {
         .xCreate = connect_table,
         .xConnect = connect_table,
-        .xBestIndex = plan_sweep,
+        .xBestIndex = plan_sql_cursor,
         .xDisconnect = disconnect_table,
         .xDestroy = disconnect_table,
         .xOpen = open_cursor,

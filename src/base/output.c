@@ -2,7 +2,7 @@
 #include "layup/base/file.h"
 
 #include "layup/base/array.h"
-#include "layup/base/draft.h"
+#include "layup/base/atomic_file.h"
 #include "layup/base/number.h"
 
 #include <endian.h>

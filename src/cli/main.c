@@ -1,9 +1,9 @@
-#include "arguments.h"
-#include "console.h"
-#include "help.h"
-#include "installation.h"
-#include "mending.h"
-#include "offers.h"
+#include "cli/commands/arguments.h"
+#include "cli/commands/cache_repair.h"
+#include "cli/commands/help.h"
+#include "cli/common/console.h"
+#include "cli/common/trace_picker.h"
+#include "cli/launch/installation.h"
 
 #include <signal.h>
 #include <stdio.h>

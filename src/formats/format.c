@@ -1,6 +1,6 @@
 #include "layup/formats/format.h"
 
-#include "far_down.h"
+#include "deep_probe.h"
 #include "foreign.h"
 
 #include "layup/base/buffer.h"

@@ -1,5 +1,5 @@
 /* What a GPU kernel prints among a program's other output: @WARP,BEGIN,END and @SM:END. */
-#include "far_down.h"
+#include "deep_probe.h"
 #include "line_reading.h"
 
 #include "layup/formats/format.h"

@@ -1,7 +1,7 @@
 #include "layup/import/cache.h"
 
 #include "cache_folder.h"
-#include "layup/base/draft.h"
+#include "layup/base/atomic_file.h"
 #include "layup/store/store_file.h"
 
 #include <errno.h>

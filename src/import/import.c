@@ -2,7 +2,7 @@
 #include "layup/import/import.h"
 
 #include "cache_folder.h"
-#include "layup/base/draft.h"
+#include "layup/base/atomic_file.h"
 #include "layup/base/file.h"
 #include "parts.h"
 #include "realign.h"

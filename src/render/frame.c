@@ -1,6 +1,6 @@
+#include "cursor_line.h"
 #include "layup/analysis/state_label.h"
 #include "layup/render/pane.h"
-#include "pick.h"
 
 /* In the order of drawing. */
 static const struct screen_element *const parts[] = {

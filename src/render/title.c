@@ -1,7 +1,7 @@
 /* The top line: the file, the view, the window, warnings, and whether work is running. */
 #include "layup/render/title.h"
 
-#include "layup/render/sight.h"
+#include "layup/render/visible_bands.h"
 #include "parts.h"
 
 #include <inttypes.h>

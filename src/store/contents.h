@@ -2,9 +2,9 @@
  * counter's events are. */
 #ifndef LAYUP_STORE_CONTENTS_H
 #define LAYUP_STORE_CONTENTS_H
-#include "heap.h"
 #include "layup/store/store_file.h"
 #include "layup/trace/catalog.h"
+#include "object_file.h"
 
 /* Part 0 is the file itself. The others are store files that it joins without copying them. */
 struct part {

@@ -3,8 +3,8 @@
  * details in order unpacks each block once. */
 #ifndef LAYUP_STORE_DETAILS_H
 #define LAYUP_STORE_DETAILS_H
-#include "heap.h"
 #include "layup/trace/events.h"
+#include "object_file.h"
 
 #include <zstd.h>
 

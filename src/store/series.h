@@ -5,8 +5,8 @@
  *   index  for each block, the members of `struct series_block` in 8 little-endian bytes each */
 #ifndef LAYUP_STORE_SERIES_H
 #define LAYUP_STORE_SERIES_H
-#include "heap.h"
 #include "layup/trace/events.h"
+#include "object_file.h"
 
 struct series_block {
     uint64_t address, count;

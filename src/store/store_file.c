@@ -1,8 +1,8 @@
 #include "layup/store/store_file.h"
 
-#include "heap.h"
 #include "layup/base/cursor.h"
 #include "layup/base/file.h"
+#include "object_file.h"
 
 #include <fcntl.h>
 #include <unistd.h>

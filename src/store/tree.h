@@ -10,8 +10,8 @@
  * A size of 0 means that the child has too few intervals, or too many kinds, to be worth one. */
 #ifndef LAYUP_STORE_TREE_H
 #define LAYUP_STORE_TREE_H
-#include "heap.h"
 #include "layup/trace/events.h"
+#include "object_file.h"
 
 enum { TREE_FANOUT = 4, TREE_LEVELS = 20 };
 

@@ -1,8 +1,8 @@
 /* The inside of the sinks and of what they share. */
 #ifndef LAYUP_TRACE_REGISTRY_H
 #define LAYUP_TRACE_REGISTRY_H
-#include "directory.h"
 #include "layup/trace/events.h"
+#include "name_index.h"
 
 #include <pthread.h>
 

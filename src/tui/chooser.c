@@ -1,10 +1,10 @@
 #include "layup/tui/chooser.h"
 
-#include "keyboard.h"
 #include "layup/base/array.h"
-#include "signals.h"
-#include "terminal.h"
-#include "terminfo.h"
+#include "tui/term/keyboard.h"
+#include "tui/term/signals.h"
+#include "tui/term/terminal.h"
+#include "tui/term/terminfo.h"
 
 #include <poll.h>
 #include <signal.h>

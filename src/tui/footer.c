@@ -1,6 +1,6 @@
 /* The bottom line: what just happened, or else the keys that matter most now. */
-#include "keymap.h"
 #include "layup/render/pane.h"
+#include "tui/actions/keymap.h"
 
 #include <stdio.h>
 

@@ -1,13 +1,13 @@
 /* The event loop: wait, take every key that has come, start the work they call for, draw once. */
 #include "layup/tui/viewer.h"
 
-#include "actions.h"
 #include "layup/render/annotations.h"
-#include "look_actions.h"
-#include "pace.h"
-#include "signals.h"
-#include "terminal.h"
-#include "terminfo.h"
+#include "tui/actions/actions.h"
+#include "tui/actions/theme_actions.h"
+#include "tui/term/flow_control.h"
+#include "tui/term/signals.h"
+#include "tui/term/terminal.h"
+#include "tui/term/terminfo.h"
 
 #include <errno.h>
 #include <poll.h>

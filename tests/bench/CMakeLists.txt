@@ -4,20 +4,20 @@ target_compile_options(gen-trace PRIVATE ${LAYUP_WARNINGS})
 
 add_executable(gen-shape gen_shape.c)
 target_compile_options(gen-shape PRIVATE ${LAYUP_WARNINGS})
-target_link_libraries(gen-shape PRIVATE layup_rooms)
+target_link_libraries(gen-shape PRIVATE layup_layers)
 
 add_executable(bench-keys keys.c)
 target_compile_options(bench-keys PRIVATE ${LAYUP_WARNINGS})
-target_link_libraries(bench-keys PRIVATE layup_rooms util)
+target_link_libraries(bench-keys PRIVATE layup_layers util)
 
 add_executable(bench-frames frames.c)
 target_compile_options(bench-frames PRIVATE ${LAYUP_WARNINGS})
-target_link_libraries(bench-frames PRIVATE layup_rooms)
+target_link_libraries(bench-frames PRIVATE layup_layers)
 
 if(LAYUP_WITH_OTF2 AND TARGET PkgConfig::OTF2)
   add_executable(csv-to-otf2 csv_to_otf2.c)
   target_compile_options(csv-to-otf2 PRIVATE ${LAYUP_WARNINGS})
-  target_link_libraries(csv-to-otf2 PRIVATE layup_rooms)
+  target_link_libraries(csv-to-otf2 PRIVATE layup_layers)
 endif()
 
 add_subdirectory(record)

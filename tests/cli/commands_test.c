@@ -1,8 +1,8 @@
 /* What scripts rely on: output, JSON keys and exit statuses. */
 #include "support/testing.h"
 
-#include "cli/commands.h"
-#include "cli/progress.h"
+#include "cli/commands/commands.h"
+#include "cli/common/progress.h"
 
 static const char run_csv[] = "node,rank,thread,cpu,state,start,end\n"
                               "a,0,0,0,Running,10,14\n"

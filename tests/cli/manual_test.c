@@ -1,7 +1,7 @@
 /* The manual page and the completions, as man and the real shells take them, and suggestions. */
 #include "support/pty_screen.h"
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "layup/tui/key_list.h"
 
 static void need_program(const char *name)

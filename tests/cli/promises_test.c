@@ -2,7 +2,7 @@
  * The lists in promised/ have lines of the form "SUBJECT: NAME, NAME, ...". */
 #include "support/testing.h"
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "layup/record.h"
 #include "layup/render/theme.h"
 #include "layup/tui/key_list.h"

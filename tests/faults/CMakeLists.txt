@@ -1,7 +1,7 @@
 # layup_faulty is the program with injector.c linked in, which also catches its libraries' calls.
 add_executable(layup_faulty ${PROJECT_SOURCE_DIR}/src/cli/main.c injector.c)
 target_compile_definitions(layup_faulty PRIVATE LAYUP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(layup_faulty PRIVATE layup_rooms ${CMAKE_DL_LIBS})
+target_link_libraries(layup_faulty PRIVATE layup_layers ${CMAKE_DL_LIBS})
 target_link_options(layup_faulty PRIVATE LINKER:--build-id)
 # A sanitizer allocates before it is ready to check anything.
 set_source_files_properties(injector.c PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin")

@@ -1,14 +1,14 @@
 /* Targets for what the user writes: themes, settings, marks and command lines. */
 #include "fuzzing.h"
 
-#include "cli/arguments.h"
+#include "cli/commands/arguments.h"
 #include "layup/analysis/classes.h"
 #include "layup/base/file.h"
 #include "layup/base/lines.h"
 #include "layup/render/frame.h"
 #include "support/testing.h"
-#include "tui/bookmarks.h"
-#include "tui/keymap.h"
+#include "tui/actions/keymap.h"
+#include "tui/app/bookmarks.h"
 
 static struct store *base_store(void)
 {

@@ -1,6 +1,6 @@
 #include "recorded.h"
 
-#include "cli/mpi_choice.h"
+#include "cli/launch/mpi_choice.h"
 #include "support/pty_screen.h"
 
 static void input_output_and_status_pass_through(void **state)

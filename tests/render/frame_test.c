@@ -1,6 +1,6 @@
 /* What the cells of a frame show, against plain sums over the intervals. */
 #include "layup/render/pane.h"
-#include "render/shares.h"
+#include "render/timeline/shares.h"
 #include "support/testing.h"
 
 #include <inttypes.h>

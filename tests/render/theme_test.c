@@ -1,7 +1,7 @@
 /* Themes and the user's settings, from text and from the user's folder. */
 #include "layup/base/file.h"
 #include "layup/render/theme.h"
-#include "render/colour.h"
+#include "render/grid/colour.h"
 #include "support/testing.h"
 
 #include <unistd.h>

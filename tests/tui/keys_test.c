@@ -1,7 +1,7 @@
 /* The manual's table of keys is made from the table of actions. LAYUP_UPDATE_DOCS=1 rewrites it. */
 #include "layup/base/file.h"
 #include "support/testing.h"
-#include "tui/actions.h"
+#include "tui/actions/actions.h"
 
 static void add_cell_text(struct buffer *out, struct text text)
 {

@@ -1,6 +1,6 @@
 /* The viewer as its user meets it, through a pseudo-terminal. */
 #include "support/pty_screen.h"
-#include "tui/keymap.h"
+#include "tui/actions/keymap.h"
 
 #include <signal.h>
 #include <stdio.h>

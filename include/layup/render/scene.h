@@ -4,7 +4,7 @@
 #define LAYUP_RENDER_SCENE_H
 #include "layup/analysis/evidence.h"
 #include "layup/analysis/shell_command.h"
-#include "layup/render/stage.h"
+#include "layup/render/view_model.h"
 
 enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256, SEARCH_LIMIT = 256 };
 enum { SPEC_LIMIT = 80, QUERY_LIMIT = 4096 };

@@ -1,5 +1,5 @@
 /* Time and count for each call path. */
-#include "../in_view.h"
+#include "analysis/core/in_view.h"
 
 #include "layup/analysis/calltree.h"
 #include "layup/analysis/report.h"

@@ -1,5 +1,5 @@
 /* The offsets between clocks, as messages and collectives bound them. */
-#include "../waits/offsets.h"
+#include "analysis/waits/offsets.h"
 
 #include "layup/analysis/report.h"
 

@@ -1,5 +1,5 @@
 /* How many rows are busy in each bin of the window. */
-#include "../in_view.h"
+#include "analysis/core/in_view.h"
 
 #include "layup/analysis/concurrency.h"
 #include "layup/analysis/report.h"

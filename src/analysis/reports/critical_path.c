@@ -1,8 +1,8 @@
 /* Which states on which ranks set the run's length. */
-#include "../in_view.h"
-#include "../waits/matched_report.h"
-#include "../waits/path.h"
-#include "../waits/rank_times.h"
+#include "analysis/core/in_view.h"
+#include "analysis/waits/path.h"
+#include "analysis/waits/rank_times.h"
+#include "matched_report.h"
 
 /* The time of one state, or of one rank, on the path. */
 struct credit {

@@ -1,5 +1,5 @@
 /* Each device's compute, exposed communication and idle time, and its gaps by cause. */
-#include "../device_use.h"
+#include "analysis/profile/device_use.h"
 
 #include "layup/analysis/report.h"
 

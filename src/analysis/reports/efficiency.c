@@ -1,7 +1,7 @@
 /* The POP efficiencies, for the window and for each step, and each state's imbalance. */
-#include "../waits/calls.h"
-#include "../waits/rank_times.h"
-#include "../waits/useful.h"
+#include "analysis/waits/calls.h"
+#include "analysis/waits/rank_times.h"
+#include "analysis/waits/useful.h"
 
 #include "layup/analysis/classes.h"
 #include "layup/analysis/report.h"

@@ -1,5 +1,5 @@
 /* How long the instances of a state take, on a log scale. */
-#include "../in_view.h"
+#include "analysis/core/in_view.h"
 #include "layup/analysis/state_label.h"
 
 #include "layup/analysis/histogram.h"

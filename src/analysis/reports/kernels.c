@@ -1,5 +1,5 @@
 /* Each kernel's host call, queue delay and device time, with the first call set apart. */
-#include "../kernel_times.h"
+#include "analysis/profile/kernel_times.h"
 
 #include "layup/analysis/report.h"
 

@@ -1,6 +1,6 @@
 /* Counts and bytes from rank to rank. */
-#include "../in_view.h"
-#include "../waits/rank_times.h"
+#include "analysis/core/in_view.h"
+#include "analysis/waits/rank_times.h"
 
 #include "layup/analysis/report.h"
 

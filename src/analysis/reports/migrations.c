@@ -1,5 +1,5 @@
 /* Each thread's moves between cpus, and the cpus that threads compete for. */
-#include "../busy_time.h"
+#include "analysis/core/busy_time.h"
 
 #include "layup/analysis/report.h"
 

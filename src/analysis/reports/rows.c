@@ -1,5 +1,5 @@
 /* For each row: how busy it was, and when it began and finished. */
-#include "../busy_time.h"
+#include "analysis/core/busy_time.h"
 
 #include "layup/analysis/report.h"
 

@@ -1,5 +1,5 @@
 /* Each iteration's length, and what the slow ones spent beyond the median. */
-#include "../step_list.h"
+#include "analysis/profile/step_list.h"
 
 #include "layup/analysis/report.h"
 

@@ -1,8 +1,8 @@
 /* Who waited, who caused it, and in which calls. */
-#include "../waits/blame.h"
-#include "../waits/matched_report.h"
-#include "../waits/rank_times.h"
-#include "../waits/workload.h"
+#include "analysis/waits/blame.h"
+#include "analysis/waits/rank_times.h"
+#include "analysis/waits/workload.h"
+#include "matched_report.h"
 
 typedef ARRAY(struct wait_totals) wait_totals_list;
 

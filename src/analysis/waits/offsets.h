@@ -1,7 +1,7 @@
 /* How far each clock is ahead of the first rank's, and how fast it gains. */
 #ifndef LAYUP_ANALYSIS_WAITS_OFFSETS_H
 #define LAYUP_ANALYSIS_WAITS_OFFSETS_H
-#include "transits.h"
+#include "latencies.h"
 
 /* From the best to the worst. */
 enum offset_basis { BASIS_BOTH_WAYS, BASIS_ONE_WAY, BASIS_NONE };

@@ -1,5 +1,5 @@
 #include "rank_times.h"
-#include "../in_view.h"
+#include "analysis/core/in_view.h"
 
 bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank)
 {

@@ -1,5 +1,5 @@
 #include "useful.h"
-#include "../in_view.h"
+#include "analysis/core/in_view.h"
 
 #include "calls.h"
 #include "rank_times.h"

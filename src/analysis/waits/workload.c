@@ -1,5 +1,5 @@
 #include "workload.h"
-#include "../in_view.h"
+#include "analysis/core/in_view.h"
 
 #include "rank_times.h"
 

@@ -4,7 +4,7 @@
 #define LAYUP_FORMATS_CHROME_CONTAINER_H
 #include "event.h"
 
-#include "../blocks.h"
+#include "formats/blocks.h"
 
 enum region {
     REGION_OUTSIDE,   /* before or after the JSON */

@@ -5,7 +5,7 @@
 #include "event.h"
 #include "layup/base/buffer.h"
 #include "pair_cache.h"
-#include "roster.h"
+#include "track_table.h"
 
 /* Asking again for a track takes a lock, but for a kind only a search. */
 enum { REMEMBERED_TRACKS = 1 << 18, REMEMBERED_KINDS = 1 << 11 };

@@ -1,6 +1,6 @@
 #include "definitions.h"
 
-#include "../colour_names.h"
+#include "formats/colour_names.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
  * are added before anything is looked up. */
 #ifndef LAYUP_FORMATS_CLOG2_DEFINITIONS_H
 #define LAYUP_FORMATS_CLOG2_DEFINITIONS_H
-#include "../mpe/common.h"
-#include "../mpe/packed.h"
+#include "formats/mpe/common.h"
+#include "formats/mpe/packed.h"
 #include "records.h"
 
 enum { CLOG2_NAME_SIZE = 32 };

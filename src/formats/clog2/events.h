@@ -1,8 +1,8 @@
 /* Turns the events of a CLOG2 file into intervals, instants and the ends of arrows. */
 #ifndef LAYUP_FORMATS_CLOG2_EVENTS_H
 #define LAYUP_FORMATS_CLOG2_EVENTS_H
-#include "../mpe/calls.h"
 #include "definitions.h"
+#include "formats/mpe/calls.h"
 
 /* Start with `definitions` and the sink of `calls` set, and the rest zeroed. */
 struct clog2_events {

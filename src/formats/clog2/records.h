@@ -1,7 +1,7 @@
 /* Steps through the records of a CLOG2 file, block by block. */
 #ifndef LAYUP_FORMATS_CLOG2_RECORDS_H
 #define LAYUP_FORMATS_CLOG2_RECORDS_H
-#include "../mpe/section.h"
+#include "formats/mpe/section.h"
 
 enum { CLOG2_PREAMBLE_SIZE = 1024, CLOG2_CARGO_SIZE = 32 };
 

@@ -1,5 +1,5 @@
 /* A table of intervals, one a row, separated by commas, semicolons, tabs or bars. */
-#include "../blocks.h"
+#include "formats/blocks.h"
 #include "rows.h"
 
 #include "layup/base/file.h"

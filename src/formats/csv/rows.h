@@ -1,7 +1,7 @@
 /* Turns a table's rows into intervals. */
 #ifndef LAYUP_FORMATS_CSV_ROWS_H
 #define LAYUP_FORMATS_CSV_ROWS_H
-#include "../id_cache.h"
+#include "formats/id_cache.h"
 #include "layout.h"
 
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* The SQLite file that `nsys export` writes. */
-#include "../far_down.h"
-#include "../foreign.h"
 #include "export.h"
+#include "formats/deep_probe.h"
+#include "formats/foreign.h"
 
 #include "layup/base/cursor.h"
 #include "layup/formats/format.h"

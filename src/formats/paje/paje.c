@@ -6,8 +6,8 @@
  *
  * That takes the file to be in time order. Where it turns out not to be, and the order matters, the
  * import starts again and unordered.h reads it. */
-#include "../blocks.h"
-#include "../id_cache.h"
+#include "formats/blocks.h"
+#include "formats/id_cache.h"
 #include "unordered.h"
 
 #include "layup/base/lines.h"

@@ -1,6 +1,6 @@
 #include "unordered.h"
 
-#include "../line_reading.h"
+#include "formats/line_reading.h"
 #include "sorter.h"
 
 enum { ENDED_AT_ONCE = 1 << 12 };

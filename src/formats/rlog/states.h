@@ -2,8 +2,8 @@
  * structures in their writer's byte order. */
 #ifndef LAYUP_FORMATS_RLOG_STATES_H
 #define LAYUP_FORMATS_RLOG_STATES_H
-#include "../mpe/common.h"
-#include "../mpe/section.h"
+#include "formats/mpe/common.h"
+#include "formats/mpe/section.h"
 #include "layup/formats/format.h"
 
 /* Definitions had a shorter name until February 2003. */

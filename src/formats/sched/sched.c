@@ -1,6 +1,6 @@
 /* The Linux scheduler's events as text: ftrace, trace-cmd report, perf script, systrace pages. */
-#include "../line_reading.h"
 #include "embedded.h"
+#include "formats/line_reading.h"
 #include "machine.h"
 
 #include "layup/formats/format.h"

@@ -1,7 +1,7 @@
 /* Turns the records of a SLOG-1 file into intervals and arrows. */
 #ifndef LAYUP_FORMATS_SLOG1_RECORDS_H
 #define LAYUP_FORMATS_SLOG1_RECORDS_H
-#include "../mpe/calls.h"
+#include "formats/mpe/calls.h"
 #include "tables.h"
 
 /* Start with the first three members and the sink of `calls` set, and the rest zeroed. */

@@ -1,7 +1,7 @@
 #include "tables.h"
 
-#include "../colour_names.h"
-#include "../mpe/common.h"
+#include "formats/colour_names.h"
+#include "formats/mpe/common.h"
 
 #include <inttypes.h>
 #include <stdio.h>

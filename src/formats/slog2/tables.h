@@ -1,9 +1,9 @@
 /* The tables of a SLOG-2 file, which give its drawables their names, colours and rows. */
 #ifndef LAYUP_FORMATS_SLOG2_TABLES_H
 #define LAYUP_FORMATS_SLOG2_TABLES_H
-#include "../mpe/common.h"
-#include "../mpe/packed.h"
-#include "../mpe/section.h"
+#include "formats/mpe/common.h"
+#include "formats/mpe/packed.h"
+#include "formats/mpe/section.h"
 
 enum slog2_shape { SLOG2_INSTANT, SLOG2_STATE, SLOG2_ARROW };
 

@@ -1,6 +1,6 @@
 /* Ready-made pivot tables: Jumpshot-3's statistics files, and what `layup stats` writes. */
-#include "../line_reading.h"
 #include "cells.h"
+#include "formats/line_reading.h"
 
 #include "layup/formats/format.h"
 

@@ -1,7 +1,7 @@
 /* The values of a sweep's current row. */
 #ifndef LAYUP_STORE_SQL_CELLS_H
 #define LAYUP_STORE_SQL_CELLS_H
-#include "sweep.h"
+#include "sql_cursor.h"
 
 /* Makes a column's value the result. `scratch` is for making text in. */
 bool cell_give(struct sql_cursor *cursor, size_t column, struct buffer *scratch,

@@ -1,7 +1,7 @@
 /* An SQLite connection that holds the tables and functions, and can do nothing but read them. */
 #ifndef LAYUP_STORE_SQL_CONNECTION_H
 #define LAYUP_STORE_SQL_CONNECTION_H
-#include "sweep.h"
+#include "sql_cursor.h"
 
 /* The query must outlive it. The caller closes it. */
 sqlite3 *connection_open(struct query *query, struct error *err);

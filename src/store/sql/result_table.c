@@ -1,5 +1,5 @@
 /* The start of a query's result as a table, whose rows lead to the timeline. */
-#include "sweep.h"
+#include "sql_cursor.h"
 
 enum { TEXT_LIMIT = 4096 }; /* bytes that are kept of a cell */
 

@@ -1,0 +1,137 @@
+/* What stays the same while a trace is looked at. It never changes, so any thread may read it; to
+ * change something, make a new one and give it to scene_set_model(). */
+#ifndef LAYUP_RENDER_VIEW_MODEL_H
+#define LAYUP_RENDER_VIEW_MODEL_H
+#include "layup/analysis/selection.h"
+#include "layup/render/stack_plan.h"
+#include "layup/render/theme.h"
+
+/* A band is one entry in the list that the timeline scrolls through. */
+enum band_kind {
+    BAND_ROW,     /* what is innermost on a row, or on one thread of an opened rank */
+    BAND_STACK,   /* one line of a thread's call stack */
+    BAND_COUNTER, /* a counter's chart */
+    BAND_KIND_COUNT
+};
+
+struct band {
+    enum band_kind kind;
+    uint32_t row;         /* of the view: the one that it shows, or lies under */
+    uint32_t thread;      /* on a stack's line, or a thread of an opened rank; else NO_ID */
+    uint32_t depth, line; /* in a stack; see band_holds() */
+    uint32_t counter;
+    uint32_t members; /* where all rows are fitted, how many it stands for; else 0 */
+    bool is_open, is_pinned, has_more_counters;
+    bool is_far; /* from the typical row; known only while all rows are fitted */
+};
+
+/* A view's bands, from top to bottom. */
+struct band_list {
+    struct band *bands;
+    size_t count;
+    size_t pinned_count; /* the first bands, which belong to pinned rows */
+    size_t row_count;    /* that pass the filter */
+    bool *shown_rows;    /* as in struct selection */
+    uint32_t
+        *band_of_row; /* its first band, or the one that stands for it; NO_ID if filtered out */
+    bool has_open_rows, is_fitted;
+    int label_width, name_width; /* of the widest */
+};
+
+enum colouring { BY_STATE, BY_CATEGORY, BY_CPU, BY_THREAD, COLOURING_COUNT };
+const char *colouring_name(enum colouring colouring); /* "cpu" */
+bool can_colour_by(const struct trace *trace, enum colouring colouring);
+
+enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
+
+/* How far a row's times are from those of the typical row. */
+struct outlier_score {
+    float distance; /* the sum of the differences, in window lengths */
+    bool is_far;
+};
+
+static inline bool outscores(struct outlier_score a, struct outlier_score b)
+{
+    return a.is_far != b.is_far ? a.is_far : a.distance > b.distance;
+}
+
+struct pin {
+    enum view view;
+    uint32_t row;
+};
+
+struct row_order {
+    const uint32_t *rows; /* all of the view's, most time first; NULL for the natural order */
+    enum view view;
+    uint32_t state;
+    struct range window; /* in which the state's time was counted */
+    bool is_reversed;
+};
+
+/* What the user chose to see, and how. To change it, copy a stage's, and call
+ * view_model_with_options(), which copies all that it points to but the theme. */
+struct view_options {
+    const struct theme *theme;
+    enum colouring colouring;
+    const char *row_pattern;   /* the rows to show, or NULL */
+    const bool *hidden_states; /* as in struct selection */
+
+    struct row_order sort;
+
+    struct {
+        size_t lines; /* that all rows must fit in; 0 lets them scroll */
+        enum view view;
+        const struct outlier_score *score; /* of each row of that view, or NULL */
+    } fit;
+
+    struct pin pins[PIN_LIMIT];
+    uint32_t open_ranks[OPEN_LIMIT];
+    struct stack_plan *open_stacks[OPEN_LIMIT];
+    size_t pin_count, open_rank_count, open_stack_count;
+};
+
+struct view_model_request {
+    struct store *store;
+    const struct theme *theme;
+    bool has_unicode;
+    const char *title;
+    const char *row_pattern;  /* the rows to show, or NULL */
+    const char *hide_pattern; /* the states to hide, or NULL */
+    unsigned jobs;            /* 0 for workers_default() */
+    bool is_connected;        /* the store was read with the pieces of calls joined */
+};
+
+struct view_model {
+    uint64_t generation; /* no two stages have the same */
+    const struct view_model
+        *origin; /* the one from view_model_new() that it goes back to; maybe itself */
+    struct view_options options;
+    struct store *store;
+    const struct trace *trace;
+    const struct theme *theme;
+    struct term_caps caps;
+    const char *title;
+    unsigned jobs;
+    const bool *hidden_states; /* as in struct selection */
+    bool is_connected, has_pieces;
+    struct stored_states *stored; /* only for a file of tables, which has no timeline */
+    struct palette *palette;
+    struct band_list band_lists[VIEW_COUNT];
+};
+
+/* The store, theme and title are borrowed. O(rows + kinds + states * log states). */
+struct view_model *view_model_new(const struct view_model_request *request, struct error *err);
+void view_model_free(struct view_model *model); /* accepts NULL */
+
+/* A stage of the same store, whose origin must outlive it. O(bands + kinds), unless the theme
+ * changes, which costs as much as view_model_new(). */
+struct view_model *view_model_with_options(const struct view_model *model,
+                                           const struct view_options *options, struct error *err);
+
+const struct stack_plan *view_model_open_stack(const struct view_model *model,
+                                               uint32_t thread); /* or NULL */
+
+/* Whether an interval of a stack band's thread lies on that band. True for other bands. */
+bool band_holds(const struct view_model *model, const struct band *band,
+                const struct interval *interval);
+#endif

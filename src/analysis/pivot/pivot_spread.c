@@ -1,0 +1,241 @@
+#include "pivot_spread.h"
+
+#include "analysis/core/in_view.h"
+
+#include <pthread.h>
+
+/* A percentile is known to lie in a range. A pass either counts that range's values in buckets,
+ * which narrows it to one bucket, or, once they are few, collects them. */
+enum { SLOT_BUDGET = 1 << 22, FEWEST_SLOTS = 16, MOST_SLOTS = 1 << 14, BATCH = 256 };
+
+struct spread {
+    int64_t low, high, count;        /* the range, with both ends, and how many values lie in it */
+    int64_t rank;                    /* of the wanted one among those, from 1 */
+    uint32_t first_slot, slot_count; /* in this pass; none if it takes no part */
+    uint32_t collected, shift;
+};
+
+struct pass {
+    const struct analysis_request *request;
+    struct pivot_grid *grid;
+    uint32_t running;         /* the state that Time Bin leaves out, or NO_ID */
+    uint32_t *spread_of_cell; /* an index plus 1, or 0 for an empty cell */
+    ARRAY(struct spread) spreads;
+    int64_t *slots; /* NULL in the first pass */
+    bool failed;
+    pthread_mutex_t lock; /* of all that a pass changes */
+};
+
+struct cell_value {
+    size_t cell;
+    int64_t value;
+};
+
+/* Sums go to the grid's cells. */
+static bool survey(struct pass *pass, struct cell_value found)
+{
+    uint32_t *index = &pass->spread_of_cell[found.cell];
+    if (*index == 0) {
+        if (!ARRAY_PUSH(&pass->spreads, (struct spread){.low = found.value}))
+            return false;
+        *index = (uint32_t)pass->spreads.count;
+    }
+    struct spread *spread = &pass->spreads.items[*index - 1];
+    spread->low = MIN(spread->low, found.value);
+    spread->high = MAX(spread->high, found.value);
+    spread->count++;
+    pass->grid->cells[found.cell] = sum_add(pass->grid->cells[found.cell], found.value);
+    return true;
+}
+
+static void refine(struct pass *pass, struct cell_value found)
+{
+    struct spread *spread = &pass->spreads.items[pass->spread_of_cell[found.cell] - 1];
+    if (spread->slot_count == 0 || found.value < spread->low || found.value > spread->high)
+        return;
+    int64_t *slots = &pass->slots[spread->first_slot];
+    if (spread->count > spread->slot_count)
+        slots[(found.value - spread->low) >> spread->shift]++;
+    else if (spread->collected < spread->slot_count)
+        slots[spread->collected++] = found.value;
+}
+
+static bool hand_over(struct pass *pass, const struct cell_value *values, size_t count)
+{
+    pthread_mutex_lock(&pass->lock);
+    for (size_t i = 0; i < count; i++) {
+        if (pass->slots)
+            refine(pass, values[i]);
+        else
+            pass->failed |= !survey(pass, values[i]);
+    }
+    bool ok = !pass->failed;
+    pthread_mutex_unlock(&pass->lock);
+    return ok;
+}
+
+struct bin_scan {
+    struct pass *pass;
+    struct scan scan;
+    size_t bin;
+    bool is_last;
+};
+
+static bool find_value(const struct bin_scan *at, const struct interval *interval,
+                       struct cell_value *found)
+{
+    const struct pivot_grid *grid = at->pass->grid;
+    const struct trace *trace = grid->rows.scope->trace;
+    uint32_t thread = at->scan.thread, kind = interval->kind;
+    size_t row, column;
+    /* A bin that ends with the run is also given that instant, which belongs to the next. */
+    if ((interval->begin == at->scan.window.to && !at->is_last) ||
+        trace_state_of(trace, kind) == at->pass->running ||
+        !selection_includes(trace, &at->pass->request->selection, thread, kind) ||
+        !axis_find(&grid->rows, thread, kind, at->bin, &row) ||
+        !axis_find(&grid->columns, thread, kind, at->bin, &column))
+        return false;
+    found->cell = row * grid->column_capacity + column;
+    found->value = grid->spec.measure == MEASURE_DURATION
+                       ? interval->exclusive
+                       : range_length(part_in_window(interval, at->scan.window));
+    return true;
+}
+
+static bool visit_intervals(void *context, const struct interval *intervals, size_t count)
+{
+    const struct bin_scan *at = context;
+    for (size_t next = 0; next < count;) {
+        struct cell_value values[BATCH];
+        size_t found = 0;
+        for (; next < count && found < BATCH; next++)
+            found += find_value(at, &intervals[next], &values[found]);
+        if (!hand_over(at->pass, values, found))
+            return false;
+    }
+    return true;
+}
+
+static bool scan_thread(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                        struct error *err)
+{
+    (void)worker;
+    struct bin_scan at = {.pass = context, .scan.thread = (uint32_t)item};
+    const struct pivot_grid *grid = at.pass->grid;
+    const struct pivot_scope *scope = grid->rows.scope;
+    if (!thread_in_view(scope->trace, &at.pass->request->selection, at.scan.thread))
+        return true;
+    if (grid->spec.measure == MEASURE_DURATION)
+        at.scan.exclusive = EXCLUSIVE_IN_WINDOW;
+    size_t bins = MAX(grid->rows.bins, grid->columns.bins);
+    for (; at.bin < bins; at.bin++) {
+        at.scan.window = (struct range){range_edge(scope->window, at.bin, bins),
+                                        range_edge(scope->window, at.bin + 1, bins)};
+        at.is_last = at.bin + 1 == bins;
+        if (!store_scan(reader, &at.scan, visit_intervals, &at, err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_pass(struct pass *pass, struct error *err)
+{
+    return run_in_view(pass->request, pass->grid->rows.scope->trace->thread_count, scan_thread,
+                       pass, err) &&
+           (!pass->failed || fail_memory(err));
+}
+
+/* ---- Percentiles ---- */
+
+/* Shares the budget out among the ranges that are still open. Gives the slots used. */
+static size_t plan_pass(struct pass *pass)
+{
+    size_t open = 0, used = 0;
+    for (size_t i = 0; i < pass->spreads.count; i++)
+        open += pass->spreads.items[i].low < pass->spreads.items[i].high;
+    int64_t share = CLAMP(SLOT_BUDGET / (int64_t)MAX(open, 1), FEWEST_SLOTS, MOST_SLOTS);
+    for (size_t i = 0; i < pass->spreads.count && used < SLOT_BUDGET; i++) {
+        struct spread *spread = &pass->spreads.items[i];
+        if (spread->low == spread->high)
+            continue;
+        spread->first_slot = (uint32_t)used;
+        spread->slot_count = (uint32_t)MIN(spread->count, share);
+        spread->collected = spread->shift = 0;
+        while ((spread->high - spread->low) >> spread->shift >= share)
+            spread->shift++;
+        used += spread->slot_count;
+    }
+    return used;
+}
+
+static void narrow(struct spread *spread, int64_t *slots)
+{
+    if (spread->count <= spread->slot_count) {
+        qsort(slots, spread->slot_count, sizeof *slots, compare_times);
+        spread->low = spread->high = slots[spread->rank - 1];
+    } else {
+        int64_t bucket = 0;
+        for (; bucket + 1 < spread->slot_count && slots[bucket] < spread->rank; bucket++)
+            spread->rank -= slots[bucket];
+        spread->count = slots[bucket];
+        spread->low += bucket << spread->shift;
+        spread->high =
+            spread->low + MIN(spread->high - spread->low, (INT64_C(1) << spread->shift) - 1);
+    }
+    spread->slot_count = 0;
+}
+
+static bool find_percentiles(struct pass *pass, int64_t percent, struct error *err)
+{
+    for (size_t i = 0; i < pass->spreads.count; i++)
+        pass->spreads.items[i].rank = (pass->spreads.items[i].count * percent + 99) / 100;
+    bool ok = true;
+    for (size_t used = plan_pass(pass); ok && used > 0; used = plan_pass(pass)) {
+        int64_t *slots = allocate(used, sizeof *slots);
+        pass->slots = slots;
+        ok = slots ? run_pass(pass, err) : fail_memory(err);
+        for (size_t i = 0; ok && i < pass->spreads.count; i++) {
+            struct spread *spread = &pass->spreads.items[i];
+            if (spread->slot_count > 0)
+                narrow(spread, &slots[spread->first_slot]);
+        }
+        free(slots);
+    }
+    return ok;
+}
+
+static int64_t figure_of(const struct spread *spread, enum statistic statistic, int64_t sum)
+{
+    if (statistic != STATISTIC_MEAN)
+        return statistic == STATISTIC_MAX ? spread->high : spread->low;
+    return sum == SUM_OVERFLOW ? sum
+                               : sum / spread->count + (sum % spread->count * 2 >= spread->count);
+}
+
+bool pivot_gather_spread(const struct analysis_request *request, struct pivot_grid *grid,
+                         struct error *err)
+{
+    static const int percents[STATISTIC_COUNT] = {
+        [STATISTIC_P50] = 50, [STATISTIC_P90] = 90, [STATISTIC_P99] = 99};
+    size_t cells = grid->row_capacity * grid->column_capacity;
+    enum statistic statistic = grid->spec.statistic;
+    struct pass pass = {.request = request,
+                        .grid = grid,
+                        .running = pivot_has(&grid->spec, DIMENSION_BIN)
+                                       ? trace_find_state(grid->rows.scope->trace, "Running")
+                                       : NO_ID,
+                        .spread_of_cell = allocate(cells, sizeof(uint32_t)),
+                        .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool ok = (pass.spread_of_cell ? run_pass(&pass, err) : fail_memory(err)) &&
+              (!percents[statistic] || find_percentiles(&pass, percents[statistic], err));
+    for (size_t i = 0; ok && i < cells; i++) {
+        uint32_t index = pass.spread_of_cell[i];
+        grid->cells[i] = index
+                             ? figure_of(&pass.spreads.items[index - 1], statistic, grid->cells[i])
+                             : EMPTY_CELL;
+    }
+    pthread_mutex_destroy(&pass.lock);
+    free(pass.spread_of_cell);
+    free(pass.spreads.items);
+    return ok;
+}

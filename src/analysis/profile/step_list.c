@@ -1,0 +1,187 @@
+#include "step_list.h"
+#include "analysis/core/in_view.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+/* A slow step is beyond the median both by this share and by this many median deviations. */
+enum { SLOW_PERCENT = 30, SLOW_DEVIATIONS = 6, FEWEST_STEPS_TO_JUDGE = 3 };
+
+static bool number_in_name(const char *name, int64_t *number)
+{
+    const char *mark = strrchr(name, '#');
+    return mark && is_digit(mark[1]) && parse_integer(text_of(mark + 1), number);
+}
+
+struct text step_family(const char *name)
+{
+    int64_t number;
+    return number_in_name(name, &number) ? (struct text){name, (size_t)(strrchr(name, '#') - name)}
+                                         : text_of(name);
+}
+
+const char *step_name(const struct trace *trace, const struct step *step, struct arena *arena)
+{
+    const char *name = trace->states[step->longest.state].name;
+    int64_t number;
+    return number_in_name(name, &number) ? arena_copy(arena, text_of(name))
+                                         : arena_printf(arena, "%s #%" PRId64, name, step->number);
+}
+
+struct numbering {
+    const struct trace *trace;
+    struct range window;
+    int64_t count, previous_end;
+    step_visitor *visit;
+    void *context;
+};
+
+static bool number_steps(void *context, const struct interval *intervals, size_t count)
+{
+    struct numbering *run = context;
+    for (const struct interval *step = intervals; step < intervals + count; step++) {
+        const struct kind *kind = &run->trace->kinds[step->kind];
+        if (step->end <= run->previous_end || kind->flags & KIND_UNFINISHED)
+            continue;
+        run->previous_end = step->end;
+        int64_t number = ++run->count;
+        if (step->end <= run->window.from && step->begin < run->window.from)
+            continue;
+        number_in_name(run->trace->states[kind->state].name, &number);
+        if (!run->visit(run->context, number, run->count == 1, step))
+            return false;
+    }
+    return true;
+}
+
+bool step_scan(const struct step_list *list, struct store_reader *reader, uint32_t thread,
+               step_visitor *visit, void *context, struct error *err)
+{
+    struct range window = list->request->selection.window;
+    struct numbering numbering = {store_trace(list->request->store), window, 0, -1, visit, context};
+    /* From the start, so that a step has the same number in every window. */
+    struct scan scan = {
+        thread, {MIN(0, window.from), window.to}, list->guide.kinds, EXCLUSIVE_UNWANTED};
+    return store_scan(reader, &scan, number_steps, &numbering, err);
+}
+
+struct gathering {
+    struct step_list *list;
+    struct map index_of_number;
+    pthread_mutex_t lock;
+};
+
+struct rank_steps {
+    const struct trace *trace;
+    uint32_t thread;
+    ARRAY(struct step) steps;
+    bool is_cut, failed;
+};
+
+static bool keep_step(void *context, int64_t number, bool is_first, const struct interval *interval)
+{
+    struct rank_steps *own = context;
+    int64_t length = interval->end - interval->begin;
+    struct label where = {"",
+                          trace_state_of(own->trace, interval->kind),
+                          own->thread,
+                          {interval->begin, interval->end}};
+    own->is_cut = own->steps.count == STEP_LIMIT;
+    own->failed =
+        !own->is_cut &&
+        !ARRAY_PUSH(&own->steps, (struct step){number, 1, length, length, where, interval->begin,
+                                               interval->end, is_first, false});
+    return !own->is_cut && !own->failed;
+}
+
+static bool merge_step(struct gathering *gathering, const struct step *own)
+{
+    struct step_list *list = gathering->list;
+    uint32_t index = map_get(&gathering->index_of_number, (uint64_t)own->number);
+    if (index == NO_ID)
+        return ARRAY_PUSH(&list->steps, *own) &&
+               map_put(&gathering->index_of_number, (uint64_t)own->number,
+                       (uint32_t)list->steps.count - 1);
+    struct step *step = &list->steps.items[index];
+    step->rank_count++;
+    step->shortest = MIN(step->shortest, own->shortest);
+    step->total = sum_add(step->total, own->total);
+    step->earliest = MIN(step->earliest, own->earliest);
+    step->latest = MAX(step->latest, own->latest);
+    step->is_first |= own->is_first;
+    if (own->total > step_length(step) ||
+        (own->total == step_length(step) && own->longest.thread < step->longest.thread))
+        step->longest = own->longest;
+    return true;
+}
+
+static bool gather_rank(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                        struct error *err)
+{
+    (void)worker;
+    struct gathering *gathering = context;
+    struct step_list *list = gathering->list;
+    struct rank_steps own = {.trace = store_trace(list->request->store),
+                             .thread = list->guide.threads.items[item]};
+    bool ok = step_scan(list, reader, own.thread, keep_step, &own, err);
+    pthread_mutex_lock(&gathering->lock);
+    list->is_cut |= own.is_cut;
+    for (size_t i = 0; !own.failed && i < own.steps.count; i++)
+        own.failed = !merge_step(gathering, &own.steps.items[i]);
+    pthread_mutex_unlock(&gathering->lock);
+    free(own.steps.items);
+    return ok && (!own.failed || fail_memory(err));
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return COMPARE(((const struct step *)a)->number, ((const struct step *)b)->number);
+}
+
+static int64_t median_distance(const struct step_list *list, int64_t origin, int64_t *scratch)
+{
+    for (size_t i = 0; i < list->steps.count; i++)
+        scratch[i] = llabs(step_length(&list->steps.items[i]) - origin);
+    qsort(scratch, list->steps.count, sizeof *scratch, compare_times);
+    return scratch[(list->steps.count - 1) / 2];
+}
+
+static bool judge(struct step_list *list)
+{
+    int64_t *scratch = allocate(list->steps.count, sizeof *scratch);
+    if (!scratch)
+        return false;
+    int64_t median = median_distance(list, 0, scratch);
+    int64_t deviation = median_distance(list, median, scratch);
+    free(scratch);
+    for (size_t i = 0; i < list->steps.count; i++) {
+        struct step *step = &list->steps.items[i];
+        int64_t beyond = step_length(step) - median;
+        if (beyond == 0)
+            list->median = step;
+        step->is_slow = list->steps.count >= FEWEST_STEPS_TO_JUDGE &&
+                        beyond > scale_down(median, SLOW_PERCENT, 100) &&
+                        beyond / SLOW_DEVIATIONS >= deviation;
+    }
+    return true;
+}
+
+bool step_list_compute(struct step_list *list, const struct analysis_request *request,
+                       const struct classes *classes, struct error *err)
+{
+    *list = (struct step_list){.request = request, .classes = classes};
+    struct gathering gathering = {.list = list, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool ok = step_guide_start(&list->guide, request, classes, err) &&
+              store_run(request->store, request->jobs, request->cancel, list->guide.threads.count,
+                        gather_rank, &gathering, err);
+    map_free(&gathering.index_of_number);
+    ARRAY_SORT(&list->steps, compare_numbers);
+    return ok && (list->steps.count == 0 || judge(list) || fail_memory(err));
+}
+
+void step_list_free(struct step_list *list)
+{
+    step_guide_free(&list->guide);
+    free(list->steps.items);
+    *list = (struct step_list){0};
+}

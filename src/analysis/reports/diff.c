@@ -1,0 +1,259 @@
+#include "layup/analysis/diff.h"
+#include "analysis/core/in_view.h"
+
+#include "analysis/profile/step_list.h"
+
+#include "layup/analysis/pivot.h"
+
+#include <math.h>
+
+enum side { BEFORE, AFTER, SIDE_COUNT };
+enum { DIFF_ROW_LIMIT = 100000 };
+
+struct run {
+    const struct analysis_request *request;
+    const struct trace *trace;
+    struct classes *classes;
+    struct step_list list;
+    bool *is_step;        /* for each state */
+    struct range stepped; /* from the first step's begin to the last one's end */
+    int64_t length, rank_count;
+};
+
+struct change {
+    const char *name;
+    bool is_present[SIDE_COUNT];
+    int64_t time[SIDE_COUNT], count[SIDE_COUNT];
+};
+
+struct changes {
+    struct names names;
+    ARRAY(struct change) items; /* by the id of the name, until they are sorted */
+};
+
+static bool count_ranks(struct run *run)
+{
+    const struct selection *selection = &run->request->selection;
+    const struct rows *rows = &run->trace->rows[selection->view];
+    bool *is_shown = allocate(run->trace->rank_count, sizeof *is_shown);
+    if (!is_shown)
+        return false;
+    for (size_t i = 0; i < rows->count; i++) {
+        if (!row_in_view(selection, i))
+            continue;
+        for (size_t k = 0; k < rows->items[i].thread_count; k++) {
+            uint32_t rank = run->trace->threads[rows->items[i].threads[k]].rank;
+            run->rank_count += !is_shown[rank];
+            is_shown[rank] = true;
+        }
+    }
+    free(is_shown);
+    return true;
+}
+
+static bool run_start(struct run *run, const struct analysis_request *request, struct error *err)
+{
+    const struct trace *trace = store_trace(request->store);
+    struct range window = request->selection.window;
+    *run = (struct run){.request = request, .trace = trace, .stepped = {INT64_MAX, 0}};
+    if (trace_has_only_tables(trace))
+        return fail(err, "%s holds tables, and no timeline; compare the traces themselves",
+                    trace->sources[0].path);
+    run->length = MAX(0, MIN(window.to, trace->span) - MAX(window.from, 0));
+    run->classes = classes_new(trace, err);
+    if (!run->classes || !step_list_compute(&run->list, request, run->classes, err))
+        return false;
+    run->is_step = allocate(trace->state_count, sizeof *run->is_step);
+    if (!run->is_step || !count_ranks(run))
+        return fail_memory(err);
+    for (uint32_t kind = 0; kind < trace->kind_count; kind++)
+        run->is_step[trace_state_of(trace, kind)] |= run->list.guide.kinds[kind];
+    for (size_t i = 0; i < run->list.steps.count; i++) {
+        run->stepped.from = MIN(run->stepped.from, run->list.steps.items[i].earliest);
+        run->stepped.to = MAX(run->stepped.to, run->list.steps.items[i].latest);
+    }
+    return true;
+}
+
+static void run_free(struct run *run)
+{
+    free(run->is_step);
+    step_list_free(&run->list);
+    classes_free(run->classes);
+}
+
+/* NULL without memory. */
+static struct change *change_of(struct changes *changes, const struct run *run, uint32_t state)
+{
+    const char *name = run->trace->states[state].name;
+    uint32_t id =
+        names_add(&changes->names, run->is_step[state] ? step_family(name) : text_of(name));
+    if (id == NO_ID || (id == changes->items.count &&
+                        !ARRAY_PUSH(&changes->items,
+                                    (struct change){.name = changes->names.texts.items[id].data})))
+        return NULL;
+    return &changes->items.items[id];
+}
+
+static bool add_run(struct changes *changes, const struct run *run, enum side side,
+                    struct range window, struct error *err)
+{
+    static const char *const specs[] = {"type/all/sum(duration)", "type/all/count"};
+    struct analysis_request request = *run->request;
+    request.selection.window = window;
+    struct table *sums[COUNT_OF(specs)];
+    if (!pivot_compute(&request, specs, COUNT_OF(specs), sums, err))
+        return false;
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(specs); i++) {
+        for (size_t row = 0; ok && row < sums[i]->row_count; row++) {
+            struct change *change = change_of(changes, run, sums[i]->rows[row].state);
+            ok = change != NULL;
+            if (!ok)
+                break;
+            int64_t *sum = i == 0 ? &change->time[side] : &change->count[side];
+            *sum = sum_add(*sum, table_at(sums[i], row, 0)->integer);
+            change->is_present[side] = true;
+        }
+        table_free(sums[i]);
+    }
+    return ok || fail_memory(err);
+}
+
+static int compare_largest_first(const void *a, const void *b)
+{
+    const struct change *x = a, *y = b;
+    int64_t first = llabs(x->time[AFTER] - x->time[BEFORE]);
+    int64_t second = llabs(y->time[AFTER] - y->time[BEFORE]);
+    return first != second ? COMPARE(second, first) : strcmp(x->name, y->name);
+}
+
+static struct value count_per_step(const struct change *change, const struct run *runs,
+                                   enum side side)
+{
+    return (struct value){.type = VALUE_REAL,
+                          .real =
+                              (double)change->count[side] / (double)runs[side].list.steps.count};
+}
+
+static struct table *changes_table(const struct changes *changes, const struct run *runs,
+                                   bool is_per_step, struct error *err)
+{
+    static const char *const columns[] = {"change",       "growth",      "before", "after",
+                                          "count before", "count after", "state",  NULL};
+    size_t rows = MIN(changes->items.count, DIFF_ROW_LIMIT);
+    struct table *table =
+        report_table(is_per_step ? "diff/per-step" : "diff/states", rows, columns, err);
+    if (!table)
+        return NULL;
+    for (size_t i = 0; i < rows; i++) {
+        const struct change *change = &changes->items.items[i];
+        int64_t grown = change->time[AFTER] - change->time[BEFORE];
+        table->rows[i].text = arena_copy(&table->arena, text_of(change->name));
+        struct value *cells = table_at(table, i, 0);
+        if (change->time[BEFORE] != SUM_OVERFLOW && change->time[AFTER] != SUM_OVERFLOW) {
+            cells[0] = time_value(grown);
+            cells[1] = share_value((double)grown, (double)change->time[BEFORE]);
+        }
+        for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+            cells[2 + side] = time_value(change->time[side]);
+            cells[4 + side] =
+                is_per_step ? count_per_step(change, runs, side) : count_value(change->count[side]);
+        }
+        cells[6] = text_value(table, !change->is_present[BEFORE]  ? "new"
+                                     : !change->is_present[AFTER] ? "vanished"
+                                                                  : "both");
+    }
+    table_add_note(table, "Exclusive time, added up over threads%s.",
+                   is_per_step ? ", from the first step's begin to the last one's end, divided "
+                                 "by the number of steps"
+                               : "");
+    if (rows < changes->items.count)
+        table_add_note(table, "%s states with smaller changes are left out.",
+                       format_count(changes->items.count - rows).text);
+    return table;
+}
+
+static bool add_changes(const struct run *runs, bool is_per_step, table_list *tables,
+                        struct error *err)
+{
+    struct changes changes = {0};
+    bool ok = true;
+    for (enum side side = BEFORE; ok && side < SIDE_COUNT; side++) {
+        const struct run *run = &runs[side];
+        ok = add_run(&changes, run, side,
+                     is_per_step ? run->stepped : run->request->selection.window, err);
+        for (size_t i = 0; is_per_step && i < changes.items.count; i++)
+            if (changes.items.items[i].time[side] != SUM_OVERFLOW)
+                changes.items.items[i].time[side] /= (int64_t)run->list.steps.count;
+    }
+    ARRAY_SORT(&changes.items, compare_largest_first);
+    ok = ok && table_list_add(tables, changes_table(&changes, runs, is_per_step, err), err);
+    names_free(&changes.names);
+    free(changes.items.items);
+    return ok;
+}
+
+static void summarise(struct table *table, size_t row, const char *label, struct value before,
+                      struct value after)
+{
+    table->rows[row].text = label;
+    struct value *cells = table_at(table, row, 0);
+    cells[0] = before;
+    cells[1] = after;
+    if (before.type == VALUE_NONE || after.type == VALUE_NONE)
+        return;
+    cells[2] = (struct value){.type = before.type, .integer = after.integer - before.integer};
+    cells[3] = share_value((double)cells[2].integer, (double)before.integer);
+}
+
+static struct value median_step(const struct run *run)
+{
+    return run->list.median ? time_value(step_length(run->list.median)) : (struct value){0};
+}
+
+static struct table *summary_table(const struct run *before, const struct run *after,
+                                   struct error *err)
+{
+    static const char *const columns[] = {"before", "after", "change", "growth", NULL};
+    int64_t steps[] = {(int64_t)before->list.steps.count, (int64_t)after->list.steps.count};
+    bool has_steps = steps[BEFORE] > 0 || steps[AFTER] > 0;
+    struct table *table = report_table("diff", has_steps ? 4 : 2, columns, err);
+    if (!table)
+        return NULL;
+    summarise(table, 0, "length", time_value(before->length), time_value(after->length));
+    summarise(table, 1, "ranks", count_value(before->rank_count), count_value(after->rank_count));
+    if (has_steps) {
+        summarise(table, 2, "steps", count_value(steps[BEFORE]), count_value(steps[AFTER]));
+        summarise(table, 3, "median step", median_step(before), median_step(after));
+    }
+    if (before->rank_count != after->rank_count)
+        table_add_note(table, "Warning: the runs differ in their number of ranks, so times that "
+                              "are added up over ranks do not compare.");
+    if (steps[BEFORE] != steps[AFTER])
+        table_add_note(table, "Warning: the runs differ in their number of steps, so their "
+                              "lengths and totals do not compare.");
+    if (before->list.is_cut || after->list.is_cut)
+        table_add_note(table, "Warning: only each rank's first %s steps count.",
+                       format_count(STEP_LIMIT).text);
+    return table;
+}
+
+bool diff_compute(const struct analysis_request *before, const struct analysis_request *after,
+                  table_list *tables, double *growth, struct error *err)
+{
+    struct run runs[SIDE_COUNT] = {0};
+    bool ok = run_start(&runs[BEFORE], before, err) && run_start(&runs[AFTER], after, err) &&
+              table_list_add(tables, summary_table(&runs[BEFORE], &runs[AFTER], err), err) &&
+              add_changes(runs, false, tables, err);
+    if (ok && runs[BEFORE].list.median && runs[AFTER].list.median)
+        ok = add_changes(runs, true, tables, err);
+    double grown = (double)(runs[AFTER].length - runs[BEFORE].length);
+    if (runs[BEFORE].length > 0)
+        *growth = grown / (double)runs[BEFORE].length;
+    else
+        *growth = grown > 0 ? HUGE_VAL : 0;
+    run_free(&runs[BEFORE]);
+    run_free(&runs[AFTER]);
+    return ok;
+}

@@ -1,0 +1,199 @@
+#include "latencies.h"
+
+enum { PAIR_BUDGET = 1 << 18, LEAST_PAIRS_OF_RANK = 8 };
+
+static uint64_t pair_key(uint32_t from, uint32_t to)
+{
+    return (uint64_t)from << 32 | to;
+}
+
+const struct min_latency *latencies_find(const struct min_latencies *latencies, uint32_t from,
+                                         uint32_t to)
+{
+    uint32_t id = map_get(&latencies->by_pair, pair_key(from, to));
+    return id == NO_ID ? NULL : &latencies->items.items[id];
+}
+
+bool latencies_keep_least(struct min_latencies *latencies, struct min_latency latency)
+{
+    uint64_t key = pair_key(latency.from, latency.to);
+    uint32_t id = map_get(&latencies->by_pair, key);
+    if (id == NO_ID) {
+        id = (uint32_t)latencies->items.count;
+        struct min_latency first = {.from = latency.from, .to = latency.to, .least = latency.least};
+        if (!ARRAY_PUSH(&latencies->items, first) || !map_put(&latencies->by_pair, key, id))
+            return false;
+    }
+    struct min_latency *kept = &latencies->items.items[id];
+    kept->least = MIN(kept->least, latency.least);
+    return !latencies->keeps_hulls || hull_add(&kept->hull, &latency.hull);
+}
+
+int latencies_compare(const void *a, const void *b)
+{
+    const struct min_latency *x = a, *y = b;
+    return x->from != y->from ? COMPARE(x->from, y->from) : COMPARE(x->to, y->to);
+}
+
+void latencies_free(struct min_latencies *latencies)
+{
+    for (size_t i = 0; i < latencies->items.count; i++)
+        free(latencies->items.items[i].hull.signals.items);
+    free(latencies->items.items);
+    map_free(&latencies->by_pair);
+}
+
+struct measuring {
+    const struct matching *matching;
+    const struct clock_lead *leads;
+    struct min_latencies *all;
+    pthread_mutex_t lock;
+};
+
+struct rank_walk {
+    const struct measuring *measuring;
+    struct min_latencies own;
+    struct call_finder finder;
+    struct collective_counters counters;
+    struct error *err;
+    bool ok;
+};
+
+static void note_worst(struct min_latencies *latencies, int64_t time, struct label evidence)
+{
+    if (time < latencies->worst ||
+        (time < 0 && time == latencies->worst && evidence.thread < latencies->evidence.thread)) {
+        latencies->worst = time;
+        latencies->evidence = evidence;
+    }
+}
+
+static bool see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t receiver,
+                struct range received)
+{
+    const struct trace *trace = walk->measuring->matching->trace;
+    const struct clock_lead *leads = walk->measuring->leads;
+    struct min_latency latency = {.from = trace->threads[sender].rank,
+                                  .to = trace->threads[receiver].rank};
+    if (latency.from == latency.to)
+        return true;
+    struct signal signal = {sent, CLAMP(received.to - sent, -CORRECTION_LIMIT, CORRECTION_LIMIT)};
+    if (leads)
+        signal = (struct signal){without_lead(&leads[latency.from], sent),
+                                 signal_length(signal, &leads[latency.from], &leads[latency.to])};
+    latency.least = signal.length;
+    latency.hull = (struct hull){.signals = {&signal, 1, 1}};
+    walk->own.count++;
+    walk->own.backward += latency.least < 0;
+    note_worst(&walk->own, latency.least, (struct label){"", NO_ID, receiver, received});
+    const struct min_latencies *all = walk->measuring->all;
+    if (all->sort && !all->sort(all->context, signal, &latency))
+        return true;
+    bool is_full = !all->sort &&
+                   walk->own.items.count >= PAIR_BUDGET / trace->rank_count + LEAST_PAIRS_OF_RANK;
+    return (is_full && !latencies_find(&walk->own, latency.from, latency.to)) ||
+           latencies_keep_least(&walk->own, latency) || fail_memory(walk->err);
+}
+
+static bool see_message(void *context, const struct arrow *arrow, bool at_head)
+{
+    struct rank_walk *walk = context;
+    if (!at_head || arrow->type != ARROW_MESSAGE ||
+        arrow->tail.thread >= walk->finder.trace->thread_count)
+        return true;
+    struct call send, receive;
+    walk->ok = call_at(&walk->finder, arrow->tail.thread, arrow->tail.time, SIDE_ENTERING, &send,
+                       walk->err) &&
+               call_at(&walk->finder, arrow->head.thread, arrow->head.time, SIDE_LEAVING, &receive,
+                       walk->err) &&
+               see(walk, arrow->tail.thread, send.enter, arrow->head.thread,
+                   (struct range){receive.enter, receive.leave});
+    return walk->ok;
+}
+
+/* In MPI_Alltoallv and its like, a rank need not wait for one that sends it nothing. */
+static bool waits_for_everyone(const struct matching *matching, uint32_t kind)
+{
+    const struct trace *trace = matching->trace;
+    struct text name = text_of(trace->states[trace_state_of(trace, kind)].name);
+    return matching->classes->of_kind[kind] & CLASS_ALL_TO_ALL && !text_ends(name, "Alltoallv") &&
+           !text_ends(name, "Alltoallw") && !text_ends(name, "Allgatherv");
+}
+
+static bool see_collective(struct rank_walk *walk, struct store_reader *reader, uint32_t thread,
+                           const struct call *call)
+{
+    const struct matching *matching = walk->measuring->matching;
+    struct collective_match match;
+    if (!match_of(matching, &walk->counters, reader, thread, call, &match, walk->err))
+        return false;
+    const struct collective *collective = match.collective;
+    return !collective || !waits_for_everyone(matching, call->kind) ||
+           (see(walk, thread, call->enter, collective->shortest_thread, collective->shortest) &&
+            see(walk, collective->shortest_thread, collective->shortest.from, thread,
+                (struct range){call->enter, call->leave}));
+}
+
+static bool see_thread(struct rank_walk *walk, struct store_reader *reader, uint32_t thread)
+{
+    const struct matching *matching = walk->measuring->matching;
+    const struct trace *trace = matching->trace;
+    struct call_batch batch = {matching->call_kinds, thread, .is_last = !matching->barriers};
+    bool ok = true;
+    while (ok && !batch.is_last) {
+        ok = calls_next(trace, reader, &batch, CALL_BATCH, walk->err);
+        for (size_t i = 0; ok && i < batch.calls.count; i++)
+            if (matching->collective_kinds[batch.calls.items[i].kind])
+                ok = see_collective(walk, reader, thread, &batch.calls.items[i]);
+    }
+    free(batch.calls.items);
+    struct range always = {trace->extent.from, trace->extent.to + 1};
+    return ok && store_arrows(reader, thread, always, see_message, walk, walk->err) && walk->ok;
+}
+
+static bool measure_rank(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                         struct error *err)
+{
+    (void)worker;
+    struct measuring *measuring = context;
+    const struct matching *matching = measuring->matching;
+    const struct rank *rank = &matching->trace->ranks[item];
+    struct rank_walk walk = {
+        .measuring = measuring,
+        .own = {.keeps_hulls = measuring->all->keeps_hulls},
+        .finder = {matching->trace, matching->call_kinds, matching->indexes,
+                   store_take_reader(matching->request->store, matching->request->cancel, err),
+                   NULL},
+        .err = err,
+        .ok = true,
+    };
+    bool ok = walk.finder.reader != NULL;
+    for (uint32_t i = 0; ok && i < rank->thread_count; i++)
+        ok = see_thread(&walk, reader, rank->first_thread + i);
+
+    pthread_mutex_lock(&measuring->lock);
+    measuring->all->count += walk.own.count;
+    measuring->all->backward += walk.own.backward;
+    note_worst(measuring->all, walk.own.worst, walk.own.evidence);
+    for (size_t i = 0; ok && i < walk.own.items.count; i++)
+        ok = latencies_keep_least(measuring->all, walk.own.items.items[i]) || fail_memory(err);
+    pthread_mutex_unlock(&measuring->lock);
+
+    store_give_back(walk.finder.reader);
+    call_finder_free(&walk.finder);
+    collective_counters_free(&walk.counters);
+    latencies_free(&walk.own);
+    return ok;
+}
+
+bool latencies_measure(const struct matching *matching, const struct clock_lead *leads,
+                       struct min_latencies *latencies, struct error *err)
+{
+    const struct analysis_request *request = matching->request;
+    struct measuring measuring = {.matching = matching, .leads = leads, .all = latencies};
+    pthread_mutex_init(&measuring.lock, NULL);
+    bool ok = store_run(request->store, request->jobs, request->cancel, matching->trace->rank_count,
+                        measure_rank, &measuring, err);
+    pthread_mutex_destroy(&measuring.lock);
+    return ok;
+}

@@ -1,0 +1,57 @@
+/* layup export: a window, in the format that the name of -o asks for. */
+#include "cli/common/console.h"
+#include "cli/common/interruption.h"
+#include "cli/common/streaming.h"
+#include "cli/common/view_setup.h"
+#include "commands.h"
+
+#include "layup/analysis/export.h"
+#include "layup/import/overwrite.h"
+#include "layup/render/grid_svg.h"
+
+enum { PICTURE_WIDTH = 160, PICTURE_HEIGHT = 48 };
+
+static bool export_picture(const struct options *options, struct error *err)
+{
+    struct staged staged;
+    enum colour_depth depth = options->colour == COLOUR_NEVER ? COLOURS_NONE : COLOURS_256;
+    if (!staged_from(options, depth, &staged, err))
+        return false;
+    staged.model->caps.has_unicode = true; /* the terminal's limits are not the picture's */
+    staged.scene.width = options->width ? options->width : PICTURE_WIDTH;
+    staged.scene.height = options->width ? options->height : PICTURE_HEIGHT;
+    scene_settle(&staged.scene);
+    console_warnings(staged.opened.trace);
+    bool is_guarded = guard_output(options) != NULL;
+    bool ok = frame_save_svg(&staged.scene, options->output, err);
+    if (is_guarded)
+        interruption_allow();
+    staged_close(&staged);
+    return ok;
+}
+
+bool export_command(const struct options *options, struct error *err)
+{
+    enum export_format format;
+    if (!options->output)
+        return fail_as(err, ERROR_USAGE, "export needs a file to write, as in -o slice.json");
+    if (!export_format_of(options->output, &format, err) ||
+        !overwrite_check(options->output, &options->reading, TEXT(""), err))
+        return false;
+    if (format == EXPORT_SVG)
+        return export_picture(options, err);
+
+    struct opened opened;
+    if (!opened_from(options, &opened, err))
+        return false;
+    console_warnings(opened.trace);
+    struct analysis_request request = opened.request;
+    if (format == EXPORT_JSON)
+        request.selection = selection_with_all_events(options, &opened);
+    request.cancel = guard_output(options);
+    bool ok = export_save(&request, format, options->output, err);
+    if (request.cancel)
+        interruption_allow();
+    opened_close(&opened);
+    return ok;
+}

@@ -1,0 +1,124 @@
+/* layup findings: who and what made the run slow. */
+#include "cli/common/console.h"
+#include "cli/common/opening.h"
+#include "commands.h"
+
+#include "layup/analysis/findings.h"
+#include "layup/analysis/report.h"
+
+enum { TEXT_WIDTH = 96 };
+
+struct listing {
+    const struct options *options;
+    const struct trace *trace;
+    struct range window;
+    struct findings findings;
+};
+
+static void write_json_finding(const struct listing *listing, const struct finding *finding,
+                               struct buffer *out)
+{
+    buffer_add_string(out, "{\"kind\":");
+    buffer_add_json(out, text_of(finding->kind));
+    buffer_add_string(out, ",\"rank\":");
+    if (finding->rank == NO_ID)
+        buffer_add_string(out, "null");
+    else
+        buffer_add_json(out, text_of(listing->trace->ranks[finding->rank].label));
+    buffer_printf(out, ",\"cost_s\":%s,\"text\":", json_seconds(finding->cost).text);
+    buffer_add_json(out, text_of(finding->text));
+
+    struct buffer command = {0};
+    finding_write_command(finding, options_command(listing->options), &command);
+    buffer_add_string(out, ",\"command\":");
+    buffer_add_json(out, buffer_text(&command));
+    out->failed |= command.failed;
+    buffer_free(&command);
+    buffer_printf(out, ",\"estimate\":%s,\"from_s\":%s,\"to_s\":%s}",
+                  finding->is_estimate ? "true" : "false",
+                  json_seconds(finding->evidence.time.from).text,
+                  json_seconds(finding->evidence.time.to).text);
+}
+
+static void write_json(const struct listing *listing, struct buffer *out)
+{
+    buffer_add_string(out, "{\"findings\":[");
+    for (size_t i = 0; i < listing->findings.items.count; i++) {
+        buffer_add_string(out, i ? "," : "");
+        write_json_finding(listing, &listing->findings.items.items[i], out);
+    }
+    buffer_add_string(out, "],\"notes\":");
+    json_add_strings(out, listing->findings.notes.items, listing->findings.notes.count);
+    buffer_add_string(out, "}\n");
+}
+
+static void write_paragraph(const char *indent, const char *text, struct buffer *out)
+{
+    size_t column = 0;
+    for (struct text rest = text_of(text); rest.size;) {
+        struct text word = text_split(&rest, ' ');
+        if (column > 0 && column + word.size >= TEXT_WIDTH) {
+            buffer_add_byte(out, '\n');
+            column = 0;
+        }
+        buffer_add_string(out, column ? " " : indent);
+        buffer_add_safe(out, word);
+        column += word.size + (column ? 1 : strlen(indent));
+    }
+    buffer_add_byte(out, '\n');
+}
+
+static void write_text(const struct listing *listing, struct buffer *out)
+{
+    const struct findings *findings = &listing->findings;
+    for (size_t i = 0; i < findings->items.count; i++) {
+        const struct finding *finding = &findings->items.items[i];
+        buffer_printf(out, "%s%s\n", i ? "\n" : "", finding_heading(finding, i).text);
+        write_paragraph("   ", finding->text, out);
+        buffer_add_string(out, "   $ ");
+        finding_write_command(finding, options_command(listing->options), out);
+        buffer_add_byte(out, '\n');
+    }
+    if (findings->items.count == 0)
+        buffer_add_string(out, "Nothing stands out.\n");
+    for (size_t i = 0; i < findings->notes.count; i++) {
+        buffer_add_string(out, i ? "" : "\n");
+        write_paragraph("", findings->notes.items[i], out);
+    }
+}
+
+static bool deliver(const struct listing *listing, struct error *err)
+{
+    const struct options *options = listing->options;
+    enum table_format format = options->has_format ? options->format : TABLE_TEXT;
+    if (format != TABLE_TEXT && format != TABLE_JSON) {
+        table_list tables = {0};
+        bool ok =
+            table_list_add(&tables, findings_table(&listing->findings, listing->trace, err), err) &&
+            console_deliver_tables(options, &tables, listing->window, format, err);
+        table_list_free(&tables);
+        return ok;
+    }
+    struct buffer result = {0};
+    if (format == TABLE_JSON)
+        write_json(listing, &result);
+    else
+        write_text(listing, &result);
+    bool ok = console_deliver(options, &result, err);
+    buffer_free(&result);
+    return ok;
+}
+
+bool findings_command(const struct options *options, struct error *err)
+{
+    struct opened opened;
+    if (!opened_from(options, &opened, err))
+        return false;
+    struct listing listing = {
+        .options = options, .trace = opened.trace, .window = opened.request.selection.window};
+    console_warnings(opened.trace);
+    bool ok = findings_compute(&opened.request, &listing.findings, err) && deliver(&listing, err);
+    findings_free(&listing.findings);
+    opened_close(&opened);
+    return ok;
+}

@@ -1,0 +1,219 @@
+#include "commands.h"
+
+#include "cli/common/console.h"
+#include "cli/launch/child.h"
+#include "cli/launch/launcher.h"
+#include "cli/launch/record_folder.h"
+#include "layup/base/file.h"
+
+#include <inttypes.h>
+
+struct recording {
+    struct record_folder folder;
+    enum mpi_kind mpi;
+    bool is_preloaded, has_library_path;
+    ARRAY(const char *) words; /* they end in NULL */
+    struct arena arena;
+};
+
+static bool prepend_to_variable(struct recording *recording, const char *name, const char *value)
+{
+    const char *before = getenv(name);
+    if (before && *before)
+        value = arena_printf(&recording->arena, "%s:%s", value, before);
+    return setenv(name, value, true) == 0;
+}
+
+static bool preload(struct recording *recording, const char *library)
+{
+    /* LD_PRELOAD is split at spaces, and LD_LIBRARY_PATH is not. */
+    recording->has_library_path = strchr(library, ' ');
+    if (recording->has_library_path) {
+        const char *name = path_last_part(library);
+        struct text folder = {library, (size_t)(name - library)};
+        if (!prepend_to_variable(recording, "LD_LIBRARY_PATH",
+                                 arena_copy(&recording->arena, folder)))
+            return false;
+        library = name;
+    }
+    recording->is_preloaded = true;
+    /* A program built with AddressSanitizer would refuse to start after another library. */
+    return prepend_to_variable(recording, "LD_PRELOAD", library) &&
+           prepend_to_variable(recording, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+static bool insert_export(struct recording *recording, size_t at, const char *variable)
+{
+    if (!ARRAY_RESERVE(&recording->words, recording->words.count + 2))
+        return false;
+    const char **place = recording->words.items + at;
+    memmove(place + 2, place, (recording->words.count - at) * sizeof *place);
+    place[0] = "-x";
+    place[1] = variable;
+    recording->words.count += 2;
+    return true;
+}
+
+/* Where mpirun's options are out of reach, as in a script, it is told to start its daemons through
+ * `env`, and the ranks inherit from them. Unlike Open MPI's lists of variables, that conflicts with
+ * none of the script's options. The words pass through remote shells without quotes. */
+static bool export_through_daemons(struct recording *recording, const char *const *variables)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789/._-+:,@";
+    const char *agent = "env";
+    for (; *variables; variables++) {
+        const char *value = text_of(getenv(*variables)).data;
+        if (value[strspn(value, plain)])
+            return true;
+        agent = arena_printf(&recording->arena, "%s %s=%s", agent, *variables, value);
+    }
+    const char *daemon = getenv("OMPI_MCA_orte_launch_agent");
+    agent = arena_printf(&recording->arena, "%s %s", agent, daemon ? daemon : "orted");
+    return setenv("OMPI_MCA_orte_launch_agent", agent, true) == 0;
+}
+
+/* Open MPI's mpirun gives other nodes only the variables that it is told to, for each of the
+ * programs that colons part. It refuses -x beside a list in its own settings. */
+static bool export_to_other_nodes(struct recording *recording)
+{
+    const char *variables[] = {RECORDING_FOLDER_VARIABLE, RECORDING_JOB_VARIABLE,
+                               recording->is_preloaded ? "LD_PRELOAD" : NULL,
+                               recording->has_library_path ? "LD_LIBRARY_PATH" : NULL, NULL};
+    bool takes_options = mpi_of_launcher(recording->words.items[0]) == MPI_OPENMPI &&
+                         !getenv("OMPI_MCA_mca_base_env_list");
+    for (const char **word = recording->words.items; *word; word++)
+        takes_options &= strcmp(*word, "mca_base_env_list") != 0;
+    if (!takes_options)
+        return recording->mpi == MPI_MPICH || export_through_daemons(recording, variables);
+    bool ok = true;
+    for (size_t i = 0; ok && recording->words.items[i]; i++)
+        if (i == 0 || strcmp(recording->words.items[i], ":") == 0)
+            for (const char **variable = variables; ok && *variable; variable++)
+                ok = insert_export(recording, i + 1, *variable);
+    return ok;
+}
+
+static bool ask_for_recording(struct recording *recording)
+{
+    if (recording->mpi == MPI_UNKNOWN)
+        recording->mpi = mpi_of_command(recording->words.items);
+    bool has_mpi = recording->mpi != MPI_UNKNOWN && recording->mpi != MPI_NONE;
+    const char *library = has_mpi ? mpi_library(recording->mpi, &recording->arena) : NULL;
+    if (has_mpi && !library)
+        console_warning("this layup was built without %s, so MPI calls are not recorded; install "
+                        "that MPI's development files and build layup again",
+                        mpi_kind_name(recording->mpi));
+    const char *job = arena_printf(&recording->arena, "%" PRIx64, recording->folder.note.job);
+    return setenv(RECORDING_FOLDER_VARIABLE, recording->folder.path, true) == 0 &&
+           setenv(RECORDING_JOB_VARIABLE, job, true) == 0 &&
+           (!library || preload(recording, library)) && export_to_other_nodes(recording) &&
+           !recording->arena.failed;
+}
+
+static const char *why_nothing(const struct recording *recording)
+{
+    if (recording->is_preloaded)
+        return "no process called MPI_Init through a shared MPI library, or could write to the "
+               "folder; a statically linked MPI cannot be recorded";
+    if (recording->mpi == MPI_UNKNOWN)
+        return "the command shows no sign of MPI, and made no call of <layup/record.h>; if it "
+               "starts an MPI program, say --mpi mpich or --mpi openmpi";
+    return "MPI calls were left out, and the program made no call of <layup/record.h>";
+}
+
+static void summarise(const struct recording *recording, struct record_tally tally,
+                      struct child_end end)
+{
+    const struct recording_header *note = &recording->folder.note;
+    struct buffer line = {0};
+    if (tally.files == 0)
+        buffer_printf(&line, "nothing was recorded: %s", why_nothing(recording));
+    else
+        buffer_printf(&line, "recorded %s process%s for %s, in %s", format_count(tally.files).text,
+                      tally.files == 1 ? "" : "es",
+                      format_duration(note->last_time - note->clocks[0].time).text,
+                      format_size(tally.bytes).text);
+    if (end.signal)
+        buffer_printf(&line, "; the command was ended by signal %d (%s)", end.signal,
+                      strsignal(end.signal));
+    else if (end.status)
+        buffer_printf(&line, "; the command exited with %d", end.status);
+    console_error(buffer_string(&line));
+
+    if (tally.files < tally.ranks)
+        console_warning("only %zu of %zu ranks were recorded; every node must get LD_PRELOAD, and "
+                        "see layup's libraries and the folder at the same paths",
+                        tally.files, tally.ranks);
+    if (tally.files) {
+        const char *name = recording->folder.name;
+        bool needs_dot = name[0] == '-' || command_named(name) || strcmp(name, "help") == 0;
+        buffer_clear(&line);
+        buffer_printf(&line, "to view it: layup %s", needs_dot ? "./" : "");
+        buffer_add_shell_word(&line, name);
+        console_error(buffer_string(&line));
+    }
+    buffer_free(&line);
+}
+
+static void note_time(void *context)
+{
+    struct record_folder *folder = context;
+    if (folder)
+        record_folder_note_time(folder);
+}
+
+/* Returns only if the command was not run. */
+static bool record(struct recording *recording, const char *folder_name, struct error *err)
+{
+    struct record_folder *folder = &recording->folder;
+    if (!record_folder_claim(folder, folder_name, &recording->arena, err)) {
+        if (err->kind == ERROR_USAGE)
+            return false;
+        console_warning("%s; the command runs unrecorded", err->message);
+        folder = NULL;
+    } else if (!ask_for_recording(recording)) {
+        record_folder_close(folder);
+        return fail_memory(err);
+    }
+
+    struct child_end end = child_run(recording->words.items, note_time, folder);
+    note_time(folder);
+    struct record_tally tally = folder ? record_folder_close(folder) : (struct record_tally){0};
+    if (end.start_error)
+        console_error(arena_printf(&recording->arena, "cannot run %s: %s",
+                                   recording->words.items[0], strerror(end.start_error)));
+    else if (folder)
+        summarise(recording, tally, end);
+    child_end_likewise(end);
+}
+
+/* The jobs of an array are apart, and `srun --pty` gives its one shell a task's variables. */
+static bool is_one_of_many_tasks(void)
+{
+    unsigned task, count;
+    struct error ignored;
+    return !getenv("SLURM_ARRAY_TASK_ID") && !getenv("SLURM_PTY_PORT") &&
+           launcher_task(&task, &count, &ignored) && count > 1;
+}
+
+bool record_command(const struct options *options, struct error *err)
+{
+    if (options->paths.count == 0)
+        return fail_as(err, ERROR_USAGE,
+                       "name a command to run, as in: layup record -- mpirun -n 4 ./app");
+    if (is_one_of_many_tasks())
+        return fail_as(err, ERROR_USAGE,
+                       "one 'layup record' serves a whole job; put it before the launcher, as in: "
+                       "layup record -- srun ./app");
+
+    struct recording recording = {.mpi = options->mpi};
+    bool ok = true;
+    for (size_t i = 0; ok && i <= options->paths.count; i++)
+        ok =
+            ARRAY_PUSH(&recording.words, i < options->paths.count ? options->paths.items[i] : NULL);
+    ok = ok ? record(&recording, options->output, err) : fail_memory(err);
+    free(recording.words.items);
+    arena_free(&recording.arena);
+    return ok;
+}

@@ -1,0 +1,152 @@
+#include "view_arguments.h"
+
+#include "layup/analysis/row_times.h"
+
+struct arranger {
+    const struct analysis_request *request;
+    const struct trace *trace;
+    struct view_options view_options;
+    struct error *err;
+};
+
+typedef bool row_action(struct arranger *self, enum view view, uint32_t row);
+
+static uint32_t row_labelled(const struct trace *trace, enum view view, const char *label)
+{
+    for (uint32_t row = 0; row < trace->rows[view].count; row++)
+        if (strcmp(trace->rows[view].items[row].label, label) == 0)
+            return row;
+    return NO_ID;
+}
+
+/* A label names just that row, even where it could be read as a pattern for more. */
+static bool for_rows(struct arranger *self, const char *option, const char *pattern, enum view view,
+                     row_action *act)
+{
+    uint32_t labelled = row_labelled(self->trace, view, pattern);
+    if (labelled != NO_ID)
+        return act(self, view, labelled);
+    size_t count;
+    bool *matched = rows_matching(self->trace, view, pattern, &count);
+    if (!matched)
+        return fail_memory(self->err);
+    bool ok = count > 0 || fail_as(self->err, ERROR_USAGE, "--%s: '%s' matches none of the %s rows",
+                                   option, pattern, view_name(view));
+    for (uint32_t row = 0; ok && row < self->trace->rows[view].count; row++)
+        ok = !matched[row] || act(self, view, row);
+    free(matched);
+    return ok;
+}
+
+static bool pin_row(struct arranger *self, enum view view, uint32_t row)
+{
+    struct view_options *view_options = &self->view_options;
+    for (size_t i = 0; i < view_options->pin_count; i++)
+        if (view_options->pins[i].row == row)
+            return true;
+    if (view_options->pin_count == PIN_LIMIT)
+        return fail_as(self->err, ERROR_USAGE, "--pin: at most %d rows can be pinned", PIN_LIMIT);
+    view_options->pins[view_options->pin_count++] = (struct pin){view, row};
+    return true;
+}
+
+static bool has_room(struct arranger *self, size_t open_count)
+{
+    return open_count < OPEN_LIMIT ||
+           fail_as(self->err, ERROR_USAGE, "--open: at most %d rows can be open", OPEN_LIMIT);
+}
+
+static bool open_rank(struct arranger *self, uint32_t rank)
+{
+    struct view_options *view_options = &self->view_options;
+    for (size_t i = 0; i < view_options->open_rank_count; i++)
+        if (view_options->open_ranks[i] == rank)
+            return true;
+    if (!has_room(self, view_options->open_rank_count))
+        return false;
+    view_options->open_ranks[view_options->open_rank_count++] = rank;
+    return true;
+}
+
+static bool open_stack(struct arranger *self, uint32_t thread)
+{
+    struct view_options *view_options = &self->view_options;
+    for (size_t i = 0; i < view_options->open_stack_count; i++)
+        if (view_options->open_stacks[i]->thread == thread)
+            return true;
+    if (!has_room(self, view_options->open_stack_count))
+        return false;
+    struct stack_plan *plan = stack_plan_new(self->request->store, thread, NULL, self->err);
+    if (plan)
+        view_options->open_stacks[view_options->open_stack_count++] = plan;
+    return plan != NULL;
+}
+
+static bool open_row(struct arranger *self, enum view view, uint32_t index)
+{
+    const struct row *row = &self->trace->rows[view].items[index];
+    if (view == VIEW_NODE_CPU)
+        return fail_as(self->err, ERROR_USAGE,
+                       "--open: a cpu has no call stack; try another --view");
+    /* A thread's stack is seen in the rank view only if its rank is open. */
+    if (self->request->selection.view == VIEW_RANK &&
+        self->trace->rows[VIEW_RANK].items[row->rank].thread_count > 1 &&
+        !open_rank(self, row->rank))
+        return false;
+    return row->thread_count != 1 || open_stack(self, row->threads[0]);
+}
+
+static bool open_rows(struct arranger *self, const char *pattern)
+{
+    enum view view = self->request->selection.view;
+    if (view == VIEW_RANK && strchr(pattern, ':') &&
+        row_labelled(self->trace, view, pattern) == NO_ID)
+        view = VIEW_RANK_THREAD;
+    return for_rows(self, "open", pattern, view, open_row);
+}
+
+static bool sort_rows(struct arranger *self, const struct options *options)
+{
+    bool has_window = range_length(options->sort_window) > 0;
+    if (!options->sort)
+        return !(options->reverse || has_window) ||
+               fail_as(self->err, ERROR_USAGE, "--reverse and --sort-window need --sort STATE");
+    uint32_t state = trace_find_state(self->trace, options->sort);
+    if (state == NO_ID)
+        return fail_as(self->err, ERROR_USAGE,
+                       "--sort: no state is named '%s'; 'layup stats --table type/all' lists them",
+                       options->sort);
+    struct analysis_request request = *self->request;
+    if (has_window)
+        request.selection.window = options->sort_window;
+    self->view_options.sort =
+        (struct row_order){rows_by_time(&request, state, self->err), request.selection.view, state,
+                           request.selection.window, options->reverse};
+    return self->view_options.sort.rows != NULL;
+}
+
+struct view_model *arrange_as_asked(const struct options *options,
+                                    const struct analysis_request *request,
+                                    struct view_model *origin, struct error *err)
+{
+    struct arranger self = {request, store_trace(request->store), origin->options, err};
+    struct view_options *view_options = &self.view_options;
+    view_options->colouring = options->colouring;
+    bool ok = sort_rows(&self, options) &&
+              (can_colour_by(self.trace, options->colouring) ||
+               fail_as(err, ERROR_USAGE, "--color-by: this trace names no %s",
+                       colouring_name(options->colouring)));
+    for (size_t i = 0; ok && i < options->pins.count; i++)
+        ok = for_rows(&self, "pin", options->pins.items[i], request->selection.view, pin_row);
+    for (size_t i = 0; ok && i < options->opened.count; i++)
+        ok = open_rows(&self, options->opened.items[i]);
+
+    struct view_model *model = ok ? origin : NULL;
+    if (ok && (options->sort || options->pins.count || options->opened.count ||
+               options->colouring != BY_STATE))
+        model = view_model_with_options(origin, view_options, err);
+    free((void *)view_options->sort.rows);
+    for (size_t i = 0; i < view_options->open_stack_count; i++)
+        stack_plan_release(view_options->open_stacks[i]);
+    return model;
+}

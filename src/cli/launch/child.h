@@ -1,0 +1,18 @@
+/* Runs another program as if layup were not in between: with its input, output and signals. */
+#ifndef LAYUP_CLI_LAUNCH_CHILD_H
+#define LAYUP_CLI_LAUNCH_CHILD_H
+#include <stdbool.h>
+
+struct child_end {
+    int start_error; /* an errno if it could not be started, else 0 */
+    int signal;      /* that ended it, or 0 */
+    int status;      /* as a shell would give it */
+};
+
+/* The words end in NULL. `tick` is called about once a second. Signals stay blocked afterwards, so
+ * that a second Ctrl-C does not lose the summary. */
+struct child_end child_run(const char *const *words, void (*tick)(void *context), void *context);
+
+/* Ends layup in the same way, by the signal too, which a calling shell tells from a status. */
+_Noreturn void child_end_likewise(struct child_end end);
+#endif

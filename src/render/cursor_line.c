@@ -1,0 +1,177 @@
+/* The line that describes the interval and the instant under the cursor. */
+#include "cursor_line.h"
+
+#include "layup/render/find.h"
+#include "layup/trace/attributes.h"
+#include "render/model/palette.h"
+
+#include <stdio.h>
+
+struct thread_title thread_title(const struct trace *trace, uint32_t id)
+{
+    const struct thread *thread = &trace->threads[id];
+    struct thread_title title = {"a thread without a row"};
+    if (id < trace->thread_count)
+        snprintf(title.text, sizeof title.text, "rank %s thread %s%s%s",
+                 trace->ranks[thread->rank].label, thread->label, *thread->device ? " on " : "",
+                 thread->device);
+    return title;
+}
+
+struct reading {
+    struct cursor_hit at_cursor;
+    char instant[400]; /* the first at the cursor, with its attributes; or "" */
+};
+
+static bool read_instant(const struct scene *scene, struct store_reader *reader,
+                         struct reading *reading, struct error *err)
+{
+    const struct trace *trace = scene->model->trace;
+    struct near_instants near;
+    struct detail detail = {0};
+    if (!instants_at_cursor(scene, reader, &near, err))
+        return false;
+    if (near.count == 0)
+        return true;
+    if (near.items[0].detail &&
+        !store_detail(reader, near.threads[0], near.items[0].detail, &detail, err))
+        return false;
+    struct buffer text = {0}, name = {0}, value = {0};
+    buffer_add_string(&text, trace->states[trace_state_of(trace, near.items[0].kind)].name);
+    if (near.count > 1)
+        buffer_add_string(&text, " (and more)");
+    while (text.size < sizeof reading->instant &&
+           attributes_next(&detail.attributes, &name, &value))
+        buffer_printf(&text, "  %s=%s", buffer_string(&name), buffer_string(&value));
+    snprintf(reading->instant, sizeof reading->instant, "%s", buffer_string(&text));
+    bool ok = !text.failed || fail_memory(err);
+    buffer_free(&text);
+    buffer_free(&name);
+    buffer_free(&value);
+    return ok;
+}
+
+static void *compute_reading(const struct scene *scene, const atomic_bool *cancel,
+                             struct error *err)
+{
+    struct reading *reading = job_allocate(sizeof *reading, err);
+    if (!reading)
+        return NULL;
+    struct store_reader *reader = store_take_reader(scene->model->store, cancel, err);
+    bool ok = reader && scene_cursor_hit(scene, cancel, &reading->at_cursor, err) &&
+              read_instant(scene, reader, reading, err);
+    store_give_back(reader);
+    if (ok)
+        return reading;
+    free(reading);
+    return NULL;
+}
+
+static uint64_t reading_key(const struct scene *scene)
+{
+    return scene->layout.cursor_line.height ? cursor_key(scene) : 0;
+}
+
+static const struct job cursor_line_job = {reading_key, compute_reading, free};
+
+static void draw_instant(struct pen *pen, const struct scene *scene, const char *text)
+{
+    int width = MIN(text_columns(text_of(text)) + 3, pen_space_left(pen) / 2);
+    struct pen right = *pen;
+    right.x = pen->end - width;
+    pen->end -= width + 1;
+    pen_glyph(&right, instant_glyph(scene), role_style(scene, ROLE_INSTANT));
+    pen_printf(&right, " %s", text);
+}
+
+static void describe_place(struct pen *pen, const struct trace *trace,
+                           const struct cursor_hit *at_cursor)
+{
+    const struct thread *thread = &trace->threads[at_cursor->thread];
+    int32_t cpu = trace->kinds[at_cursor->interval.kind].cpu;
+    char text[200];
+
+    snprintf(text, sizeof text, "rank %s", trace->ranks[thread->rank].label);
+    pen_if_fits(pen, 3, text);
+    snprintf(text, sizeof text, "thread %s", thread->label);
+    pen_if_fits(pen, 2, text);
+    const char *node = trace->nodes[thread->node].label;
+    snprintf(text, sizeof text, "%s %s", is_digit(*node) ? "node" : "on", node);
+    if (trace->names_nodes)
+        pen_if_fits(pen, 2, text);
+    snprintf(text, sizeof text, "cpu %d", cpu);
+    if (cpu != NO_CPU)
+        pen_if_fits(pen, 2, text);
+    if (*thread->device)
+        pen_if_fits(pen, 2, thread->device);
+}
+
+const char *piece_note(uint32_t flags)
+{
+    if (flags & KIND_CONTINUED)
+        return flags & KIND_CONTINUES ? "(middle piece)" : "(final piece)";
+    return flags & KIND_CONTINUES ? "(begin piece)" : NULL;
+}
+
+static void describe(struct pen *pen, const struct scene *scene, const struct cursor_hit *at_cursor)
+{
+    const struct trace *trace = scene->model->trace;
+    const struct interval *interval = &at_cursor->interval;
+    const struct kind *kind = &trace->kinds[interval->kind];
+    int64_t length = interval->end - interval->begin;
+
+    pen_swatch(pen, scene->model, kind->state);
+    struct pen name = *pen;
+    name.style = role_style(scene, ROLE_HEADING);
+    name.end = MIN(pen->end, pen->x + MAX(pen_space_left(pen) / 3, pen_space_left(pen) - 84));
+    pen_name(&name, trace->states[kind->state].name);
+    pen->x = name.x;
+
+    pen_if_fits(pen, 3, format_duration(length).text);
+    const char *piece = piece_note(kind->flags);
+    if (piece)
+        pen_if_fits(pen, 1, piece);
+    if (kind->flags & KIND_UNFINISHED)
+        pen_if_fits(pen, 1, "(unfinished)");
+    char times[100];
+    snprintf(times, sizeof times, "%s – %s",
+             format_moment(interval->begin, interval->end, length / 1000).text,
+             format_moment(interval->end, interval->end, length / 1000).text);
+    pen_if_fits(pen, 3, times);
+    describe_place(pen, trace, at_cursor);
+}
+
+static void draw_cursor_line(const struct frame *frame)
+{
+    const struct scene *scene = frame->scene;
+    const struct result *result = frame_result(frame, &cursor_line_job);
+    if (!result || scene_band_list(scene)->count == 0)
+        return;
+    const struct band *band = &scene_band_list(scene)->bands[scene->cursor_band];
+    const struct reading *reading = result->value;
+    const struct cursor_hit *at_cursor = reading ? &reading->at_cursor : NULL;
+    struct pen pen =
+        pen_in(frame->grid, scene->layout.cursor_line, 0, role_style(scene, ROLE_TEXT));
+    pen_text(&pen, " ");
+    draw_match_count(frame, &pen);
+    if (reading && *reading->instant)
+        draw_instant(&pen, scene, reading->instant);
+
+    if (!at_cursor) {
+        pen.style = role_style(scene, ROLE_ERROR);
+        pen_text(&pen, result->failure.message);
+    } else if (band->kind == BAND_COUNTER) {
+        pen_text(&pen, "counter ");
+        pen.style = role_style(scene, ROLE_HEADING);
+        pen_name(&pen, scene->model->trace->counters[band->counter].name);
+    } else if (at_cursor->is_found) {
+        describe(&pen, scene, at_cursor);
+    } else {
+        int64_t time = scene->cursor_time, resolution = range_length(scene->window) / 1000;
+        pen.style = role_style(scene, ROLE_FAINT);
+        pen_printf(&pen, "  nothing on %s at %s", scene_row(scene, scene->cursor_band)->label,
+                   format_moment(time, scene->window.to, resolution).text);
+    }
+}
+
+const struct screen_element cursor_line_element = {draw_cursor_line, &cursor_line_job};

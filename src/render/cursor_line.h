@@ -1,0 +1,49 @@
+/* What lies at the cursor, and the parts that are drawn over the bars. */
+#ifndef LAYUP_RENDER_CURSOR_LINE_H
+#define LAYUP_RENDER_CURSOR_LINE_H
+#include "layup/analysis/search.h"
+#include "layup/render/visible_bands.h"
+#include "parts.h"
+
+extern const struct screen_element matches_element, points_element;
+
+/* Jobs that draw nothing of their own. */
+extern const struct screen_element attribute_matches_element, name_count_element,
+    full_count_element;
+
+/* What a band shows, counted from 0; false past the last. */
+bool band_track(const struct scene *scene, size_t band, size_t index, struct track *track);
+
+bool chosen_is_at_cursor(const struct scene *scene);
+uint64_t cursor_key(const struct scene *scene);
+uint64_t bands_key(const struct scene *scene);          /* the window, and the bands in sight */
+int column_of(const struct scene *scene, int64_t time); /* -1 or the width, outside the window */
+
+/* The instants in the cursor's cell: its band's, then those of threads that have no row. */
+enum { NEAR_INSTANT_LIMIT = 8 };
+struct near_instants {
+    struct instant items[NEAR_INSTANT_LIMIT];
+    uint32_t threads[NEAR_INSTANT_LIMIT];
+    size_t count;
+    bool has_more;
+};
+
+bool instants_at_cursor(const struct scene *scene, struct store_reader *reader,
+                        struct near_instants *near, struct error *err);
+uint32_t instant_glyph(const struct scene *scene);
+
+/* Where a time is written, that place is shown in reverse instead of the glyph. */
+void draw_on_axis(struct grid *grid, int x, int y, uint32_t glyph, struct style style);
+void draw_axis_instants(const struct frame *frame);
+
+/* The cpu that a thread is on at a moment, or else was last on, or else any that it uses. */
+int32_t thread_cpu_at(const struct view_model *model, uint32_t thread, int64_t time);
+
+/* The band that shows a thread at a moment, or NO_BAND. O(log n) in node:cpu. */
+size_t band_of_moment(const struct scene *scene, uint32_t thread, int64_t time);
+
+const char *piece_note(uint32_t flags); /* "(begin piece)", or NULL for a whole call */
+
+/* Takes room from the pen's right end, while there is a search. */
+void draw_match_count(const struct frame *frame, struct pen *pen);
+#endif

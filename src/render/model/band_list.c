@@ -1,0 +1,193 @@
+#include "band_list.h"
+
+/* A closed row shows a few of its counters, unless that makes too many lines in the whole view. */
+enum { CLOSED_ROW_COUNTERS = 2, CLOSED_VIEW_COUNTERS = 8 };
+
+struct band_builder {
+    const struct view_model *model;
+    enum view view;
+    struct band_list *band_list;
+    ARRAY(struct band) bands;
+    uint32_t *order; /* the shown rows, the pinned ones first */
+    size_t pinned;
+    uint32_t *first_counter, *next_counter; /* each row's, as a list that ends in NO_ID */
+    size_t closed_counters;
+};
+
+static void take_row(struct band_builder *builder, uint32_t row)
+{
+    struct band_list *band_list = builder->band_list;
+    if ((band_list->shown_rows && !band_list->shown_rows[row]) ||
+        band_list->band_of_row[row] != NO_ID)
+        return;
+    band_list->band_of_row[row] = 0;
+    builder->order[band_list->row_count++] = row;
+}
+
+static void order_rows(struct band_builder *builder, size_t count)
+{
+    const struct view_options *options = &builder->model->options;
+    for (size_t row = 0; row < count; row++)
+        builder->band_list->band_of_row[row] = NO_ID;
+    for (size_t i = 0; i < options->pin_count; i++)
+        if (options->pins[i].view == builder->view)
+            take_row(builder, options->pins[i].row);
+    builder->pinned = builder->band_list->row_count;
+
+    const uint32_t *sorted = options->sort.view == builder->view ? options->sort.rows : NULL;
+    bool is_reversed = sorted && options->sort.is_reversed;
+    if (!sorted)
+        sorted = builder->model->trace->rows[builder->view].screen_order;
+    for (uint32_t i = 0; i < count; i++)
+        take_row(builder, sorted ? sorted[is_reversed ? count - 1 - i : i] : i);
+}
+
+/* One of a whole rank goes under the rank's first thread, and one of no rank under the first row.
+ */
+static uint32_t row_of_counter(const struct trace *trace, enum view view,
+                               const struct counter *counter)
+{
+    uint32_t row = trace_row_of(trace, view, counter->thread, NO_CPU);
+    if (row == NO_ID && counter->rank != NO_ID)
+        row = trace_row_of(trace, view, trace->ranks[counter->rank].first_thread, NO_CPU);
+    return row == NO_ID ? 0 : row;
+}
+
+static bool list_counters(struct band_builder *builder, size_t row_count)
+{
+    const struct trace *trace = builder->model->trace;
+    if (trace->counter_count == 0 || row_count == 0 || builder->view == VIEW_NODE_CPU)
+        return true;
+    builder->first_counter = allocate(row_count, sizeof *builder->first_counter);
+    builder->next_counter = allocate(trace->counter_count, sizeof *builder->next_counter);
+    if (!builder->first_counter || !builder->next_counter)
+        return false;
+    for (size_t row = 0; row < row_count; row++)
+        builder->first_counter[row] = NO_ID;
+
+    size_t owners = 0;
+    for (uint32_t i = (uint32_t)trace->counter_count; i-- > 0;) {
+        uint32_t row = row_of_counter(trace, builder->view, &trace->counters[i]);
+        owners +=
+            builder->first_counter[row] == NO_ID && builder->band_list->band_of_row[row] != NO_ID;
+        builder->next_counter[i] = builder->first_counter[row];
+        builder->first_counter[row] = i;
+    }
+    builder->closed_counters = MIN(CLOSED_ROW_COUNTERS, CLOSED_VIEW_COUNTERS / MAX(owners, 1));
+    return true;
+}
+
+static bool add_counters(struct band_builder *builder, size_t head)
+{
+    struct band band = {BAND_COUNTER, builder->bands.items[head].row, .thread = NO_ID};
+    size_t left = builder->bands.items[head].is_open ? SIZE_MAX : builder->closed_counters;
+    band.counter = builder->first_counter ? builder->first_counter[band.row] : NO_ID;
+    for (; band.counter != NO_ID && left;
+         band.counter = builder->next_counter[band.counter], left--)
+        if (!ARRAY_PUSH(&builder->bands, band))
+            return false;
+    builder->bands.items[head].has_more_counters = band.counter != NO_ID;
+    return true;
+}
+
+/* Opens the latest band, if its thread's stack is to be shown. */
+static bool add_stack(struct band_builder *builder, uint32_t thread)
+{
+    const struct stack_plan *plan = view_model_open_stack(builder->model, thread);
+    struct band *head = &builder->bands.items[builder->bands.count - 1];
+    head->is_open = plan != NULL;
+    struct band band = {BAND_STACK, head->row, .thread = thread};
+    for (; plan && band.depth < plan->depth_count; band.depth++)
+        for (; band.line < plan->first_line[band.depth + 1]; band.line++)
+            if (!ARRAY_PUSH(&builder->bands, band))
+                return false;
+    return true;
+}
+
+static bool add_contents(struct band_builder *builder, size_t head)
+{
+    const struct view_options *options = &builder->model->options;
+    uint32_t id = builder->bands.items[head].row;
+    const struct row *row = &builder->model->trace->rows[builder->view].items[id];
+    if (builder->view == VIEW_NODE_CPU || options->fit.lines ||
+        options->open_stack_count + options->open_rank_count == 0)
+        return true;
+    if (row->thread_count == 1)
+        return add_stack(builder, row->threads[0]);
+
+    for (size_t i = 0; i < options->open_rank_count; i++)
+        builder->bands.items[head].is_open |= options->open_ranks[i] == id;
+    for (size_t i = 0; builder->bands.items[head].is_open && i < row->thread_count; i++) {
+        struct band band = {BAND_ROW, id, .thread = row->threads[i]};
+        if (!ARRAY_PUSH(&builder->bands, band) || !add_stack(builder, band.thread))
+            return false;
+    }
+    return true;
+}
+
+static const struct outlier_score *scores_of(const struct band_builder *builder)
+{
+    const struct view_options *options = &builder->model->options;
+    return options->fit.view == builder->view ? options->fit.score : NULL;
+}
+
+static bool add_rows(struct band_builder *builder)
+{
+    struct band_list *band_list = builder->band_list;
+    for (size_t i = 0; i < band_list->row_count; i++) {
+        size_t head = builder->bands.count;
+        struct band band = {BAND_ROW, builder->order[i], NO_ID, .is_pinned = i < builder->pinned};
+        band.is_far = scores_of(builder) && scores_of(builder)[band.row].is_far;
+        band_list->band_of_row[band.row] = (uint32_t)head;
+        if (!ARRAY_PUSH(&builder->bands, band) || !add_contents(builder, head) ||
+            !add_counters(builder, head))
+            return false;
+        band_list->has_open_rows |= builder->bands.items[head].is_open;
+        band_list->pinned_count = band.is_pinned ? builder->bands.count : band_list->pinned_count;
+    }
+    return true;
+}
+
+/* Pinned rows keep lines of their own, up to half of all. The others share the rest evenly. */
+static void add_groups(struct band_builder *builder, size_t lines)
+{
+    const struct outlier_score *score = scores_of(builder);
+    size_t alone = MIN(builder->pinned, lines / 2), sharing = builder->band_list->row_count - alone;
+    for (size_t line = 0, at = 0; line < lines; line++) {
+        size_t end =
+            line < alone ? line + 1 : alone + (line - alone + 1) * sharing / (lines - alone);
+        struct band band = {BAND_ROW, builder->order[at], NO_ID, .members = (uint32_t)(end - at),
+                            .is_pinned = line < alone};
+        for (; at < end; at++) {
+            uint32_t row = builder->order[at];
+            builder->band_list->band_of_row[row] = (uint32_t)line;
+            if (score && outscores(score[row], score[band.row]))
+                band.row = row;
+        }
+        band.is_far = score && score[band.row].is_far;
+        builder->bands.items[builder->bands.count++] = band;
+    }
+}
+
+bool band_list_make(struct band_list *band_list, const struct view_model *model, enum view view)
+{
+    size_t count = model->trace->rows[view].count, lines = model->options.fit.lines;
+    struct band_builder builder = {model, view, band_list,
+                                   .order = allocate(count, sizeof *builder.order)};
+    band_list->band_of_row = allocate(count, sizeof *band_list->band_of_row);
+    bool ok = builder.order && band_list->band_of_row && ARRAY_RESERVE(&builder.bands, count + 1);
+    if (ok) {
+        order_rows(&builder, count);
+        band_list->is_fitted = lines && band_list->row_count > lines;
+        if (band_list->is_fitted)
+            add_groups(&builder, lines);
+        else
+            ok = (lines || list_counters(&builder, count)) && add_rows(&builder);
+    }
+    band_list->bands = builder.bands.items;
+    band_list->count = builder.bands.count;
+    free(builder.order);
+    free(builder.first_counter);
+    free(builder.next_counter);
+    return ok;
+}

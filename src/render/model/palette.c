@@ -1,0 +1,321 @@
+#include "palette.h"
+
+#include "render/grid/colour.h"
+#include "render/grid/glyphs.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+enum {
+    DISTINCT_STATES = 24, /* this many of the largest avoid each other's colours */
+    FAR_ENOUGH = 170,     /* by colour_distance() */
+    FAR_ENOUGH_IN_FAMILY = 60,
+    MIXTURE_COLOUR = 246,
+};
+
+struct mixer {
+    const struct theme *theme;
+    struct palette *palette;
+    int largest[DISTINCT_STATES]; /* their colours, by size */
+    int taken[DISTINCT_STATES];
+    size_t taken_count;
+    uint16_t shared[256]; /* the paint that small states of each colour share, or 0 */
+    bool has_letter[26];
+};
+
+struct ranked_state {
+    int64_t time;
+    uint32_t state;
+};
+
+static int larger_first(const void *left, const void *right)
+{
+    const struct ranked_state *a = left, *b = right;
+    return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->state, b->state);
+}
+
+static const struct colours *rule_for(const struct theme *theme, const char *name, bool is_family)
+{
+    for (size_t i = theme->rules.count; i-- > 0;) {
+        const struct colour_rule *rule = &theme->rules.items[i];
+        if (rule->is_family == is_family && glob_matches(rule->pattern, name, false))
+            return &rule->colours;
+    }
+    return NULL;
+}
+
+static int as_shown(const struct mixer *mixer, int colour)
+{
+    return mixer->theme->depth == COLOURS_8 && colour >= 8 ? colour_basic(colour) : colour;
+}
+
+struct candidate {
+    int colour;
+    int distance; /* to the nearest colour that is taken */
+};
+
+/* Goes round the list from `start` until a colour is far enough from those taken. */
+static void improve(const struct mixer *mixer, const struct colours *list, uint64_t start,
+                    int enough, struct candidate *best)
+{
+    for (size_t i = 0; i < list->count && best->distance < enough; i++) {
+        int colour = as_shown(mixer, list->items[(start % list->count + i) % list->count]);
+        int distance = INT_MAX;
+        for (size_t t = 0; t < mixer->taken_count; t++) {
+            int apart = colour_distance(colour, mixer->taken[t]);
+            distance = MIN(distance, apart);
+        }
+        if (distance > best->distance)
+            *best = (struct candidate){colour, distance};
+    }
+}
+
+static bool is_taken(const struct mixer *mixer, int colour)
+{
+    for (size_t i = 0; i < mixer->taken_count; i++)
+        if (mixer->taken[i] == colour)
+            return true;
+    return false;
+}
+
+static int choose_colour(const struct mixer *mixer, const struct state *state, bool is_large)
+{
+    const struct theme *theme = mixer->theme;
+    const struct colours *list = rule_for(theme, state->name, false);
+    if (!list && state->colour != NO_COLOUR) {
+        int given = as_shown(mixer, colour_nearest_visible(state->colour));
+        if (!is_large || !is_taken(mixer, given))
+            return given;
+    }
+    if (!list)
+        list = rule_for(theme, state->name, true);
+
+    uint64_t hash = text_hash(text_of(state->name), 0);
+    struct candidate best = {0, -1};
+    if (!is_large) {
+        const struct colours *any = hash >> 63 ? &theme->states : &theme->spare;
+        list = list ? list : any;
+        return as_shown(mixer, list->items[hash % list->count]);
+    }
+    if (list) {
+        improve(mixer, list, 0, FAR_ENOUGH_IN_FAMILY, &best);
+    } else {
+        improve(mixer, &theme->states, hash, FAR_ENOUGH, &best);
+        improve(mixer, &theme->spare, hash, FAR_ENOUGH, &best);
+    }
+    return best.colour;
+}
+
+static char take_letter(struct mixer *mixer, const char *from)
+{
+    for (; *from; from++) {
+        int index = (*from | 0x20) - 'a';
+        if (index >= 0 && index < 26 && !mixer->has_letter[index]) {
+            mixer->has_letter[index] = true;
+            return (char)('A' + index);
+        }
+    }
+    return 0;
+}
+
+/* A letter of the name if one is free, skipping a prefix such as "MPI_" or "aten::". */
+static char choose_letter(struct mixer *mixer, const char *name)
+{
+    size_t prefix = strcspn(name, "_:");
+    char letter = take_letter(mixer, prefix <= 4 && name[prefix] ? name + prefix : name);
+    if (!letter)
+        letter = take_letter(mixer, "abcdefghijklmnopqrstuvwxyz");
+    return letter ? letter : '#';
+}
+
+static struct palette_entry mix_paint(enum colour_depth depth, int colour, char letter)
+{
+    colour = colour_at_depth(colour, depth);
+    int darker = depth == COLOURS_256 && colour != DEFAULT_COLOUR ? colour_darker(colour) : colour;
+    return (struct palette_entry){colour, darker, letter};
+}
+
+static uint16_t add_paint(struct mixer *mixer, int colour, char letter)
+{
+    struct palette *palette = mixer->palette;
+    palette->entries[palette->count] = mix_paint(mixer->theme->depth, colour, letter);
+    return (uint16_t)palette->count++;
+}
+
+static bool has_set_colour(const struct theme *theme, const struct state *state)
+{
+    return state->colour != NO_COLOUR || rule_for(theme, state->name, false) ||
+           rule_for(theme, state->name, true);
+}
+
+/* Those with a colour or a family go first, so that the others can keep clear of them. */
+static void colour_largest(struct mixer *mixer, const struct trace *trace,
+                           const struct ranked_state *ranked)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < MIN(trace->state_count, DISTINCT_STATES); i++) {
+            const struct state *state = &trace->states[ranked[i].state];
+            if (has_set_colour(mixer->theme, state) != (pass == 0))
+                continue;
+            mixer->largest[i] = choose_colour(mixer, state, true);
+            mixer->taken[mixer->taken_count++] = mixer->largest[i];
+        }
+    }
+}
+
+static uint16_t choose_paint(struct mixer *mixer, const struct state *state, size_t place)
+{
+    int colour =
+        place < DISTINCT_STATES ? mixer->largest[place] : choose_colour(mixer, state, false);
+    if (place < OWN_PAINT_LIMIT)
+        return add_paint(mixer, colour, choose_letter(mixer, state->name));
+    if (!mixer->shared[colour])
+        mixer->shared[colour] = add_paint(mixer, colour, '#');
+    return mixer->shared[colour];
+}
+
+static bool paint_states(struct mixer *mixer, const struct trace *trace)
+{
+    struct ranked_state *ranked = allocate(trace->state_count, sizeof *ranked);
+    if (!ranked)
+        return false;
+    for (uint32_t i = 0; i < trace->state_count; i++)
+        ranked[i] = (struct ranked_state){trace->states[i].exclusive, i};
+    qsort(ranked, trace->state_count, sizeof *ranked, larger_first);
+
+    colour_largest(mixer, trace, ranked);
+    add_paint(mixer, DEFAULT_COLOUR, ' ');
+    for (size_t i = 0; i < trace->state_count; i++) {
+        uint32_t state = ranked[i].state;
+        mixer->palette->of_state[state] = choose_paint(mixer, &trace->states[state], i);
+    }
+    mixer->palette->mixture = add_paint(mixer, as_shown(mixer, MIXTURE_COLOUR), '#');
+    free(ranked);
+    return true;
+}
+
+/* The theme's series, and then those of its other colours that can be told from them. */
+static void paint_keys(struct mixer *mixer)
+{
+    const struct theme *theme = mixer->theme;
+    const struct colours *lists[] = {&theme->series, &theme->states, &theme->spare};
+    const struct palette_entry *first = &mixer->palette->entries[mixer->palette->count];
+    int count = 0;
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count && count < KEY_PAINT_LIMIT; i++) {
+            int colour = lists[list]->items[i];
+            bool is_new = true;
+            for (int k = 0; list && theme->depth == COLOURS_256 && k < count; k++)
+                is_new &= colour_distance(colour, first[k].colour) >= FAR_ENOUGH_IN_FAMILY;
+            if (is_new)
+                add_paint(mixer, as_shown(mixer, colour), (char)('A' + count++));
+        }
+    }
+}
+
+uint32_t colour_key(const struct view_model *model, uint32_t thread, uint32_t kind)
+{
+    const struct kind *about = &model->trace->kinds[kind];
+    switch (model->options.colouring) {
+    case BY_CATEGORY:
+        return about->category ? about->category - 1 : NO_ID;
+    case BY_CPU:
+        return about->cpu == NO_CPU ? NO_ID : (uint32_t)about->cpu;
+    case BY_THREAD:
+        return thread;
+    default:
+        return about->state;
+    }
+}
+
+const char *colour_key_name(const struct view_model *model, uint32_t key, struct short_text *space)
+{
+    const struct trace *trace = model->trace;
+    switch (model->options.colouring) {
+    case BY_CATEGORY:
+        return key == NO_ID ? "no category" : trace->categories[key + 1];
+    case BY_CPU:
+        snprintf(space->text, sizeof space->text, "cpu %u", key);
+        return key == NO_ID ? "no cpu" : space->text;
+    case BY_THREAD:
+        return trace->rows[VIEW_RANK_THREAD].items[key].label;
+    default:
+        return trace->states[key].name;
+    }
+}
+
+static void paint_kinds(struct palette *palette, const struct view_model *model)
+{
+    bool is_by_state = model->options.colouring == BY_STATE;
+    for (uint32_t kind = 0; kind < model->trace->kind_count; kind++) {
+        uint32_t state = trace_state_of(model->trace, kind);
+        if (model->hidden_states && model->hidden_states[state])
+            continue;
+        palette->of_kind[kind] = palette->of_state[state];
+        palette->on_bars[kind] = is_by_state ? palette->of_state[state]
+                                             : paint_of_key(palette, colour_key(model, 0, kind));
+    }
+}
+
+struct palette *palette_new(const struct view_model *model, const struct palette *same_theme)
+{
+    const struct trace *trace = model->trace;
+    const struct theme *theme = model->theme;
+    struct palette *palette = allocate(1, sizeof *palette);
+    if (!palette)
+        return NULL;
+    if (same_theme)
+        *palette = *same_theme;
+    palette->of_state = allocate(trace->state_count, sizeof *palette->of_state);
+    palette->of_kind = allocate(trace->kind_count, sizeof *palette->of_kind);
+    palette->on_bars = allocate(trace->kind_count, sizeof *palette->on_bars);
+    struct mixer mixer = {.theme = theme, .palette = palette};
+    if (!palette->of_state || !palette->of_kind || !palette->on_bars ||
+        !(same_theme || paint_states(&mixer, trace))) {
+        palette_free(palette);
+        return NULL;
+    }
+    if (same_theme)
+        memcpy(palette->of_state, same_theme->of_state, trace->state_count * sizeof(uint16_t));
+    palette->count = palette->mixture + 1U;
+    if (model->options.colouring != BY_STATE)
+        paint_keys(&mixer);
+    for (size_t i = 0; i < theme->series.count; i++)
+        palette->series[i] = mix_paint(theme->depth, theme->series.items[i], '#');
+    paint_kinds(palette, model);
+    return palette;
+}
+
+void palette_free(struct palette *palette)
+{
+    if (!palette)
+        return;
+    free(palette->of_state);
+    free(palette->of_kind);
+    free(palette->on_bars);
+    free(palette);
+}
+
+struct palette_entry paint_of_column(const struct view_model *model, const struct table *table,
+                                     size_t column)
+{
+    if (table->columns[column].state != NO_ID)
+        return *paint_of_state(model, table->columns[column].state);
+    struct palette_entry paint = model->palette->series[column % model->theme->series.count];
+    paint.letter = (char)('A' + column % 26);
+    return paint;
+}
+
+void pen_paint(struct pen *pen, const struct view_model *model, struct palette_entry paint)
+{
+    if (uses_letters(model))
+        pen_glyph(pen, (uint32_t)paint.letter, style_on(paint.colour, model->caps.depth));
+    else
+        pen_glyph(pen, GLYPH_SWATCH, (struct style){paint.colour, pen->style.background, 0});
+    pen_glyph(pen, ' ', pen->style);
+}
+
+void pen_swatch(struct pen *pen, const struct view_model *model, uint32_t state)
+{
+    pen_paint(pen, model, *paint_of_state(model, state));
+}

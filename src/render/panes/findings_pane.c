@@ -1,0 +1,227 @@
+/* The Findings pane, and the hint that there is something in it. */
+#include "layup/analysis/findings.h"
+#include "layup/render/pane.h"
+#include "render/parts.h"
+#include "render/widgets/report_view.h"
+
+#include <stdio.h>
+
+enum { INDENT = 3, WIDEST_TEXT = 96 };
+enum { MOST_INTERVALS_FOR_HINT = 20000000 }; /* a few seconds of one core */
+
+struct listing {
+    struct findings findings;
+    ARRAY(const char *) commands; /* in the findings' arena */
+};
+
+static void release_listing(void *value)
+{
+    struct listing *listing = value;
+    findings_free(&listing->findings);
+    free(listing->commands.items);
+    free(listing);
+}
+
+static bool add_commands(struct listing *listing, const struct scene *scene, struct range window)
+{
+    struct findings *findings = &listing->findings;
+    struct shell_command line = scene_command(scene, window, &findings->arena);
+    struct buffer text = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < findings->items.count; i++) {
+        buffer_clear(&text);
+        finding_write_command(&findings->items.items[i], line, &text);
+        const char *command = arena_printf(&findings->arena, "$ %s", buffer_string(&text));
+        ok = !text.failed && ARRAY_PUSH(&listing->commands, command);
+    }
+    buffer_free(&text);
+    return ok && !findings->arena.failed;
+}
+
+static void *make_listing(const struct scene *scene, const struct analysis_request *request,
+                          struct error *err)
+{
+    struct listing *listing = job_allocate(sizeof *listing, err);
+    if (!listing)
+        return NULL;
+    if (findings_compute(request, &listing->findings, err) &&
+        (add_commands(listing, scene, request->selection.window) || fail_memory(err)))
+        return listing;
+    release_listing(listing);
+    return NULL;
+}
+
+static uint64_t findings_key(const struct scene *scene)
+{
+    return pane_is_shown(scene, &findings_pane) ? pane_key(scene) : 0;
+}
+
+static void *compute_listing(const struct scene *scene, const atomic_bool *cancel,
+                             struct error *err)
+{
+    struct analysis_request request = pane_request(scene, cancel);
+    return make_listing(scene, &request, err);
+}
+
+static struct rect indented(struct rect area)
+{
+    return (struct rect){area.x + INDENT, area.y, CLAMP(area.width - INDENT, 1, WIDEST_TEXT),
+                         area.height};
+}
+
+/* With its heading, and the blank line under it. */
+static int finding_height(const struct listing *listing, size_t index, struct rect area)
+{
+    int width = indented(area).width;
+    const struct finding *finding = &listing->findings.items.items[index];
+    return 1 + paragraph_height(finding_heading(finding, index).text, area.width) +
+           paragraph_height(finding->text, width) +
+           paragraph_height(listing->commands.items[index], width);
+}
+
+static void draw_finding(const struct scene *scene, const struct listing *listing, size_t index,
+                         struct grid *grid, struct rect area)
+{
+    const struct finding *finding = &listing->findings.items.items[index];
+    bool has_cursor = index == scene->panes[scene->pane].row;
+    int line = draw_paragraph(grid, area, 0, finding_heading(finding, index).text,
+                              cursor_style(scene, has_cursor, ROLE_HEADING));
+    line = draw_paragraph(grid, indented(area), line, finding->text, role_style(scene, ROLE_TEXT));
+    draw_paragraph(grid, indented(area), line, listing->commands.items[index],
+                   role_style(scene, ROLE_FAINT));
+}
+
+static void draw_listing(const struct scene *scene, const void *value, struct grid *grid,
+                         struct rect area)
+{
+    const struct listing *listing = value;
+    const struct findings *findings = &listing->findings;
+    size_t top = scene->panes[scene->pane].top;
+    int line = 1;
+    if (findings->items.count == 0)
+        line = 1 + draw_paragraph(grid, area, line, "Nothing stands out in this window.",
+                                  role_style(scene, ROLE_TEXT));
+    for (size_t i = top; i < findings->items.count; i++) {
+        draw_finding(scene, listing, i, grid, rect_below(area, line));
+        line += finding_height(listing, i, area);
+    }
+    for (size_t i = 0; i < findings->notes.count; i++)
+        line = draw_paragraph(grid, area, line, findings->notes.items[i],
+                              role_style(scene, ROLE_FAINT));
+    area.width++;
+    draw_scroll_marks(scene, grid, area, top > 0, line > area.height + 1);
+}
+
+static void limit_listing(const void *value, struct rect area, struct pane_state *state)
+{
+    const struct listing *listing = value;
+    size_t count = listing->findings.items.count;
+    state->row = MIN(state->row, MAX(count, 1) - 1);
+    size_t earliest = state->row;
+    int space_left = area.height - (count ? finding_height(listing, earliest, area) : 0);
+    for (; earliest > 0; earliest--) {
+        space_left -= finding_height(listing, earliest - 1, area);
+        if (space_left < 0)
+            break;
+    }
+    state->top = CLAMP(state->top, earliest, state->row);
+}
+
+static bool finding_evidence(const struct scene *scene, const void *value,
+                             const struct pane_state *state, struct evidence *evidence)
+{
+    (void)scene;
+    const struct findings *findings = &((const struct listing *)value)->findings;
+    return findings->items.count &&
+           evidence_of_label(&findings->items.items[state->row].evidence, evidence);
+}
+
+static bool click_listing(const void *value, struct rect area, struct pane_state *state, int x,
+                          int y)
+{
+    (void)x;
+    const struct listing *listing = value;
+    for (size_t i = state->top; i < listing->findings.items.count && y > area.y; i++) {
+        state->row = i;
+        y -= finding_height(listing, i, area);
+    }
+    return false;
+}
+
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    const struct listing *listing = value;
+    out->command.command = "findings";
+    return table_list_add(&out->tables,
+                          findings_table(&listing->findings, scene->model->trace, err), err);
+}
+
+const struct pane findings_pane = {
+    .name = "Findings",
+    .job = {findings_key, compute_listing, release_listing},
+    .names_places = true,
+    .draw = draw_listing,
+    .limit = limit_listing,
+    .evidence = finding_evidence,
+    .click = click_listing,
+    .tabulate = tabulate,
+};
+
+/* ---- The hint: worked out once, for the whole run as it was opened ---- */
+
+static uint64_t hint_key(const struct scene *scene)
+{
+    const struct view_model *model = scene->model;
+    return scene->is_interactive && !scene->has_seen_findings && model == model->origin &&
+           !model->stored && model->trace->interval_count <= MOST_INTERVALS_FOR_HINT;
+}
+
+static void *compute_hint(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    struct analysis_request request = scene_request(scene, cancel);
+    request.selection.window = scene_whole_run(scene);
+    request.jobs = 1; /* the other cores are for what the user has asked for */
+    return make_listing(scene, &request, err);
+}
+
+static const struct job hint_job = {hint_key, compute_hint, release_listing};
+
+/* At the line's right end, if that is blank. */
+static bool put_in_blank(const struct frame *frame, struct rect line, const char *text)
+{
+    int x = line.x + line.width - (int)strlen(text);
+    if (line.height == 0 || x < line.x)
+        return false;
+    for (int at = MAX(x - 1, line.x); at < line.x + line.width; at++)
+        if (grid_at(frame->grid, at, line.y)->character != ' ')
+            return false;
+    struct pen pen = pen_in(frame->grid, line, 0, role_style(frame->scene, ROLE_BAR_WARNING));
+    pen.x = x;
+    pen_text(&pen, text);
+    return true;
+}
+
+/* It covers nothing, so it takes the longest wording for which there is room somewhere. */
+static void draw_hint(const struct frame *frame)
+{
+    const struct layout *layout = &frame->scene->layout;
+    const struct result *result = frame_result(frame, &hint_job);
+    const struct listing *listing = result ? result->value : NULL;
+    if (!listing || listing->findings.items.count == 0)
+        return;
+    const char *kind = listing->findings.items.items[0].kind;
+    size_t key = pane_index(&findings_pane) + 1;
+    char wordings[3][80];
+    snprintf(wordings[0], sizeof *wordings, " Found: %s; press %zu ", kind, key);
+    snprintf(wordings[1], sizeof *wordings, " %s? Press %zu ", kind, key);
+    snprintf(wordings[2], sizeof *wordings, "%zu %s", key, kind);
+    struct rect corner = {0, layout->axis.y, layout->axis.x - 1, layout->axis.height};
+    const struct rect lines[] = {layout->title, layout->legend, corner, layout->cursor_line};
+    for (size_t i = 0; i < COUNT_OF(wordings); i++)
+        for (size_t line = 0; line < COUNT_OF(lines); line++)
+            if (put_in_blank(frame, lines[line], wordings[i]))
+                return;
+}
+
+const struct screen_element findings_hint_element = {draw_hint, &hint_job};

@@ -1,0 +1,221 @@
+/* The Reports pane: the list of reports, or one table of one of them. */
+#include "layup/analysis/report.h"
+#include "layup/render/pane.h"
+#include "render/parts.h"
+#include "render/widgets/report_view.h"
+
+#include <stdio.h>
+
+struct shown_report {
+    size_t choice, count; /* the list has no sheets */
+    struct report_view report_views[];
+};
+
+static size_t count_reports(void)
+{
+    size_t count = 0;
+    while (report_at(count))
+        count++;
+    return count;
+}
+
+static size_t count_choices(const struct scene *scene)
+{
+    (void)scene;
+    return count_reports() + 1;
+}
+
+static const char *name_choice(const struct scene *scene, size_t choice)
+{
+    (void)scene;
+    return choice == REPORT_LIST ? "list" : report_at(choice - 1)->name;
+}
+
+static enum report_view_form form_of(const struct table *table)
+{
+    static const char *const stacked[] = {"device", "device/idle", "device/streams", "waits/states",
+                                          "waits/ranks"};
+    struct text title = text_of(table->title);
+    if (text_is(title, "steps") || text_is(title, "concurrency"))
+        return FORM_COLUMNS;
+    for (size_t i = 0; i < COUNT_OF(stacked); i++)
+        if (text_is(title, stacked[i]))
+            return FORM_STACKS;
+    bool is_square = table->column_count && table->columns[0].thread != NO_ID;
+    if (text_starts(title, "messages") && is_square)
+        return FORM_MATRIX;
+    bool is_to_read = text_starts(title, "rules") || text_starts(title, "clocks");
+    return is_to_read || table->row_count < 2 ? FORM_NUMBERS : FORM_BARS;
+}
+
+/* One for each cell, where the report is cut into bins. */
+static size_t bins_for(const struct scene *scene)
+{
+    bool has_bins =
+        strcmp(name_choice(scene, scene->panes[scene->pane].choice), "concurrency") == 0;
+    return has_bins ? (size_t)pane_content(scene).width : 0;
+}
+
+static uint64_t reports_key(const struct scene *scene)
+{
+    if (!pane_is_shown(scene, &reports_pane))
+        return 0;
+    size_t choice = scene->panes[scene->pane].choice;
+    return choice == REPORT_LIST ? 1 : hash_number(bins_for(scene), report_view_key(scene));
+}
+
+static void release_report(void *value)
+{
+    struct shown_report *shown = value;
+    for (size_t i = 0; i < shown->count; i++)
+        table_view_free(&shown->report_views[i].view);
+    free(shown);
+}
+
+static void *compute_report(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    size_t choice = scene->panes[scene->pane].choice;
+    struct analysis_request request = pane_request(scene, cancel);
+    request.bins = bins_for(scene);
+    table_list tables = {0};
+    struct shown_report *shown = NULL;
+    if (choice == REPORT_LIST || report_compute(report_at(choice - 1), &request, &tables, err))
+        shown = job_allocate(sizeof *shown + tables.count * sizeof *shown->report_views, err);
+    bool ok = shown != NULL;
+    for (size_t i = 0; ok && i < tables.count; i++) {
+        struct table *table = tables.items[i];
+        tables.items[i] = NULL;
+        ok = report_view_make(&shown->report_views[shown->count++], table, form_of(table), scene,
+                              err);
+    }
+    table_list_free(&tables);
+    if (ok)
+        shown->choice = choice;
+    else if (shown)
+        release_report(shown);
+    return ok ? shown : NULL;
+}
+
+/* NULL for the list, and while the result is another report's. */
+static const struct report_view *report_view_of(const struct shown_report *shown,
+                                                const struct pane_state *state)
+{
+    if (shown->count == 0 || shown->choice != state->choice)
+        return NULL;
+    return &shown->report_views[MIN(state->part, shown->count - 1)];
+}
+
+static void draw_list(const struct scene *scene, struct grid *grid, struct rect area)
+{
+    enum { NAME_WIDTH = 14 };
+    const struct pane_state *state = &scene->panes[scene->pane];
+    const struct report *report;
+    int line = 0;
+    for (size_t i = state->top; (report = report_at(i)) != NULL; i++) {
+        struct pen pen =
+            pen_in(grid, area, line++, cursor_style(scene, i == state->row, ROLE_HEADING));
+        pen_field(&pen, report->name, NAME_WIDTH, TO_LEFT);
+        pen.style = role_style(scene, ROLE_FAINT);
+        pen_text(&pen, report->summary);
+    }
+    draw_scroll_marks(scene, grid, area, state->top > 0, line > area.height);
+    if (pane_has_cursor(scene) && NAME_WIDTH * 5 > area.width)
+        line = draw_paragraph(grid, area, line + 1, report_at(state->row)->summary,
+                              role_style(scene, ROLE_TEXT));
+    draw_paragraph(grid, area, line + 1,
+                   "Enter opens a report, t goes to the next table, and 5 returns to this list.",
+                   role_style(scene, ROLE_FAINT));
+}
+
+static void draw_report(const struct scene *scene, const void *value, struct grid *grid,
+                        struct rect area)
+{
+    const struct shown_report *shown = value;
+    const struct pane_state *state = &scene->panes[scene->pane];
+    const struct report_view *report_view = report_view_of(shown, state);
+    char title[200];
+    if (report_view && shown->count > 1)
+        snprintf(title, sizeof title, "%s (%td of %zu; t turns)", report_view->view.table->title,
+                 report_view - shown->report_views + 1, shown->count);
+    else
+        snprintf(title, sizeof title, "%s",
+                 state->choice == REPORT_LIST ? "Reports" : name_choice(scene, state->choice));
+    struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_TEXT));
+    draw_rule(&pen, scene, title);
+    if (report_view)
+        report_view_draw(report_view, scene, grid, rect_below(area, 1));
+    else if (state->choice == REPORT_LIST)
+        draw_list(scene, grid, rect_below(area, 1));
+}
+
+static void limit_report(const void *value, struct rect area, struct pane_state *state)
+{
+    const struct report_view *report_view = report_view_of(value, state);
+    if (report_view)
+        report_view_limit(report_view, rect_below(area, 1), state);
+    else if (state->choice == REPORT_LIST)
+        follow_cursor(&state->row, &state->top, count_reports(), area.height - 1);
+}
+
+static size_t count_parts(const void *value)
+{
+    return ((const struct shown_report *)value)->count;
+}
+
+static bool is_turned(const void *value, const struct pane_state *state)
+{
+    const struct report_view *report_view = report_view_of(value, state);
+    return report_view && report_view->form == FORM_COLUMNS;
+}
+
+static uint64_t column_at_cursor(const void *value, const struct pane_state *state)
+{
+    const struct report_view *report_view = report_view_of(value, state);
+    return report_view ? report_view_column(report_view, state) : 0;
+}
+
+static bool row_evidence(const struct scene *scene, const void *value,
+                         const struct pane_state *state, struct evidence *evidence)
+{
+    (void)scene;
+    const struct report_view *report_view = report_view_of(value, state);
+    return report_view && report_view_evidence(report_view, state, evidence);
+}
+
+static bool click_report(const void *value, struct rect area, struct pane_state *state, int x,
+                         int y)
+{
+    const struct report_view *report_view = report_view_of(value, state);
+    if (state->choice == REPORT_LIST && y > area.y)
+        state->row = state->top + (size_t)(y - area.y - 1);
+    return report_view && report_view_click(report_view, rect_below(area, 1), state, x, y);
+}
+
+static bool tabulate(const struct scene *scene, const void *value, struct pane_tables *out,
+                     struct error *err)
+{
+    const struct shown_report *shown = value;
+    out->command.command = "stats";
+    out->command.report = name_choice(scene, shown->choice);
+    out->command.bins = bins_for(scene);
+    bool ok = true;
+    for (size_t i = 0; ok && i < shown->count; i++)
+        ok = pane_tables_add_copy(out, shown->report_views[i].view.table, err);
+    return ok;
+}
+
+const struct pane reports_pane = {
+    .name = "Reports",
+    .job = {reports_key, compute_report, release_report},
+    .names_places = true,
+    .count_choices = count_choices,
+    .name_choice = name_choice,
+    .count_parts = count_parts,
+    .draw = draw_report,
+    .limit = limit_report,
+    .is_turned = is_turned,
+    .column_at_cursor = column_at_cursor,
+    .evidence = row_evidence,
+    .click = click_report,
+    .tabulate = tabulate,
+};

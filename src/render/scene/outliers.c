@@ -1,0 +1,166 @@
+#include "layup/render/outliers.h"
+
+#include "layup/analysis/row_times.h"
+#include "render/model/palette.h"
+
+enum { COLUMN_LIMIT = 24, FAR_FACTOR = 4 };    /* far is this many times the median distance */
+static const double least_far_distance = 0.01; /* of the window */
+
+/* Threads are compared with those that have the same place in other ranks, where there are enough:
+ * a worker is not odd for being unlike a main thread. The rest form one group. */
+enum { PLACE_LIMIT = 64, LEAST_PEERS = 4, MIXED_GROUP = PLACE_LIMIT };
+
+struct comparison {
+    const struct scene *scene;
+    size_t row_count, columns;
+    uint32_t states[COLUMN_LIMIT];
+    int64_t *times; /* of a row that has been compared, those in excess of the typical */
+    int64_t *distances, *scratch;
+    uint32_t *peers; /* the rows of the group at hand */
+    size_t peer_count;
+};
+
+static int smaller_first(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+static bool is_shown(const struct comparison *comparison, size_t row)
+{
+    return scene_band_list(comparison->scene)->band_of_row[row] != NO_ID;
+}
+
+static size_t place_of(const struct comparison *comparison, size_t row)
+{
+    const struct trace *trace = comparison->scene->model->trace;
+    enum view view = comparison->scene->view;
+    if (view == VIEW_RANK || view == VIEW_NODE_CPU)
+        return MIXED_GROUP;
+    const struct row *about = &trace->rows[view].items[row];
+    return MIN(about->threads[0] - trace->ranks[about->rank].first_thread, MIXED_GROUP);
+}
+
+static int64_t median_of(const struct comparison *comparison, const int64_t *values, size_t stride)
+{
+    for (size_t i = 0; i < comparison->peer_count; i++)
+        comparison->scratch[i] = values[comparison->peers[i] * stride];
+    qsort(comparison->scratch, comparison->peer_count, sizeof *values, smaller_first);
+    return comparison->scratch[comparison->peer_count / 2];
+}
+
+static void explain(const struct comparison *comparison, struct outliers *outliers)
+{
+    int64_t most = 0, least = 0;
+    uint32_t gained = NO_ID, lost = NO_ID;
+    for (size_t column = 0; column < comparison->columns; column++) {
+        int64_t excess = comparison->times[outliers->top_outlier * comparison->columns + column];
+        gained = excess > most ? comparison->states[column] : gained;
+        lost = excess < least ? comparison->states[column] : lost;
+        most = MAX(most, excess);
+        least = MIN(least, excess);
+    }
+    bool is_gain = most >= -least / 2;
+    outliers->state = is_gain ? gained : lost;
+    outliers->excess = is_gain ? most : least;
+}
+
+static void compare_peers(const struct comparison *comparison, struct outlier_score *score)
+{
+    int64_t *distances = comparison->distances;
+    for (size_t column = 0; column < comparison->columns; column++) {
+        int64_t typical = median_of(comparison, comparison->times + column, comparison->columns);
+        for (size_t i = 0; i < comparison->peer_count; i++) {
+            size_t row = comparison->peers[i];
+            int64_t *time = &comparison->times[row * comparison->columns + column];
+            *time -= typical;
+            distances[row] = sum_add(distances[row], llabs(*time));
+        }
+    }
+    double length = (double)range_length(comparison->scene->window);
+    double usual = (double)median_of(comparison, distances, 1);
+    double far = MAX(FAR_FACTOR * usual, least_far_distance * length);
+    for (size_t i = 0; i < comparison->peer_count; i++) {
+        double distance = (double)distances[comparison->peers[i]];
+        score[comparison->peers[i]] =
+            (struct outlier_score){(float)(distance / length), distance > far};
+    }
+}
+
+static void compare(struct comparison *comparison, struct outliers *outliers)
+{
+    size_t sizes[MIXED_GROUP + 1] = {0};
+    for (size_t row = 0; row < comparison->row_count; row++)
+        sizes[place_of(comparison, row)] += is_shown(comparison, row);
+    for (size_t group = 0; group <= MIXED_GROUP; group++) {
+        if (group != MIXED_GROUP && sizes[group] < LEAST_PEERS)
+            continue;
+        comparison->peer_count = 0;
+        for (uint32_t row = 0; row < comparison->row_count; row++) {
+            size_t place = place_of(comparison, row);
+            if (is_shown(comparison, row) &&
+                group == (sizes[place] < LEAST_PEERS ? MIXED_GROUP : place))
+                comparison->peers[comparison->peer_count++] = row;
+        }
+        if (comparison->peer_count)
+            compare_peers(comparison, outliers->rows);
+    }
+
+    struct outlier_score most = {0};
+    outliers->top_outlier = NO_ID;
+    for (uint32_t row = 0; row < comparison->row_count; row++) {
+        if (outscores(outliers->rows[row], most)) {
+            most = outliers->rows[row];
+            outliers->top_outlier = row;
+        }
+    }
+    if (outliers->top_outlier != NO_ID)
+        explain(comparison, outliers);
+}
+
+/* The paints of states are in order of size. */
+static void choose_columns(const struct view_model *model, struct comparison *comparison,
+                           uint8_t *columns)
+{
+    for (uint32_t state = 0; state < model->trace->state_count; state++) {
+        size_t column = MIN(model->palette->of_state[state], comparison->columns) - 1;
+        columns[state] = (uint8_t)column;
+        comparison->states[column] = column + 1 < COLUMN_LIMIT ? state : NO_ID;
+    }
+}
+
+struct outliers *outliers_find(const struct scene *scene, const atomic_bool *cancel,
+                               struct error *err)
+{
+    const struct trace *trace = scene->model->trace;
+    size_t count = trace->rows[scene->view].count;
+    struct comparison comparison = {
+        .scene = scene,
+        .row_count = count,
+        .columns = MIN(trace->state_count, COLUMN_LIMIT),
+        .distances = allocate(count, sizeof(int64_t)),
+        .peers = allocate(count, sizeof(uint32_t)),
+        .scratch = allocate(count, sizeof(int64_t)),
+    };
+    struct outliers *outliers = allocate(1, sizeof *outliers + count * sizeof *outliers->rows);
+    uint8_t *columns = allocate(trace->state_count, sizeof *columns);
+    if (outliers && columns && comparison.distances && comparison.scratch && comparison.peers) {
+        struct analysis_request request = scene_request(scene, cancel);
+        request.selection.window = scene->window;
+        choose_columns(scene->model, &comparison, columns);
+        comparison.times = row_times(&request, columns, comparison.columns, err);
+    } else {
+        (void)fail_memory(err);
+    }
+    if (comparison.times) {
+        compare(&comparison, outliers);
+    } else {
+        free(outliers);
+        outliers = NULL;
+    }
+    free(columns);
+    free(comparison.times);
+    free(comparison.distances);
+    free(comparison.scratch);
+    free(comparison.peers);
+    return outliers;
+}

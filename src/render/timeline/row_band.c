@@ -1,0 +1,311 @@
+/* The bands that show intervals, as bars or as shares: a row with what is innermost on it, and a
+ * line of a call stack. */
+#include "cell_fills.h"
+#include "labels.h"
+#include "layup/render/visible_bands.h"
+#include "render/grid/colour.h"
+#include "render/grid/glyphs.h"
+#include "render/parts.h"
+#include "stack_lines.h"
+
+#include <stdio.h>
+
+enum { SHORTEST_NAME = 5, SHORTEST_LETTERED_NAME = 20 }; /* cells, where it has to be cut */
+
+struct row_picture {
+    struct cell_fill *fills; /* NULL if the row is empty */
+    ARRAY(struct bar) names;
+};
+
+struct rows_picture {
+    struct range window;
+    enum view view;
+    int width, height;
+    struct visible_bands visible;
+    struct row_picture rows[];
+};
+
+static uint64_t rows_key(const struct scene *scene)
+{
+    return painter_key(scene, BAND_ROW);
+}
+
+static uint64_t stacks_key(const struct scene *scene)
+{
+    return painter_key(scene, BAND_STACK);
+}
+
+static void release_rows(void *value)
+{
+    struct rows_picture *picture = value;
+    for (size_t i = 0; i < picture->visible.count; i++) {
+        free(picture->rows[i].fills);
+        free(picture->rows[i].names.items);
+    }
+    free(picture);
+}
+
+static int name_line(int height)
+{
+    return (height - 1) / 2;
+}
+
+static int leftmost_first(const void *left, const void *right)
+{
+    const struct bar *a = left, *b = right;
+    if (a->from != b->from)
+        return COMPARE(a->from, b->from);
+    return a->to != b->to ? COMPARE(b->to, a->to) : COMPARE(a->key, b->key);
+}
+
+static bool is_all(const struct cell_fill *fill, uint16_t paint)
+{
+    return fill->shape == FILL_SOLID && fill->first == paint;
+}
+
+/* A name goes on the first cells that are wholly its bar's, so that it hides nothing. */
+static bool place_names(struct row_picture *row, struct canvas *canvas,
+                        const struct cell_fill *line)
+{
+    ARRAY_SORT(&canvas->bars, leftmost_first);
+    int taken = 0;
+    for (size_t i = 0; i < canvas->bars.count; i++) {
+        struct bar name = canvas->bars.items[i];
+        int end = name.to;
+        name.from = MAX(name.from, taken);
+        while (name.from < end && !is_all(&line[name.from], name.paint))
+            name.from++;
+        for (name.to = name.from; name.to < end && is_all(&line[name.to], name.paint);)
+            name.to++;
+        if (name.to == name.from)
+            continue;
+        if (row->names.count && taken == name.from) /* or two names could read as one */
+            row->names.items[row->names.count - 1].to--;
+        if (!ARRAY_PUSH(&row->names, name))
+            return false;
+        taken = name.to;
+    }
+    return true;
+}
+
+static bool finish_row(void *context, size_t index, struct canvas *canvas)
+{
+    struct rows_picture *picture = context;
+    struct row_picture *row = &picture->rows[index];
+    row->fills =
+        allocate((size_t)picture->width * (size_t)picture->height, sizeof(struct cell_fill));
+    if (!row->fills)
+        return false;
+    cell_fills_from_canvas(canvas, picture->height, row->fills);
+    return place_names(row, canvas, &row->fills[name_line(picture->height) * picture->width]);
+}
+
+static void *compute_picture(const struct scene *scene, enum band_kind kind,
+                             const atomic_bool *cancel, struct error *err)
+{
+    size_t count = scene_visible_bands(scene);
+    struct rows_picture *picture =
+        job_allocate(sizeof *picture + count * sizeof *picture->rows, err);
+    if (!picture)
+        return NULL;
+    picture->window = scene->window;
+    picture->view = scene->view;
+    picture->width = scene->layout.bars.width;
+    picture->height = scene->layout.band_height;
+    picture->visible = scene_bands_in_view(scene);
+
+    const struct row *rows[GRID_SIDE_LIMIT];
+    for (size_t i = 0; i < count; i++) {
+        size_t band = visible_band(picture->visible, i);
+        rows[i] =
+            scene_band_list(scene)->bands[band].kind == BAND_ROW ? scene_row(scene, band) : NULL;
+    }
+    struct shares_request request = {
+        .model = scene->model,
+        .paint_of_kind = scene->model->palette->on_bars,
+        .is_by_thread = scene->model->options.colouring == BY_THREAD,
+        .window = scene->window,
+        .width = picture->width,
+        .rows = rows,
+        .row_count = count,
+        .cancel = cancel,
+        .finish = finish_row,
+        .context = picture,
+    };
+    if (kind == BAND_ROW ? shares_gather(&request, err) : stack_lines_gather(scene, &request, err))
+        return picture;
+    release_rows(picture);
+    return NULL;
+}
+
+static void *compute_rows(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    return compute_picture(scene, BAND_ROW, cancel, err);
+}
+
+static void *compute_stacks(const struct scene *scene, const atomic_bool *cancel, struct error *err)
+{
+    return compute_picture(scene, BAND_STACK, cancel, err);
+}
+
+/* Whether a picture, perhaps of an earlier window, still belongs where the bars are. */
+static bool fits(const struct rows_picture *picture, const struct scene *scene)
+{
+    return picture && picture->view == scene->view && picture->width == scene->layout.bars.width &&
+           picture->height == scene->layout.band_height;
+}
+
+struct range rows_shown_window(const struct frame *frame)
+{
+    const struct band_painter *painter = rows_key(frame->scene) ? &row_painter : &stack_painter;
+    const struct rows_picture *picture = results_of(frame->results, &painter->job)->value;
+    return fits(picture, frame->scene) ? picture->window : frame->scene->window;
+}
+
+struct brush {
+    const struct view_model *model;
+    bool is_shaded; /* every other row is, where no blank line parts them */
+};
+
+static int colour_of(struct brush brush, uint16_t paint)
+{
+    const struct palette_entry *of = &brush.model->palette->entries[paint];
+    return paint == PAINT_IDLE ? brush.model->theme->roles[ROLE_TEXT].background
+           : brush.is_shaded   ? of->darker
+                               : of->colour;
+}
+
+static struct style text_on(struct brush brush, uint16_t paint)
+{
+    return style_on(colour_of(brush, paint), brush.model->caps.depth);
+}
+
+/* The terminal's own background can be a glyph's colour only in reverse. */
+static struct cell two_colours(uint32_t glyph, int foreground, int background)
+{
+    if (foreground == DEFAULT_COLOUR)
+        return (struct cell){glyph, {background, DEFAULT_COLOUR, STYLE_REVERSE}};
+    return (struct cell){glyph, {foreground, background, 0}};
+}
+
+static struct cell block_cell(struct brush brush, struct cell_fill fill)
+{
+    int first = colour_of(brush, fill.first), second = colour_of(brush, fill.second);
+    switch (fill.shape) {
+    case FILL_STACK:
+        return two_colours(glyph_lower(fill.eighths), first, second);
+    case FILL_EDGE:
+        return two_colours(glyph_left(fill.eighths), first, second);
+    case FILL_SEAM:
+        return two_colours(glyph_left(1), colour_of(brush, PAINT_IDLE), first);
+    default:
+        return (struct cell){' ', text_on(brush, fill.first)};
+    }
+}
+
+/* A capital where the state has the cell to itself. */
+static struct cell letter_cell(struct brush brush, struct cell_fill fill)
+{
+    char letter = brush.model->palette->entries[fill.main].letter;
+    if (fill.shape == FILL_SEAM)
+        letter = '|';
+    else if (fill.shape != FILL_SOLID)
+        letter = (char)(letter | 0x20);
+    return (struct cell){(uint32_t)letter, text_on(brush, fill.main)};
+}
+
+static void draw_name(struct grid *grid, struct brush brush, struct bar bar, struct rect area)
+{
+    struct short_text space;
+    const char *name = colour_key_name(brush.model, bar.key, &space);
+    struct pen pen = pen_in(grid, area, name_line(area.height), text_on(brush, bar.paint));
+    pen.x = area.x + bar.from;
+    pen.end = area.x + bar.to;
+    int width = text_columns(text_of(name));
+
+    if (uses_letters(brush.model)) {
+        /* Among letters, a name must be set off, and is cut only if much of it is left. */
+        pen.x++;
+        pen.end -= 2;
+        if (pen_space_left(&pen) > MIN(width, SHORTEST_LETTERED_NAME)) {
+            pen_text(&pen, "[");
+            pen_name(&pen, name);
+            pen.end++;
+            pen_text(&pen, "]");
+        }
+    } else if (pen_space_left(&pen) >= MIN(width, SHORTEST_NAME)) {
+        pen_name(&pen, name);
+    }
+}
+
+static void draw_cursor(const struct frame *frame, struct brush brush,
+                        const struct cell_fill *fills, struct rect area)
+{
+    int column = scene_cursor_column(frame->scene);
+    for (int line = 0; line < area.height; line++) {
+        uint16_t paint = fills ? fills[line * area.width + column].main : PAINT_IDLE;
+        struct style style = text_on(brush, paint);
+        if (paint == PAINT_IDLE)
+            style = role_style(frame->scene, ROLE_CURSOR);
+
+        /* It leaves letters readable. */
+        struct cell cell = *grid_at(frame->grid, area.x + column, area.y + line);
+        bool is_letter = cell.character > ' ' && cell.character < 0x7f;
+        style.flags |= is_letter ? STYLE_REVERSE : 0;
+        grid_put(frame->grid, area.x + column, area.y + line,
+                 is_letter ? cell.character : GLYPH_HEAVY_UPRIGHT, style);
+    }
+}
+
+static void draw_row(const struct frame *frame, const void *value, size_t band, struct rect area)
+{
+    const struct scene *scene = frame->scene;
+    const struct rows_picture *picture = value;
+    size_t place = fits(picture, scene) ? visible_place(picture->visible, band) : NO_BAND;
+    if (place == NO_BAND)
+        return;
+    const struct row_picture *row = &picture->rows[place];
+    bool has_two_shades = scene->model->options.colouring == BY_STATE; /* others are too alike */
+    struct brush brush = {scene->model,
+                          has_two_shades && scene->layout.pitch == area.height && band % 2};
+    bool as_letters = uses_letters(scene->model);
+
+    for (int line = 0; row->fills && line < area.height; line++) {
+        for (int x = 0; x < area.width; x++) {
+            struct cell_fill fill = row->fills[line * area.width + x];
+            struct cell cell = as_letters ? letter_cell(brush, fill) : block_cell(brush, fill);
+            grid_put(frame->grid, area.x + x, area.y + line, cell.character, cell.style);
+        }
+    }
+    for (size_t i = 0; i < row->names.count; i++)
+        draw_name(frame->grid, brush, row->names.items[i], area);
+    if (scene->is_interactive && band == scene->cursor_band)
+        draw_cursor(frame, brush, row->fills, area);
+}
+
+/* Depths are counted from 1 here. */
+static void draw_stack_label(const struct scene *scene, size_t band, struct pen *pen)
+{
+    const struct band *line = &scene_band_list(scene)->bands[band];
+    bool is_first =
+        view_model_open_stack(scene->model, line->thread)->first_line[line->depth] == line->line;
+    if (band != scene->cursor_band)
+        pen->style = role_style(scene, ROLE_FAINT);
+    char text[32];
+    snprintf(text, sizeof text, is_first ? "depth %u" : "also %u", line->depth + 1);
+    const char *number = strchr(text, ' ') + 1;
+    pen_field(pen, (int)strlen(text) <= pen_space_left(pen) ? text : number, pen_space_left(pen),
+              TO_RIGHT);
+}
+
+const struct band_painter stack_painter = {
+    {stacks_key, compute_stacks, release_rows},
+    draw_stack_label,
+    draw_row,
+};
+
+const struct band_painter row_painter = {
+    {rows_key, compute_rows, release_rows},
+    draw_row_label,
+    draw_row,
+};

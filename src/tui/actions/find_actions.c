@@ -1,0 +1,130 @@
+/* Searching, and stepping from interval to interval. */
+#include "find_actions.h"
+
+#include "tui/app/row_task.h"
+
+#include <stdio.h>
+
+static void release_state(struct app *app)
+{
+    free(app->find);
+}
+
+struct find_state *find_state(struct app *app)
+{
+    if (!app->find)
+        app->find = allocate(1, sizeof *app->find);
+    if (app->find)
+        app_at_exit(app, release_state);
+    else
+        app_say(app, ROLE_BAR_ERROR, "Out of memory");
+    return app->find;
+}
+
+bool find_cursor_hit(struct app *app, struct hit *hit)
+{
+    struct cursor_hit at_cursor = {0};
+    struct error err;
+    if (!scene_cursor_hit(&app->scene, NULL, &at_cursor, &err))
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+    else if (!at_cursor.is_found)
+        app_say(app, ROLE_BAR, "No interval is under the cursor");
+    *hit = (struct hit){at_cursor.is_found, at_cursor.thread, at_cursor.interval};
+    return hit->is_found;
+}
+
+void find_go_to(struct app *app, const struct hit *hit)
+{
+    app_remember_place(app);
+    fit_reveal(app, hit);
+    app->scene.followed.is_set = false;
+    scene_go_to_interval(&app->scene, hit->thread, &hit->interval);
+}
+
+static void search_as_typed(struct app *app, const char *text)
+{
+    snprintf(app->scene.search, SEARCH_LIMIT, "%s", text);
+}
+
+static void accept_search(struct app *app, const char *text)
+{
+    search_as_typed(app, text);
+    if (strlen(text) >= SEARCH_LIMIT) {
+        *app->scene.search = '\0';
+        app_say(app, ROLE_BAR_ERROR, "A search can have at most %d bytes", SEARCH_LIMIT - 1);
+    } else if (*text && require_timeline(app)) {
+        search_task_for_match(app, FORWARD, true);
+    }
+}
+
+static void restore_search(struct app *app, const char *text)
+{
+    (void)text;
+    search_as_typed(app, app->find->earlier);
+}
+
+static void act_search(struct app *app, int unused)
+{
+    (void)unused;
+    if (!require_timeline(app) || !find_state(app))
+        return;
+    search_task_cancel(app);
+    memcpy(app->find->earlier, app->scene.search, SEARCH_LIMIT);
+    app->scene.focus = FOCUS_ROWS;
+    prompt_open(app, "Search:", "", accept_search);
+    app->prompt.change = search_as_typed;
+    app->prompt.cancel = restore_search;
+}
+
+static void act_step_match(struct app *app, int direction)
+{
+    if (*app->scene.search)
+        search_task_for_match(app, direction, false);
+    else
+        app_say(app, ROLE_BAR, "There is no search yet; / begins one");
+}
+
+static void act_search_state(struct app *app, int unused)
+{
+    (void)unused;
+    const struct trace *trace = app->scene.model->trace;
+    struct hit hit;
+    if (!require_timeline(app) || !find_cursor_hit(app, &hit))
+        return;
+    search_task_cancel(app);
+    const char *name = trace->states[trace_state_of(trace, hit.interval.kind)].name;
+    search_pattern_for(name, app->scene.search, SEARCH_LIMIT);
+    app_say(app, ROLE_BAR, "Searching for %s; n and N step, Esc clears", app->scene.search);
+}
+
+static void act_step_interval(struct app *app, int direction)
+{
+    struct hit hit;
+    struct error err;
+    if (!require_timeline(app))
+        return;
+    if (!scene_neighbour(&app->scene, direction, &hit, &err)) {
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+    } else if (hit.is_found) {
+        app->scene.followed.is_set = false;
+        scene_go_to_interval(&app->scene, hit.thread, &hit.interval);
+    } else {
+        app_say(app, ROLE_BAR, "This row has no %s interval", direction > 0 ? "later" : "earlier");
+    }
+}
+
+const struct action find_actions[] = {
+    {"search", "/", "Find", "Search names, attributes", .run = act_search, .usage = "PATTERN",
+     .run_with = accept_search},
+    {"next-match", "n", "Find", "Next match", .run = act_step_match, .argument = FORWARD},
+    {"previous-match", "N", "Find", "Previous match", .run = act_step_match, .argument = BACKWARD},
+    {"search-state", "*", "Find", "Search for this state", .run = act_search_state},
+    {"next-interval", ".", "Find", "Next interval", .run = act_step_interval, .argument = FORWARD},
+    {"previous-interval", ",", "Find", "Previous interval", .run = act_step_interval,
+     .argument = BACKWARD},
+    {"arrow-tail", "[", "Find", "To the sender or launch", .run = act_follow, .argument = BACKWARD},
+    {"arrow-head", "]", "Find", "To the receiver or kernel", .run = act_follow,
+     .argument = FORWARD},
+    {"warnings", "!", "Find", "List the warnings", .run = act_warnings},
+    {0},
+};

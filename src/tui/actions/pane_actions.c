@@ -1,0 +1,223 @@
+/* Actions on the side pane. On a narrow screen it is open just while it has the focus. */
+#include "pane_actions.h"
+
+#include "find_actions.h"
+#include "tui/app/view_options.h"
+
+void place_go_to(struct app *app, const struct evidence *place, struct range held)
+{
+    struct scene *scene = &app->scene;
+    app_remember_place(app);
+    if (!pane_go_to(scene, place, held))
+        app_say(app, ROLE_BAR_WARNING, "No row here shows %s",
+                thread_title(scene->model->trace, place->thread).text);
+}
+
+static void open_evidence(struct app *app, const struct evidence *evidence)
+{
+    struct scene *scene = &app->scene;
+    bool is_place =
+        range_length(evidence->time) > 0 && (evidence->thread != NO_ID || evidence->state == NO_ID);
+    if (pane_at(scene->pane)->names_places && is_place) {
+        place_go_to(app, evidence, pane_request(scene, NULL).selection.window);
+        return;
+    }
+    if (!evidence->hit.is_found && !evidence->has_arrow) {
+        search_task_for_longest(app, evidence);
+        return;
+    }
+    scene->focus = FOCUS_ROWS;
+    scene->panes[scene->pane].row = 0;
+    scene_settle(scene);
+    if (evidence->has_arrow)
+        follow_to_end(app, &evidence->arrow, evidence->is_at_head);
+    else
+        find_go_to(app, &evidence->hit);
+}
+
+static bool is_hidden(const struct view_model *model, uint32_t state)
+{
+    return state != NO_ID && model->hidden_states && model->hidden_states[state];
+}
+
+static void act_on_state(struct app *app, const char *what, uint32_t state)
+{
+    if (strcmp(what, "isolate") == 0)
+        app_isolate_state(app, state);
+    else if (strcmp(what, "hide") == 0)
+        (is_hidden(app->scene.model, state) ? app_show_state : app_hide_state)(app, state);
+    else if (is_hidden(app->scene.model, state))
+        app_say(app, ROLE_BAR, "This state is hidden; x shows it again");
+    else
+        app_sort_rows(app, state);
+}
+
+/* What Enter does other than going to evidence. */
+static bool open_within_pane(struct app *app)
+{
+    struct scene *scene = &app->scene;
+    const struct pane *pane = pane_at(scene->pane);
+    const struct pane_state *state = &scene->panes[scene->pane];
+    if (pane == &reports_pane && state->choice == REPORT_LIST)
+        pane_choose(scene, MIN(state->row + 1, pane_count_choices(scene) - 1));
+    else if (pane == &sql_pane && (!*scene->query || scene->is_query_cancelled))
+        query_ask(app);
+    else if (pane == &histogram_pane &&
+             bucket_walk_start(scene, &app->results, &scene->bucket_walk))
+        jump_to_instance(app, FORWARD);
+    else
+        return false;
+    return true;
+}
+
+bool pane_takes(struct app *app, const char *what)
+{
+    struct scene *scene = &app->scene;
+    if (scene->focus != FOCUS_PANE)
+        return false;
+    if (strcmp(what, "sort") == 0 && pane_sort(scene, &app->results))
+        return true;
+    if (strcmp(what, "open") == 0 && open_within_pane(app))
+        return true;
+    struct evidence evidence;
+    bool has_evidence = pane_evidence(scene, &app->results, &evidence);
+    bool has_state = has_evidence && evidence.state != NO_ID;
+    if (has_evidence && strcmp(what, "open") == 0 && !is_hidden(scene->model, evidence.state))
+        open_evidence(app, &evidence);
+    else if (has_state)
+        act_on_state(app, what, evidence.state);
+    else
+        app_say(app, ROLE_BAR, "There is nothing to %s here", what);
+    return true;
+}
+
+static void act_isolate(struct app *app, int unused)
+{
+    (void)unused;
+    struct hit hit;
+    if (find_cursor_hit(app, &hit))
+        app_isolate_state(app, trace_state_of(app->scene.model->trace, hit.interval.kind));
+}
+
+static void act_switch_focus(struct app *app, int unused)
+{
+    (void)unused;
+    struct scene *scene = &app->scene;
+    if (!require_timeline(app))
+        return;
+    scene->focus = scene->focus == FOCUS_ROWS ? FOCUS_PANE : FOCUS_ROWS;
+    scene->hides_pane = false;
+}
+
+bool pane_open(struct app *app, const struct pane *pane)
+{
+    struct scene *scene = &app->scene;
+    if (pane != &tables_pane && !require_timeline(app))
+        return false;
+    scene->pane = pane_index(pane);
+    scene->hides_pane = false;
+    if (!scene->layout.can_dock)
+        scene->focus = FOCUS_PANE;
+    return true;
+}
+
+static void act_choose_pane(struct app *app, int index)
+{
+    pane_open(app, pane_at((size_t)index));
+}
+
+static void act_toggle_pane(struct app *app, int unused)
+{
+    struct scene *scene = &app->scene;
+    if (!scene->layout.can_dock || scene->model->stored) {
+        act_switch_focus(app, unused);
+        return;
+    }
+    scene->hides_pane = !scene->hides_pane;
+    scene->focus = FOCUS_ROWS;
+}
+
+static void act_enlarge_pane(struct app *app, int unused)
+{
+    (void)unused;
+    struct scene *scene = &app->scene;
+    if (!require_timeline(app))
+        return;
+    scene->is_pane_enlarged = !scene->is_pane_enlarged;
+    scene->focus = scene->is_pane_enlarged ? FOCUS_PANE : FOCUS_ROWS;
+}
+
+/* The state at the flame graph's cursor, or else at the timeline's. */
+static bool choose_callee(struct app *app)
+{
+    struct scene *scene = &app->scene;
+    struct evidence evidence;
+    struct hit hit;
+    if (scene->focus == FOCUS_PANE && pane_evidence(scene, &app->results, &evidence))
+        scene->callee = evidence.state;
+    else if (find_cursor_hit(app, &hit))
+        scene->callee = trace_state_of(scene->model->trace, hit.interval.kind);
+    else
+        return false;
+    return true;
+}
+
+/* From a pane that has no tables to choose among, the first press opens the Tables pane. */
+static void act_change_table(struct app *app, int direction)
+{
+    struct scene *scene = &app->scene;
+    size_t count = pane_count_choices(scene);
+    if (count == 0 || scene->layout.tabs.height == 0) {
+        act_choose_pane(app, (int)(count ? scene->pane : pane_index(&tables_pane)));
+        return;
+    }
+    bool needs_callee =
+        pane_at(scene->pane) == &calls_pane && scene->panes[scene->pane].choice == CALLS_TOP_DOWN;
+    if (!needs_callee || choose_callee(app))
+        pane_turn(scene, &app->results, direction);
+}
+
+/* Where no table is in sight, it opens one as a chart. */
+static void act_toggle_chart(struct app *app, int unused)
+{
+    (void)unused;
+    struct scene *scene = &app->scene;
+    bool is_shown = scene->layout.tabs.height && pane_at(scene->pane)->column_at_cursor;
+    size_t index = is_shown ? scene->pane : pane_index(&tables_pane);
+    scene->panes[index].is_chart = !is_shown || !scene->panes[index].is_chart;
+    scene->panes[index].left = 0;
+    act_choose_pane(app, (int)index);
+}
+
+static void act_switch_column(struct app *app, int unused)
+{
+    (void)unused;
+    struct scene *scene = &app->scene;
+    uint64_t key = pane_column_at_cursor(scene, &app->results);
+    if (scene->focus != FOCUS_PANE || pane_at(scene->pane) != &tables_pane || key == 0)
+        app_say(app, ROLE_BAR, "First put the cursor on a column in the Tables pane");
+    else if (!column_set_toggle(&scene->switched_off, key))
+        app_say(app, ROLE_BAR_ERROR, "At most %d columns can be off", COLUMN_SET_LIMIT);
+}
+
+static void act_show_all_columns(struct app *app, int unused)
+{
+    (void)unused;
+    app->scene.switched_off.count = 0;
+}
+
+const struct action pane_actions[] = {
+    {"focus", "Tab Shift-Tab", "Pane", "Focus the pane or rows", .run = act_switch_focus},
+    {"states", "1", "Pane", "States", .run = act_choose_pane},
+    {"tables", "2", "Pane", "Tables", .run = act_choose_pane, .argument = 1},
+    {"detail", "3", "Pane", "Detail", .run = act_choose_pane, .argument = 2},
+    {"isolate", "S", "Pane", "Show only this state", .run = act_isolate},
+    {"next-table", "t", "Pane", "Next table", .run = act_change_table, .argument = 1},
+    {"previous-table", "T", "Pane", "Previous table", .run = act_change_table, .argument = -1},
+    {"toggle-pane", "|", "Pane", "Hide or show the pane", .run = act_toggle_pane},
+    {"enlarge-pane", "Z", "Pane", "Pane on the whole screen", .run = act_enlarge_pane},
+    {"chart", "b", "Pane", "Bar chart or numbers", .run = act_toggle_chart},
+    {"switch-column", "i", "Pane", "Column off or on", .run = act_switch_column},
+    {"all-columns", "I", "Pane", "All columns on", .run = act_show_all_columns},
+    {0},
+};

@@ -1,0 +1,22 @@
+/* Keys that mean one thing on the rows and another in the pane. */
+#ifndef LAYUP_TUI_ACTIONS_PANE_ACTIONS_H
+#define LAYUP_TUI_ACTIONS_PANE_ACTIONS_H
+#include "layup/render/pane.h"
+#include "tui/app/app.h"
+
+/* Does "hide", "isolate", "sort" or "open" at the pane's cursor. False if the pane does not have
+ * the focus. */
+bool pane_takes(struct app *app, const char *what);
+
+/* False for a file of tables that has no such pane, which it says. */
+bool pane_open(struct app *app, const struct pane *pane);
+void place_go_to(struct app *app, const struct evidence *place, struct range held);
+
+/* In analysis_actions.c. */
+void query_ask(struct app *app);
+bool query_cancel(struct app *app); /* false if none is running */
+
+/* In strides.c. These look in the background. */
+void jump_to_step(struct app *app, int direction);
+void jump_to_instance(struct app *app, int direction); /* of the scene's tour */
+#endif

@@ -1,0 +1,218 @@
+/* Opens the trace again off the key path, and puts the new stage in the old one's place. */
+#include "actions.h"
+#include "tui/term/signals.h"
+
+#include <stdio.h>
+
+struct reopen_task {
+    struct task task;
+    const struct viewer_source *source;
+    bool is_connected, distrusts_cache;
+    const struct view_model *model;
+
+    pthread_mutex_t lock; /* guards `progress` */
+    char progress[100];
+    atomic_bool has_news;
+};
+
+static bool rests_on(const struct view_model *user, const struct view_model *model)
+{
+    return user == model || user->origin == model;
+}
+
+static bool is_needed(const struct app *app, const struct view_model *model)
+{
+    for (const struct task *task = app->tasks; task; task = task->next)
+        if (rests_on(task->model, model))
+            return true;
+    return rests_on(app->first_model, model) || rests_on(app->scene.model, model);
+}
+
+void app_let_go(struct app *app, const struct view_model *model)
+{
+    const struct view_model *origin = model->origin;
+    if (model != origin && !is_needed(app, model))
+        view_model_free((struct view_model *)model);
+    if (!is_needed(app, origin))
+        app->source->close(origin);
+}
+
+/* Results point into their stage, so they go with it. Running work keeps it alive. */
+void app_replace_model(struct app *app, const struct view_model *model)
+{
+    const struct view_model *old = app->scene.model;
+    results_free(&app->results);
+    scene_set_model(&app->scene, model);
+    app_let_go(app, old);
+    app->needs_drawing = true;
+}
+
+/* What can be told by name holds for a trace that was read again. Else the stage stays as it is. */
+static const struct view_model *arranged_like(const struct view_model *model,
+                                              const struct view_model *old)
+{
+    const struct view_options *before = &old->options;
+    const struct trace *trace = model->trace;
+    bool *hidden = old->hidden_states ? allocate(trace->state_count, sizeof *hidden) : NULL;
+    for (size_t i = 0; hidden && !model->stored && i < trace->state_count; i++) {
+        uint32_t state = trace_find_state(old->trace, trace->states[i].name);
+        hidden[i] = state == NO_ID ? model->hidden_states && model->hidden_states[i]
+                                   : old->hidden_states[state];
+    }
+    struct view_options options = {before->theme, before->colouring, before->row_pattern, hidden,
+                                   .fit.lines = before->fit.lines};
+    for (size_t i = 0; i < before->pin_count; i++) {
+        struct pin pin = before->pins[i];
+        const struct rows *rows = &trace->rows[pin.view];
+        const char *label = old->trace->rows[pin.view].items[pin.row].label;
+        for (pin.row = 0; pin.row < rows->count; pin.row++) {
+            if (strcmp(rows->items[pin.row].label, label) == 0) {
+                options.pins[options.pin_count++] = pin;
+                break;
+            }
+        }
+    }
+    struct error ignored;
+    const struct view_model *arranged = view_model_with_options(model, &options, &ignored);
+    free(hidden);
+    return arranged ? arranged : model;
+}
+
+/* If the work began on an earlier stage, that is let go of after this, and needs its origin. */
+static void take_reopened(struct app *app, struct task *task, const struct view_model *model)
+{
+    struct task *others = app->tasks;
+    if (task->model != app->scene.model) {
+        task->next = others;
+        app->tasks = task;
+    }
+    app_replace_model(app, arranged_like(model, app->scene.model));
+    app->tasks = others;
+}
+
+static void note_progress(void *context, const char *line)
+{
+    struct reopen_task *self = context;
+    pthread_mutex_lock(&self->lock);
+    snprintf(self->progress, sizeof self->progress, "%s", line);
+    pthread_mutex_unlock(&self->lock);
+    atomic_store(&self->has_news, true);
+    signals_wake();
+}
+
+static bool run_reopen(struct task *task, struct error *err)
+{
+    struct reopen_task *self = (struct reopen_task *)task;
+    struct reopening request = {self->is_connected, self->distrusts_cache, &task->cancel,
+                                note_progress, self};
+    self->model = self->source->open(self->source->context, &request, err);
+    return self->model != NULL;
+}
+
+static void announce(struct app *app, const struct view_model *model)
+{
+    const struct trace *trace = model->trace;
+    const char *what = "Reloaded";
+    if (model->is_connected != app->scene.model->is_connected)
+        what = model->is_connected ? "The pieces of each call are joined" : "Calls are in pieces";
+    uint64_t count = model->stored ? trace->table_count : trace->interval_count;
+    app_say(app, trace->warning_count ? ROLE_BAR_WARNING : ROLE_BAR, "%s: %s %s%s%s%s", what,
+            format_count(count).text, model->stored ? "table" : "interval", count == 1 ? "" : "s",
+            trace->warning_count ? "; " : "", trace->warning_count ? trace->warnings[0] : "");
+}
+
+static void finish_reopen(struct app *app, struct task *task)
+{
+    struct reopen_task *self = (struct reopen_task *)task;
+    if (app->reopening == task)
+        app->reopening = NULL;
+    if (is_cancelled(&task->cancel)) {
+        if (self->model)
+            self->source->close(self->model);
+    } else if (self->model) {
+        announce(app, self->model);
+        take_reopened(app, task, self->model);
+    } else {
+        app_say(app, ROLE_BAR_ERROR, "Not opened again: %s", task->failure.message);
+    }
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}
+
+static void start_reopen(struct app *app, bool is_connected)
+{
+    if (app->reopening)
+        return; /* the footer shows how far that has come */
+    if (app->source->pipe_name) {
+        app_say(app, ROLE_BAR_ERROR, "%s is a pipe, which cannot be read again; save it to a file",
+                app->source->pipe_name);
+        return;
+    }
+    struct reopen_task *self = allocate(1, sizeof *self);
+    if (!self) {
+        app_say(app, ROLE_BAR_ERROR, "Not opened again: out of memory");
+        return;
+    }
+    self->task.run = run_reopen;
+    self->task.finish = finish_reopen;
+    self->source = app->source;
+    self->is_connected = is_connected;
+    self->distrusts_cache = app->has_met_damage;
+    pthread_mutex_init(&self->lock, NULL);
+    snprintf(self->progress, sizeof self->progress, "Opening again…");
+    app->reopening = &self->task;
+    task_start(app, &self->task);
+}
+
+void act_reload(struct app *app, int unused)
+{
+    (void)unused;
+    start_reopen(app, app->scene.model->is_connected);
+    app->has_met_damage = false;
+}
+
+void reopen_repair(struct app *app, const struct error *damage)
+{
+    if (app->reopening)
+        return;
+    if (app->has_met_damage || app->source->pipe_name) {
+        app_say(app, ROLE_BAR_ERROR, "%s", damage->message);
+        return;
+    }
+    app->has_met_damage = true;
+    start_reopen(app, app->scene.model->is_connected);
+}
+
+void act_toggle_connected(struct app *app, int unused)
+{
+    (void)unused;
+    const struct view_model *model = app->scene.model;
+    if (model->is_connected || model->has_pieces)
+        start_reopen(app, !model->is_connected);
+    else
+        app_say(app, ROLE_BAR, "This trace stores no call in pieces, so there is nothing to join");
+}
+
+bool reopen_cancel(struct app *app)
+{
+    if (!app->reopening)
+        return false;
+    atomic_store(&app->reopening->cancel, true);
+    app->reopening = NULL;
+    app_say(app, ROLE_BAR, "Cancelled; the trace is shown as it was");
+    return true;
+}
+
+bool reopen_has_news(const struct app *app)
+{
+    struct reopen_task *self = (struct reopen_task *)app->reopening;
+    return self && atomic_exchange(&self->has_news, false);
+}
+
+void reopen_describe(const struct app *app, struct pen *pen)
+{
+    struct reopen_task *self = (struct reopen_task *)app->reopening;
+    pthread_mutex_lock(&self->lock);
+    pen_printf(pen, " %s  Esc cancels", self->progress);
+    pthread_mutex_unlock(&self->lock);
+}

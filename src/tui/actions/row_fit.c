@@ -1,0 +1,117 @@
+/* All rows on one screen, each line showing the most unusual of those that it stands for. */
+#include "layup/render/find.h"
+#include "layup/render/outliers.h"
+#include "tui/app/row_task.h"
+
+#include <stdio.h>
+
+static uint64_t fit_key(const struct scene *scene)
+{
+    uint64_t key = hash_number((uint64_t)scene->window.from, scene->model->generation);
+    return hash_number((uint64_t)scene->window.to, hash_number(scene->view, key));
+}
+
+static void *compute_outliers(const struct scene *scene, uint32_t unused, const atomic_bool *cancel,
+                              struct error *err)
+{
+    (void)unused;
+    return outliers_find(scene, cancel, err);
+}
+
+static void show_top_outlier(struct app *app, const struct outliers *outliers)
+{
+    struct scene *scene = &app->scene;
+    const struct trace *trace = scene->model->trace;
+    if (outliers->top_outlier == NO_ID) {
+        app_say(app, ROLE_BAR, "All rows are alike in this window; z lets them scroll again");
+        return;
+    }
+    scene->cursor_band = scene_band_list(scene)->band_of_row[outliers->top_outlier];
+    scene_settle(scene);
+    const struct row *row = &trace->rows[scene->view].items[outliers->top_outlier];
+    bool is_far = outliers->rows[outliers->top_outlier].is_far;
+    struct thread_title title = thread_title(trace, row->threads[0]);
+    if (scene->view == VIEW_RANK || scene->view == VIEW_NODE_CPU)
+        snprintf(title.text, sizeof title.text, "%s %s", view_name(scene->view), row->label);
+    app_say(app, ROLE_BAR, "%s %s, %s %s in %.60s; Enter opens",
+            is_far ? "Most unusual:" : "None is far off. Farthest:", title.text,
+            format_duration(llabs(outliers->excess)).text, outliers->excess > 0 ? "more" : "less",
+            outliers->state == NO_ID ? "small states" : trace->states[outliers->state].name);
+}
+
+static bool has_same_lines(const struct band_list *a, const struct band_list *b)
+{
+    bool is_same = a->count == b->count;
+    for (size_t i = 0; is_same && i < a->count; i++)
+        is_same = a->bands[i].row == b->bands[i].row && a->bands[i].is_far == b->bands[i].is_far;
+    return is_same;
+}
+
+static void apply_outliers(struct app *app, uint32_t unused, void *value)
+{
+    (void)unused;
+    const struct outliers *outliers = value;
+    struct view_options options = app->scene.model->options;
+    options.fit.view = app->scene.view;
+    options.fit.score = outliers->rows;
+    struct error err;
+    struct view_model *model = view_model_with_options(app->scene.model, &options, &err);
+    if (!model) {
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+        return;
+    }
+    if (has_same_lines(&model->band_lists[app->scene.view], scene_band_list(&app->scene)))
+        view_model_free(model); /* the picture need not be made again */
+    else
+        app_replace_model(app, model);
+    app->rows.fit_key = fit_key(&app->scene);
+    if (app->rows.seeks_top_outlier)
+        show_top_outlier(app, outliers);
+    app->rows.seeks_top_outlier = false;
+}
+
+static const struct row_task fit_task = {fit_key, compute_outliers, apply_outliers, free};
+
+static size_t lines_for_rows(const struct scene *scene)
+{
+    return (size_t)MAX(scene->layout.bars.height, 1);
+}
+
+void fit_update(struct app *app)
+{
+    const struct scene *scene = &app->scene;
+    if (!scene->model->options.fit.lines || scene->layout.has_only_pane)
+        return;
+    if (scene->model->options.fit.lines != lines_for_rows(scene)) {
+        struct view_options options = scene->model->options;
+        options.fit.lines = lines_for_rows(scene);
+        app_rearrange(app, &options);
+    }
+    if (app->rows.fit_key != fit_key(scene)) {
+        app->rows.fit_key = fit_key(scene);
+        row_task_start(app, &fit_task, 0);
+    }
+}
+
+void fit_reveal(struct app *app, const struct hit *hit)
+{
+    const struct scene *scene = &app->scene;
+    const struct band_list *band_list = scene_band_list(scene);
+    const struct trace *trace = scene->model->trace;
+    uint32_t row =
+        trace_row_of(trace, scene->view, hit->thread, trace->kinds[hit->interval.kind].cpu);
+    if (band_list->is_fitted && row != NO_ID && band_list->band_of_row[row] != NO_ID &&
+        band_list->bands[band_list->band_of_row[row]].row != row)
+        fit_toggle(app);
+}
+
+void fit_toggle(struct app *app)
+{
+    struct view_options options = app->scene.model->options;
+    options.fit.lines = options.fit.lines ? 0 : lines_for_rows(&app->scene);
+    options.fit.score = NULL;
+    if (!app_rearrange(app, &options) || !options.fit.lines)
+        return;
+    app->rows.seeks_top_outlier = true;
+    app_say(app, ROLE_BAR, "Comparing the rows…");
+}

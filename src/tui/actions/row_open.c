@@ -1,0 +1,95 @@
+/* Opens a rank into its threads, and a thread into its call stack. */
+#include "tui/app/row_task.h"
+
+static uint64_t open_key(const struct scene *scene)
+{
+    return scene->view;
+}
+
+static void *compute_plan(const struct scene *scene, uint32_t thread, const atomic_bool *cancel,
+                          struct error *err)
+{
+    return stack_plan_new(scene->model->store, thread, cancel, err);
+}
+
+static bool has_room(struct app *app, size_t open_count)
+{
+    if (open_count == OPEN_LIMIT)
+        app_say(app, ROLE_BAR, "%d rows are open; close one first", OPEN_LIMIT);
+    return open_count < OPEN_LIMIT;
+}
+
+/* Scrolls so that what has opened under the cursor is seen, as far as it fits. */
+static void reveal(struct scene *scene)
+{
+    const struct band_list *band_list = scene_band_list(scene);
+    size_t head = scene->cursor_band, end = head + 1, page = scene->layout.page;
+    while (end < band_list->count && end - head < page &&
+           band_list->bands[end].row == band_list->bands[head].row)
+        end++;
+    scene->first_band = MAX(scene->first_band, end - MIN(end, page));
+    scene_settle(scene);
+}
+
+static void apply_plan(struct app *app, uint32_t thread, void *value)
+{
+    struct stack_plan *plan = value;
+    struct view_options options = app->scene.model->options;
+    if (view_model_open_stack(app->scene.model, thread) || !has_room(app, options.open_stack_count))
+        return;
+    options.open_stacks[options.open_stack_count++] = plan;
+    if (!app_rearrange(app, &options))
+        return;
+    reveal(&app->scene);
+    app_say(app, ROLE_BAR, "The stack is %s deep; Enter closes it",
+            format_count(plan->depth_count).text);
+}
+
+static void release_plan(void *plan)
+{
+    stack_plan_release(plan);
+}
+
+static const struct row_task open_task = {open_key, compute_plan, apply_plan, release_plan};
+
+static void toggle_stack(struct app *app, uint32_t thread)
+{
+    struct view_options options = app->scene.model->options;
+    for (size_t i = 0; i < options.open_stack_count; i++) {
+        if (options.open_stacks[i]->thread != thread)
+            continue;
+        options.open_stacks[i] = options.open_stacks[--options.open_stack_count];
+        app_rearrange(app, &options);
+        return;
+    }
+    app_say(app, ROLE_BAR, "Reading the stack…");
+    row_task_start(app, &open_task, thread);
+}
+
+static void toggle_rank(struct app *app, uint32_t rank)
+{
+    struct view_options options = app->scene.model->options;
+    size_t at = 0;
+    while (at < options.open_rank_count && options.open_ranks[at] != rank)
+        at++;
+    if (at < options.open_rank_count)
+        options.open_ranks[at] = options.open_ranks[--options.open_rank_count];
+    else if (has_room(app, at))
+        options.open_ranks[options.open_rank_count++] = rank;
+    if (app_rearrange(app, &options))
+        reveal(&app->scene);
+}
+
+void app_open_row(struct app *app)
+{
+    const struct scene *scene = &app->scene;
+    const struct row *row = scene_row(scene, scene->cursor_band);
+    if (scene->model->options.fit.lines)
+        fit_toggle(app);
+    else if (scene->view == VIEW_NODE_CPU)
+        app_say(app, ROLE_BAR, "A cpu has no call stack; V goes to the thread under the cursor");
+    else if (row->thread_count > 1)
+        toggle_rank(app, row->rank);
+    else
+        toggle_stack(app, row->threads[0]);
+}

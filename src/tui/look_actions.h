@@ -1,9 +1,0 @@
-/* The user's settings and themes, in the running viewer. */
-#ifndef LAYUP_TUI_LOOK_ACTIONS_H
-#define LAYUP_TUI_LOOK_ACTIONS_H
-#include "app.h"
-
-/* Applies the mouse setting and the key bindings, once the terminal is open. Bad bindings are
- * reported in the status line, after the lines of `known_problems`. */
-void app_apply_settings(struct app *app, const char *known_problems);
-#endif

@@ -20,11 +20,7 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
     size_t start = block ? (block->used + alignment - 1) / alignment * alignment : 0;
     if (!block || start + size > block->size) {
         size_t usual = block ? MIN(2 * block->size, LARGEST_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
-        block = allocate_scattered(sizeof *block + MAX(size, usual));
-        if (!block) {
-            arena->failed = true;
-            return NULL;
-        }
+        block = xcalloc_scattered(sizeof *block + MAX(size, usual));
         block->previous = arena->last;
         block->size = MAX(size, usual);
         arena->last = block;
@@ -36,10 +32,8 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
 
 void *arena_allocate(struct arena *arena, size_t count, size_t size)
 {
-    if (size && count > PTRDIFF_MAX / 2 / size) {
-        arena->failed = true;
-        return NULL;
-    }
+    if (size && count > PTRDIFF_MAX / 2 / size)
+        out_of_memory();
     return take(arena, count * size, alignof(int64_t));
 }
 

@@ -8,14 +8,10 @@
 
 char *buffer_reserve(struct buffer *buffer, size_t extra)
 {
-    if (buffer->failed)
-        return NULL;
-    if (extra >= buffer->capacity - buffer->size &&
-        (extra >= SIZE_MAX / 2 ||
-         !array_grow(&buffer->data, &buffer->capacity, buffer->size + extra + 1, 1))) {
-        buffer->failed = true;
-        return NULL;
-    }
+    if (extra >= SIZE_MAX / 2)
+        out_of_memory();
+    if (extra >= buffer->capacity - buffer->size)
+        array_grow(&buffer->data, &buffer->capacity, buffer->size + extra + 1, 1);
     buffer->data[buffer->size] = '\0';
     return buffer->data + buffer->size;
 }

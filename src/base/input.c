@@ -198,7 +198,7 @@ struct input *input_open(const char *path, struct input_watch watch, struct erro
         fail_to_open(path, err);
         return NULL;
     }
-    struct input *input = allocate(1, sizeof *input);
+    struct input *input = xcalloc(1, sizeof *input);
     if (!input) {
         close(fd);
         fail_memory(err);

@@ -26,7 +26,7 @@ static struct map_slot *slot_of(const struct map *map, uint64_t key)
 static bool grow_map(struct map *map)
 {
     struct map grown = {.capacity = MAX(2 * map->capacity, FIRST_CAPACITY)};
-    grown.slots = malloc(grown.capacity * sizeof *grown.slots);
+    grown.slots = xrealloc(NULL, grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
         return false;
     map_clear(&grown);
@@ -102,7 +102,7 @@ static struct name_slot *name_slot_of(const struct names *names, struct text tex
 static bool grow_names(struct names *names)
 {
     size_t capacity = MAX(2 * names->capacity, FIRST_CAPACITY);
-    struct name_slot *slots = allocate(capacity, sizeof *slots);
+    struct name_slot *slots = xcalloc(capacity, sizeof *slots);
     if (!slots)
         return false;
     for (size_t i = 0; i < names->capacity; i++) {

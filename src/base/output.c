@@ -105,7 +105,7 @@ static struct output *create_with_mode(const char *path, mode_t mode, struct err
         fail_to_write(path, err);
         return NULL;
     }
-    struct output *output = allocate(1, sizeof *output);
+    struct output *output = xcalloc(1, sizeof *output);
     if (!output) {
         fail_memory(err);
         return NULL;

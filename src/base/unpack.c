@@ -124,7 +124,7 @@ enum packing packing_of(struct text head)
 
 struct unpacker *unpacker_new(enum packing packing)
 {
-    struct unpacker *unpacker = allocate(1, sizeof *unpacker);
+    struct unpacker *unpacker = xcalloc(1, sizeof *unpacker);
     if (!unpacker)
         return NULL;
     unpacker->packing = packing;

@@ -49,7 +49,7 @@ bool id_cache_put(struct id_cache *cache, struct text key, uint32_t id)
         return true;
     cache->key_bytes += key.size;
     if (!cache->recent)
-        cache->recent = allocate(1 << RECENT_BITS, sizeof *cache->recent);
+        cache->recent = xcalloc(1 << RECENT_BITS, sizeof *cache->recent);
     return cache->recent && names_add(&cache->keys, key) != NO_ID && ARRAY_PUSH(&cache->ids, id);
 }
 

@@ -62,7 +62,7 @@ static bool compare_content(const struct input_file *first, const struct input_f
     struct input_watch watch = {.cancel = cancel};
     struct input *a = input_open(first->given, watch, err);
     struct input *b = a ? input_open(second->given, watch, err) : NULL;
-    char *scratch = b ? allocate(2, STEP) : NULL;
+    char *scratch = b ? xcalloc(2, STEP) : NULL;
     bool ok = b && (scratch || fail_memory(err)), is_alike = true;
     for (size_t size = STEP; ok && is_alike && size == STEP;) {
         size_t size_a = input_read(a, scratch, STEP), size_b = input_read(b, scratch + STEP, STEP);

@@ -31,7 +31,7 @@ static bool call_part(struct roll_call *roll, const struct input_file *file, str
     if (shard.count > PART_LIMIT || shard.number >= shard.count)
         return fail(err, "%s is damaged (its part number is wrong); import it again", file->given);
     if (!roll->is_present) {
-        *roll = (struct roll_call){shard, file, allocate(shard.count, sizeof *roll->is_present)};
+        *roll = (struct roll_call){shard, file, xcalloc(shard.count, sizeof *roll->is_present)};
         if (!roll->is_present)
             return fail_memory(err);
     }

@@ -114,7 +114,7 @@ static bool account_for_files(const struct job *job, struct error *err)
 {
     struct catalog *catalog = registry_catalog(builder_registry(job->builder));
     struct sink *sink = builder_sinks(job->builder)[0];
-    bool *has_warning = allocate(catalog->sources.count, sizeof *has_warning);
+    bool *has_warning = xcalloc(catalog->sources.count, sizeof *has_warning);
     if (!has_warning)
         return fail_memory(err);
     for (size_t i = 0; i < catalog->warnings.count; i++)

@@ -27,7 +27,7 @@ const struct job *job_at(size_t index)
 
 void *job_allocate(size_t size, struct error *err)
 {
-    void *value = allocate(1, size);
+    void *value = xcalloc(1, size);
     if (!value)
         (void)fail_memory(err);
     return value;

@@ -38,7 +38,7 @@ static bool take_batch(void *worker_state, enum stream stream, struct batch *bat
 
 struct builder *builder_new(const struct builder_setup *setup, struct error *err)
 {
-    struct builder *builder = allocate(1, sizeof *builder);
+    struct builder *builder = xcalloc(1, sizeof *builder);
     if (!builder) {
         fail_memory(err);
         return NULL;

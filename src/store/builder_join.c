@@ -74,7 +74,7 @@ static bool add_layout(struct joining *joining)
 /* Only a file of one process can be moved as a whole. */
 static bool move_clocks(struct catalog *catalog, const struct corrections *corrections)
 {
-    size_t *counts = allocate(catalog->sources.count, sizeof *counts);
+    size_t *counts = xcalloc(catalog->sources.count, sizeof *counts);
     if (!counts)
         return false;
     for (size_t i = 0; i < catalog->processes.count; i++)

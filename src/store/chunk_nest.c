@@ -80,7 +80,7 @@ static bool count_depths(struct chunk *chunk)
 {
     struct interval *intervals = chunk->intervals.items;
     size_t count = chunk->intervals.count;
-    uint32_t *tree = allocate(count + 1, sizeof *tree);
+    uint32_t *tree = xcalloc(count + 1, sizeof *tree);
     if (!tree)
         return false;
     int64_t *ends = chunk->ends.items;

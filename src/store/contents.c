@@ -172,7 +172,7 @@ static int load_cpus(struct text bytes, struct catalog_thread *thread)
 {
     if (bytes.size == 0)
         return SQLITE_OK;
-    thread->cpus = allocate(bytes.size, sizeof *thread->cpus);
+    thread->cpus = xcalloc(bytes.size, sizeof *thread->cpus);
     if (!thread->cpus)
         return SQLITE_NOMEM;
     for (struct cursor cursor = cursor_over(bytes, LITTLE_END_FIRST); cursor_left(&cursor);)

@@ -70,7 +70,7 @@ static bool start(struct object_file_writer *objects)
 
 struct object_file_writer *object_file_create(const char *path, struct error *err)
 {
-    struct object_file_writer *objects = allocate(1, sizeof *objects);
+    struct object_file_writer *objects = xcalloc(1, sizeof *objects);
     if (!objects) {
         fail_memory(err);
         return NULL;

@@ -195,8 +195,8 @@ bool spill_merge(const struct spill *spill, struct track_range tracks,
         .spill = spill,
         .tracks = tracks,
         .read_size = CLAMP(setup->memory / MAX(count, 1), LEAST_READ, LARGEST_READ),
-        .streams = allocate(count, sizeof *merge.streams),
-        .objects = allocate(count, sizeof *merge.objects),
+        .streams = xcalloc(count, sizeof *merge.streams),
+        .objects = xcalloc(count, sizeof *merge.objects),
         .err = err,
     };
     bool ok = (merge.streams && merge.objects) || fail_memory(err);

@@ -56,7 +56,7 @@ struct store *store_open(const char *path, enum alignment alignment, struct erro
 struct store *store_open_with_warnings(const char *path, enum alignment alignment,
                                        struct text warnings, struct error *err)
 {
-    struct store *store = allocate(1, sizeof *store);
+    struct store *store = xcalloc(1, sizeof *store);
     if (!store) {
         fail_memory(err);
         return NULL;
@@ -176,7 +176,7 @@ struct store_reader *store_take_reader(struct store *store, const atomic_bool *c
         store->idle_readers = reader->next_idle;
     pthread_mutex_unlock(&store->lock);
 
-    if (!reader && !(reader = allocate(1, sizeof *reader))) {
+    if (!reader && !(reader = xcalloc(1, sizeof *reader))) {
         fail_memory(err);
         return NULL;
     }

@@ -46,14 +46,14 @@ struct tree_writer {
 struct tree_writer *tree_writer_new(struct object_file_writer *objects,
                                     const struct catalog *catalog, struct error *err)
 {
-    struct tree_writer *writer = allocate(1, sizeof *writer);
+    struct tree_writer *writer = xcalloc(1, sizeof *writer);
     if (writer) {
         writer->objects = objects;
         writer->catalog = catalog;
         writer->kinds = catalog->kinds.items;
         writer->kind_count = catalog->kinds.count;
-        writer->slots = allocate_scattered(writer->kind_count * sizeof *writer->slots);
-        writer->totals = allocate_scattered(writer->kind_count * sizeof *writer->totals);
+        writer->slots = xcalloc_scattered(writer->kind_count * sizeof *writer->slots);
+        writer->totals = xcalloc_scattered(writer->kind_count * sizeof *writer->totals);
     }
     if (!writer || !writer->slots || !writer->totals) {
         tree_writer_free(writer);
@@ -350,7 +350,7 @@ static bool hand_over_cpus(struct map *cpus, struct catalog_thread *thread)
 {
     if (cpus->count == 0)
         return true;
-    thread->cpus = allocate(cpus->count, sizeof *thread->cpus);
+    thread->cpus = xcalloc(cpus->count, sizeof *thread->cpus);
     if (!thread->cpus)
         return false;
     for (size_t i = 0; i < cpus->capacity; i++)

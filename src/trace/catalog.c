@@ -58,9 +58,9 @@ static bool sort_names(catalog_names *names, name_order *order, uint32_t **new_i
     if (is_sorted(names, order))
         return true;
     size_t count = names->count, kept = 0;
-    struct numbered_name *numbered = allocate(count, sizeof *numbered);
-    struct catalog_name *sorted = allocate(count, sizeof *sorted);
-    *new_ids = allocate(count, sizeof **new_ids);
+    struct numbered_name *numbered = xcalloc(count, sizeof *numbered);
+    struct catalog_name *sorted = xcalloc(count, sizeof *sorted);
+    *new_ids = xcalloc(count, sizeof **new_ids);
     if (!numbered || !sorted || !*new_ids) {
         free(numbered);
         free(sorted);
@@ -134,7 +134,7 @@ bool catalog_share_last_times(struct catalog *catalog, struct error *err)
 
 bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err)
 {
-    uint32_t *new_ids = allocate(catalog->sources.count, sizeof *new_ids);
+    uint32_t *new_ids = xcalloc(catalog->sources.count, sizeof *new_ids);
     if (!new_ids)
         return fail_memory(err);
     struct catalog_warning *warnings = catalog->warnings.items;

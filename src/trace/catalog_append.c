@@ -123,7 +123,7 @@ bool catalog_append(struct catalog *catalog, struct catalog *more, uint64_t impo
     struct appending appending = {
         .to = catalog,
         .from = more,
-        .sources = allocate(more->sources.count, sizeof *appending.sources),
+        .sources = xcalloc(more->sources.count, sizeof *appending.sources),
         .first_process = (uint32_t)catalog->processes.count,
         .first_thread = (uint32_t)catalog->threads.count,
         .first_state = (uint32_t)catalog->states.count,

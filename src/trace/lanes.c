@@ -3,7 +3,7 @@
 static bool grow(struct lanes *lanes)
 {
     size_t capacity = MAX(2 * lanes->capacity, 1);
-    int64_t *tree = allocate(2 * capacity, sizeof *tree);
+    int64_t *tree = xcalloc(2 * capacity, sizeof *tree);
     if (!tree)
         return false;
     for (size_t lane = 0; lane < capacity; lane++)

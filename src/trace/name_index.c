@@ -40,7 +40,7 @@ static void place(struct name_index_table *table, struct name_index_entry *entry
 static struct name_index_table *grow(struct name_index *index, struct name_index_table *old)
 {
     size_t capacity = old ? 2 * old->capacity : FIRST_CAPACITY;
-    struct name_index_table *table = allocate_scattered(sizeof *table + capacity * sizeof(slot));
+    struct name_index_table *table = xcalloc_scattered(sizeof *table + capacity * sizeof(slot));
     if (!table)
         return NULL;
     table->outgrown = old;

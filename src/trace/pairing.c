@@ -45,7 +45,7 @@ struct pairing {
 
 struct pairing *pairing_new(struct sink *sink, struct error *err)
 {
-    struct pairing *pairing = allocate(1, sizeof *pairing);
+    struct pairing *pairing = xcalloc(1, sizeof *pairing);
     if (pairing)
         *pairing = (struct pairing){.sink = sink, .thread = NO_ID};
     else

@@ -8,7 +8,7 @@ enum { WARNING_LIMIT = 1 << 16 };
 
 struct registry *registry_new(const atomic_bool *cancel, struct error *err)
 {
-    struct registry *registry = allocate(1, sizeof *registry);
+    struct registry *registry = xcalloc(1, sizeof *registry);
     if (registry) {
         registry->cancel = cancel;
         /* It is held briefly, so it is better to spin than to sleep. */
@@ -60,7 +60,7 @@ bool registry_check(struct registry *registry, struct error *err)
 
 struct sink *sink_new(struct registry *registry, struct drain drain, struct error *err)
 {
-    struct sink *sink = allocate(1, sizeof *sink);
+    struct sink *sink = xcalloc(1, sizeof *sink);
     if (!sink) {
         fail_memory(err);
         return NULL;

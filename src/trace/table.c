@@ -29,7 +29,7 @@ struct table *table_new(const char *title, size_t rows, size_t columns, struct e
              title, rows, columns, format_count(TABLE_CELL_LIMIT).text);
         return NULL;
     }
-    struct table *table = allocate(1, sizeof *table);
+    struct table *table = xcalloc(1, sizeof *table);
     if (table) {
         *table = (struct table){.row_count = rows, .column_count = columns, .digits = 6};
         table->title = arena_copy(&table->arena, text_of(title));

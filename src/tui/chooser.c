@@ -174,7 +174,7 @@ bool chooser_run(const struct offer *offers, size_t count, bool has_unicode,
         return false;
 
     struct chooser self = {.offers = offers, .count = count, .keyboard = keyboard_new(type)};
-    self.shown = allocate(count, sizeof(const struct offer *));
+    self.shown = xcalloc(count, sizeof(const struct offer *));
     if (self.shown && self.keyboard)
         self.terminal = terminal_open(type, err);
     else

@@ -153,7 +153,7 @@ static void take_events(struct loop *loop)
 
 static void draw_annotations(const struct app *app, struct grid *grid)
 {
-    struct flag *flags = allocate(app->marks.list.count, sizeof *flags);
+    struct flag *flags = xcalloc(app->marks.list.count, sizeof *flags);
     size_t count = flags ? app->marks.list.count : 0;
     for (size_t i = 0; i < count; i++) {
         const struct bookmark *mark = &app->marks.list.items[i];

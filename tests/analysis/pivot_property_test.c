@@ -102,7 +102,7 @@ struct listing {
 static struct listing listing_of(const enum dimension axis[2], const struct label *labels,
                                  size_t count)
 {
-    struct listing listing = {.axis = axis, .positions = allocate(count, sizeof(int64_t))};
+    struct listing listing = {.axis = axis, .positions = xcalloc(count, sizeof(int64_t))};
     require(listing.positions);
     for (size_t i = 0; i < count; i++)
         require(names_add(&listing.labels, text_of(labels[i].text)) == i);
@@ -188,7 +188,7 @@ static void check_table(const struct trial *trial, const struct shape *shape,
     struct listing listings[2] = {listing_of(shape->axes[0], table->rows, table->row_count),
                                   listing_of(shape->axes[1], table->columns, table->column_count)};
     size_t cells = table->row_count * table->column_count;
-    int64_t *sums = allocate(cells, sizeof *sums);
+    int64_t *sums = xcalloc(cells, sizeof *sums);
     require(sums);
     for (size_t thread = 0; thread < trial->model->thread_count; thread++)
         add_thread(trial, shape, thread, listings, sums);

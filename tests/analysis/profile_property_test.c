@@ -137,7 +137,7 @@ static void check_spreads(const struct trial *trial, bool is_binned, const char 
 static uint32_t *find_parents(const struct trial *trial)
 {
     const struct model_interval *calls = trial->selected.items;
-    uint32_t *parents = allocate(trial->selected.count, sizeof *parents);
+    uint32_t *parents = xcalloc(trial->selected.count, sizeof *parents);
     require(parents);
     for (uint32_t i = 0; i < trial->selected.count; i++) {
         parents[i] = NO_ID;
@@ -177,7 +177,7 @@ static void check_calltree(const struct trial *trial, const uint32_t *parents, i
         require(map_put(&children, (uint64_t)nodes[i].parent << 32 | nodes[i].state, i));
 
     const struct model_interval *calls = trial->selected.items;
-    uint32_t *places = allocate(trial->selected.count, sizeof *places);
+    uint32_t *places = xcalloc(trial->selected.count, sizeof *places);
     require(places);
     for (uint32_t i = 0; i < trial->selected.count; i++) {
         if (callee < 0) {

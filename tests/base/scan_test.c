@@ -30,7 +30,7 @@ static void both_paths_agree_with_a_plain_search(void **state)
             wanted[i] = (char)random_next(&seed);
 
         size_t size = random_below(&seed, 400);
-        char *bytes = allocate(size, 1); /* exact, so that the sanitizer sees a read past it */
+        char *bytes = xcalloc(size, 1); /* exact, so that the sanitizer sees a read past it */
         require(bytes);
         uint64_t rarity = 1 + random_below(&seed, 200);
         for (size_t i = 0; i < size; i++)

@@ -55,7 +55,7 @@ const size_t *sweep_choose(struct fault fault)
     const char *extent = getenv("LAYUP_SWEEP");
     bool takes_all = text_is(text_of(extent), "calls");
     struct text log = file_content(scratch_path("sites"));
-    uint64_t *sites = allocate(log.size + 1, 1);
+    uint64_t *sites = xcalloc(log.size + 1, 1);
     require(sites);
     memcpy(sites, log.data, log.size);
 

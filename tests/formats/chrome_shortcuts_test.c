@@ -36,7 +36,7 @@ static struct text spoiled_event(uint64_t *seed)
     static const char replacements[] = "{}[]\",:\\ \n1-ex\xff";
     struct text sample = text_of(samples[random_below(seed, COUNT_OF(samples))]);
     size_t size = random_below(seed, 4) ? sample.size : 1 + random_below(seed, sample.size);
-    char *bytes = allocate(size + BLOCK_PADDING, 1);
+    char *bytes = xcalloc(size + BLOCK_PADDING, 1);
     require(bytes);
     memcpy(bytes, sample.data, size);
     for (uint64_t changes = random_below(seed, 3); changes > 0; changes--)

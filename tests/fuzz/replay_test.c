@@ -47,7 +47,7 @@ static void mutate(struct buffer *bytes, uint64_t *seed)
 /* In memory of its exact size, so that the sanitizer sees a read past its end. */
 static void give(const struct fuzz_target *target, struct text input)
 {
-    char *copy = allocate(input.size, 1);
+    char *copy = xcalloc(input.size, 1);
     require(copy);
     memcpy(copy, input.data, input.size);
     target->run(target, (struct text){copy, input.size});

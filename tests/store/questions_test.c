@@ -85,7 +85,7 @@ static void try_often(size_t times, void (*check)(struct trial *))
         struct trial trial = {.model = models[i], .number = i};
         trial.reader = store_take_reader(models[i]->store, NULL, &trial.err);
         require_ok(trial.reader, &trial.err);
-        bool *kinds = allocate(models[i]->trace->kind_count, sizeof *kinds);
+        bool *kinds = xcalloc(models[i]->trace->kind_count, sizeof *kinds);
         require(kinds);
         for (size_t time = 0; time < times; time++) {
             choose_setting(&trial, kinds);
@@ -123,7 +123,7 @@ static bool is_asked_for(const struct trial *trial, size_t index)
 static int64_t *exclusive_within(const struct trial *trial, struct range range)
 {
     const struct model_thread *thread = &trial->model->threads[trial->thread];
-    int64_t *times = allocate(trial->count, sizeof *times);
+    int64_t *times = xcalloc(trial->count, sizeof *times);
     require(times);
     for (size_t i = 0; i < thread->stretches.count; i++) {
         const struct model_stretch *stretch = &thread->stretches.items[i];
@@ -164,7 +164,7 @@ static void check_bin_sums(struct trial *trial)
     bins = MIN(bins, (size_t)MAX(range_length(trial->window), 1));
     struct model_bin_sums *wanted =
         model_bin_sums(trial->model, trial->thread, trial->window, bins);
-    struct model_bin_sums *got = allocate(bins * MODEL_KINDS, sizeof *got);
+    struct model_bin_sums *got = xcalloc(bins * MODEL_KINDS, sizeof *got);
     require(got);
     require_ok(store_bin_sums(trial->reader, trial->thread, trial->window, bins, add_bin_sums,
                               &(struct tallying){trial, got}, &trial->err),
@@ -280,7 +280,7 @@ static void check_shape_with(struct trial *trial, int64_t grain)
                               .stretch = thread->stretches.items,
                               .end = thread->stretches.items,
                               .unseen = exclusive_within(trial, trial->window),
-                              .is_shown = allocate(trial->count, sizeof(bool))};
+                              .is_shown = xcalloc(trial->count, sizeof(bool))};
     require(shaping.is_shown);
     if (thread->stretches.count > 0)
         shaping.end += thread->stretches.count;

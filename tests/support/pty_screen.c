@@ -74,7 +74,7 @@ struct pty *pty_start(int width, int height, const char *format, ...)
     va_end(arguments);
 
     const char *folder = scratch_path(".");
-    struct pty *pty = allocate(1, sizeof *pty);
+    struct pty *pty = xcalloc(1, sizeof *pty);
     require(pty);
     struct winsize size = {.ws_row = (unsigned short)height, .ws_col = (unsigned short)width};
     pty->process = forkpty(&pty->fd, NULL, NULL, &size);

@@ -156,7 +156,7 @@ static void import_draft(struct model *model, const struct draft *draft)
 static void match_kinds(struct model *model)
 {
     const struct trace *trace = model->trace;
-    model->kinds = allocate(trace->kind_count, sizeof *model->kinds);
+    model->kinds = xcalloc(trace->kind_count, sizeof *model->kinds);
     require(model->kinds);
     for (size_t i = 0; i < trace->kind_count; i++) {
         const struct kind *kind = &trace->kinds[i];
@@ -226,7 +226,7 @@ static void nest(struct model_thread *thread)
 struct model *model_new(uint64_t seed, size_t most)
 {
     static const int64_t scales[] = {1, 1, 1009, 700000001};
-    struct model *model = allocate(1, sizeof *model);
+    struct model *model = xcalloc(1, sizeof *model);
     require(model);
     model->seed = hash_number(seed, most);
     choose_threads(model);
@@ -346,7 +346,7 @@ static void bin_sums_bin(const struct model_thread *thread, struct range bin, bo
 struct model_bin_sums *model_bin_sums(const struct model *model, size_t thread, struct range window,
                                       size_t bins)
 {
-    struct model_bin_sums *all_sums = allocate(bins * MODEL_KINDS, sizeof *all_sums);
+    struct model_bin_sums *all_sums = xcalloc(bins * MODEL_KINDS, sizeof *all_sums);
     require(all_sums);
     int64_t length = range_length(window), parts = (int64_t)bins;
     for (int64_t i = 0; i < parts; i++) {

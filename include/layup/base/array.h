@@ -2,10 +2,11 @@
  * one with free(array.items). Growing moves the items. */
 #ifndef LAYUP_BASE_ARRAY_H
 #define LAYUP_BASE_ARRAY_H
+#include "layup/base/memory.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
 
 #define COUNT_OF(fixed) (sizeof(fixed) / sizeof *(fixed))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -19,16 +20,21 @@
         size_t count, capacity;                               \
     }
 
-/* Makes room for `needed` items in all. False if memory ran out; the array is then unchanged. */
-#define ARRAY_RESERVE(array, needed)                                                     \
-    (((array)->items && (needed) <= (array)->capacity) ||                                \
-     (array_grow(&(array)->items, &(array)->capacity, needed, sizeof *(array)->items) && \
-      (array)->items))
+static inline bool array_done(void)
+{
+    return true;
+}
 
-/* Appends a value. False if memory ran out. */
-#define ARRAY_PUSH(array, ...)                   \
-    (ARRAY_RESERVE(array, (array)->count + 1) && \
-     ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+/* Makes room for `needed` items in all. */
+#define ARRAY_RESERVE(array, needed)                                                              \
+    ((array)->items && (needed) <= (array)->capacity                                              \
+         ? (void)0                                                                                \
+         : (void)array_grow(&(array)->items, &(array)->capacity, needed, sizeof *(array)->items), \
+     (array)->items ? (void)0 : __builtin_unreachable(), array_done())
+
+#define ARRAY_PUSH(array, ...)                                                                   \
+    (ARRAY_RESERVE(array, (array)->count + 1), (array)->items[(array)->count++] = (__VA_ARGS__), \
+     array_done())
 
 /* qsort, which an empty array may not be given to. */
 #define ARRAY_SORT(array, compare)                                                               \
@@ -38,18 +44,10 @@
 /* `items` is the address of the pointer to the items. */
 bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
-/* How often an array or buffer could not grow on this thread. Code that has no way to fail, such as
- * drawing, is checked by comparing this before and after. */
-size_t growth_failures(void);
-
-/* calloc that gives NULL only when memory ran out, also for a count of 0. */
-static inline void *allocate(size_t count, size_t item_size)
+static inline size_t growth_failures(void)
 {
-    return calloc(count ? count : 1, item_size);
+    return 0;
 }
-
-/* The same, for memory that is read all over: where it is large, it asks for large pages. */
-void *allocate_scattered(size_t size);
 
 /* Sums of times and counts stick at SUM_OVERFLOW, which is never shown as a number. */
 #define SUM_OVERFLOW INT64_MAX

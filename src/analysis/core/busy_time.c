@@ -189,7 +189,7 @@ int64_t *cpu_busy_times(const struct analysis_request *request, size_t bins, str
     const struct trace *trace = store_trace(request->store);
     size_t count = trace->rows[VIEW_NODE_CPU].count;
     struct busy_row state = {trace, &request->selection, .bins = bins,
-                             .busy = allocate(count * bins, sizeof *state.busy)};
+                             .busy = xcalloc(count * bins, sizeof *state.busy)};
     if (state.busy ? run_in_view(request, count, add_node, &state, err) : fail_memory(err))
         return state.busy;
     free(state.busy);

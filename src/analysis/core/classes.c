@@ -131,8 +131,8 @@ static void apply(struct classes *classes, const struct trace *trace, struct cla
 static struct classes *classes_from_text(const struct trace *trace, struct text user_rules,
                                          const char *path, struct error *err)
 {
-    struct classes *classes = allocate(1, sizeof *classes);
-    bool *is_matched = allocate(MAX(trace->state_count, trace->category_count), sizeof *is_matched);
+    struct classes *classes = xcalloc(1, sizeof *classes);
+    bool *is_matched = xcalloc(MAX(trace->state_count, trace->category_count), sizeof *is_matched);
     if (classes && is_matched) {
         classes->of_kind =
             arena_allocate(&classes->arena, trace->kind_count, sizeof *classes->of_kind);
@@ -180,7 +180,7 @@ void classes_free(struct classes *classes)
 
 bool *classes_select(const struct classes *classes, const struct trace *trace, unsigned wanted)
 {
-    bool *kinds = allocate(trace->kind_count, sizeof *kinds);
+    bool *kinds = xcalloc(trace->kind_count, sizeof *kinds);
     for (size_t i = 0; kinds && i < trace->kind_count; i++)
         kinds[i] = classes->of_kind[i] & wanted;
     return kinds;

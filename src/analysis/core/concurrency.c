@@ -35,7 +35,7 @@ static bool count_row(void *context, unsigned worker, struct store_reader *reade
     struct census *census = context;
     if (!row_in_view(census->selection, item))
         return true;
-    int64_t *busy = allocate(census->bins, sizeof *busy);
+    int64_t *busy = xcalloc(census->bins, sizeof *busy);
     if (!busy)
         return fail_memory(err);
     const struct row *row = &census->trace->rows[census->selection->view].items[item];
@@ -56,7 +56,7 @@ bool concurrency_compute(const struct analysis_request *request, size_t bins, do
 {
     if (bins == 0)
         return true;
-    struct bin_load *loads = allocate(bins, sizeof *loads);
+    struct bin_load *loads = xcalloc(bins, sizeof *loads);
     if (!loads)
         return fail_memory(err);
     struct range window = request->selection.window;

@@ -88,7 +88,7 @@ bool evidence_longest(const struct analysis_request *request, const struct evide
     const struct selection *selection = &request->selection;
     struct range time = range_length(evidence->time) > 0 ? evidence->time : selection->window;
     *hit = (struct hit){0};
-    bool *kinds = allocate(trace->kind_count, sizeof *kinds);
+    bool *kinds = xcalloc(trace->kind_count, sizeof *kinds);
     if (!kinds)
         return fail_memory(err);
     struct store_reader *reader = store_take_reader(request->store, request->cancel, err);

@@ -50,7 +50,7 @@ int64_t *row_times(const struct analysis_request *request, const uint8_t *column
     const struct trace *trace = store_trace(request->store);
     size_t count = trace->rows[request->selection.view].count;
     struct adding adding = {trace, &request->selection, column_of_state, columns,
-                            .times = allocate(count * columns, sizeof *adding.times)};
+                            .times = xcalloc(count * columns, sizeof *adding.times)};
     if (!adding.times)
         (void)fail_memory(err);
     else if (store_run(request->store, request->jobs, request->cancel, count, add_row, &adding,
@@ -73,8 +73,8 @@ static int most_first(const void *left, const void *right)
 
 static uint32_t *order_by(const int64_t *times, size_t count)
 {
-    struct timed_row *timed = allocate(count, sizeof *timed);
-    uint32_t *order = timed ? allocate(count, sizeof *order) : NULL;
+    struct timed_row *timed = xcalloc(count, sizeof *timed);
+    uint32_t *order = timed ? xcalloc(count, sizeof *order) : NULL;
     for (uint32_t i = 0; order && i < count; i++)
         timed[i] = (struct timed_row){times[i], i};
     if (order)
@@ -88,7 +88,7 @@ static uint32_t *order_by(const int64_t *times, size_t count)
 uint32_t *rows_by_time(const struct analysis_request *request, uint32_t state, struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
-    uint8_t *columns = allocate(trace->state_count, sizeof *columns);
+    uint8_t *columns = xcalloc(trace->state_count, sizeof *columns);
     if (!columns) {
         (void)fail_memory(err);
         return NULL;

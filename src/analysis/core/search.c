@@ -16,8 +16,8 @@ static bool match_names(struct search *search, struct error *err)
 {
     const struct trace *trace = search->trace;
     const bool *hidden = search->request.selection.hidden_states;
-    bool *states = allocate(trace->state_count, sizeof *states);
-    search->kinds = allocate(trace->kind_count, sizeof *search->kinds);
+    bool *states = xcalloc(trace->state_count, sizeof *states);
+    search->kinds = xcalloc(trace->kind_count, sizeof *search->kinds);
     bool ok = (states && search->kinds) || fail_memory(err);
     for (size_t i = 0; ok && i < trace->state_count; i++) {
         states[i] = !(hidden && hidden[i]) && pattern_fits(&search->pattern, trace->states[i].name);
@@ -32,7 +32,7 @@ static bool match_names(struct search *search, struct error *err)
 struct search *search_new(const struct analysis_request *request, const char *text,
                           enum search_scope scope, struct error *err)
 {
-    struct search *search = allocate(1, sizeof *search);
+    struct search *search = xcalloc(1, sizeof *search);
     if (!search) {
         (void)fail_memory(err);
         return NULL;

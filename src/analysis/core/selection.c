@@ -99,7 +99,7 @@ bool *rows_matching(const struct trace *trace, enum view view, const char *patte
                     size_t *match_count)
 {
     const struct rows *rows = &trace->rows[view];
-    bool *matched = allocate(rows->count, sizeof *matched);
+    bool *matched = xcalloc(rows->count, sizeof *matched);
     if (!matched)
         return NULL;
     for (struct text rest = text_of(pattern); rest.size > 0;) {
@@ -114,7 +114,7 @@ bool *rows_matching(const struct trace *trace, enum view view, const char *patte
 
 bool *states_matching(const struct trace *trace, const char *pattern, size_t *match_count)
 {
-    bool *matched = allocate(trace->state_count, sizeof *matched);
+    bool *matched = xcalloc(trace->state_count, sizeof *matched);
     if (!matched)
         return NULL;
     for (struct text rest = text_of(pattern); rest.size > 0;) {

@@ -77,7 +77,7 @@ static bool write_stats(struct exporter *exporter)
 {
     bool are_stored = trace_has_only_tables(exporter->trace);
     size_t count = are_stored ? exporter->trace->table_count : STANDARD_TABLE_COUNT;
-    struct table **tables = allocate(count, sizeof *tables);
+    struct table **tables = xcalloc(count, sizeof *tables);
     if (!tables)
         return fail_memory(exporter->err);
     bool ok = are_stored

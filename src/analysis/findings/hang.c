@@ -172,8 +172,8 @@ bool find_hang(const struct matching *matching, double least_cost, struct findin
     const struct analysis_request *request = matching->request;
     struct hang hang = {.matching = matching,
                         .trace = trace,
-                        .kinds = allocate(trace->kind_count, sizeof *hang.kinds),
-                        .ranks = allocate(trace->rank_count, sizeof *hang.ranks)};
+                        .kinds = xcalloc(trace->kind_count, sizeof *hang.kinds),
+                        .ranks = xcalloc(trace->rank_count, sizeof *hang.ranks)};
     bool ok = (hang.kinds && hang.ranks) || fail_memory(err), has_any = false;
     for (size_t i = 0; ok && i < trace->kind_count; i++) {
         hang.kinds[i] = matching->call_kinds[i] && trace->kinds[i].flags & KIND_UNFINISHED;

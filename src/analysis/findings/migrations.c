@@ -174,7 +174,7 @@ bool find_migrations(const struct analysis_request *request, const struct classe
     const struct trace *trace = store_trace(request->store);
     if (trace->rows[VIEW_NODE_CPU].count == 0)
         return true;
-    struct mover *movers = allocate(trace->thread_count, sizeof *movers);
+    struct mover *movers = xcalloc(trace->thread_count, sizeof *movers);
     if (!movers)
         return fail_memory(err);
     for (size_t i = 0; i < trace->thread_count; i++)

@@ -160,7 +160,7 @@ bool find_shared_cpus(const struct analysis_request *request, const struct class
 {
     const struct trace *trace = store_trace(request->store);
     const struct rows *rows = &trace->rows[VIEW_NODE_CPU];
-    struct load *loads = allocate(rows->count, sizeof *loads);
+    struct load *loads = xcalloc(rows->count, sizeof *loads);
     if (!loads)
         return fail_memory(err);
     struct census census = {.request = request, .classes = classes, .trace = trace, .loads = loads};

@@ -139,8 +139,8 @@ static bool list_culprits(struct search *search)
 {
     const struct trace *trace = search->trace;
     const int64_t *extra = search->workload.extra;
-    struct culprit *nodes = allocate(trace->node_count, sizeof *nodes);
-    bool *is_mixed = allocate(trace->node_count, sizeof *is_mixed);
+    struct culprit *nodes = xcalloc(trace->node_count, sizeof *nodes);
+    bool *is_mixed = xcalloc(trace->node_count, sizeof *is_mixed);
     bool ok = nodes && is_mixed;
     for (uint32_t rank = 0; ok && rank < trace->rank_count; rank++) {
         struct culprit *node = &nodes[trace->ranks[rank].node];
@@ -311,7 +311,7 @@ static void name_imbalance(struct search *search, size_t shown)
 static bool examine(struct search *search, struct error *err)
 {
     size_t shown = shown_rank_count(search->trace, &search->matching->request->selection);
-    search->is_slow = allocate(search->trace->rank_count, sizeof *search->is_slow);
+    search->is_slow = xcalloc(search->trace->rank_count, sizeof *search->is_slow);
     if (!search->is_slow)
         return fail_memory(err);
     bool ok = blame_compute(search->matching, true, &search->blame, err);

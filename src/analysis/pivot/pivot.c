@@ -107,7 +107,7 @@ bool pivot_compute(const struct analysis_request *request, const char *const *sp
         tables[i] = NULL;
     if (trace_has_only_tables(store_trace(request->store)))
         return copy_stored(request, specs, count, tables, err);
-    struct pivot_grid *grids = allocate(count, sizeof *grids);
+    struct pivot_grid *grids = xcalloc(count, sizeof *grids);
     if (!grids)
         return fail_memory(err);
 

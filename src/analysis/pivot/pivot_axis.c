@@ -24,8 +24,8 @@ static int compare_labelled(const void *left, const void *right)
 
 static uint32_t *order_threads(const struct trace *trace, enum thread_numbering numbering)
 {
-    uint32_t *order = allocate(trace->thread_count, sizeof *order);
-    struct labelled_thread *sorted = allocate(trace->thread_count, sizeof *sorted);
+    uint32_t *order = xcalloc(trace->thread_count, sizeof *order);
+    struct labelled_thread *sorted = xcalloc(trace->thread_count, sizeof *sorted);
     if (!order || !sorted) {
         free(order);
         free(sorted);
@@ -217,8 +217,8 @@ static int compare_keyed(const void *left, const void *right)
 size_t *axis_write_labels(const struct axis *axis, struct label *labels, struct arena *arena)
 {
     size_t count = axis_size(axis);
-    struct keyed_place *sorted = allocate(count, sizeof *sorted);
-    size_t *places = sorted ? allocate(count, sizeof *places) : NULL;
+    struct keyed_place *sorted = xcalloc(count, sizeof *sorted);
+    size_t *places = sorted ? xcalloc(count, sizeof *places) : NULL;
     if (places) {
         for (size_t i = 0; i < count; i++)
             sorted[i] = (struct keyed_place){key_at(axis, i), i};

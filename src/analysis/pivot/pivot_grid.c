@@ -19,7 +19,7 @@ static bool make_room(struct pivot_grid *grid, struct error *err)
 
     rows = capacity_for(rows, grid->row_capacity);
     columns = capacity_for(columns, grid->column_capacity);
-    int64_t *cells = allocate(rows * columns, sizeof *cells);
+    int64_t *cells = xcalloc(rows * columns, sizeof *cells);
     if (!cells)
         return fail_memory(err);
     for (size_t row = 0; row < grid->row_capacity; row++)

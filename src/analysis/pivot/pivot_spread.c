@@ -191,7 +191,7 @@ static bool find_percentiles(struct pass *pass, int64_t percent, struct error *e
         pass->spreads.items[i].rank = (pass->spreads.items[i].count * percent + 99) / 100;
     bool ok = true;
     for (size_t used = plan_pass(pass); ok && used > 0; used = plan_pass(pass)) {
-        int64_t *slots = allocate(used, sizeof *slots);
+        int64_t *slots = xcalloc(used, sizeof *slots);
         pass->slots = slots;
         ok = slots ? run_pass(pass, err) : fail_memory(err);
         for (size_t i = 0; ok && i < pass->spreads.count; i++) {
@@ -224,7 +224,7 @@ bool pivot_gather_spread(const struct analysis_request *request, struct pivot_gr
                         .running = pivot_has(&grid->spec, DIMENSION_BIN)
                                        ? trace_find_state(grid->rows.scope->trace, "Running")
                                        : NO_ID,
-                        .spread_of_cell = allocate(cells, sizeof(uint32_t)),
+                        .spread_of_cell = xcalloc(cells, sizeof(uint32_t)),
                         .lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = (pass.spread_of_cell ? run_pass(&pass, err) : fail_memory(err)) &&
               (!percents[statistic] || find_percentiles(&pass, percents[statistic], err));

@@ -107,11 +107,11 @@ static void gatherer_free(struct gatherer *gatherer)
 
 static struct gatherer *gatherer_new(struct pass *pass)
 {
-    struct gatherer *gatherer = allocate(1, sizeof *gatherer);
+    struct gatherer *gatherer = xcalloc(1, sizeof *gatherer);
     if (!gatherer)
         return NULL;
     gatherer->pass = pass;
-    gatherer->slot_of_kind = allocate(pass->trace->kind_count, sizeof *gatherer->slot_of_kind);
+    gatherer->slot_of_kind = xcalloc(pass->trace->kind_count, sizeof *gatherer->slot_of_kind);
     if (gatherer->slot_of_kind)
         return gatherer;
     gatherer_free(gatherer);

@@ -120,7 +120,7 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
 
 static bool merge(struct call_paths *into, const struct calltree *tree, struct error *err)
 {
-    uint32_t *places = allocate(tree->nodes.count, sizeof *places);
+    uint32_t *places = xcalloc(tree->nodes.count, sizeof *places);
     bool ok = places != NULL;
     for (size_t i = 0; ok && i < tree->nodes.count; i++) {
         const struct call_node *node = &tree->nodes.items[i];

@@ -33,7 +33,7 @@ static int compare_largest_first(const void *left, const void *right)
 static struct sort_key *sorted_keys(const struct calltree *tree,
                                     int (*compare)(const void *, const void *))
 {
-    struct sort_key *keys = allocate(tree->nodes.count, sizeof *keys);
+    struct sort_key *keys = xcalloc(tree->nodes.count, sizeof *keys);
     if (!keys)
         return NULL;
     for (uint32_t i = 0; i < tree->nodes.count; i++) {
@@ -56,7 +56,7 @@ static bool put_in_order(struct call_paths *paths, struct calltree *ordered, str
     map_free(&paths->child_of);
     calltree_free(ordered);
     struct sort_key *keys = sorted_keys(&paths->tree, compare_siblings);
-    struct collective_key *slots = allocate(count, sizeof *slots);
+    struct collective_key *slots = xcalloc(count, sizeof *slots);
     bool ok = keys && slots && ARRAY_RESERVE(&ordered->nodes, count + 1);
     for (size_t i = count; ok && i-- > 0;)
         if (nodes[i].parent != NO_ID)
@@ -85,7 +85,7 @@ static bool keep_largest(const struct calltree *tree, size_t limit, bool is_top_
                          struct call_paths *kept, struct error *err)
 {
     struct sort_key *keys = sorted_keys(tree, compare_largest_first);
-    uint32_t *places = allocate(tree->nodes.count, sizeof *places);
+    uint32_t *places = xcalloc(tree->nodes.count, sizeof *places);
     bool ok = keys && places;
     for (size_t i = limit; ok && i < tree->nodes.count; i++)
         places[keys[i].node] = NO_ID;
@@ -186,7 +186,7 @@ void calltree_add_path(const struct calltree *tree, const struct trace *trace, s
 {
     const struct call_node *nodes = tree->nodes.items;
     size_t length = (size_t)nodes[node].depth + 1;
-    uint32_t *frames = allocate(length, sizeof *frames);
+    uint32_t *frames = xcalloc(length, sizeof *frames);
     if (!frames) {
         out->failed = true;
         return;

@@ -159,8 +159,8 @@ bool device_uses_compute(struct device_uses *uses, const struct devices *devices
 {
     const struct analysis_request *request = devices->request;
     *uses = (struct device_uses){
-        devices, allocate(devices->all.count, sizeof *uses->of_device),
-        wants_streams ? allocate(devices->trace->thread_count, sizeof *uses->of_stream) : NULL};
+        devices, xcalloc(devices->all.count, sizeof *uses->of_device),
+        wants_streams ? xcalloc(devices->trace->thread_count, sizeof *uses->of_stream) : NULL};
     if (!uses->of_device || (wants_streams && !uses->of_stream))
         return fail_memory(err);
     return store_run(request->store, request->jobs, request->cancel, devices->all.count,

@@ -37,8 +37,8 @@ bool devices_find(struct devices *devices, const struct analysis_request *reques
             return fail_memory(err);
     }
 
-    devices->is_work = allocate(trace->kind_count, sizeof *devices->is_work);
-    devices->is_shown_work = allocate(trace->kind_count, sizeof *devices->is_shown_work);
+    devices->is_work = xcalloc(trace->kind_count, sizeof *devices->is_work);
+    devices->is_shown_work = xcalloc(trace->kind_count, sizeof *devices->is_shown_work);
     if (!devices->is_work || !devices->is_shown_work)
         return fail_memory(err);
     const bool *hidden = request->selection.hidden_states;
@@ -222,7 +222,7 @@ bool device_walk(const struct devices *devices, const struct device *device,
 {
     size_t count = device->stream_count;
     size_t limit = CLAMP(WORK_HELD_LIMIT / count, SMALLEST_BATCH, LARGEST_BATCH);
-    struct feed *heap = allocate(count, sizeof *heap);
+    struct feed *heap = xcalloc(count, sizeof *heap);
     if (!heap)
         return fail_memory(err);
     bool ok = true;

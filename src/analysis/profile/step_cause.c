@@ -103,7 +103,7 @@ static bool describe(struct step_pair *culprit, struct step_cause *cause, struct
 {
     const struct analysis_request *request = culprit->inquest->list->request;
     size_t count = culprit->inquest->trace->state_count + 1;
-    culprit->states = allocate(count, sizeof *culprit->states);
+    culprit->states = xcalloc(count, sizeof *culprit->states);
     if (!culprit->states)
         return fail_memory(err);
     struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
@@ -134,7 +134,7 @@ bool step_explain(const struct step_list *list, const struct step *step, struct 
     struct inquest inquest = {list,
                               store_trace(request->store),
                               {step->number, list->median->number},
-                              allocate(count, sizeof *inquest.pairs)};
+                              xcalloc(count, sizeof *inquest.pairs)};
     if (!inquest.pairs)
         return fail_memory(err);
     bool ok = store_run(request->store, request->jobs, request->cancel, count, examine_rank,

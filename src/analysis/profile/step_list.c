@@ -148,7 +148,7 @@ static int64_t median_distance(const struct step_list *list, int64_t origin, int
 
 static bool judge(struct step_list *list)
 {
-    int64_t *scratch = allocate(list->steps.count, sizeof *scratch);
+    int64_t *scratch = xcalloc(list->steps.count, sizeof *scratch);
     if (!scratch)
         return false;
     int64_t median = median_distance(list, 0, scratch);

@@ -7,7 +7,7 @@ bool *step_kinds(const struct analysis_request *request, const struct classes *c
         return classes_select(classes, trace, CLASS_STEP);
     size_t match_count;
     bool *states = states_matching(trace, request->step, &match_count);
-    bool *kinds = states ? allocate(trace->kind_count, sizeof *kinds) : NULL;
+    bool *kinds = states ? xcalloc(trace->kind_count, sizeof *kinds) : NULL;
     for (uint32_t kind = 0; kinds && kind < trace->kind_count; kind++)
         kinds[kind] = states[trace_state_of(trace, kind)];
     free(states);

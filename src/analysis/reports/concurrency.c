@@ -39,7 +39,7 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     struct table *table = report_table("concurrency", bins, columns, err);
     if (!table_list_add(tables, table, err))
         return false;
-    double *busy = allocate(bins, sizeof *busy);
+    double *busy = xcalloc(bins, sizeof *busy);
     bool ok = busy ? concurrency_compute(request, bins, busy, err) : fail_memory(err);
     if (ok)
         fill(table, request, busy);

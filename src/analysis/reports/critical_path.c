@@ -115,8 +115,8 @@ static void fill_row(const struct crediting *crediting, struct table *table, siz
 static struct state_spread *spread_of_peers(const struct crediting *crediting, struct error *err)
 {
     const struct trace *trace = crediting->matching->trace;
-    bool *places = allocate(trace->thread_count, sizeof *places);
-    bool *peers = allocate(trace->thread_count, sizeof *peers);
+    bool *places = xcalloc(trace->thread_count, sizeof *places);
+    bool *peers = xcalloc(trace->thread_count, sizeof *peers);
     struct state_spread *spreads = NULL;
     if (places && peers) {
         for (uint32_t i = 0; i < trace->thread_count; i++)
@@ -182,9 +182,9 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
     const struct trace *trace = matching->trace;
     struct crediting crediting = {
         .matching = matching,
-        .threads = allocate(trace->thread_count, sizeof *crediting.threads),
-        .states = allocate(trace->state_count, sizeof *crediting.states),
-        .ranks = allocate(trace->rank_count, sizeof *crediting.ranks),
+        .threads = xcalloc(trace->thread_count, sizeof *crediting.threads),
+        .states = xcalloc(trace->state_count, sizeof *crediting.states),
+        .ranks = xcalloc(trace->rank_count, sizeof *crediting.ranks),
     };
     bool ok = ((crediting.threads && crediting.states && crediting.ranks) || fail_memory(err)) &&
               path_walk(matching, keep_stretch, &crediting, err) &&

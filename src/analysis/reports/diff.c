@@ -35,7 +35,7 @@ static bool count_ranks(struct run *run)
 {
     const struct selection *selection = &run->request->selection;
     const struct rows *rows = &run->trace->rows[selection->view];
-    bool *is_shown = allocate(run->trace->rank_count, sizeof *is_shown);
+    bool *is_shown = xcalloc(run->trace->rank_count, sizeof *is_shown);
     if (!is_shown)
         return false;
     for (size_t i = 0; i < rows->count; i++) {
@@ -63,7 +63,7 @@ static bool run_start(struct run *run, const struct analysis_request *request, s
     run->classes = classes_new(trace, err);
     if (!run->classes || !step_list_compute(&run->list, request, run->classes, err))
         return false;
-    run->is_step = allocate(trace->state_count, sizeof *run->is_step);
+    run->is_step = xcalloc(trace->state_count, sizeof *run->is_step);
     if (!run->is_step || !count_ranks(run))
         return fail_memory(err);
     for (uint32_t kind = 0; kind < trace->kind_count; kind++)

@@ -125,7 +125,7 @@ static struct table *imbalance_table(const struct trace *trace, const struct sta
                                      size_t ranks, struct error *err)
 {
     static const char *const columns[] = {"imbalance", "percent", "most on", NULL};
-    struct imbalance *states = allocate(trace->state_count, sizeof *states);
+    struct imbalance *states = xcalloc(trace->state_count, sizeof *states);
     if (!states) {
         fail_memory(err);
         return NULL;

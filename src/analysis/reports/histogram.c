@@ -33,8 +33,7 @@ static bool subject_start(struct subject *subject, const struct analysis_request
                           uint32_t state, struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
-    *subject =
-        (struct subject){request, trace, allocate(trace->kind_count, sizeof(bool)), state, 1};
+    *subject = (struct subject){request, trace, xcalloc(trace->kind_count, sizeof(bool)), state, 1};
     bool *states =
         request->state ? states_matching(trace, request->state, &subject->state_count) : NULL;
     bool ok = subject->kinds && (states || !request->state);
@@ -85,7 +84,7 @@ static bool find_largest_state(const struct analysis_request *request, uint32_t 
                                struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
-    struct state_time *states = allocate(trace->state_count, sizeof *states);
+    struct state_time *states = xcalloc(trace->state_count, sizeof *states);
     if (!states)
         return fail_memory(err);
     struct contest contest = {request, 0, states};

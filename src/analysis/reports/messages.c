@@ -106,8 +106,8 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
                             .trace = trace,
                             .ranks_per_line = (trace->rank_count + SIDE_LIMIT - 1) / SIDE_LIMIT};
     matrix.side = (trace->rank_count + matrix.ranks_per_line - 1) / matrix.ranks_per_line;
-    matrix.cells = allocate(matrix.side * matrix.side, sizeof *matrix.cells);
-    matrix.firsts = allocate(matrix.side, sizeof *matrix.firsts);
+    matrix.cells = xcalloc(matrix.side * matrix.side, sizeof *matrix.cells);
+    matrix.firsts = xcalloc(matrix.side, sizeof *matrix.firsts);
     bool ok = ((matrix.cells && matrix.firsts) || fail_memory(err)) &&
               store_run(request->store, request->jobs, request->cancel, matrix.side, count_line,
                         &matrix, err);

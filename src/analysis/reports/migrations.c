@@ -136,8 +136,8 @@ static bool add_table(const struct analysis_request *request, bool of_cpus, tabl
 {
     const struct trace *trace = store_trace(request->store);
     size_t count = of_cpus ? trace->rows[VIEW_NODE_CPU].count : trace->thread_count;
-    struct usage *usages = allocate(count, sizeof *usages);
-    bool *has_cpu = allocate(trace->kind_count, sizeof *has_cpu);
+    struct usage *usages = xcalloc(count, sizeof *usages);
+    bool *has_cpu = xcalloc(trace->kind_count, sizeof *has_cpu);
     int64_t *busy = of_cpus ? cpu_busy_times(request, 1, err) : NULL;
     bool ok = (busy || !of_cpus) && ((usages && has_cpu) || fail_memory(err));
     for (size_t i = 0; ok && i < trace->kind_count; i++)

@@ -131,7 +131,7 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     const struct rows *rows = &store_trace(request->store)->rows[request->selection.view];
     if (rows->count == 0 && request->selection.view == VIEW_NODE_CPU)
         return report_unavailable(tables, "rows", NO_CPUS_REASON, err);
-    struct row_work *works = allocate(rows->count, sizeof *works);
+    struct row_work *works = xcalloc(rows->count, sizeof *works);
     if (!works)
         return fail_memory(err);
     for (size_t i = 0; i < rows->count; i++)

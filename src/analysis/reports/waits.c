@@ -96,7 +96,7 @@ static struct table *work_table(const struct matching *matching, const wait_tota
 {
     static const char *const columns[] = {"extra work", "blocked", NULL};
     struct workload workload;
-    struct rank_work *rows = allocate(ranks->count, sizeof *rows);
+    struct rank_work *rows = xcalloc(ranks->count, sizeof *rows);
     bool ok = (workload_compute(matching, &workload) && rows) || fail_memory(err);
     struct table *table = ok ? report_table("waits/work", ranks->count, columns, err) : NULL;
     for (size_t i = 0; table && i < ranks->count; i++) {

@@ -2,7 +2,6 @@
 
 #include "layup/base/csv_cell.h"
 #include "layup/base/markdown.h"
-#include "layup/render/grid.h"
 
 #include <inttypes.h>
 #include <math.h>

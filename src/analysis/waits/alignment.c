@@ -30,7 +30,7 @@ static bool estimate(struct store *store, bool by_node, unsigned jobs, const ato
 bool clocks_align(struct store *store, unsigned jobs, const atomic_bool *cancel, struct error *err)
 {
     size_t rank_count = store_trace(store)->rank_count;
-    int64_t *shifts = allocate(rank_count, sizeof *shifts);
+    int64_t *shifts = xcalloc(rank_count, sizeof *shifts);
     struct offsets offsets = {0};
     bool helps = false;
     bool ok =

@@ -132,7 +132,7 @@ bool blame_compute(const struct matching *matching, bool skips_doubtful, struct 
 {
     const struct analysis_request *request = matching->request;
     size_t rank_count = matching->trace->rank_count;
-    *blame = (struct blame){.ranks = allocate(rank_count, sizeof *blame->ranks)};
+    *blame = (struct blame){.ranks = xcalloc(rank_count, sizeof *blame->ranks)};
     if (!blame->ranks)
         return fail_memory(err);
     struct booking booking = {.all = {.matching = matching, .skips_doubtful = skips_doubtful}};

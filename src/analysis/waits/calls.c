@@ -186,7 +186,7 @@ bool call_at(struct call_finder *finder, uint32_t thread, int64_t time, enum cal
         return true;
     }
     if (!finder->kept)
-        finder->kept = allocate(KEPT_THREADS, sizeof *finder->kept);
+        finder->kept = xcalloc(KEPT_THREADS, sizeof *finder->kept);
     if (!finder->kept)
         return fail_memory(err);
     struct kept_calls *kept = &finder->kept[hash_number(thread, 0) % KEPT_THREADS];

@@ -293,7 +293,7 @@ static bool prepare_indexes(struct matching *matching)
         collectives += matching->collective_kinds[i] ? trace->kind_intervals[i] : 0;
     uint64_t matched = MIN(collectives / trace->rank_count, COLLECTIVE_LIMIT);
     matching->index_room = MEMORY_BUDGET - (long long)(matched * sizeof(struct collective));
-    matching->indexes = allocate(trace->thread_count, sizeof *matching->indexes);
+    matching->indexes = xcalloc(trace->thread_count, sizeof *matching->indexes);
     return matching->indexes != NULL;
 }
 
@@ -301,7 +301,7 @@ struct matching *matching_new(const struct analysis_request *request, const stru
                               struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
-    struct matching *matching = allocate(1, sizeof *matching);
+    struct matching *matching = xcalloc(1, sizeof *matching);
     if (!matching) {
         fail_memory(err);
         return NULL;
@@ -312,7 +312,7 @@ struct matching *matching_new(const struct analysis_request *request, const stru
         .classes = classes,
         .call_kinds = classes_select(classes, trace, CLASS_MPI | CLASS_COLLECTIVE),
         .collective_kinds = classes_select(classes, trace, CLASS_COLLECTIVE),
-        .blocked = allocate(trace->rank_count, sizeof *matching->blocked),
+        .blocked = xcalloc(trace->rank_count, sizeof *matching->blocked),
     };
     pthread_mutex_init(&matching->lock, NULL);
     bool ok = (matching->call_kinds && matching->collective_kinds && matching->blocked) ||

@@ -65,7 +65,7 @@ static struct clock rate_step(const struct min_latency *there, const struct min_
 static bool spread(struct offsets *offsets, const struct trace *trace,
                    const struct min_latencies *links, link_step *step_of)
 {
-    struct clock *steps = allocate(links->items.count, sizeof *steps);
+    struct clock *steps = xcalloc(links->items.count, sizeof *steps);
     if (!steps)
         return false;
     for (size_t i = 0; i < links->items.count; i++) {
@@ -98,7 +98,7 @@ static bool spread(struct offsets *offsets, const struct trace *trace,
 static bool put_in_order(struct offsets *offsets, const struct min_latencies *links,
                          uint32_t reference)
 {
-    int64_t *moved = allocate(offsets->clock_count, sizeof *moved);
+    int64_t *moved = xcalloc(offsets->clock_count, sizeof *moved);
     if (!moved)
         return false;
     for (size_t i = 0; i < offsets->clock_count; i++)
@@ -230,8 +230,8 @@ bool offsets_estimate(const struct matching *matching, bool by_node, struct offs
 {
     const struct trace *trace = matching->trace;
     size_t most = MAX(trace->rank_count, trace->node_count);
-    *offsets = (struct offsets){.clocks = allocate(most, sizeof *offsets->clocks),
-                                .of_rank = allocate(most, sizeof *offsets->of_rank)};
+    *offsets = (struct offsets){.clocks = xcalloc(most, sizeof *offsets->clocks),
+                                .of_rank = xcalloc(most, sizeof *offsets->of_rank)};
     if (!offsets->clocks || !offsets->of_rank)
         return fail_memory(err);
     if (!latencies_measure(matching, NULL, &offsets->seen, err))

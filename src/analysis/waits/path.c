@@ -106,7 +106,7 @@ bool path_walk(const struct matching *matching, stretch_visitor *visit, void *co
 {
     const struct trace *trace = matching->trace;
     const struct analysis_request *request = matching->request;
-    struct releases *threads = allocate(trace->thread_count, sizeof *threads);
+    struct releases *threads = xcalloc(trace->thread_count, sizeof *threads);
     if (!threads)
         return fail_memory(err);
     bool ok = store_run(request->store, request->jobs, request->cancel, trace->rank_count,

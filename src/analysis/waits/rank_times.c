@@ -63,11 +63,11 @@ struct state_spread *spread_of_states(const struct analysis_request *request, ui
                                       uint32_t end, const bool *threads, struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
-    struct state_spread *spreads = allocate(trace->state_count, sizeof *spreads);
+    struct state_spread *spreads = xcalloc(trace->state_count, sizeof *spreads);
     struct adding adding = {.trace = trace,
                             .selection = &request->selection,
-                            .times = allocate(trace->state_count, sizeof *adding.times),
-                            .states = allocate(trace->state_count, sizeof *adding.states)};
+                            .times = xcalloc(trace->state_count, sizeof *adding.times),
+                            .states = xcalloc(trace->state_count, sizeof *adding.states)};
     struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
     bool ok = reader && ((spreads && adding.times && adding.states) || fail_memory(err));
     for (uint32_t rank = first; ok && rank < end; rank++) {

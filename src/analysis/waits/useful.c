@@ -66,7 +66,7 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     struct measuring *measuring = context;
     if (!rank_is_shown(measuring->trace, &measuring->request->selection, (uint32_t)rank))
         return true;
-    int64_t *useful = allocate(measuring->count, sizeof *useful);
+    int64_t *useful = xcalloc(measuring->count, sizeof *useful);
     uint32_t thread = 0;
     bool ok = (useful || fail_memory(err)) &&
               find_main_thread(measuring, reader, &measuring->trace->ranks[rank], &thread, err) &&

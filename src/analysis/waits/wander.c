@@ -106,7 +106,7 @@ bool wander_fit(const struct matching *matching, struct offsets *offsets, struct
         .from = run.from,
         .slice = range_length(run) / WANDER_SLICES + 1,
         .links = {.keeps_hulls = true, .sort = sort_by_slice, .context = &fitting},
-        .wander = allocate(offsets->clock_count, sizeof *fitting.wander),
+        .wander = xcalloc(offsets->clock_count, sizeof *fitting.wander),
     };
     bool ok = fitting.wander ? latencies_measure(matching, offsets->of_rank, &fitting.links, err)
                              : fail_memory(err);

@@ -23,7 +23,7 @@ static int64_t work_of(const struct matching *matching, uint32_t rank)
 bool workload_compute(const struct matching *matching, struct workload *workload)
 {
     size_t count = matching->trace->rank_count;
-    int64_t *times = allocate(count, sizeof *times);
+    int64_t *times = xcalloc(count, sizeof *times);
     *workload = (struct workload){.extra = times};
     if (!times || count == 0)
         return times != NULL;

@@ -29,7 +29,7 @@ static size_t cut(const void *shared, struct text text)
 
 static void *new_worker(void *shared, struct sink *sink)
 {
-    struct chrome_worker *worker = allocate(1, sizeof *worker);
+    struct chrome_worker *worker = xcalloc(1, sizeof *worker);
     if (worker) {
         worker->file = shared;
         worker->interpreter.sink = sink;

@@ -108,7 +108,7 @@ static void place(struct pair_cache *cache, size_t index)
 static bool grow(struct pair_cache *cache)
 {
     size_t count = MAX(2 * (cache->slot_mask + 1), FIRST_SLOT_COUNT);
-    uint32_t *slots = allocate(count, sizeof *slots);
+    uint32_t *slots = xcalloc(count, sizeof *slots);
     if (!slots)
         return false;
     free(cache->slots);

@@ -34,7 +34,7 @@ struct track_table {
 
 struct track_table *track_table_new(void)
 {
-    struct track_table *track_table = allocate(1, sizeof *track_table);
+    struct track_table *track_table = xcalloc(1, sizeof *track_table);
     if (track_table)
         pthread_mutex_init(&track_table->lock, NULL);
     return track_table;

@@ -1,6 +1,6 @@
 #include "entities.h"
 
-static uint32_t out_of_memory(struct entities *entities)
+static uint32_t lack_memory(struct entities *entities)
 {
     sink_out_of_memory(entities->sink);
     return NO_ID;
@@ -15,11 +15,11 @@ uint32_t entities_word(struct entities *entities, struct text text)
         return NO_ID;
     }
     if (!ARRAY_RESERVE(&entities->words, entities->words.count + 1))
-        return out_of_memory(entities);
+        return lack_memory(entities);
     uint32_t word = names_add(&entities->texts, text);
     if (word == entities->words.count)
         entities->words.items[entities->words.count++] = unused;
-    return word == NO_ID ? out_of_memory(entities) : word;
+    return word == NO_ID ? lack_memory(entities) : word;
 }
 
 /* The two words for something new. Either stands in for the other. */
@@ -51,7 +51,7 @@ void entities_define_type(struct entities *entities, struct text alias, struct t
     struct naming naming;
     if (!find_naming(entities, alias, name, &naming) ||
         !ARRAY_PUSH(&entities->types, naming.text)) {
-        out_of_memory(entities);
+        lack_memory(entities);
         return;
     }
     struct word *words = entities->words.items;
@@ -105,7 +105,7 @@ void entities_define_value(struct entities *entities, uint32_t type, struct text
     struct entity_value value = {naming.text, parse_colour(colour), NO_ID, true};
     if (!ARRAY_PUSH(&entities->values, value) || !bind_value(entities, type, naming.alias) ||
         (is_name_free && !bind_value(entities, type, naming.name)))
-        out_of_memory(entities);
+        lack_memory(entities);
 }
 
 uint32_t entities_kind(struct entities *entities, uint32_t type, uint32_t word)
@@ -119,7 +119,7 @@ uint32_t entities_kind(struct entities *entities, uint32_t type, uint32_t word)
         index = (uint32_t)entities->values.count;
         struct entity_value own = {entities->texts.texts.items[word].data, NO_COLOUR, NO_ID, false};
         if (!ARRAY_PUSH(&entities->values, own) || !bind_value(entities, type, word))
-            return out_of_memory(entities);
+            return lack_memory(entities);
     }
     struct entity_value *value = &entities->values.items[index];
     if (value->kind == NO_ID) {
@@ -192,7 +192,7 @@ void entities_create(struct entities *entities, uint32_t parent, uint32_t type, 
     }
     if (!find_naming(entities, alias, name, &naming) ||
         !ARRAY_RESERVE(&entities->containers, entities->containers.count + 1)) {
-        out_of_memory(entities);
+        lack_memory(entities);
         return;
     }
     struct container container = {
@@ -273,7 +273,7 @@ static void name_thread(struct entities *entities, const struct container *conta
     buffer_add_string(name, state_type);
     sink_name_thread(entities->sink, thread, buffer_text(name));
     if (name->failed)
-        out_of_memory(entities);
+        lack_memory(entities);
 }
 
 /* StarPU calls the streams of one device CUDA0_0, CUDA0_1, ... */

@@ -122,7 +122,7 @@ struct embedded_sched {
 
 void embedded_sched_read(struct embedded_sched **embedded, struct sink *sink, struct text lines)
 {
-    if (!*embedded && !(*embedded = allocate(1, sizeof **embedded))) {
+    if (!*embedded && !(*embedded = xcalloc(1, sizeof **embedded))) {
         sink_out_of_memory(sink);
         return;
     }

@@ -58,8 +58,8 @@ static bool list_counters(struct band_builder *builder, size_t row_count)
     const struct trace *trace = builder->model->trace;
     if (trace->counter_count == 0 || row_count == 0 || builder->view == VIEW_NODE_CPU)
         return true;
-    builder->first_counter = allocate(row_count, sizeof *builder->first_counter);
-    builder->next_counter = allocate(trace->counter_count, sizeof *builder->next_counter);
+    builder->first_counter = xcalloc(row_count, sizeof *builder->first_counter);
+    builder->next_counter = xcalloc(trace->counter_count, sizeof *builder->next_counter);
     if (!builder->first_counter || !builder->next_counter)
         return false;
     for (size_t row = 0; row < row_count; row++)
@@ -173,8 +173,8 @@ bool band_list_make(struct band_list *band_list, const struct view_model *model,
 {
     size_t count = model->trace->rows[view].count, lines = model->options.fit.lines;
     struct band_builder builder = {model, view, band_list,
-                                   .order = allocate(count, sizeof *builder.order)};
-    band_list->band_of_row = allocate(count, sizeof *band_list->band_of_row);
+                                   .order = xcalloc(count, sizeof *builder.order)};
+    band_list->band_of_row = xcalloc(count, sizeof *band_list->band_of_row);
     bool ok = builder.order && band_list->band_of_row && ARRAY_RESERVE(&builder.bands, count + 1);
     if (ok) {
         order_rows(&builder, count);

@@ -176,7 +176,7 @@ static uint16_t choose_paint(struct mixer *mixer, const struct state *state, siz
 
 static bool paint_states(struct mixer *mixer, const struct trace *trace)
 {
-    struct ranked_state *ranked = allocate(trace->state_count, sizeof *ranked);
+    struct ranked_state *ranked = xcalloc(trace->state_count, sizeof *ranked);
     if (!ranked)
         return false;
     for (uint32_t i = 0; i < trace->state_count; i++)
@@ -261,14 +261,14 @@ struct palette *palette_new(const struct view_model *model, const struct palette
 {
     const struct trace *trace = model->trace;
     const struct theme *theme = model->theme;
-    struct palette *palette = allocate(1, sizeof *palette);
+    struct palette *palette = xcalloc(1, sizeof *palette);
     if (!palette)
         return NULL;
     if (same_theme)
         *palette = *same_theme;
-    palette->of_state = allocate(trace->state_count, sizeof *palette->of_state);
-    palette->of_kind = allocate(trace->kind_count, sizeof *palette->of_kind);
-    palette->on_bars = allocate(trace->kind_count, sizeof *palette->on_bars);
+    palette->of_state = xcalloc(trace->state_count, sizeof *palette->of_state);
+    palette->of_kind = xcalloc(trace->kind_count, sizeof *palette->of_kind);
+    palette->on_bars = xcalloc(trace->kind_count, sizeof *palette->on_bars);
     struct mixer mixer = {.theme = theme, .palette = palette};
     if (!palette->of_state || !palette->of_kind || !palette->on_bars ||
         !(same_theme || paint_states(&mixer, trace))) {

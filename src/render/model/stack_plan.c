@@ -43,7 +43,7 @@ static bool number_lines(const struct planner *planner)
 {
     struct stack_plan *plan = planner->plan;
     plan->depth_count = (uint32_t)planner->depths.count;
-    plan->first_line = allocate(planner->depths.count + 1, sizeof *plan->first_line);
+    plan->first_line = xcalloc(planner->depths.count + 1, sizeof *plan->first_line);
     for (size_t depth = 0; plan->first_line && depth < plan->depth_count; depth++)
         plan->first_line[depth + 1] = plan->first_line[depth] + planner->depths.items[depth].count;
     return plan->first_line != NULL;
@@ -52,7 +52,7 @@ static bool number_lines(const struct planner *planner)
 struct stack_plan *stack_plan_new(struct store *store, uint32_t thread, const atomic_bool *cancel,
                                   struct error *err)
 {
-    struct planner planner = {.plan = allocate(1, sizeof *planner.plan)};
+    struct planner planner = {.plan = xcalloc(1, sizeof *planner.plan)};
     if (!planner.plan) {
         (void)fail_memory(err);
         return NULL;

@@ -40,7 +40,7 @@ static bool add_states(struct stored_states *states, const struct table *table,
 
 struct stored_states *stored_states_new(const struct trace *trace)
 {
-    struct stored_states *states = allocate(1, sizeof *states);
+    struct stored_states *states = xcalloc(1, sizeof *states);
     if (!states)
         return NULL;
     for (size_t i = 0; i < trace->table_count; i++) {

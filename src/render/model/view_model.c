@@ -12,7 +12,7 @@ static atomic_uint generations;
 /* NULL for NULL. Clears `ok` without memory. */
 static void *copy_of(const void *items, size_t count, size_t size, bool *ok)
 {
-    void *copy = items ? allocate(count, size) : NULL;
+    void *copy = items ? xcalloc(count, size) : NULL;
     if (copy)
         memcpy(copy, items, count * size);
     *ok &= copy || !items;
@@ -99,7 +99,7 @@ static bool furnish(struct view_model *model, const struct view_model_request *r
     return ok;
 }
 
-static struct view_model *out_of_memory(struct view_model *model, struct error *err)
+static struct view_model *lack_memory(struct view_model *model, struct error *err)
 {
     view_model_free(model);
     (void)fail_memory(err);
@@ -108,9 +108,9 @@ static struct view_model *out_of_memory(struct view_model *model, struct error *
 
 struct view_model *view_model_new(const struct view_model_request *request, struct error *err)
 {
-    struct view_model *model = allocate(1, sizeof *model);
+    struct view_model *model = xcalloc(1, sizeof *model);
     if (!model)
-        return out_of_memory(NULL, err);
+        return lack_memory(NULL, err);
     *model = (struct view_model){
         .origin = model,
         .is_connected = request->is_connected,
@@ -120,19 +120,19 @@ struct view_model *view_model_new(const struct view_model_request *request, stru
         .title = request->title,
         .jobs = request->jobs ? request->jobs : workers_default(),
     };
-    return furnish(model, request) ? model : out_of_memory(model, err);
+    return furnish(model, request) ? model : lack_memory(model, err);
 }
 
 struct view_model *view_model_with_options(const struct view_model *model,
                                            const struct view_options *options, struct error *err)
 {
-    struct view_model *copy = allocate(1, sizeof *copy);
+    struct view_model *copy = xcalloc(1, sizeof *copy);
     if (!copy)
-        return out_of_memory(NULL, err);
+        return lack_memory(NULL, err);
     *copy = *model;
     copy->palette = NULL;
     memset(copy->band_lists, 0, sizeof copy->band_lists);
-    return arrange(copy, model, options) ? copy : out_of_memory(copy, err);
+    return arrange(copy, model, options) ? copy : lack_memory(copy, err);
 }
 
 void view_model_free(struct view_model *model)

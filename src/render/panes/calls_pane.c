@@ -55,7 +55,7 @@ static double width_of(const struct call_node *node)
 static bool lay_out(struct flames *flames, struct error *err)
 {
     size_t count = flames->tree.nodes.count;
-    flames->starts = allocate(2 * count, sizeof *flames->starts);
+    flames->starts = xcalloc(2 * count, sizeof *flames->starts);
     if (!flames->starts)
         return fail_memory(err);
     double *next_child = flames->starts + count;

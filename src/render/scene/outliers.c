@@ -137,12 +137,12 @@ struct outliers *outliers_find(const struct scene *scene, const atomic_bool *can
         .scene = scene,
         .row_count = count,
         .columns = MIN(trace->state_count, COLUMN_LIMIT),
-        .distances = allocate(count, sizeof(int64_t)),
-        .peers = allocate(count, sizeof(uint32_t)),
-        .scratch = allocate(count, sizeof(int64_t)),
+        .distances = xcalloc(count, sizeof(int64_t)),
+        .peers = xcalloc(count, sizeof(uint32_t)),
+        .scratch = xcalloc(count, sizeof(int64_t)),
     };
-    struct outliers *outliers = allocate(1, sizeof *outliers + count * sizeof *outliers->rows);
-    uint8_t *columns = allocate(trace->state_count, sizeof *columns);
+    struct outliers *outliers = xcalloc(1, sizeof *outliers + count * sizeof *outliers->rows);
+    uint8_t *columns = xcalloc(trace->state_count, sizeof *columns);
     if (outliers && columns && comparison.distances && comparison.scratch && comparison.peers) {
         struct analysis_request request = scene_request(scene, cancel);
         request.selection.window = scene->window;

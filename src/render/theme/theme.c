@@ -196,7 +196,7 @@ static bool apply_named(struct draft *draft, const char *name, struct error *err
 
 static bool begin(struct draft *draft, enum colour_depth depth, struct error *err)
 {
-    draft->theme = allocate(1, sizeof *draft->theme);
+    draft->theme = xcalloc(1, sizeof *draft->theme);
     if (!draft->theme)
         return fail_memory(err);
     draft->theme->name = "default";

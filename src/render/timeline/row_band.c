@@ -93,7 +93,7 @@ static bool finish_row(void *context, size_t index, struct canvas *canvas)
     struct rows_picture *picture = context;
     struct row_picture *row = &picture->rows[index];
     row->fills =
-        allocate((size_t)picture->width * (size_t)picture->height, sizeof(struct cell_fill));
+        xcalloc((size_t)picture->width * (size_t)picture->height, sizeof(struct cell_fill));
     if (!row->fills)
         return false;
     cell_fills_from_canvas(canvas, picture->height, row->fills);

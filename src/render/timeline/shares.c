@@ -48,8 +48,8 @@ bool canvas_make(struct canvas *canvas, int width, size_t entry_count)
 {
     canvas->width = width;
     canvas->entry_count = entry_count;
-    canvas->shares = allocate((size_t)canvas->width * canvas->entry_count, sizeof(float));
-    canvas->slices = allocate((size_t)canvas->width, sizeof *canvas->slices);
+    canvas->shares = xcalloc((size_t)canvas->width * canvas->entry_count, sizeof(float));
+    canvas->slices = xcalloc((size_t)canvas->width, sizeof *canvas->slices);
     if (canvas->shares && canvas->slices)
         return true;
     canvas_free(canvas);
@@ -342,8 +342,8 @@ static bool plan(struct gathering *gathering)
         drop_repeated_visits(gathering);
 
     size_t entries = gathering->workers * gathering->cpu_count;
-    gathering->row_of_cpu = allocate(entries, sizeof *gathering->row_of_cpu);
-    gathering->canvases = allocate(gathering->workers * request->row_count, sizeof(struct canvas));
+    gathering->row_of_cpu = xcalloc(entries, sizeof *gathering->row_of_cpu);
+    gathering->canvases = xcalloc(gathering->workers * request->row_count, sizeof(struct canvas));
     if (!gathering->row_of_cpu || !gathering->canvases)
         return false;
     for (size_t i = 0; i < entries; i++)

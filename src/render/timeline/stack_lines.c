@@ -42,7 +42,7 @@ static bool gather_thread(const struct scene *scene, const struct shares_request
     const struct view_model *model = scene->model;
     const struct band *bands = &scene_band_list(scene)->bands[band_in_sight(scene, first)];
     struct stack_walk walk = {scene, view_model_open_stack(model, bands->thread), bands, count,
-                              .canvases = allocate(count, sizeof *walk.canvases)};
+                              .canvases = xcalloc(count, sizeof *walk.canvases)};
     if (!walk.canvases)
         return fail_memory(err);
     bool ok = true;

@@ -49,8 +49,8 @@ bool chart_make(struct chart *chart, const struct table_view *view, int width, s
         (struct chart){.view = view, .time = time_covered(table), .bar_count = table->row_count};
     if (chart_is_upright(chart))
         chart->bar_count = MIN(chart->bar_count, (size_t)chart_most_bins(chart, width));
-    chart->ends = allocate(chart->bar_count * table->column_count, sizeof *chart->ends);
-    chart->totals = allocate(table->row_count, sizeof *chart->totals);
+    chart->ends = xcalloc(chart->bar_count * table->column_count, sizeof *chart->ends);
+    chart->totals = xcalloc(table->row_count, sizeof *chart->totals);
     if (!chart->ends || !chart->totals)
         return fail_memory(err);
     for (size_t bar = 0; bar < chart->bar_count; bar++)

@@ -63,7 +63,7 @@ bool table_view_sort(struct table_view *view, struct sorting sorting, struct err
     }
     if (!view->sort_direction)
         return true;
-    size_t *from = allocate(table->row_count, sizeof *from);
+    size_t *from = xcalloc(table->row_count, sizeof *from);
     if (!from)
         return fail_memory(err);
     for (size_t i = 0; i < table->row_count; i++)

@@ -122,12 +122,12 @@ static bool make(struct table_view *view, struct table *table, const struct colu
     *view = (struct table_view){
         .table = table,
         .is_list = is_list,
-        .figure_widths = allocate(count, sizeof *view->figure_widths),
-        .columns = allocate(count, sizeof *view->columns),
-        .sums = allocate(count, sizeof *view->sums),
-        .is_off = allocate(count, sizeof *view->is_off),
-        .largests = allocate(count, sizeof *view->largests),
-        .text_widths = allocate(count, sizeof *view->text_widths),
+        .figure_widths = xcalloc(count, sizeof *view->figure_widths),
+        .columns = xcalloc(count, sizeof *view->columns),
+        .sums = xcalloc(count, sizeof *view->sums),
+        .is_off = xcalloc(count, sizeof *view->is_off),
+        .largests = xcalloc(count, sizeof *view->largests),
+        .text_widths = xcalloc(count, sizeof *view->text_widths),
     };
     if (!view->columns || !view->sums || !view->is_off || !view->largests || !view->text_widths ||
         !view->figure_widths)

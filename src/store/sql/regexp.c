@@ -13,7 +13,7 @@ static void free_expression(void *expression)
 
 static regex_t *compile(sqlite3_context *result, const char *pattern)
 {
-    regex_t *expression = allocate(1, sizeof *expression);
+    regex_t *expression = xcalloc(1, sizeof *expression);
     int code = expression ? regcomp(expression, pattern, REG_EXTENDED | REG_NOSUB) : REG_ESPACE;
     if (code == 0)
         return expression;

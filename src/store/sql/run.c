@@ -122,7 +122,7 @@ static struct value value_of(sqlite3_stmt *statement, int column, struct arena *
 static bool give_columns(sqlite3_stmt *statement, size_t count, const struct sql_visitor *visitor,
                          struct error *err)
 {
-    const char **names = allocate(count, sizeof *names);
+    const char **names = xcalloc(count, sizeof *names);
     bool ok = names != NULL;
     for (size_t i = 0; ok && i < count; i++)
         ok = (names[i] = sqlite3_column_name(statement, (int)i)) != NULL;
@@ -149,7 +149,7 @@ static bool give_result(sqlite3_stmt *statement, const struct query *query,
                         const struct sql_visitor *visitor, struct error *err)
 {
     size_t count = (size_t)sqlite3_column_count(statement);
-    struct value *values = allocate(count, sizeof *values);
+    struct value *values = xcalloc(count, sizeof *values);
     bool ok = values ? give_columns(statement, count, visitor, err) : fail_memory(err);
     int code = SQLITE_DONE;
     while (ok && (code = sqlite3_step(statement)) == SQLITE_ROW)

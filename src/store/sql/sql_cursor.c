@@ -88,7 +88,7 @@ static bool choose_kinds(struct sql_cursor *cursor)
     if (!cursor->has_kinds ||
         (cursor->kinds && text_equal(about, buffer_text(&cursor->kinds_made_for))))
         return true;
-    if (!cursor->kinds && !(cursor->kinds = allocate(trace->kind_count, sizeof *cursor->kinds)))
+    if (!cursor->kinds && !(cursor->kinds = xcalloc(trace->kind_count, sizeof *cursor->kinds)))
         return false;
     for (size_t i = 0; i < trace->kind_count; i++) {
         const struct kind *kind = &trace->kinds[i];

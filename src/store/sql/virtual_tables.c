@@ -31,7 +31,7 @@ static int connect_table(sqlite3 *db, void *query, int count, const char *const 
     buffer_free(&declaration);
     if (code != SQLITE_OK)
         return code;
-    struct virtual_table *table = allocate(1, sizeof *table);
+    struct virtual_table *table = xcalloc(1, sizeof *table);
     if (!table)
         return SQLITE_NOMEM;
     *table = (struct virtual_table){.query = query, .id = id};
@@ -54,7 +54,7 @@ static int plan_sql_cursor(sqlite3_vtab *base, sqlite3_index_info *info)
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **made)
 {
     const struct virtual_table *table = (struct virtual_table *)base;
-    struct table_cursor *cursor = allocate(1, sizeof *cursor);
+    struct table_cursor *cursor = xcalloc(1, sizeof *cursor);
     if (!cursor)
         return SQLITE_NOMEM;
     cursor->rows = (struct sql_cursor){.query = table->query, .table = table->id};

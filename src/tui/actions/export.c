@@ -164,7 +164,7 @@ static void finish_export(struct app *app, struct task *task)
 
 static void start_export(struct app *app, const char *path, bool may_replace)
 {
-    struct export_task *self = allocate(1, sizeof *self);
+    struct export_task *self = xcalloc(1, sizeof *self);
     if (!self) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;

@@ -13,7 +13,7 @@ static void release_state(struct app *app)
 struct find_state *find_state(struct app *app)
 {
     if (!app->find)
-        app->find = allocate(1, sizeof *app->find);
+        app->find = xcalloc(1, sizeof *app->find);
     if (app->find)
         app_at_exit(app, release_state);
     else

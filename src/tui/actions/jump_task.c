@@ -37,7 +37,7 @@ static void start(struct app *app, int presses, struct task task)
         return;
     }
     task_cancel_queue(app, &app->jump);
-    struct jump_task *jump = allocate(1, sizeof *jump);
+    struct jump_task *jump = xcalloc(1, sizeof *jump);
     if (!jump) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;

@@ -53,7 +53,7 @@ static const struct view_model *arranged_like(const struct view_model *model,
 {
     const struct view_options *before = &old->options;
     const struct trace *trace = model->trace;
-    bool *hidden = old->hidden_states ? allocate(trace->state_count, sizeof *hidden) : NULL;
+    bool *hidden = old->hidden_states ? xcalloc(trace->state_count, sizeof *hidden) : NULL;
     for (size_t i = 0; hidden && !model->stored && i < trace->state_count; i++) {
         uint32_t state = trace_find_state(old->trace, trace->states[i].name);
         hidden[i] = state == NO_ID ? model->hidden_states && model->hidden_states[i]
@@ -148,7 +148,7 @@ static void start_reopen(struct app *app, bool is_connected)
                 app->source->pipe_name);
         return;
     }
-    struct reopen_task *self = allocate(1, sizeof *self);
+    struct reopen_task *self = xcalloc(1, sizeof *self);
     if (!self) {
         app_say(app, ROLE_BAR_ERROR, "Not opened again: out of memory");
         return;

@@ -64,7 +64,7 @@ static bool keep_theme(struct app *app, struct theme *theme, struct error *err)
 {
     app_at_exit(app, release_themes);
     if (!app->themes)
-        app->themes = allocate(1, sizeof *app->themes);
+        app->themes = xcalloc(1, sizeof *app->themes);
     if (app->themes && ARRAY_PUSH(&app->themes->themes, theme))
         return true;
     theme_free(theme);
@@ -117,7 +117,7 @@ static void start_painting(struct app *app)
 {
     if (app->themes->is_painting)
         return;
-    struct painting *self = allocate(1, sizeof *self);
+    struct painting *self = xcalloc(1, sizeof *self);
     if (!self) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;

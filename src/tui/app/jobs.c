@@ -40,7 +40,7 @@ static void finish_job(struct app *app, struct task *task)
 
 static void start_job(struct app *app, size_t job, uint64_t key)
 {
-    struct job_task *self = allocate(1, sizeof *self);
+    struct job_task *self = xcalloc(1, sizeof *self);
     if (!self) {
         struct result result = {.key = key};
         (void)fail_memory(&result.failure);

@@ -40,7 +40,7 @@ static void finish_task(struct app *app, struct task *task)
 void row_task_start(struct app *app, const struct row_task *job, uint32_t subject)
 {
     task_cancel_queue(app, job);
-    struct running_row_task *self = allocate(1, sizeof *self);
+    struct running_row_task *self = xcalloc(1, sizeof *self);
     if (!self) {
         app_say(app, ROLE_BAR_ERROR, "Out of memory");
         return;

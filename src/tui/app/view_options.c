@@ -19,7 +19,7 @@ static void hide(struct app *app, uint32_t state, bool is_isolating)
         app_say(app, ROLE_BAR, "These tables are finished; i switches a column off");
         return;
     }
-    bool *hidden = allocate(trace->state_count, sizeof *hidden);
+    bool *hidden = xcalloc(trace->state_count, sizeof *hidden);
     if (!hidden) {
         app_say(app, ROLE_BAR_ERROR, "Not hidden: out of memory");
         return;
@@ -50,7 +50,7 @@ void app_show_state(struct app *app, uint32_t state)
 {
     const struct trace *trace = app->scene.model->trace;
     struct view_options options = app->scene.model->options;
-    bool *hidden = allocate(trace->state_count, sizeof *hidden);
+    bool *hidden = xcalloc(trace->state_count, sizeof *hidden);
     if (!hidden) {
         app_say(app, ROLE_BAR_ERROR, "Not shown: out of memory");
         return;

@@ -29,7 +29,7 @@ static const char *hide_mouse_entry(const char *name, const char *value, void *u
 
 struct keyboard *keyboard_new(const char *terminal_type)
 {
-    struct keyboard *keyboard = allocate(1, sizeof *keyboard);
+    struct keyboard *keyboard = xcalloc(1, sizeof *keyboard);
     if (!keyboard)
         return NULL;
     keyboard->decoder =

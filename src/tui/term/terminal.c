@@ -92,7 +92,7 @@ static bool start_screen(struct terminal *terminal, const char *type, struct err
 
 struct terminal *terminal_open(const char *type, struct error *err)
 {
-    struct terminal *terminal = allocate(1, sizeof *terminal);
+    struct terminal *terminal = xcalloc(1, sizeof *terminal);
     if (terminal ? start_screen(terminal, type, err) : fail_memory(err))
         return terminal;
     terminal_close(terminal);

@@ -1,6 +1,7 @@
 #include "support/testing.h"
 
 #include "layup/analysis/classes.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/diff.h"
 #include "layup/analysis/findings.h"
 #include "layup/analysis/steps.h"
@@ -20,7 +21,10 @@ static table_list run_report(const char *name, const struct analysis_request *re
 {
     struct error err;
     table_list tables = {0};
-    require_ok(report_named(name)->compute(request, &tables, &err), &err);
+    struct analysis_request own = *request;
+    own.context = analysis_context_new(own.store);
+    require_ok(report_named(name)->compute(&own, &tables, &err), &err);
+    analysis_context_free(own.context);
     return tables;
 }
 
@@ -82,13 +86,16 @@ static void expect_finding(struct store *store, const char *kind, const char *wo
     struct analysis_request request = whole(store);
     struct findings findings = {0};
     struct error err;
+    request.context = analysis_context_new(store);
     require_ok(findings_compute(&request, &findings, &err), &err);
+    analysis_context_free(request.context);
     size_t count = 0;
     for (size_t i = 0; i < findings.items.count; i++) {
         const struct finding *found = &findings.items.items[i];
-        if (!strstr("warm-up slow-step idle-gpu exposed-communication", found->kind))
+        if (!strstr("warm-up slow-step idle-gpu exposed-communication",
+                    finding_kind_name(found->kind)))
             continue;
-        assert_string_equal(found->kind, kind ? kind : "none");
+        assert_string_equal(finding_kind_name(found->kind), kind ? kind : "none");
         assert_contains(found->text, words);
         count++;
     }

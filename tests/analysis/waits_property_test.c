@@ -3,6 +3,7 @@
 #include "support/made_trace.h"
 
 #include "layup/analysis/classes.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
 
 #include <glob.h>
@@ -200,7 +201,9 @@ static int64_t compare(const table_list *tables, struct range window)
 static void check(struct store *store)
 {
     uint64_t seed = 1, span = (uint64_t)store_trace(store)->span;
-    struct analysis_request request = {.store = store, .selection.window.to = (int64_t)span};
+    struct analysis_request request = {.store = store,
+                                       .selection.window.to = (int64_t)span,
+                                       .context = analysis_context_new(store)};
     for (request.jobs = 1; request.jobs <= 4; request.jobs++) {
         struct error err;
         table_list tables = {0};
@@ -213,6 +216,7 @@ static void check(struct store *store)
         int64_t from = (int64_t)random_below(&seed, span / 2);
         request.selection.window = (struct range){from, from + (int64_t)span / 3};
     }
+    analysis_context_free(request.context);
     store_close(store);
     free(plain.calls.items);
     memset(&plain, 0, sizeof plain);

@@ -2,6 +2,7 @@
 #include "support/made_trace.h"
 
 #include "layup/analysis/clocks.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/critical_path.h"
 #include "layup/analysis/findings.h"
 #include "layup/analysis/report.h"
@@ -43,23 +44,30 @@ static void message(int sender, int64_t sent, int receiver, int64_t received)
     sink_arrow(made.sink, &tail, &head);
 }
 
+static void close_trace(void)
+{
+    analysis_context_free(request.context);
+    store_close(request.store);
+    request = (struct analysis_request){0};
+}
+
 static void start(void)
 {
-    store_close(request.store);
-    request.store = NULL;
+    close_trace();
     made = made_trace_start(1, 0);
 }
 
 static int finish(void **state)
 {
     (void)state;
-    store_close(request.store);
+    close_trace();
     return 0;
 }
 
 static void open_made(void)
 {
     request = (struct analysis_request){.store = made_trace_open(&made), .jobs = 2};
+    request.context = analysis_context_new(request.store);
     request.selection.window.to = store_trace(request.store)->span;
 }
 
@@ -107,8 +115,10 @@ static const char *findings(void)
     require_ok(findings_compute(&request, &found, &err), &err);
     for (size_t i = 0; i < found.items.count; i++) {
         const struct finding *finding = &found.items.items[i];
-        if (strstr("straggler slow-node slow-step imbalance hang clock-skew", finding->kind))
-            buffer_printf(&out, "%s %d: %s\n", finding->kind, (int)finding->rank, finding->text);
+        if (strstr("straggler slow-node slow-step imbalance hang clock-skew",
+                   finding_kind_name(finding->kind)))
+            buffer_printf(&out, "%s %d: %s\n", finding_kind_name(finding->kind), (int)finding->rank,
+                          finding->text);
     }
     snprintf(text, sizeof text, "%.*s", TEXT_ARGS(buffer_text(&out)));
     buffer_free(&out);
@@ -221,7 +231,9 @@ static void test_offset_from_a_round_trip(void **state)
                                       "messages, 0.");
     assert_only_finding("clock-skew 1: The clock of rank 1 is at least 47 ns ahead of");
     struct error err;
+    analysis_context_free(request.context);
     require_ok(clocks_align(request.store, 2, NULL, &err), &err);
+    request.context = analysis_context_new(request.store);
     assert_contains(report("clocks"), " 1=~0,5,both ways;");
 }
 
@@ -296,9 +308,10 @@ static void test_a_late_sender_is_named_and_not_its_victims(void **state)
 static void test_the_heat_sample_has_one_slow_rank(void **state)
 {
     (void)state;
-    store_close(request.store);
+    close_trace();
     request = (struct analysis_request){.store = open_trace(source_path("sample-logs/heat.csv.gz")),
                                         .jobs = 2};
+    request.context = analysis_context_new(request.store);
     request.selection.window.to = store_trace(request.store)->span;
     assert_only_finding("straggler 5: Rank 5 (node3) worked ");
     assert_contains(findings(), "more in stencil");

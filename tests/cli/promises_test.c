@@ -3,6 +3,7 @@
 #include "support/testing.h"
 
 #include "cli/commands/commands.h"
+#include "layup/analysis/findings.h"
 #include "layup/record.h"
 #include "layup/render/theme.h"
 #include "layup/tui/key_list.h"
@@ -80,6 +81,13 @@ static void actions_keep_their_names(void **state)
 {
     key_list_visit(note_action, NULL);
     check_against("actions.txt");
+}
+
+static void findings_keep_their_kinds(void **state)
+{
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        note("kind", finding_kind_name(kind));
+    check_against("findings.txt");
 }
 
 /* The query gets a command's JSON as ?1, and gives subjects and names. */
@@ -268,6 +276,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commands_keep_their_options_and_values),
         cmocka_unit_test(actions_keep_their_names),
+        cmocka_unit_test(findings_keep_their_kinds),
         cmocka_unit_test(json_keeps_its_keys_and_their_types),
         cmocka_unit_test(reports_keep_their_tables_and_columns),
         cmocka_unit_test(sql_and_csv_keep_their_columns_in_order),

@@ -2,6 +2,7 @@
 #include "fuzzing.h"
 
 #include "layup/analysis/clocks.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/diff.h"
 #include "layup/analysis/export.h"
 #include "layup/analysis/findings.h"
@@ -272,6 +273,7 @@ void examine_store(struct store *store, uint64_t seed, bool is_forged)
     if (at_cursor(&exam, 4) == 0)
         answered(&exam, clocks_align(store, 1, NULL, &exam.err));
     exam.trace = store_trace(store);
+    exam.request.context = analysis_context_new(store);
     exam.request.selection.window = pick_window(&exam);
     exam.request.selection.view = (enum view)at_cursor(&exam, VIEW_COUNT);
     compare_sums(&exam);
@@ -279,4 +281,5 @@ void examine_store(struct store *store, uint64_t seed, bool is_forged)
     for (size_t i = 0; i < COUNT_OF(questions); i++)
         if (!is_forged || at_cursor(&exam, 5) == 0)
             questions[i](&exam);
+    analysis_context_free(exam.request.context);
 }

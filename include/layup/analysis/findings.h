@@ -4,11 +4,33 @@
 #include "layup/analysis/selection.h"
 #include "layup/analysis/shell_command.h"
 
+/* Each kind of finding: its constant, the name that scripts rely on, and the detector that makes
+ * it. Detectors run once each, in this order, so keep one detector's lines together. A later
+ * detector can leave out what an earlier one has explained. */
+#define FINDING_KINDS(X)                                                           \
+    X(FINDING_HANG, "hang", find_hang)                                             \
+    X(FINDING_STRAGGLER, "straggler", find_stragglers)                             \
+    X(FINDING_RECORDER, "recorder", find_stragglers)                               \
+    X(FINDING_SLOW_NODE, "slow-node", find_stragglers)                             \
+    X(FINDING_IMBALANCE, "imbalance", find_stragglers)                             \
+    X(FINDING_CLOCK_SKEW, "clock-skew", find_clock_skew)                           \
+    X(FINDING_SLOW_STEP, "slow-step", find_slow_steps)                             \
+    X(FINDING_WARM_UP, "warm-up", find_slow_steps)                                 \
+    X(FINDING_IDLE_GPU, "idle-gpu", find_device_trouble)                           \
+    X(FINDING_EXPOSED_COMMUNICATION, "exposed-communication", find_device_trouble) \
+    X(FINDING_FINISH_SKEW, "finish-skew", find_finish_skew)                        \
+    X(FINDING_MIGRATION, "migration", find_migrations)
+
+#define FINDING_CONSTANT(constant, name, detector) constant,
+enum finding_kind { FINDING_KINDS(FINDING_CONSTANT) FINDING_KIND_COUNT };
+
+const char *finding_kind_name(enum finding_kind kind);
+
 /* Texts are in the arena of its list. */
 struct finding {
-    const char *kind; /* "straggler", "slow-node", ...: scripts rely on these */
-    uint32_t rank;    /* the culprit, or NO_ID */
-    int64_t cost;     /* time lost, added up over the ranks or devices that lost it */
+    enum finding_kind kind;
+    uint32_t rank; /* the culprit, or NO_ID */
+    int64_t cost;  /* time lost, added up over the ranks or devices that lost it */
     bool is_estimate;
     const char *text;
     struct label evidence; /* where on the timeline to look */

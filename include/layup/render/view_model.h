@@ -107,6 +107,7 @@ struct view_model {
         *origin; /* the one from view_model_new() that it goes back to; maybe itself */
     struct view_options options;
     struct store *store;
+    struct analysis_context *analysis;
     const struct trace *trace;
     const struct theme *theme;
     struct term_caps caps;

@@ -42,19 +42,28 @@ static void tell(const struct matching *matching, const struct offsets *offsets,
                      offsets->is_in_order
                          ? "That costs no time, but misleads; --align messages corrects it."
                          : "It also drifts unevenly, so --align messages corrects only a part.");
-    findings_add(findings, (struct finding){.kind = "clock-skew",
+    findings_add(findings, (struct finding){.kind = FINDING_CLOCK_SKEW,
                                             .rank = odd,
                                             .text = text,
                                             .evidence = offsets->seen.evidence,
                                             .report = "clocks"});
 }
 
-bool find_clock_skew(const struct matching *matching, struct findings *findings, struct error *err)
+static bool detect(const struct matching *matching, struct findings *findings, struct error *err)
 {
     struct offsets offsets = {0};
     bool ok = !matching->doubts_clocks || offsets_estimate(matching, false, &offsets, err);
     if (ok && offsets.seen.backward)
         tell(matching, &offsets, findings);
     offsets_free(&offsets);
+    return ok;
+}
+
+bool find_clock_skew(const struct analysis_request *request, const struct classes *classes,
+                     struct findings *findings, struct error *err)
+{
+    struct matching *matching = matching_new(request, classes, err);
+    bool ok = matching && detect(matching, findings, err);
+    matching_free(matching);
     return ok;
 }

@@ -1,22 +1,15 @@
-/* What looks for one kind of finding. A new one is a function, and a line in findings.c. */
+/* Detectors look for findings. FINDING_KINDS lists them, and so declares them here. */
 #ifndef LAYUP_ANALYSIS_FINDINGS_DETECTORS_H
 #define LAYUP_ANALYSIS_FINDINGS_DETECTORS_H
-#include "analysis/waits/matching.h"
-
-#include "layup/analysis/classes.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/findings.h"
 
 /* Adds what is worth saying, which in a healthy run is nothing. */
 typedef bool detector(const struct analysis_request *request, const struct classes *classes,
                       struct findings *findings, struct error *err);
 
-detector find_slow_steps, find_device_trouble, find_finish_skew, find_migrations;
-
-/* The same, for those that share the matching of calls across ranks. */
-typedef bool matched_detector(const struct matching *matching, struct findings *findings,
-                              struct error *err);
-
-matched_detector find_stragglers, find_clock_skew;
+#define DECLARE_DETECTOR(constant, name, function) detector function;
+FINDING_KINDS(DECLARE_DETECTOR)
 
 /* Not a wait, communication, an annotation, or a call that never returned. */
 static inline bool is_shown_work(const struct analysis_request *request,
@@ -28,7 +21,6 @@ static inline bool is_shown_work(const struct analysis_request *request,
            selection_includes(trace, &request->selection, thread, kind);
 }
 
-/* Memory that runs out shows in the list's arena, which findings_compute() checks. */
 void findings_add(struct findings *findings, struct finding finding);
 void findings_note(struct findings *findings, const char *note); /* a literal, or in the arena */
 #endif

@@ -60,7 +60,7 @@ static void report_warm_up(const struct devices *devices, struct kernel_times *t
         text =
             arena_printf(&findings->arena, "%s In all, %zu first launches were slow.", text, count);
     findings_add(findings, (struct finding){
-                               .kind = "warm-up",
+                               .kind = FINDING_WARM_UP,
                                .rank = devices->trace->threads[warm_ups->run.thread].rank,
                                .cost = cost,
                                .text = text,
@@ -149,7 +149,7 @@ static bool report_idle(const struct device_uses *uses, const struct kernel_time
                                     format_duration(device_idle(worst)).text,
                                     percent_of_span(worst, device_idle(worst)), why, apart, others);
     findings_add(findings, (struct finding){
-                               .kind = "idle-gpu",
+                               .kind = FINDING_IDLE_GPU,
                                .rank = devices->trace->threads[worst->stream].rank,
                                .cost = cost,
                                .text = text,
@@ -186,7 +186,7 @@ static void report_exposed(const struct device_uses *uses, struct findings *find
         percent_of_span(least, exposed), 100 - 100 * (double)exposed / (double)least->communication,
         count > 1 ? " Every other device that communicates lost at least as much." : "");
     findings_add(findings, (struct finding){
-                               .kind = "exposed-communication",
+                               .kind = FINDING_EXPOSED_COMMUNICATION,
                                .rank = count > 1 ? NO_ID : trace->threads[least->stream].rank,
                                .cost = cost,
                                .text = text,

@@ -7,29 +7,25 @@
 
 enum { FINDING_LIMIT = 10 };
 
-static bool find_across_ranks(const struct analysis_request *request, const struct classes *classes,
-                              struct findings *findings, struct error *err)
-{
-    struct matching *matching = matching_new(request, classes, err);
-    bool ok = matching && find_stragglers(matching, findings, err) &&
-              find_clock_skew(matching, findings, err);
-    matching_free(matching);
-    return ok;
-}
+#define KIND_ENTRY(constant, name, function) {name, function},
+static const struct {
+    const char *name;
+    detector *detect;
+} kinds[] = {FINDING_KINDS(KIND_ENTRY)};
 
-/* A later one leaves out what an earlier one has explained. */
-static detector *const detectors[] = {
-    find_across_ranks, find_slow_steps, find_device_trouble, find_finish_skew, find_migrations,
-};
+const char *finding_kind_name(enum finding_kind kind)
+{
+    return kinds[kind].name;
+}
 
 void findings_add(struct findings *findings, struct finding finding)
 {
-    findings->arena.failed |= !ARRAY_PUSH(&findings->items, finding);
+    ARRAY_PUSH(&findings->items, finding);
 }
 
 void findings_note(struct findings *findings, const char *note)
 {
-    findings->arena.failed |= !ARRAY_PUSH(&findings->notes, note);
+    ARRAY_PUSH(&findings->notes, note);
 }
 
 static int compare_costliest_first(const void *a, const void *b)
@@ -44,22 +40,23 @@ bool findings_compute(const struct analysis_request *request, struct findings *f
     const struct trace *trace = store_trace(request->store);
     if (trace->interval_count == 0) {
         findings_note(findings, "n/a: the file holds tables, and no timeline");
-        return !findings->arena.failed || fail_memory(err);
+        return true;
     }
-    struct classes *classes = check_total_time(request, err) ? classes_new(trace, err) : NULL;
+    const struct classes *classes =
+        check_total_time(request, err) ? analysis_classes(request, err) : NULL;
     bool ok = classes != NULL;
-    for (size_t i = 0; ok && i < COUNT_OF(detectors); i++)
-        ok = detectors[i](request, classes, findings, err);
+    for (size_t i = 0; ok && i < COUNT_OF(kinds); i++)
+        if (i == 0 || kinds[i].detect != kinds[i - 1].detect)
+            ok = kinds[i].detect(request, classes, findings, err);
     for (struct text rest = ok ? buffer_text(&classes->problems) : TEXT(""); rest.size;)
         findings_note(findings, arena_copy(&findings->arena, text_split(&rest, '\n')));
-    classes_free(classes);
 
     ARRAY_SORT(&findings->items, compare_costliest_first);
     findings->items.count = MIN(findings->items.count, FINDING_LIMIT);
     /* Idle time, as after a rank's end, is no thread's time, so it may still be too much. */
     if (ok && findings->items.count > 0 && findings->items.items[0].cost == SUM_OVERFLOW)
         return fail(err, TOO_MUCH_TIME);
-    return ok && (!findings->arena.failed || fail_memory(err));
+    return ok;
 }
 
 void findings_free(struct findings *findings)
@@ -73,7 +70,8 @@ void findings_free(struct findings *findings)
 struct finding_heading finding_heading(const struct finding *finding, size_t index)
 {
     struct finding_heading heading;
-    int size = snprintf(heading.text, sizeof heading.text, "%zu. %s", index + 1, finding->kind);
+    int size = snprintf(heading.text, sizeof heading.text, "%zu. %s", index + 1,
+                        finding_kind_name(finding->kind));
     if (finding->cost)
         snprintf(heading.text + size, sizeof heading.text - (size_t)size, ", costing %s%s",
                  finding->is_estimate ? "an estimated " : "", format_duration(finding->cost).text);
@@ -101,7 +99,7 @@ struct table *findings_table(const struct findings *findings, const struct trace
     for (size_t i = 0; i < findings->items.count; i++) {
         const struct finding *finding = &findings->items.items[i];
         table->rows[i] = finding->evidence;
-        table->rows[i].text = arena_copy(&table->arena, text_of(finding->kind));
+        table->rows[i].text = finding_kind_name(finding->kind);
         if (finding->rank != NO_ID)
             *table_at(table, i, 0) = text_value(table, trace->ranks[finding->rank].label);
         *table_at(table, i, 1) = time_value(finding->cost);
@@ -110,9 +108,5 @@ struct table *findings_table(const struct findings *findings, const struct trace
     }
     for (size_t i = 0; i < findings->notes.count; i++)
         table_add_note(table, "%s", findings->notes.items[i]);
-    if (!table->arena.failed)
-        return table;
-    table_free(table);
-    fail_memory(err);
-    return NULL;
+    return table;
 }

@@ -78,7 +78,7 @@ static void add_finding(const struct trace *trace, uint32_t last, const life_lis
         : *thread->name ? thread->name
                         : arena_printf(&findings->arena, "Thread %s", thread->label);
     findings_add(findings,
-                 (struct finding){.kind = "finish-skew",
+                 (struct finding){.kind = FINDING_FINISH_SKEW,
                                   .rank = thread->rank,
                                   .cost = idle,
                                   .text = arena_printf(

@@ -1,8 +1,11 @@
-#include "hang.h"
-
+/* A run that ended while ranks were still waiting. */
+#include "analysis/core/in_view.h"
+#include "analysis/waits/matching.h"
+#include "analysis/waits/rank_times.h"
 #include "detectors.h"
 
 enum { LISTED_RANKS = 4 };
+#define LEAST_COST 0.02 /* as a share of the time of all shown ranks */
 
 /* A rank's call that never returned. */
 struct stuck {
@@ -127,7 +130,7 @@ static uint32_t tell_chain(struct hang *hang, uint32_t rank)
     return rank;
 }
 
-static bool tell(struct hang *hang, double least_cost, struct findings *findings)
+static void tell(struct hang *hang, double least_cost, struct findings *findings)
 {
     const struct matching *matching = hang->matching;
     int64_t cost = 0;
@@ -145,7 +148,7 @@ static bool tell(struct hang *hang, double least_cost, struct findings *findings
             first = rank;
     }
     if (first == NO_ID || (double)cost < least_cost)
-        return true;
+        return;
     struct stuck stuck = hang->ranks[first];
     buffer_printf(&hang->text, "The trace ends in calls that never returned, after %s of waiting.",
                   format_duration(cost).text);
@@ -154,7 +157,7 @@ static bool tell(struct hang *hang, double least_cost, struct findings *findings
     if (culprit != NO_ID)
         culprit = tell_chain(hang, culprit);
     findings_add(findings, (struct finding){
-                               .kind = "hang",
+                               .kind = FINDING_HANG,
                                .rank = culprit,
                                .cost = cost,
                                .text = arena_copy(&findings->arena, buffer_text(&hang->text)),
@@ -162,27 +165,28 @@ static bool tell(struct hang *hang, double least_cost, struct findings *findings
                                             stuck.thread, stuck.time},
                                .table = "rank/type",
                            });
-    return !hang->text.failed;
 }
 
-bool find_hang(const struct matching *matching, double least_cost, struct findings *findings,
-               struct error *err)
+bool find_hang(const struct analysis_request *request, const struct classes *classes,
+               struct findings *findings, struct error *err)
 {
-    const struct trace *trace = matching->trace;
-    const struct analysis_request *request = matching->request;
-    struct hang hang = {.matching = matching,
-                        .trace = trace,
+    const struct trace *trace = store_trace(request->store);
+    struct hang hang = {.trace = trace,
                         .kinds = xcalloc(trace->kind_count, sizeof *hang.kinds),
                         .ranks = xcalloc(trace->rank_count, sizeof *hang.ranks)};
-    bool ok = (hang.kinds && hang.ranks) || fail_memory(err), has_any = false;
-    for (size_t i = 0; ok && i < trace->kind_count; i++) {
-        hang.kinds[i] = matching->call_kinds[i] && trace->kinds[i].flags & KIND_UNFINISHED;
+    bool has_any = false;
+    for (size_t i = 0; i < trace->kind_count; i++) {
+        hang.kinds[i] = is_call(classes->of_kind[i]) && trace->kinds[i].flags & KIND_UNFINISHED;
         has_any |= hang.kinds[i];
     }
-    if (ok && has_any)
-        ok = store_run(request->store, request->jobs, request->cancel, trace->rank_count,
-                       look_at_rank, &hang, err) &&
-             (tell(&hang, least_cost, findings) || fail_memory(err));
+    struct matching *matching = has_any ? matching_new(request, classes, err) : NULL;
+    hang.matching = matching;
+    bool ok = !has_any || (matching && store_run(request->store, request->jobs, request->cancel,
+                                                 trace->rank_count, look_at_rank, &hang, err));
+    double time = shown_rank_time(trace, &request->selection);
+    if (ok && has_any && time > 0)
+        tell(&hang, LEAST_COST * time, findings);
+    matching_free(matching);
     free(hang.kinds);
     free(hang.ranks);
     buffer_free(&hang.text);

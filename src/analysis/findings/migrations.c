@@ -159,7 +159,7 @@ static void add_finding(const struct trace *trace, const struct mover *movers, d
         state_label(trace, site->state, arena), 1 + site->excess / site->usual,
         slowed > 1 ? arena_printf(arena, "; moves slowed %s threads", format_count(slowed).text)
                    : "");
-    findings_add(findings, (struct finding){.kind = "migration",
+    findings_add(findings, (struct finding){.kind = FINDING_MIGRATION,
                                             .rank = thread->rank,
                                             .cost = cost,
                                             .is_estimate = true,

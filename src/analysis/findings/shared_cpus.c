@@ -146,7 +146,7 @@ static void add_finding(const struct census *census, const struct verdict *verdi
                                                  format_count(verdict->shared_count).text)
                                   : "");
     uint32_t rank = load->ranks == 1 ? trace->threads[load->last_thread].rank : NO_ID;
-    findings_add(findings, (struct finding){.kind = "migration",
+    findings_add(findings, (struct finding){.kind = FINDING_MIGRATION,
                                             .rank = rank,
                                             .cost = verdict->cost,
                                             .is_estimate = true,

@@ -34,9 +34,9 @@ static struct finding *finding_on(struct findings *findings, const struct trace 
 {
     for (size_t i = 0; i < findings->items.count; i++) {
         struct finding *found = &findings->items.items[i];
-        if (((strcmp(found->kind, "straggler") == 0 || strcmp(found->kind, "recorder") == 0) &&
+        if (((found->kind == FINDING_STRAGGLER || found->kind == FINDING_RECORDER) &&
              found->rank == rank) ||
-            (strcmp(found->kind, "slow-node") == 0 &&
+            (found->kind == FINDING_SLOW_NODE &&
              trace->ranks[found->rank].node == trace->ranks[rank].node))
             return found;
     }
@@ -70,7 +70,7 @@ static bool report_group(const struct step_list *list, const struct slow_group *
         opening = arena_printf(arena, "%zu of %zu steps were slow; the slowest, ", group->count,
                                list->steps.count);
     struct finding finding = {
-        .kind = step->is_first ? "warm-up" : "slow-step",
+        .kind = step->is_first ? FINDING_WARM_UP : FINDING_SLOW_STEP,
         .rank = rank,
         .cost = group->cost,
         .text = arena_printf(arena, "%s%s%s took %s against a median of %s.%s", opening,

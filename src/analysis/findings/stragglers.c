@@ -4,7 +4,6 @@
 #include "analysis/waits/rank_times.h"
 #include "analysis/waits/workload.h"
 #include "detectors.h"
-#include "hang.h"
 #include "layup/analysis/state_label.h"
 
 #include <math.h>
@@ -247,7 +246,7 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
                            format_duration(excess.time).text,
                            state_label(trace, excess.state, arena));
     struct finding finding = {
-        .kind = culprit->rank_count > 1 ? "slow-node" : "straggler",
+        .kind = culprit->rank_count > 1 ? FINDING_SLOW_NODE : FINDING_STRAGGLER,
         .rank = culprit->rank,
         .cost = cost,
         .is_estimate = matching_estimates(search->matching) || search->culprits.count > 1 ||
@@ -259,7 +258,7 @@ static bool name_culprit(struct search *search, const struct culprit *culprit, i
     };
     if (excess.state != NO_ID && excess.time >= search->workload.extra[culprit->rank] / 2 &&
         strcmp(trace->categories[trace->states[excess.state].category], "measurement") == 0) {
-        finding.kind = "recorder";
+        finding.kind = FINDING_RECORDER;
         finding.text = arena_printf(
             arena,
             "The recorder, not the program, held up rank %s for %s in %s; the others waited %s.",
@@ -304,8 +303,9 @@ static void name_imbalance(struct search *search, size_t shown)
                                     "there, %.0f%% of their time. No one rank stands out as slow.",
                                     format_duration(cost).text, 100 * share);
     findings_add(search->findings,
-                 (struct finding){"imbalance", NO_ID, cost, matching_estimates(search->matching),
-                                  text, wait_totals_evidence(&search->all), .report = "waits"});
+                 (struct finding){FINDING_IMBALANCE, NO_ID, cost,
+                                  matching_estimates(search->matching), text,
+                                  wait_totals_evidence(&search->all), .report = "waits"});
 }
 
 static bool examine(struct search *search, struct error *err)
@@ -326,7 +326,7 @@ static bool examine(struct search *search, struct error *err)
     return ok;
 }
 
-bool find_stragglers(const struct matching *matching, struct findings *findings, struct error *err)
+static bool detect(const struct matching *matching, struct findings *findings, struct error *err)
 {
     struct search search = {.matching = matching, .trace = matching->trace, .findings = findings};
     const char *lack = matching_lack(matching);
@@ -337,12 +337,20 @@ bool find_stragglers(const struct matching *matching, struct findings *findings,
             return fail(err, TOO_MUCH_TIME);
     bool ok = workload_compute(matching, &search.workload) || fail_memory(err);
     if (ok && search.workload.shown_time > 0)
-        ok = find_hang(matching, LEAST_COST * search.workload.shown_time, findings, err) &&
-             (lack || examine(&search, err));
+        ok = lack || examine(&search, err);
     blame_free(&search.blame);
     free(search.workload.extra);
     free(search.is_slow);
     free(search.culprits.items);
     free(search.spreads);
+    return ok;
+}
+
+bool find_stragglers(const struct analysis_request *request, const struct classes *classes,
+                     struct findings *findings, struct error *err)
+{
+    struct matching *matching = matching_new(request, classes, err);
+    bool ok = matching && detect(matching, findings, err);
+    matching_free(matching);
     return ok;
 }

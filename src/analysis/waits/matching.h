@@ -16,6 +16,12 @@ enum {
     CLASS_BLOCKING = CLASS_COLLECTIVE | CLASS_WAIT | CLASS_COMPLETION,
 };
 
+/* Whether intervals of these classes are calls: MPI calls, or a device's collectives. */
+static inline bool is_call(unsigned classes)
+{
+    return classes & (CLASS_MPI | CLASS_COLLECTIVE) && !(classes & CLASS_ANNOTATION);
+}
+
 /* One collective. */
 struct collective {
     int64_t awaited_entry; /* the latest; a broadcast's root's; a reduction's last sender's */

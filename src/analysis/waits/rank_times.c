@@ -17,6 +17,24 @@ size_t shown_rank_count(const struct trace *trace, const struct selection *selec
     return count;
 }
 
+int64_t rank_life(const struct trace *trace, struct range window, uint32_t rank)
+{
+    const struct rank *about = &trace->ranks[rank];
+    int64_t longest = 0;
+    for (uint32_t i = 0; i < about->thread_count; i++)
+        longest = MAX(longest, common_length(trace->threads[about->first_thread + i].life, window));
+    return longest;
+}
+
+double shown_rank_time(const struct trace *trace, const struct selection *selection)
+{
+    double time = 0;
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++)
+        if (rank_is_shown(trace, selection, rank))
+            time += (double)rank_life(trace, selection->window, rank);
+    return time;
+}
+
 struct adding {
     const struct trace *trace;
     const struct selection *selection;

@@ -12,6 +12,10 @@ struct state_spread {
 bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank);
 size_t shown_rank_count(const struct trace *trace, const struct selection *selection);
 
+/* The longest life within the window among a rank's threads; and its sum over the shown ranks. */
+int64_t rank_life(const struct trace *trace, struct range window, uint32_t rank);
+double shown_rank_time(const struct trace *trace, const struct selection *selection);
+
 /* One for each state, over the ranks from `first` to before `end`. `threads` says which count, or
  * is NULL for all. The caller frees it. O(states + threads * log n). */
 struct state_spread *spread_of_states(const struct analysis_request *request, uint32_t first,

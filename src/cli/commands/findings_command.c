@@ -19,7 +19,7 @@ static void write_json_finding(const struct listing *listing, const struct findi
                                struct buffer *out)
 {
     buffer_add_string(out, "{\"kind\":");
-    buffer_add_json(out, text_of(finding->kind));
+    buffer_add_json(out, text_of(finding_kind_name(finding->kind)));
     buffer_add_string(out, ",\"rank\":");
     if (finding->rank == NO_ID)
         buffer_add_string(out, "null");

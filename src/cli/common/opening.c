@@ -3,6 +3,7 @@
 #include "console.h"
 #include "importing.h"
 
+#include "layup/analysis/context.h"
 #include "layup/analysis/pivot.h"
 #include "layup/base/workers.h"
 #include "layup/import/overwrite.h"
@@ -89,7 +90,8 @@ bool opened_from(const struct options *options, struct opened *opened, struct er
                     .bins = options->bins,
                     .digits = options->digits,
                     .state = options->state,
-                    .step = options->step},
+                    .step = options->step,
+                    .context = analysis_context_new(store)},
     };
     if ((!options->output || overwrite_check_sources(options->output, opened->trace, err)) &&
         select_part(options, opened, err))
@@ -102,6 +104,7 @@ void opened_close(struct opened *opened)
 {
     free(opened->rows);
     free(opened->hidden_states);
+    analysis_context_free(opened->request.context);
     store_close(opened->request.store);
     *opened = (struct opened){0};
 }

@@ -1,6 +1,7 @@
 #include "layup/render/view_model.h"
 
 #include "band_list.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/pivot.h"
 #include "layup/base/workers.h"
 #include "palette.h"
@@ -115,6 +116,7 @@ struct view_model *view_model_new(const struct view_model_request *request, stru
         .origin = model,
         .is_connected = request->is_connected,
         .store = request->store,
+        .analysis = analysis_context_new(request->store),
         .trace = store_trace(request->store),
         .caps.has_unicode = request->has_unicode,
         .title = request->title,
@@ -152,8 +154,10 @@ void view_model_free(struct view_model *model)
     for (size_t i = 0; i < options->open_stack_count; i++)
         stack_plan_release(options->open_stacks[i]);
     palette_free(model->palette);
-    if (model->origin == model)
+    if (model->origin == model) {
         stored_states_free(model->stored);
+        analysis_context_free(model->analysis);
+    }
     free(model);
 }
 

@@ -210,7 +210,7 @@ static void draw_hint(const struct frame *frame)
     const struct listing *listing = result ? result->value : NULL;
     if (!listing || listing->findings.items.count == 0)
         return;
-    const char *kind = listing->findings.items.items[0].kind;
+    const char *kind = finding_kind_name(listing->findings.items.items[0].kind);
     size_t key = pane_index(&findings_pane) + 1;
     char wordings[3][80];
     snprintf(wordings[0], sizeof *wordings, " Found: %s; press %zu ", kind, key);

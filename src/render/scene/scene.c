@@ -149,5 +149,6 @@ struct analysis_request scene_request(const struct scene *scene, const atomic_bo
         .cancel = cancel,
         .digits = -1,
         .step = scene->step,
+        .context = model->analysis,
     };
 }

@@ -1,5 +1,6 @@
 #include "support/testing.h"
 
+#include "layup/base/wrap.h"
 #include "layup/base/lines.h"
 #include "layup/trace/attributes.h"
 
@@ -89,6 +90,21 @@ static void lines_end_in_any_way_wherever_a_read_ends(void **state)
     buffer_free(&content);
 }
 
+static void each_rule_breaks_lines_in_its_own_places(void **state)
+{
+    static const char *const expected[] = {
+        [WRAP_AT_SPACES] = "café took 12\n ms in\n MPI_Allreduce_init\n",
+        [WRAP_KEEP_UNITS] = "café took\n 12 ms in\n MPI_Allreduce_init\n",
+        [WRAP_TO_FIT] = "café took 12\n ms in \n MPI_Allredu\n ce_init\n",
+    };
+    for (enum wrap_rule rule = 0; rule < COUNT_OF(expected); rule++) {
+        struct buffer out = {0};
+        buffer_add_wrapped(&out, TEXT("café took 12 ms in MPI_Allreduce_init"), 0, 1, 12, rule);
+        assert_string_equal(buffer_string(&out), expected[rule]);
+        buffer_free(&out);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +112,7 @@ int main(void)
         cmocka_unit_test(no_control_character_gets_through),
         cmocka_unit_test(a_shell_gives_a_quoted_word_back),
         cmocka_unit_test(loose_attributes_become_strict_json),
+        cmocka_unit_test(each_rule_breaks_lines_in_its_own_places),
         cmocka_unit_test(a_map_agrees_with_an_array),
         cmocka_unit_test(lines_end_in_any_way_wherever_a_read_ends),
     };

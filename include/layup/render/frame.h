@@ -48,8 +48,4 @@ bool frame_compute(const struct scene *scene, struct results *results, const ato
  * results from frame to frame to pay only for what has changed. */
 bool frame_render(const struct scene *scene, struct results *results, struct grid *grid,
                   struct error *err);
-
-/* Takes as much as fits in the columns, up to a space or comma if one is near the end; and at least
- * one character. */
-struct text text_wrap(struct text *rest, int columns);
 #endif

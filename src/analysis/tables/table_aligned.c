@@ -1,4 +1,5 @@
 /* Tables in aligned columns, for people. Long labels are shortened; texts and notes are wrapped. */
+#include "layup/base/wrap.h"
 #include "layup/base/short_name.h"
 #include "table_cells.h"
 
@@ -27,35 +28,6 @@ static size_t width_of(struct text text)
     while (text.size > 0)
         width += (size_t)character_columns(text_next_character(&text));
     return width;
-}
-
-/* A figure and its unit of time are one word. */
-static struct text take_word(struct text *rest)
-{
-    struct text word = text_split(rest, ' '), later = *rest, unit = text_split(&later, ' ');
-    size_t size = unit.size - (text_ends(unit, ".") || text_ends(unit, ","));
-    struct unit parsed;
-    if (word.size > 0 && is_digit(word.data[word.size - 1]) && size <= 2 &&
-        parse_unit((struct text){unit.data, size}, &parsed)) {
-        word.size += 1 + unit.size;
-        *rest = later;
-    }
-    return word;
-}
-
-/* Takes as many words as fit, and at least one. */
-static struct text take_line(struct text *rest, size_t limit)
-{
-    struct text line = {rest->data, 0};
-    for (size_t width = 0; rest->size > 0; width++) {
-        struct text later = *rest, word = take_word(&later);
-        width += width_of(word);
-        if (line.size > 0 && width > limit)
-            break;
-        line.size = (size_t)(word.data + word.size - line.data);
-        *rest = later;
-    }
-    return line;
 }
 
 /* ---- Labels ---- */
@@ -143,7 +115,7 @@ static void widen(struct aligned_table *aligned, size_t cell_limit)
 /* Spaces are owed until more text follows, so that no line ends in any. */
 static void write_cell(struct column_layout *column, size_t *owed, struct buffer *out)
 {
-    struct text text = take_line(&column->rest, column->width);
+    struct text text = text_wrap(&column->rest, (int)column->width, WRAP_KEEP_UNITS);
     size_t width = width_of(text);
     size_t padding = column->width > width ? column->width - width : 0;
     *owed += column->is_text ? 0 : padding;
@@ -169,12 +141,7 @@ static void write_loaded(struct aligned_table *aligned, struct buffer *out)
 
 static void write_note(const char *note, struct buffer *out)
 {
-    int indent = 0;
-    for (struct text rest = text_of(note); rest.size > 0; indent = GAP) {
-        buffer_printf(out, "%*s", indent, "");
-        buffer_add_safe(out, take_line(&rest, NOTE_WIDTH - (size_t)indent));
-        buffer_add_byte(out, '\n');
-    }
+    buffer_add_wrapped(out, text_of(note), 0, GAP, NOTE_WIDTH, WRAP_KEEP_UNITS);
 }
 
 static void write_grid(struct aligned_table *aligned, struct buffer *out)

@@ -3,6 +3,7 @@
 #include "cli/common/opening.h"
 #include "commands.h"
 
+#include "layup/base/wrap.h"
 #include "layup/analysis/findings.h"
 #include "layup/analysis/report.h"
 
@@ -52,20 +53,10 @@ static void write_json(const struct listing *listing, struct buffer *out)
     buffer_add_string(out, "}\n");
 }
 
-static void write_paragraph(const char *indent, const char *text, struct buffer *out)
+static void write_paragraph(int indent, const char *text, struct buffer *out)
 {
-    size_t column = 0;
-    for (struct text rest = text_of(text); rest.size;) {
-        struct text word = text_split(&rest, ' ');
-        if (column > 0 && column + word.size >= TEXT_WIDTH) {
-            buffer_add_byte(out, '\n');
-            column = 0;
-        }
-        buffer_add_string(out, column ? " " : indent);
-        buffer_add_safe(out, word);
-        column += word.size + (column ? 1 : strlen(indent));
-    }
-    buffer_add_byte(out, '\n');
+    buffer_printf(out, "%*s", indent, "");
+    buffer_add_wrapped(out, text_of(text), indent, indent, TEXT_WIDTH, WRAP_AT_SPACES);
 }
 
 static void write_text(const struct listing *listing, struct buffer *out)
@@ -74,7 +65,7 @@ static void write_text(const struct listing *listing, struct buffer *out)
     for (size_t i = 0; i < findings->items.count; i++) {
         const struct finding *finding = &findings->items.items[i];
         buffer_printf(out, "%s%s\n", i ? "\n" : "", finding_heading(finding, i).text);
-        write_paragraph("   ", finding->text, out);
+        write_paragraph(3, finding->text, out);
         buffer_add_string(out, "   $ ");
         finding_write_command(finding, options_command(listing->options), out);
         buffer_add_byte(out, '\n');
@@ -83,7 +74,7 @@ static void write_text(const struct listing *listing, struct buffer *out)
         buffer_add_string(out, "Nothing stands out.\n");
     for (size_t i = 0; i < findings->notes.count; i++) {
         buffer_add_string(out, i ? "" : "\n");
-        write_paragraph("", findings->notes.items[i], out);
+        write_paragraph(0, findings->notes.items[i], out);
     }
 }
 

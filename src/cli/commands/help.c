@@ -1,5 +1,7 @@
 #include "help.h"
 
+#include "layup/base/wrap.h"
+
 enum { LINE_WIDTH = 79, OPTION_WIDTH = 24, COMMAND_WIDTH = 14 };
 
 const char help_exit_statuses[] = "The exit status is 0 on success, 1 if the input or the system "
@@ -8,20 +10,7 @@ const char help_exit_statuses[] = "The exit status is 0 on success, 1 if the inp
 /* Goes on from column `indent`, at which the buffer stands, and ends the last line. */
 static void write_wrapped(struct text words, int indent, struct buffer *out)
 {
-    size_t used = 0;
-    while (words.size > 0) {
-        struct text word = text_split(&words, ' ');
-        if (used > 0 && (size_t)indent + used + 1 + word.size > LINE_WIDTH) {
-            buffer_printf(out, "\n%*s", indent, "");
-            used = 0;
-        } else if (used > 0) {
-            buffer_add_byte(out, ' ');
-            used++;
-        }
-        buffer_add_text(out, word);
-        used += word.size;
-    }
-    buffer_add_byte(out, '\n');
+    buffer_add_wrapped(out, words, indent, indent, LINE_WIDTH, WRAP_AT_SPACES);
 }
 
 void help_describe_option(const struct option_spec *spec, struct buffer *out)

@@ -1,4 +1,5 @@
 /* The Detail pane: all that is known of the interval and the instants at the cursor. */
+#include "layup/base/wrap.h"
 #include "layup/analysis/arrow_ends.h"
 #include "layup/render/find.h"
 #include "layup/render/pane.h"
@@ -48,7 +49,7 @@ static void add_wrapped(const struct writer *writer, struct line line, struct te
     while (content->lines.count <= LINE_LIMIT) {
         bool is_last = content->lines.count == LINE_LIMIT;
         line.text = is_last ? "(the rest is left out)"
-                            : arena_copy(&content->arena, text_wrap(&text, writer->width - indent));
+                            : arena_copy(&content->arena, text_wrap(&text, writer->width - indent, WRAP_TO_FIT));
         content->lacks_memory |= !ARRAY_PUSH(&content->lines, line);
         line.label = line.label ? "" : NULL;
         line.swatch = NO_ID;

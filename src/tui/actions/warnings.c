@@ -2,6 +2,8 @@
 #include "find_actions.h"
 #include "keymap.h"
 
+#include "layup/base/wrap.h"
+
 enum { WIDEST_BOX = 100, MARGIN = 2, INDENT = 2 };
 
 /* Draws the warnings from a line on, which may lie above the area. Gives the line after them. */
@@ -14,7 +16,7 @@ static int draw_list(const struct app *app, struct grid *grid, struct rect area,
         pen_text(&pen, "!");
         for (struct text rest = text_of(model->trace->warnings[i]); rest.size;) {
             pen = pen_in(grid, body, line++, model->theme->roles[ROLE_BAR]);
-            struct text part = text_wrap(&rest, body.width);
+            struct text part = text_wrap(&rest, body.width, WRAP_TO_FIT);
             pen_printf(&pen, "%.*s", TEXT_ARGS(part));
         }
     }

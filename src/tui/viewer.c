@@ -213,7 +213,7 @@ static bool run_loop(struct loop *loop, const char *setting_problems, struct err
     return !app->has_failed;
 }
 
-bool viewer_run(const struct scene *start, const struct viewer_source *source,
+bool viewer_run(struct scene *start, const struct viewer_source *source,
                 const char *setting_problems, struct error *err)
 {
     const char *type = terminfo_name();
@@ -225,9 +225,9 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source,
     struct loop loop = {.app = {.scene = *start, .failure = err}, .keyboard = keyboard_new(type)};
     struct app *app = &loop.app;
     app->source = source;
-    app->first_model = start->model;
+    start->model = NULL;
     app->scene.is_interactive = true;
-    const struct trace *trace = start->model->trace;
+    const struct trace *trace = app->scene.model->trace;
     if (trace->warning_count)
         app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);
     bool ok = loop.keyboard ||
@@ -248,9 +248,7 @@ bool viewer_run(const struct scene *start, const struct viewer_source *source,
     grid_free(&loop.grid);
     grid_free(&loop.shown);
     results_free(&app->results);
-    const struct view_model *last = app->scene.model;
-    app->scene.model = start->model;
-    app_let_go(app, last);
+    view_model_unref(app->scene.model);
     for (size_t i = 0; i < RELEASE_LIMIT && app->releases[i]; i++)
         app->releases[i](app);
     bookmarks_free(&app->marks);

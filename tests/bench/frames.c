@@ -114,19 +114,21 @@ static bool time_trace(const char *path, struct error *err)
     struct store *store =
         import_open(&(struct import_request){.paths = &path, .path_count = 1}, err);
     struct theme *theme = store ? theme_load(NULL, COLOURS_256, &problems, err) : NULL;
-    struct view_model_request request = {
-        .store = store, .theme = theme, .has_unicode = true, .title = path};
-    struct view_model *view_model = theme ? view_model_new(&request, err) : NULL;
+    struct view_model_request request = {.document = store ? document_new(store) : NULL,
+                                         .theme = theme,
+                                         .has_unicode = true,
+                                         .title = path};
+    const struct view_model *view_model = theme ? view_model_new(&request) : NULL;
     bool ok = view_model && time_views(&bench, view_model, start, err);
 
     results_free(&bench.results);
     grid_free(&bench.grid);
     free(bench.frames.times.items);
     free(bench.tables.times.items);
-    view_model_free(view_model);
-    theme_free(theme);
+    view_model_unref(view_model);
+    theme_unref(theme);
     buffer_free(&problems);
-    store_close(store);
+    document_unref(request.document);
     return ok;
 }
 

@@ -218,7 +218,7 @@ static void themes_and_settings_keep_their_keys(void **state)
         theme_parse("theme", file_content(source_path("tests/cli/promised/version-1.theme")),
                     COLOURS_256, &problems, &err);
     require_ok(theme, &err);
-    theme_free(theme);
+    theme_unref(theme);
     struct settings settings = {0};
     settings_parse(&settings, "config",
                    file_content(source_path("tests/cli/promised/version-1.config")), &problems);

@@ -192,5 +192,4 @@ void fuzz_events(const struct fuzz_target *target, struct text input)
     insist_ok(store || (err.message[0] && err.kind != ERROR_DAMAGED), &err);
     if (store)
         examine_store(store, input.size, false);
-    store_close(store);
 }

@@ -2,7 +2,6 @@
 #include "fuzzing.h"
 
 #include "layup/analysis/clocks.h"
-#include "layup/analysis/context.h"
 #include "layup/analysis/diff.h"
 #include "layup/analysis/export.h"
 #include "layup/analysis/findings.h"
@@ -18,6 +17,7 @@
 
 struct exam {
     struct analysis_request request;
+    const struct document *document;
     const struct trace *trace;
     uint64_t seed;
     bool is_forged;
@@ -241,11 +241,10 @@ static void ask_picture(struct exam *exam)
         term_caps_set_locale();
         theme = theme_parse("", TEXT(""), COLOURS_256, &problems, &exam->err);
     }
-    struct view_model_request request = {exam->request.store, theme, true, "title", .jobs = 1};
-    struct view_model *view_model = view_model_new(&request, &exam->err);
-    if (answered(exam, view_model))
-        draw_scene(exam, view_model);
-    view_model_free(view_model);
+    struct view_model_request request = {exam->document, theme, true, "title", .jobs = 1};
+    const struct view_model *view_model = view_model_new(&request);
+    draw_scene(exam, view_model);
+    view_model_unref(view_model);
 }
 
 static struct range pick_window(struct exam *exam)
@@ -272,8 +271,9 @@ void examine_store(struct store *store, uint64_t seed, bool is_forged)
     struct exam exam = {{store, .jobs = 1, .digits = -1}, .seed = seed, .is_forged = is_forged};
     if (at_cursor(&exam, 4) == 0)
         answered(&exam, clocks_align(store, 1, NULL, &exam.err));
+    exam.document = document_new(store);
     exam.trace = store_trace(store);
-    exam.request.context = analysis_context_new(store);
+    exam.request.context = exam.document->analysis;
     exam.request.selection.window = pick_window(&exam);
     exam.request.selection.view = (enum view)at_cursor(&exam, VIEW_COUNT);
     compare_sums(&exam);
@@ -281,5 +281,5 @@ void examine_store(struct store *store, uint64_t seed, bool is_forged)
     for (size_t i = 0; i < COUNT_OF(questions); i++)
         if (!is_forged || at_cursor(&exam, 5) == 0)
             questions[i](&exam);
-    analysis_context_free(exam.request.context);
+    document_unref(exam.document);
 }

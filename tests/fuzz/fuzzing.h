@@ -27,7 +27,7 @@ void fuzz_marks(const struct fuzz_target *target, struct text input);
 void fuzz_arguments(const struct fuzz_target *target, struct text input);
 
 /* Asks what the commands and the viewer ask; `seed` chooses the window, the view and the rest.
- * Of a store that is not forged, every answer must also agree with the others. */
+ * Of a store that is not forged, every answer must also agree with the others. Closes the store. */
 void examine_store(struct store *store, uint64_t seed, bool is_forged);
 
 /* ---- For the targets ---- */

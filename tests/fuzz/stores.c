@@ -18,7 +18,6 @@ static void examine_files(const char *const *paths, size_t count, struct text in
     insist_ok(store || (err.message[0] && (is_forged || err.kind != ERROR_DAMAGED)), &err);
     if (store)
         examine_store(store, input.size, is_forged);
-    store_close(store);
 }
 
 /* Up to three files of any format, packed or not. */
@@ -40,7 +39,6 @@ void fuzz_layup(const struct fuzz_target *target, struct text input)
     insist(store || err.message[0]);
     if (store)
         examine_store(store, input.size, true);
-    store_close(store);
 }
 
 /* ---- A .layup file that is wrong although its checksums are right ---- */

@@ -19,20 +19,18 @@ static struct store *base_store(void)
     return store;
 }
 
-static struct view_model *view_model_in(const struct theme *theme)
+static const struct view_model *view_model_in(const struct theme *theme)
 {
-    struct error err;
-    struct view_model *view_model =
-        view_model_new(&(struct view_model_request){base_store(), theme, term_caps_set_locale(),
-                                                    "base", .jobs = 1},
-                       &err);
-    insist_ok(view_model, &err);
-    return view_model;
+    static const struct document *document;
+    if (!document)
+        document = document_new(base_store());
+    return view_model_new(
+        &(struct view_model_request){document, theme, term_caps_set_locale(), "base", .jobs = 1});
 }
 
 static void draw_in(const struct theme *theme)
 {
-    struct view_model *view_model = view_model_in(theme);
+    const struct view_model *view_model = view_model_in(theme);
     struct scene scene = scene_new(view_model, (struct range){0, 1000}, VIEW_RANK, 40, 8);
     struct results results = {0};
     struct grid grid = {0};
@@ -43,7 +41,7 @@ static void draw_in(const struct theme *theme)
     buffer_free(&out);
     grid_free(&grid);
     results_free(&results);
-    view_model_free(view_model);
+    view_model_unref(view_model);
 }
 
 void fuzz_theme(const struct fuzz_target *target, struct text input)
@@ -55,7 +53,7 @@ void fuzz_theme(const struct fuzz_target *target, struct text input)
     insist(theme || err.message[0]);
     if (theme)
         draw_in(theme);
-    theme_free(theme);
+    theme_unref(theme);
     buffer_free(&problems);
 }
 

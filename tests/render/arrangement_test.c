@@ -2,16 +2,6 @@
 #include "layup/render/scene.h"
 #include "support/testing.h"
 
-static struct view_model *view_model_of(struct store *store, const struct theme *theme,
-                                        const char *hidden)
-{
-    struct error err;
-    struct view_model_request request = {store, theme, true, "t", .hide_pattern = hidden};
-    struct view_model *view_model = view_model_new(&request, &err);
-    require_ok(view_model, &err);
-    return view_model;
-}
-
 static void a_jump_lands_on_its_line_of_the_stack(void **state)
 {
     (void)state;
@@ -21,13 +11,18 @@ static void a_jump_lands_on_its_line_of_the_stack(void **state)
                                             "0,a*,100,600\n0,b,400,900\n0,c,450,500\n"));
     struct theme *theme = theme_load(NULL, COLOURS_256, &text, &err);
     require_ok(theme, &err);
-    struct view_model *first = view_model_of(store, theme, "a*");
+    const struct document *document = document_new(store);
+    const struct view_model *first = view_model_new(
+        &(struct view_model_request){document, theme, true, "t", .hide_pattern = "a*"});
     struct view_options options = first->options;
     struct stack_plan *plan = stack_plan_new(store, 0, NULL, &err);
     require_ok(plan, &err);
     options.open_stacks[options.open_stack_count++] = plan;
-    struct view_model *opened = view_model_with_options(first, &options, &err);
-    require_ok(opened, &err);
+    const struct view_model *opened = view_model_with_options(first, &options);
+    /* A model keeps all that it needs alive. */
+    view_model_unref(first);
+    theme_unref(theme);
+    document_unref(document);
     stack_plan_release(plan);
 
     struct scene scene = scene_new(opened, (struct range){0, 1000}, VIEW_RANK, 80, 24);
@@ -53,10 +48,7 @@ static void a_jump_lands_on_its_line_of_the_stack(void **state)
     arena_free(&arena);
     assert_string_equal(buffer_string(&text), "--hide 'a\\*'");
     buffer_free(&text);
-    view_model_free(opened);
-    view_model_free(first);
-    theme_free(theme);
-    store_close(store);
+    view_model_unref(opened);
 }
 
 int main(void)

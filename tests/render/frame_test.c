@@ -11,7 +11,7 @@
 struct fixture {
     struct store *store;
     struct theme *theme;
-    struct view_model *view_model;
+    const struct view_model *view_model;
     struct scene scene;
     struct results results;
     struct grid grid;
@@ -23,8 +23,10 @@ static void set_up(struct fixture *fixture, struct store *store, enum colour_dep
     struct buffer problems = {0};
     *fixture = (struct fixture){.store = store, .theme = theme_load(NULL, depth, &problems, &err)};
     require(fixture->theme && problems.size == 0);
-    struct view_model_request request = {store, fixture->theme, true, "test", NULL, NULL, 3, false};
-    require_ok(fixture->view_model = view_model_new(&request, &err), &err);
+    struct view_model_request request = {
+        document_new(store), fixture->theme, true, "test", NULL, NULL, 3, false};
+    fixture->view_model = view_model_new(&request);
+    document_unref(request.document);
     struct range run = {0, store_trace(store)->span};
     fixture->scene = scene_new(fixture->view_model, run, VIEW_RANK_THREAD, 105, 4);
 }
@@ -33,9 +35,8 @@ static void tear_down(struct fixture *fixture)
 {
     grid_free(&fixture->grid);
     results_free(&fixture->results);
-    view_model_free(fixture->view_model);
-    theme_free(fixture->theme);
-    store_close(fixture->store);
+    view_model_unref(fixture->view_model);
+    theme_unref(fixture->theme);
 }
 
 static void render(struct fixture *fixture)

@@ -60,7 +60,7 @@ static void built_in_themes_are_sound(void **state)
             for (size_t rule = 0; rule < theme->rules.count; rule++)
                 check_members_differ(&theme->rules.items[rule]);
             assert_string_equal(buffer_string(&problems), "");
-            theme_free(theme);
+            theme_unref(theme);
         }
     }
 }
@@ -74,11 +74,11 @@ static void a_users_theme_builds_on_another(void **state)
     assert_contains(buffer_string(&problems), "mine.theme:2: 'puce' is not a colour");
     assert_int_equal(theme->roles[ROLE_BAR].background, 254);
     assert_int_equal(theme->roles[ROLE_ERROR].foreground, 9);
-    theme_free(theme);
+    theme_unref(theme);
 
     theme = load("jumpshot", COLOURS_256);
     assert_string_equal(theme->rules.items[theme->rules.count - 1].pattern, "solve");
-    theme_free(theme);
+    theme_unref(theme);
     assert_contains(RUN_LAYUP("show", "--theme", "none", "x").errors, "mono, mine, or a");
 }
 
@@ -89,7 +89,7 @@ static void a_missing_default_theme_is_only_a_problem(void **state)
     struct theme *theme = load(NULL, COLOURS_256);
     assert_contains(buffer_string(&problems), "config:2: cannot find the theme 'gone'");
     assert_string_equal(theme->name, "default");
-    theme_free(theme);
+    theme_unref(theme);
 }
 
 static void show_honours_the_colours(void **state)
@@ -142,7 +142,7 @@ static void any_text_gives_a_usable_theme(void **state)
         require_ok(theme, &err);
         assert_true(theme->states.count > 0);
         assert_null(strchr(buffer_string(&problems), '\033'));
-        theme_free(theme);
+        theme_unref(theme);
         settings_free(&settings);
         buffer_free(&text);
     }

@@ -50,7 +50,7 @@ struct sorting {
 /* A walk through the instances in a histogram's bucket. */
 struct bucket_walk {
     bool is_set;
-    uint64_t origin; /* the generation of the stage's */
+    uint64_t origin; /* the id of the document */
     struct range window;
     uint32_t state;
     struct short_text bucket; /* its label */

@@ -33,6 +33,7 @@ enum role {
 };
 
 struct theme {
+    atomic_uint refs;
     const char *name;        /* as it was chosen */
     enum colour_depth depth; /* what it uses of `terminal_depth` */
     enum colour_depth terminal_depth;
@@ -45,13 +46,14 @@ struct theme {
 
 /* `name` is one of the user's themes, a built-in one, a file, or NULL for the one that the user's
  * settings choose. All build on the default. A bad line, also of the settings, is passed over and
- * adds a line to `problems`. The caller frees the theme. */
+ * adds a line to `problems`. The caller holds the first reference. */
 struct theme *theme_load(const char *name, enum colour_depth depth, struct buffer *problems,
                          struct error *err);
 /* Likewise from text, without the user's settings and without opening any file. */
 struct theme *theme_parse(const char *path, struct text content, enum colour_depth depth,
                           struct buffer *problems, struct error *err);
-void theme_free(struct theme *theme); /* accepts NULL */
+const struct theme *theme_ref(const struct theme *theme);
+void theme_unref(const struct theme *theme); /* accepts NULL */
 
 void theme_list(struct buffer *names); /* a line for each: built-in ones, then the user's */
 #endif

@@ -1,8 +1,10 @@
-/* What stays the same while a trace is looked at. It never changes, so any thread may read it; to
- * change something, make a new one and give it to scene_set_model(). */
+/* The view model: the rows, palette and theme that a scene is drawn from. It is immutable and
+ * reference counted, so any thread may read, keep or release it. It holds references to its
+ * document and theme. To change something, make a new model and give it to scene_set_model(). */
 #ifndef LAYUP_RENDER_VIEW_MODEL_H
 #define LAYUP_RENDER_VIEW_MODEL_H
 #include "layup/analysis/selection.h"
+#include "layup/render/document.h"
 #include "layup/render/stack_plan.h"
 #include "layup/render/theme.h"
 
@@ -32,8 +34,8 @@ struct band_list {
     size_t pinned_count; /* the first bands, which belong to pinned rows */
     size_t row_count;    /* that pass the filter */
     bool *shown_rows;    /* as in struct selection */
-    uint32_t
-        *band_of_row; /* its first band, or the one that stands for it; NO_ID if filtered out */
+    /* Each row's first band, or the band that it is folded into; NO_ID if it is filtered out. */
+    uint32_t *band_of_row;
     bool has_open_rows, is_fitted;
     int label_width, name_width; /* of the widest */
 };
@@ -68,8 +70,8 @@ struct row_order {
     bool is_reversed;
 };
 
-/* What the user chose to see, and how. To change it, copy a stage's, and call
- * view_model_with_options(), which copies all that it points to but the theme. */
+/* The user's filter, sort order, pins and colouring. To change them, copy a model's options and
+ * call view_model_with_options(), which keeps its own copy of everything that they point to. */
 struct view_options {
     const struct theme *theme;
     enum colouring colouring;
@@ -91,7 +93,7 @@ struct view_options {
 };
 
 struct view_model_request {
-    struct store *store;
+    const struct document *document;
     const struct theme *theme;
     bool has_unicode;
     const char *title;
@@ -102,32 +104,34 @@ struct view_model_request {
 };
 
 struct view_model {
-    uint64_t generation; /* no two stages have the same */
-    const struct view_model
-        *origin; /* the one from view_model_new() that it goes back to; maybe itself */
+    atomic_uint refs;
+    uint64_t generation; /* unique in the process */
+    const struct document *document;
     struct view_options options;
-    struct store *store;
-    struct analysis_context *analysis;
-    const struct trace *trace;
-    const struct theme *theme;
     struct term_caps caps;
     const char *title;
     unsigned jobs;
-    const bool *hidden_states; /* as in struct selection */
-    bool is_connected, has_pieces;
-    struct stored_states *stored; /* only for a file of tables, which has no timeline */
+    bool is_connected;
+    bool is_initial; /* from view_model_new() */
     struct palette *palette;
     struct band_list band_lists[VIEW_COUNT];
+
+    /* Short forms of members of the document and the options. */
+    struct store *store;
+    const struct trace *trace;
+    const struct stored_states *stored;
+    const struct theme *theme;
+    const bool *hidden_states;
 };
 
-/* The store, theme and title are borrowed. O(rows + kinds + states * log states). */
-struct view_model *view_model_new(const struct view_model_request *request, struct error *err);
-void view_model_free(struct view_model *model); /* accepts NULL */
-
-/* A stage of the same store, whose origin must outlive it. O(bands + kinds), unless the theme
- * changes, which costs as much as view_model_new(). */
-struct view_model *view_model_with_options(const struct view_model *model,
-                                           const struct view_options *options, struct error *err);
+/* The title is borrowed. O(rows + kinds + states * log states). */
+const struct view_model *view_model_new(const struct view_model_request *request);
+/* Another model of the same document. O(bands + kinds), unless the theme changes, which costs as
+ * much as view_model_new(). */
+const struct view_model *view_model_with_options(const struct view_model *model,
+                                                 const struct view_options *options);
+const struct view_model *view_model_ref(const struct view_model *model);
+void view_model_unref(const struct view_model *model); /* accepts NULL */
 
 const struct stack_plan *view_model_open_stack(const struct view_model *model,
                                                uint32_t thread); /* or NULL */

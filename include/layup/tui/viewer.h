@@ -16,21 +16,22 @@ struct reopening {
     void *context;
 };
 
-/* Where new stages come from. */
+/* The files that the viewer shows, and how to open them again. */
 struct viewer_source {
-    /* Runs on a thread of its own, perhaps beside a cancelled call, and must not print. */
-    const struct view_model *(*open)(void *context, const struct reopening *request,
-                                     struct error *err);
-    void (*close)(const struct view_model *model); /* one that open() gave */
-    void *context;
-    const char *pipe_name; /* an input that can be read only once, or NULL */
-    const char *identity;  /* the same whenever these files are opened; NULL for a pipe */
-    const char *folder;    /* that relative paths start from, or NULL */
+    /* Runs on a background thread, and must not print. */
+    const struct document *(*open)(const void *context, const struct reopening *request,
+                                   struct error *err);
+    const void *context;
+    const char *hide_pattern; /* hides the states that first appear in a reload; or NULL */
+    const char *pipe_name;    /* an input that can be read only once, or NULL */
+    const char *identity;     /* the same whenever these files are opened; NULL for a pipe */
+    const char *folder;       /* that relative paths start from, or NULL */
 };
 
-/* Returns when the user quits. A signal that ends the program does so, once the terminal is
- * restored. A store that turns out to be damaged is opened anew. The first stage stays the
- * caller's. `setting_problems` has a line for each that theme_load() found. */
-bool viewer_run(const struct scene *start, const struct viewer_source *source,
+/* Returns when the user quits. A signal that ends the program does so once the terminal is
+ * restored. A corrupt store is imported again. `setting_problems` has a line for each problem that
+ * theme_load() found. The viewer takes over the scene's reference to its model, and sets that
+ * member to NULL, so that a reload can close the first store. */
+bool viewer_run(struct scene *start, const struct viewer_source *source,
                 const char *setting_problems, struct error *err);
 #endif

@@ -13,20 +13,20 @@ enum { PICTURE_WIDTH = 160, PICTURE_HEIGHT = 48 };
 
 static bool export_picture(const struct options *options, struct error *err)
 {
-    struct staged staged;
+    struct view_setup setup;
     enum colour_depth depth = options->colour == COLOUR_NEVER ? COLOURS_NONE : COLOURS_256;
-    if (!staged_from(options, depth, &staged, err))
+    if (!view_setup_open(options, (struct term_caps){.depth = depth, .has_unicode = true}, &setup,
+                         err))
         return false;
-    staged.model->caps.has_unicode = true; /* the terminal's limits are not the picture's */
-    staged.scene.width = options->width ? options->width : PICTURE_WIDTH;
-    staged.scene.height = options->width ? options->height : PICTURE_HEIGHT;
-    scene_settle(&staged.scene);
-    console_warnings(staged.opened.trace);
+    setup.scene.width = options->width ? options->width : PICTURE_WIDTH;
+    setup.scene.height = options->width ? options->height : PICTURE_HEIGHT;
+    scene_settle(&setup.scene);
+    console_warnings(setup.scene.model->trace);
     bool is_guarded = guard_output(options) != NULL;
-    bool ok = frame_save_svg(&staged.scene, options->output, err);
+    bool ok = frame_save_svg(&setup.scene, options->output, err);
     if (is_guarded)
         interruption_allow();
-    staged_close(&staged);
+    view_setup_close(&setup);
     return ok;
 }
 

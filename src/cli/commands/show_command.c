@@ -37,20 +37,21 @@ static enum colour_depth choose_depth(const struct options *options)
     return depth == COLOURS_NONE && options->colour == COLOUR_ALWAYS ? COLOURS_256 : depth;
 }
 
-static bool choose_table(const struct options *options, struct staged *staged, struct error *err)
+static bool choose_table(const struct options *options, struct view_setup *setup, struct error *err)
 {
-    const struct trace *trace = staged->opened.trace;
+    const struct trace *trace = setup->scene.model->trace;
     if (options->tables.count == 0)
         return true;
     if (options->tables.count > 1 || !trace_has_only_tables(trace))
         return fail_as(err, ERROR_USAGE,
                        "show takes one --table, and only for a .stats file; try 'layup stats'");
     struct table *table;
-    if (!pivot_compute(&staged->opened.request, options->tables.items, 1, &table, err))
+    struct analysis_request request = scene_request(&setup->scene, NULL);
+    if (!pivot_compute(&request, options->tables.items, 1, &table, err))
         return false;
     for (size_t i = trace->table_count; i-- > 0;)
         if (strcmp(trace->tables[i]->title, table->title) == 0)
-            staged->scene.panes[pane_index(&tables_pane)].choice = i;
+            setup->scene.panes[pane_index(&tables_pane)].choice = i;
     table_free(table);
     return true;
 }
@@ -58,24 +59,24 @@ static bool choose_table(const struct options *options, struct staged *staged, s
 bool show_command(const struct options *options, struct error *err)
 {
     enum colour_depth depth = choose_depth(options);
-    struct staged staged;
-    if (!staged_from(options, depth, &staged, err))
+    struct view_setup setup;
+    if (!view_setup_open(options, (struct term_caps){.depth = depth}, &setup, err))
         return false;
-    choose_size(options, &staged.scene);
+    choose_size(options, &setup.scene);
 
     struct results results = {0};
     struct grid grid = {0};
     struct buffer text = {0};
     bool ok =
-        choose_table(options, &staged, err) && frame_render(&staged.scene, &results, &grid, err);
+        choose_table(options, &setup, err) && frame_render(&setup.scene, &results, &grid, err);
     if (ok) {
         grid_write(&grid, depth == COLOURS_NONE, &text);
-        console_warnings(staged.opened.trace);
+        console_warnings(setup.scene.model->trace);
         ok = console_deliver(options, &text, err);
     }
     buffer_free(&text);
     grid_free(&grid);
     results_free(&results);
-    staged_close(&staged);
+    view_setup_close(&setup);
     return ok;
 }

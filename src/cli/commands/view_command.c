@@ -9,13 +9,7 @@
 
 #include "layup/tui/viewer.h"
 
-#include <errno.h>
 #include <unistd.h>
-
-struct origin {
-    const struct options *options;
-    const struct staged *staged;
-};
 
 static void pass_progress(void *context, const struct import_progress *progress)
 {
@@ -27,34 +21,19 @@ static void pass_progress(void *context, const struct import_progress *progress)
     buffer_free(&line);
 }
 
-static const struct view_model *open_again(void *context, const struct reopening *reopening,
-                                           struct error *err)
+static const struct document *open_again(const void *options, const struct reopening *reopening,
+                                         struct error *err)
 {
-    const struct origin *origin = context;
     struct reopening listener = *reopening;
-    struct import_request import = import_request_from(origin->options);
+    struct import_request import = import_request_from(options);
     import.reading.connected = reopening->is_connected;
     import.refresh = reopening->distrusts_cache;
     import.cancel = reopening->cancel;
     import.progress = pass_progress;
     import.context = &listener;
 
-    struct view_model_request request = staged_request(origin->options, origin->staged);
-    request.is_connected = reopening->is_connected;
-    request.store = open_aligned(&import, err);
-    if (!request.store)
-        return NULL;
-    struct view_model *model = view_model_new(&request, err);
-    if (!model)
-        store_close(request.store);
-    return model;
-}
-
-static void close_model(const struct view_model *model)
-{
-    struct store *store = model->store;
-    view_model_free((struct view_model *)model);
-    store_close(store);
+    struct store *store = open_aligned(&import, err);
+    return store ? document_new(store) : NULL;
 }
 
 static void write_identity(const struct options *options, struct buffer *out)
@@ -62,28 +41,23 @@ static void write_identity(const struct options *options, struct buffer *out)
     for (size_t i = 0; i < options->paths.count; i++) {
         char *real = realpath(options->paths.items[i], NULL);
         buffer_printf(out, "%s%s", i ? "\n" : "", real ? real : options->paths.items[i]);
-        out->failed |= !real && errno == ENOMEM;
         free(real);
     }
 }
 
-static bool run_viewer(const struct options *options, const struct staged *staged,
-                       struct error *err)
+static bool run_viewer(const struct options *options, struct view_setup *setup, struct error *err)
 {
     char *folder = getcwd(NULL, 0);
-    struct buffer identity = {.failed = !folder && errno == ENOMEM};
+    struct buffer identity = {0};
     write_identity(options, &identity);
 
-    struct origin origin = {options, staged};
-    struct viewer_source source = {open_again, close_model, &origin,
+    struct viewer_source source = {open_again, options, .hide_pattern = options->hide,
                                    .pipe_name = find_pipe(options)};
     source.folder = folder;
     source.identity = source.pipe_name ? NULL : buffer_string(&identity);
     if (source.identity && options->paths.count == 1)
         trace_picker_remember(source.identity);
-    bool ok = identity.failed ? fail_memory(err)
-                              : viewer_run(&staged->scene, &source,
-                                           buffer_string(&staged->theme_problems), err);
+    bool ok = viewer_run(&setup->scene, &source, buffer_string(&setup->theme_problems), err);
     free(folder);
     buffer_free(&identity);
     return ok;
@@ -92,12 +66,12 @@ static bool run_viewer(const struct options *options, const struct staged *stage
 bool view_command(const struct options *options, struct error *err)
 {
     enum colour_depth depth = wants_colour(options, true) ? viewer_colour_depth() : COLOURS_NONE;
-    struct staged staged;
-    if (!staged_from(options, depth, &staged, err))
+    struct view_setup setup;
+    if (!view_setup_open(options, (struct term_caps){.depth = depth}, &setup, err))
         return false;
 
-    console_warnings(staged.opened.trace);
-    bool ok = run_viewer(options, &staged, err);
-    staged_close(&staged);
+    console_warnings(setup.scene.model->trace);
+    bool ok = run_viewer(options, &setup, err);
+    view_setup_close(&setup);
     return ok;
 }

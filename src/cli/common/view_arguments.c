@@ -125,9 +125,9 @@ static bool sort_rows(struct arranger *self, const struct options *options)
     return self->view_options.sort.rows != NULL;
 }
 
-struct view_model *arrange_as_asked(const struct options *options,
-                                    const struct analysis_request *request,
-                                    struct view_model *origin, struct error *err)
+const struct view_model *arrange_as_asked(const struct options *options,
+                                          const struct analysis_request *request,
+                                          const struct view_model *origin, struct error *err)
 {
     struct arranger self = {request, store_trace(request->store), origin->options, err};
     struct view_options *view_options = &self.view_options;
@@ -141,10 +141,12 @@ struct view_model *arrange_as_asked(const struct options *options,
     for (size_t i = 0; ok && i < options->opened.count; i++)
         ok = open_rows(&self, options->opened.items[i]);
 
-    struct view_model *model = ok ? origin : NULL;
-    if (ok && (options->sort || options->pins.count || options->opened.count ||
-               options->colouring != BY_STATE))
-        model = view_model_with_options(origin, view_options, err);
+    bool has_changes = options->sort || options->pins.count || options->opened.count ||
+                       options->colouring != BY_STATE;
+    const struct view_model *model = NULL;
+    if (ok)
+        model =
+            has_changes ? view_model_with_options(origin, view_options) : view_model_ref(origin);
     free((void *)view_options->sort.rows);
     for (size_t i = 0; i < view_options->open_stack_count; i++)
         stack_plan_release(view_options->open_stacks[i]);

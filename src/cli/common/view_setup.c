@@ -23,65 +23,63 @@ static void write_title(const struct options *options, struct buffer *title)
         buffer_printf(title, " +%zu", options->paths.count - 1);
 }
 
-struct view_model_request staged_request(const struct options *options, const struct staged *staged)
+/* Takes over the store of `opened`. */
+static bool make_scene(const struct options *options, struct opened *opened,
+                       const struct theme *theme, bool has_unicode, struct view_setup *setup,
+                       struct error *err)
 {
-    return (struct view_model_request){
-        .store = staged->opened.request.store,
-        .theme = staged->theme,
-        .has_unicode = staged->has_unicode,
-        .title = buffer_string(&staged->title),
+    const struct analysis_request request = opened->request;
+    const struct document *document = document_new(request.store);
+    opened->request.store = NULL;
+    write_title(options, &setup->title);
+    const struct view_model *plain = view_model_new(&(struct view_model_request){
+        .document = document,
+        .theme = theme,
+        .has_unicode = has_unicode,
+        .title = buffer_string(&setup->title),
         .row_pattern = options->rows,
         .hide_pattern = options->hide,
-        .jobs = staged->opened.request.jobs,
+        .jobs = request.jobs,
         .is_connected = options->reading.connected,
-    };
-}
-
-static bool set_view_model(const struct options *options, struct staged *staged, struct error *err)
-{
-    const struct analysis_request *request = &staged->opened.request;
-    write_title(options, &staged->title);
-    struct view_model_request setup = staged_request(options, staged);
-    staged->origin = view_model_new(&setup, err);
-    staged->model = staged->origin ? arrange_as_asked(options, request, staged->origin, err) : NULL;
-    if (!staged->model)
+    });
+    const struct view_model *model = arrange_as_asked(options, &request, plain, err);
+    view_model_unref(plain);
+    document_unref(document);
+    if (!model)
         return false;
-    staged->scene =
-        scene_new(staged->model, request->selection.window, request->selection.view, 80, 24);
-    staged->source = options_command(options);
-    staged->scene.source = &staged->source;
-    staged->scene.step = options->step;
-    return !staged->title.failed || fail_memory(err);
+    setup->scene = scene_new(model, request.selection.window, request.selection.view, 80, 24);
+    setup->source = options_command(options);
+    setup->scene.source = &setup->source;
+    setup->scene.step = options->step;
+    return true;
 }
 
-bool staged_from(const struct options *options, enum colour_depth depth, struct staged *staged,
-                 struct error *err)
+bool view_setup_open(const struct options *options, struct term_caps caps, struct view_setup *setup,
+                     struct error *err)
 {
-    *staged = (struct staged){0};
-    staged->has_unicode = term_caps_set_locale();
-    staged->theme = theme_load(options->theme, depth, &staged->theme_problems, err);
-    if (staged->theme && staged->theme->settings.is_ascii)
-        staged->has_unicode = false;
-    for (struct text rest = buffer_text(&staged->theme_problems), line;
+    *setup = (struct view_setup){0};
+    bool is_utf8 = term_caps_set_locale();
+    const struct theme *theme = theme_load(options->theme, caps.depth, &setup->theme_problems, err);
+    for (struct text rest = buffer_text(&setup->theme_problems), line;
          text_next_line(&rest, &line);)
         console_warning("%.*s", TEXT_ARGS(line));
 
-    if (!staged->theme || !opened_from(options, &staged->opened, err))
-        staged->opened = (struct opened){0};
-    else if (set_view_model(options, staged, err))
-        return true;
-    staged_close(staged);
-    return false;
+    struct opened opened;
+    bool ok = theme && opened_from(options, &opened, err);
+    if (ok) {
+        bool has_unicode = caps.has_unicode || (is_utf8 && !theme->settings.is_ascii);
+        ok = make_scene(options, &opened, theme, has_unicode, setup, err);
+        opened_close(&opened);
+    }
+    theme_unref(theme);
+    if (!ok)
+        view_setup_close(setup);
+    return ok;
 }
 
-void staged_close(struct staged *staged)
+void view_setup_close(struct view_setup *setup)
 {
-    if (staged->model != staged->origin)
-        view_model_free(staged->model);
-    view_model_free(staged->origin);
-    if (staged->opened.trace)
-        opened_close(&staged->opened);
-    theme_free(staged->theme);
-    buffer_free(&staged->theme_problems);
-    buffer_free(&staged->title);
+    view_model_unref(setup->scene.model);
+    buffer_free(&setup->theme_problems);
+    buffer_free(&setup->title);
 }

@@ -4,25 +4,18 @@
 #include "layup/render/scene.h"
 #include "opening.h"
 
-struct staged {
-    struct opened opened;
-    struct theme *theme;
+struct view_setup {
+    struct scene scene;           /* of 80x24; the setup holds a reference to its model */
     struct buffer theme_problems; /* one a line; they have been printed */
-    struct buffer title;
-    struct shell_command source;
-    bool has_unicode;
-    struct view_model *origin, *model; /* the same, unless options arrange the rows */
-    struct scene scene;                /* of 80x24 */
+    struct buffer title;          /* the model borrows it */
+    struct shell_command source;  /* the scene borrows it */
 };
 
-/* Sets the locale. `staged` must not move afterwards. On failure there is nothing to close. */
-bool staged_from(const struct options *options, enum colour_depth depth, struct staged *staged,
-                 struct error *err);
-void staged_close(struct staged *staged);
-
-/* How the first stage was asked for, from which later ones differ in their store. */
-struct view_model_request staged_request(const struct options *options,
-                                         const struct staged *staged);
+/* Sets the locale, and opens the trace. `caps.has_unicode` forces Unicode whatever the locale and
+ * the settings. `setup` must not move afterwards. On failure there is nothing to close. */
+bool view_setup_open(const struct options *options, struct term_caps caps, struct view_setup *setup,
+                     struct error *err);
+void view_setup_close(struct view_setup *setup);
 
 /* Whether to draw in colour, by --color and NO_COLOR. */
 bool wants_colour(const struct options *options, bool is_terminal);

@@ -42,8 +42,7 @@ static void order_rows(struct band_builder *builder, size_t count)
         take_row(builder, sorted ? sorted[is_reversed ? count - 1 - i : i] : i);
 }
 
-/* One of a whole rank goes under the rank's first thread, and one of no rank under the first row.
- */
+/* A rank's counter goes under its first thread, and a counter of no rank under the first row. */
 static uint32_t row_of_counter(const struct trace *trace, enum view view,
                                const struct counter *counter)
 {
@@ -53,15 +52,13 @@ static uint32_t row_of_counter(const struct trace *trace, enum view view,
     return row == NO_ID ? 0 : row;
 }
 
-static bool list_counters(struct band_builder *builder, size_t row_count)
+static void list_counters(struct band_builder *builder, size_t row_count)
 {
     const struct trace *trace = builder->model->trace;
     if (trace->counter_count == 0 || row_count == 0 || builder->view == VIEW_NODE_CPU)
-        return true;
+        return;
     builder->first_counter = xcalloc(row_count, sizeof *builder->first_counter);
     builder->next_counter = xcalloc(trace->counter_count, sizeof *builder->next_counter);
-    if (!builder->first_counter || !builder->next_counter)
-        return false;
     for (size_t row = 0; row < row_count; row++)
         builder->first_counter[row] = NO_ID;
 
@@ -74,24 +71,21 @@ static bool list_counters(struct band_builder *builder, size_t row_count)
         builder->first_counter[row] = i;
     }
     builder->closed_counters = MIN(CLOSED_ROW_COUNTERS, CLOSED_VIEW_COUNTERS / MAX(owners, 1));
-    return true;
 }
 
-static bool add_counters(struct band_builder *builder, size_t head)
+static void add_counters(struct band_builder *builder, size_t head)
 {
     struct band band = {BAND_COUNTER, builder->bands.items[head].row, .thread = NO_ID};
     size_t left = builder->bands.items[head].is_open ? SIZE_MAX : builder->closed_counters;
     band.counter = builder->first_counter ? builder->first_counter[band.row] : NO_ID;
     for (; band.counter != NO_ID && left;
          band.counter = builder->next_counter[band.counter], left--)
-        if (!ARRAY_PUSH(&builder->bands, band))
-            return false;
+        ARRAY_PUSH(&builder->bands, band);
     builder->bands.items[head].has_more_counters = band.counter != NO_ID;
-    return true;
 }
 
 /* Opens the latest band, if its thread's stack is to be shown. */
-static bool add_stack(struct band_builder *builder, uint32_t thread)
+static void add_stack(struct band_builder *builder, uint32_t thread)
 {
     const struct stack_plan *plan = view_model_open_stack(builder->model, thread);
     struct band *head = &builder->bands.items[builder->bands.count - 1];
@@ -99,30 +93,29 @@ static bool add_stack(struct band_builder *builder, uint32_t thread)
     struct band band = {BAND_STACK, head->row, .thread = thread};
     for (; plan && band.depth < plan->depth_count; band.depth++)
         for (; band.line < plan->first_line[band.depth + 1]; band.line++)
-            if (!ARRAY_PUSH(&builder->bands, band))
-                return false;
-    return true;
+            ARRAY_PUSH(&builder->bands, band);
 }
 
-static bool add_contents(struct band_builder *builder, size_t head)
+static void add_contents(struct band_builder *builder, size_t head)
 {
     const struct view_options *options = &builder->model->options;
     uint32_t id = builder->bands.items[head].row;
     const struct row *row = &builder->model->trace->rows[builder->view].items[id];
     if (builder->view == VIEW_NODE_CPU || options->fit.lines ||
         options->open_stack_count + options->open_rank_count == 0)
-        return true;
-    if (row->thread_count == 1)
-        return add_stack(builder, row->threads[0]);
+        return;
+    if (row->thread_count == 1) {
+        add_stack(builder, row->threads[0]);
+        return;
+    }
 
     for (size_t i = 0; i < options->open_rank_count; i++)
         builder->bands.items[head].is_open |= options->open_ranks[i] == id;
     for (size_t i = 0; builder->bands.items[head].is_open && i < row->thread_count; i++) {
         struct band band = {BAND_ROW, id, .thread = row->threads[i]};
-        if (!ARRAY_PUSH(&builder->bands, band) || !add_stack(builder, band.thread))
-            return false;
+        ARRAY_PUSH(&builder->bands, band);
+        add_stack(builder, band.thread);
     }
-    return true;
 }
 
 static const struct outlier_score *scores_of(const struct band_builder *builder)
@@ -131,7 +124,7 @@ static const struct outlier_score *scores_of(const struct band_builder *builder)
     return options->fit.view == builder->view ? options->fit.score : NULL;
 }
 
-static bool add_rows(struct band_builder *builder)
+static void add_rows(struct band_builder *builder)
 {
     struct band_list *band_list = builder->band_list;
     for (size_t i = 0; i < band_list->row_count; i++) {
@@ -139,13 +132,12 @@ static bool add_rows(struct band_builder *builder)
         struct band band = {BAND_ROW, builder->order[i], NO_ID, .is_pinned = i < builder->pinned};
         band.is_far = scores_of(builder) && scores_of(builder)[band.row].is_far;
         band_list->band_of_row[band.row] = (uint32_t)head;
-        if (!ARRAY_PUSH(&builder->bands, band) || !add_contents(builder, head) ||
-            !add_counters(builder, head))
-            return false;
+        ARRAY_PUSH(&builder->bands, band);
+        add_contents(builder, head);
+        add_counters(builder, head);
         band_list->has_open_rows |= builder->bands.items[head].is_open;
         band_list->pinned_count = band.is_pinned ? builder->bands.count : band_list->pinned_count;
     }
-    return true;
 }
 
 /* Pinned rows keep lines of their own, up to half of all. The others share the rest evenly. */
@@ -169,25 +161,24 @@ static void add_groups(struct band_builder *builder, size_t lines)
     }
 }
 
-bool band_list_make(struct band_list *band_list, const struct view_model *model, enum view view)
+void band_list_make(struct band_list *band_list, const struct view_model *model, enum view view)
 {
     size_t count = model->trace->rows[view].count, lines = model->options.fit.lines;
     struct band_builder builder = {model, view, band_list,
                                    .order = xcalloc(count, sizeof *builder.order)};
     band_list->band_of_row = xcalloc(count, sizeof *band_list->band_of_row);
-    bool ok = builder.order && band_list->band_of_row && ARRAY_RESERVE(&builder.bands, count + 1);
-    if (ok) {
-        order_rows(&builder, count);
-        band_list->is_fitted = lines && band_list->row_count > lines;
-        if (band_list->is_fitted)
-            add_groups(&builder, lines);
-        else
-            ok = (lines || list_counters(&builder, count)) && add_rows(&builder);
-    }
+    ARRAY_RESERVE(&builder.bands, count + 1);
+    order_rows(&builder, count);
+    band_list->is_fitted = lines && band_list->row_count > lines;
+    if (!lines)
+        list_counters(&builder, count);
+    if (band_list->is_fitted)
+        add_groups(&builder, lines);
+    else
+        add_rows(&builder);
     band_list->bands = builder.bands.items;
     band_list->count = builder.bands.count;
     free(builder.order);
     free(builder.first_counter);
     free(builder.next_counter);
-    return ok;
 }

@@ -174,11 +174,9 @@ static uint16_t choose_paint(struct mixer *mixer, const struct state *state, siz
     return mixer->shared[colour];
 }
 
-static bool paint_states(struct mixer *mixer, const struct trace *trace)
+static void paint_states(struct mixer *mixer, const struct trace *trace)
 {
     struct ranked_state *ranked = xcalloc(trace->state_count, sizeof *ranked);
-    if (!ranked)
-        return false;
     for (uint32_t i = 0; i < trace->state_count; i++)
         ranked[i] = (struct ranked_state){trace->states[i].exclusive, i};
     qsort(ranked, trace->state_count, sizeof *ranked, larger_first);
@@ -191,7 +189,6 @@ static bool paint_states(struct mixer *mixer, const struct trace *trace)
     }
     mixer->palette->mixture = add_paint(mixer, as_shown(mixer, MIXTURE_COLOUR), '#');
     free(ranked);
-    return true;
 }
 
 /* The theme's series, and then those of its other colours that can be told from them. */
@@ -262,21 +259,16 @@ struct palette *palette_new(const struct view_model *model, const struct palette
     const struct trace *trace = model->trace;
     const struct theme *theme = model->theme;
     struct palette *palette = xcalloc(1, sizeof *palette);
-    if (!palette)
-        return NULL;
     if (same_theme)
         *palette = *same_theme;
     palette->of_state = xcalloc(trace->state_count, sizeof *palette->of_state);
     palette->of_kind = xcalloc(trace->kind_count, sizeof *palette->of_kind);
     palette->on_bars = xcalloc(trace->kind_count, sizeof *palette->on_bars);
     struct mixer mixer = {.theme = theme, .palette = palette};
-    if (!palette->of_state || !palette->of_kind || !palette->on_bars ||
-        !(same_theme || paint_states(&mixer, trace))) {
-        palette_free(palette);
-        return NULL;
-    }
     if (same_theme)
         memcpy(palette->of_state, same_theme->of_state, trace->state_count * sizeof(uint16_t));
+    else
+        paint_states(&mixer, trace);
     palette->count = palette->mixture + 1U;
     if (model->options.colouring != BY_STATE)
         paint_keys(&mixer);
@@ -288,8 +280,6 @@ struct palette *palette_new(const struct view_model *model, const struct palette
 
 void palette_free(struct palette *palette)
 {
-    if (!palette)
-        return;
     free(palette->of_state);
     free(palette->of_kind);
     free(palette->on_bars);

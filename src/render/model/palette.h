@@ -23,12 +23,12 @@ struct palette {
     uint16_t mixture; /* for time whose states are too many to tell */
     struct palette_entry series[COLOUR_LIST_LIMIT];
     uint16_t *of_state, *of_kind;
-    uint16_t *on_bars; /* each kind's, by the stage's colouring; by thread, see paint_of_key() */
+    uint16_t *on_bars; /* each kind's, by the model's colouring; by thread, see paint_of_key() */
 };
 
-/* The states' paints are copied from `same_theme`, unless that is NULL. NULL without memory. */
+/* The states' paints are copied from `same_theme`, unless that is NULL. */
 struct palette *palette_new(const struct view_model *model, const struct palette *same_theme);
-void palette_free(struct palette *palette); /* accepts NULL */
+void palette_free(struct palette *palette);
 
 static inline const struct palette_entry *paint_of_state(const struct view_model *model,
                                                          uint32_t state)
@@ -36,14 +36,14 @@ static inline const struct palette_entry *paint_of_state(const struct view_model
     return &model->palette->entries[model->palette->of_state[state]];
 }
 
-/* For a category, cpu or thread, where the stage is coloured by those. */
+/* For a category, cpu or thread, where the bars are coloured by those. */
 static inline uint16_t paint_of_key(const struct palette *palette, uint32_t key)
 {
     uint32_t first = palette->mixture + 1U;
     return (uint16_t)(key == NO_ID ? palette->mixture : first + key % (palette->count - first));
 }
 
-/* What tells an interval's colour: its state, category, cpu or thread. NO_ID if it has none. */
+/* The state, category, cpu or thread that decides an interval's colour. NO_ID if it has none. */
 uint32_t colour_key(const struct view_model *model, uint32_t thread, uint32_t kind);
 
 /* "cpu 3". It is in `space` or in the trace. */

@@ -1,5 +1,7 @@
 #include "layup/render/stack_plan.h"
 
+#include "layup/base/refcount.h"
+
 struct lanes {
     int64_t *ends; /* of the latest interval on each */
     uint32_t count;
@@ -8,62 +10,51 @@ struct lanes {
 struct planner {
     struct stack_plan *plan;
     ARRAY(struct lanes) depths;
-    bool is_out_of_memory;
 };
 
-static bool place(struct planner *planner, const struct interval *interval)
+static void place(struct planner *planner, const struct interval *interval)
 {
     while (planner->depths.count <= interval->depth)
-        if (!ARRAY_PUSH(&planner->depths, (struct lanes){0}))
-            return false;
+        ARRAY_PUSH(&planner->depths, (struct lanes){0});
     struct lanes *lanes = &planner->depths.items[interval->depth];
     uint32_t lane = 0;
     while (lane < lanes->count && lane < LANE_LIMIT - 1 && lanes->ends[lane] > interval->begin)
         lane++;
-    if (lane == lanes->count) {
-        int64_t *ends = realloc(lanes->ends, (lane + 1) * sizeof *ends);
-        if (!ends)
-            return false;
-        *lanes = (struct lanes){ends, lane + 1};
-    }
+    if (lane == lanes->count)
+        *lanes = (struct lanes){xrealloc(lanes->ends, lane + 1, sizeof *lanes->ends), lane + 1};
     lanes->ends[lane] = interval->end;
     struct displaced_interval displaced = {interval->index, lane};
-    return lane == 0 || ARRAY_PUSH(&planner->plan->displaced, displaced);
+    if (lane > 0)
+        ARRAY_PUSH(&planner->plan->displaced, displaced);
 }
 
 static bool place_all(void *context, const struct interval *intervals, size_t count)
 {
-    struct planner *planner = context;
-    for (size_t i = 0; i < count && !planner->is_out_of_memory; i++)
-        planner->is_out_of_memory = !place(planner, &intervals[i]);
-    return !planner->is_out_of_memory;
+    for (size_t i = 0; i < count; i++)
+        place(context, &intervals[i]);
+    return true;
 }
 
-static bool number_lines(const struct planner *planner)
+static void number_lines(const struct planner *planner)
 {
     struct stack_plan *plan = planner->plan;
     plan->depth_count = (uint32_t)planner->depths.count;
     plan->first_line = xcalloc(planner->depths.count + 1, sizeof *plan->first_line);
-    for (size_t depth = 0; plan->first_line && depth < plan->depth_count; depth++)
+    for (size_t depth = 0; depth < plan->depth_count; depth++)
         plan->first_line[depth + 1] = plan->first_line[depth] + planner->depths.items[depth].count;
-    return plan->first_line != NULL;
 }
 
 struct stack_plan *stack_plan_new(struct store *store, uint32_t thread, const atomic_bool *cancel,
                                   struct error *err)
 {
     struct planner planner = {.plan = xcalloc(1, sizeof *planner.plan)};
-    if (!planner.plan) {
-        (void)fail_memory(err);
-        return NULL;
-    }
     atomic_init(&planner.plan->holders, 1);
     planner.plan->thread = thread;
 
     struct scan scan = {.thread = thread, .window = {0, MAX(store_trace(store)->span, 1)}};
     struct store_reader *reader = store_take_reader(store, cancel, err);
-    bool ok = reader && store_scan(reader, &scan, place_all, &planner, err) &&
-              ((!planner.is_out_of_memory && number_lines(&planner)) || fail_memory(err));
+    bool ok = reader && store_scan(reader, &scan, place_all, &planner, err);
+    number_lines(&planner);
     store_give_back(reader);
     for (size_t i = 0; i < planner.depths.count; i++)
         free(planner.depths.items[i].ends);
@@ -76,12 +67,12 @@ struct stack_plan *stack_plan_new(struct store *store, uint32_t thread, const at
 
 void stack_plan_hold(struct stack_plan *plan)
 {
-    atomic_fetch_add(&plan->holders, 1);
+    refcount_add(&plan->holders);
 }
 
 void stack_plan_release(struct stack_plan *plan)
 {
-    if (!plan || atomic_fetch_sub(&plan->holders, 1) > 1)
+    if (!plan || !refcount_drop(&plan->holders))
         return;
     free(plan->first_line);
     free(plan->displaced.items);

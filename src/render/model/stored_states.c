@@ -20,38 +20,27 @@ static int64_t time_along(const struct table *table, enum table_side side, size_
     return sum;
 }
 
-static bool add_states(struct stored_states *states, const struct table *table,
+static void add_states(struct stored_states *states, const struct table *table,
                        enum table_side side)
 {
     const struct label *labels = side == SIDE_ROWS ? table->rows : table->columns;
     size_t count = side == SIDE_ROWS ? table->row_count : table->column_count;
     for (size_t i = 0; i < count; i++) {
         uint32_t id = names_add(&states->names, text_of(labels[i].text));
-        if (id == NO_ID)
-            return false;
         if (id < states->list.count)
             continue;
         struct state state = {labels[i].text, NO_COLOUR, 0, time_along(table, side, i), 0};
-        if (!ARRAY_PUSH(&states->list, state))
-            return false;
+        ARRAY_PUSH(&states->list, state);
     }
-    return true;
 }
 
 struct stored_states *stored_states_new(const struct trace *trace)
 {
     struct stored_states *states = xcalloc(1, sizeof *states);
-    if (!states)
-        return NULL;
-    for (size_t i = 0; i < trace->table_count; i++) {
-        for (enum table_side side = SIDE_ROWS; side <= SIDE_COLUMNS; side++) {
-            const struct table *table = trace->tables[i];
-            if (lists_states(table, side) && !add_states(states, table, side)) {
-                stored_states_free(states);
-                return NULL;
-            }
-        }
-    }
+    for (size_t i = 0; i < trace->table_count; i++)
+        for (enum table_side side = SIDE_ROWS; side <= SIDE_COLUMNS; side++)
+            if (lists_states(trace->tables[i], side))
+                add_states(states, trace->tables[i], side);
     states->trace = *trace;
     states->trace.states = states->list.items;
     states->trace.state_count = states->list.count;

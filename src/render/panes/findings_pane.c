@@ -173,7 +173,7 @@ const struct pane findings_pane = {
 static uint64_t hint_key(const struct scene *scene)
 {
     const struct view_model *model = scene->model;
-    return scene->is_interactive && !scene->has_seen_findings && model == model->origin &&
+    return scene->is_interactive && !scene->has_seen_findings && model->is_initial &&
            !model->stored && model->trace->interval_count <= MOST_INTERVALS_FOR_HINT;
 }
 

@@ -104,7 +104,7 @@ bool bucket_walk_start(const struct scene *scene, const struct results *results,
     if (count == 0)
         return false;
     *bucket_walk = (struct bucket_walk){.is_set = true,
-                                        .origin = scene->model->origin->generation,
+                                        .origin = scene->model->document->id,
                                         .window = pane_request(scene, NULL).selection.window,
                                         .state = titled->state,
                                         .count = count};

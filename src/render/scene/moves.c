@@ -231,7 +231,7 @@ void scene_set_model(struct scene *scene, const struct view_model *model)
     struct band cursor = {.row = NO_ID};
     if (scene_band_list(scene)->count)
         cursor = scene_band_list(scene)->bands[scene->cursor_band];
-    if (model->origin != scene->model->origin)
+    if (model->document != scene->model->document)
         set_other_trace(scene, model, &cursor);
     scene->model = model;
     if (scene->chosen.is_set && model->palette->of_kind[scene->chosen.interval.kind] == PAINT_IDLE)

@@ -60,7 +60,7 @@ static void settle_pane(struct scene *scene)
     if (scene->panes[scene->pane].choice >= pane_count_choices(scene))
         scene->panes[scene->pane].choice = 0;
     scene->has_seen_findings |= pane_at(scene->pane) == &findings_pane;
-    if (scene->bucket_walk.origin != scene->model->origin->generation || *scene->search)
+    if (scene->bucket_walk.origin != scene->model->document->id || *scene->search)
         scene->bucket_walk.is_set = false;
 }
 
@@ -149,6 +149,6 @@ struct analysis_request scene_request(const struct scene *scene, const atomic_bo
         .cancel = cancel,
         .digits = -1,
         .step = scene->step,
-        .context = model->analysis,
+        .context = model->document->analysis,
     };
 }

@@ -1,6 +1,7 @@
 #include "layup/render/theme.h"
 
 #include "layup/base/file.h"
+#include "layup/base/refcount.h"
 #include "render/grid/colour.h"
 #include "setting_lines.h"
 
@@ -199,6 +200,7 @@ static bool begin(struct draft *draft, enum colour_depth depth, struct error *er
     draft->theme = xcalloc(1, sizeof *draft->theme);
     if (!draft->theme)
         return fail_memory(err);
+    draft->theme->refs = 1;
     draft->theme->name = "default";
     draft->theme->depth = draft->theme->terminal_depth = depth;
     apply_built_in(draft, TEXT("default"));
@@ -220,7 +222,7 @@ static struct theme *finish(const struct draft *draft, struct error *err)
     if (ok)
         return theme;
     (void)fail_memory(err);
-    theme_free(theme);
+    theme_unref(theme);
     return NULL;
 }
 
@@ -249,7 +251,7 @@ struct theme *theme_load(const char *name, enum colour_depth depth, struct buffe
     if (apply_named(&draft, chosen, err)) {
         theme->name = arena_copy(&theme->arena, text_of(chosen));
     } else if (name) {
-        theme_free(theme);
+        theme_unref(theme);
         return NULL;
     } else if (settings->theme) {
         buffer_printf(problems, "%s:%zu: %s\n", settings->path, settings->theme_line, err->message);
@@ -259,10 +261,17 @@ struct theme *theme_load(const char *name, enum colour_depth depth, struct buffe
     return finish(&draft, err);
 }
 
-void theme_free(struct theme *theme)
+const struct theme *theme_ref(const struct theme *theme)
 {
-    if (!theme)
+    refcount_add(&theme->refs);
+    return theme;
+}
+
+void theme_unref(const struct theme *shared)
+{
+    if (!shared || !refcount_drop(&shared->refs))
         return;
+    struct theme *theme = (struct theme *)shared;
     settings_free(&theme->settings);
     free(theme->rules.items);
     arena_free(&theme->arena);

@@ -15,35 +15,13 @@ struct reopen_task {
     atomic_bool has_news;
 };
 
-static bool rests_on(const struct view_model *user, const struct view_model *model)
-{
-    return user == model || user->origin == model;
-}
-
-static bool is_needed(const struct app *app, const struct view_model *model)
-{
-    for (const struct task *task = app->tasks; task; task = task->next)
-        if (rests_on(task->model, model))
-            return true;
-    return rests_on(app->first_model, model) || rests_on(app->scene.model, model);
-}
-
-void app_let_go(struct app *app, const struct view_model *model)
-{
-    const struct view_model *origin = model->origin;
-    if (model != origin && !is_needed(app, model))
-        view_model_free((struct view_model *)model);
-    if (!is_needed(app, origin))
-        app->source->close(origin);
-}
-
 /* Results point into their stage, so they go with it. Running work keeps it alive. */
 void app_replace_model(struct app *app, const struct view_model *model)
 {
     const struct view_model *old = app->scene.model;
     results_free(&app->results);
     scene_set_model(&app->scene, model);
-    app_let_go(app, old);
+    view_model_unref(old);
     app->needs_drawing = true;
 }
 
@@ -72,22 +50,9 @@ static const struct view_model *arranged_like(const struct view_model *model,
             }
         }
     }
-    struct error ignored;
-    const struct view_model *arranged = view_model_with_options(model, &options, &ignored);
+    const struct view_model *arranged = view_model_with_options(model, &options);
     free(hidden);
-    return arranged ? arranged : model;
-}
-
-/* If the work began on an earlier stage, that is let go of after this, and needs its origin. */
-static void take_reopened(struct app *app, struct task *task, const struct view_model *model)
-{
-    struct task *others = app->tasks;
-    if (task->model != app->scene.model) {
-        task->next = others;
-        app->tasks = task;
-    }
-    app_replace_model(app, arranged_like(model, app->scene.model));
-    app->tasks = others;
+    return arranged;
 }
 
 static void note_progress(void *context, const char *line)
@@ -105,8 +70,15 @@ static bool run_reopen(struct task *task, struct error *err)
     struct reopen_task *self = (struct reopen_task *)task;
     struct reopening request = {self->is_connected, self->distrusts_cache, &task->cancel,
                                 note_progress, self};
-    self->model = self->source->open(self->source->context, &request, err);
-    return self->model != NULL;
+    const struct document *document = self->source->open(self->source->context, &request, err);
+    if (!document)
+        return false;
+    const struct view_model *old = task->model;
+    self->model = view_model_new(&(struct view_model_request){
+        document, old->theme, old->caps.has_unicode, old->title,
+        .hide_pattern = self->source->hide_pattern, old->jobs, self->is_connected});
+    document_unref(document);
+    return true;
 }
 
 static void announce(struct app *app, const struct view_model *model)
@@ -126,15 +98,13 @@ static void finish_reopen(struct app *app, struct task *task)
     struct reopen_task *self = (struct reopen_task *)task;
     if (app->reopening == task)
         app->reopening = NULL;
-    if (is_cancelled(&task->cancel)) {
-        if (self->model)
-            self->source->close(self->model);
-    } else if (self->model) {
+    if (self->model && !is_cancelled(&task->cancel)) {
         announce(app, self->model);
-        take_reopened(app, task, self->model);
-    } else {
+        app_replace_model(app, arranged_like(self->model, app->scene.model));
+    } else if (!is_cancelled(&task->cancel)) {
         app_say(app, ROLE_BAR_ERROR, "Not opened again: %s", task->failure.message);
     }
+    view_model_unref(self->model);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }
@@ -187,7 +157,7 @@ void act_toggle_connected(struct app *app, int unused)
 {
     (void)unused;
     const struct view_model *model = app->scene.model;
-    if (model->is_connected || model->has_pieces)
+    if (model->is_connected || model->document->has_pieces)
         start_reopen(app, !model->is_connected);
     else
         app_say(app, ROLE_BAR, "This trace stores no call in pieces, so there is nothing to join");

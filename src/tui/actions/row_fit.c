@@ -54,14 +54,9 @@ static void apply_outliers(struct app *app, uint32_t unused, void *value)
     struct view_options options = app->scene.model->options;
     options.fit.view = app->scene.view;
     options.fit.score = outliers->rows;
-    struct error err;
-    struct view_model *model = view_model_with_options(app->scene.model, &options, &err);
-    if (!model) {
-        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
-        return;
-    }
+    const struct view_model *model = view_model_with_options(app->scene.model, &options);
     if (has_same_lines(&model->band_lists[app->scene.view], scene_band_list(&app->scene)))
-        view_model_free(model); /* the picture need not be made again */
+        view_model_unref(model); /* the picture need not be made again */
     else
         app_replace_model(app, model);
     app->rows.fit_key = fit_key(&app->scene);

@@ -71,7 +71,7 @@ static bool is_rearranged(const struct view_model *now, const struct view_model 
     const struct view_options *a = &now->options, *b = &then->options;
     if (now == then)
         return false;
-    if (now->origin != then->origin || !a->fit.lines || !b->fit.lines ||
+    if (now->document != then->document || !a->fit.lines || !b->fit.lines ||
         !text_is(text_of(a->row_pattern), text_of(b->row_pattern).data))
         return true;
     if (!a->hidden_states || !b->hidden_states)

@@ -40,7 +40,7 @@ static bool write_timeline(const struct share_request *request, struct buffer *o
     struct view_options lettered = seen->model->options;
     lettered.theme = theme;
     lettered.colouring = BY_STATE;
-    struct view_model *model = theme ? view_model_with_options(seen->model, &lettered, err) : NULL;
+    const struct view_model *model = theme ? view_model_with_options(seen->model, &lettered) : NULL;
 
     bool ok = model != NULL;
     if (ok) {
@@ -54,8 +54,8 @@ static bool write_timeline(const struct share_request *request, struct buffer *o
         scene_settle(&scene);
         ok = draw_scene(&scene, request->cancel, out, err);
     }
-    view_model_free(model);
-    theme_free(theme);
+    view_model_unref(model);
+    theme_unref(theme);
     return ok;
 }
 

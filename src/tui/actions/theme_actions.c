@@ -17,7 +17,7 @@ static void release_themes(struct app *app)
     if (!app->themes)
         return;
     for (size_t i = 0; i < app->themes->themes.count; i++)
-        theme_free(app->themes->themes.items[i]);
+        theme_unref(app->themes->themes.items[i]);
     free((void *)app->themes->themes.items);
     buffer_free(&app->themes->problems);
     free(app->themes);
@@ -67,7 +67,7 @@ static bool keep_theme(struct app *app, struct theme *theme, struct error *err)
         app->themes = xcalloc(1, sizeof *app->themes);
     if (app->themes && ARRAY_PUSH(&app->themes->themes, theme))
         return true;
-    theme_free(theme);
+    theme_unref(theme);
     return fail_memory(err);
 }
 
@@ -82,13 +82,14 @@ static const struct theme *wanted_theme(const struct app *app)
 struct painting {
     struct task task;
     struct view_options options;
-    struct view_model *painted;
+    const struct view_model *painted;
 };
 
 static bool run_painting(struct task *task, struct error *err)
 {
     struct painting *self = (struct painting *)task;
-    self->painted = view_model_with_options(task->model, &self->options, err);
+    self->painted = view_model_with_options(task->model, &self->options);
+    (void)err;
     return self->painted != NULL;
 }
 
@@ -106,7 +107,7 @@ static void finish_painting(struct app *app, struct task *task)
         if (app->themes->problems.size)
             report_problems(app, &app->themes->problems);
     } else {
-        view_model_free(self->painted);
+        view_model_unref(self->painted);
         if (!is_cancelled(&task->cancel))
             start_painting(app);
     }

@@ -37,7 +37,6 @@ struct app {
     struct flow_control *flow;
 
     const struct viewer_source *source;
-    const struct view_model *first_model;
 
     const struct dialog *dialog; /* or NULL */
     struct prompt prompt;
@@ -71,10 +70,8 @@ void app_at_exit(struct app *app, app_release *release);
 /* Call it before every jump, so that the user can go back. */
 void app_remember_place(struct app *app);
 
-/* Takes over a stage from the source or from view_model_with_options(). The old one is released
- * once no work that began on it is left, by app_let_go(). */
+/* Takes over the reference. */
 void app_replace_model(struct app *app, const struct view_model *model);
-void app_let_go(struct app *app, const struct view_model *model);
 
 /* The first damage has the trace read anew; more of it is only told of. */
 void reopen_repair(struct app *app, const struct error *damage);

@@ -19,7 +19,7 @@ static bool run_task(struct task *task, struct error *err)
 static bool is_stale(const struct app *app, const struct running_row_task *self)
 {
     return is_cancelled(&self->task.cancel) ||
-           self->task.model->origin != app->scene.model->origin ||
+           self->task.model->document != app->scene.model->document ||
            self->key != self->job->key(&app->scene);
 }
 

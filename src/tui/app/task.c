@@ -54,7 +54,7 @@ static void start_if_due(struct task *task)
 
 void task_start(struct app *app, struct task *task)
 {
-    task->model = app->scene.model;
+    task->model = view_model_ref(app->scene.model);
     task->next = app->tasks;
     task->is_waiting = true;
     app->tasks = task;
@@ -68,16 +68,15 @@ static void finish(struct app *app, struct task **link)
     if (task->has_thread)
         pthread_join(task->thread, NULL);
 
-    /* A stage that finishing itself replaces is let go of there. */
-    const struct view_model *retired = task->model != app->scene.model ? task->model : NULL;
+    const struct view_model *model = task->model;
     struct error failure = task->failure;
     bool has_met_damage = !task->has_succeeded && failure.kind == ERROR_DAMAGED &&
-                          task != app->reopening && task->model->origin == app->scene.model->origin;
+                          task != app->reopening &&
+                          task->model->document == app->scene.model->document;
     task->finish(app, task);
     if (has_met_damage && !app->is_quitting)
         reopen_repair(app, &failure);
-    if (retired)
-        app_let_go(app, retired);
+    view_model_unref(model);
 }
 
 void tasks_collect(struct app *app)

@@ -2,13 +2,8 @@
 
 bool app_rearrange(struct app *app, const struct view_options *options)
 {
-    struct error err;
-    const struct view_model *model = view_model_with_options(app->scene.model, options, &err);
-    if (model)
-        app_replace_model(app, model);
-    else
-        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
-    return model != NULL;
+    app_replace_model(app, view_model_with_options(app->scene.model, options));
+    return true;
 }
 
 static void hide(struct app *app, uint32_t state, bool is_isolating)

@@ -66,5 +66,4 @@ void arena_free(struct arena *arena)
         free(arena->last);
         arena->last = previous;
     }
-    arena->failed = false;
 }

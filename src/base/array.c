@@ -2,12 +2,11 @@
 
 #include <string.h>
 
-bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+void array_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
     void *memory;
     memcpy(&memory, items, sizeof memory);
     *capacity = MAX(MAX(needed, 4), *capacity + *capacity / 2);
     memory = xrealloc(memory, *capacity, item_size);
     memcpy(items, &memory, sizeof memory);
-    return true;
 }

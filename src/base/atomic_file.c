@@ -1,11 +1,13 @@
 #include "layup/base/atomic_file.h"
 
+#include "layup/base/array.h"
 #include "layup/base/number.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -66,6 +68,30 @@ void atomic_files_remove_abandoned(const char *folder)
         closedir(stream);
 }
 
+/* Files past this many are left to atomic_files_remove_abandoned(). */
+static const char *unfinished[64];
+static pthread_mutex_t unfinished_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void swap_unfinished(const char *from, const char *to)
+{
+    pthread_mutex_lock(&unfinished_lock);
+    size_t at = 0;
+    while (at < COUNT_OF(unfinished) && unfinished[at] != from)
+        at++;
+    if (at < COUNT_OF(unfinished))
+        unfinished[at] = to;
+    pthread_mutex_unlock(&unfinished_lock);
+}
+
+/* Keeps the lock, since the process is about to exit. */
+static void remove_unfinished(void)
+{
+    pthread_mutex_lock(&unfinished_lock);
+    for (size_t i = 0; i < COUNT_OF(unfinished); i++)
+        if (unfinished[i])
+            unlink(unfinished[i]);
+}
+
 bool atomic_file_start(struct atomic_file *file, const char *folder, mode_t mode, struct error *err)
 {
     atomic_files_remove_abandoned(folder);
@@ -74,11 +100,14 @@ bool atomic_file_start(struct atomic_file *file, const char *folder, mode_t mode
     buffer_printf(&file->path, "%s%s/%s%s-%d-%" PRIx64, folder[0] == '/' ? "" : "./", folder,
                   prefix, this_host().text, getpid(),
                   hash_number((uint64_t)monotonic_ns(), (uintptr_t)file));
-    errno = ENOMEM;
-    if (!file->path.failed)
-        file->fd = open(file->path.data, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    at_out_of_memory(remove_unfinished);
+    swap_unfinished(NULL, file->path.data);
+    pthread_mutex_lock(&unfinished_lock);
+    file->fd = open(file->path.data, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int cause = errno;
+    pthread_mutex_unlock(&unfinished_lock);
     if (file->fd < 0) {
-        int cause = errno;
+        swap_unfinished(file->path.data, NULL);
         fail_as(err, cause == ENOMEM ? ERROR_SYSTEM : ERROR_FAILED, "cannot write in %s: %s",
                 folder, strerror(cause));
         buffer_free(&file->path);
@@ -104,6 +133,7 @@ bool atomic_file_publish(struct atomic_file *file, const char *path, bool is_dur
 
 void atomic_file_end(struct atomic_file *file)
 {
+    swap_unfinished(file->path.data, NULL);
     if (file->path.size)
         unlink(file->path.data);
     if (file->fd >= 0)

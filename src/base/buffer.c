@@ -19,7 +19,7 @@ char *buffer_reserve(struct buffer *buffer, size_t extra)
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size)
 {
     char *scratch = buffer_reserve(buffer, size);
-    if (!scratch || size == 0)
+    if (size == 0)
         return;
     memcpy(scratch, bytes, size);
     scratch[size] = '\0';
@@ -57,8 +57,6 @@ void buffer_add_character(struct buffer *buffer, uint32_t character)
 void buffer_add_varint(struct buffer *buffer, uint64_t value)
 {
     char *scratch = buffer_reserve(buffer, 10);
-    if (!scratch)
-        return;
     size_t size = 0;
     for (; value >= 0x80; value >>= 7)
         scratch[size++] = (char)(value | 0x80);
@@ -76,16 +74,12 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 {
     for (size_t extra = 64;;) {
         char *scratch = buffer_reserve(buffer, extra);
-        if (!scratch)
-            return;
         va_list arguments;
         va_start(arguments, format);
         int size = vsnprintf(scratch, extra + 1, format, arguments);
         va_end(arguments);
-        if (size < 0) {
-            buffer->failed = true;
-            return;
-        }
+        if (size < 0)
+            out_of_memory();
         if ((size_t)size <= extra) {
             buffer->size += (size_t)size;
             return;

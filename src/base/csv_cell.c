@@ -50,7 +50,6 @@ void csv_add_cell(struct buffer *out, struct text name)
     struct buffer safe = {0};
     buffer_add_safe(&safe, name);
     add_printable_cell(out, buffer_text(&safe));
-    out->failed |= safe.failed;
     buffer_free(&safe);
 }
 

@@ -133,9 +133,8 @@ static void register_system(void)
 static sqlite3 *refuse(sqlite3 *database, int status, struct error *err)
 {
     if (status == SQLITE_NOMEM)
-        fail_memory(err);
-    else
-        fail_as(err, ERROR_SYSTEM, "cannot open a database: %s", sqlite3_errstr(status));
+        out_of_memory();
+    fail_as(err, ERROR_SYSTEM, "cannot open a database: %s", sqlite3_errstr(status));
     sqlite3_close(database);
     return NULL;
 }

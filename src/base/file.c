@@ -1,5 +1,7 @@
 #include "layup/base/file.h"
 
+#include "layup/base/memory.h"
+
 #include "layup/base/array.h"
 
 #include <errno.h>
@@ -23,7 +25,7 @@ bool fail_to_open(const char *path, struct error *err)
 {
     int cause = errno;
     if (cause == ENOMEM)
-        return fail_memory(err);
+        out_of_memory();
     return fail_as(err, means_absent(cause) ? ERROR_FAILED : ERROR_SYSTEM, "%s: cannot open it: %s",
                    path, strerror(cause));
 }
@@ -45,7 +47,7 @@ int file_nameless(const char *folder, struct error *err)
 {
     /* Not O_TMPFILE, which NFS and Lustre lack. */
     char *path = path_join(folder, ".scratch-XXXXXX");
-    int fd = path ? mkostemp(path, O_CLOEXEC) : -1;
+    int fd = mkostemp(path, O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
     else
@@ -91,9 +93,7 @@ bool read_fully_at(int fd, void *into, size_t size, uint64_t offset)
 
 bool folder_make(const char *path, unsigned mode, struct error *err)
 {
-    char *partial = strdup(path);
-    if (!partial)
-        return fail_memory(err);
+    char *partial = require_memory(strdup(path));
     for (char *at = partial; *at; at++) {
         if (*at != '/' || at == partial)
             continue;
@@ -120,20 +120,22 @@ char *folder_for_user(const char *variable, const char *fallback)
     if (base && base[0])
         return path_join(base, "layup");
     char *path;
-    return home && home[0] && asprintf(&path, "%s/%s/layup", home, fallback) >= 0 ? path : NULL;
+    return home && home[0]
+               ? require_memory(asprintf(&path, "%s/%s/layup", home, fallback) >= 0 ? path : NULL)
+               : NULL;
 }
 
 char *path_join(const char *folder, const char *name)
 {
     char *path;
     const char *separator = text_ends(text_of(folder), "/") ? "" : "/";
-    return asprintf(&path, "%s%s%s", folder, separator, name) >= 0 ? path : NULL;
+    return require_memory(asprintf(&path, "%s%s%s", folder, separator, name) >= 0 ? path : NULL);
 }
 
 char *path_folder(const char *path)
 {
     size_t size = (size_t)(path_last_part(path) - path);
-    return size ? strndup(path, MAX(size - 1, 1)) : strdup(".");
+    return require_memory(size ? strndup(path, MAX(size - 1, 1)) : strdup("."));
 }
 
 const char *path_last_part(const char *path)

@@ -48,12 +48,6 @@ static struct text queued(const struct queue *queue)
     return text_after(buffer_text(&queue->bytes), queue->taken);
 }
 
-static void note_no_memory(struct input *input)
-{
-    snprintf(input->problem, sizeof input->problem, "reading stopped for want of memory");
-    input->is_systems_fault = true;
-}
-
 static void note_unreadable(struct input *input, uint64_t offset)
 {
     snprintf(input->problem, sizeof input->problem, "cannot be read at byte %" PRIu64 ": %s",
@@ -73,9 +67,7 @@ static struct text fill(struct input *input, struct queue *queue, stage *from, s
     queue->taken = 0;
     while (queue->bytes.size < wanted) {
         char *scratch = buffer_reserve(&queue->bytes, QUEUE_STEP);
-        if (!scratch)
-            note_no_memory(input);
-        size_t added = scratch ? from(input, scratch, QUEUE_STEP) : 0;
+        size_t added = from(input, scratch, QUEUE_STEP);
         if (added == 0)
             break;
         queue->bytes.size += added;
@@ -132,8 +124,7 @@ static size_t read_unpacked(struct input *input, char *into, size_t size)
         size_t made = size;
         enum unpacking outcome = unpacker_run(input->unpacker, &rest, into, &made);
         input->packed.taken += packed.size - rest.size;
-        if (outcome == UNPACKING_LACKS_MEMORY)
-            note_no_memory(input);
+
         if (outcome == UNPACKING_TOO_WIDE)
             snprintf(input->problem, sizeof input->problem, "%s",
                      "it was packed with a window of over 128 MB; unpack it first: "
@@ -199,11 +190,6 @@ struct input *input_open(const char *path, struct input_watch watch, struct erro
         return NULL;
     }
     struct input *input = xcalloc(1, sizeof *input);
-    if (!input) {
-        close(fd);
-        fail_memory(err);
-        return NULL;
-    }
     input->watch = watch;
     adopt_file(input, fd);
 
@@ -213,11 +199,7 @@ struct input *input_open(const char *path, struct input_watch watch, struct erro
     input->packed = input->ready;
     input->ready = (struct queue){0};
     input->unpacker = unpacker_new(packing);
-    if (input->unpacker)
-        return input;
-    input_close(input);
-    fail_memory(err);
-    return NULL;
+    return input;
 }
 
 static void drop_stages(struct input *input)

@@ -31,7 +31,7 @@ bool text_next_line(struct text *rest, struct text *line)
     return true;
 }
 
-static bool read_more(struct lines *lines)
+static void read_more(struct lines *lines)
 {
     size_t kept = lines->held.size - lines->taken, step = MAX(kept, READ_STEP);
     if (kept)
@@ -39,12 +39,9 @@ static bool read_more(struct lines *lines)
     lines->held.size = kept;
     lines->taken = 0;
     char *scratch = buffer_reserve(&lines->held, step);
-    if (!scratch)
-        return false;
     size_t got = input_read(lines->input, scratch, step);
     lines->held.size += got;
     lines->drained = got < step;
-    return true;
 }
 
 bool lines_next(struct lines *lines, struct text *line)
@@ -62,8 +59,7 @@ bool lines_next(struct lines *lines, struct text *line)
             lines->number++;
             return true;
         }
-        if (!read_more(lines))
-            return false;
+        read_more(lines);
     }
 }
 

@@ -23,12 +23,10 @@ static struct map_slot *slot_of(const struct map *map, uint64_t key)
     return &map->slots[at];
 }
 
-static bool grow_map(struct map *map)
+static void grow_map(struct map *map)
 {
     struct map grown = {.capacity = MAX(2 * map->capacity, FIRST_CAPACITY)};
     grown.slots = xrealloc(NULL, grown.capacity, sizeof *grown.slots);
-    if (!grown.slots)
-        return false;
     map_clear(&grown);
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].value != NO_ID)
@@ -36,7 +34,6 @@ static bool grow_map(struct map *map)
     grown.count = map->count;
     free(map->slots);
     *map = grown;
-    return true;
 }
 
 uint32_t map_get(const struct map *map, uint64_t key)
@@ -44,14 +41,13 @@ uint32_t map_get(const struct map *map, uint64_t key)
     return map->count ? slot_of(map, key)->value : NO_ID;
 }
 
-bool map_put(struct map *map, uint64_t key, uint32_t value)
+void map_put(struct map *map, uint64_t key, uint32_t value)
 {
-    if (is_crowded(map->count, map->capacity) && !grow_map(map))
-        return false;
+    if (is_crowded(map->count, map->capacity))
+        grow_map(map);
     struct map_slot *slot = slot_of(map, key);
     map->count += slot->value == NO_ID;
     *slot = (struct map_slot){key, value};
-    return true;
 }
 
 void map_remove(struct map *map, uint64_t key)
@@ -99,12 +95,10 @@ static struct name_slot *name_slot_of(const struct names *names, struct text tex
     }
 }
 
-static bool grow_names(struct names *names)
+static void grow_names(struct names *names)
 {
     size_t capacity = MAX(2 * names->capacity, FIRST_CAPACITY);
     struct name_slot *slots = xcalloc(capacity, sizeof *slots);
-    if (!slots)
-        return false;
     for (size_t i = 0; i < names->capacity; i++) {
         if (!names->slots[i].id_plus_one)
             continue;
@@ -116,19 +110,17 @@ static bool grow_names(struct names *names)
     free(names->slots);
     names->slots = slots;
     names->capacity = capacity;
-    return true;
 }
 
 uint32_t names_add(struct names *names, struct text text)
 {
-    if (is_crowded(names->texts.count, names->capacity) && !grow_names(names))
-        return NO_ID;
+    if (is_crowded(names->texts.count, names->capacity))
+        grow_names(names);
     uint32_t hash = (uint32_t)text_hash(text, 0);
     struct name_slot *slot = name_slot_of(names, text, hash);
     if (!slot->id_plus_one) {
         struct text copy = {arena_copy(&names->arena, text), text.size};
-        if (names->arena.failed || !ARRAY_PUSH(&names->texts, copy))
-            return NO_ID;
+        ARRAY_PUSH(&names->texts, copy);
         *slot = (struct name_slot){hash, (uint32_t)names->texts.count};
     }
     return slot->id_plus_one - 1;

@@ -32,20 +32,26 @@ void out_of_memory(void)
     _exit(1);
 }
 
-void *xcalloc(size_t count, size_t item_size)
+void *require_memory(void *memory)
 {
-    void *memory = calloc(count ? count : 1, item_size ? item_size : 1);
     if (!memory)
         out_of_memory();
     return memory;
 }
 
+void *xmalloc(size_t size)
+{
+    return require_memory(malloc(size ? size : 1));
+}
+
+void *xcalloc(size_t count, size_t item_size)
+{
+    return require_memory(calloc(count ? count : 1, item_size ? item_size : 1));
+}
+
 void *xrealloc(void *items, size_t count, size_t item_size)
 {
-    void *memory = reallocarray(items, count ? count : 1, item_size);
-    if (!memory)
-        out_of_memory();
-    return memory;
+    return require_memory(reallocarray(items, count ? count : 1, item_size));
 }
 
 void *xcalloc_scattered(size_t size)

@@ -39,8 +39,7 @@ static void start_atomic_file(struct output *output, mode_t mode)
 {
     char *folder = path_folder(output->path);
     struct error ignored;
-    if (folder)
-        atomic_file_start(&output->file, folder, mode, &ignored);
+    atomic_file_start(&output->file, folder, mode, &ignored);
     int cause = errno;
     free(folder);
     errno = cause;
@@ -106,14 +105,10 @@ static struct output *create_with_mode(const char *path, mode_t mode, struct err
         return NULL;
     }
     struct output *output = xcalloc(1, sizeof *output);
-    if (!output) {
-        fail_memory(err);
-        return NULL;
-    }
     /* Through a symbolic link, it is the file that is replaced, not the link. */
     bool is_direct = is_stream || (exists && !S_ISREG(status.st_mode));
     bool replaces = exists && !is_direct;
-    output->path = replaces ? realpath(path, NULL) : strdup(path);
+    output->path = replaces ? realpath(path, NULL) : require_memory(strdup(path));
     output->file.fd = -1;
     if (output->path && own_fd >= 0)
         output->file.fd = copy_inherited(own_fd);
@@ -208,7 +203,7 @@ bool file_save_marked(const char *path, struct text bytes, struct error *err)
 bool file_save_private(const char *path, struct text bytes, struct error *err)
 {
     char *folder = path_folder(path);
-    bool ok = (folder || fail_memory(err)) && folder_make(folder, 0700, err) &&
+    bool ok = folder_make(folder, 0700, err) &&
               save(create_with_mode(path, PRIVATE_MODE, err), bytes, false, err);
     free(folder);
     return ok;

@@ -70,11 +70,10 @@ WITH_AVX2 static void mark_with_avx2(uint64_t *words, size_t count, const char *
 }
 #endif
 
-bool marks_find(struct marks *marks, struct text text, struct text wanted)
+void marks_find(struct marks *marks, struct text text, struct text wanted)
 {
     size_t whole_words = text.size / WORD_BITS;
-    if (!ARRAY_RESERVE(&marks->words, whole_words + 2))
-        return false;
+    ARRAY_RESERVE(&marks->words, whole_words + 2);
     uint64_t *words = marks->words.items;
     words[whole_words] = words[whole_words + 1] = 0;
     marks->size = text.size;
@@ -89,7 +88,6 @@ bool marks_find(struct marks *marks, struct text text, struct text wanted)
 #endif
     mark_portably(words + done, text_after(text, done * WORD_BITS), wanted);
     words[whole_words] |= UINT64_C(1) << text.size % WORD_BITS;
-    return true;
 }
 
 void marks_free(struct marks *marks)

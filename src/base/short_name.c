@@ -200,11 +200,9 @@ static uint32_t claim(struct short_names *set, const struct buffer *label, uint3
     if (set->is_name && !text_is(set->names.texts.items[name], text) &&
         set->is_name(set->context, text))
         return NO_ID;
-    if (!label->failed && ARRAY_RESERVE(&set->uses, set->uses.count + 1))
-        id = names_add(&set->labels, text_of(text));
-    if (id != NO_ID)
-        set->uses.items[set->uses.count++] = (struct label_use){name, 0};
-    set->failed |= id == NO_ID;
+    ARRAY_RESERVE(&set->uses, set->uses.count + 1);
+    id = names_add(&set->labels, text_of(text));
+    set->uses.items[set->uses.count++] = (struct label_use){name, 0};
     return id;
 }
 
@@ -223,7 +221,7 @@ static uint32_t claim_other(struct short_names *set, uint32_t name, int width, u
                            label);
         id = claim(set, label, name);
     }
-    while (id == NO_ID && !set->failed) {
+    while (id == NO_ID) {
         char number[16];
         int size = snprintf(number, sizeof number, "#%u", ++repeats + 1);
         if (size > width)
@@ -243,20 +241,18 @@ const char *short_name(struct short_names *set, const char *name, int width)
     if (width <= 0 || !*name)
         return "";
     uint32_t whole = names_add(&set->names, text_of(name));
-    set->failed |= whole == NO_ID;
-    if (set->failed)
-        return "";
     uint64_t key = (uint64_t)whole << 32 | (uint32_t)width;
     uint32_t id = map_get(&set->label_of, key);
     if (id == NO_ID) {
         struct buffer label = {0};
         add_short(name, width, &label);
         id = claim(set, &label, whole);
-        if (id == NO_ID && !set->failed)
+        if (id == NO_ID)
             id = claim_other(set, whole, width, names_find(&set->labels, buffer_text(&label)),
                              &label);
         buffer_free(&label);
-        set->failed |= id != NO_ID && !map_put(&set->label_of, key, id);
+        if (id != NO_ID)
+            map_put(&set->label_of, key, id);
     }
     return id == NO_ID ? "" : set->labels.texts.items[id].data;
 }

@@ -23,11 +23,10 @@ struct unpacker {
 };
 
 #ifdef LAYUP_HAVE_ISAL
-static bool gzip_start(gzip_state *state)
+static void gzip_start(gzip_state *state)
 {
     isal_inflate_init(state);
     state->crc_flag = ISAL_GZIP;
-    return true;
 }
 
 static void gzip_stop(gzip_state *state)
@@ -42,7 +41,7 @@ static enum unpacking gzip_step(gzip_state *state, bool *has_ended)
     return ok ? UNPACKED : UNPACKING_DAMAGED;
 }
 #else
-static bool gzip_start(gzip_state *state)
+static void gzip_start(gzip_state *state)
 {
     enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
     return (state->state ? inflateReset(state) : inflateInit2(state, GZIP_WINDOW_BITS)) == Z_OK;
@@ -59,7 +58,9 @@ static enum unpacking gzip_step(gzip_state *state, bool *has_ended)
     *has_ended = status == Z_STREAM_END;
     if (status == Z_OK || status == Z_STREAM_END || status == Z_BUF_ERROR)
         return UNPACKED;
-    return status == Z_MEM_ERROR ? UNPACKING_LACKS_MEMORY : UNPACKING_DAMAGED;
+    if (status == Z_MEM_ERROR)
+        out_of_memory();
+    return UNPACKING_DAMAGED;
 }
 #endif
 
@@ -75,8 +76,7 @@ static enum unpacking run_gzip(struct unpacker *unpacker, struct text *packed, c
                 *packed = text_after(*packed, 1);
             return UNPACKED;
         }
-        if (!gzip_start(state))
-            return UNPACKING_LACKS_MEMORY;
+        gzip_start(state);
     }
     unpacker->has_begun = true;
     state->next_in = (unsigned char *)packed->data;
@@ -103,7 +103,7 @@ static enum unpacking run_zstd(struct unpacker *unpacker, struct text *packed, c
     case ZSTD_error_no_error:
         return UNPACKED;
     case ZSTD_error_memory_allocation:
-        return UNPACKING_LACKS_MEMORY;
+        out_of_memory();
     case ZSTD_error_frameParameter_windowTooLarge:
         return UNPACKING_TOO_WIDE;
     default:
@@ -125,15 +125,12 @@ enum packing packing_of(struct text head)
 struct unpacker *unpacker_new(enum packing packing)
 {
     struct unpacker *unpacker = xcalloc(1, sizeof *unpacker);
-    if (!unpacker)
-        return NULL;
     unpacker->packing = packing;
     if (packing == PACKING_ZSTD)
-        unpacker->zstd = ZSTD_createDStream();
-    if (packing == PACKING_ZSTD ? unpacker->zstd != NULL : gzip_start(&unpacker->gzip))
-        return unpacker;
-    free(unpacker);
-    return NULL;
+        unpacker->zstd = require_memory(ZSTD_createDStream());
+    else
+        gzip_start(&unpacker->gzip);
+    return unpacker;
 }
 
 void unpacker_free(struct unpacker *unpacker)

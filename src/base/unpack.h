@@ -6,13 +6,13 @@
 enum packing { PACKING_NONE, PACKING_GZIP, PACKING_ZSTD };
 
 /* Too wide is a zstd window of over 128 MB, which a file's header alone must not claim. */
-enum unpacking { UNPACKED, UNPACKING_DAMAGED, UNPACKING_TOO_WIDE, UNPACKING_LACKS_MEMORY };
+enum unpacking { UNPACKED, UNPACKING_DAMAGED, UNPACKING_TOO_WIDE };
 
 struct unpacker;
 
 enum packing packing_of(struct text head);
-struct unpacker *unpacker_new(enum packing packing); /* NULL without memory */
-void unpacker_free(struct unpacker *unpacker);       /* accepts NULL */
+struct unpacker *unpacker_new(enum packing packing);
+void unpacker_free(struct unpacker *unpacker); /* accepts NULL */
 
 /* Takes bytes off `packed` and writes up to `*size`, which becomes the number written. What was
  * written is good whatever the outcome. */

@@ -35,17 +35,14 @@ struct hand {
 };
 
 /* Makes the hand's bytes its block's text. */
-static bool seal_block(struct hand *hand)
+static void seal_block(struct hand *hand)
 {
     char *padding = buffer_reserve(&hand->bytes, BLOCK_PADDING);
-    if (!padding)
-        return false;
     memset(padding, 0, BLOCK_PADDING);
     hand->block.text = (struct text){hand->bytes.data, hand->bytes.size};
-    return true;
 }
 
-static bool read_block(struct pipeline *pipeline, struct hand *hand)
+static void read_block(struct pipeline *pipeline, struct hand *hand)
 {
     struct input *input = pipeline->reading->input;
     hand->block.offset = input_offset(input) - pipeline->after_cut.size;
@@ -54,26 +51,17 @@ static bool read_block(struct pipeline *pipeline, struct hand *hand)
     buffer_clear(&pipeline->after_cut);
 
     char *scratch = buffer_reserve(&hand->bytes, BLOCK_SIZE + BLOCK_PADDING);
-    if (!scratch)
-        return false;
     size_t got = input_read(input, scratch, BLOCK_SIZE);
     hand->bytes.size += got;
     hand->block.is_last = pipeline->drained = got < BLOCK_SIZE;
-    if (!seal_block(hand))
-        return false;
+    seal_block(hand);
 
     size_t cut = pipeline->drained ? 0 : pipeline->parser->cut(pipeline->shared, hand->block.text);
     if (cut) {
         buffer_add_text(&pipeline->after_cut, text_after(hand->block.text, cut));
         hand->bytes.size = cut;
     }
-    return !pipeline->after_cut.failed && seal_block(hand);
-}
-
-static void stop_for_memory(struct pipeline *pipeline, struct hand *hand)
-{
-    sink_out_of_memory(hand->sink);
-    pipeline->stopped = true;
+    seal_block(hand);
 }
 
 /* Whoever takes a block must pass its turn on, even after a stop. */
@@ -81,10 +69,8 @@ static bool take_block(struct pipeline *pipeline, struct hand *hand)
 {
     pthread_mutex_lock(&pipeline->read_lock);
     bool taken = !pipeline->drained && !pipeline->stopped && !sink_stopped(hand->sink);
-    if (taken && !read_block(pipeline, hand)) {
-        stop_for_memory(pipeline, hand);
-        taken = false;
-    }
+    if (taken)
+        read_block(pipeline, hand);
     if (taken)
         hand->number = pipeline->blocks_read++;
     pthread_mutex_unlock(&pipeline->read_lock);
@@ -120,10 +106,7 @@ static bool rescan_with_unsettled(struct pipeline *pipeline, struct hand *hand)
     pipeline->unsettled = hand->bytes;
     buffer_clear(&pipeline->unsettled);
     hand->bytes = joined;
-    if (!seal_block(hand)) {
-        stop_for_memory(pipeline, hand);
-        return false;
-    }
+    seal_block(hand);
     pipeline->parser->scan(hand->worker, &hand->block);
     return true;
 }
@@ -150,23 +133,18 @@ static bool settle_block(struct pipeline *pipeline, struct hand *hand)
 
 static bool work(void *context, unsigned worker, size_t item, struct error *err)
 {
+    (void)err;
     (void)worker;
     struct pipeline *pipeline = context;
     const struct block_parser *parser = pipeline->parser;
     struct hand hand = {.sink = pipeline->reading->sinks[item]};
     hand.worker = parser->new_worker(pipeline->shared, hand.sink);
-    if (!hand.worker) {
-        pipeline->stopped = true;
-        return fail_memory(err);
-    }
 
     while (take_block(pipeline, &hand)) {
         parser->scan(hand.worker, &hand.block);
         await_turn(pipeline, hand.number);
         sink_set_block(hand.sink, hand.number);
         bool settled = settle_block(pipeline, &hand);
-        if (pipeline->unsettled.failed)
-            stop_for_memory(pipeline, &hand);
         pass_turn(pipeline);
         if (settled)
             parser->emit(hand.worker, &hand.block);

@@ -23,7 +23,7 @@ struct block_parser {
     /* Where the last whole record in the text probably ends; 0 if there is no such place. */
     size_t (*cut)(const void *shared, struct text text);
 
-    /* One for each thread. NULL without memory. */
+    /* One for each thread. */
     void *(*new_worker)(void *shared, struct sink *sink);
     void (*free_worker)(void *worker);
 

@@ -43,14 +43,16 @@ uint32_t id_cache_get(struct id_cache *cache, struct text key)
     return slot->id;
 }
 
-bool id_cache_put(struct id_cache *cache, struct text key, uint32_t id)
+void id_cache_put(struct id_cache *cache, struct text key, uint32_t id)
 {
     if (cache->ids.count == KEY_LIMIT || cache->key_bytes > KEY_BYTES_LIMIT)
-        return true;
+        return;
     cache->key_bytes += key.size;
     if (!cache->recent)
         cache->recent = xcalloc(1 << RECENT_BITS, sizeof *cache->recent);
-    return cache->recent && names_add(&cache->keys, key) != NO_ID && ARRAY_PUSH(&cache->ids, id);
+
+    names_add(&cache->keys, key);
+    ARRAY_PUSH(&cache->ids, id);
 }
 
 void id_cache_free(struct id_cache *cache)

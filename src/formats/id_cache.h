@@ -13,7 +13,7 @@ struct id_cache {
     struct recent_key *recent; /* short keys again, in a table that is quicker to search */
 };
 
-uint32_t id_cache_get(struct id_cache *cache, struct text key);          /* NO_ID if absent */
-bool id_cache_put(struct id_cache *cache, struct text key, uint32_t id); /* false without memory */
+uint32_t id_cache_get(struct id_cache *cache, struct text key); /* NO_ID if absent */
+void id_cache_put(struct id_cache *cache, struct text key, uint32_t id);
 void id_cache_free(struct id_cache *cache);
 #endif

@@ -7,8 +7,6 @@
 /* Tells the sink if the lines ended before the file did, and frees them. */
 static inline void lines_finish(struct lines *lines, struct sink *sink)
 {
-    if (lines->held.failed)
-        sink_out_of_memory(sink);
     if (lines->too_long)
         sink_warn(sink, AT_LINE, lines->number + 1, "stopped at a line of more than %s",
                   format_size(LINE_LIMIT).text);

@@ -71,8 +71,7 @@ static void add_task(struct reader *reader, int64_t warp, struct range time)
         thread = sink_numbered_thread(sink, sink_rank_process(sink, 0), warp);
         sink_name_thread(sink, thread, text_of(name));
         reader->task = sink_named_kind(sink, TEXT("task"), TEXT(""), NO_CPU);
-        if (!map_put(&reader->warps, (uint64_t)warp, thread))
-            sink_out_of_memory(sink);
+        map_put(&reader->warps, (uint64_t)warp, thread);
     }
     sink_interval(sink, thread, reader->task, time, NULL);
 }
@@ -84,9 +83,10 @@ static void note_finish(struct reader *reader, struct finish finish)
         reader->finishes.items[place].end = MAX(reader->finishes.items[place].end, finish.end);
     else if (reader->finishes.count > THREAD_LIMIT)
         return; /* those held already stop the import */
-    else if (!map_put(&reader->sms, (uint64_t)finish.sm, (uint32_t)reader->finishes.count) ||
-             !ARRAY_PUSH(&reader->finishes, finish))
-        sink_out_of_memory(reader->sink);
+    else {
+        map_put(&reader->sms, (uint64_t)finish.sm, (uint32_t)reader->finishes.count);
+        ARRAY_PUSH(&reader->finishes, finish);
+    }
 }
 
 /* Gives the reason for skipping the line, or NULL. */

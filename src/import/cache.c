@@ -35,8 +35,6 @@ static void describe(const struct cache_entry *entry, struct table *table, size_
         table->rows[row].text = arena_copy(&table->arena, buffer_text(&about.first_source));
         *table_at(table, row, 0) = whole_number(about.source_count);
         *table_at(table, row, 1) = whole_number(about.interval_count);
-    } else if (failure.kind == ERROR_SYSTEM) {
-        table->arena.failed = true;
     }
     buffer_free(&about.first_source);
 }
@@ -60,14 +58,8 @@ struct table *cache_list(struct error *err)
         table_add_note(table, "%s of %s, in %s", format_size(used).text, format_size(limit).text,
                        text_of(cache_usual_folder(&arena)).data);
     }
-    bool lacked_memory = table && (table->arena.failed || arena.failed);
     free(entries.items);
     arena_free(&arena);
-    if (lacked_memory) {
-        table_free(table);
-        fail_memory(err);
-        return NULL;
-    }
     return table;
 }
 

@@ -20,12 +20,11 @@ const char *cache_usual_folder(struct arena *arena)
     const char *chosen = getenv("LAYUP_CACHE_DIR");
     if (chosen && chosen[0])
         return chosen;
-    errno = 0;
     char *folder = folder_for_user("XDG_CACHE_HOME", ".cache");
-    arena->failed |= !folder && errno == ENOMEM;
+
     const char *copy = folder ? arena_copy(arena, text_of(folder)) : NULL;
     free(folder);
-    return arena->failed ? NULL : copy;
+    return copy;
 }
 
 const char *cache_spare_folder(struct arena *arena, bool should_make)
@@ -133,7 +132,9 @@ static bool add_entry(const char *path, cache_entries *entries, struct error *er
         .size = (uint64_t)status.st_size,
         .used = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec,
     };
-    return !is_users_file(&status) || ARRAY_PUSH(entries, entry) || fail_memory(err);
+    if (is_users_file(&status))
+        ARRAY_PUSH(entries, entry);
+    return true;
 }
 
 bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries,
@@ -155,7 +156,7 @@ bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *
     if (stream)
         closedir(stream);
     ARRAY_SORT(entries, compare_recent_first);
-    return ok && (!arena->failed || fail_memory(err));
+    return ok;
 }
 
 bool cache_limit(uint64_t *bytes, struct error *err)

@@ -40,7 +40,8 @@ bool copies_drop_links(struct inputs *inputs, struct error *err)
         }
         if (kept != NO_ID)
             files[kept].path = NULL;
-        ok = ok && (map_put(&seen, key, i) || fail_memory(err));
+        if (ok)
+            map_put(&seen, key, i);
     }
     map_free(&seen);
     close_gaps(inputs);
@@ -63,7 +64,7 @@ static bool compare_content(const struct input_file *first, const struct input_f
     struct input *a = input_open(first->given, watch, err);
     struct input *b = a ? input_open(second->given, watch, err) : NULL;
     char *scratch = b ? xcalloc(2, STEP) : NULL;
-    bool ok = b && (scratch || fail_memory(err)), is_alike = true;
+    bool ok = b, is_alike = true;
     for (size_t size = STEP; ok && is_alike && size == STEP;) {
         size_t size_a = input_read(a, scratch, STEP), size_b = input_read(b, scratch + STEP, STEP);
         size = MIN(size_a, size_b);
@@ -123,7 +124,8 @@ bool copies_drop_packed(struct inputs *inputs, struct memo *memo, const atomic_b
             ok = find_longer(&files[kept], &files[i], memo, cancel, &is_better, err);
             files[is_better ? kept : i].path = NULL;
         }
-        ok = ok && (!is_better || map_put(&seen, key, i) || fail_memory(err));
+        if (is_better)
+            map_put(&seen, key, i);
     }
     map_free(&seen);
     close_gaps(inputs);

@@ -156,10 +156,6 @@ static struct store *open_listed(struct opening *opening, struct error *err)
     if (store || !survey_confirm(opening->request, &opening->inputs, err) ||
         !parts_take(&opening->inputs, &opening->parts, err))
         return store;
-    if (opening->arena.failed) {
-        fail_memory(err);
-        return NULL;
-    }
     if (opening->inputs.files.count == 0 && opening->parts.paths.count == 1 &&
         !opening->parts.warning.size)
         return open_existing(opening, opening->parts.paths.items[0], err);

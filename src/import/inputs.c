@@ -42,9 +42,7 @@ static void take_in(struct input_file *file, const struct stat *status)
 static const char *resolve_folder(struct arena *arena, const char *folder, struct error *err)
 {
     char resolved[PATH_MAX];
-    if (arena->failed)
-        fail_memory(err);
-    else if (!realpath(folder, resolved))
+    if (!realpath(folder, resolved))
         fail_to_open(folder, err);
     else
         return arena_printf(arena, "%s/", strcmp(resolved, "/") == 0 ? "" : resolved);
@@ -68,15 +66,14 @@ bool list_folder(const char *folder, struct arena *arena, name_list *paths, stru
             cause = errno;
             break;
         }
-        if (entry->d_name[0] != '.' && !is_cache_name(entry->d_name) &&
-            !ARRAY_PUSH(paths, arena_printf(arena, "%s%s%s", folder, separator, entry->d_name)))
-            cause = ENOMEM;
+        if (entry->d_name[0] != '.' && !is_cache_name(entry->d_name))
+            ARRAY_PUSH(paths, arena_printf(arena, "%s%s%s", folder, separator, entry->d_name));
     }
     if (stream)
         closedir(stream);
     ARRAY_SORT(paths, compare_names);
-    if (cause == ENOMEM || arena->failed)
-        return fail_memory(err);
+    if (cause == ENOMEM)
+        out_of_memory();
     return !cause || fail_as(err, means_absent(cause) ? ERROR_FAILED : ERROR_SYSTEM,
                              "%s: cannot list it: %s", folder, strerror(cause));
 }
@@ -95,9 +92,8 @@ static bool take_in_archive(struct input_file *file, struct error *err)
     int stem = (int)(strlen(file->given) - strlen(".otf2"));
     bool ok = list_folder(arena_printf(&arena, "%.*s", stem, file->given), &arena, &paths, err) ||
               err->kind != ERROR_SYSTEM;
-    ok = ok && ((ARRAY_PUSH(&paths, arena_printf(&arena, "%.*s.def", stem, file->given)) &&
-                 !arena.failed) ||
-                fail_memory(err));
+    if (ok)
+        ARRAY_PUSH(&paths, arena_printf(&arena, "%.*s.def", stem, file->given));
     for (size_t i = 0; ok && i < paths.count; i++) {
         struct stat status;
         if (!has_archive_ending(paths.items[i]))
@@ -130,7 +126,8 @@ static bool add_file(struct inputs *inputs, const char *given, const char *folde
         return false;
     if (is_anchor(given) && !take_in_archive(&file, err))
         return false;
-    return (ARRAY_PUSH(&inputs->files, file) && !inputs->arena.failed) || fail_memory(err);
+    ARRAY_PUSH(&inputs->files, file);
+    return true;
 }
 
 /* Of a folder's files, only those with the highest precedence are opened. */
@@ -205,7 +202,8 @@ static bool add_path(struct inputs *inputs, const char *given, struct error *err
                                    .path = is_standard_input ? "standard input" : given,
                                    .is_stream = true};
         inputs->has_stream = true;
-        return ARRAY_PUSH(&inputs->files, piped) || fail_memory(err);
+        ARRAY_PUSH(&inputs->files, piped);
+        return true;
     }
     const char *folder =
         arena_printf(&inputs->arena, "%.*s.", (int)(path_last_part(given) - given), given);

@@ -22,9 +22,10 @@ static void take_entries(struct memo *memo, struct text content)
         entry.value = (unsigned)cursor_varint(&cursor);
         struct text text = cursor_bytes(&cursor, cursor_varint(&cursor));
         entry.text = text.size ? arena_copy(&memo->arena, text) : NULL;
-        if (cursor.failed || memo->arena.failed || !ARRAY_PUSH(&memo->loaded, entry) ||
-            !map_put(&memo->index, entry.key, (uint32_t)memo->loaded.count - 1))
+        if (cursor.failed)
             return;
+        ARRAY_PUSH(&memo->loaded, entry);
+        map_put(&memo->index, entry.key, (uint32_t)memo->loaded.count - 1);
     }
 }
 
@@ -60,8 +61,7 @@ void memo_save(struct memo *memo, const char *path)
         return;
     uint64_t checksum = text_hash(buffer_text(&memo->kept), build_hash());
     buffer_add(&memo->kept, &checksum, sizeof checksum);
-    if (!memo->kept.failed)
-        (void)file_save_private(path, buffer_text(&memo->kept), &ignored);
+    (void)file_save_private(path, buffer_text(&memo->kept), &ignored);
     memo->has_news = false;
 }
 

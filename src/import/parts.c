@@ -32,8 +32,6 @@ static bool call_part(struct roll_call *roll, const struct input_file *file, str
         return fail(err, "%s is damaged (its part number is wrong); import it again", file->given);
     if (!roll->is_present) {
         *roll = (struct roll_call){shard, file, xcalloc(shard.count, sizeof *roll->is_present)};
-        if (!roll->is_present)
-            return fail_memory(err);
     }
     if (shard.import != roll->first.import || shard.count != roll->first.count)
         return fail(err,
@@ -81,8 +79,9 @@ bool parts_take(struct inputs *inputs, struct parts *parts, struct error *err)
         }
         if (!roll.is_present)
             first_part = files[i];
-        ok = call_part(&roll, roll.is_present ? &files[i] : &first_part, err) &&
-             (ARRAY_PUSH(&parts->paths, files[i].path) || fail_memory(err));
+        ok = call_part(&roll, roll.is_present ? &files[i] : &first_part, err);
+        if (ok)
+            ARRAY_PUSH(&parts->paths, files[i].path);
     }
     inputs->files.count = kept;
 
@@ -91,7 +90,7 @@ bool parts_take(struct inputs *inputs, struct parts *parts, struct error *err)
     free(roll.is_present);
     if (ok && parts->warning.size && first_part.is_found)
         return fail(err, "%s", buffer_string(&parts->warning));
-    return ok && (!parts->warning.failed || fail_memory(err));
+    return ok;
 }
 
 void parts_free(struct parts *parts)

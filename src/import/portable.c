@@ -27,8 +27,7 @@ static bool write_file(const struct import_request *request, struct inputs *inpu
     }
     char *folder = path_folder(setup.path);
     setup.scratch_folder = folder;
-    bool ok = (folder || fail_memory(err)) &&
-              read_aligned(request, inputs, setup, buffer_text(&inputs->warnings), err);
+    bool ok = read_aligned(request, inputs, setup, buffer_text(&inputs->warnings), err);
     free(folder);
     if (ok)
         return output_finish(output, err);
@@ -116,7 +115,7 @@ bool import_write_part(const struct import_request *request, const char *folder,
     struct memo memo = {0};
     char *path = path_join(folder, part_name(number, count).text);
     bool ok =
-        (path || fail_memory(err)) && inputs_list(request, &inputs, err) &&
+        inputs_list(request, &inputs, err) &&
         (!inputs.has_stream || fail_as(err, ERROR_USAGE, "--shard divides files, not a pipe")) &&
         survey(request, &inputs, &memo, true, err) && folder_make(folder, 0777, err);
     if (ok) {

@@ -93,7 +93,7 @@ static bool read_file(void *context, unsigned team, size_t index, struct error *
     return registry_check(builder_registry(job->builder), err) && ok;
 }
 
-static bool add_sources(struct catalog *catalog, const struct inputs *inputs)
+static void add_sources(struct catalog *catalog, const struct inputs *inputs)
 {
     for (size_t i = 0; i < inputs->files.count; i++) {
         struct catalog_source source = {
@@ -103,20 +103,16 @@ static bool add_sources(struct catalog *catalog, const struct inputs *inputs)
             .node = "",
             .last_time = -TIME_LIMIT,
         };
-        if (!ARRAY_PUSH(&catalog->sources, source))
-            return false;
+        ARRAY_PUSH(&catalog->sources, source);
     }
-    return true;
 }
 
 /* Warns of the files that gave nothing, and takes those that are no traces out of the catalog. */
-static bool account_for_files(const struct job *job, struct error *err)
+static void account_for_files(const struct job *job)
 {
     struct catalog *catalog = registry_catalog(builder_registry(job->builder));
     struct sink *sink = builder_sinks(job->builder)[0];
     bool *has_warning = xcalloc(catalog->sources.count, sizeof *has_warning);
-    if (!has_warning)
-        return fail_memory(err);
     for (size_t i = 0; i < catalog->warnings.count; i++)
         has_warning[catalog->warnings.items[i].source] = true;
 
@@ -145,10 +141,10 @@ static bool account_for_files(const struct job *job, struct error *err)
     for (struct text rest = job->warnings; rest.size;) {
         struct catalog_warning warning = {.source = NO_ID, .unit = AT_NOWHERE, .count = 1};
         warning.what = arena_copy(&catalog->arena, text_split(&rest, '\0'));
-        if (catalog->arena.failed || !ARRAY_PUSH(&catalog->warnings, warning))
-            return fail_memory(err);
+        ARRAY_PUSH(&catalog->warnings, warning);
     }
-    return catalog_share_last_times(catalog, err) && catalog_drop_unread_sources(catalog, err);
+    catalog_share_last_times(catalog);
+    catalog_drop_unread_sources(catalog);
 }
 
 static bool check_something_was_read(const struct job *job, struct error *err)
@@ -203,11 +199,11 @@ static bool try_reading(const struct import_request *request, const struct input
         job.reporter.bytes_total += inputs->files.items[i].size;
     reporter_start(&job.reporter);
 
-    bool ok = (add_sources(registry_catalog(builder_registry(job.builder)), inputs) ||
-               fail_memory(err)) &&
-              workers_run(job.teams, inputs->files.count, read_file, &job, err);
-    ok = ok && account_for_files(&job, err) && builder_finish(job.builder, err) &&
-         check_something_was_read(&job, err);
+    add_sources(registry_catalog(builder_registry(job.builder)), inputs);
+    bool ok = workers_run(job.teams, inputs->files.count, read_file, &job, err);
+    if (ok)
+        account_for_files(&job);
+    ok = ok && builder_finish(job.builder, err) && check_something_was_read(&job, err);
 
     reporter_stop(&job.reporter);
     builder_free(job.builder);

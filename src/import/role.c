@@ -43,10 +43,11 @@ static bool try_reader(const struct format *format, struct reading reading,
     struct drain drain = {note_events, &has_events, EVENT_LIMIT, PAYLOAD_LIMIT};
     struct catalog_source source = {
         .path = reading.path, .format = "", .rank = NO_RANK, .node = "", .last_time = -TIME_LIMIT};
-    struct registry *registry = registry_new(cancel, err);
-    struct sink *sink = registry ? sink_new(registry, drain, err) : NULL;
-    bool ok =
-        sink && (ARRAY_PUSH(&registry_catalog(registry)->sources, source) || fail_memory(err));
+    struct registry *registry = registry_new(cancel);
+    struct sink *sink = sink_new(registry, drain);
+    bool ok = sink;
+    if (ok)
+        ARRAY_PUSH(&registry_catalog(registry)->sources, source);
     if (ok) {
         reading.scratch_folder = scratch && scratch[0] ? scratch : "/tmp";
         reading.asks_again = &asks_again;
@@ -104,7 +105,7 @@ bool role_examine(const char *path, const struct read_options *options, const at
         return fail_as(err, reason.kind, "%s: %s", path, reason.message);
     if (has_reason)
         verdict->reason = arena_copy(arena, text_of(reason.message));
-    return !arena->failed || fail_memory(err);
+    return true;
 }
 
 bool has_archive_ending(const char *path)

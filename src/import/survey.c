@@ -34,15 +34,16 @@ static bool examine(const struct import_request *request, struct inputs *inputs,
 {
     struct examination self = {.request = request, .files = inputs->files.items};
     bool ok = true;
-    for (size_t i = 0; ok && i < inputs->files.count; i++) {
+    for (size_t i = 0; i < inputs->files.count; i++) {
         struct input_file *file = &self.files[i];
         const struct memo_entry *known = memo_find(memo, key_of(file));
         if (known)
             file->verdict = (struct verdict){known->value, known->text};
-        else if (!file->is_stream && file->is_presumed == are_presumed)
-            ok = ARRAY_PUSH(&self.wanted, i) || fail_memory(err);
+        else if (!file->is_stream && file->is_presumed == are_presumed) {
+            ARRAY_PUSH(&self.wanted, i);
+        }
     }
-    if (ok && self.wanted.count) {
+    if (self.wanted.count) {
         unsigned jobs = request->jobs ? MIN(request->jobs, WORKER_LIMIT) : workers_default();
         ok = workers_run(jobs, self.wanted.count, examine_file, &self, err);
     }
@@ -54,7 +55,7 @@ static bool examine(const struct import_request *request, struct inputs *inputs,
     for (size_t i = 0; i < WORKER_LIMIT; i++)
         arena_free(&self.arenas[i]);
     free(self.wanted.items);
-    return ok && (!inputs->arena.failed || fail_memory(err));
+    return ok;
 }
 
 static uint64_t hash_without_digits(const char *path)
@@ -78,9 +79,9 @@ static bool examine_by_name(const struct import_request *request, struct inputs 
         if (file->is_presumed || file->is_stream)
             continue;
         ok = role_examine(file->given, &request->reading, request->cancel, &inputs->arena,
-                          &file->verdict, err) &&
-             (file->verdict.role != FILE_TRACE || map_put(&trace_names, name, 0) ||
-              fail_memory(err));
+                          &file->verdict, err);
+        if (ok && file->verdict.role == FILE_TRACE)
+            map_put(&trace_names, name, 0);
     }
     map_free(&trace_names);
     return ok;
@@ -90,16 +91,15 @@ static bool examine_by_name(const struct import_request *request, struct inputs 
 
 /* The hashes of the traces' paths, and of their folders'. Unless a presumed file is the only one,
  * it has a trace beside it, though perhaps in another share. */
-static bool find_traces(const struct inputs *inputs, struct map *traces)
+static void find_traces(const struct inputs *inputs, struct map *traces)
 {
     for (size_t i = 0; i < inputs->files.count; i++) {
         const struct input_file *file = &inputs->files.items[i];
-        if ((file->verdict.role == FILE_TRACE || (file->is_presumed && !inputs->is_lone)) &&
-            !(map_put(traces, text_hash(text_of(file->path), 0), 0) &&
-              map_put(traces, text_hash(folder_part(file->path), 0), 0)))
-            return false;
+        if (file->verdict.role == FILE_TRACE || (file->is_presumed && !inputs->is_lone)) {
+            map_put(traces, text_hash(text_of(file->path), 0), 0);
+            map_put(traces, text_hash(folder_part(file->path), 0), 0);
+        }
     }
-    return true;
 }
 
 static bool has_trace_at(const struct map *traces, struct text path)
@@ -160,7 +160,8 @@ static bool leave_out(struct inputs *inputs, struct error *err)
     struct map traces = {0}, causes = {0};
     ARRAY(struct omission) omissions = {0};
     struct input_file *files = inputs->files.items;
-    bool ok = find_traces(inputs, &traces) || fail_memory(err);
+    find_traces(inputs, &traces);
+    bool ok = true;
     size_t kept = 0;
     for (size_t i = 0; ok && i < inputs->files.count; i++) {
         if (files[i].verdict.role == FILE_STORE &&
@@ -176,10 +177,11 @@ static bool leave_out(struct inputs *inputs, struct error *err)
         uint32_t known = map_get(&causes, cause);
         if (known < omissions.count)
             omissions.items[known].count++;
-        else
-            ok = (map_put(&causes, cause, (uint32_t)omissions.count) &&
-                  ARRAY_PUSH(&omissions, (struct omission){&files[i], 1})) ||
-                 fail_memory(err);
+        else {
+            map_put(&causes, cause, (uint32_t)omissions.count);
+            ARRAY_PUSH(&omissions, (struct omission){&files[i], 1});
+            ok = true;
+        }
     }
     if (ok && (kept || (inputs->is_divided && !inputs->is_lone))) {
         for (size_t i = 0; i < omissions.count; i++)
@@ -193,7 +195,7 @@ static bool leave_out(struct inputs *inputs, struct error *err)
     free(omissions.items);
     map_free(&causes);
     map_free(&traces);
-    return ok && (!(inputs->warnings.failed || inputs->arena.failed) || fail_memory(err));
+    return ok;
 }
 
 bool survey(const struct import_request *request, struct inputs *inputs, struct memo *memo,
@@ -204,7 +206,7 @@ bool survey(const struct import_request *request, struct inputs *inputs, struct 
     struct input_file *files = inputs->files.items;
     if (inputs->files.count == 1) {
         files[0].is_presumed = inputs->is_lone = true;
-        return !inputs->warnings.failed || fail_memory(err);
+        return true;
     }
     if (!(presumes ? examine_by_name(request, inputs, err)
                    : examine(request, inputs, memo, false, err)))

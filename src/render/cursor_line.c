@@ -44,21 +44,18 @@ static bool read_instant(const struct scene *scene, struct store_reader *reader,
            attributes_next(&detail.attributes, &name, &value))
         buffer_printf(&text, "  %s=%s", buffer_string(&name), buffer_string(&value));
     snprintf(reading->instant, sizeof reading->instant, "%s", buffer_string(&text));
-    bool ok = !text.failed || fail_memory(err);
     buffer_free(&text);
     buffer_free(&name);
     buffer_free(&value);
-    return ok;
+    return true;
 }
 
 static void *compute_reading(const struct scene *scene, const atomic_bool *cancel,
                              struct error *err)
 {
-    struct reading *reading = job_allocate(sizeof *reading, err);
-    if (!reading)
-        return NULL;
-    struct store_reader *reader = store_take_reader(scene->model->store, cancel, err);
-    bool ok = reader && scene_cursor_hit(scene, cancel, &reading->at_cursor, err) &&
+    struct reading *reading = xcalloc(1, sizeof *reading);
+    struct store_reader *reader = store_take_reader(scene->model->store, cancel);
+    bool ok = scene_cursor_hit(scene, cancel, &reading->at_cursor, err) &&
               read_instant(scene, reader, reading, err);
     store_give_back(reader);
     if (ok)

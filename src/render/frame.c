@@ -25,14 +25,6 @@ const struct job *job_at(size_t index)
     return pane ? &pane->job : NULL;
 }
 
-void *job_allocate(size_t size, struct error *err)
-{
-    void *value = xcalloc(1, size);
-    if (!value)
-        (void)fail_memory(err);
-    return value;
-}
-
 uint64_t selection_key(const struct scene *scene)
 {
     uint64_t key = hash_number((uint64_t)scene->window.from, 1);
@@ -109,10 +101,10 @@ bool frame_compute(const struct scene *scene, struct results *results, const ato
 bool frame_render(const struct scene *scene, struct results *results, struct grid *grid,
                   struct error *err)
 {
-    if (!frame_compute(scene, results, NULL, err) ||
-        !grid_reset(grid, scene->width, scene->height, scene->model->caps.has_unicode, err))
+    if (!frame_compute(scene, results, NULL, err))
         return false;
-    size_t failures = growth_failures();
+    grid_reset(grid, scene->width, scene->height, scene->model->caps.has_unicode);
+
     frame_draw(scene, results, grid);
-    return growth_failures() == failures || fail_memory(err);
+    return true;
 }

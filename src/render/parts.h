@@ -57,9 +57,6 @@ const struct result *frame_result(const struct frame *frame, const struct job *j
 /* The start of a job's key: a hash of the scene's window and its choice of rows. */
 uint64_t selection_key(const struct scene *scene);
 
-/* Zeroed memory for a job's value. */
-void *job_allocate(size_t size, struct error *err);
-
 static inline struct style role_style(const struct scene *scene, enum role role)
 {
     return scene->model->theme->roles[role];

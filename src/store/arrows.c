@@ -20,8 +20,6 @@ static bool add_point(struct matcher *matcher, struct arrow_end both, const stru
     buffer_add_varint(&matcher->payload,
                       (at_head ? AT_HEAD : 0U) | (here->binds_next ? BINDS_NEXT : 0U));
     arrow_end_encode(&both, &matcher->payload);
-    if (matcher->payload.failed)
-        return fail_memory(err);
 
     /* Points at one time go by their other ends, whichever worker matched them. */
     struct event point = {
@@ -49,8 +47,10 @@ static bool add_message_end(struct matcher *matcher, const struct arrow_end *end
 {
     arrow_ends *waiting = &matcher->waiting;
     if (matcher->first_waiting == waiting->count ||
-        waiting->items[matcher->first_waiting].role == end->role)
-        return ARRAY_PUSH(waiting, *end) || fail_memory(err);
+        waiting->items[matcher->first_waiting].role == end->role) {
+        ARRAY_PUSH(waiting, *end);
+        return true;
+    }
 
     struct arrow_end partner = waiting->items[matcher->first_waiting++];
     if (2 * matcher->first_waiting >= waiting->count) {
@@ -105,8 +105,10 @@ static bool add_link(struct matcher *matcher, const struct arrow_end *end, struc
         matcher->link_is_used = matcher->link_is_finished = matcher->holds_finish;
         return join_held_finish(matcher, err);
     }
-    if (!matcher->has_link)
-        return ARRAY_PUSH(&matcher->chain, *end) || fail_memory(err);
+    if (!matcher->has_link) {
+        ARRAY_PUSH(&matcher->chain, *end);
+        return true;
+    }
 
     bool is_finish = end->role == END_CHAIN_FINISH;
     matcher->held_finish = *end;
@@ -160,7 +162,8 @@ bool matcher_add(struct matcher *matcher, const struct event *event, struct text
     if (end.role != END_FAN_SOURCE && end.role != END_FAN_TARGET)
         return add_link(matcher, &end, err);
     arrow_ends *ends = end.role == END_FAN_SOURCE ? &matcher->fan_sources : &matcher->fan_targets;
-    return ARRAY_PUSH(ends, end) || fail_memory(err);
+    ARRAY_PUSH(ends, end);
+    return true;
 }
 
 void matcher_free(struct matcher *matcher)

@@ -47,7 +47,7 @@ static void merge_sort(struct event *events, struct event *spare, size_t count)
     memcpy(to, left, (size_t)(left_end - left) * sizeof *to);
 }
 
-bool batch_sort(struct batch *batch, struct sort_space *space)
+void batch_sort(struct batch *batch, struct sort_space *space)
 {
     struct event *events = batch->events.items;
     size_t count = batch->events.count;
@@ -57,8 +57,8 @@ bool batch_sort(struct batch *batch, struct sort_space *space)
         most = MAX(most, events[i].track);
     }
     size_t tracks = count ? (size_t)most - least + 1 : 0;
-    if (!ARRAY_RESERVE(&space->spare, count) || !ARRAY_RESERVE(&space->track_ends, tracks + 1))
-        return false;
+    ARRAY_RESERVE(&space->spare, count);
+    ARRAY_RESERVE(&space->track_ends, tracks + 1);
 
     struct event *spare = space->spare.items;
     uint32_t *ends = space->track_ends.items;
@@ -73,7 +73,6 @@ bool batch_sort(struct batch *batch, struct sort_space *space)
     for (size_t track = 0, start = 0; track < tracks; start = ends[track++])
         if (!insertion_sort(events + start, spare + start, ends[track] - start))
             merge_sort(events + start, spare + start, ends[track] - start);
-    return true;
 }
 
 void sort_space_free(struct sort_space *space)

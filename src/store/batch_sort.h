@@ -18,6 +18,6 @@ struct sort_space {
     ARRAY(uint32_t) track_ends;
 };
 
-bool batch_sort(struct batch *batch, struct sort_space *space); /* false without memory */
+void batch_sort(struct batch *batch, struct sort_space *space);
 void sort_space_free(struct sort_space *space);
 #endif

@@ -14,8 +14,7 @@ bool build_worker_spill(struct build_worker *worker_state, size_t stream, struct
     struct builder *builder = worker_state->builder;
     if (batch->events.count == 0)
         return true;
-    if (!batch_sort(batch, &worker_state->sort_space))
-        return fail_memory(err);
+    batch_sort(batch, &worker_state->sort_space);
     if ((stream == STREAM_INTERVALS || stream == STREAM_INSTANTS) &&
         !details_detach(&worker_state->details, batch, builder->objects, err))
         return false;
@@ -39,10 +38,6 @@ static bool take_batch(void *worker_state, enum stream stream, struct batch *bat
 struct builder *builder_new(const struct builder_setup *setup, struct error *err)
 {
     struct builder *builder = xcalloc(1, sizeof *builder);
-    if (!builder) {
-        fail_memory(err);
-        return NULL;
-    }
     builder->setup = *setup;
     if (!setup->batch_events)
         builder->setup.batch_events =
@@ -50,8 +45,8 @@ struct builder *builder_new(const struct builder_setup *setup, struct error *err
     for (size_t i = 0; i < SPILL_COUNT; i++)
         spill_start(&builder->spills[i], setup->scratch_folder);
 
-    bool ok = (ARRAY_PUSH(&builder->layout.parts, (struct part){.path = ""}) || fail_memory(err)) &&
-              (builder->registry = registry_new(setup->cancel, err)) &&
+    ARRAY_PUSH(&builder->layout.parts, (struct part){.path = ""});
+    bool ok = (builder->registry = registry_new(setup->cancel)) &&
               (builder->objects = object_file_create(setup->path, err));
     if (ok)
         registry_set_corrections(builder->registry, setup->corrections);
@@ -61,7 +56,7 @@ struct builder *builder_new(const struct builder_setup *setup, struct error *err
                               events * PAYLOAD_BYTES_PER_EVENT};
         builder->workers[i].builder = builder;
         builder->workers[i].series.objects = builder->objects;
-        builder->sinks[i] = sink_new(builder->registry, drain, err);
+        builder->sinks[i] = sink_new(builder->registry, drain);
         ok = builder->sinks[i] != NULL;
     }
     if (ok)

@@ -35,8 +35,7 @@ static bool spill_arrows(struct build_worker *worker_state, struct error *err)
 static bool take_arrow(void *context, struct event point, struct text payload, struct error *err)
 {
     struct build_worker *worker_state = context;
-    if (!batch_add(&worker_state->arrows, point, payload))
-        return fail_memory(err);
+    batch_add(&worker_state->arrows, point, payload);
     return worker_state->arrows.events.count < worker_state->builder->setup.batch_events ||
            spill_arrows(worker_state, err);
 }
@@ -49,8 +48,7 @@ static bool keep_end(struct build_worker *worker_state, const struct event *even
     buffer_clear(point);
     buffer_add_signed(point, event->time);
     buffer_add_text(point, payload);
-    return point->failed ? fail_memory(err)
-                         : series_add(&worker_state->series, 0, buffer_text(point), 0, err);
+    return series_add(&worker_state->series, 0, buffer_text(point), 0, err);
 }
 
 static bool match_event(void *context, const struct event *event, struct text payload,
@@ -95,9 +93,8 @@ static bool add_instant(void *context, const struct event *event, struct text pa
     buffer_clear(&worker_state->point);
     buffer_add_varint(&worker_state->point, event->kind);
     buffer_add_text(&worker_state->point, payload);
-    return worker_state->point.failed ? fail_memory(err)
-                                      : series_add(&worker_state->series, event->time,
-                                                   buffer_text(&worker_state->point), 0, err);
+    return series_add(&worker_state->series, event->time, buffer_text(&worker_state->point), 0,
+                      err);
 }
 
 static bool add_arrow(void *context, const struct event *event, struct text payload,
@@ -181,7 +178,7 @@ static bool merge_range(void *context, unsigned worker, size_t item, struct erro
     struct builder *builder = pass->builder;
     struct build_worker *worker_state = &builder->workers[worker];
     if (pass->stream == STREAM_INTERVALS && !worker_state->tree &&
-        !(worker_state->tree = tree_writer_new(builder->objects, catalog_of(worker_state), err)))
+        !(worker_state->tree = tree_writer_new(builder->objects, catalog_of(worker_state))))
         return false;
 
     struct merge_setup setup = {MERGE_MEMORY / builder->setup.jobs, builder->setup.cancel,
@@ -196,9 +193,8 @@ static bool merge_stream(struct builder *builder, size_t stream, struct error *e
 {
     struct merge_pass pass = {.builder = builder, .stream = stream};
     unsigned jobs = builder->setup.jobs;
-    bool ok = (spill_divide(&builder->spills[stream], jobs * RANGES_PER_JOB, &pass.ranges) ||
-               fail_memory(err)) &&
-              workers_run(jobs, pass.ranges.count, merge_range, &pass, err);
+    spill_divide(&builder->spills[stream], jobs * RANGES_PER_JOB, &pass.ranges);
+    bool ok = workers_run(jobs, pass.ranges.count, merge_range, &pass, err);
     free(pass.ranges.items);
     spill_free(&builder->spills[stream]);
     return ok && registry_check(builder->registry, err);
@@ -221,7 +217,7 @@ static bool drain_all(struct builder *builder, struct error *err)
            registry_check(builder->registry, err);
 }
 
-static bool prepare(struct builder *builder, struct error *err)
+static bool prepare(struct builder *builder)
 {
     const struct spill *spills = builder->spills;
     uint64_t total =
@@ -233,37 +229,37 @@ static bool prepare(struct builder *builder, struct error *err)
     for (unsigned i = 0; i < builder->setup.jobs; i++) {
         struct build_worker *worker_state = &builder->workers[i];
         worker_state->matcher = (struct matcher){.take = take_arrow, .context = worker_state};
-        if (!(worker_state->pairing = pairing_new(builder->sinks[i], err)))
+        if (!(worker_state->pairing = pairing_new(builder->sinks[i])))
             return false;
     }
     return true;
 }
 
-static bool complete_layout(struct builder *builder, struct error *err)
+static void complete_layout(struct builder *builder)
 {
     const struct catalog *catalog = registry_catalog(builder->registry);
     struct store_layout *layout = &builder->layout;
-    bool ok = !builder->setup.shard.count || ARRAY_PUSH(&layout->shards, builder->setup.shard);
-    while (ok && layout->threads.count < catalog->threads.count)
-        ok = ARRAY_PUSH(&layout->threads, (struct thread_data){0});
-    while (ok && layout->counters.count < catalog->counters.count)
-        ok = ARRAY_PUSH(&layout->counters, (struct counter_data){0});
-    while (ok && builder->setup.is_joinable && layout->arrow_ends.count < ARROW_END_TRACKS)
-        ok = ARRAY_PUSH(&layout->arrow_ends, NO_ADDRESS);
-    return ok || fail_memory(err);
+    if (builder->setup.shard.count)
+        ARRAY_PUSH(&layout->shards, builder->setup.shard);
+    while (layout->threads.count < catalog->threads.count)
+        ARRAY_PUSH(&layout->threads, (struct thread_data){0});
+    while (layout->counters.count < catalog->counters.count)
+        ARRAY_PUSH(&layout->counters, (struct counter_data){0});
+    while (builder->setup.is_joinable && layout->arrow_ends.count < ARROW_END_TRACKS)
+        ARRAY_PUSH(&layout->arrow_ends, NO_ADDRESS);
 }
 
 bool builder_finish(struct builder *builder, struct error *err)
 {
     struct catalog *catalog = registry_catalog(builder->registry);
     registry_set_corrections(builder->registry, NULL); /* some events pass the sinks again */
-    if (!drain_all(builder, err) || !prepare(builder, err) ||
+    if (!drain_all(builder, err) || !prepare(builder) ||
         !merge_stream(builder, STREAM_UNPAIRED, err))
         return false;
     registry_forget_names(builder->registry);
-    if (!complete_layout(builder, err) || !builder_join_parts(builder, err) ||
-        !drain_all(builder, err) || !merge_stream(builder, STREAM_ARROW_ENDS, err) ||
-        !drain_all(builder, err))
+    complete_layout(builder);
+    if (!builder_join_parts(builder, err) || !drain_all(builder, err) ||
+        !merge_stream(builder, STREAM_ARROW_ENDS, err) || !drain_all(builder, err))
         return false;
 
     static const size_t stored[] = {STREAM_INTERVALS, STREAM_INSTANTS, STREAM_ARROWS,
@@ -278,6 +274,6 @@ bool builder_finish(struct builder *builder, struct error *err)
         tree_writer_free(worker_state->tree);
         worker_state->tree = NULL;
     }
-    return catalog_sort_names(catalog, err) &&
-           contents_save(builder->objects, catalog, &builder->layout, err);
+    catalog_sort_names(catalog);
+    return contents_save(builder->objects, catalog, &builder->layout, err);
 }

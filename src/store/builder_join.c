@@ -53,30 +53,27 @@ static bool pass_on_arrow_ends(struct joining *joining, struct error *err)
     return true;
 }
 
-static bool add_layout(struct joining *joining)
+static void add_layout(struct joining *joining)
 {
     struct store_layout *whole = &joining->builder->layout;
     uint32_t part = (uint32_t)whole->parts.count;
-    bool ok = ARRAY_PUSH(&whole->parts,
-                         (struct part){.path = joining->path, .heap_size = joining->objects.size});
-    for (size_t i = 0; ok && i < joining->layout.threads.count; i++) {
+    ARRAY_PUSH(&whole->parts,
+               (struct part){.path = joining->path, .heap_size = joining->objects.size});
+    for (size_t i = 0; i < joining->layout.threads.count; i++) {
         const struct thread_data *data = &joining->layout.threads.items[i];
-        ok = ARRAY_PUSH(&whole->threads, (struct thread_data){part, joining->kind_base, data->tree,
-                                                              data->instants, NO_ADDRESS});
+        ARRAY_PUSH(&whole->threads, (struct thread_data){part, joining->kind_base, data->tree,
+                                                         data->instants, NO_ADDRESS});
         joining->catalog.threads.items[i].arrow_end_count = 0;
     }
-    for (size_t i = 0; ok && i < joining->layout.counters.count; i++)
-        ok = ARRAY_PUSH(&whole->counters,
-                        (struct counter_data){part, joining->layout.counters.items[i].samples});
-    return ok;
+    for (size_t i = 0; i < joining->layout.counters.count; i++)
+        ARRAY_PUSH(&whole->counters,
+                   (struct counter_data){part, joining->layout.counters.items[i].samples});
 }
 
 /* Only a file of one process can be moved as a whole. */
-static bool move_clocks(struct catalog *catalog, const struct corrections *corrections)
+static void move_clocks(struct catalog *catalog, const struct corrections *corrections)
 {
     size_t *counts = xcalloc(catalog->sources.count, sizeof *counts);
-    if (!counts)
-        return false;
     for (size_t i = 0; i < catalog->processes.count; i++)
         counts[catalog->processes.items[i].source]++;
     for (size_t i = 0; i < catalog->processes.count; i++) {
@@ -87,7 +84,6 @@ static bool move_clocks(struct catalog *catalog, const struct corrections *corre
             source->clock = CLAMP(source->clock - offset, -TIME_LIMIT, TIME_LIMIT);
     }
     free(counts);
-    return true;
 }
 
 static bool join_open_part(struct joining *joining, int fd, struct map *known_sources,
@@ -102,13 +98,15 @@ static bool join_open_part(struct joining *joining, int fd, struct map *known_so
         return fail(err, "%s is a cache file, which cannot be joined to others; name its traces",
                     joining->path);
     const struct corrections *corrections = joining->builder->setup.corrections;
-    if (corrections && !move_clocks(&joining->catalog, corrections))
-        return fail_memory(err);
+    if (corrections)
+        move_clocks(&joining->catalog, corrections);
     uint64_t import = joining->layout.shards.count ? joining->layout.shards.items[0].import : 0;
-    return object_file_open(&joining->objects, fd, joining->path,
-                            joining->layout.parts.items[0].heap_size, err) &&
-           pass_on_arrow_ends(joining, err) && (add_layout(joining) || fail_memory(err)) &&
-           catalog_append(whole, &joining->catalog, import, known_sources, err);
+    if (!object_file_open(&joining->objects, fd, joining->path,
+                          joining->layout.parts.items[0].heap_size, err) ||
+        !pass_on_arrow_ends(joining, err))
+        return false;
+    add_layout(joining);
+    return catalog_append(whole, &joining->catalog, import, known_sources, err);
 }
 
 static bool join_part(struct builder *builder, const char *path, struct map *known_sources,

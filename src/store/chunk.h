@@ -34,14 +34,13 @@ struct chunk_frame {
     uint32_t kind_base, kind_count;
 };
 
-enum decoding { DECODED, DECODING_NO_MEMORY, DECODING_DAMAGED };
+enum decoding { DECODED, DECODING_DAMAGED };
 
 /* The bytes need OBJECT_PADDING after them. Leaves depths as 0, and no pieces. */
 enum decoding chunk_decode(struct chunk *chunk, struct text bytes, const struct chunk_frame *frame);
 
-/* Each gives false without memory. */
-bool chunk_find_pieces(struct chunk *chunk);
-bool chunk_find_depths(struct chunk *chunk);
+void chunk_find_pieces(struct chunk *chunk);
+void chunk_find_depths(struct chunk *chunk);
 
 /* Each interval's exclusive time from its begin up to a moment within the chunk. Needs pieces. */
 void chunk_exclusive_until(const struct chunk *chunk, int64_t time, int64_t *exclusive);
@@ -52,7 +51,7 @@ struct chunk_tallier {
 };
 
 /* Leaves the tallies in the chunk. A closed bin also counts what begins at its very end. */
-bool chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+void chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
                     bool is_closed);
 
 static inline void bin_sums_add(struct bin_sums *sum, const struct bin_sums *more)

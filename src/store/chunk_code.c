@@ -98,8 +98,7 @@ static enum decoding decode_palette(struct chunk *chunk, struct cursor *cursor,
     uint64_t count = cursor_varint(cursor);
     if (count == 0 || count > cursor_left(cursor))
         return DECODING_DAMAGED;
-    if (!ARRAY_RESERVE(&chunk->palette, count))
-        return DECODING_NO_MEMORY;
+    ARRAY_RESERVE(&chunk->palette, count);
     chunk->palette.count = count;
     for (size_t i = 0; i < count; i++) {
         uint64_t kind = cursor_varint(cursor);
@@ -192,8 +191,8 @@ enum decoding chunk_decode(struct chunk *chunk, struct text bytes, const struct 
         return DECODING_DAMAGED;
 
     size_t count = carried + frame->count;
-    if (!ARRAY_RESERVE(&chunk->intervals, count) || !ARRAY_RESERVE(&chunk->slots, count))
-        return DECODING_NO_MEMORY;
+    ARRAY_RESERVE(&chunk->intervals, count);
+    ARRAY_RESERVE(&chunk->slots, count);
     chunk->time =
         (struct range){frame->time.from, CLAMP(frame->until, frame->time.from, frame->time.to)};
     chunk->carried = carried;

@@ -32,13 +32,13 @@ static inline void sweep_to(struct sweep *sweep, int64_t time)
     sweep->now = time;
 }
 
-bool chunk_find_pieces(struct chunk *chunk)
+void chunk_find_pieces(struct chunk *chunk)
 {
     size_t count = chunk->intervals.count;
     if (chunk->pieces.count)
-        return true;
-    if (!ARRAY_RESERVE(&chunk->pieces, 2 * count + 2) || !ARRAY_RESERVE(&chunk->stack, count))
-        return false;
+        return;
+    ARRAY_RESERVE(&chunk->pieces, 2 * count + 2);
+    ARRAY_RESERVE(&chunk->stack, count);
     struct sweep sweep = {chunk->intervals.items, chunk->slots.items, chunk->stack.items, 0,
                           chunk->time.from,       chunk->pieces.items};
     for (uint32_t i = 0; i < chunk->carried; i++)
@@ -53,7 +53,6 @@ bool chunk_find_pieces(struct chunk *chunk)
     }
     sweep_to(&sweep, chunk->time.to);
     chunk->pieces.count = (size_t)(sweep.next - chunk->pieces.items);
-    return true;
 }
 
 static int compare_latest_first(const void *a, const void *b)
@@ -76,13 +75,11 @@ static size_t count_not_before(const int64_t *latest_first, size_t count, int64_
 
 /* An interval's depth is how many earlier ones end no sooner. A Fenwick tree over the ends, in
  * order, counts those in O(log n) however the intervals overlap. */
-static bool count_depths(struct chunk *chunk)
+static void count_depths(struct chunk *chunk)
 {
     struct interval *intervals = chunk->intervals.items;
     size_t count = chunk->intervals.count;
     uint32_t *tree = xcalloc(count + 1, sizeof *tree);
-    if (!tree)
-        return false;
     int64_t *ends = chunk->ends.items;
     for (size_t i = 0; i < count; i++)
         ends[i] = intervals[i].end;
@@ -98,14 +95,12 @@ static bool count_depths(struct chunk *chunk)
             tree[at]++;
     }
     free(tree);
-    return true;
 }
 
-bool chunk_find_depths(struct chunk *chunk)
+void chunk_find_depths(struct chunk *chunk)
 {
     enum { MOVES_WORTH_MAKING = 256 }; /* past those that one interval overlaps and outlasts */
-    if (!ARRAY_RESERVE(&chunk->ends, chunk->intervals.count))
-        return false;
+    ARRAY_RESERVE(&chunk->ends, chunk->intervals.count);
     int64_t *ends = chunk->ends.items; /* of the open intervals, latest first */
     size_t open = 0;
     for (size_t i = 0; i < chunk->intervals.count; i++) {
@@ -115,12 +110,13 @@ bool chunk_find_depths(struct chunk *chunk)
         size_t depth = open++;
         for (; depth > 0 && ends[depth - 1] < interval->end; depth--)
             ends[depth] = ends[depth - 1];
-        if (open - depth > MOVES_WORTH_MAKING)
-            return count_depths(chunk);
+        if (open - depth > MOVES_WORTH_MAKING) {
+            count_depths(chunk);
+            return;
+        }
         ends[depth] = interval->end;
         interval->depth = (uint32_t)depth;
     }
-    return true;
 }
 
 void chunk_exclusive_until(const struct chunk *chunk, int64_t time, int64_t *exclusive)
@@ -195,12 +191,11 @@ static void bin_sums_begins(struct chunk *chunk, struct chunk_tallier *tallier, 
     tallier->open_count = open_count;
 }
 
-bool chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+void chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
                     bool is_closed)
 {
     size_t slots = chunk->palette.count;
-    if (!ARRAY_RESERVE(&chunk->all_sums, slots))
-        return false;
+    ARRAY_RESERVE(&chunk->all_sums, slots);
     struct bin_sums *all_sums = chunk->all_sums.items;
     for (size_t i = 0; i < slots; i++)
         all_sums[i] = (struct bin_sums){.kind = chunk->palette.items[i], .shortest = INT64_MAX};
@@ -214,5 +209,4 @@ bool chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct r
     for (size_t i = 0; i < slots; i++)
         if (all_sums[i].inclusive || all_sums[i].count)
             all_sums[chunk->all_sums.count++] = all_sums[i];
-    return true;
 }

@@ -135,7 +135,7 @@ static bool save_table(struct saving *saving, const struct schema_table *table, 
     }
     saving->checksum = hash_number(array.count, saving->checksum);
     sqlite3_finalize(insert);
-    return ok && !saving->text.failed;
+    return ok;
 }
 
 bool contents_save(struct object_file_writer *objects, const struct catalog *catalog,
@@ -155,10 +155,9 @@ bool contents_save(struct object_file_writer *objects, const struct catalog *cat
                      "CREATE TABLE checksum (value); INSERT INTO checksum VALUES (%lld)",
                      (long long)saving.checksum);
     ok = ok && sqlite3_exec(saving.database, sql, NULL, NULL, NULL) == SQLITE_OK;
-    bool lacked_memory = saving.text.failed;
     buffer_free(&saving.text);
     if (!ok)
-        return lacked_memory ? fail_memory(err) : object_file_fail(objects, err);
+        return object_file_fail(objects, err);
     return object_file_commit(objects, err);
 }
 
@@ -173,8 +172,6 @@ static int load_cpus(struct text bytes, struct catalog_thread *thread)
     if (bytes.size == 0)
         return SQLITE_OK;
     thread->cpus = xcalloc(bytes.size, sizeof *thread->cpus);
-    if (!thread->cpus)
-        return SQLITE_NOMEM;
     for (struct cursor cursor = cursor_over(bytes, LITTLE_END_FIRST); cursor_left(&cursor);)
         thread->cpus[thread->cpu_count++] = (int32_t)(cursor_varint(&cursor) % CPU_LIMIT);
     return SQLITE_OK;
@@ -201,7 +198,7 @@ static int load_column(struct loading *loading, sqlite3_stmt *select, int place,
     if (type == AS_TABLE)
         return (*(struct table **)member = table_decode(bytes)) ? SQLITE_OK : SQLITE_CORRUPT;
     *(const char **)member = arena_copy(loading->arena, bytes);
-    return loading->arena->failed ? SQLITE_NOMEM : SQLITE_OK;
+    return SQLITE_OK;
 }
 
 static int load_table(struct loading *loading, const struct schema_table *table, void *owner)
@@ -212,9 +209,8 @@ static int load_table(struct loading *loading, const struct schema_table *table,
     struct any_array array = {0};
     int status = sqlite3_prepare_v2(loading->database, sql, -1, &select, NULL);
     while (status == SQLITE_OK && (status = sqlite3_step(select)) == SQLITE_ROW) {
-        if (array.count == array.capacity &&
-            !array_grow(&array.items, &array.capacity, array.count + 1, table->item_size))
-            status = SQLITE_NOMEM;
+        if (array.count == array.capacity)
+            array_grow(&array.items, &array.capacity, array.count + 1, table->item_size);
         if (status != SQLITE_ROW || !array.items)
             break;
         char *item = memset(array.items + array.count++ * table->item_size, 0, table->item_size);
@@ -262,13 +258,14 @@ static bool load_all(struct loading *loading, const char *path, struct catalog *
         status = load_table(loading, &schema[i], schema[i].is_in_layout ? (void *)layout : catalog);
     if (status == SQLITE_OK)
         status = ask_number(loading->database, "SELECT value FROM checksum", &checksum);
+    if (status == SQLITE_NOMEM)
+        out_of_memory();
     if (status != SQLITE_OK)
-        return status == SQLITE_NOMEM ? fail_memory(err)
-                                      : fail_damaged(err, path, "its tables cannot be read");
+        return fail_damaged(err, path, "its tables cannot be read");
     if ((uint64_t)checksum != loading->checksum || !contents_are_sound(catalog, layout))
         return fail_damaged(err, path, "its tables fail their check");
     layout->parts.items[0].path = arena_copy(loading->arena, text_of(path));
-    return !loading->arena->failed || fail_memory(err);
+    return true;
 }
 
 bool contents_load(int fd, const char *path, struct catalog *catalog, struct store_layout *layout,

@@ -14,13 +14,11 @@ static bool write_block(struct detail_writer *writer, struct object_file_writer 
     buffer_clear(&writer->packed);
     char *scratch = buffer_reserve(&writer->packed, bound);
     if (!writer->packer)
-        writer->packer = ZSTD_createCCtx();
-    if (!scratch || !writer->packer || writer->block.failed)
-        return fail_memory(err);
+        writer->packer = require_memory(ZSTD_createCCtx());
     size_t size = ZSTD_compressCCtx(writer->packer, scratch, bound, writer->block.data,
                                     writer->block.size, ZSTD_LEVEL);
     if (ZSTD_isError(size))
-        return fail_memory(err);
+        out_of_memory();
     writer->packed.size = size;
     return object_file_add(objects, &writer->packed, address, err);
 }
@@ -52,8 +50,7 @@ static void refer(struct buffer *references, struct event *event, uint64_t refer
     size_t start = references->size;
     buffer_add_varint(references, 0);
     buffer_add_varint(references, reference);
-    if (!references->failed)
-        references->data[start] = (char)(references->size - start - 1);
+    references->data[start] = (char)(references->size - start - 1);
     event->payload = (uint32_t)start + 1;
 }
 
@@ -66,8 +63,7 @@ bool details_detach(struct detail_writer *writer, struct batch *batch,
     for (size_t at = 0; at < batch->events.count;) {
         size_t end = gather_block(writer, batch, at);
         uint64_t address = NO_ADDRESS;
-        if ((writer->block.size || writer->block.failed) &&
-            !write_block(writer, objects, &address, err))
+        if (writer->block.size && !write_block(writer, objects, &address, err))
             return false;
         for (uint64_t reference = address << DETAIL_PLACE_BITS; at < end; at++)
             if (batch->events.items[at].payload)
@@ -75,7 +71,7 @@ bool details_detach(struct detail_writer *writer, struct batch *batch,
     }
     buffer_clear(&batch->payloads);
     buffer_add_text(&batch->payloads, buffer_text(&writer->references));
-    return (!writer->references.failed && !batch->payloads.failed) || fail_memory(err);
+    return true;
 }
 
 void detail_writer_free(struct detail_writer *writer)
@@ -100,9 +96,7 @@ static bool load_block(struct detail_reader *reader, struct object_file_reader *
     buffer_free(&reader->block);
     char *scratch = buffer_reserve(&reader->block, size);
     if (!reader->unpacker)
-        reader->unpacker = ZSTD_createDCtx();
-    if (!scratch || !reader->unpacker)
-        return fail_memory(err);
+        reader->unpacker = require_memory(ZSTD_createDCtx());
     if (ZSTD_decompressDCtx(reader->unpacker, scratch, size, reader->packed.data,
                             reader->packed.size) != size)
         return fail_damaged(err, objects->path, "a block of attributes does not unpack");
@@ -110,8 +104,7 @@ static bool load_block(struct detail_reader *reader, struct object_file_reader *
     struct cursor cursor = cursor_over((struct text){scratch, size}, LITTLE_END_FIRST);
     reader->details.count = 0;
     while (cursor_left(&cursor) && reader->details.count < BLOCK_DETAILS)
-        if (!ARRAY_PUSH(&reader->details, cursor_bytes(&cursor, cursor_varint(&cursor))))
-            return fail_memory(err);
+        ARRAY_PUSH(&reader->details, cursor_bytes(&cursor, cursor_varint(&cursor)));
     reader->path = objects->path;
     reader->address = address;
     return true;

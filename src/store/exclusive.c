@@ -1,17 +1,16 @@
 #include "exclusive.h"
 
-static bool compute(struct path *path, int64_t until, struct error *err)
+static void compute(struct path *path, int64_t until)
 {
     struct chunk *chunk = &path->chunk;
     until = MIN(until, chunk->time.to);
     if (path->exclusive.count && path->exclusive_time == until)
-        return true;
-    if (!chunk_find_pieces(chunk) || !ARRAY_RESERVE(&path->exclusive, chunk->intervals.count))
-        return fail_memory(err);
+        return;
+    chunk_find_pieces(chunk);
+    ARRAY_RESERVE(&path->exclusive, chunk->intervals.count);
     chunk_exclusive_until(chunk, until, path->exclusive.items);
     path->exclusive.count = chunk->intervals.count;
     path->exclusive_time = until;
-    return true;
 }
 
 static enum step towards_moment(struct walk *walk, const struct tree_node *node)
@@ -58,8 +57,7 @@ bool exclusive_until(struct walk *walk, size_t place, int64_t until, int64_t *ex
                                 DECODING_DAMAGED, walk->err);
         place = (size_t)(again - carried);
     }
-    if (!compute(path, until, walk->err))
-        return false;
+    compute(path, until);
     *exclusive = path->exclusive.items[place];
     return true;
 }

@@ -41,7 +41,7 @@ bool object_file_fail(struct object_file_writer *objects, struct error *err)
     int status = sqlite3_errcode(objects->database),
         cause = sqlite3_system_errno(objects->database);
     if (status == SQLITE_NOMEM)
-        return fail_memory(err);
+        out_of_memory();
     if (status == SQLITE_FULL)
         cause = ENOSPC;
     else if (status == SQLITE_IOERR)
@@ -71,10 +71,6 @@ static bool start(struct object_file_writer *objects)
 struct object_file_writer *object_file_create(const char *path, struct error *err)
 {
     struct object_file_writer *objects = xcalloc(1, sizeof *objects);
-    if (!objects) {
-        fail_memory(err);
-        return NULL;
-    }
     objects->path = path;
     objects->size = NO_ADDRESS + 1;
     pthread_mutex_init(&objects->lock, NULL);
@@ -120,8 +116,10 @@ static bool append(struct object_file_writer *objects, struct text bytes, struct
 bool object_file_add(struct object_file_writer *objects, const struct buffer *object,
                      uint64_t *address, struct error *err)
 {
-    if (object->failed || object->size > OBJECT_LIMIT)
-        return fail_memory(err);
+    if (object->size > OBJECT_LIMIT)
+        return fail(
+            err, "the trace has a block of %zu bytes, which is too large to store; split the trace",
+            object->size);
     uint64_t hash = text_hash(buffer_text(object), 0);
 
     pthread_mutex_lock(&objects->lock);
@@ -194,9 +192,9 @@ static bool read_bytes(struct object_file_reader *objects, uint64_t address, voi
         if (status != SQLITE_OK) {
             sqlite3_blob_close(objects->page); /* a handle that has failed stays useless */
             objects->page = NULL;
-            return status == SQLITE_NOMEM
-                       ? fail_memory(err)
-                       : fail_damaged(err, objects->path, "a page is unreadable");
+            if (status == SQLITE_NOMEM)
+                out_of_memory();
+            return fail_damaged(err, objects->path, "a page is unreadable");
         }
         done += part;
     }
@@ -216,10 +214,7 @@ static bool read_object(struct object_file_reader *objects, uint64_t address, st
         return fail_damaged(err, objects->path, "an object reaches past its end");
 
     object->size = 0;
-    object->failed = false;
     char *scratch = buffer_reserve(object, size + OBJECT_PADDING);
-    if (!scratch)
-        return fail_memory(err);
     if (!read_bytes(objects, address + sizeof header, scratch, size, err))
         return false;
     if (checksum_of(text_hash((struct text){scratch, size}, 0), address) !=

@@ -40,13 +40,11 @@ static enum step scan_node(struct walk *walk, const struct tree_node *node)
 }
 
 /* What each interval had before the window, which only the first chunk's can have. */
-static bool find_exclusive_before(struct store_reader *reader, struct chunk *chunk, int64_t from)
+static void find_exclusive_before(struct store_reader *reader, struct chunk *chunk, int64_t from)
 {
-    if (!chunk_find_pieces(chunk) ||
-        !ARRAY_RESERVE(&reader->exclusive_before, chunk->intervals.count))
-        return false;
+    chunk_find_pieces(chunk);
+    ARRAY_RESERVE(&reader->exclusive_before, chunk->intervals.count);
     chunk_exclusive_until(chunk, from, reader->exclusive_before.items);
-    return true;
 }
 
 static enum step scan_chunk(struct walk *walk, struct chunk *chunk)
@@ -56,9 +54,10 @@ static enum step scan_chunk(struct walk *walk, struct chunk *chunk)
     const struct scan scan = *scanning->scan;
     bool is_first = !scanning->has_started, is_clipped = scan.exclusive == EXCLUSIVE_IN_WINDOW;
     scanning->has_started = true;
-    if (!chunk_find_depths(chunk) || !ARRAY_RESERVE(&reader->intervals, chunk->intervals.count) ||
-        (is_first && is_clipped && !find_exclusive_before(reader, chunk, scan.window.from)))
-        return walk_out_of_memory(walk);
+    chunk_find_depths(chunk);
+    ARRAY_RESERVE(&reader->intervals, chunk->intervals.count);
+    if (is_first && is_clipped)
+        find_exclusive_before(reader, chunk, scan.window.from);
 
     size_t count = 0;
     for (size_t i = is_first ? 0 : chunk->carried; i < chunk->intervals.count; i++) {
@@ -106,16 +105,15 @@ bool store_scan(struct store_reader *reader, const struct scan *scan, interval_v
 
 struct stacking {
     struct store_reader *reader;
-    bool lacked_memory;
 };
 
 static bool add_to_stack(void *context, const struct interval *intervals, size_t count)
 {
     struct stacking *stacking = context;
-    for (size_t i = 0; i < count && !stacking->lacked_memory; i++)
+    for (size_t i = 0; i < count; i++)
         if (intervals[i].end > intervals[i].begin)
-            stacking->lacked_memory = !ARRAY_PUSH(&stacking->reader->stack, intervals[i]);
-    return !stacking->lacked_memory;
+            ARRAY_PUSH(&stacking->reader->stack, intervals[i]);
+    return true;
 }
 
 bool store_stack_at(struct store_reader *reader, uint32_t thread, int64_t time,
@@ -126,7 +124,7 @@ bool store_stack_at(struct store_reader *reader, uint32_t thread, int64_t time,
     struct scanning scanning = {
         .scan = &scan, .last_moment = time, .visit = add_to_stack, .context = &stacking};
     reader->stack.count = 0;
-    bool ok = run_scan(reader, scanning, err) && (!stacking.lacked_memory || fail_memory(err));
+    bool ok = run_scan(reader, scanning, err);
     *stack = reader->stack.items;
     *depth = reader->stack.count;
     return ok;
@@ -194,8 +192,7 @@ static enum step find_in_chunk(struct walk *walk, struct chunk *chunk)
             walk->is_backward ? interval->index > finding->index : interval->index < finding->index;
         if (is_behind || (finding->kinds && !finding->kinds[interval->kind]))
             continue;
-        if (!chunk_find_depths(chunk))
-            return walk_out_of_memory(walk);
+        chunk_find_depths(chunk);
         *finding->interval = *interval;
         *finding->found = true;
         return exclusive_until(walk, place, INT64_MAX, &finding->interval->exclusive) ? STEP_STOP

@@ -279,7 +279,7 @@ static bool walk_bins(struct series_walk *walk, struct range window)
     walk->at_point = bin_point;
     if (binning->bins == 0)
         return true;
-    binning->edges = reader_edges(walk->reader, window, binning->bins, walk->err);
+    binning->edges = reader_edges(walk->reader, window, binning->bins);
     if (!binning->edges || !walk_series(walk))
         return false;
     reach(binning, INT64_MAX);

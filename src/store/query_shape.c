@@ -36,8 +36,7 @@ static enum step at_node(struct walk *walk, const struct tree_node *node)
     bool has_stopped = false;
     if (!walk_read_sketch(walk, node, &sketch))
         return STEP_FAIL;
-    if (!ARRAY_RESERVE(&reader->sketch_palette, sketch.size))
-        return walk_out_of_memory(walk);
+    ARRAY_RESERVE(&reader->sketch_palette, sketch.size);
     frame.palette = reader->sketch_palette.items;
     if (!reader_check(reader, data->part,
                       sketch_visit(sketch, &frame, shaping->visitor, &has_stopped), walk->err))
@@ -49,8 +48,8 @@ static enum step at_chunk(struct walk *walk, struct chunk *chunk)
 {
     const struct shaping shaping = *(const struct shaping *)walk->context;
     struct store_reader *reader = walk->reader;
-    if (!chunk_find_pieces(chunk) || !ARRAY_RESERVE(&reader->pieces, chunk->pieces.count))
-        return walk_out_of_memory(walk);
+    chunk_find_pieces(chunk);
+    ARRAY_RESERVE(&reader->pieces, chunk->pieces.count);
 
     const struct piece *from = chunk->pieces.items, *end = from + chunk->pieces.count;
     const struct interval *intervals = chunk->intervals.items;

@@ -84,14 +84,12 @@ static enum step give_rest(struct walk *walk, const struct chunk *chunk)
 static enum step at_chunk(struct walk *walk, struct chunk *chunk)
 {
     const struct tallying *tallying = walk->context;
-    if (!chunk_find_pieces(chunk))
-        return walk_out_of_memory(walk);
+    chunk_find_pieces(chunk);
     struct chunk_tallier tallier = {0};
     for (size_t bin = tallying->bin; bin < tallying->bins && tallying->edges[bin] <= chunk->time.to;
          bin++) {
         struct range time = {tallying->edges[bin], tallying->edges[bin + 1]};
-        if (!chunk_bin_sums(chunk, &tallier, time, last_moment_of_bin(tallying, bin) == time.to))
-            return walk_out_of_memory(walk);
+        chunk_bin_sums(chunk, &tallier, time, last_moment_of_bin(tallying, bin) == time.to);
         if (give(tallying, bin, chunk->all_sums.items, chunk->all_sums.count) == STEP_STOP)
             return STEP_STOP;
         if (tallying->is_halving)
@@ -106,7 +104,7 @@ bool store_bin_sums(struct store_reader *reader, uint32_t thread, struct range w
     if (bins == 0 || window.to < window.from)
         return true;
     struct tallying tallying = {
-        .edges = reader_edges(reader, window, bins, err),
+        .edges = reader_edges(reader, window, bins),
         .bins = bins,
         .last_moment = reader_last_moment(reader, window),
         .visit = visit,

@@ -90,8 +90,7 @@ bool reader_check(const struct store_reader *reader, uint32_t part, enum decodin
                   struct error *err);
 
 /* The window's bins + 1 edges. They last until other ones are asked for. */
-const int64_t *reader_edges(struct store_reader *reader, struct range window, size_t bins,
-                            struct error *err);
+const int64_t *reader_edges(struct store_reader *reader, struct range window, size_t bins);
 
 static inline const struct thread_data *reader_thread_data(const struct store_reader *reader,
                                                            uint32_t thread)
@@ -131,9 +130,4 @@ void path_free(struct path *path);
 bool walk_read_sums(struct walk *walk, const struct tree_node *node);
 bool walk_read_sketch(struct walk *walk, const struct tree_node *node, struct text *sketch);
 
-static inline enum step walk_out_of_memory(struct walk *walk)
-{
-    fail_memory(walk->err);
-    return STEP_FAIL;
-}
 #endif

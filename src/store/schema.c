@@ -260,7 +260,7 @@ struct table *table_decode(struct text bytes)
         else
             table->values[i].integer = cursor_signed(&cursor);
     }
-    if (!cursor.failed && !table->arena.failed)
+    if (!cursor.failed)
         return table;
     table_free(table);
     return NULL;

@@ -34,5 +34,5 @@ extern const size_t schema_size;
 bool contents_are_sound(const struct catalog *catalog, const struct store_layout *layout);
 
 void table_encode(const struct table *table, struct buffer *out);
-struct table *table_decode(struct text bytes); /* NULL if damaged, or without memory */
+struct table *table_decode(struct text bytes); /* NULL if damaged */
 #endif

@@ -82,18 +82,16 @@ static void add_chunk_slice(struct sketch *sketch, const struct chunk *chunk, in
     limit_slice(sketch, first);
 }
 
-bool sketch_of_chunk(struct sketch *sketch, struct chunk *chunk)
+void sketch_of_chunk(struct sketch *sketch, struct chunk *chunk)
 {
     sketch->shift = sketch_shift(chunk->time);
     sketch->entries.count = 0;
     size_t next = 0;
     for (int64_t index = chunk->time.from >> sketch->shift;
          index <= last_moment(chunk->time) >> sketch->shift; index++) {
-        if (!ARRAY_RESERVE(&sketch->entries, sketch->entries.count + chunk->palette.count + 1))
-            return false;
+        ARRAY_RESERVE(&sketch->entries, sketch->entries.count + chunk->palette.count + 1);
         add_chunk_slice(sketch, chunk, index, &next, chunk->stack.items);
     }
-    return true;
 }
 
 static void end_merged_slice(struct sketch *sketch, size_t first, uint32_t *slots)
@@ -104,14 +102,13 @@ static void end_merged_slice(struct sketch *sketch, size_t first, uint32_t *slot
     limit_slice(sketch, first);
 }
 
-bool sketch_merge(struct sketch *sketch, struct range time, const struct sketch *const *children,
+void sketch_merge(struct sketch *sketch, struct range time, const struct sketch *const *children,
                   size_t count, uint32_t *slots)
 {
     size_t total = 0;
     for (size_t i = 0; i < count; i++)
         total += children[i]->entries.count;
-    if (!ARRAY_RESERVE(&sketch->entries, total))
-        return false;
+    ARRAY_RESERVE(&sketch->entries, total);
     sketch->shift = sketch_shift(time);
     sketch->entries.count = 0;
 
@@ -138,7 +135,6 @@ bool sketch_merge(struct sketch *sketch, struct range time, const struct sketch 
         }
     }
     end_merged_slice(sketch, first, slots);
-    return true;
 }
 
 void sketch_encode(const struct sketch *sketch, struct range time, uint32_t *slots,

@@ -25,10 +25,9 @@ struct sketch {
     ARRAY(struct slice_entry) entries; /* by slice */
 };
 
-/* `slots` has an entry for each kind, and all are NO_ID before and after each call. The two that
- * build give false without memory. */
-bool sketch_of_chunk(struct sketch *sketch, struct chunk *chunk);
-bool sketch_merge(struct sketch *sketch, struct range time, const struct sketch *const *children,
+/* `slots` has an entry for each kind, and all are NO_ID before and after each call.  */
+void sketch_of_chunk(struct sketch *sketch, struct chunk *chunk);
+void sketch_merge(struct sketch *sketch, struct range time, const struct sketch *const *children,
                   size_t count, uint32_t *slots);
 void sketch_encode(const struct sketch *sketch, struct range time, uint32_t *slots,
                    struct buffer *out);

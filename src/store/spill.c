@@ -108,7 +108,7 @@ static void write_frame(const struct batch *batch, const struct event *events,
     }
 }
 
-static bool encode_run(const struct batch *batch, struct run *run, struct buffer *out)
+static void encode_run(const struct batch *batch, struct run *run, struct buffer *out)
 {
     const struct event *events = batch->events.items;
     buffer_clear(out);
@@ -116,46 +116,44 @@ static bool encode_run(const struct batch *batch, struct run *run, struct buffer
         if (at > 0 && events[at].track != events[at - 1].track &&
             out->size - last_start >= START_SPACING) {
             last_start = out->size;
-            if (!ARRAY_PUSH(&run->starts,
-                            (struct track_start){events[at].track, (uint32_t)out->size}))
-                return false;
+            ARRAY_PUSH(&run->starts, (struct track_start){events[at].track, (uint32_t)out->size});
         }
         struct frame_header header = plan_frame(batch, events + at, batch->events.count - at);
         write_frame(batch, events + at, header, out);
         at += header.count;
     }
     run->size = (uint32_t)out->size;
-    return !out->failed;
 }
 
-static bool count_events(struct spill *spill, const struct buffer *encoded)
+static void count_events(struct spill *spill, const struct buffer *encoded)
 {
     struct frame_header header;
     for (size_t at = 0; at < encoded->size; at += sizeof header + header.size) {
         memcpy(&header, encoded->data + at, sizeof header);
         while (spill->track_events.count <= header.track)
-            if (!ARRAY_PUSH(&spill->track_events, 0))
-                return false;
+            ARRAY_PUSH(&spill->track_events, 0);
         spill->track_events.items[header.track] += header.count;
         spill->event_count += header.count;
     }
-    return true;
 }
 
 bool spill_add(struct spill *spill, const struct batch *sorted, struct buffer *encoded,
                struct error *err)
 {
     struct run run = {0};
-    bool ok = encode_run(sorted, &run, encoded) || fail_memory(err);
+    encode_run(sorted, &run, encoded);
 
     pthread_mutex_lock(&spill->lock);
-    if (ok && spill->fd < 0)
+    if (spill->fd < 0)
         spill->fd = file_nameless(spill->folder, err);
     int fd = spill->fd;
     run.offset = spill->size;
     spill->size += run.size;
-    ok = ok && fd >= 0 &&
-         ((count_events(spill, encoded) && ARRAY_PUSH(&spill->runs, run)) || fail_memory(err));
+    bool ok = fd >= 0;
+    if (ok) {
+        count_events(spill, encoded);
+        ARRAY_PUSH(&spill->runs, run);
+    }
     pthread_mutex_unlock(&spill->lock);
 
     if (!ok) {
@@ -169,17 +167,15 @@ bool spill_add(struct spill *spill, const struct batch *sorted, struct buffer *e
                 spill->folder, strerror(errno));
 }
 
-bool spill_divide(const struct spill *spill, size_t parts, track_ranges *ranges)
+void spill_divide(const struct spill *spill, size_t parts, track_ranges *ranges)
 {
     uint64_t share = MAX(spill->event_count / parts, LEAST_RANGE_EVENTS), events = 0;
     for (uint32_t track = 0, first = 0; track < spill->track_events.count; track++) {
         events += spill->track_events.items[track];
         if (events < share && track + 1 < spill->track_events.count)
             continue;
-        if (!ARRAY_PUSH(ranges, (struct track_range){first, track + 1}))
-            return false;
+        ARRAY_PUSH(ranges, (struct track_range){first, track + 1});
         first = track + 1;
         events = 0;
     }
-    return true;
 }

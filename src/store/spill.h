@@ -58,7 +58,7 @@ struct track_range {
 typedef ARRAY(struct track_range) track_ranges;
 
 /* Divides the tracks into about `parts` ranges with equal numbers of events. */
-bool spill_divide(const struct spill *spill, size_t parts, track_ranges *ranges);
+void spill_divide(const struct spill *spill, size_t parts, track_ranges *ranges);
 
 /* Receives tracks one after another, each in order. The payload lasts for the call. */
 struct track_consumer {

@@ -45,9 +45,7 @@ static const unsigned char *take(struct merge *merge, struct run_stream *stream,
         stream->held.size = held;
         stream->taken = 0;
         char *scratch = buffer_reserve(&stream->held, wanted + 8);
-        if (!scratch)
-            merge->has_failed = !fail_memory(merge->err);
-        else if (!read_fully_at(merge->spill->fd, scratch, wanted, stream->offset))
+        if (!read_fully_at(merge->spill->fd, scratch, wanted, stream->offset))
             merge->has_failed = !fail(merge->err, "cannot read a temporary file in %s: %s",
                                       merge->spill->folder, strerror(errno));
         if (merge->has_failed)
@@ -199,13 +197,10 @@ bool spill_merge(const struct spill *spill, struct track_range tracks,
         .objects = xcalloc(count, sizeof *merge.objects),
         .err = err,
     };
-    bool ok = (merge.streams && merge.objects) || fail_memory(err);
-    if (ok) {
-        open_streams(&merge);
-        ok = run_merge(&merge, setup, consumer);
-        for (size_t i = 0; i < count; i++)
-            buffer_free(&merge.streams[i].held);
-    }
+    open_streams(&merge);
+    bool ok = run_merge(&merge, setup, consumer);
+    for (size_t i = 0; i < count; i++)
+        buffer_free(&merge.streams[i].held);
     free(merge.streams);
     free(merge.objects);
     return ok;

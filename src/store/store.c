@@ -21,16 +21,14 @@ static bool stamp_parts(struct store_layout *layout, uint64_t own_stamp, struct 
     return true;
 }
 
-static bool add_warnings(struct catalog *catalog, struct text lines, struct error *err)
+static void add_warnings(struct catalog *catalog, struct text lines)
 {
-    bool ok = true;
-    while (ok && lines.size) {
+    while (lines.size) {
         const char *what = arena_copy(&catalog->arena, text_split(&lines, '\0'));
-        ok = ARRAY_PUSH(&catalog->warnings,
-                        (struct catalog_warning){
-                            .source = NO_ID, .what = what, .unit = AT_NOWHERE, .count = 1});
+        ARRAY_PUSH(&catalog->warnings,
+                   (struct catalog_warning){
+                       .source = NO_ID, .what = what, .unit = AT_NOWHERE, .count = 1});
     }
-    return (ok && !catalog->arena.failed) || fail_memory(err);
 }
 
 static bool load(struct store *store, const char *path, enum alignment alignment,
@@ -42,10 +40,11 @@ static bool load(struct store *store, const char *path, enum alignment alignment
         return fail_to_open(path, err);
     if (!contents_load(store->fd, path, &store->catalog, &store->layout, err))
         return false;
-    return stamp_parts(&store->layout, stamp, err) &&
-           add_warnings(&store->catalog, warnings, err) &&
-           catalog_sort_names(&store->catalog, err) &&
-           catalog_resolve(&store->catalog, alignment, &store->resolved, err);
+    if (!stamp_parts(&store->layout, stamp, err))
+        return false;
+    add_warnings(&store->catalog, warnings);
+    catalog_sort_names(&store->catalog);
+    return catalog_resolve(&store->catalog, alignment, &store->resolved, err);
 }
 
 struct store *store_open(const char *path, enum alignment alignment, struct error *err)
@@ -57,10 +56,6 @@ struct store *store_open_with_warnings(const char *path, enum alignment alignmen
                                        struct text warnings, struct error *err)
 {
     struct store *store = xcalloc(1, sizeof *store);
-    if (!store) {
-        fail_memory(err);
-        return NULL;
-    }
     pthread_mutex_init(&store->lock, NULL);
     if (load(store, path, alignment, warnings, err))
         return store;
@@ -126,8 +121,8 @@ bool store_correct_clocks(struct store *store, const int64_t *corrections, struc
     return true;
 }
 
-bool store_list_corrections(const struct store *store, const struct clock_lead *of_rank,
-                            struct corrections *corrections, struct error *err)
+void store_list_corrections(const struct store *store, const struct clock_lead *of_rank,
+                            struct corrections *corrections)
 {
     const struct catalog *catalog = &store->catalog;
     const struct trace *trace = &store->resolved.trace;
@@ -141,11 +136,9 @@ bool store_list_corrections(const struct store *store, const struct clock_lead *
         struct clock_lead lead = of_rank[thread->rank];
         lead.origin = sum_add(lead.origin, -thread->shift);
         lead.wander_from = sum_add(lead.wander_from, -thread->shift);
-        if (!corrections_add(corrections, catalog->sources.items[process->source].path, process->id,
-                             lead))
-            return fail_memory(err);
+        corrections_add(corrections, catalog->sources.items[process->source].path, process->id,
+                        lead);
     }
-    return true;
 }
 
 void store_close(struct store *store)
@@ -167,8 +160,7 @@ const struct trace *store_trace(const struct store *store)
     return &store->resolved.trace;
 }
 
-struct store_reader *store_take_reader(struct store *store, const atomic_bool *cancel,
-                                       struct error *err)
+struct store_reader *store_take_reader(struct store *store, const atomic_bool *cancel)
 {
     pthread_mutex_lock(&store->lock);
     struct store_reader *reader = store->idle_readers;
@@ -176,10 +168,8 @@ struct store_reader *store_take_reader(struct store *store, const atomic_bool *c
         store->idle_readers = reader->next_idle;
     pthread_mutex_unlock(&store->lock);
 
-    if (!reader && !(reader = xcalloc(1, sizeof *reader))) {
-        fail_memory(err);
-        return NULL;
-    }
+    if (!reader)
+        reader = xcalloc(1, sizeof *reader);
     reader->store = store;
     reader->trace = store_trace(store);
     reader->cancel = cancel;
@@ -211,7 +201,7 @@ static bool run_item(void *context, unsigned worker, size_t item, struct error *
     if (is_cancelled(errand->cancel))
         return fail_cancelled(err);
     if (!errand->readers[worker])
-        errand->readers[worker] = store_take_reader(errand->store, errand->cancel, err);
+        errand->readers[worker] = store_take_reader(errand->store, errand->cancel);
     return errand->readers[worker] &&
            errand->task(errand->context, worker, errand->readers[worker], item, err);
 }
@@ -254,8 +244,8 @@ struct object_file_reader *reader_objects(struct store_reader *reader, uint32_t 
 
 bool store_check(struct store *store, const atomic_bool *cancel, struct error *err)
 {
-    struct store_reader *reader = store_take_reader(store, cancel, err);
-    bool ok = reader != NULL;
+    struct store_reader *reader = store_take_reader(store, cancel);
+    bool ok = true;
     for (uint32_t part = 0; ok && part < store->layout.parts.count; part++) {
         struct object_file_reader *objects = reader_objects(reader, part, err);
         ok = objects && object_file_check(objects, cancel, err);
@@ -286,19 +276,15 @@ bool reader_check(const struct store_reader *reader, uint32_t part, enum decodin
     if (outcome == DECODING_DAMAGED)
         return fail_damaged(err, reader->store->layout.parts.items[part].path,
                             "an object makes no sense");
-    return outcome == DECODED || fail_memory(err);
+    return true;
 }
 
-const int64_t *reader_edges(struct store_reader *reader, struct range window, size_t bins,
-                            struct error *err)
+const int64_t *reader_edges(struct store_reader *reader, struct range window, size_t bins)
 {
     if (reader->edges.count == bins + 1 && reader->edges_window.from == window.from &&
         reader->edges_window.to == window.to)
         return reader->edges.items;
-    if (!ARRAY_RESERVE(&reader->edges, bins + 1)) {
-        fail_memory(err);
-        return NULL;
-    }
+    ARRAY_RESERVE(&reader->edges, bins + 1);
     for (size_t i = 0; i <= bins; i++)
         reader->edges.items[i] = range_edge(window, i, MAX(bins, 1));
     reader->edges.count = bins + 1;

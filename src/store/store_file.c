@@ -2,6 +2,7 @@
 
 #include "layup/base/cursor.h"
 #include "layup/base/file.h"
+#include "layup/base/memory.h"
 #include "object_file.h"
 
 #include <fcntl.h>
@@ -43,7 +44,7 @@ static int ask(sqlite3 *database, struct store_file *about)
             (uint64_t)sqlite3_column_int64(select, 5), (uint64_t)sqlite3_column_int64(select, 6)};
         about->joins_others = sqlite3_column_int(select, 7) != 0;
     }
-    if (about->first_source.failed || sqlite3_errcode(database) == SQLITE_NOMEM)
+    if (sqlite3_errcode(database) == SQLITE_NOMEM)
         status = SQLITE_NOMEM;
     sqlite3_finalize(select);
     return status;
@@ -60,7 +61,7 @@ bool store_file_describe(const char *path, struct store_file *about, struct erro
     if (!database)
         error_prefix(err, "%s: ", path);
     else if (status == SQLITE_NOMEM)
-        fail_memory(err);
+        out_of_memory();
     else if (status != SQLITE_ROW)
         fail_damaged(err, path, "its tables cannot be read");
     sqlite3_close(database);

@@ -20,7 +20,7 @@ struct tree_writer;
 
 /* The catalog's kinds must be complete. */
 struct tree_writer *tree_writer_new(struct object_file_writer *objects,
-                                    const struct catalog *catalog, struct error *err);
+                                    const struct catalog *catalog);
 void tree_writer_free(struct tree_writer *writer); /* accepts NULL */
 
 /* In order. The payload is a reference to a detail. */

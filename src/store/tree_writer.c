@@ -44,22 +44,15 @@ struct tree_writer {
 };
 
 struct tree_writer *tree_writer_new(struct object_file_writer *objects,
-                                    const struct catalog *catalog, struct error *err)
+                                    const struct catalog *catalog)
 {
     struct tree_writer *writer = xcalloc(1, sizeof *writer);
-    if (writer) {
-        writer->objects = objects;
-        writer->catalog = catalog;
-        writer->kinds = catalog->kinds.items;
-        writer->kind_count = catalog->kinds.count;
-        writer->slots = xcalloc_scattered(writer->kind_count * sizeof *writer->slots);
-        writer->totals = xcalloc_scattered(writer->kind_count * sizeof *writer->totals);
-    }
-    if (!writer || !writer->slots || !writer->totals) {
-        tree_writer_free(writer);
-        fail_memory(err);
-        return NULL;
-    }
+    writer->objects = objects;
+    writer->catalog = catalog;
+    writer->kinds = catalog->kinds.items;
+    writer->kind_count = catalog->kinds.count;
+    writer->slots = xcalloc_scattered(writer->kind_count * sizeof *writer->slots);
+    writer->totals = xcalloc_scattered(writer->kind_count * sizeof *writer->totals);
     memset(writer->slots, 0xff, writer->kind_count * sizeof *writer->slots);
     return writer;
 }
@@ -104,8 +97,7 @@ static bool add_unless_empty(struct tree_writer *writer, const struct buffer *ob
                              uint64_t *address, struct error *err)
 {
     *address = NO_ADDRESS;
-    return (!object->size && !object->failed) ||
-           object_file_add(writer->objects, object, address, err);
+    return !object->size || object_file_add(writer->objects, object, address, err);
 }
 
 static bool write_branch(struct tree_writer *writer, size_t height, uint64_t *address,
@@ -146,7 +138,7 @@ static bool write_branch(struct tree_writer *writer, size_t height, uint64_t *ad
     return object_file_add(writer->objects, out, address, err);
 }
 
-static bool merge_sums(struct summary *parent, const struct level *level, uint32_t *slots)
+static void merge_sums(struct summary *parent, const struct level *level, uint32_t *slots)
 {
     size_t total = 0;
     parent->has_sums = true;
@@ -156,9 +148,8 @@ static bool merge_sums(struct summary *parent, const struct level *level, uint32
         total += level->children[i].sums.count;
     }
     if (!parent->has_sums)
-        return true;
-    if (!ARRAY_RESERVE(&parent->sums, total))
-        return false;
+        return;
+    ARRAY_RESERVE(&parent->sums, total);
 
     for (size_t c = 0; c < level->count; c++) {
         for (size_t i = 0; i < level->children[c].sums.count; i++) {
@@ -174,7 +165,6 @@ static bool merge_sums(struct summary *parent, const struct level *level, uint32
     for (size_t i = 0; i < parent->sums.count; i++)
         slots[parent->sums.items[i].kind] = NO_ID;
     parent->has_sums = parent->sums.count <= SUMS_KIND_LIMIT;
-    return true;
 }
 
 static struct summary *add_summary(struct tree_writer *writer, size_t height, struct error *err);
@@ -195,10 +185,10 @@ static bool close_level(struct tree_writer *writer, size_t height, struct error 
         parent->count += level->children[i].count;
         sketches[i] = &level->children[i].sketch;
     }
-    bool ok = merge_sums(parent, level, writer->slots) &&
-              sketch_merge(&parent->sketch, parent->time, sketches, level->count, writer->slots);
+    merge_sums(parent, level, writer->slots);
+    sketch_merge(&parent->sketch, parent->time, sketches, level->count, writer->slots);
     level->count = 0;
-    return ok || fail_memory(err);
+    return true;
 }
 
 /* A summary to fill in, at the end of a level. */
@@ -212,12 +202,12 @@ static struct summary *add_summary(struct tree_writer *writer, size_t height, st
     return summary;
 }
 
-static bool make_palette(struct tree_writer *writer)
+static void make_palette(struct tree_writer *writer)
 {
     struct chunk *chunk = &writer->chunk;
     size_t count = chunk->intervals.count, size = 0;
-    if (!ARRAY_RESERVE(&chunk->slots, count) || !ARRAY_RESERVE(&chunk->palette, count))
-        return false;
+    ARRAY_RESERVE(&chunk->slots, count);
+    ARRAY_RESERVE(&chunk->palette, count);
     for (size_t i = 0; i < count; i++) {
         uint32_t kind = chunk->intervals.items[i].kind;
         if (writer->slots[kind] == NO_ID) {
@@ -230,24 +220,23 @@ static bool make_palette(struct tree_writer *writer)
     }
     chunk->palette.count = size;
 
-    bool ok = true;
     for (size_t i = 0; i < size; i++) {
         int32_t cpu = writer->kinds[chunk->palette.items[i]].kind.cpu;
         writer->slots[chunk->palette.items[i]] = NO_ID;
-        ok &= cpu == NO_CPU || map_put(&writer->cpus, (uint64_t)cpu, 0);
+        if (cpu != NO_CPU)
+            map_put(&writer->cpus, (uint64_t)cpu, 0);
     }
-    return ok;
 }
 
-static bool summarise_chunk(struct tree_writer *writer, struct summary *summary)
+static void summarise_chunk(struct tree_writer *writer, struct summary *summary)
 {
     struct chunk *chunk = &writer->chunk;
     struct chunk_tallier tallier = {0};
     chunk->pieces.count = 0;
-    if (!make_palette(writer) || !chunk_find_pieces(chunk) ||
-        !chunk_bin_sums(chunk, &tallier, chunk->time, true) ||
-        !ARRAY_RESERVE(&summary->sums, chunk->all_sums.count))
-        return false;
+    make_palette(writer);
+    chunk_find_pieces(chunk);
+    chunk_bin_sums(chunk, &tallier, chunk->time, true);
+    ARRAY_RESERVE(&summary->sums, chunk->all_sums.count);
 
     summary->time = chunk->time;
     summary->count = chunk->intervals.count - chunk->carried;
@@ -259,15 +248,14 @@ static bool summarise_chunk(struct tree_writer *writer, struct summary *summary)
         total->exclusive = sum_add(total->exclusive, sums.exclusive);
         total->count += sums.count;
     }
-    return sketch_of_chunk(&summary->sketch, chunk);
+    sketch_of_chunk(&summary->sketch, chunk);
 }
 
 /* Starts the next chunk with the intervals that are still open. */
-static bool carry_over(struct tree_writer *writer)
+static void carry_over(struct tree_writer *writer)
 {
     struct chunk *chunk = &writer->chunk;
-    if (!ARRAY_RESERVE(&writer->exclusive, chunk->intervals.count))
-        return false;
+    ARRAY_RESERVE(&writer->exclusive, chunk->intervals.count);
     chunk_exclusive_until(chunk, chunk->time.to, writer->exclusive.items);
     chunk->carried = 0;
     for (size_t i = 0; i < chunk->intervals.count; i++) {
@@ -277,7 +265,6 @@ static bool carry_over(struct tree_writer *writer)
         }
     }
     chunk->intervals.count = chunk->carried;
-    return true;
 }
 
 static bool write_chunk(struct tree_writer *writer, int64_t end, struct error *err)
@@ -286,12 +273,13 @@ static bool write_chunk(struct tree_writer *writer, int64_t end, struct error *e
     if (!summary)
         return false;
     writer->chunk.time.to = end;
-    if (!summarise_chunk(writer, summary))
-        return fail_memory(err);
+    summarise_chunk(writer, summary);
     buffer_clear(&writer->object);
     chunk_encode(&writer->chunk, &writer->object);
-    return object_file_add(writer->objects, &writer->object, &summary->address, err) &&
-           (carry_over(writer) || fail_memory(err));
+    if (!object_file_add(writer->objects, &writer->object, &summary->address, err))
+        return false;
+    carry_over(writer);
+    return true;
 }
 
 static bool fail_too_deep(const struct catalog *catalog, uint32_t thread, struct error *err)
@@ -318,7 +306,8 @@ static bool start_chunk(struct tree_writer *writer, const struct event *first, s
     /* Under a deep stack chunks are longer, or most of each would be the stack again. */
     chunk->time.from = begin;
     writer->chunk_limit = chunk->carried + MAX(CHUNK_INTERVALS, 2 * chunk->carried);
-    return ARRAY_RESERVE(&chunk->intervals, writer->chunk_limit) || fail_memory(err);
+    ARRAY_RESERVE(&chunk->intervals, writer->chunk_limit);
+    return true;
 }
 
 bool tree_add(struct tree_writer *writer, const struct event *event, struct text payload,
@@ -346,19 +335,16 @@ static int compare_cpus(const void *a, const void *b)
     return COMPARE(*(const int32_t *)a, *(const int32_t *)b);
 }
 
-static bool hand_over_cpus(struct map *cpus, struct catalog_thread *thread)
+static void hand_over_cpus(struct map *cpus, struct catalog_thread *thread)
 {
     if (cpus->count == 0)
-        return true;
+        return;
     thread->cpus = xcalloc(cpus->count, sizeof *thread->cpus);
-    if (!thread->cpus)
-        return false;
     for (size_t i = 0; i < cpus->capacity; i++)
         if (cpus->slots[i].value != NO_ID)
             thread->cpus[thread->cpu_count++] = (int32_t)cpus->slots[i].key;
     qsort(thread->cpus, thread->cpu_count, sizeof *thread->cpus, compare_cpus);
     map_clear(cpus);
-    return true;
 }
 
 bool tree_end_thread(struct tree_writer *writer, struct catalog_thread *thread, uint64_t *root,
@@ -377,7 +363,8 @@ bool tree_end_thread(struct tree_writer *writer, struct catalog_thread *thread, 
     thread->interval_count = writer->count;
     writer->levels[height].count = 0;
     writer->count = writer->chunk_limit = 0;
-    return hand_over_cpus(&writer->cpus, thread) || fail_memory(err);
+    hand_over_cpus(&writer->cpus, thread);
+    return true;
 }
 
 void tree_add_totals(const struct tree_writer *writer, struct catalog *catalog)

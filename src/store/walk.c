@@ -160,8 +160,7 @@ bool walk_read_sums(struct walk *walk, const struct tree_node *node)
     if (!read_part_of(walk, &node->branch->sums, node->branch->sums_address, node->sums_offset,
                       node->sums_size, &bytes))
         return false;
-    if (!ARRAY_RESERVE(&reader->all_sums, bytes.size / LEAST_BIN_SUMS_SIZE + 1))
-        return fail_memory(walk->err);
+    ARRAY_RESERVE(&reader->all_sums, bytes.size / LEAST_BIN_SUMS_SIZE + 1);
 
     uint32_t kind_base = data_of(walk)->kind_base;
     struct cursor cursor = cursor_over(bytes, LITTLE_END_FIRST);

@@ -158,7 +158,6 @@ static void add_as_string(struct text value, struct buffer *out)
     struct buffer plain = {0};
     add_plain(value, &plain);
     buffer_add_json(out, buffer_text(&plain));
-    out->failed |= plain.failed;
     buffer_free(&plain);
 }
 

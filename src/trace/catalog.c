@@ -53,19 +53,14 @@ static bool is_sorted(const catalog_names *names, name_order *order)
 }
 
 /* Gives each old id's new one in `*new_ids`, which stays NULL if none changes. */
-static bool sort_names(catalog_names *names, name_order *order, uint32_t **new_ids)
+static void sort_names(catalog_names *names, name_order *order, uint32_t **new_ids)
 {
     if (is_sorted(names, order))
-        return true;
+        return;
     size_t count = names->count, kept = 0;
     struct numbered_name *numbered = xcalloc(count, sizeof *numbered);
     struct catalog_name *sorted = xcalloc(count, sizeof *sorted);
     *new_ids = xcalloc(count, sizeof **new_ids);
-    if (!numbered || !sorted || !*new_ids) {
-        free(numbered);
-        free(sorted);
-        return false;
-    }
     for (uint32_t i = 0; i < count; i++) {
         numbered[i].old_id = i;
         if (order == compare_state_names && is_last_state(names->items[i].text))
@@ -86,15 +81,14 @@ static bool sort_names(catalog_names *names, name_order *order, uint32_t **new_i
     free(numbered);
     free(names->items);
     *names = (catalog_names){sorted, kept, count};
-    return true;
 }
 
-bool catalog_sort_names(struct catalog *catalog, struct error *err)
+void catalog_sort_names(struct catalog *catalog)
 {
     uint32_t *states = NULL, *categories = NULL;
-    bool ok = sort_names(&catalog->states, compare_state_names, &states) &&
-              sort_names(&catalog->categories, natural_compare, &categories);
-    for (size_t i = 0; ok && i < catalog->kinds.count; i++) {
+    sort_names(&catalog->states, compare_state_names, &states);
+    sort_names(&catalog->categories, natural_compare, &categories);
+    for (size_t i = 0; i < catalog->kinds.count; i++) {
         struct kind *kind = &catalog->kinds.items[i].kind;
         if (states)
             kind->state = states[kind->state];
@@ -103,7 +97,6 @@ bool catalog_sort_names(struct catalog *catalog, struct error *err)
     }
     free(states);
     free(categories);
-    return ok || fail_memory(err);
 }
 
 static int64_t last_absolute_time(const struct catalog_source *source)
@@ -111,32 +104,28 @@ static int64_t last_absolute_time(const struct catalog_source *source)
     return source->clock + source->last_time;
 }
 
-bool catalog_share_last_times(struct catalog *catalog, struct error *err)
+void catalog_share_last_times(struct catalog *catalog)
 {
     struct catalog_source *sources = catalog->sources.items;
     struct map latest_of_job = {0};
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < catalog->sources.count; i++) {
+    for (uint32_t i = 0; i < catalog->sources.count; i++) {
         uint32_t latest = map_get(&latest_of_job, sources[i].job);
         if (sources[i].is_in_job && (latest == NO_ID || last_absolute_time(&sources[i]) >
                                                             last_absolute_time(&sources[latest])))
-            ok = map_put(&latest_of_job, sources[i].job, i);
+            map_put(&latest_of_job, sources[i].job, i);
     }
-    for (uint32_t i = 0; ok && i < catalog->sources.count; i++) {
+    for (uint32_t i = 0; i < catalog->sources.count; i++) {
         if (!sources[i].is_in_job)
             continue;
         int64_t last = last_absolute_time(&sources[map_get(&latest_of_job, sources[i].job)]);
         sources[i].last_time = MIN(sum_add(last, -sources[i].clock), TIME_LIMIT);
     }
     map_free(&latest_of_job);
-    return ok || fail_memory(err);
 }
 
-bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err)
+void catalog_drop_unread_sources(struct catalog *catalog)
 {
     uint32_t *new_ids = xcalloc(catalog->sources.count, sizeof *new_ids);
-    if (!new_ids)
-        return fail_memory(err);
     struct catalog_warning *warnings = catalog->warnings.items;
     for (size_t i = 0; i < catalog->warnings.count; i++)
         if (warnings[i].source != NO_ID)
@@ -156,7 +145,6 @@ bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err)
         if (warnings[i].source != NO_ID)
             warnings[i].source = new_ids[warnings[i].source];
     free(new_ids);
-    return true;
 }
 
 void catalog_free(struct catalog *catalog)

@@ -11,7 +11,7 @@ static void keep(const struct appending *appending, const char **text)
     *text = arena_copy(&appending->to->arena, text_of(*text));
 }
 
-static bool append_sources(const struct appending *appending, uint64_t import, struct map *known)
+static void append_sources(const struct appending *appending, uint64_t import, struct map *known)
 {
     for (size_t i = 0; i < appending->from->sources.count; i++) {
         struct catalog_source source = appending->from->sources.items[i];
@@ -23,14 +23,12 @@ static bool append_sources(const struct appending *appending, uint64_t import, s
         keep(appending, &source.path);
         keep(appending, &source.format);
         keep(appending, &source.node);
-        if (!ARRAY_PUSH(&appending->to->sources, source) ||
-            !map_put(known, key, appending->sources[i]))
-            return false;
+        ARRAY_PUSH(&appending->to->sources, source);
+        map_put(known, key, appending->sources[i]);
     }
-    return true;
 }
 
-static bool append_processes(const struct appending *appending)
+static void append_processes(const struct appending *appending)
 {
     for (size_t i = 0; i < appending->from->processes.count; i++) {
         struct catalog_process process = appending->from->processes.items[i];
@@ -38,13 +36,11 @@ static bool append_processes(const struct appending *appending)
         keep(appending, &process.id);
         keep(appending, &process.name);
         keep(appending, &process.node);
-        if (!ARRAY_PUSH(&appending->to->processes, process))
-            return false;
+        ARRAY_PUSH(&appending->to->processes, process);
     }
-    return true;
 }
 
-static bool append_threads(const struct appending *appending)
+static void append_threads(const struct appending *appending)
 {
     for (size_t i = 0; i < appending->from->threads.count; i++) {
         struct catalog_thread thread = appending->from->threads.items[i];
@@ -52,65 +48,54 @@ static bool append_threads(const struct appending *appending)
         keep(appending, &thread.id);
         keep(appending, &thread.name);
         keep(appending, &thread.device);
-        if (!ARRAY_PUSH(&appending->to->threads, thread))
-            return false;
+        ARRAY_PUSH(&appending->to->threads, thread);
         appending->from->threads.items[i].cpus = NULL;
     }
-    return true;
 }
 
-static bool append_counters(const struct appending *appending)
+static void append_counters(const struct appending *appending)
 {
     for (size_t i = 0; i < appending->from->counters.count; i++) {
         struct catalog_counter counter = appending->from->counters.items[i];
         counter.process += appending->first_process;
         counter.thread += counter.thread == NO_ID ? 0 : appending->first_thread;
         keep(appending, &counter.name);
-        if (!ARRAY_PUSH(&appending->to->counters, counter))
-            return false;
+        ARRAY_PUSH(&appending->to->counters, counter);
     }
-    return true;
 }
 
-static bool append_names(const struct appending *appending, catalog_names *to,
+static void append_names(const struct appending *appending, catalog_names *to,
                          const catalog_names *from)
 {
     for (size_t i = 0; i < from->count; i++) {
         struct catalog_name name = from->items[i];
         keep(appending, &name.text);
-        if (!ARRAY_PUSH(to, name))
-            return false;
+        ARRAY_PUSH(to, name);
     }
-    return true;
 }
 
-static bool append_kinds(const struct appending *appending)
+static void append_kinds(const struct appending *appending)
 {
     for (size_t i = 0; i < appending->from->kinds.count; i++) {
         struct catalog_kind entry = appending->from->kinds.items[i];
         entry.kind.state += appending->first_state;
         entry.kind.category += appending->first_category;
-        if (!ARRAY_PUSH(&appending->to->kinds, entry))
-            return false;
+        ARRAY_PUSH(&appending->to->kinds, entry);
     }
-    return true;
 }
 
-static bool append_warnings_and_tables(const struct appending *appending)
+static void append_warnings_and_tables(const struct appending *appending)
 {
     for (size_t i = 0; i < appending->from->warnings.count; i++) {
         struct catalog_warning warning = appending->from->warnings.items[i];
         warning.source = warning.source == NO_ID ? NO_ID : appending->sources[warning.source];
         keep(appending, &warning.what);
-        if (!ARRAY_PUSH(&appending->to->warnings, warning))
-            return false;
+        ARRAY_PUSH(&appending->to->warnings, warning);
     }
     for (size_t i = 0; i < appending->from->tables.count; i++) {
-        if (!ARRAY_PUSH(&appending->to->tables, appending->from->tables.items[i]))
-            return false;
+        ARRAY_PUSH(&appending->to->tables, appending->from->tables.items[i]);
         appending->from->tables.items[i] = NULL;
     }
-    return true;
 }
 
 bool catalog_append(struct catalog *catalog, struct catalog *more, uint64_t import,
@@ -129,12 +114,14 @@ bool catalog_append(struct catalog *catalog, struct catalog *more, uint64_t impo
         .first_state = (uint32_t)catalog->states.count,
         .first_category = (uint32_t)catalog->categories.count,
     };
-    bool ok = appending.sources && append_sources(&appending, import, known_sources) &&
-              append_processes(&appending) && append_threads(&appending) &&
-              append_counters(&appending) &&
-              append_names(&appending, &catalog->states, &more->states) &&
-              append_names(&appending, &catalog->categories, &more->categories) &&
-              append_kinds(&appending) && append_warnings_and_tables(&appending);
+    append_sources(&appending, import, known_sources);
+    append_processes(&appending);
+    append_threads(&appending);
+    append_counters(&appending);
+    append_names(&appending, &catalog->states, &more->states);
+    append_names(&appending, &catalog->categories, &more->categories);
+    append_kinds(&appending);
+    append_warnings_and_tables(&appending);
     free(appending.sources);
-    return (ok && !catalog->arena.failed) || fail_memory(err);
+    return true;
 }

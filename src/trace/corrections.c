@@ -7,12 +7,12 @@ static uint64_t process_key(const char *path, const char *process)
     return text_hash(text_of(process), text_hash(text_of(path), 0));
 }
 
-bool corrections_add(struct corrections *corrections, const char *path, const char *process,
+void corrections_add(struct corrections *corrections, const char *path, const char *process,
                      struct clock_lead lead)
 {
-    return ARRAY_PUSH(&corrections->leads, lead) &&
-           map_put(&corrections->by_process, process_key(path, process),
-                   (uint32_t)corrections->leads.count - 1);
+    ARRAY_PUSH(&corrections->leads, lead);
+    map_put(&corrections->by_process, process_key(path, process),
+            (uint32_t)corrections->leads.count - 1);
 }
 
 const struct clock_lead *corrections_find(const struct corrections *corrections, const char *path,
@@ -54,8 +54,7 @@ int64_t sink_correct(struct sink *sink, uint32_t track, int64_t time)
     uint32_t place = map_get(&sink->lead_places, track);
     if (place == NO_ID) {
         place = look_up(sink, track);
-        if (!map_put(&sink->lead_places, track, place))
-            sink_out_of_memory(sink);
+        map_put(&sink->lead_places, track, place);
     }
     return place ? without_lead(&sink->registry->corrections->leads.items[place - 1], time) : time;
 }

@@ -1,6 +1,6 @@
 #include "layup/trace/events.h"
 
-bool batch_add(struct batch *batch, struct event event, struct text payload)
+void batch_add(struct batch *batch, struct event event, struct text payload)
 {
     event.payload = 0;
     if (payload.size) {
@@ -8,7 +8,7 @@ bool batch_add(struct batch *batch, struct event event, struct text payload)
         buffer_add_varint(&batch->payloads, payload.size);
         buffer_add_text(&batch->payloads, payload);
     }
-    return !batch->payloads.failed && ARRAY_PUSH(&batch->events, event);
+    ARRAY_PUSH(&batch->events, event);
 }
 
 void batch_free(struct batch *batch)

@@ -1,11 +1,9 @@
 #include "lanes.h"
 
-static bool grow(struct lanes *lanes)
+static void grow(struct lanes *lanes)
 {
     size_t capacity = MAX(2 * lanes->capacity, 1);
     int64_t *tree = xcalloc(2 * capacity, sizeof *tree);
-    if (!tree)
-        return false;
     for (size_t lane = 0; lane < capacity; lane++)
         tree[capacity + lane] =
             lane < lanes->capacity ? lanes->free_from[lanes->capacity + lane] : INT64_MIN;
@@ -13,13 +11,12 @@ static bool grow(struct lanes *lanes)
         tree[at] = MIN(tree[2 * at], tree[2 * at + 1]);
     free(lanes->free_from);
     *lanes = (struct lanes){tree, capacity};
-    return true;
 }
 
 uint32_t lanes_first_free(struct lanes *lanes, int64_t time)
 {
-    if ((!lanes->capacity || lanes->free_from[1] > time) && !grow(lanes))
-        return NO_ID;
+    if (!lanes->capacity || lanes->free_from[1] > time)
+        grow(lanes);
     size_t at = 1;
     while (at < lanes->capacity)
         at = 2 * at + (lanes->free_from[2 * at] > time);

@@ -8,7 +8,7 @@ struct lanes {
     size_t capacity;
 };
 
-uint32_t lanes_first_free(struct lanes *lanes, int64_t time); /* NO_ID without memory */
+uint32_t lanes_first_free(struct lanes *lanes, int64_t time);
 void lanes_set_free_from(struct lanes *lanes, uint32_t lane, int64_t time);
 void lanes_free(struct lanes *lanes); /* leaves it zeroed */
 #endif

@@ -41,8 +41,6 @@ static struct name_index_table *grow(struct name_index *index, struct name_index
 {
     size_t capacity = old ? 2 * old->capacity : FIRST_CAPACITY;
     struct name_index_table *table = xcalloc_scattered(sizeof *table + capacity * sizeof(slot));
-    if (!table)
-        return NULL;
     table->outgrown = old;
     table->capacity = capacity;
     for (size_t i = 0; old && i < old->capacity; i++) {
@@ -63,8 +61,6 @@ struct name_index_entry *name_index_add(struct name_index *index, struct arena *
     if ((!table || 2 * index->count >= table->capacity) && !(table = grow(index, table)))
         return NULL;
     struct name_index_entry *entry = arena_allocate(arena, 1, sizeof *entry + name.size + 1);
-    if (!entry)
-        return NULL;
     entry->scope = scope;
     entry->id = id;
     entry->size = (uint32_t)name.size;

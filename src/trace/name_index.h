@@ -22,7 +22,7 @@ struct name_index {
 struct name_index_entry *name_index_find(const struct name_index *index, uint64_t scope,
                                          struct text name);
 
-/* It must be absent. The entry is kept in the arena. NULL without memory. */
+/* It must be absent. The entry is kept in the arena. */
 struct name_index_entry *name_index_add(struct name_index *index, struct arena *arena,
                                         uint64_t scope, struct text name, uint32_t id);
 void name_index_free(struct name_index *index); /* leaves it zeroed, and the entries alone */

@@ -43,13 +43,10 @@ struct pairing {
     struct buffer text;
 };
 
-struct pairing *pairing_new(struct sink *sink, struct error *err)
+struct pairing *pairing_new(struct sink *sink)
 {
     struct pairing *pairing = xcalloc(1, sizeof *pairing);
-    if (pairing)
-        *pairing = (struct pairing){.sink = sink, .thread = NO_ID};
-    else
-        fail_memory(err);
+    *pairing = (struct pairing){.sink = sink, .thread = NO_ID};
     return pairing;
 }
 
@@ -94,7 +91,7 @@ static bool start_thread(struct pairing *pairing, uint32_t thread)
     return true;
 }
 
-static bool add_lane_thread(struct pairing *pairing)
+static void add_lane_thread(struct pairing *pairing)
 {
     const struct catalog_thread *about = &pairing->about;
     buffer_clear(&pairing->text);
@@ -103,15 +100,15 @@ static bool add_lane_thread(struct pairing *pairing)
     uint32_t thread = sink_thread(pairing->sink, about->process, buffer_text(&pairing->text));
     sink_name_thread(pairing->sink, thread, text_of(about->name));
     sink_set_device(pairing->sink, thread, text_of(about->device));
-    return !pairing->text.failed && ARRAY_PUSH(&pairing->lane_threads, thread);
+    ARRAY_PUSH(&pairing->lane_threads, thread);
 }
 
-/* Takes the first free lane, until further notice. NO_ID without memory. */
+/* Takes the first free lane, until further notice. */
 static uint32_t take_lane(struct pairing *pairing, int64_t from)
 {
     uint32_t lane = lanes_first_free(&pairing->lanes, from);
-    if (lane == NO_ID || (lane == pairing->lane_threads.count && !add_lane_thread(pairing)))
-        return NO_ID;
+    if (lane == pairing->lane_threads.count)
+        add_lane_thread(pairing);
     lanes_set_free_from(&pairing->lanes, lane, INT64_MAX);
     return lane;
 }
@@ -125,7 +122,7 @@ static struct detail detail_in(struct text bytes)
     return detail;
 }
 
-static bool emit(struct pairing *pairing, const struct open_interval *interval, int64_t end,
+static void emit(struct pairing *pairing, const struct open_interval *interval, int64_t end,
                  struct text end_detail)
 {
     struct detail detail = detail_in(buffer_text(&interval->detail));
@@ -142,7 +139,6 @@ static bool emit(struct pairing *pairing, const struct open_interval *interval, 
         pairing->about.is_lanes ? pairing->lane_threads.items[interval->lane] : pairing->thread;
     sink_nested_interval(pairing->sink, thread, interval->kind,
                          (struct range){interval->begin.time, end}, interval->depth, &detail);
-    return !pairing->text.failed;
 }
 
 /* ---- The stacks ---- */
@@ -152,7 +148,7 @@ static uint64_t stack_id(struct boundary boundary, enum stack stack)
     return stack == BY_KEY ? boundary.key : boundary.name;
 }
 
-static bool push(struct pairing *pairing, enum stack stack, uint32_t index)
+static void push(struct pairing *pairing, enum stack stack, uint32_t index)
 {
     struct open_interval *open = pairing->open.items;
     uint64_t id = stack_id(open[index].begin, stack);
@@ -161,10 +157,10 @@ static bool push(struct pairing *pairing, enum stack stack, uint32_t index)
     open[index].links[stack].inner = NO_ID;
     if (outer != NO_ID)
         open[outer].links[stack].inner = index;
-    return map_put(&pairing->innermost[stack], id, index);
+    map_put(&pairing->innermost[stack], id, index);
 }
 
-static bool unlink_from(struct pairing *pairing, enum stack stack, uint32_t index)
+static void unlink_from(struct pairing *pairing, enum stack stack, uint32_t index)
 {
     struct open_interval *open = pairing->open.items;
     uint32_t outer = open[index].links[stack].outer, inner = open[index].links[stack].inner;
@@ -173,11 +169,11 @@ static bool unlink_from(struct pairing *pairing, enum stack stack, uint32_t inde
         open[outer].links[stack].inner = inner;
     if (inner != NO_ID)
         open[inner].links[stack].outer = outer;
-    else if (outer != NO_ID)
-        return map_put(&pairing->innermost[stack], id, outer);
-    else
+    else if (outer != NO_ID) {
+        map_put(&pairing->innermost[stack], id, outer);
+        return;
+    } else
         map_remove(&pairing->innermost[stack], id);
-    return true;
 }
 
 /* The innermost interval of an end's stack, or NO_ID. Some writers put out a begin and its end
@@ -211,10 +207,10 @@ static bool begin(struct pairing *pairing, uint32_t kind, struct boundary bounda
         sink_stop_in_file(pairing->sink, cause);
         return true;
     }
-    if (!pairing->unused.count &&
-        !(ARRAY_PUSH(&pairing->open, (struct open_interval){0}) &&
-          ARRAY_PUSH(&pairing->unused, (uint32_t)pairing->open.count - 1)))
-        return false;
+    if (!pairing->unused.count) {
+        ARRAY_PUSH(&pairing->open, (struct open_interval){0});
+        ARRAY_PUSH(&pairing->unused, (uint32_t)pairing->open.count - 1);
+    }
     uint32_t index = pairing->unused.items[--pairing->unused.count];
     struct open_interval *interval = &pairing->open.items[index];
     interval->kind = kind;
@@ -223,8 +219,9 @@ static bool begin(struct pairing *pairing, uint32_t kind, struct boundary bounda
     buffer_clear(&interval->detail);
     if (detail.size)
         buffer_add_text(&interval->detail, detail);
-    if (!push(pairing, BY_KEY, index) || (boundary.name && !push(pairing, BY_NAME, index)))
-        return false;
+    push(pairing, BY_KEY, index);
+    if (boundary.name)
+        push(pairing, BY_NAME, index);
 
     if (pairing->about.is_lanes) {
         uint32_t outer = boundary.name ? interval->links[BY_KEY].outer : NO_ID;
@@ -233,40 +230,39 @@ static bool begin(struct pairing *pairing, uint32_t kind, struct boundary bounda
             outer == NO_ID ? take_lane(pairing, boundary.time) : pairing->open.items[outer].lane;
     }
     interval->progress = OPEN;
-    return interval->lane != NO_ID && !interval->detail.failed;
+    return true;
 }
 
-static bool finish(struct pairing *pairing, uint32_t index, int64_t time, struct text end_detail)
+static void finish(struct pairing *pairing, uint32_t index, int64_t time, struct text end_detail)
 {
     struct open_interval *interval = &pairing->open.items[index];
-    bool ok = emit(pairing, interval, time, end_detail) &&
-              (!interval->begin.name || unlink_from(pairing, BY_NAME, index));
+    emit(pairing, interval, time, end_detail);
+    if (interval->begin.name)
+        unlink_from(pairing, BY_NAME, index);
     if (interval->progress == OPEN) {
         bool shares_lane = interval->begin.name && (interval->links[BY_KEY].outer != NO_ID ||
                                                     interval->links[BY_KEY].inner != NO_ID);
         if (pairing->about.is_lanes && !shares_lane)
             lanes_set_free_from(&pairing->lanes, interval->lane, time);
-        ok = ok && unlink_from(pairing, BY_KEY, index);
+        unlink_from(pairing, BY_KEY, index);
         pairing->open_count--;
     } else {
         pairing->misnamed_count--;
     }
     interval->progress = UNUSED;
-    return ok && ARRAY_PUSH(&pairing->unused, index);
+    ARRAY_PUSH(&pairing->unused, index);
 }
 
-static bool finish_misnamed(struct pairing *pairing)
+static void finish_misnamed(struct pairing *pairing)
 {
-    bool ok = true;
-    for (uint32_t i = 0; ok && pairing->misnamed_count; i++) {
+    for (uint32_t i = 0; pairing->misnamed_count; i++) {
         const struct open_interval *interval = &pairing->open.items[i];
         if (interval->progress == MISNAMED)
-            ok = finish(pairing, i, interval->end, buffer_text(&interval->end_detail));
+            finish(pairing, i, interval->end, buffer_text(&interval->end_detail));
     }
-    return ok;
 }
 
-static bool end_misnamed(struct pairing *pairing, uint32_t index, int64_t time, struct text detail)
+static void end_misnamed(struct pairing *pairing, uint32_t index, int64_t time, struct text detail)
 {
     struct open_interval *interval = &pairing->open.items[index];
     interval->progress = MISNAMED;
@@ -276,8 +272,9 @@ static bool end_misnamed(struct pairing *pairing, uint32_t index, int64_t time, 
         buffer_add_text(&interval->end_detail, detail);
     pairing->open_count--;
     pairing->misnamed_count++;
-    return !interval->end_detail.failed && unlink_from(pairing, BY_KEY, index) &&
-           (pairing->misnamed_count < MISNAMED_LIMIT || finish_misnamed(pairing));
+    unlink_from(pairing, BY_KEY, index);
+    if (pairing->misnamed_count >= MISNAMED_LIMIT)
+        finish_misnamed(pairing);
 }
 
 static bool end(struct pairing *pairing, struct boundary boundary, struct text detail)
@@ -285,25 +282,27 @@ static bool end(struct pairing *pairing, struct boundary boundary, struct text d
     uint32_t index = find_begin(pairing, boundary.name ? BY_NAME : BY_KEY, boundary);
     if (index == NO_ID && !pairing->about.is_lanes) {
         uint32_t innermost = find_begin(pairing, BY_KEY, boundary);
-        if (innermost != NO_ID)
-            return end_misnamed(pairing, innermost, boundary.time, detail);
+        if (innermost != NO_ID) {
+            end_misnamed(pairing, innermost, boundary.time, detail);
+            return true;
+        }
     }
     /* If the interval was misnamed, the end that had closed it is the one without a begin. */
     if (index == NO_ID || pairing->open.items[index].progress == MISNAMED)
         sink_warn(pairing->sink, AT_NOWHERE, 0, "dropped an end that had no begin");
-    return index == NO_ID || finish(pairing, index, boundary.time, detail);
+    if (index != NO_ID)
+        finish(pairing, index, boundary.time, detail);
+    return true;
 }
 
-static bool place_whole(struct pairing *pairing, const struct event *event, uint64_t length,
+static void place_whole(struct pairing *pairing, const struct event *event, uint64_t length,
                         struct text detail)
 {
     struct open_interval interval = {.kind = event->kind, .begin.time = event->time};
     int64_t end = event->time + (int64_t)length;
     interval.lane = take_lane(pairing, event->time);
-    if (interval.lane == NO_ID)
-        return false;
     lanes_set_free_from(&pairing->lanes, interval.lane, end);
-    return emit(pairing, &interval, end, detail);
+    emit(pairing, &interval, end, detail);
 }
 
 void pairing_add(struct pairing *pairing, const struct event *event, struct text payload)
@@ -318,30 +317,26 @@ void pairing_add(struct pairing *pairing, const struct event *event, struct text
     boundary.offset = cursor_varint(&cursor);
     struct text detail = cursor_bytes(&cursor, cursor_left(&cursor));
 
-    bool ok;
     if (role == UNPAIRED_BEGIN)
-        ok = begin(pairing, event->kind, boundary, detail);
+        begin(pairing, event->kind, boundary, detail);
     else if (role == UNPAIRED_END)
-        ok = end(pairing, boundary, detail);
+        end(pairing, boundary, detail);
     else
-        ok = place_whole(pairing, event, boundary.key, detail);
-    if (!ok)
-        sink_out_of_memory(pairing->sink);
+        place_whole(pairing, event, boundary.key, detail);
 }
 
 void pairing_end_thread(struct pairing *pairing)
 {
-    bool ok = sink_stopped(pairing->sink) || finish_misnamed(pairing);
-    for (size_t i = 0; ok && i < pairing->open.count && !sink_stopped(pairing->sink); i++) {
+    if (!sink_stopped(pairing->sink))
+        finish_misnamed(pairing);
+    for (size_t i = 0; i < pairing->open.count && !sink_stopped(pairing->sink); i++) {
         struct open_interval *interval = &pairing->open.items[i];
         if (interval->progress != OPEN)
             continue;
         interval->kind = sink_flagged_kind(pairing->sink, interval->kind, KIND_UNFINISHED);
-        ok = emit(pairing, interval, pairing->last_time, TEXT(""));
+        emit(pairing, interval, pairing->last_time, TEXT(""));
         sink_warn(pairing->sink, AT_NOWHERE, 0, "an interval never ended; it lasts to %s",
                   pairing->is_in_job ? "the job's last sign of life" : "the file's last timestamp");
     }
-    if (!ok)
-        sink_out_of_memory(pairing->sink);
     forget_thread(pairing);
 }

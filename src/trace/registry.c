@@ -6,23 +6,18 @@
 
 enum { WARNING_LIMIT = 1 << 16 };
 
-struct registry *registry_new(const atomic_bool *cancel, struct error *err)
+struct registry *registry_new(const atomic_bool *cancel)
 {
     struct registry *registry = xcalloc(1, sizeof *registry);
-    if (registry) {
-        registry->cancel = cancel;
-        /* It is held briefly, so it is better to spin than to sleep. */
-        pthread_mutexattr_t attributes;
-        pthread_mutexattr_init(&attributes);
-        pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
-        pthread_mutex_init(&registry->lock, &attributes);
-        pthread_mutexattr_destroy(&attributes);
-        if (ARRAY_PUSH(&registry->catalog.categories, (struct catalog_name){"", NO_COLOUR}))
-            return registry;
-    }
-    registry_free(registry);
-    fail_memory(err);
-    return NULL;
+    registry->cancel = cancel;
+    /* It is held briefly, so it is better to spin than to sleep. */
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ADAPTIVE_NP);
+    pthread_mutex_init(&registry->lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    ARRAY_PUSH(&registry->catalog.categories, (struct catalog_name){"", NO_COLOUR});
+    return registry;
 }
 
 void registry_forget_names(struct registry *registry)
@@ -58,13 +53,9 @@ bool registry_check(struct registry *registry, struct error *err)
     return false;
 }
 
-struct sink *sink_new(struct registry *registry, struct drain drain, struct error *err)
+struct sink *sink_new(struct registry *registry, struct drain drain)
 {
     struct sink *sink = xcalloc(1, sizeof *sink);
-    if (!sink) {
-        fail_memory(err);
-        return NULL;
-    }
     sink->registry = registry;
     sink->drain = drain;
     sink->source = NO_ID;
@@ -109,13 +100,6 @@ void sink_stop_in_file(struct sink *sink, struct error cause)
     sink_stop(sink, &cause);
 }
 
-void sink_out_of_memory(struct sink *sink)
-{
-    struct error cause;
-    fail_memory(&cause);
-    sink_stop(sink, &cause);
-}
-
 struct catalog *sink_lock(struct sink *sink)
 {
     pthread_mutex_lock(&sink->registry->lock);
@@ -128,10 +112,6 @@ struct catalog *sink_lock(struct sink *sink)
 void sink_unlock(struct sink *sink)
 {
     struct registry *registry = sink->registry;
-    if (registry->catalog.arena.failed && !atomic_load(&registry->has_stopped)) {
-        fail_memory(&registry->cause);
-        atomic_store(&registry->has_stopped, true);
-    }
     pthread_mutex_unlock(&registry->lock);
 }
 
@@ -214,17 +194,16 @@ void sink_set_file_rank(struct sink *sink, int64_t rank)
 void sink_add_table(struct sink *sink, struct table *table)
 {
     struct catalog *catalog = sink_lock(sink);
-    bool is_kept = catalog && ARRAY_PUSH(&catalog->tables, table);
-    if (catalog)
-        sink_unlock(sink);
     sink->event_count++;
-    if (!is_kept) {
+    if (!catalog) {
         table_free(table);
-        sink_out_of_memory(sink);
+        return;
     }
+    ARRAY_PUSH(&catalog->tables, table);
+    sink_unlock(sink);
 }
 
-/* The entry for a warning, whose key is its source and then its text. NULL without memory. */
+/* The entry for a warning, whose key is its source and then its text. */
 static struct catalog_warning *find_warning(struct sink *sink, const char *what)
 {
     struct registry *registry = sink->registry;
@@ -233,16 +212,14 @@ static struct catalog_warning *find_warning(struct sink *sink, const char *what)
     memcpy(key, &sink->source, sizeof sink->source);
     memcpy(key + sizeof sink->source, what, size + 1);
     uint32_t id = names_add(&registry->warnings, (struct text){key, sizeof sink->source + size});
-    if (id == NO_ID)
-        return NULL;
 
     struct catalog_warning fresh = {
         .source = sink->source,
         .what = registry->warnings.texts.items[id].data + sizeof sink->source,
         .place = UINT64_MAX,
     };
-    if (id == registry->catalog.warnings.count && !ARRAY_PUSH(&registry->catalog.warnings, fresh))
-        return NULL;
+    if (id == registry->catalog.warnings.count)
+        ARRAY_PUSH(&registry->catalog.warnings, fresh);
     return &registry->catalog.warnings.items[id];
 }
 
@@ -259,13 +236,11 @@ void sink_warn(struct sink *sink, enum place_unit unit, uint64_t place, const ch
         return;
     struct catalog_warning *warning =
         find_warning(sink, catalog->warnings.count < WARNING_LIMIT ? text : "other problems");
-    if (warning) {
-        warning->count++;
-        if (unit != AT_NOWHERE && place < warning->place) {
-            warning->unit = unit;
-            warning->place = place;
-        }
+    warning->count++;
+    if (unit != AT_NOWHERE && place < warning->place) {
+        warning->unit = unit;
+        warning->place = place;
     }
-    catalog->arena.failed |= !warning;
+
     sink_unlock(sink);
 }

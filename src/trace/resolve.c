@@ -1,7 +1,7 @@
 /* From a catalog to a trace: names, clocks and counters here, the rest in the files beside. */
 #include "resolve.h"
 
-static bool resolve_names(struct resolving *resolving)
+static void resolve_names(struct resolving *resolving)
 {
     const struct catalog *catalog = resolving->catalog;
     struct trace *trace = &resolving->out->trace;
@@ -11,8 +11,6 @@ static bool resolve_names(struct resolving *resolving)
     struct kind *kinds = KEPT(resolving, catalog->kinds.count, struct kind);
     uint64_t *kind_intervals = KEPT(resolving, catalog->kinds.count, uint64_t);
     int64_t *largest_kind = SCRATCH(resolving, catalog->states.count, int64_t);
-    if (!sources || !states || !categories || !kinds || !kind_intervals || !largest_kind)
-        return false;
 
     for (size_t i = 0; i < catalog->sources.count; i++)
         sources[i] =
@@ -48,7 +46,6 @@ static bool resolve_names(struct resolving *resolving)
     trace->kind_count = catalog->kinds.count;
     trace->tables = (const struct table *const *)catalog->tables.items;
     trace->table_count = catalog->tables.count;
-    return true;
 }
 
 /* For each process, what to add to its times. A sum that does not fit is caught by take_in(). */
@@ -57,8 +54,6 @@ static int64_t *line_up_processes(struct resolving *resolving, enum alignment al
     const struct catalog *catalog = resolving->catalog;
     int64_t *starts = SCRATCH(resolving, catalog->sources.count, int64_t);
     int64_t *shifts = SCRATCH(resolving, catalog->processes.count, int64_t);
-    if (!starts || !shifts)
-        return NULL;
     for (size_t i = 0; i < catalog->sources.count; i++)
         starts[i] = INT64_MAX;
 
@@ -128,7 +123,7 @@ static int compare_counters(const void *a, const void *b)
     return order ? order : natural_compare(x->process, y->process);
 }
 
-static bool resolve_counters(struct resolving *resolving, const int64_t *shifts)
+static void resolve_counters(struct resolving *resolving, const int64_t *shifts)
 {
     const struct catalog *catalog = resolving->catalog;
     struct resolved *out = resolving->out;
@@ -136,8 +131,6 @@ static bool resolve_counters(struct resolving *resolving, const int64_t *shifts)
         SCRATCH(resolving, catalog->counters.count, struct counter_entry);
     struct counter *counters = KEPT(resolving, catalog->counters.count, struct counter);
     out->counter_origins = KEPT(resolving, catalog->counters.count, uint32_t);
-    if (!entries || !counters || !out->counter_origins)
-        return false;
 
     size_t count = 0;
     for (uint32_t i = 0; i < catalog->counters.count; i++) {
@@ -166,7 +159,6 @@ static bool resolve_counters(struct resolving *resolving, const int64_t *shifts)
     }
     out->trace.counters = counters;
     out->trace.counter_count = count;
-    return true;
 }
 
 bool catalog_resolve(const struct catalog *catalog, enum alignment alignment,
@@ -175,17 +167,18 @@ bool catalog_resolve(const struct catalog *catalog, enum alignment alignment,
     *resolved = (struct resolved){0};
     struct resolving resolving = {.catalog = catalog, .out = resolved};
     const int64_t *shifts = line_up_processes(&resolving, alignment);
-    bool ok = shifts && resolve_names(&resolving) && resolve_threads(&resolving) &&
-              resolve_rows(&resolving) && resolve_counters(&resolving, shifts);
-    if (ok)
-        resolve_times(&resolving, shifts);
+    resolve_names(&resolving);
+    resolve_threads(&resolving);
+    resolve_rows(&resolving);
+    resolve_counters(&resolving, shifts);
+    resolve_times(&resolving, shifts);
 
     struct range extent = resolved->trace.extent;
     bool fits = extent.from >= -TIME_LIMIT && extent.to <= TIME_LIMIT;
-    ok = ok && (!fits || resolve_warnings(&resolving)) && !resolved->arena.failed;
+    if (fits)
+        resolve_warnings(&resolving);
     arena_free(&resolving.scratch);
-    if (!ok)
-        return fail_memory(err);
+
     return fits || fail(err,
                         "%s%s: the trace spans more than 127 years; check --unit, or try --align "
                         "start if its files have unrelated clocks",

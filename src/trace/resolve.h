@@ -1,4 +1,4 @@
-/* The steps from a catalog to a trace. Each gives false if memory ran out. */
+/* The steps from a catalog to a trace. */
 #ifndef LAYUP_TRACE_RESOLVE_H
 #define LAYUP_TRACE_RESOLVE_H
 #include "layup/trace/catalog.h"
@@ -12,10 +12,10 @@ struct resolving {
 };
 
 /* Ranks, nodes, and threads with their labels. */
-bool resolve_threads(struct resolving *resolving);
-bool resolve_rows(struct resolving *resolving);
-bool resolve_screen_order(struct resolving *resolving); /* once the rows are made */
-bool resolve_warnings(struct resolving *resolving);
+void resolve_threads(struct resolving *resolving);
+void resolve_rows(struct resolving *resolving);
+void resolve_screen_order(struct resolving *resolving); /* once the rows are made */
+void resolve_warnings(struct resolving *resolving);
 
 #define KEPT(resolving, count, type) \
     ((type *)arena_allocate(&(resolving)->out->arena, count, sizeof(type)))

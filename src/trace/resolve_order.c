@@ -19,17 +19,14 @@ static int compare_rows(const void *a, const void *b)
 }
 
 /* Sorts the entries, and keeps their order unless it is the natural one. */
-static bool keep_order(struct resolving *resolving, enum view view, struct sorted_row *entries)
+static void keep_order(struct resolving *resolving, enum view view, struct sorted_row *entries)
 {
     struct rows *rows = &resolving->out->trace.rows[view];
     uint32_t *order = KEPT(resolving, rows->count, uint32_t);
-    if (!order)
-        return false;
     qsort(entries, rows->count, sizeof *entries, compare_rows);
     for (size_t i = 0; i < rows->count; i++)
         if ((order[i] = entries[i].row) != i)
             rows->screen_order = order;
-    return true;
 }
 
 static const struct catalog_thread *origin_of(const struct resolving *resolving, uint32_t thread)
@@ -58,17 +55,15 @@ static bool has_sort_indexes(const struct resolving *resolving)
     return false;
 }
 
-bool resolve_screen_order(struct resolving *resolving)
+void resolve_screen_order(struct resolving *resolving)
 {
     if (!has_sort_indexes(resolving))
-        return true;
+        return;
     const struct trace *trace = &resolving->out->trace;
     struct sorted_row *entries = SCRATCH(resolving, trace->thread_count, struct sorted_row);
     uint32_t *sources = SCRATCH(resolving, trace->source_count, uint32_t);
     uint32_t *processes = SCRATCH(resolving, resolving->catalog->processes.count, uint32_t);
     uint32_t *nodes = SCRATCH(resolving, trace->node_count, uint32_t);
-    if (!entries || !sources || !processes || !nodes)
-        return false;
 
     for (uint32_t i = 0; i < trace->rank_count; i++) {
         uint32_t first = trace->ranks[i].first_thread;
@@ -76,8 +71,7 @@ bool resolve_screen_order(struct resolving *resolving)
                                           process_index_of(resolving, first)},
                                          i};
     }
-    if (!keep_order(resolving, VIEW_RANK, entries))
-        return false;
+    keep_order(resolving, VIEW_RANK, entries);
 
     for (uint32_t i = 0; i < trace->thread_count; i++) {
         const struct thread *thread = &trace->threads[i];
@@ -89,15 +83,14 @@ bool resolve_screen_order(struct resolving *resolving)
              group_number(processes, origin->process, i), origin->sort_index},
             i};
     }
-    if (!keep_order(resolving, VIEW_RANK_THREAD, entries))
-        return false;
+    keep_order(resolving, VIEW_RANK_THREAD, entries);
     if (!trace->rows[VIEW_RANK_THREAD].screen_order)
-        return true;
+        return;
 
     for (size_t i = 0; i < trace->thread_count; i++) {
         const struct thread *thread = &trace->threads[entries[i].row];
         uint32_t node = trace->names_nodes ? thread->node : group_number(nodes, thread->node, i);
         entries[i] = (struct sorted_row){{node, (int64_t)i}, thread->row_in_node};
     }
-    return keep_order(resolving, VIEW_NODE_THREAD, entries);
+    keep_order(resolving, VIEW_NODE_THREAD, entries);
 }

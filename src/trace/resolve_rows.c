@@ -60,13 +60,11 @@ static struct row thread_row(struct resolving *resolving, const uint32_t *id, co
     };
 }
 
-static bool add_rank_views(struct resolving *resolving, const uint32_t *ids)
+static void add_rank_views(struct resolving *resolving, const uint32_t *ids)
 {
     struct trace *trace = &resolving->out->trace;
     struct row *ranks = KEPT(resolving, trace->rank_count, struct row);
     struct row *threads = KEPT(resolving, trace->thread_count, struct row);
-    if (!ranks || !threads)
-        return false;
     for (uint32_t i = 0; i < trace->rank_count; i++) {
         const struct rank *rank = &trace->ranks[i];
         ranks[i] = (struct row){
@@ -86,7 +84,6 @@ static bool add_rank_views(struct resolving *resolving, const uint32_t *ids)
     }
     trace->rows[VIEW_RANK] = (struct rows){.items = ranks, .count = trace->rank_count};
     trace->rows[VIEW_RANK_THREAD] = (struct rows){.items = threads, .count = trace->thread_count};
-    return true;
 }
 
 /* Orders a node's threads, and numbers them anew if two have the same number. */
@@ -102,14 +99,12 @@ static void label_node(struct resolving *resolving, struct placed_thread *places
             keeps_labels ? places[i].thread->label : arena_printf(&resolving->out->arena, "%zu", i);
 }
 
-static bool add_node_thread_view(struct resolving *resolving, const uint32_t *ids)
+static void add_node_thread_view(struct resolving *resolving, const uint32_t *ids)
 {
     struct trace *trace = &resolving->out->trace;
     size_t count = trace->thread_count;
     struct placed_thread *places = SCRATCH(resolving, count, struct placed_thread);
     struct row *rows = KEPT(resolving, count, struct row);
-    if (!places || !rows)
-        return false;
     for (uint32_t i = 0; i < count; i++)
         places[i] = (struct placed_thread){&trace->threads[i], i, NO_CPU};
     qsort(places, count, sizeof *places, compare_places);
@@ -126,7 +121,6 @@ static bool add_node_thread_view(struct resolving *resolving, const uint32_t *id
                              thread->label_in_node);
     }
     trace->rows[VIEW_NODE_THREAD] = (struct rows){.items = rows, .count = count};
-    return true;
 }
 
 static bool starts_cpu_row(const struct placed_thread *places, size_t index)
@@ -135,7 +129,7 @@ static bool starts_cpu_row(const struct placed_thread *places, size_t index)
            places[index].thread->node != places[index - 1].thread->node;
 }
 
-static bool add_node_cpu_view(struct resolving *resolving)
+static void add_node_cpu_view(struct resolving *resolving)
 {
     struct trace *trace = &resolving->out->trace;
     size_t count = 0, row_count = 0;
@@ -143,8 +137,6 @@ static bool add_node_cpu_view(struct resolving *resolving)
         count += trace->threads[i].cpu_count;
     struct placed_thread *places = SCRATCH(resolving, count, struct placed_thread);
     uint32_t *ids = KEPT(resolving, count, uint32_t);
-    if (!places || !ids)
-        return false;
     count = 0;
     for (uint32_t i = 0; i < trace->thread_count; i++)
         for (size_t c = 0; c < trace->threads[i].cpu_count; c++)
@@ -155,8 +147,6 @@ static bool add_node_cpu_view(struct resolving *resolving)
     for (size_t i = 0; i < count; i++)
         row_count += starts_cpu_row(places, i);
     struct row *rows = KEPT(resolving, row_count, struct row);
-    if (!rows)
-        return false;
     trace->rows[VIEW_NODE_CPU] = (struct rows){.items = rows, .count = row_count};
     row_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -174,21 +164,20 @@ static bool add_node_cpu_view(struct resolving *resolving)
         ids[i] = places[i].id;
         rows[row_count - 1].thread_count++;
     }
-    return true;
 }
 
-bool resolve_rows(struct resolving *resolving)
+void resolve_rows(struct resolving *resolving)
 {
     struct trace *trace = &resolving->out->trace;
     uint32_t *ids = KEPT(resolving, trace->thread_count, uint32_t);
-    if (!ids)
-        return false;
     for (uint32_t i = 0; i < trace->thread_count; i++)
         ids[i] = i;
     resolving->ranks_share_name = trace->rank_count > 1;
     for (size_t i = 1; i < trace->rank_count; i++)
         resolving->ranks_share_name &= strcmp(trace->ranks[i].name, trace->ranks[0].name) == 0;
     trace->default_view = trace->names_nodes ? VIEW_NODE_THREAD : VIEW_RANK_THREAD;
-    return add_rank_views(resolving, ids) && add_node_thread_view(resolving, ids) &&
-           add_node_cpu_view(resolving) && resolve_screen_order(resolving);
+    add_rank_views(resolving, ids);
+    add_node_thread_view(resolving, ids);
+    add_node_cpu_view(resolving);
+    resolve_screen_order(resolving);
 }

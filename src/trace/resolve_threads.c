@@ -63,8 +63,6 @@ static struct rank *resolve_ranks(struct resolving *resolving)
     struct process_entry *entries = SCRATCH(resolving, count, struct process_entry);
     struct rank *ranks = KEPT(resolving, count, struct rank);
     resolving->out->process_ranks = KEPT(resolving, count, uint32_t);
-    if (!entries || !ranks || !resolving->out->process_ranks)
-        return NULL;
 
     for (size_t i = 0; i < count; i++) {
         const struct catalog_process *process = &catalog->processes.items[i];
@@ -189,8 +187,6 @@ static const char **number_files_with_cpus(struct resolving *resolving,
     const char **labels = SCRATCH(resolving, catalog->sources.count, const char *);
     const struct catalog_source **files =
         SCRATCH(resolving, catalog->sources.count, const struct catalog_source *);
-    if (!labels || !files)
-        return NULL;
     size_t count = 0;
     for (size_t i = 0; i < resolving->out->trace.thread_count; i++) {
         uint32_t source = entries[i].process->source;
@@ -210,14 +206,12 @@ static int compare_nodes(const void *a, const void *b)
     return natural_compare(((const struct node *)a)->label, ((const struct node *)b)->label);
 }
 
-static bool resolve_nodes(struct resolving *resolving, struct rank *ranks,
+static void resolve_nodes(struct resolving *resolving, struct rank *ranks,
                           struct thread_entry *entries)
 {
     struct trace *trace = &resolving->out->trace;
     const char **file_labels = number_files_with_cpus(resolving, entries);
     struct node *nodes = KEPT(resolving, trace->thread_count, struct node);
-    if (!file_labels || !nodes)
-        return false;
 
     size_t count = 0;
     for (size_t i = 0; i < trace->thread_count; i++) {
@@ -246,7 +240,6 @@ static bool resolve_nodes(struct resolving *resolving, struct rank *ranks,
         if (i == ranks[thread->rank].first_thread)
             ranks[thread->rank].node = thread->node;
     }
-    return true;
 }
 
 static struct thread_entry *list_threads(struct resolving *resolving)
@@ -254,8 +247,6 @@ static struct thread_entry *list_threads(struct resolving *resolving)
     const struct catalog *catalog = resolving->catalog;
     struct trace *trace = &resolving->out->trace;
     struct thread_entry *entries = SCRATCH(resolving, catalog->threads.count, struct thread_entry);
-    if (!entries)
-        return NULL;
     for (size_t i = 0; i < catalog->threads.count; i++) {
         const struct catalog_thread *thread = &catalog->threads.items[i];
         const struct catalog_process *process = &catalog->processes.items[thread->process];
@@ -271,18 +262,16 @@ static struct thread_entry *list_threads(struct resolving *resolving)
     return entries;
 }
 
-bool resolve_threads(struct resolving *resolving)
+void resolve_threads(struct resolving *resolving)
 {
     const struct catalog *catalog = resolving->catalog;
     struct resolved *out = resolving->out;
     struct trace *trace = &out->trace;
     struct rank *ranks = resolve_ranks(resolving);
-    struct thread_entry *entries = ranks ? list_threads(resolving) : NULL;
+    struct thread_entry *entries = list_threads(resolving);
     trace->threads = resolving->threads = KEPT(resolving, trace->all_thread_count, struct thread);
     out->thread_origins = KEPT(resolving, trace->all_thread_count, uint32_t);
     out->thread_places = KEPT(resolving, catalog->threads.count, uint32_t);
-    if (!entries || !resolving->threads || !out->thread_origins || !out->thread_places)
-        return false;
 
     for (uint32_t i = 0; i < trace->all_thread_count; i++) {
         if (i >= trace->thread_count)
@@ -299,5 +288,5 @@ bool resolve_threads(struct resolving *resolving)
         out->thread_origins[i] = (uint32_t)(entries[i].thread - catalog->threads.items);
         out->thread_places[out->thread_origins[i]] = i;
     }
-    return resolve_nodes(resolving, ranks, entries);
+    resolve_nodes(resolving, ranks, entries);
 }

@@ -72,14 +72,12 @@ static bool has_distant_files(const struct resolving *resolving)
     return others_begin != INT64_MAX && others_begin - first_ends > distant;
 }
 
-bool resolve_warnings(struct resolving *resolving)
+void resolve_warnings(struct resolving *resolving)
 {
     const struct catalog *catalog = resolving->catalog;
     struct trace *trace = &resolving->out->trace;
     struct entry *entries = SCRATCH(resolving, catalog->warnings.count, struct entry);
     const char **sentences = KEPT(resolving, catalog->warnings.count + 1, const char *);
-    if (!entries || !sentences)
-        return false;
     for (size_t i = 0; i < catalog->warnings.count; i++) {
         const struct catalog_warning *warning = &catalog->warnings.items[i];
         const char *path =
@@ -113,7 +111,5 @@ bool resolve_warnings(struct resolving *resolving)
                              "--align start starts each at zero";
     trace->warnings = sentences;
     trace->warning_count = count;
-    bool ok = !sentence.failed;
     buffer_free(&sentence);
-    return ok;
 }

@@ -32,8 +32,7 @@ static void add_event(struct sink *sink, enum stream stream, struct event event)
     struct batch *batch = &sink->batches[stream];
     event.order |= sink->block;
     event.track &= ~LANES_BIT;
-    if (sink->scratch.failed || !batch_add(batch, event, buffer_text(&sink->scratch)))
-        sink_out_of_memory(sink);
+    batch_add(batch, event, buffer_text(&sink->scratch));
     if (batch->events.count >= sink->drain.event_limit ||
         batch->payloads.size >= sink->drain.payload_limit)
         drain_batch(sink, stream);

@@ -57,28 +57,32 @@ static void add_clean(struct sink *sink, struct text name)
     }
 }
 
-static bool add_to_catalog(struct catalog *catalog, struct scope scope, const char *name)
+static void add_to_catalog(struct catalog *catalog, struct scope scope, const char *name)
 {
     switch (scope.space) {
     case SPACE_STATES:
-        return ARRAY_PUSH(&catalog->states, (struct catalog_name){name, NO_COLOUR});
+        ARRAY_PUSH(&catalog->states, (struct catalog_name){name, NO_COLOUR});
+        return;
     case SPACE_CATEGORIES:
-        return ARRAY_PUSH(&catalog->categories, (struct catalog_name){name, NO_COLOUR});
+        ARRAY_PUSH(&catalog->categories, (struct catalog_name){name, NO_COLOUR});
+        return;
     case SPACE_PROCESSES:
-        return ARRAY_PUSH(
-            &catalog->processes,
-            (struct catalog_process){
-                .source = scope.owner, .id = name, .name = "", .node = "", .rank = NO_RANK});
+        ARRAY_PUSH(&catalog->processes,
+                   (struct catalog_process){
+                       .source = scope.owner, .id = name, .name = "", .node = "", .rank = NO_RANK});
+        return;
     case SPACE_THREADS:
-        return ARRAY_PUSH(&catalog->threads, (struct catalog_thread){.process = scope.owner,
-                                                                     .id = name,
-                                                                     .name = "",
-                                                                     .device = "",
-                                                                     .is_lanes = scope.part});
+        ARRAY_PUSH(&catalog->threads, (struct catalog_thread){.process = scope.owner,
+                                                              .id = name,
+                                                              .name = "",
+                                                              .device = "",
+                                                              .is_lanes = scope.part});
+        return;
     default:
-        return ARRAY_PUSH(
+        ARRAY_PUSH(
             &catalog->counters,
             (struct catalog_counter){.process = scope.owner, .thread = scope.part, .name = name});
+        return;
     }
 }
 
@@ -113,9 +117,8 @@ static struct name_index_entry *add_name(struct sink *sink, struct scope scope, 
     bool has_room = sink->registry->name_bytes <= ALL_NAMES_LIMIT;
     if (!entry && !is_past_limit && has_room) {
         entry = name_index_add(names, &catalog->arena, pack_scope(scope), name, (uint32_t)id);
-        catalog->arena.failed |= !entry || !add_to_catalog(catalog, scope, entry->name);
+        add_to_catalog(catalog, scope, entry->name);
     }
-    catalog->arena.failed |= sink->scratch.failed;
     sink_unlock(sink);
     if (is_past_limit)
         sink_stop_at_limit(sink, limit, spaces[scope.space].plural);
@@ -144,10 +147,8 @@ static struct catalog *lock_to_keep(struct sink *sink, struct text text, const c
     buffer_clear(&sink->scratch);
     add_clean(sink, text);
     struct catalog *catalog = sink_lock(sink);
-    if (catalog) {
-        catalog->arena.failed |= sink->scratch.failed;
+    if (catalog)
         *kept = buffer_string(&sink->scratch);
-    }
     return catalog;
 }
 
@@ -296,11 +297,10 @@ static uint32_t add_kind(struct sink *sink, struct kind kind, uint64_t packed)
         return 0;
     const struct name_index_entry *entry = name_index_find(&registry->kinds, packed, TEXT(""));
     size_t id = entry ? entry->id : catalog->kinds.count;
-    if (!entry && id < KIND_LIMIT)
-        catalog->arena.failed |=
-            !ARRAY_PUSH(&catalog->kinds, (struct catalog_kind){.kind = kind}) ||
-            !name_index_add(&registry->kinds, &registry->kind_entries, packed, TEXT(""),
-                            (uint32_t)id);
+    if (!entry && id < KIND_LIMIT) {
+        ARRAY_PUSH(&catalog->kinds, (struct catalog_kind){.kind = kind});
+        name_index_add(&registry->kinds, &registry->kind_entries, packed, TEXT(""), (uint32_t)id);
+    }
     sink_unlock(sink);
     if (id >= KIND_LIMIT)
         sink_stop_at_limit(sink, KIND_LIMIT, "combinations of state, category and cpu");

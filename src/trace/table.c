@@ -6,18 +6,9 @@
 static struct label *new_labels(struct arena *arena, size_t count)
 {
     struct label *labels = arena_allocate(arena, count, sizeof *labels);
-    for (size_t i = 0; labels && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         labels[i] = (struct label){.text = "", .state = NO_ID, .thread = NO_ID};
     return labels;
-}
-
-static struct table *unless_failed(struct table *table, struct error *err)
-{
-    if (table && !table->arena.failed)
-        return table;
-    table_free(table);
-    fail_memory(err);
-    return NULL;
 }
 
 struct table *table_new(const char *title, size_t rows, size_t columns, struct error *err)
@@ -30,14 +21,12 @@ struct table *table_new(const char *title, size_t rows, size_t columns, struct e
         return NULL;
     }
     struct table *table = xcalloc(1, sizeof *table);
-    if (table) {
-        *table = (struct table){.row_count = rows, .column_count = columns, .digits = 6};
-        table->title = arena_copy(&table->arena, text_of(title));
-        table->rows = new_labels(&table->arena, rows);
-        table->columns = new_labels(&table->arena, columns);
-        table->values = arena_allocate(&table->arena, rows * columns, sizeof *table->values);
-    }
-    return unless_failed(table, err);
+    *table = (struct table){.row_count = rows, .column_count = columns, .digits = 6};
+    table->title = arena_copy(&table->arena, text_of(title));
+    table->rows = new_labels(&table->arena, rows);
+    table->columns = new_labels(&table->arena, columns);
+    table->values = arena_allocate(&table->arena, rows * columns, sizeof *table->values);
+    return table;
 }
 
 static void copy_labels(struct arena *arena, struct label *to, const struct label *from,
@@ -64,7 +53,7 @@ struct table *table_copy(const struct table *table, struct error *err)
     }
     for (size_t i = 0; i < table->notes.count; i++)
         table_add_note(copy, "%s", table->notes.items[i]);
-    return unless_failed(copy, err);
+    return copy;
 }
 
 void table_add_note(struct table *table, const char *format, ...)
@@ -72,12 +61,11 @@ void table_add_note(struct table *table, const char *format, ...)
     char *note;
     va_list arguments;
     va_start(arguments, format);
-    bool ok = vasprintf(&note, format, arguments) >= 0;
+    if (vasprintf(&note, format, arguments) < 0)
+        out_of_memory();
     va_end(arguments);
-    if (!ok || !ARRAY_PUSH(&table->notes, arena_copy(&table->arena, text_of(note))))
-        table->arena.failed = true;
-    if (ok)
-        free(note);
+    ARRAY_PUSH(&table->notes, arena_copy(&table->arena, text_of(note)));
+    free(note);
 }
 
 void table_free(struct table *table)

@@ -6,6 +6,7 @@
 #include "tui/term/terminal.h"
 #include "tui/term/terminfo.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 
@@ -150,12 +151,13 @@ static void take_events(struct chooser *self)
     }
 }
 
-static bool run_loop(struct chooser *self, bool has_unicode, struct error *err)
+static bool run_loop(struct chooser *self, bool has_unicode)
 {
     struct grid grid = {0};
     apply_filter(self);
     terminal_measure(self->terminal, &self->width, &self->height);
-    while (!self->is_done && grid_reset(&grid, self->width, self->height, has_unicode, err)) {
+    while (!self->is_done) {
+        grid_reset(&grid, self->width, self->height, has_unicode);
         draw(self, &grid);
         terminal_show(self->terminal, &grid);
         take_events(self);
@@ -175,11 +177,11 @@ bool chooser_run(const struct offer *offers, size_t count, bool has_unicode,
 
     struct chooser self = {.offers = offers, .count = count, .keyboard = keyboard_new(type)};
     self.shown = xcalloc(count, sizeof(const struct offer *));
-    if (self.shown && self.keyboard)
+    if (self.keyboard)
         self.terminal = terminal_open(type, err);
     else
-        (void)fail_memory(err);
-    bool ok = self.terminal && run_loop(&self, has_unicode, err);
+        fail(err, "cannot read keys from a terminal of type '%s': %s", type, strerror(errno));
+    bool ok = self.terminal && run_loop(&self, has_unicode);
 
     terminal_close(self.terminal);
     signals_release();

@@ -76,15 +76,12 @@ static void pass_key(struct app *app, const struct key *key)
 {
     if (key->type != MOUSE_RELEASE) /* or it would take away what the press had to say */
         buffer_clear(&app->status);
-    size_t failures = growth_failures();
     if (app->dialog && key_is(key, "Ctrl-l"))
         terminal_redraw(app->terminal);
     else if (app->dialog && !key_is(key, "Ctrl-z"))
         app->dialog->take_key(app, key);
     else
         actions_take_key(app, key);
-    if (growth_failures() != failures)
-        app_say(app, ROLE_BAR_ERROR, "Out of memory, so that key may not have done all");
     scene_settle(&app->scene);
     app->needs_drawing = true;
 }
@@ -154,7 +151,7 @@ static void take_events(struct loop *loop)
 static void draw_annotations(const struct app *app, struct grid *grid)
 {
     struct flag *flags = xcalloc(app->marks.list.count, sizeof *flags);
-    size_t count = flags ? app->marks.list.count : 0;
+    size_t count = app->marks.list.count;
     for (size_t i = 0; i < count; i++) {
         const struct bookmark *mark = &app->marks.list.items[i];
         flags[i] = (struct flag){mark->place.cursor_time, mark->name};
@@ -163,17 +160,13 @@ static void draw_annotations(const struct app *app, struct grid *grid)
     free(flags);
 }
 
-static bool draw(struct loop *loop, struct error *err)
+static void draw(struct loop *loop)
 {
     struct app *app = &loop->app;
     const struct scene *scene = &app->scene;
-    if (!grid_reset(&loop->grid, scene->width, scene->height, scene->model->caps.has_unicode, err))
-        return false;
-    size_t failures = growth_failures();
+    grid_reset(&loop->grid, scene->width, scene->height, scene->model->caps.has_unicode);
     frame_draw(scene, &app->results, &loop->grid);
     draw_annotations(app, &loop->grid);
-    if (growth_failures() != failures)
-        app_say(app, ROLE_BAR_ERROR, "Out of memory, so parts of this frame are missing");
     footer_draw(app, &loop->grid);
     if (app->dialog)
         app->dialog->draw(app, &loop->grid);
@@ -185,10 +178,9 @@ static bool draw(struct loop *loop, struct error *err)
     app->needs_drawing = false;
     loop->due = 0;
     jobs_note_frame(app);
-    return true;
 }
 
-static bool run_loop(struct loop *loop, const char *setting_problems, struct error *err)
+static bool run_loop(struct loop *loop, const char *setting_problems)
 {
     struct app *app = &loop->app;
     loop->flow = (struct flow_control){.terminal = app->terminal, .keyboard = loop->keyboard};
@@ -205,8 +197,8 @@ static bool run_loop(struct loop *loop, const char *setting_problems, struct err
             loop->due = monotonic_ns() + (int64_t)PATIENCE_MS * NS_PER_MS;
         bool is_due = loop->due && (!jobs_are_worth_awaiting(app) || monotonic_ns() >= loop->due);
         loop->is_terminal_busy = is_due && flow_control_holds_frames(app->flow);
-        if (is_due && !loop->is_terminal_busy && !draw(loop, err))
-            return false;
+        if (is_due && !loop->is_terminal_busy)
+            draw(loop);
         flow_control_ask_if_due(app->flow);
         take_events(loop);
     }
@@ -231,10 +223,9 @@ bool viewer_run(struct scene *start, const struct viewer_source *source,
     if (trace->warning_count)
         app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);
     bool ok = loop.keyboard ||
-              (errno == ENOMEM ? fail_memory(err)
-                               : fail(err, "cannot read keys from a terminal of type '%s'", type));
+              fail(err, "cannot read keys from a terminal of type '%s': %s", type, strerror(errno));
     app->terminal = ok ? terminal_open(type, err) : NULL;
-    ok = app->terminal && run_loop(&loop, setting_problems, err);
+    ok = app->terminal && run_loop(&loop, setting_problems);
 
     if (app->flow && signals_ending() != SIGHUP)
         flow_control_drain(app->flow);

@@ -181,9 +181,10 @@ static bool add_edges(void *context, const struct interval *intervals, size_t co
     for (size_t i = 0; i < count; i++) {
         unsigned has = plain->classes->of_kind[intervals[i].kind];
         int sort = has & CLASS_COMMUNICATION ? 1 : has & CLASS_MEMORY ? 2 : 0;
-        if (!(has & CLASS_ANNOTATION))
-            require(ARRAY_PUSH(&plain->edges, (struct edge){intervals[i].begin, sort, 1}) &&
-                    ARRAY_PUSH(&plain->edges, (struct edge){intervals[i].end, sort, -1}));
+        if (!(has & CLASS_ANNOTATION)) {
+            ARRAY_PUSH(&plain->edges, (struct edge){intervals[i].begin, sort, 1});
+            ARRAY_PUSH(&plain->edges, (struct edge){intervals[i].end, sort, -1});
+        }
     }
     return true;
 }
@@ -200,7 +201,7 @@ static void check_row(const struct analysis_request *request, const struct table
     struct error err;
     struct classes *classes = classes_new(trace, &err);
     struct plain plain = {.classes = classes};
-    struct store_reader *reader = store_take_reader(request->store, NULL, &err);
+    struct store_reader *reader = store_take_reader(request->store, NULL);
     require(classes && reader);
     for (uint32_t i = 0; i < trace->thread_count; i++) {
         struct scan scan = {.thread = i, .window = {0, trace->span}};

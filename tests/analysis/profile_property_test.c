@@ -121,8 +121,8 @@ static void check_spreads(const struct trial *trial, bool is_binned, const char 
                 (one->begin < bin.to || row + 1 == bins) &&
                 !(is_binned && MODEL_STATE_OF(one->kind) == MODEL_RUNNING) &&
                 is_in_column(trial, one, dimension, tables[0]->columns[column].text))
-                require(ARRAY_PUSH(&times, is_exclusive ? exclusive_in(trial, one, bin)
-                                                        : overlap_of(time_of(one), bin)));
+                ARRAY_PUSH(&times, is_exclusive ? exclusive_in(trial, one, bin)
+                                                : overlap_of(time_of(one), bin));
         }
         check_figures(&times, tables, row, column);
         free(times.items);
@@ -174,7 +174,7 @@ static void check_calltree(const struct trial *trial, const uint32_t *parents, i
     struct call_node *nodes = tree.nodes.items;
     struct map children = {0};
     for (uint32_t i = 0; i < tree.nodes.count; i++)
-        require(map_put(&children, (uint64_t)nodes[i].parent << 32 | nodes[i].state, i));
+        map_put(&children, (uint64_t)nodes[i].parent << 32 | nodes[i].state, i);
 
     const struct model_interval *calls = trial->selected.items;
     uint32_t *places = xcalloc(trial->selected.count, sizeof *places);
@@ -241,7 +241,7 @@ static size_t check_bucket(const struct trial *trial, const struct analysis_requ
         int64_t length = one->end - one->begin;
         if (MODEL_STATE_OF(one->kind) == state && one->begin >= trial->window.from &&
             length >= values[3].integer && length < values[4].integer) {
-            require(ARRAY_PUSH(&found, *one));
+            ARRAY_PUSH(&found, *one);
             time += length;
         }
     }
@@ -297,7 +297,7 @@ static void add_row_busy(const struct trial *trial, uint32_t row, size_t bins, i
         for (size_t i = 0; i < trial->model->threads[t].stretches.count; i++) {
             const struct model_stretch *stretch = &trial->model->threads[t].stretches.items[i];
             if (stretch->innermost && row_of(trial, stretch->innermost) == row)
-                require(ARRAY_PUSH(&times, stretch->time));
+                ARRAY_PUSH(&times, stretch->time);
         }
     }
     ARRAY_SORT(&times, compare_begins);
@@ -350,7 +350,7 @@ static void select_at_random(struct trial *trial, enum view view)
         for (size_t i = 0; i < model->threads[t].intervals.count; i++) {
             const struct model_interval *one = &model->threads[t].intervals.items[i];
             if (model_in_window(model, one, trial->window) && row_of(trial, one) != NO_ID)
-                require(ARRAY_PUSH(&trial->selected, *one));
+                ARRAY_PUSH(&trial->selected, *one);
         }
     }
 }

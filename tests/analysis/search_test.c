@@ -38,8 +38,8 @@ static void check_steps(const struct trial *trial, struct search *search)
         const struct model_thread *thread = &trial->model->threads[t];
         for (size_t i = 0; i < thread->intervals.count; i++)
             if (matches(trial, &thread->intervals.items[i]))
-                require(ARRAY_PUSH(
-                    &all, (struct search_place){thread->intervals.items[i].begin, (int64_t)t, i}));
+                ARRAY_PUSH(&all,
+                           (struct search_place){thread->intervals.items[i].begin, (int64_t)t, i});
     }
     ARRAY_SORT(&all, in_order);
     struct error err;

@@ -52,7 +52,7 @@ static bool keep_calls(void *context, const struct interval *intervals, size_t c
             struct error err;
             require(!interval->detail || store_detail(plain.details, plain.thread, interval->detail,
                                                       &call.detail, &err));
-            require(ARRAY_PUSH(&plain.calls, call));
+            ARRAY_PUSH(&plain.calls, call);
         }
     }
     return true;
@@ -149,9 +149,9 @@ static void calculate(struct store *store, bool estimates)
     struct error err;
     plain.trace = store_trace(store);
     plain.classes = classes_new(plain.trace, &err);
-    plain.details = store_take_reader(store, NULL, &err);
+    plain.details = store_take_reader(store, NULL);
     plain.calls.count = 0;
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     struct range always = {plain.trace->extent.from, plain.trace->extent.to + 1};
     require(plain.classes && plain.details && reader && plain.trace->rank_count <= RANK_LIMIT);
     for (plain.thread = 0; plain.thread < plain.trace->thread_count; plain.thread++)

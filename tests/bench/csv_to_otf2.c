@@ -40,7 +40,6 @@ static void check(OTF2_ErrorCode code)
 static uint32_t string_id(struct text text)
 {
     uint32_t id = names_add(&strings, text);
-    need(id != NO_ID, "out of memory");
     return id;
 }
 
@@ -60,10 +59,11 @@ static void read_row(struct text line)
     if (index == NO_ID) {
         index = (uint32_t)lanes.count;
         struct lane lane = {(uint32_t)rank, string_id(cells[NODE]), (uint32_t)thread, {0}};
-        need(ARRAY_PUSH(&lanes, lane) && map_put(&lane_ids, key, index), "out of memory");
+        ARRAY_PUSH(&lanes, lane);
+        map_put(&lane_ids, key, index);
     }
     span.row = (uint32_t)lanes.items[index].spans.count;
-    need(ARRAY_PUSH(&lanes.items[index].spans, span), "out of memory");
+    ARRAY_PUSH(&lanes.items[index].spans, span);
     last_end = MAX(last_end, span.end);
 }
 
@@ -95,7 +95,7 @@ static void write_events(OTF2_EvtWriter *writer, struct lane *lane)
         }
         if (i < lane->spans.count) {
             check(OTF2_EvtWriter_Enter(writer, NULL, (uint64_t)next.begin, next.name));
-            need(ARRAY_PUSH(&open, next), "out of memory");
+            ARRAY_PUSH(&open, next);
         }
     }
     free(open.items);

@@ -18,9 +18,9 @@ struct bench {
     struct timings frames, tables;
 };
 
-static bool note_since(struct timings *timings, int64_t start, struct error *err)
+static void note_since(struct timings *timings, int64_t start)
 {
-    return ARRAY_PUSH(&timings->times, monotonic_ns() - start) || fail_memory(err);
+    ARRAY_PUSH(&timings->times, monotonic_ns() - start);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -48,8 +48,10 @@ static void print_timings(const char *name, struct timings *timings)
 static bool time_frame(struct bench *bench, const struct scene *scene, struct error *err)
 {
     int64_t start = monotonic_ns();
-    return frame_render(scene, &bench->results, &bench->grid, err) &&
-           note_since(&bench->frames, start, err);
+    if (!frame_render(scene, &bench->results, &bench->grid, err))
+        return false;
+    note_since(&bench->frames, start);
+    return true;
 }
 
 static bool time_tables(struct bench *bench, const struct scene *scene, struct error *err)
@@ -61,7 +63,8 @@ static bool time_tables(struct bench *bench, const struct scene *scene, struct e
         return false;
     for (size_t i = 0; i < STANDARD_TABLE_COUNT; i++)
         table_free(tables[i]);
-    return note_since(&bench->tables, start, err);
+    note_since(&bench->tables, start);
+    return true;
 }
 
 /* From the whole run down to nanoseconds, with a pan at each step. */

@@ -216,7 +216,7 @@ static void themes_and_settings_keep_their_keys(void **state)
     struct error err;
     struct theme *theme =
         theme_parse("theme", file_content(source_path("tests/cli/promised/version-1.theme")),
-                    COLOURS_256, &problems, &err);
+                    COLOURS_256, &problems);
     require_ok(theme, &err);
     theme_unref(theme);
     struct settings settings = {0};

@@ -67,18 +67,20 @@ const size_t *sweep_choose(struct fault fault)
         size_t at = (start + i) % count;
         sites[at] = text_hash(text_of(fault.action), sites[at]);
         if (takes_all ||
-            (map_get(&tried, sites[at]) == NO_ID && map_get(&seen, sites[at]) == NO_ID))
-            require(map_put(&seen, sites[at], 0) && ARRAY_PUSH(&chosen, at + 1));
+            (map_get(&tried, sites[at]) == NO_ID && map_get(&seen, sites[at]) == NO_ID)) {
+            map_put(&seen, sites[at], 0);
+            ARRAY_PUSH(&chosen, at + 1);
+        }
     }
     size_t kept = extent ? chosen.count : MIN(chosen.count, fault.sample);
     for (size_t i = 0; i < kept; i++) {
         size_t other = i + random_below(&seed, chosen.count - i), number = chosen.items[other];
         chosen.items[other] = chosen.items[i];
         chosen.items[i] = number;
-        require(map_put(&tried, sites[number - 1], 0));
+        map_put(&tried, sites[number - 1], 0);
     }
     chosen.count = kept;
-    require(ARRAY_PUSH(&chosen, 0));
+    ARRAY_PUSH(&chosen, 0);
     map_free(&seen);
     free(sites);
     return chosen.items;

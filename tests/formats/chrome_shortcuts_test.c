@@ -56,7 +56,7 @@ static void remembered_shapes_change_nothing(void **state)
         struct text text = spoiled_event(&seed);
         struct event quick;
         struct event plain;
-        require(json_start(&json, text));
+        json_start(&json, text);
         bool is_whole = event_scan(&json, &remembered, &quick);
         size_t end = json.at;
         assert_true(end <= text.size);

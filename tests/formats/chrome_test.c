@@ -56,7 +56,7 @@ static void check_arrows(struct store *store, const char *expected)
 {
     const struct trace *trace = store_trace(store);
     struct error err;
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     require_ok(reader, &err);
     struct buffer all = {0};
     struct range window = {trace->extent.from, trace->extent.to + 1};
@@ -71,7 +71,7 @@ static void check_arrows(struct store *store, const char *expected)
 static void check_detail(struct store *store, uint32_t thread, uint64_t index, const char *expected)
 {
     struct error err;
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     require_ok(reader, &err);
     struct interval interval;
     struct detail detail = {0};

@@ -153,7 +153,7 @@ static void ranks_and_messages_are_the_worlds(void **state)
 
     struct error err;
     struct arrow arrow = {0};
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     require_ok(store_arrows(reader, 0, (struct range){0, 20}, keep_arrow, &arrow, &err), &err);
     require(arrow.tail.thread == 1 && arrow.tail.time == 4 && arrow.completed == 10);
     require(arrow.head.thread == 0 && arrow.head.time == 8 && arrow.posted == 2);

@@ -163,7 +163,7 @@ static void each_record_is_read_once_with_all_that_it_says(void **state)
 
     struct error err;
     struct buffer arrows = {0};
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     require_ok(store_arrows(reader, 0, trace->extent, list_arrow, &arrows, &err), &err);
     assert_string_equal(buffer_string(&arrows), "head 6000 110000\nhead 118000 115000\n");
     buffer_free(&arrows);

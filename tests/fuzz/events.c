@@ -174,7 +174,7 @@ void fuzz_events(const struct fuzz_target *target, struct text input)
     struct builder *builder = builder_new(&setup, &err);
     insist_ok(builder, &err);
     struct catalog_source source = {"events", "csv", .rank = NO_RANK, .node = ""};
-    insist(ARRAY_PUSH(&registry_catalog(builder_registry(builder))->sources, source));
+    ARRAY_PUSH(&registry_catalog(builder_registry(builder))->sources, source);
 
     struct player player = {cursor_over(input, LITTLE_END_FIRST), builder_sinks(builder)[0]};
     player.tick = take_amount(&player) + 1;

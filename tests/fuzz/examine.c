@@ -79,7 +79,7 @@ static bool add_intervals(void *context, const struct interval *intervals, size_
 
 static void compare_sums(struct exam *exam)
 {
-    struct store_reader *reader = store_take_reader(exam->request.store, NULL, &exam->err);
+    struct store_reader *reader = store_take_reader(exam->request.store, NULL);
     insist_ok(reader, &exam->err);
     for (uint32_t i = 0; i < exam->trace->thread_count; i++) {
         struct totals summed = {0}, scanned = {0};
@@ -137,7 +137,7 @@ static void ask_pivots(struct exam *exam)
             continue;
         if (!exam->is_forged && !trace_has_only_tables(exam->trace))
             insist_on_no_negative(table);
-        insist(table_list_add(&tables, table, &exam->err));
+        insist(table_list_add(&tables, table));
     }
     write_tables(exam, &tables);
 }
@@ -179,7 +179,7 @@ static void ask_sql(struct exam *exam)
         snprintf(query, sizeof query, "SELECT * FROM %s", sql_table_name(i));
         struct sql_request request = {exam->request.store, query,
                                       at_cursor(exam, 2) ? &scope : NULL};
-        answered(exam, table_list_add(&tables, sql_table(&request, 50, &exam->err), &exam->err));
+        answered(exam, table_list_add(&tables, sql_table(&request, 50, &exam->err)));
     }
     write_tables(exam, &tables);
 }
@@ -239,7 +239,7 @@ static void ask_picture(struct exam *exam)
     static struct buffer problems;
     if (!theme) {
         term_caps_set_locale();
-        theme = theme_parse("", TEXT(""), COLOURS_256, &problems, &exam->err);
+        theme = theme_parse("", TEXT(""), COLOURS_256, &problems);
     }
     struct view_model_request request = {exam->document, theme, true, "title", .jobs = 1};
     const struct view_model *view_model = view_model_new(&request);

@@ -55,11 +55,11 @@ static void read_file(const char *format_name, const char *path, size_t size)
     struct read_options options = {
         .format = format_name, .unit = units[size % COUNT_OF(units)], .connected = size % 2};
     struct error err = {0};
-    struct registry *registry = registry_new(NULL, &err);
+    struct registry *registry = registry_new(NULL);
     insist_ok(registry, &err);
     struct catalog_source source = {.path = path, .format = "", .node = "", .rank = NO_RANK};
-    insist(ARRAY_PUSH(&registry_catalog(registry)->sources, source));
-    struct sink *sink = sink_new(registry, (struct drain){check_batch, registry, 64, 4096}, &err);
+    ARRAY_PUSH(&registry_catalog(registry)->sources, source);
+    struct sink *sink = sink_new(registry, (struct drain){check_batch, registry, 64, 4096});
     struct input *input = input_open(path, (struct input_watch){0}, &err);
     insist_ok(sink && input, &err);
     sink_set_source(sink, 0);

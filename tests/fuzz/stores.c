@@ -62,7 +62,7 @@ static void load_base(struct forgery *forgery)
     for (uint64_t address = NO_ADDRESS + 1; address < heap.size;) {
         struct buffer object = {0};
         insist_ok(object_file_read(&heap, address, &object, &err), &err);
-        insist(ARRAY_PUSH(&forgery->objects, object));
+        ARRAY_PUSH(&forgery->objects, object);
         address += OBJECT_HEADER_SIZE + object.size;
     }
     object_file_close(&heap);

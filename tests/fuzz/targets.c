@@ -38,7 +38,8 @@ const char *fresh_path(const char *name)
     static struct names known;
     static ARRAY(const char *) paths;
     uint32_t id = names_add(&known, text_of(name));
-    insist(id != NO_ID && (id < paths.count || ARRAY_PUSH(&paths, scratch_path(name))));
+    if (id == paths.count)
+        ARRAY_PUSH(&paths, scratch_path(name));
     unlink(paths.items[id]);
     return paths.items[id];
 }

@@ -49,7 +49,7 @@ void fuzz_theme(const struct fuzz_target *target, struct text input)
     struct buffer problems = {0};
     struct error err = {0};
     struct theme *theme =
-        theme_parse("given.theme", input, (enum colour_depth)(input.size % 3), &problems, &err);
+        theme_parse("given.theme", input, (enum colour_depth)(input.size % 3), &problems);
     insist(theme || err.message[0]);
     if (theme)
         draw_in(theme);
@@ -111,9 +111,9 @@ static void run_harmlessly(const struct command *command, struct options *option
         report_view = scratch_file("sheet.csv", TEXT("rank,Op,T0,T1\n0,a,1,2\n1,b,2,3\n"));
     const char *path = options->reading.columns || options->unit ? report_view : base_trace_path();
     options->paths.count = 0;
-    insist(ARRAY_PUSH(&options->paths, path));
+    ARRAY_PUSH(&options->paths, path);
     if (command->run == diff_command)
-        insist(ARRAY_PUSH(&options->paths, path));
+        ARRAY_PUSH(&options->paths, path);
     options->output = "/dev/null";
     options->theme = NULL;
     options->jobs = 1;

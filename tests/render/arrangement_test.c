@@ -26,7 +26,7 @@ static void a_jump_lands_on_its_line_of_the_stack(void **state)
     stack_plan_release(plan);
 
     struct scene scene = scene_new(opened, (struct range){0, 1000}, VIEW_RANK, 80, 24);
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     for (uint64_t index = 0; index < 4; index++) {
         struct interval interval;
         bool found;

@@ -90,11 +90,10 @@ static struct store *random_trace(uint64_t *seed)
     return store;
 }
 
-static bool keep_shares(void *context, size_t row, struct canvas *canvas)
+static void keep_shares(void *context, size_t row, struct canvas *canvas)
 {
     (void)context;
     memcpy(gathered[row], canvas->shares, sizeof gathered[row]);
-    return true;
 }
 
 static double true_share(const struct row *row, int state, double from, double to)
@@ -259,8 +258,7 @@ static void any_size_and_any_move(void **state)
             scene_settle(scene);
 
             /* First as the viewer does while its results are still on their way. */
-            struct error err;
-            require_ok(grid_reset(&fixture.grid, scene->width, scene->height, true, &err), &err);
+            grid_reset(&fixture.grid, scene->width, scene->height, true);
             frame_draw(scene, &fixture.results, &fixture.grid);
             render(&fixture);
             assert_true(range_length(scene->window) >= SHORTEST_WINDOW);

@@ -138,7 +138,7 @@ static void any_text_gives_a_usable_theme(void **state)
         struct settings settings = {0};
         buffer_clear(&problems);
         settings_parse(&settings, "c", buffer_text(&text), &problems);
-        struct theme *theme = theme_parse("t", buffer_text(&text), COLOURS_256, &problems, &err);
+        struct theme *theme = theme_parse("t", buffer_text(&text), COLOURS_256, &problems);
         require_ok(theme, &err);
         assert_true(theme->states.count > 0);
         assert_null(strchr(buffer_string(&problems), '\033'));

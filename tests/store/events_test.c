@@ -46,7 +46,7 @@ static void open_bench(struct bench *worker_state)
 {
     struct error err;
     worker_state->store = made_trace_open(&worker_state->made);
-    worker_state->reader = store_take_reader(worker_state->store, NULL, &err);
+    worker_state->reader = store_take_reader(worker_state->store, NULL);
     require_ok(worker_state->reader, &err);
 }
 
@@ -283,8 +283,7 @@ static void states_are_in_natural_order(void **state)
         buffer_free(&name);
     }
     struct catalog *catalog = registry_catalog(builder_registry(made.builder));
-    struct error err;
-    require_ok(catalog_sort_names(catalog, &err), &err);
+    catalog_sort_names(catalog);
     const struct catalog_name *names = catalog->states.items;
     for (size_t i = 1; i + 1 < catalog->states.count; i++)
         require(natural_compare(names[i - 1].text, names[i].text) < 0);

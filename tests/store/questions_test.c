@@ -83,7 +83,7 @@ static void try_often(size_t times, void (*check)(struct trial *))
 {
     for (size_t i = 0; i < COUNT_OF(models); i++) {
         struct trial trial = {.model = models[i], .number = i};
-        trial.reader = store_take_reader(models[i]->store, NULL, &trial.err);
+        trial.reader = store_take_reader(models[i]->store, NULL);
         require_ok(trial.reader, &trial.err);
         bool *kinds = xcalloc(models[i]->trace->kind_count, sizeof *kinds);
         require(kinds);

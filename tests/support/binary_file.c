@@ -51,7 +51,7 @@ const char *messages_of(struct store *store)
     const struct trace *trace = store_trace(store);
     struct range all = {trace->extent.from, trace->extent.to + 1};
     struct error err;
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     require_ok(reader, &err);
     for (uint32_t thread = 0; thread < trace->thread_count; thread++)
         require_ok(store_arrows(reader, thread, all, list_message, &list, &err), &err);
@@ -65,7 +65,7 @@ const char *details_of(struct store *store)
     buffer_clear(&list);
     const struct trace *trace = store_trace(store);
     struct error err;
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     require_ok(reader, &err);
     for (uint64_t i = 0; i < trace->threads[0].interval_count; i++) {
         struct interval interval;

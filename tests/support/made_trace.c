@@ -20,7 +20,7 @@ struct made_trace made_trace_start_with(struct builder_setup setup)
     require_ok(builder, &err);
 
     struct catalog_source source = {.path = "made", .format = "made", .rank = NO_RANK, .node = ""};
-    require(ARRAY_PUSH(&registry_catalog(builder_registry(builder))->sources, source));
+    ARRAY_PUSH(&registry_catalog(builder_registry(builder))->sources, source);
     for (unsigned i = 0; i < setup.jobs; i++)
         sink_set_source(builder_sinks(builder)[i], 0);
     return (struct made_trace){builder, builder_sinks(builder)[0], setup.path};

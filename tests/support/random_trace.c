@@ -96,7 +96,7 @@ static void draft_thread(struct draft *draft, int thread, int64_t count)
             .end = time.to * draft->scale,
             .kind = (int)((cpu * MODEL_CATEGORIES + category) * MODEL_STATES + state),
             .thread = thread};
-        require(ARRAY_PUSH(&draft->intervals, interval));
+        ARRAY_PUSH(&draft->intervals, interval);
     }
 }
 
@@ -188,14 +188,14 @@ static void cut_stretches(struct model_thread *thread)
 {
     ARRAY(int64_t) edges = {0};
     for (size_t i = 0; i < thread->intervals.count; i++) {
-        require(ARRAY_PUSH(&edges, thread->intervals.items[i].begin));
-        require(ARRAY_PUSH(&edges, thread->intervals.items[i].end));
+        ARRAY_PUSH(&edges, thread->intervals.items[i].begin);
+        ARRAY_PUSH(&edges, thread->intervals.items[i].end);
     }
     ARRAY_SORT(&edges, compare_times);
     for (size_t i = 1; i < edges.count; i++) {
         struct model_stretch stretch = {{edges.items[i - 1], edges.items[i]}};
         if (range_length(stretch.time) > 0)
-            require(ARRAY_PUSH(&thread->stretches, stretch));
+            ARRAY_PUSH(&thread->stretches, stretch);
     }
     free(edges.items);
 }
@@ -252,7 +252,7 @@ struct model *model_new(uint64_t seed, size_t most)
         interval->end -= zero;
         interval->serial = i;
         model->span = MAX(model->span, interval->end);
-        require(ARRAY_PUSH(&model->threads[interval->thread].intervals, *interval));
+        ARRAY_PUSH(&model->threads[interval->thread].intervals, *interval);
     }
     for (size_t i = 0; i < model->thread_count; i++)
         nest(&model->threads[i]);

@@ -23,7 +23,7 @@ const char *attributes_of_first(struct store *store)
 {
     static char attributes[4096];
     struct error err;
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     require_ok(reader, &err);
     struct interval first;
     struct detail detail;

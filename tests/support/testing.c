@@ -165,7 +165,7 @@ const char *intervals_of(struct store *store)
 {
     struct listing listing = {store_trace(store)};
     struct error err;
-    struct store_reader *reader = store_take_reader(store, NULL, &err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     require_ok(reader, &err);
     for (uint32_t i = 0; i < listing.trace->thread_count; i++) {
         listing.thread = &listing.trace->threads[i];

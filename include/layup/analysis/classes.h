@@ -40,7 +40,7 @@ struct classes *classes_new(const struct trace *trace, struct error *err);
 void classes_free(struct classes *classes); /* accepts NULL */
 
 /* For each kind, whether it has any of these classes, as `struct scan` takes it. The caller frees
- * it. NULL without memory. */
+ * it. */
 bool *classes_select(const struct classes *classes, const struct trace *trace, unsigned wanted);
 
 const char *class_name(enum state_class class);

@@ -9,7 +9,7 @@
 typedef ARRAY(struct table *) table_list;
 
 /* Takes the table over, also on failure. A NULL table is a failure that `err` already has. */
-bool table_list_add(table_list *tables, struct table *table, struct error *err);
+bool table_list_add(table_list *tables, struct table *table);
 void table_list_free(table_list *tables);
 
 struct report {

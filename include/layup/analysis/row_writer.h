@@ -3,7 +3,7 @@
 #define LAYUP_ANALYSIS_ROW_WRITER_H
 #include "layup/analysis/table_writer.h"
 
-/* Start with `format` and `out`, and the rest zeroed. Check `out->failed`. */
+/* Start with `format` and `out`, and the rest zeroed. */
 struct row_writer {
     enum table_format format;
     struct buffer *out;

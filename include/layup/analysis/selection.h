@@ -33,8 +33,7 @@ bool selection_includes(const struct trace *trace, const struct selection *selec
 /* A pattern is a list, split by commas, of labels or names with `*` and `?`, and of number ranges:
  * "0:*", "3-7", "MPI_*,idle". A backslash makes the next character plain. A row also matches by its
  * part before the colon, so "3-7" gives those ranks or nodes; where nodes have names, it gives
- * ranks. Each function gives a new array for `struct selection`, which the caller frees, or NULL
- * without memory. */
+ * ranks. Each function gives a new array for `struct selection`, which the caller frees. */
 bool *rows_matching(const struct trace *trace, enum view view, const char *pattern,
                     size_t *match_count);
 bool *states_matching(const struct trace *trace, const char *pattern, size_t *match_count);

@@ -33,6 +33,6 @@ struct shell_command {
     const char *query;
 };
 
-/* Appends the line, quoted for a POSIX shell and without a newline. Check `out->failed`. */
+/* Appends the line, quoted for a POSIX shell and without a newline. */
 void shell_command_write(const struct shell_command *line, struct buffer *out);
 #endif

@@ -6,7 +6,7 @@
 #include "layup/analysis/classes.h"
 #include "layup/analysis/evidence.h"
 
-/* For each kind, whether it is a step. The caller frees it. NULL without memory. */
+/* For each kind, whether it is a step. The caller frees it. */
 bool *step_kinds(const struct analysis_request *request, const struct classes *classes);
 
 struct step_guide {

@@ -16,7 +16,7 @@ enum table_format {
 
 const char *table_format_name(enum table_format format);
 
-/* Appends one whole document. Check `out->failed`. */
+/* Appends one whole document. */
 void tables_write(struct table *const *tables, size_t count, struct range window,
                   enum table_format format, struct buffer *out);
 

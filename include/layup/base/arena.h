@@ -6,13 +6,11 @@
 
 struct arena {
     struct arena_block *last;
-    bool failed; /* an allocation has failed */
 };
 
-/* Zeroed, and aligned for anything up to 8 bytes wide. NULL on failure. */
+/* Zeroed, and aligned for anything up to 8 bytes wide. */
 void *arena_allocate(struct arena *arena, size_t count, size_t size);
 
-/* These give "" on failure, so that `failed` can be checked once, at the end. */
 const char *arena_copy(struct arena *arena, struct text text);
 const char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -20,21 +20,16 @@
         size_t count, capacity;                               \
     }
 
-static inline bool array_done(void)
-{
-    return true;
-}
-
 /* Makes room for `needed` items in all. */
-#define ARRAY_RESERVE(array, needed)                                                              \
-    ((array)->items && (needed) <= (array)->capacity                                              \
-         ? (void)0                                                                                \
-         : (void)array_grow(&(array)->items, &(array)->capacity, needed, sizeof *(array)->items), \
-     (array)->items ? (void)0 : __builtin_unreachable(), array_done())
+#define ARRAY_RESERVE(array, needed)                                                        \
+    ((array)->items && (needed) <= (array)->capacity                                        \
+         ? (void)0                                                                          \
+         : array_grow(&(array)->items, &(array)->capacity, needed, sizeof *(array)->items), \
+     (array)->items ? (void)0 : __builtin_unreachable())
 
-#define ARRAY_PUSH(array, ...)                                                                   \
-    (ARRAY_RESERVE(array, (array)->count + 1), (array)->items[(array)->count++] = (__VA_ARGS__), \
-     array_done())
+#define ARRAY_PUSH(array, ...)                 \
+    (ARRAY_RESERVE(array, (array)->count + 1), \
+     (void)((array)->items[(array)->count++] = (__VA_ARGS__)))
 
 /* qsort, which an empty array may not be given to. */
 #define ARRAY_SORT(array, compare)                                                               \
@@ -42,12 +37,7 @@ static inline bool array_done(void)
                         : (void)0)
 
 /* `items` is the address of the pointer to the items. */
-bool array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
-
-static inline size_t growth_failures(void)
-{
-    return 0;
-}
+void array_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
 /* Sums of times and counts stick at SUM_OVERFLOW, which is never shown as a number. */
 #define SUM_OVERFLOW INT64_MAX

@@ -1,6 +1,4 @@
-/* Growable bytes, always followed by a NUL once anything was added. A zeroed buffer is empty.
- * When memory runs out `failed` is set and later additions do nothing, so check once, at the end.
- */
+/* Growable bytes, always followed by a NUL once anything was added. A zeroed buffer is empty. */
 #ifndef LAYUP_BASE_BUFFER_H
 #define LAYUP_BASE_BUFFER_H
 #include "layup/base/error.h"
@@ -9,10 +7,9 @@
 struct buffer {
     char *data;
     size_t size, capacity;
-    bool failed;
 };
 
-/* Room for `extra` more bytes, returned without changing the size; NULL on failure. */
+/* Room for `extra` more bytes, returned without changing the size. */
 char *buffer_reserve(struct buffer *buffer, size_t extra);
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_add_text(struct buffer *buffer, struct text text);
@@ -34,6 +31,6 @@ void buffer_add_shell_path(struct buffer *buffer, const char *path);
 
 const char *buffer_string(const struct buffer *buffer); /* never NULL */
 struct text buffer_text(const struct buffer *buffer);
-void buffer_clear(struct buffer *buffer); /* keeps the memory, and `failed` */
+void buffer_clear(struct buffer *buffer); /* keeps the memory */
 void buffer_free(struct buffer *buffer);  /* leaves it zeroed */
 #endif

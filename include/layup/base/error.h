@@ -10,7 +10,7 @@
 
 enum error_kind {
     ERROR_FAILED,         /* the input, or a file that is written */
-    ERROR_SYSTEM,         /* no memory, or a read that failed: the input may be sound */
+    ERROR_SYSTEM,         /* a read failed: the input may be sound */
     ERROR_UNKNOWN_FORMAT, /* as far as layup can tell, the input is no trace at all */
     ERROR_USAGE,          /* a wrong option or argument */
     ERROR_THRESHOLD,      /* a limit that the user set was passed */
@@ -36,8 +36,6 @@ static inline bool error_result(void)
 /* Each is false, for `return fail(...)`. Macros, so that static analysis can see that. */
 #define fail_as(err, kind, ...) (error_set(err, kind, __VA_ARGS__), error_result())
 #define fail(err, ...) fail_as(err, ERROR_FAILED, __VA_ARGS__)
-#define fail_memory(err) \
-    fail_as(err, ERROR_SYSTEM, "out of memory; raise the memory limit or try --jobs 1")
 #define fail_cancelled(err) fail_as(err, ERROR_CANCELLED, "interrupted")
 
 /* Long work takes a flag that another thread or a signal handler may raise. NULL never is. */

@@ -54,8 +54,7 @@ bool folder_make(const char *path, unsigned mode, struct error *err);
  */
 char *folder_for_user(const char *variable, const char *fallback);
 
-char *path_join(const char *folder,
-                const char *name);   /* the caller frees it; NULL without memory */
-char *path_folder(const char *path); /* likewise */
+char *path_join(const char *folder, const char *name); /* the caller frees it */
+char *path_folder(const char *path);                   /* likewise */
 const char *path_last_part(const char *path);
 #endif

@@ -20,7 +20,7 @@ struct lines {
     bool drained;
 };
 
-/* The line lasts until the next call. False at the end, at `too_long`, and at `held.failed`. */
+/* The line lasts until the next call. False at the end, and at `too_long`. */
 bool lines_next(struct lines *lines, struct text *line);
 void lines_free(struct lines *lines);
 #endif

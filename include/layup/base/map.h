@@ -18,7 +18,7 @@ struct map {
 };
 
 uint32_t map_get(const struct map *map, uint64_t key);       /* NO_ID if absent */
-bool map_put(struct map *map, uint64_t key, uint32_t value); /* not NO_ID; false without memory */
+void map_put(struct map *map, uint64_t key, uint32_t value); /* not NO_ID */
 void map_remove(struct map *map, uint64_t key);
 void map_clear(struct map *map);
 void map_free(struct map *map);
@@ -32,7 +32,7 @@ struct names {
     struct arena arena;
 };
 
-uint32_t names_add(struct names *names, struct text text);        /* NO_ID without memory */
+uint32_t names_add(struct names *names, struct text text);
 uint32_t names_find(const struct names *names, struct text text); /* NO_ID if absent */
 void names_free(struct names *names);
 #endif

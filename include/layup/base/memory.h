@@ -13,7 +13,11 @@ _Noreturn void out_of_memory(void);
  * not allocate. */
 void at_out_of_memory(void (*cleanup)(void));
 
+/* Checks the result of an allocation by another library, such as require_memory(strdup()). */
+NEVER_NULL void *require_memory(void *memory);
+
 /* Release the results with free(). A count may be 0. */
+NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t item_size);
 NEVER_NULL void *xrealloc(void *items, size_t count, size_t item_size);
 /* xcalloc() for memory that is read at random. If it is large, it asks for large pages. */

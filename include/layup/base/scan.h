@@ -15,8 +15,8 @@ struct marks {
 };
 
 /* Marks the bytes of `text` that are among the first MARKED_BYTES_LIMIT of `wanted`, in place of
- * what was marked before. Some 20 GB/s with AVX2, else 1.5. False without memory. */
-bool marks_find(struct marks *marks, struct text text, struct text wanted);
+ * what was marked before. Some 20 GB/s with AVX2, else 1.5. */
+void marks_find(struct marks *marks, struct text text, struct text wanted);
 void marks_free(struct marks *marks); /* leaves it zeroed */
 
 /* The marks of the 64 places from `at`, which is at most `size`; the first is the lowest bit. */

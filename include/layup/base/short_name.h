@@ -14,7 +14,6 @@ struct short_names {
     struct names names, labels;
     ARRAY(struct label_use) uses; /* for each label */
     struct map label_of;          /* by name and width */
-    bool failed;                  /* memory ran out */
 };
 
 /* Returns a label of at most `width` columns, which lasts as long as the set.

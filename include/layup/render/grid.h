@@ -53,7 +53,7 @@ struct grid {
 enum { GRID_SIDE_LIMIT = 4000 };
 
 /* Makes a zeroed or used grid blank, at this size. */
-bool grid_reset(struct grid *grid, int width, int height, bool has_unicode, struct error *err);
+void grid_reset(struct grid *grid, int width, int height, bool has_unicode);
 void grid_free(struct grid *grid);
 
 static inline const struct cell *grid_at(const struct grid *grid, int x, int y)

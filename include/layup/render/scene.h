@@ -143,7 +143,7 @@ size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu);
 struct analysis_request scene_request(const struct scene *scene, const atomic_bool *cancel);
 
 /* The scene's source with its selection, for this window, and no command yet. Strings are borrowed
- * or in the arena; check `arena->failed`. O(states). */
+ * or in the arena. O(states). */
 struct shell_command scene_command(const struct scene *scene, struct range window,
                                    struct arena *arena);
 /* The viewer's command for the range or window, which also sorts, pins, opens and colours. */

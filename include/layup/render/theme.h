@@ -51,7 +51,7 @@ struct theme *theme_load(const char *name, enum colour_depth depth, struct buffe
                          struct error *err);
 /* Likewise from text, without the user's settings and without opening any file. */
 struct theme *theme_parse(const char *path, struct text content, enum colour_depth depth,
-                          struct buffer *problems, struct error *err);
+                          struct buffer *problems);
 const struct theme *theme_ref(const struct theme *theme);
 void theme_unref(const struct theme *theme); /* accepts NULL */
 

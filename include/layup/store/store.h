@@ -28,15 +28,14 @@ const struct trace *store_trace(const struct store *store);
 bool store_correct_clocks(struct store *store, const int64_t *corrections, struct error *err);
 
 /* Turns each rank's lead, in trace time, into corrections for reading the same files again. */
-bool store_list_corrections(const struct store *store, const struct clock_lead *of_rank,
-                            struct corrections *corrections, struct error *err);
+void store_list_corrections(const struct store *store, const struct clock_lead *of_rank,
+                            struct corrections *corrections);
 
 /* Reads all of its files against their checksums: about a second for each gigabyte. */
 bool store_check(struct store *store, const atomic_bool *cancel, struct error *err);
 
 /* Readers are pooled, with their caches, so taking one is cheap. `cancel` may be NULL. */
-struct store_reader *store_take_reader(struct store *store, const atomic_bool *cancel,
-                                       struct error *err);
+struct store_reader *store_take_reader(struct store *store, const atomic_bool *cancel);
 void store_give_back(struct store_reader *reader); /* accepts NULL */
 
 /* workers_run(), with a reader for each worker. */

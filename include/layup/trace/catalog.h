@@ -82,11 +82,11 @@ struct catalog {
 
 /* Puts states and categories in the order of `struct trace` and merges equal names. Kinds keep
  * their ids. O(n) if they already are in order. */
-bool catalog_sort_names(struct catalog *catalog, struct error *err);
+void catalog_sort_names(struct catalog *catalog);
 /* Gives the sources of each job the latest `last_time` among them, each in its own clock. */
-bool catalog_share_last_times(struct catalog *catalog, struct error *err);
+void catalog_share_last_times(struct catalog *catalog);
 /* Removes the sources that have no format and no warning, which changes the others' ids. */
-bool catalog_drop_unread_sources(struct catalog *catalog, struct error *err);
+void catalog_drop_unread_sources(struct catalog *catalog);
 /* Moves all of `more` to the end of a catalog, with its ids moved likewise. Equal names remain
  * until the names are sorted. Sources with one path and one `import`, which is not 0, become one;
  * `known_sources` remembers them from call to call. */

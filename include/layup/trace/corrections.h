@@ -46,8 +46,8 @@ struct corrections {
     struct map by_process;
 };
 
-/* A process is known by its file's path and its id there. False if memory ran out. */
-bool corrections_add(struct corrections *corrections, const char *path, const char *process,
+/* A process is known by its file's path and its id there. */
+void corrections_add(struct corrections *corrections, const char *path, const char *process,
                      struct clock_lead lead);
 /* Never NULL: a process that was not added has no lead. */
 const struct clock_lead *corrections_find(const struct corrections *corrections, const char *path,

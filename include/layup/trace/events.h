@@ -30,8 +30,7 @@ struct batch {
     struct buffer payloads;
 };
 
-/* False if memory ran out. */
-bool batch_add(struct batch *batch, struct event event, struct text payload);
+void batch_add(struct batch *batch, struct event event, struct text payload);
 void batch_free(struct batch *batch);
 
 static inline struct text batch_payload(const struct batch *batch, const struct event *event)
@@ -58,7 +57,7 @@ struct event arrow_end_event(const struct arrow_end *end);
 
 struct registry;
 
-struct registry *registry_new(const atomic_bool *cancel, struct error *err);
+struct registry *registry_new(const atomic_bool *cancel);
 void registry_free(struct registry *registry); /* accepts NULL; free its sinks first */
 /* It belongs to the registry. Use it only while no sink is in use. */
 struct catalog *registry_catalog(struct registry *registry);
@@ -76,7 +75,7 @@ struct drain {
     size_t event_limit, payload_limit; /* a batch that reaches either is drained */
 };
 
-struct sink *sink_new(struct registry *registry, struct drain drain, struct error *err);
+struct sink *sink_new(struct registry *registry, struct drain drain);
 void sink_free(struct sink *sink); /* accepts NULL */
 
 /* The index in the catalog of the file that later calls are about. NO_ID for none: then only
@@ -89,7 +88,7 @@ void sink_drain(struct sink *sink); /* all that it holds; also releases the batc
 
 struct pairing;
 
-struct pairing *pairing_new(struct sink *sink, struct error *err);
+struct pairing *pairing_new(struct sink *sink);
 void pairing_add(struct pairing *pairing, const struct event *event, struct text payload);
 void pairing_end_thread(struct pairing *pairing);
 void pairing_free(struct pairing *pairing); /* accepts NULL */

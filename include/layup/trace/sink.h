@@ -16,7 +16,6 @@
 struct sink;
 
 bool sink_stopped(const struct sink *sink);
-void sink_out_of_memory(struct sink *sink); /* stops the import: a reader's allocation failed */
 void sink_stop_in_file(struct sink *sink, struct error cause); /* stops it with "FILE: CAUSE" */
 /* Stops it with "FILE: the trace has more than LIMIT PLURAL", and advice. */
 void sink_stop_at_limit(struct sink *sink, size_t limit, const char *plural);

@@ -44,7 +44,7 @@ struct table {
 };
 
 /* Labels start empty and stand for nothing, values as VALUE_NONE, digits as 6. Fails past
- * TABLE_CELL_LIMIT. After filling it, check `arena.failed`. */
+ * TABLE_CELL_LIMIT. */
 struct table *table_new(const char *title, size_t rows, size_t columns, struct error *err);
 struct table *table_copy(const struct table *table, struct error *err);
 void table_add_note(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);

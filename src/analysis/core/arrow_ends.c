@@ -45,7 +45,6 @@ bool interval_of_end(struct store_reader *reader, const struct matched_end *end,
 
 struct gathering {
     struct arrow_ends *ends;
-    bool lacks_memory;
 };
 
 static bool gather(void *context, const struct arrow *arrow, bool at_head)
@@ -53,9 +52,9 @@ static bool gather(void *context, const struct arrow *arrow, bool at_head)
     struct gathering *gathering = context;
     struct arrow_ends *ends = gathering->ends;
     ends->has_more = ends->list.count == ARROW_END_LIMIT;
-    gathering->lacks_memory =
-        !ends->has_more && !ARRAY_PUSH(&ends->list, (struct matched_end){*arrow, at_head});
-    return !ends->has_more && !gathering->lacks_memory;
+    if (!ends->has_more)
+        ARRAY_PUSH(&ends->list, (struct matched_end){*arrow, at_head});
+    return !ends->has_more;
 }
 
 /* Ends that bind to the next interval may lie as early as just after the begin of the one before.
@@ -82,7 +81,7 @@ bool ends_of_interval(struct store_reader *reader, const struct hit *hit, struct
                       struct error *err)
 {
     const struct interval *interval = &hit->interval;
-    struct gathering gathering = {ends, false};
+    struct gathering gathering = {ends};
     struct hit before = {0};
     *ends = (struct arrow_ends){0};
     if (interval->index && !store_find(reader, hit->thread, interval->index - 1, BACKWARD, NULL,
@@ -95,8 +94,6 @@ bool ends_of_interval(struct store_reader *reader, const struct hit *hit, struct
          !store_arrows(reader, hit->thread, early, gather_early, &gathering, err)) ||
         !store_arrows(reader, hit->thread, within, gather, &gathering, err))
         return false;
-    if (gathering.lacks_memory)
-        return fail_memory(err);
 
     size_t kept = 0;
     for (size_t i = 0; i < ends->list.count; i++) {

@@ -23,7 +23,7 @@ struct busy_row {
     struct bin_cursor at_slice;
     int64_t *busy;
     ARRAY(struct stretch) stretches; /* of one slice of the window, thread after thread */
-    bool is_full, failed;
+    bool is_full;
 };
 
 /* NO_ID where the kind does not count. */
@@ -50,9 +50,7 @@ static bool visit_bin_sums(void *context, size_t bin, const struct bin_sums *all
 static bool visit_pieces(void *context, const struct piece *pieces, size_t count)
 {
     struct busy_row *busy = context;
-    busy->failed = !ARRAY_RESERVE(&busy->stretches, busy->stretches.count + count);
-    if (busy->failed)
-        return false;
+    ARRAY_RESERVE(&busy->stretches, busy->stretches.count + count);
     struct stretch *stretches = busy->stretches.items;
     size_t used = busy->stretches.count;
     for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
@@ -103,8 +101,6 @@ static bool add_slice(struct busy_row *busy, struct store_reader *reader, struct
         busy->thread = busy->row->threads[i];
         if (!store_shape(reader, busy->thread, slice, 0, &visitor, err))
             return false;
-        if (busy->failed)
-            return fail_memory(err);
         if (busy->is_full)
             return true;
     }
@@ -168,18 +164,17 @@ static bool add_node(void *context, unsigned worker, struct store_reader *reader
     if (item > 0 && cpus->items[item - 1].node == node)
         return true;
     ARRAY(uint32_t) threads = {0};
-    bool ok = true;
     for (size_t i = item; i < cpus->count && cpus->items[i].node == node; i++) {
         const struct row *cpu = &cpus->items[i];
-        for (size_t k = 0; ok && k < cpu->thread_count; k++)
+        for (size_t k = 0; k < cpu->thread_count; k++)
             if (state.trace->threads[cpu->threads[k]].cpus[0] == cpu->cpu &&
                 thread_is_shown(state.trace, state.selection, cpu->threads[k]))
-                ok = ARRAY_PUSH(&threads, cpu->threads[k]) || fail_memory(err);
+                ARRAY_PUSH(&threads, cpu->threads[k]);
     }
     state.row = &(struct row){.threads = threads.items, .thread_count = threads.count};
     state.first_cpu_row = (uint32_t)item;
     state.busy += item * state.bins;
-    ok = ok && add_slices(&state, reader, err);
+    bool ok = add_slices(&state, reader, err);
     free(threads.items);
     return ok;
 }
@@ -190,7 +185,7 @@ int64_t *cpu_busy_times(const struct analysis_request *request, size_t bins, str
     size_t count = trace->rows[VIEW_NODE_CPU].count;
     struct busy_row state = {trace, &request->selection, .bins = bins,
                              .busy = xcalloc(count * bins, sizeof *state.busy)};
-    if (state.busy ? run_in_view(request, count, add_node, &state, err) : fail_memory(err))
+    if (run_in_view(request, count, add_node, &state, err))
         return state.busy;
     free(state.busy);
     return NULL;

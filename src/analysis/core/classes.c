@@ -76,7 +76,8 @@ static const char *add_rules(struct classes *classes, struct text line, unsigned
         rule.is_on_category = text_starts(pattern, "category:");
         rule.pattern = arena_copy(
             &classes->arena, text_after(pattern, rule.is_on_category ? strlen("category:") : 0));
-        classes->arena.failed |= pattern.size && !ARRAY_PUSH(&classes->rules, rule);
+        if (pattern.size)
+            ARRAY_PUSH(&classes->rules, rule);
     }
     return NULL;
 }
@@ -129,25 +130,17 @@ static void apply(struct classes *classes, const struct trace *trace, struct cla
 }
 
 static struct classes *classes_from_text(const struct trace *trace, struct text user_rules,
-                                         const char *path, struct error *err)
+                                         const char *path)
 {
     struct classes *classes = xcalloc(1, sizeof *classes);
     bool *is_matched = xcalloc(MAX(trace->state_count, trace->category_count), sizeof *is_matched);
-    if (classes && is_matched) {
-        classes->of_kind =
-            arena_allocate(&classes->arena, trace->kind_count, sizeof *classes->of_kind);
-        read_rules(classes, text_of(built_in_rules), NULL);
-        read_rules(classes, user_rules, path);
-        for (size_t i = 0; !classes->arena.failed && i < classes->rules.count; i++)
-            apply(classes, trace, &classes->rules.items[i], is_matched);
-    }
-    bool ok = classes && is_matched && !classes->arena.failed && !classes->problems.failed;
+    classes->of_kind = arena_allocate(&classes->arena, trace->kind_count, sizeof *classes->of_kind);
+    read_rules(classes, text_of(built_in_rules), NULL);
+    read_rules(classes, user_rules, path);
+    for (size_t i = 0; i < classes->rules.count; i++)
+        apply(classes, trace, &classes->rules.items[i], is_matched);
     free(is_matched);
-    if (ok)
-        return classes;
-    classes_free(classes);
-    fail_memory(err);
-    return NULL;
+    return classes;
 }
 
 struct classes *classes_new(const struct trace *trace, struct error *err)
@@ -161,7 +154,7 @@ struct classes *classes_new(const struct trace *trace, struct error *err)
     struct text rules = input ? input_peek(input, RULES_FILE_LIMIT) : TEXT("");
     bool ok = input ? !input_problem(input) || fail(err, "%s: %s", path, input_problem(input))
                     : !has_file;
-    struct classes *classes = ok ? classes_from_text(trace, rules, path, err) : NULL;
+    struct classes *classes = ok ? classes_from_text(trace, rules, path) : NULL;
     input_close(input);
     free(path);
     free(folder);
@@ -181,7 +174,7 @@ void classes_free(struct classes *classes)
 bool *classes_select(const struct classes *classes, const struct trace *trace, unsigned wanted)
 {
     bool *kinds = xcalloc(trace->kind_count, sizeof *kinds);
-    for (size_t i = 0; kinds && i < trace->kind_count; i++)
+    for (size_t i = 0; i < trace->kind_count; i++)
         kinds[i] = classes->of_kind[i] & wanted;
     return kinds;
 }

@@ -36,8 +36,6 @@ static bool count_row(void *context, unsigned worker, struct store_reader *reade
     if (!row_in_view(census->selection, item))
         return true;
     int64_t *busy = xcalloc(census->bins, sizeof *busy);
-    if (!busy)
-        return fail_memory(err);
     const struct row *row = &census->trace->rows[census->selection->view].items[item];
     if (census->of_cpus)
         memcpy(busy, census->of_cpus + item * census->bins, census->bins * sizeof *busy);
@@ -57,8 +55,6 @@ bool concurrency_compute(const struct analysis_request *request, size_t bins, do
     if (bins == 0)
         return true;
     struct bin_load *loads = xcalloc(bins, sizeof *loads);
-    if (!loads)
-        return fail_memory(err);
     struct range window = request->selection.window;
     for (size_t bin = 0; bin < bins; bin++)
         loads[bin].length = range_edge(window, bin + 1, bins) - range_edge(window, bin, bins);

@@ -89,9 +89,7 @@ bool evidence_longest(const struct analysis_request *request, const struct evide
     struct range time = range_length(evidence->time) > 0 ? evidence->time : selection->window;
     *hit = (struct hit){0};
     bool *kinds = xcalloc(trace->kind_count, sizeof *kinds);
-    if (!kinds)
-        return fail_memory(err);
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
 
     /* Only a filter on node:cpu makes the kinds differ, from node to node. */
     bool ok = reader != NULL, varies = selection->rows && selection->view == VIEW_NODE_CPU;

@@ -1,5 +1,7 @@
 #include "pattern.h"
 
+#include "layup/base/memory.h"
+
 #include "layup/analysis/search.h"
 #include "layup/trace/attributes.h"
 
@@ -41,7 +43,8 @@ void pattern_start(struct pattern *pattern, const char *source)
     int code =
         may_be_expression(source) ? regcomp(&pattern->expression, source, flags) : REG_BADPAT;
     pattern->is_expression = code == 0;
-    pattern->name.failed = code == REG_ESPACE;
+    if (code == REG_ESPACE)
+        out_of_memory();
 }
 
 void pattern_free(struct pattern *pattern)
@@ -58,7 +61,8 @@ bool pattern_fits(struct pattern *pattern, const char *text)
         return true;
     errno = 0; /* to glibc, no memory is no match */
     bool fits = pattern->is_expression && regexec(&pattern->expression, text, 0, NULL, 0) == 0;
-    pattern->name.failed |= !fits && errno == ENOMEM;
+    if (!fits && errno == ENOMEM)
+        out_of_memory();
     return fits;
 }
 

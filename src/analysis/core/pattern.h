@@ -10,7 +10,7 @@ struct pattern {
     const char *text; /* borrowed */
     bool minds_case, is_expression;
     regex_t expression;
-    struct buffer name, value; /* `failed` is set in these when memory ran out */
+    struct buffer name, value;
 };
 
 void pattern_start(struct pattern *pattern, const char *source);

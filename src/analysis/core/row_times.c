@@ -51,10 +51,7 @@ int64_t *row_times(const struct analysis_request *request, const uint8_t *column
     size_t count = trace->rows[request->selection.view].count;
     struct adding adding = {trace, &request->selection, column_of_state, columns,
                             .times = xcalloc(count * columns, sizeof *adding.times)};
-    if (!adding.times)
-        (void)fail_memory(err);
-    else if (store_run(request->store, request->jobs, request->cancel, count, add_row, &adding,
-                       err))
+    if (store_run(request->store, request->jobs, request->cancel, count, add_row, &adding, err))
         return adding.times;
     free(adding.times);
     return NULL;
@@ -74,12 +71,11 @@ static int most_first(const void *left, const void *right)
 static uint32_t *order_by(const int64_t *times, size_t count)
 {
     struct timed_row *timed = xcalloc(count, sizeof *timed);
-    uint32_t *order = timed ? xcalloc(count, sizeof *order) : NULL;
-    for (uint32_t i = 0; order && i < count; i++)
+    uint32_t *order = xcalloc(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++)
         timed[i] = (struct timed_row){times[i], i};
-    if (order)
-        qsort(timed, count, sizeof *timed, most_first);
-    for (size_t i = 0; order && i < count; i++)
+    qsort(timed, count, sizeof *timed, most_first);
+    for (size_t i = 0; i < count; i++)
         order[i] = timed[i].row;
     free(timed);
     return order;
@@ -89,10 +85,6 @@ uint32_t *rows_by_time(const struct analysis_request *request, uint32_t state, s
 {
     const struct trace *trace = store_trace(request->store);
     uint8_t *columns = xcalloc(trace->state_count, sizeof *columns);
-    if (!columns) {
-        (void)fail_memory(err);
-        return NULL;
-    }
     memset(columns, 1, trace->state_count);
     columns[state] = 0;
 
@@ -101,8 +93,7 @@ uint32_t *rows_by_time(const struct analysis_request *request, uint32_t state, s
     all.selection.rows = all.selection.hidden_states = NULL;
     int64_t *times = row_times(&all, columns, 1, err);
     uint32_t *order = times ? order_by(times, trace->rows[all.selection.view].count) : NULL;
-    if (times && !order)
-        (void)fail_memory(err);
+
     free(columns);
     free(times);
     return order;

@@ -18,7 +18,7 @@ static bool match_names(struct search *search, struct error *err)
     const bool *hidden = search->request.selection.hidden_states;
     bool *states = xcalloc(trace->state_count, sizeof *states);
     search->kinds = xcalloc(trace->kind_count, sizeof *search->kinds);
-    bool ok = (states && search->kinds) || fail_memory(err);
+    bool ok = true;
     for (size_t i = 0; ok && i < trace->state_count; i++) {
         states[i] = !(hidden && hidden[i]) && pattern_fits(&search->pattern, trace->states[i].name);
         ok = !is_cancelled(search->request.cancel) || fail_cancelled(err);
@@ -26,22 +26,18 @@ static bool match_names(struct search *search, struct error *err)
     for (size_t i = 0; ok && i < trace->kind_count; i++)
         search->kinds[i] = states[trace->kinds[i].state];
     free(states);
-    return ok && (!search->pattern.name.failed || fail_memory(err));
+    return ok;
 }
 
 struct search *search_new(const struct analysis_request *request, const char *text,
                           enum search_scope scope, struct error *err)
 {
     struct search *search = xcalloc(1, sizeof *search);
-    if (!search) {
-        (void)fail_memory(err);
-        return NULL;
-    }
     *search =
         (struct search){.request = *request, .trace = store_trace(request->store), .scope = scope};
     pattern_start(&search->pattern, text);
-    search->reader = store_take_reader(request->store, request->cancel, err);
-    if (search->reader && match_names(search, err))
+    search->reader = store_take_reader(request->store, request->cancel);
+    if (match_names(search, err))
         return search;
     search_free(search);
     return NULL;
@@ -94,10 +90,7 @@ static bool matches_detail(struct walk *walk, const struct interval *interval)
         return false;
     walk->has_failed = !store_detail(walk->search->reader, walk->track.thread, interval->detail,
                                      &detail, walk->err);
-    bool fits = !walk->has_failed && pattern_fits_detail(pattern, &detail);
-    if (pattern->name.failed || pattern->value.failed)
-        walk->has_failed = !fail_memory(walk->err);
-    return fits;
+    return !walk->has_failed && pattern_fits_detail(pattern, &detail);
 }
 
 static bool visit_intervals(void *context, const struct interval *intervals, size_t count)

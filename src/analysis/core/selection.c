@@ -100,8 +100,6 @@ bool *rows_matching(const struct trace *trace, enum view view, const char *patte
 {
     const struct rows *rows = &trace->rows[view];
     bool *matched = xcalloc(rows->count, sizeof *matched);
-    if (!matched)
-        return NULL;
     for (struct text rest = text_of(pattern); rest.size > 0;) {
         struct text item = split_unescaped(&rest, ','), bare = text_trim(item);
         for (size_t i = 0; i < rows->count; i++)
@@ -115,8 +113,6 @@ bool *rows_matching(const struct trace *trace, enum view view, const char *patte
 bool *states_matching(const struct trace *trace, const char *pattern, size_t *match_count)
 {
     bool *matched = xcalloc(trace->state_count, sizeof *matched);
-    if (!matched)
-        return NULL;
     for (struct text rest = text_of(pattern); rest.size > 0;) {
         struct text item = split_unescaped(&rest, ','), bare = text_trim(item);
         for (size_t i = 0; i < trace->state_count; i++) {

@@ -10,7 +10,6 @@ static void add_path(const char *folder, const char *path, struct buffer *out)
     buffer_add_string(&whole, path);
     buffer_add_byte(out, ' ');
     buffer_add_shell_path(out, buffer_string(&whole));
-    out->failed |= whole.failed;
     buffer_free(&whole);
 }
 
@@ -72,6 +71,5 @@ void shell_command_write(const struct shell_command *line, struct buffer *out)
         buffer_add_shell_word(&words, line->query);
     }
     buffer_add_text(out, text_after(buffer_text(&words), 1));
-    out->failed |= words.failed;
     buffer_free(&words);
 }

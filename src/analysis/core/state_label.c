@@ -21,7 +21,6 @@ const char *state_label(const struct trace *trace, uint32_t state, struct arena 
         if (is_long(trace, i))
             label = short_name(&set, trace->states[i].name, NAME_COLUMNS);
     label = arena_copy(arena, text_of(label));
-    arena->failed |= set.failed;
     short_names_free(&set);
     return label;
 }

@@ -325,8 +325,8 @@ static bool write_tracks(struct exporter *exporter, struct store_reader *side_re
 bool write_chrome(struct exporter *exporter)
 {
     const struct analysis_request *request = exporter->request;
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, exporter->err);
-    bool ok = reader && write_tracks(exporter, reader);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = write_tracks(exporter, reader);
     store_give_back(reader);
     return ok;
 }

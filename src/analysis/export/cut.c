@@ -34,12 +34,6 @@ static bool is_selected(const struct cutter *cutter, uint32_t kind)
     return selection_includes(exporter->trace, exporter->selection, cutter->thread, kind);
 }
 
-static bool lack_memory(struct cutter *cutter)
-{
-    cutter->exporter->has_failed = true;
-    return fail_memory(cutter->exporter->err);
-}
-
 /* ---- Holes ---- */
 
 static bool take_pieces(void *context, const struct piece *pieces, size_t count)
@@ -55,9 +49,8 @@ static bool take_pieces(void *context, const struct piece *pieces, size_t count)
         } else if (found == HOLE_BATCH) {
             holes->unread.from = piece->begin;
             return false;
-        } else if (!ARRAY_PUSH(&holes->batch, (struct range){piece->begin, piece->end})) {
-            return lack_memory(cutter);
-        }
+        } else
+            ARRAY_PUSH(&holes->batch, (struct range){piece->begin, piece->end});
     }
     return true;
 }
@@ -94,10 +87,10 @@ static bool enter_segment(struct cutter *cutter, int64_t from)
     return true;
 }
 
-static bool carry(struct cutter *cutter, const struct interval *interval)
+static void carry(struct cutter *cutter, const struct interval *interval)
 {
-    return interval->end <= cutter->next_from || ARRAY_PUSH(&cutter->carried, *interval) ||
-           lack_memory(cutter);
+    if (interval->end > cutter->next_from)
+        ARRAY_PUSH(&cutter->carried, *interval);
 }
 
 /* These all begin together now, and of such the shorter counts as the inner one. So one that is
@@ -108,8 +101,7 @@ static bool write_opening(struct cutter *cutter)
     size_t count = cutter->opening.count;
     cutter->opening.count = 0;
     for (size_t i = 0; i < count; i++)
-        if (!carry(cutter, &opening[i]))
-            return false;
+        carry(cutter, &opening[i]);
     int64_t covered_until = cutter->segment.from;
     for (size_t i = count; i-- > 0;) {
         int64_t end = MIN(opening[i].end, cutter->segment.to);
@@ -135,10 +127,13 @@ static bool cut(struct cutter *cutter, struct interval interval)
         if (!next_segment(cutter))
             return false;
     bool is_in_hole = interval.begin >= cutter->segment.to;
-    if (!is_in_hole && interval.begin == cutter->segment.from)
-        return ARRAY_PUSH(&cutter->opening, interval) || lack_memory(cutter);
-    if (!write_opening(cutter) || !carry(cutter, &interval))
+    if (!is_in_hole && interval.begin == cutter->segment.from) {
+        ARRAY_PUSH(&cutter->opening, interval);
+        return true;
+    }
+    if (!write_opening(cutter))
         return false;
+    carry(cutter, &interval);
     if (is_in_hole && interval.end > cutter->next_from)
         return true;
     interval.end = is_in_hole ? interval.begin : MIN(interval.end, cutter->segment.to);
@@ -180,9 +175,7 @@ bool write_cut_intervals(struct exporter *exporter, uint32_t thread, interval_wr
         .exporter = exporter, .thread = thread, .write = write, .holes.unread = selection->window};
     if (selection->hidden_states || (selection->rows && selection->view == VIEW_NODE_CPU)) {
         const struct analysis_request *request = exporter->request;
-        cutter.holes.reader = store_take_reader(request->store, request->cancel, exporter->err);
-        if (!cutter.holes.reader)
-            return false;
+        cutter.holes.reader = store_take_reader(request->store, request->cancel);
     }
     bool ok = cut_all(&cutter);
     store_give_back(cutter.holes.reader);

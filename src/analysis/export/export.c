@@ -13,8 +13,6 @@ enum { FOLDED_DEPTH_LIMIT = 10000 };
 
 static bool write_text(struct exporter *exporter)
 {
-    if (exporter->text.failed || exporter->scratch.failed)
-        return fail_memory(exporter->err);
     if (is_cancelled(exporter->request->cancel))
         return fail_cancelled(exporter->err);
     bool ok = output_write(exporter->output, buffer_text(&exporter->text), exporter->err);
@@ -24,7 +22,7 @@ static bool write_text(struct exporter *exporter)
 
 bool exporter_go_on(struct exporter *exporter)
 {
-    if (!exporter->has_failed && (exporter->text.size >= WRITE_SIZE || exporter->text.failed))
+    if (!exporter->has_failed && exporter->text.size >= WRITE_SIZE)
         exporter->has_failed = !write_text(exporter);
     return !exporter->has_failed;
 }
@@ -78,8 +76,6 @@ static bool write_stats(struct exporter *exporter)
     bool are_stored = trace_has_only_tables(exporter->trace);
     size_t count = are_stored ? exporter->trace->table_count : STANDARD_TABLE_COUNT;
     struct table **tables = xcalloc(count, sizeof *tables);
-    if (!tables)
-        return fail_memory(exporter->err);
     bool ok = are_stored
                   ? pivot_copy_stored(exporter->request, tables, exporter->err)
                   : pivot_compute(exporter->request, standard_tables, count, tables, exporter->err);
@@ -129,8 +125,8 @@ bool export_save(const struct analysis_request *request, enum export_format form
         return fail_as(err, ERROR_USAGE, "%s is a picture, which needs a scene", path);
     if (format != EXPORT_STATS && trace_has_only_tables(exporter.trace))
         return fail(err, "a .stats file has tables but no intervals; export it as .stats or .svg");
-    exporter.reader = store_take_reader(request->store, request->cancel, err);
-    exporter.output = exporter.reader ? output_create(path, err) : NULL;
+    exporter.reader = store_take_reader(request->store, request->cancel);
+    exporter.output = output_create(path, err);
     bool ok = exporter.output && formats[format].write(&exporter) && write_text(&exporter);
     if (ok)
         ok = output_finish(exporter.output, err);

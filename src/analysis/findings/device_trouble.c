@@ -215,8 +215,8 @@ bool find_device_trouble(const struct analysis_request *request, const struct cl
                          struct findings *findings, struct error *err)
 {
     struct devices devices;
-    bool ok = devices_find(&devices, request, classes, err) &&
-              (devices.all.count == 0 || examine(&devices, findings, err));
+    devices_find(&devices, request, classes);
+    bool ok = (devices.all.count == 0 || examine(&devices, findings, err));
     devices_free(&devices);
     return ok;
 }

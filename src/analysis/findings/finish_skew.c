@@ -51,7 +51,8 @@ static bool list_peers(const struct analysis_request *request, struct store_read
             *life =
                 (struct range){MIN(life->from, thread->life.from), MAX(life->to, thread->life.to)};
         } else {
-            ok = ARRAY_PUSH(lives, thread->life) || fail_memory(err);
+            ARRAY_PUSH(lives, thread->life);
+            ok = true;
         }
         rank = thread->rank;
     }
@@ -107,8 +108,8 @@ bool find_finish_skew(const struct analysis_request *request, const struct class
         return true;
 
     life_list lives = {0};
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader && list_peers(request, reader, last, &lives, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = list_peers(request, reader, last, &lives, err);
     if (ok && lives.count > 2) { /* of two, neither is the odd one */
         ARRAY_SORT(&lives, compare_ends);
         struct range median = lives.items[(lives.count - 1) / 2],

@@ -34,10 +34,9 @@ struct walk {
     int32_t cpu;
     struct map site_of;
     ARRAY(struct site) sites;
-    bool failed;
 };
 
-/* NULL past the limit, or without memory. */
+/* NULL past the limit. */
 static struct site *find_site(struct walk *walk, uint32_t state)
 {
     uint64_t key = (uint64_t)walk->state << 32 | state;
@@ -47,9 +46,9 @@ static struct site *find_site(struct walk *walk, uint32_t state)
     if (walk->sites.count == SITE_LIMIT)
         return NULL;
     index = (uint32_t)walk->sites.count;
-    walk->failed |= !ARRAY_PUSH(&walk->sites, (struct site){.state = state}) ||
-                    !map_put(&walk->site_of, key, index);
-    return walk->failed ? NULL : &walk->sites.items[index];
+    ARRAY_PUSH(&walk->sites, (struct site){.state = state});
+    map_put(&walk->site_of, key, index);
+    return &walk->sites.items[index];
 }
 
 static void add_instance(struct site *site, struct range time, bool has_moved)
@@ -86,7 +85,7 @@ static bool visit_intervals(void *context, const struct interval *intervals, siz
         walk->cpu = kind->cpu;
         walk->state = kind->state;
     }
-    return !walk->failed;
+    return true;
 }
 
 /* A paired t-test, which one long instance cannot pass. */
@@ -113,8 +112,7 @@ static bool measure_thread(void *context, unsigned worker, struct store_reader *
         !thread_has_work_on_cpus(mover->request, walk.thread))
         return true;
     struct scan scan = {.thread = walk.thread, .window = mover->request->selection.window};
-    bool ok = store_scan(reader, &scan, visit_intervals, &walk, err) &&
-              (!walk.failed || fail_memory(err));
+    bool ok = store_scan(reader, &scan, visit_intervals, &walk, err);
     for (size_t i = 0; i < walk.sites.count; i++) {
         const struct site *site = &walk.sites.items[i];
         if (!is_clearly_slower(site))
@@ -175,8 +173,6 @@ bool find_migrations(const struct analysis_request *request, const struct classe
     if (trace->rows[VIEW_NODE_CPU].count == 0)
         return true;
     struct mover *movers = xcalloc(trace->thread_count, sizeof *movers);
-    if (!movers)
-        return fail_memory(err);
     for (size_t i = 0; i < trace->thread_count; i++)
         movers[i] = (struct mover){.request = request, .classes = classes};
     bool ok = run_in_view(request, trace->thread_count, measure_thread, movers, err);

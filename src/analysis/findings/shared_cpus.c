@@ -161,11 +161,9 @@ bool find_shared_cpus(const struct analysis_request *request, const struct class
     const struct trace *trace = store_trace(request->store);
     const struct rows *rows = &trace->rows[VIEW_NODE_CPU];
     struct load *loads = xcalloc(rows->count, sizeof *loads);
-    if (!loads)
-        return fail_memory(err);
     struct census census = {.request = request, .classes = classes, .trace = trace, .loads = loads};
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader != NULL;
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = true;
     for (; ok && census.thread < trace->thread_count; census.thread++)
         ok = count_thread(&census, reader, err);
     store_give_back(reader);

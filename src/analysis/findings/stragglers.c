@@ -132,36 +132,35 @@ static int compare_slowest_first(const void *a, const void *b)
     return x->extra != y->extra ? COMPARE(y->extra, x->extra) : COMPARE(x->rank, y->rank);
 }
 
-/* A node stands for its ranks if all of them are slow, and about equally so. False without memory.
+/* A node stands for its ranks if all of them are slow, and about equally so.
  */
-static bool list_culprits(struct search *search)
+static void list_culprits(struct search *search)
 {
     const struct trace *trace = search->trace;
     const int64_t *extra = search->workload.extra;
     struct culprit *nodes = xcalloc(trace->node_count, sizeof *nodes);
     bool *is_mixed = xcalloc(trace->node_count, sizeof *is_mixed);
-    bool ok = nodes && is_mixed;
-    for (uint32_t rank = 0; ok && rank < trace->rank_count; rank++) {
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++) {
         struct culprit *node = &nodes[trace->ranks[rank].node];
         if (node->rank_count++ == 0 || extra[rank] > extra[node->rank])
             node->rank = rank;
         node->extra = sum_add(node->extra, extra[rank]);
     }
-    for (uint32_t rank = 0; ok && rank < trace->rank_count; rank++) {
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++) {
         uint32_t node = trace->ranks[rank].node;
         is_mixed[node] |= !search->is_slow[rank] || extra[rank] < extra[nodes[node].rank] / 2;
     }
-    for (uint32_t rank = 0; ok && rank < trace->rank_count; rank++) {
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++) {
         uint32_t node = trace->ranks[rank].node;
-        if (is_mixed[node] && search->is_slow[rank])
-            ok = ARRAY_PUSH(&search->culprits, (struct culprit){rank, 1, extra[rank]});
-        else if (!is_mixed[node] && rank == nodes[node].rank)
-            ok = ARRAY_PUSH(&search->culprits, nodes[node]);
+        if (is_mixed[node] && search->is_slow[rank]) {
+            ARRAY_PUSH(&search->culprits, (struct culprit){rank, 1, extra[rank]});
+        } else if (!is_mixed[node] && rank == nodes[node].rank) {
+            ARRAY_PUSH(&search->culprits, nodes[node]);
+        }
     }
     ARRAY_SORT(&search->culprits, compare_slowest_first);
     free(nodes);
     free(is_mixed);
-    return ok;
 }
 
 /* How much longer the other shown ranks were blocked than the slowest. Where no collective ties the
@@ -312,15 +311,15 @@ static bool examine(struct search *search, struct error *err)
 {
     size_t shown = shown_rank_count(search->trace, &search->matching->request->selection);
     search->is_slow = xcalloc(search->trace->rank_count, sizeof *search->is_slow);
-    if (!search->is_slow)
-        return fail_memory(err);
     bool ok = blame_compute(search->matching, true, &search->blame, err);
     for (size_t rank = 0; ok && rank < search->trace->rank_count; rank++)
         wait_totals_add(&search->all, &search->blame.ranks[rank]);
     for (uint32_t rank = 0; ok && rank < search->trace->rank_count; rank++)
         ok = judge_rank(search, rank, shown, err);
     excuse_the_overshadowed(search);
-    ok = ok && (list_culprits(search) || fail_memory(err)) && name_culprits(search, err);
+    if (ok)
+        list_culprits(search);
+    ok = ok && name_culprits(search, err);
     if (ok && search->culprits.count == 0)
         name_imbalance(search, shown);
     return ok;
@@ -335,8 +334,9 @@ static bool detect(const struct matching *matching, struct findings *findings, s
     for (size_t rank = 0; rank < matching->trace->rank_count; rank++)
         if (matching->blocked[rank] == SUM_OVERFLOW) /* calls that overlap can outlast a thread */
             return fail(err, TOO_MUCH_TIME);
-    bool ok = workload_compute(matching, &search.workload) || fail_memory(err);
-    if (ok && search.workload.shown_time > 0)
+    workload_compute(matching, &search.workload);
+    bool ok = true;
+    if (search.workload.shown_time > 0)
         ok = lack || examine(&search, err);
     blame_free(&search.blame);
     free(search.workload.extra);

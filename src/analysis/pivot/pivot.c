@@ -108,8 +108,6 @@ bool pivot_compute(const struct analysis_request *request, const char *const *sp
     if (trace_has_only_tables(store_trace(request->store)))
         return copy_stored(request, specs, count, tables, err);
     struct pivot_grid *grids = xcalloc(count, sizeof *grids);
-    if (!grids)
-        return fail_memory(err);
 
     struct pivot_scope scope = scope_of(request);
     bool ok = true;

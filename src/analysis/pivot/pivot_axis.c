@@ -26,11 +26,6 @@ static uint32_t *order_threads(const struct trace *trace, enum thread_numbering 
 {
     uint32_t *order = xcalloc(trace->thread_count, sizeof *order);
     struct labelled_thread *sorted = xcalloc(trace->thread_count, sizeof *sorted);
-    if (!order || !sorted) {
-        free(order);
-        free(sorted);
-        return NULL;
-    }
     for (uint32_t i = 0; i < trace->thread_count; i++)
         sorted[i] = (struct labelled_thread){thread_label(&trace->threads[i], numbering), i};
     qsort(sorted, trace->thread_count, sizeof *sorted, compare_labelled);
@@ -77,11 +72,11 @@ static uint64_t key_of(const uint32_t order[2])
 
 /* ---- Places ---- */
 
-static bool add_entry(struct axis *axis, struct axis_entry entry)
+static void add_entry(struct axis *axis, struct axis_entry entry)
 {
     axis->latest = (uint32_t)axis->entries.count;
-    return ARRAY_PUSH(&axis->entries, entry) &&
-           map_put(&axis->entry_of_key, key_of(entry.order), axis->latest);
+    ARRAY_PUSH(&axis->entries, entry);
+    map_put(&axis->entry_of_key, key_of(entry.order), axis->latest);
 }
 
 static bool depends_on_intervals(enum dimension dimension)
@@ -89,7 +84,7 @@ static bool depends_on_intervals(enum dimension dimension)
     return dimension != DIMENSION_NONE && dimension != DIMENSION_BIN && dimension != DIMENSION_ALL;
 }
 
-bool axis_start(struct axis *axis, struct axis_spec spec, struct pivot_scope *scope)
+void axis_start(struct axis *axis, struct axis_spec spec, struct pivot_scope *scope)
 {
     *axis = (struct axis){
         .scope = scope,
@@ -99,30 +94,26 @@ bool axis_start(struct axis *axis, struct axis_spec spec, struct pivot_scope *sc
         .latest = NO_ID,
     };
     uint32_t **order = &scope->thread_order[axis->numbering];
-    if (axis_has(spec, DIMENSION_THREAD) && !*order) {
+    if (axis_has(spec, DIMENSION_THREAD) && !*order)
         *order = order_threads(scope->trace, axis->numbering);
-        if (!*order)
-            return false;
-    }
     /* The bins, and `all`, are listed even for a window that holds nothing. */
-    return depends_on_intervals(spec.parts[0]) || depends_on_intervals(spec.parts[1]) ||
-           add_entry(axis, (struct axis_entry){.thread = NO_ID, .kind = NO_ID});
+    if (!depends_on_intervals(spec.parts[0]) && !depends_on_intervals(spec.parts[1]))
+        add_entry(axis, (struct axis_entry){.thread = NO_ID, .kind = NO_ID});
 }
 
-bool axis_place(struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place)
+void axis_place(struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place)
 {
     struct axis_entry wanted = {
         {order_along(axis, 0, thread, kind), order_along(axis, 1, thread, kind)}, thread, kind};
     uint64_t key = key_of(wanted.order);
     if (axis->latest == NO_ID || key_of(axis->entries.items[axis->latest].order) != key) {
         axis->latest = map_get(&axis->entry_of_key, key);
-        if (axis->latest == NO_ID && !add_entry(axis, wanted))
-            return false;
+        if (axis->latest == NO_ID)
+            add_entry(axis, wanted);
     }
     struct axis_entry *entry = &axis->entries.items[axis->latest];
     entry->thread = MIN(entry->thread, thread);
     *place = axis->latest * axis->bins + (axis->bins > 1 ? bin : 0);
-    return true;
 }
 
 bool axis_find(const struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place)
@@ -218,15 +209,13 @@ size_t *axis_write_labels(const struct axis *axis, struct label *labels, struct 
 {
     size_t count = axis_size(axis);
     struct keyed_place *sorted = xcalloc(count, sizeof *sorted);
-    size_t *places = sorted ? xcalloc(count, sizeof *places) : NULL;
-    if (places) {
-        for (size_t i = 0; i < count; i++)
-            sorted[i] = (struct keyed_place){key_at(axis, i), i};
-        qsort(sorted, count, sizeof *sorted, compare_keyed);
-        for (size_t i = 0; i < count; i++) {
-            places[i] = sorted[i].place;
-            labels[i] = label_at(axis, places[i], arena);
-        }
+    size_t *places = xcalloc(count, sizeof *places);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = (struct keyed_place){key_at(axis, i), i};
+    qsort(sorted, count, sizeof *sorted, compare_keyed);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = sorted[i].place;
+        labels[i] = label_at(axis, places[i], arena);
     }
     free(sorted);
     return places;

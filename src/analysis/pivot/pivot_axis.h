@@ -38,9 +38,8 @@ struct axis {
     uint32_t latest; /* entry, which is mostly the next one too */
 };
 
-/* These are false when memory ran out. Free the axis in any case. */
-bool axis_start(struct axis *axis, struct axis_spec spec, struct pivot_scope *scope);
-bool axis_place(struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place);
+void axis_start(struct axis *axis, struct axis_spec spec, struct pivot_scope *scope);
+void axis_place(struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place);
 
 /* The place of a label that is there already. Any number of threads may ask at once. */
 bool axis_find(const struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place);
@@ -50,8 +49,7 @@ static inline size_t axis_size(const struct axis *axis)
     return axis->entries.count * axis->bins;
 }
 
-/* Fills axis_size() labels, in order. Gives the place of each, which the caller frees, or NULL
- * without memory. */
+/* Fills axis_size() labels, in order. Gives the place of each, which the caller frees. */
 size_t *axis_write_labels(const struct axis *axis, struct label *labels, struct arena *arena);
 
 void axis_free(struct axis *axis);

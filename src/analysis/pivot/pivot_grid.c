@@ -20,8 +20,6 @@ static bool make_room(struct pivot_grid *grid, struct error *err)
     rows = capacity_for(rows, grid->row_capacity);
     columns = capacity_for(columns, grid->column_capacity);
     int64_t *cells = xcalloc(rows * columns, sizeof *cells);
-    if (!cells)
-        return fail_memory(err);
     for (size_t row = 0; row < grid->row_capacity; row++)
         memcpy(&cells[row * columns], &grid->cells[row * grid->column_capacity],
                grid->column_capacity * sizeof *cells);
@@ -36,9 +34,8 @@ bool pivot_grid_start(struct pivot_grid *grid, const struct pivot_spec *spec,
                       struct pivot_scope *scope, struct error *err)
 {
     *grid = (struct pivot_grid){.spec = *spec};
-    if (!axis_start(&grid->rows, spec->rows, scope) ||
-        !axis_start(&grid->columns, spec->columns, scope))
-        return fail_memory(err);
+    axis_start(&grid->rows, spec->rows, scope);
+    axis_start(&grid->columns, spec->columns, scope);
     return make_room(grid, err);
 }
 
@@ -55,12 +52,12 @@ static int64_t amount_of(const struct kind_sums *sums, enum measure measure)
     return 0;
 }
 
-static bool place_on(struct axis *axis, uint32_t thread, size_t bin, const struct kind_sums *sums,
+static void place_on(struct axis *axis, uint32_t thread, size_t bin, const struct kind_sums *sums,
                      size_t *place)
 {
     if (sums->is_left_out && axis_has(axis->spec, DIMENSION_TYPE))
-        return true;
-    return axis_place(axis, thread, sums->kind, bin, place);
+        return;
+    axis_place(axis, thread, sums->kind, bin, place);
 }
 
 static bool goes_by_kind(const struct pivot_grid *grid)
@@ -77,9 +74,8 @@ bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || needs_placing_each) {
             row = column = 0;
-            if (!place_on(&grid->rows, thread, bin, &sums[i], &row) ||
-                !place_on(&grid->columns, thread, bin, &sums[i], &column))
-                return fail_memory(err);
+            place_on(&grid->rows, thread, bin, &sums[i], &row);
+            place_on(&grid->columns, thread, bin, &sums[i], &column);
             if (!make_room(grid, err))
                 return false;
         }
@@ -119,9 +115,7 @@ struct table *pivot_grid_table(const struct pivot_grid *grid, struct error *err)
     table->digits = grid->rows.scope->digits;
     size_t *row_places = axis_write_labels(&grid->rows, table->rows, &table->arena);
     size_t *column_places = axis_write_labels(&grid->columns, table->columns, &table->arena);
-    bool ok = row_places && column_places && !table->arena.failed
-                  ? fill_values(grid, row_places, column_places, table, err)
-                  : fail_memory(err);
+    bool ok = fill_values(grid, row_places, column_places, table, err);
     free(row_places);
     free(column_places);
     if (ok)

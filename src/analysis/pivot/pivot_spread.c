@@ -21,8 +21,7 @@ struct pass {
     uint32_t running;         /* the state that Time Bin leaves out, or NO_ID */
     uint32_t *spread_of_cell; /* an index plus 1, or 0 for an empty cell */
     ARRAY(struct spread) spreads;
-    int64_t *slots; /* NULL in the first pass */
-    bool failed;
+    int64_t *slots;       /* NULL in the first pass */
     pthread_mutex_t lock; /* of all that a pass changes */
 };
 
@@ -32,12 +31,11 @@ struct cell_value {
 };
 
 /* Sums go to the grid's cells. */
-static bool survey(struct pass *pass, struct cell_value found)
+static void survey(struct pass *pass, struct cell_value found)
 {
     uint32_t *index = &pass->spread_of_cell[found.cell];
     if (*index == 0) {
-        if (!ARRAY_PUSH(&pass->spreads, (struct spread){.low = found.value}))
-            return false;
+        ARRAY_PUSH(&pass->spreads, (struct spread){.low = found.value});
         *index = (uint32_t)pass->spreads.count;
     }
     struct spread *spread = &pass->spreads.items[*index - 1];
@@ -45,7 +43,6 @@ static bool survey(struct pass *pass, struct cell_value found)
     spread->high = MAX(spread->high, found.value);
     spread->count++;
     pass->grid->cells[found.cell] = sum_add(pass->grid->cells[found.cell], found.value);
-    return true;
 }
 
 static void refine(struct pass *pass, struct cell_value found)
@@ -60,18 +57,16 @@ static void refine(struct pass *pass, struct cell_value found)
         slots[spread->collected++] = found.value;
 }
 
-static bool hand_over(struct pass *pass, const struct cell_value *values, size_t count)
+static void hand_over(struct pass *pass, const struct cell_value *values, size_t count)
 {
     pthread_mutex_lock(&pass->lock);
     for (size_t i = 0; i < count; i++) {
         if (pass->slots)
             refine(pass, values[i]);
         else
-            pass->failed |= !survey(pass, values[i]);
+            survey(pass, values[i]);
     }
-    bool ok = !pass->failed;
     pthread_mutex_unlock(&pass->lock);
-    return ok;
 }
 
 struct bin_scan {
@@ -110,8 +105,7 @@ static bool visit_intervals(void *context, const struct interval *intervals, siz
         size_t found = 0;
         for (; next < count && found < BATCH; next++)
             found += find_value(at, &intervals[next], &values[found]);
-        if (!hand_over(at->pass, values, found))
-            return false;
+        hand_over(at->pass, values, found);
     }
     return true;
 }
@@ -141,8 +135,7 @@ static bool scan_thread(void *context, unsigned worker, struct store_reader *rea
 static bool run_pass(struct pass *pass, struct error *err)
 {
     return run_in_view(pass->request, pass->grid->rows.scope->trace->thread_count, scan_thread,
-                       pass, err) &&
-           (!pass->failed || fail_memory(err));
+                       pass, err);
 }
 
 /* ---- Percentiles ---- */
@@ -193,7 +186,7 @@ static bool find_percentiles(struct pass *pass, int64_t percent, struct error *e
     for (size_t used = plan_pass(pass); ok && used > 0; used = plan_pass(pass)) {
         int64_t *slots = xcalloc(used, sizeof *slots);
         pass->slots = slots;
-        ok = slots ? run_pass(pass, err) : fail_memory(err);
+        ok = run_pass(pass, err);
         for (size_t i = 0; ok && i < pass->spreads.count; i++) {
             struct spread *spread = &pass->spreads.items[i];
             if (spread->slot_count > 0)
@@ -226,7 +219,7 @@ bool pivot_gather_spread(const struct analysis_request *request, struct pivot_gr
                                        : NO_ID,
                         .spread_of_cell = xcalloc(cells, sizeof(uint32_t)),
                         .lock = PTHREAD_MUTEX_INITIALIZER};
-    bool ok = (pass.spread_of_cell ? run_pass(&pass, err) : fail_memory(err)) &&
+    bool ok = run_pass(&pass, err) &&
               (!percents[statistic] || find_percentiles(&pass, percents[statistic], err));
     for (size_t i = 0; ok && i < cells; i++) {
         uint32_t index = pass.spread_of_cell[i];

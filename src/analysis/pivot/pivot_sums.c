@@ -12,7 +12,7 @@ struct gatherer {
     uint32_t thread;
     size_t bin;
     struct error *err;
-    bool failed;
+    bool has_failed; /* and `err` says why */
 };
 
 struct pass {
@@ -69,10 +69,9 @@ static bool hand_over(struct gatherer *gatherer)
     return ok;
 }
 
-static bool add_bin_sums(struct gatherer *gatherer, const struct bin_sums *all_sums, size_t count)
+static void add_bin_sums(struct gatherer *gatherer, const struct bin_sums *all_sums, size_t count)
 {
-    if (!ARRAY_RESERVE(&gatherer->sums, gatherer->sums.count + count))
-        return fail_memory(gatherer->err);
+    ARRAY_RESERVE(&gatherer->sums, gatherer->sums.count + count);
     for (const struct bin_sums *bin = all_sums; bin < all_sums + count; bin++) {
         uint32_t *slot = &gatherer->slot_of_kind[bin->kind];
         if (*slot == 0) {
@@ -84,16 +83,15 @@ static bool add_bin_sums(struct gatherer *gatherer, const struct bin_sums *all_s
         sums->inclusive = sum_add(sums->inclusive, bin->inclusive);
         sums->count = sum_add(sums->count, bin->count);
     }
-    return true;
 }
 
 static bool visit_bin_sums(void *context, size_t bin, const struct bin_sums *all_sums, size_t count)
 {
     struct gatherer *gatherer = context;
-    bool ok = bin == gatherer->bin || hand_over(gatherer);
+    gatherer->has_failed = bin != gatherer->bin && !hand_over(gatherer);
     gatherer->bin = bin;
-    gatherer->failed |= !ok || !add_bin_sums(gatherer, all_sums, count);
-    return !gatherer->failed;
+    add_bin_sums(gatherer, all_sums, count);
+    return !gatherer->has_failed;
 }
 
 static void gatherer_free(struct gatherer *gatherer)
@@ -108,14 +106,9 @@ static void gatherer_free(struct gatherer *gatherer)
 static struct gatherer *gatherer_new(struct pass *pass)
 {
     struct gatherer *gatherer = xcalloc(1, sizeof *gatherer);
-    if (!gatherer)
-        return NULL;
     gatherer->pass = pass;
     gatherer->slot_of_kind = xcalloc(pass->trace->kind_count, sizeof *gatherer->slot_of_kind);
-    if (gatherer->slot_of_kind)
-        return gatherer;
-    gatherer_free(gatherer);
-    return NULL;
+    return gatherer;
 }
 
 static bool gather_thread(void *context, unsigned worker, struct store_reader *reader, size_t item,
@@ -127,13 +120,11 @@ static bool gather_thread(void *context, unsigned worker, struct store_reader *r
     if (!pass->gatherers[worker])
         pass->gatherers[worker] = gatherer_new(pass);
     struct gatherer *gatherer = pass->gatherers[worker];
-    if (!gatherer)
-        return fail_memory(err);
     gatherer->thread = (uint32_t)item;
     gatherer->err = err;
     return store_bin_sums(reader, gatherer->thread, pass->selection->window, pass->bins,
                           visit_bin_sums, gatherer, err) &&
-           !gatherer->failed && hand_over(gatherer);
+           !gatherer->has_failed && hand_over(gatherer);
 }
 
 static bool run_pass(const struct analysis_request *request, struct pass *pass, struct error *err)

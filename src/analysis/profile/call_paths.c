@@ -16,7 +16,9 @@ uint32_t call_paths_child(struct call_paths *paths, uint32_t parent, uint32_t st
     child = (uint32_t)tree->nodes.count;
     struct call_node node = {.parent = parent, .state = state, .thread = NO_ID};
     node.depth = parent < child ? tree->nodes.items[parent].depth + 1 : 0;
-    return ARRAY_PUSH(&tree->nodes, node) && map_put(&paths->child_of, key, child) ? child : NO_ID;
+    ARRAY_PUSH(&tree->nodes, node);
+    map_put(&paths->child_of, key, child);
+    return child;
 }
 
 static bool has_better_instance(const struct call_node *a, const struct call_node *b)
@@ -58,10 +60,10 @@ struct walker {
     struct call_paths paths;
     ARRAY(struct open_call) stack;
     uint32_t thread;
-    bool may_lump, failed;
+    bool may_lump;
 };
 
-static bool add_call(struct walker *walker, const struct interval *call)
+static void add_call(struct walker *walker, const struct interval *call)
 {
     uint32_t parent = NO_ID;
     for (; walker->stack.count > 0; walker->stack.count--) {
@@ -75,12 +77,10 @@ static bool add_call(struct walker *walker, const struct interval *call)
     if (parent != NO_ID && tree->nodes.items[parent].state == NO_ID) {
         struct call_node *lump = &tree->nodes.items[parent];
         lump->exclusive = sum_add(lump->exclusive, call->exclusive);
-        return true;
+        return;
     }
     uint32_t node =
         call_paths_child(&walker->paths, parent, trace_state_of(walker->trace, call->kind));
-    if (node == NO_ID)
-        return false;
     struct range window = walker->selection->window;
     call_node_add(&tree->nodes.items[node],
                   &(struct call_node){.thread = walker->thread,
@@ -88,7 +88,7 @@ static bool add_call(struct walker *walker, const struct interval *call)
                                       .inclusive = range_length(part_in_window(call, window)),
                                       .exclusive = call->exclusive,
                                       .count = call->begin >= window.from});
-    return ARRAY_PUSH(&walker->stack, (struct open_call){call->end, node});
+    ARRAY_PUSH(&walker->stack, (struct open_call){call->end, node});
 }
 
 static bool has_given_up(const struct walker *walker)
@@ -99,10 +99,10 @@ static bool has_given_up(const struct walker *walker)
 static bool visit_calls(void *context, const struct interval *calls, size_t count)
 {
     struct walker *walker = context;
-    for (size_t i = 0; i < count && !walker->failed; i++)
+    for (size_t i = 0; i < count; i++)
         if (selection_includes(walker->trace, walker->selection, walker->thread, calls[i].kind))
-            walker->failed = !add_call(walker, &calls[i]);
-    return !walker->failed && !has_given_up(walker);
+            add_call(walker, &calls[i]);
+    return !has_given_up(walker);
 }
 
 static bool walk_thread(void *context, unsigned worker, struct store_reader *reader, size_t item,
@@ -114,24 +114,20 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
     if (has_given_up(walker) || !thread_in_view(walker->trace, walker->selection, walker->thread))
         return true;
     struct scan scan = {walker->thread, walker->selection->window, NULL, EXCLUSIVE_IN_WINDOW};
-    return store_scan(reader, &scan, visit_calls, walker, err) &&
-           (!walker->failed || fail_memory(err));
+    return store_scan(reader, &scan, visit_calls, walker, err);
 }
 
-static bool merge(struct call_paths *into, const struct calltree *tree, struct error *err)
+static void merge(struct call_paths *into, const struct calltree *tree)
 {
     uint32_t *places = xcalloc(tree->nodes.count, sizeof *places);
-    bool ok = places != NULL;
-    for (size_t i = 0; ok && i < tree->nodes.count; i++) {
+    for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct call_node *node = &tree->nodes.items[i];
         places[i] = call_paths_child(into, node->parent == NO_ID ? NO_ID : places[node->parent],
                                      node->state);
-        ok = places[i] != NO_ID;
-        if (ok)
-            call_node_add(&into->tree.nodes.items[places[i]], node);
+
+        call_node_add(&into->tree.nodes.items[places[i]], node);
     }
     free(places);
-    return ok || fail_memory(err);
 }
 
 static bool gather_with(const struct analysis_request *request, unsigned jobs,
@@ -150,7 +146,8 @@ static bool gather_with(const struct analysis_request *request, unsigned jobs,
     paths->limit = CALLTREE_NODE_LIMIT;
     free(walkers[0].stack.items);
     for (unsigned i = 1; i < jobs; i++) {
-        ok = ok && merge(paths, &walkers[i].paths.tree, err);
+        if (ok)
+            merge(paths, &walkers[i].paths.tree);
         call_paths_free(&walkers[i].paths);
         free(walkers[i].stack.items);
     }

@@ -9,7 +9,7 @@ struct call_paths {
     size_t limit;        /* past it, new paths go to lumps */
 };
 
-/* Finds or makes a child, which may be a lump. NO_ID without memory. */
+/* Finds or makes a child, which may be a lump. */
 uint32_t call_paths_child(struct call_paths *paths, uint32_t parent, uint32_t state);
 void call_node_add(struct call_node *node, const struct call_node *more);
 void call_paths_free(struct call_paths *paths);

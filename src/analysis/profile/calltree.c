@@ -34,8 +34,6 @@ static struct sort_key *sorted_keys(const struct calltree *tree,
                                     int (*compare)(const void *, const void *))
 {
     struct sort_key *keys = xcalloc(tree->nodes.count, sizeof *keys);
-    if (!keys)
-        return NULL;
     for (uint32_t i = 0; i < tree->nodes.count; i++) {
         const struct call_node *node = &tree->nodes.items[i];
         keys[i] = (struct sort_key){node->parent, node->state, i, node->total};
@@ -49,7 +47,7 @@ struct collective_key {
 };
 
 /* Replaces `ordered` with the nodes of `paths`, depth first, and frees those. */
-static bool put_in_order(struct call_paths *paths, struct calltree *ordered, struct error *err)
+static void put_in_order(struct call_paths *paths, struct calltree *ordered)
 {
     const struct call_node *nodes = paths->tree.nodes.items;
     size_t count = paths->tree.nodes.count;
@@ -57,12 +55,12 @@ static bool put_in_order(struct call_paths *paths, struct calltree *ordered, str
     calltree_free(ordered);
     struct sort_key *keys = sorted_keys(&paths->tree, compare_siblings);
     struct collective_key *slots = xcalloc(count, sizeof *slots);
-    bool ok = keys && slots && ARRAY_RESERVE(&ordered->nodes, count + 1);
-    for (size_t i = count; ok && i-- > 0;)
+    ARRAY_RESERVE(&ordered->nodes, count + 1);
+    for (size_t i = count; i-- > 0;)
         if (nodes[i].parent != NO_ID)
             slots[nodes[i].parent].descendants += slots[i].descendants + 1;
     struct collective_key top = {.place = NO_ID};
-    for (size_t i = 0; ok && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct collective_key *parent = keys[i].parent == NO_ID ? &top : &slots[keys[i].parent];
         struct collective_key *slot = &slots[keys[i].node];
         slot->place = parent->place + 1 + parent->taken;
@@ -70,44 +68,39 @@ static bool put_in_order(struct call_paths *paths, struct calltree *ordered, str
         ordered->nodes.items[slot->place] = nodes[keys[i].node];
         ordered->nodes.items[slot->place].parent = parent->place;
     }
-    ordered->nodes.count = ok ? count : 0;
+    ordered->nodes.count = count;
     ordered->has_lumps = paths->tree.has_lumps;
     free(keys);
     free(slots);
     call_paths_free(paths);
-    return ok || fail_memory(err);
 }
 
 /* ---- The largest nodes ---- */
 
 /* No child is larger than its parent or stands before it, so a kept node's parent is kept. */
-static bool keep_largest(const struct calltree *tree, size_t limit, bool is_top_down,
-                         struct call_paths *kept, struct error *err)
+static void keep_largest(const struct calltree *tree, size_t limit, bool is_top_down,
+                         struct call_paths *kept)
 {
     struct sort_key *keys = sorted_keys(tree, compare_largest_first);
     uint32_t *places = xcalloc(tree->nodes.count, sizeof *places);
-    bool ok = keys && places;
-    for (size_t i = limit; ok && i < tree->nodes.count; i++)
+    for (size_t i = limit; i < tree->nodes.count; i++)
         places[keys[i].node] = NO_ID;
     *kept = (struct call_paths){.limit = SIZE_MAX};
-    for (size_t i = 0; ok && i < tree->nodes.count; i++) {
+    for (size_t i = 0; i < tree->nodes.count; i++) {
         struct call_node node = tree->nodes.items[i];
         if (node.parent != NO_ID && places[node.parent] == NO_ID)
             continue;
         bool is_kept = places[i] != NO_ID;
         uint32_t place = call_paths_child(kept, node.parent == NO_ID ? NO_ID : places[node.parent],
                                           is_kept ? node.state : NO_ID);
-        ok = place != NO_ID;
         if (is_kept)
             places[i] = place;
         else if (is_top_down)
             node.exclusive = node.total;
-        if (ok)
-            call_node_add(&kept->tree.nodes.items[place], &node);
+        call_node_add(&kept->tree.nodes.items[place], &node);
     }
     free(keys);
     free(places);
-    return ok || fail_memory(err);
 }
 
 /* ---- Callers ---- */
@@ -126,19 +119,16 @@ static bool fold_recursion(struct calltree *tree, size_t index)
     return true;
 }
 
-static bool add_callers(const struct calltree *tree, uint32_t call, struct call_paths *callers)
+static void add_callers(const struct calltree *tree, uint32_t call, struct call_paths *callers)
 {
     const struct call_node *nodes = tree->nodes.items;
     uint32_t place = NO_ID;
     for (uint32_t frame = call; frame != NO_ID; frame = nodes[frame].parent) {
         place = call_paths_child(callers, place, nodes[frame].state);
-        if (place == NO_ID)
-            return false;
         call_node_add(&callers->tree.nodes.items[place], &nodes[call]);
         if (callers->tree.nodes.items[place].state == NO_ID)
             break;
     }
-    return true;
 }
 
 static bool turn_round(const struct analysis_request *request, struct calltree *tree,
@@ -147,13 +137,15 @@ static bool turn_round(const struct analysis_request *request, struct calltree *
     size_t matches;
     bool *wanted = states_matching(store_trace(request->store), request->state, &matches);
     *callers = (struct call_paths){.limit = CALLTREE_NODE_LIMIT, .tree.has_lumps = tree->has_lumps};
-    bool ok = wanted || fail_memory(err);
+    bool ok = true;
     for (size_t i = tree->nodes.count; ok && i-- > 0;) {
         uint32_t state = tree->nodes.items[i].state;
         if (is_cancelled(request->cancel))
             ok = fail_cancelled(err);
-        else if (state != NO_ID && wanted[state] && !fold_recursion(tree, i))
-            ok = add_callers(tree, (uint32_t)i, callers) || fail_memory(err);
+        else if (state != NO_ID && wanted[state] && !fold_recursion(tree, i)) {
+            add_callers(tree, (uint32_t)i, callers);
+            ok = true;
+        }
     }
     free(wanted);
     return ok;
@@ -164,12 +156,19 @@ bool calltree_compute(const struct analysis_request *request, size_t limit, stru
 {
     struct call_paths paths = {0};
     *tree = (struct calltree){0};
-    bool ok = call_paths_gather(request, &paths, err) && put_in_order(&paths, tree, err);
-    if (ok && request->state)
-        ok = turn_round(request, tree, &paths, err) && put_in_order(&paths, tree, err);
-    if (ok && limit > 0 && tree->nodes.count > limit)
-        ok = keep_largest(tree, limit, !request->state, &paths, err) &&
-             put_in_order(&paths, tree, err);
+    bool ok = call_paths_gather(request, &paths, err);
+    if (ok)
+        put_in_order(&paths, tree);
+    if (ok && request->state) {
+        ok = turn_round(request, tree, &paths, err);
+        if (ok)
+            put_in_order(&paths, tree);
+    }
+    if (ok && limit > 0 && tree->nodes.count > limit) {
+        keep_largest(tree, limit, !request->state, &paths);
+        ok = true;
+        put_in_order(&paths, tree);
+    }
     call_paths_free(&paths);
     return ok;
 }
@@ -187,10 +186,6 @@ void calltree_add_path(const struct calltree *tree, const struct trace *trace, s
     const struct call_node *nodes = tree->nodes.items;
     size_t length = (size_t)nodes[node].depth + 1;
     uint32_t *frames = xcalloc(length, sizeof *frames);
-    if (!frames) {
-        out->failed = true;
-        return;
-    }
     for (uint32_t frame = (uint32_t)node; frame != NO_ID; frame = nodes[frame].parent)
         frames[nodes[frame].depth] = frame;
     for (size_t i = 0; i < length; i++) {

@@ -46,13 +46,13 @@ static void trim_waits(struct sweep *sweep)
     sweep->shortest_wait_kept = range_length(use->host_waits.items[sweep->wait_limit - 1].time);
 }
 
-static bool keep_wait(struct sweep *sweep, struct host_wait wait, struct error *err)
+static void keep_wait(struct sweep *sweep, struct host_wait wait)
 {
     if (range_length(wait.time) <= sweep->shortest_wait_kept)
-        return true;
+        return;
     if (sweep->use->host_waits.count == 2 * sweep->wait_limit)
         trim_waits(sweep);
-    return ARRAY_PUSH(&sweep->use->host_waits, wait) || fail_memory(err);
+    ARRAY_PUSH(&sweep->use->host_waits, wait);
 }
 
 static struct range clip(const struct sweep *sweep, struct range time)
@@ -83,8 +83,9 @@ static bool add_gap(struct sweep *sweep, struct gaps *gaps, int64_t previous_end
         gaps->longest = gap;
         gaps->ending_stream = work->stream;
     }
-    return gaps != &sweep->use->idle ||
-           keep_wait(sweep, (struct host_wait){work->launcher, late}, err);
+    if (gaps == &sweep->use->idle)
+        keep_wait(sweep, (struct host_wait){work->launcher, late});
+    return true;
 }
 
 static void add_communication(struct sweep *sweep, const struct work *work, struct range time)
@@ -161,8 +162,7 @@ bool device_uses_compute(struct device_uses *uses, const struct devices *devices
     *uses = (struct device_uses){
         devices, xcalloc(devices->all.count, sizeof *uses->of_device),
         wants_streams ? xcalloc(devices->trace->thread_count, sizeof *uses->of_stream) : NULL};
-    if (!uses->of_device || (wants_streams && !uses->of_stream))
-        return fail_memory(err);
+
     return store_run(request->store, request->jobs, request->cancel, devices->all.count,
                      sweep_device, uses, err);
 }
@@ -184,20 +184,17 @@ struct host_bin_sums {
     struct map index_of_state;
     struct host_wait wait;
     int64_t in_states;
-    bool failed;
 };
 
 static void add_host_time(struct host_bin_sums *host, uint32_t state, int64_t time)
 {
-    if (time <= 0 || host->failed)
+    if (time <= 0)
         return;
     uint32_t index = map_get(&host->index_of_state, state);
     if (index == NO_ID) {
         index = (uint32_t)host->states->count;
-        host->failed = !ARRAY_PUSH(host->states, (struct host_state){.state = state}) ||
-                       !map_put(&host->index_of_state, state, index);
-        if (host->failed)
-            return;
+        ARRAY_PUSH(host->states, (struct host_state){.state = state});
+        map_put(&host->index_of_state, state, index);
     }
     struct host_state *entry = &host->states->items[index];
     entry->time = sum_add(entry->time, time);
@@ -233,8 +230,8 @@ bool device_host_states(const struct devices *devices, const struct device_use *
 {
     const struct analysis_request *request = devices->request;
     struct host_bin_sums host = {.devices = devices, .states = states};
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader != NULL;
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = true;
     for (const struct device_use *use = uses; ok && use < uses + count; use++) {
         for (size_t i = 0; ok && i < use->host_waits.count; i++) {
             host.wait = use->host_waits.items[i];
@@ -248,5 +245,5 @@ bool device_host_states(const struct devices *devices, const struct device_use *
     store_give_back(reader);
     map_free(&host.index_of_state);
     ARRAY_SORT(states, compare_most_time_first);
-    return ok && (!host.failed || fail_memory(err));
+    return ok;
 }

@@ -17,30 +17,28 @@ static int compare_streams(const void *a, const void *b, void *threads)
     return order ? order : COMPARE(x, y);
 }
 
-bool devices_find(struct devices *devices, const struct analysis_request *request,
-                  const struct classes *classes, struct error *err)
+void devices_find(struct devices *devices, const struct analysis_request *request,
+                  const struct classes *classes)
 {
     const struct trace *trace = store_trace(request->store);
     *devices = (struct devices){.request = request, .trace = trace, .classes = classes};
     for (uint32_t thread = 0; thread < trace->thread_count; thread++)
-        if (*trace->threads[thread].device && !ARRAY_PUSH(&devices->streams, thread))
-            return fail_memory(err);
+        if (*trace->threads[thread].device)
+            ARRAY_PUSH(&devices->streams, thread);
     uint32_t *streams = devices->streams.items;
     if (!streams)
-        return true;
+        return;
     qsort_r(streams, devices->streams.count, sizeof *streams, compare_streams,
             (void *)trace->threads);
     for (size_t i = 0; i < devices->streams.count; i++) {
         if (i > 0 && !compare_devices(&trace->threads[streams[i - 1]], &trace->threads[streams[i]]))
             devices->all.items[devices->all.count - 1].stream_count++;
-        else if (!ARRAY_PUSH(&devices->all, (struct device){streams + i, 1}))
-            return fail_memory(err);
+        else
+            ARRAY_PUSH(&devices->all, (struct device){streams + i, 1});
     }
 
     devices->is_work = xcalloc(trace->kind_count, sizeof *devices->is_work);
     devices->is_shown_work = xcalloc(trace->kind_count, sizeof *devices->is_shown_work);
-    if (!devices->is_work || !devices->is_shown_work)
-        return fail_memory(err);
     const bool *hidden = request->selection.hidden_states;
     for (size_t kind = 0; kind < trace->kind_count; kind++) {
         unsigned has = classes->of_kind[kind];
@@ -49,7 +47,6 @@ bool devices_find(struct devices *devices, const struct analysis_request *reques
         devices->is_shown_work[kind] =
             devices->is_work[kind] && !(hidden && hidden[trace->kinds[kind].state]);
     }
-    return true;
 }
 
 void devices_free(struct devices *devices)
@@ -223,8 +220,6 @@ bool device_walk(const struct devices *devices, const struct device *device,
     size_t count = device->stream_count;
     size_t limit = CLAMP(WORK_HELD_LIMIT / count, SMALLEST_BATCH, LARGEST_BATCH);
     struct feed *heap = xcalloc(count, sizeof *heap);
-    if (!heap)
-        return fail_memory(err);
     bool ok = true;
     for (size_t i = count; ok && i-- > 0;) {
         struct feed *feed = &heap[i];
@@ -232,8 +227,8 @@ bool device_walk(const struct devices *devices, const struct device *device,
         feed->batch_limit = MIN(limit, devices->trace->threads[feed->stream].interval_count);
         feed->has_more = true;
         feed->window = devices->request->selection.window;
-        ok = (ARRAY_RESERVE(&feed->batch, feed->batch_limit) || fail_memory(err)) &&
-             (extent == WALK_WINDOW || include_neighbours(feed, devices, reader, err)) &&
+        ARRAY_RESERVE(&feed->batch, feed->batch_limit);
+        ok = (extent == WALK_WINDOW || include_neighbours(feed, devices, reader, err)) &&
              refill(feed, devices, reader, err);
         sift_down(heap, count, i);
     }

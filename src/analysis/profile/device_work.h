@@ -21,8 +21,8 @@ struct devices {
 };
 
 /* O(kinds + threads * log threads). Free them also after a failure. */
-bool devices_find(struct devices *devices, const struct analysis_request *request,
-                  const struct classes *classes, struct error *err);
+void devices_find(struct devices *devices, const struct analysis_request *request,
+                  const struct classes *classes);
 void devices_free(struct devices *devices);
 
 static inline const char *why_no_device_work(const struct devices *devices)

@@ -90,9 +90,9 @@ static bool add_first(struct device_kernels *own, const struct work *work, uint3
         return false;
     if (entry.kernel.first.launched && own->launched_count <= 1)
         entry.first_call = own->call;
-    return (ARRAY_PUSH(&own->kernels, entry) &&
-            map_put(&own->index_of_state, state, (uint32_t)own->kernels.count - 1)) ||
-           fail_memory(err);
+    ARRAY_PUSH(&own->kernels, entry);
+    map_put(&own->index_of_state, state, (uint32_t)own->kernels.count - 1);
+    return true;
 }
 
 static bool add_work(void *context, const struct work *work, struct error *err)
@@ -122,17 +122,17 @@ static bool add_work(void *context, const struct work *work, struct error *err)
     return true;
 }
 
-static bool add_warm_up(const struct gathering *gathering, const struct device_kernel *entry)
+static void add_warm_up(const struct gathering *gathering, const struct device_kernel *entry)
 {
     const struct call_sums *next = &entry->next_few;
     if (next->launched == 0)
-        return true;
+        return;
     struct warm_up warm_up = {entry->first_call, entry->kernel.first_run,
                               next->host / next->launched, next->device / next->count};
     /* A call that was under way while its kernel ran was waiting for it. */
     int64_t before_run = MIN(warm_up.call.time.to, warm_up.run.time.from) - warm_up.call.time.from;
-    return before_run / WARM_UP_FACTOR < warm_up.later_host || before_run < WARM_UP_NS ||
-           ARRAY_PUSH(&gathering->times->warm_ups, warm_up);
+    if (before_run / WARM_UP_FACTOR >= warm_up.later_host && before_run >= WARM_UP_NS)
+        ARRAY_PUSH(&gathering->times->warm_ups, warm_up);
 }
 
 static int compare_places(const struct label *a, const struct label *b)
@@ -141,19 +141,20 @@ static int compare_places(const struct label *a, const struct label *b)
                                         : COMPARE(a->thread, b->thread);
 }
 
-static bool merge_kernel(struct gathering *gathering, const struct kernel *own)
+static void merge_kernel(struct gathering *gathering, const struct kernel *own)
 {
     struct kernel_times *times = gathering->times;
     uint32_t index = map_get(&gathering->index_of_state, own->state);
-    if (index == NO_ID)
-        return ARRAY_PUSH(&times->kernels, *own) &&
-               map_put(&gathering->index_of_state, own->state, (uint32_t)times->kernels.count - 1);
+    if (index == NO_ID) {
+        ARRAY_PUSH(&times->kernels, *own);
+        map_put(&gathering->index_of_state, own->state, (uint32_t)times->kernels.count - 1);
+        return;
+    }
     struct kernel *kernel = &times->kernels.items[index];
     add_sums(&kernel->first, &own->first);
     add_sums(&kernel->later, &own->later);
     if (compare_places(&own->first_run, &kernel->first_run) < 0)
         kernel->first_run = own->first_run;
-    return true;
 }
 
 /* Otherwise a first call in the window may not be the first of the run. */
@@ -181,10 +182,12 @@ static bool gather_device(void *context, unsigned worker, struct store_reader *r
                                  .launching.launcher = NO_ID};
     bool ok = device_walk(gathering->devices, device, WALK_WINDOW, reader, add_work, &own, err);
     pthread_mutex_lock(&gathering->lock);
-    for (size_t i = 0; ok && i < own.kernels.count; i++)
-        ok = ((!is_full || merge_kernel(gathering, &own.kernels.items[i].kernel)) &&
-              (!holds_start || add_warm_up(gathering, &own.kernels.items[i]))) ||
-             fail_memory(err);
+    for (size_t i = 0; ok && i < own.kernels.count; i++) {
+        if (is_full)
+            merge_kernel(gathering, &own.kernels.items[i].kernel);
+        if (holds_start)
+            add_warm_up(gathering, &own.kernels.items[i]);
+    }
     pthread_mutex_unlock(&gathering->lock);
     launch_calls_free(&own.calls);
     free(own.kernels.items);
@@ -215,8 +218,7 @@ bool kernel_times_compute(struct kernel_times *times, const struct devices *devi
     size_t match_count;
     bool *states =
         request->state ? states_matching(devices->trace, request->state, &match_count) : NULL;
-    if (request->state && !states)
-        return fail_memory(err);
+
     struct gathering gathering = {devices, detail, states, times, {0}, PTHREAD_MUTEX_INITIALIZER};
     bool ok = store_run(request->store, request->jobs, request->cancel, devices->all.count,
                         gather_device, &gathering, err);

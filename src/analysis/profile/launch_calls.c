@@ -10,9 +10,7 @@ static bool keep_intervals(void *context, const struct interval *intervals, size
             stretch->time.to = next->begin;
             return false;
         }
-        stretch->failed = !ARRAY_PUSH(&stretch->intervals, *next);
-        if (stretch->failed)
-            return false;
+        ARRAY_PUSH(&stretch->intervals, *next);
     }
     return true;
 }
@@ -24,8 +22,7 @@ static bool load(const struct launch_calls *calls, struct host_stretch *stretch,
     stretch->time = (struct range){work->launched, calls->trace->extent.to + 1};
     stretch->intervals.count = stretch->ahead = 0;
     struct scan scan = {.thread = work->launcher, .window = {work->launched - 1, stretch->time.to}};
-    return store_scan(calls->reader, &scan, keep_intervals, stretch, err) &&
-           (!stretch->failed || fail_memory(err));
+    return store_scan(calls->reader, &scan, keep_intervals, stretch, err);
 }
 
 static size_t count_begun(const struct host_stretch *stretch, int64_t time)

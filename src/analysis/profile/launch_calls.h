@@ -11,7 +11,6 @@ struct host_stretch {
     struct range time; /* it has every interval that is open in this, or ends in it */
     ARRAY(struct interval) intervals;
     size_t ahead; /* how many begin after time.from */
-    bool failed;
 };
 
 /* Set the first two, and zero the rest. */

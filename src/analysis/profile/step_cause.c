@@ -104,10 +104,8 @@ static bool describe(struct step_pair *culprit, struct step_cause *cause, struct
     const struct analysis_request *request = culprit->inquest->list->request;
     size_t count = culprit->inquest->trace->state_count + 1;
     culprit->states = xcalloc(count, sizeof *culprit->states);
-    if (!culprit->states)
-        return fail_memory(err);
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader && bin_sums_pair(culprit, reader, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = bin_sums_pair(culprit, reader, err);
     store_give_back(reader);
     cause->thread = culprit->thread;
     cause->time = culprit->times[SLOW];
@@ -135,8 +133,6 @@ bool step_explain(const struct step_list *list, const struct step *step, struct 
                               store_trace(request->store),
                               {step->number, list->median->number},
                               xcalloc(count, sizeof *inquest.pairs)};
-    if (!inquest.pairs)
-        return fail_memory(err);
     bool ok = store_run(request->store, request->jobs, request->cancel, count, examine_rank,
                         &inquest, err);
     struct step_pair *culprit = NULL;

@@ -75,7 +75,7 @@ struct rank_steps {
     const struct trace *trace;
     uint32_t thread;
     ARRAY(struct step) steps;
-    bool is_cut, failed;
+    bool is_cut;
 };
 
 static bool keep_step(void *context, int64_t number, bool is_first, const struct interval *interval)
@@ -87,21 +87,22 @@ static bool keep_step(void *context, int64_t number, bool is_first, const struct
                           own->thread,
                           {interval->begin, interval->end}};
     own->is_cut = own->steps.count == STEP_LIMIT;
-    own->failed =
-        !own->is_cut &&
-        !ARRAY_PUSH(&own->steps, (struct step){number, 1, length, length, where, interval->begin,
-                                               interval->end, is_first, false});
-    return !own->is_cut && !own->failed;
+    if (!own->is_cut)
+        ARRAY_PUSH(&own->steps, (struct step){number, 1, length, length, where, interval->begin,
+                                              interval->end, is_first, false});
+    return !own->is_cut;
 }
 
-static bool merge_step(struct gathering *gathering, const struct step *own)
+static void merge_step(struct gathering *gathering, const struct step *own)
 {
     struct step_list *list = gathering->list;
     uint32_t index = map_get(&gathering->index_of_number, (uint64_t)own->number);
-    if (index == NO_ID)
-        return ARRAY_PUSH(&list->steps, *own) &&
-               map_put(&gathering->index_of_number, (uint64_t)own->number,
-                       (uint32_t)list->steps.count - 1);
+    if (index == NO_ID) {
+        ARRAY_PUSH(&list->steps, *own);
+        map_put(&gathering->index_of_number, (uint64_t)own->number,
+                (uint32_t)list->steps.count - 1);
+        return;
+    }
     struct step *step = &list->steps.items[index];
     step->rank_count++;
     step->shortest = MIN(step->shortest, own->shortest);
@@ -112,7 +113,6 @@ static bool merge_step(struct gathering *gathering, const struct step *own)
     if (own->total > step_length(step) ||
         (own->total == step_length(step) && own->longest.thread < step->longest.thread))
         step->longest = own->longest;
-    return true;
 }
 
 static bool gather_rank(void *context, unsigned worker, struct store_reader *reader, size_t item,
@@ -126,11 +126,11 @@ static bool gather_rank(void *context, unsigned worker, struct store_reader *rea
     bool ok = step_scan(list, reader, own.thread, keep_step, &own, err);
     pthread_mutex_lock(&gathering->lock);
     list->is_cut |= own.is_cut;
-    for (size_t i = 0; !own.failed && i < own.steps.count; i++)
-        own.failed = !merge_step(gathering, &own.steps.items[i]);
+    for (size_t i = 0; i < own.steps.count; i++)
+        merge_step(gathering, &own.steps.items[i]);
     pthread_mutex_unlock(&gathering->lock);
     free(own.steps.items);
-    return ok && (!own.failed || fail_memory(err));
+    return ok;
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -146,11 +146,9 @@ static int64_t median_distance(const struct step_list *list, int64_t origin, int
     return scratch[(list->steps.count - 1) / 2];
 }
 
-static bool judge(struct step_list *list)
+static void judge(struct step_list *list)
 {
     int64_t *scratch = xcalloc(list->steps.count, sizeof *scratch);
-    if (!scratch)
-        return false;
     int64_t median = median_distance(list, 0, scratch);
     int64_t deviation = median_distance(list, median, scratch);
     free(scratch);
@@ -163,7 +161,6 @@ static bool judge(struct step_list *list)
                         beyond > scale_down(median, SLOW_PERCENT, 100) &&
                         beyond / SLOW_DEVIATIONS >= deviation;
     }
-    return true;
 }
 
 bool step_list_compute(struct step_list *list, const struct analysis_request *request,
@@ -176,7 +173,9 @@ bool step_list_compute(struct step_list *list, const struct analysis_request *re
                         gather_rank, &gathering, err);
     map_free(&gathering.index_of_number);
     ARRAY_SORT(&list->steps, compare_numbers);
-    return ok && (list->steps.count == 0 || judge(list) || fail_memory(err));
+    if (ok && list->steps.count)
+        judge(list);
+    return ok;
 }
 
 void step_list_free(struct step_list *list)

@@ -7,8 +7,8 @@ bool *step_kinds(const struct analysis_request *request, const struct classes *c
         return classes_select(classes, trace, CLASS_STEP);
     size_t match_count;
     bool *states = states_matching(trace, request->step, &match_count);
-    bool *kinds = states ? xcalloc(trace->kind_count, sizeof *kinds) : NULL;
-    for (uint32_t kind = 0; kinds && kind < trace->kind_count; kind++)
+    bool *kinds = xcalloc(trace->kind_count, sizeof *kinds);
+    for (uint32_t kind = 0; kind < trace->kind_count; kind++)
         kinds[kind] = states[trace_state_of(trace, kind)];
     free(states);
     return kinds;
@@ -31,8 +31,7 @@ static bool choose_threads(struct step_guide *guide, const struct analysis_reque
             return false;
         if (!is_found || !selection_includes(trace, &rows, thread, step.kind))
             continue;
-        if (!ARRAY_PUSH(&guide->threads, thread))
-            return fail_memory(err);
+        ARRAY_PUSH(&guide->threads, thread);
         served_rank = trace->threads[thread].rank;
     }
     return true;
@@ -42,12 +41,10 @@ bool step_guide_start(struct step_guide *guide, const struct analysis_request *r
                       const struct classes *classes, struct error *err)
 {
     *guide = (struct step_guide){.kinds = step_kinds(request, classes)};
-    if (!guide->kinds)
-        return fail_memory(err);
     if (!memchr(guide->kinds, true, store_trace(request->store)->kind_count))
         return true;
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader && choose_threads(guide, request, reader, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = choose_threads(guide, request, reader, err);
     store_give_back(reader);
     return ok;
 }
@@ -86,10 +83,10 @@ bool step_beside(const struct step_guide *guide, struct store *store, uint32_t t
     step->thread =
         thread_of_rank(guide, trace, thread == NO_ID ? NO_ID : trace->threads[thread].rank);
 
-    struct store_reader *reader = store_take_reader(store, NULL, err);
+    struct store_reader *reader = store_take_reader(store, NULL);
     bool is_forward = direction == FORWARD;
     uint64_t index = 0;
-    bool ok = reader && store_index_at(reader, step->thread, time + is_forward, &index, err);
+    bool ok = store_index_at(reader, step->thread, time + is_forward, &index, err);
     if (ok && (is_forward ? index < trace->threads[step->thread].interval_count : index > 0))
         ok = store_find(reader, step->thread, is_forward ? index : index - 1, direction,
                         guide->kinds, &step->interval, &step->is_found, err);

@@ -44,7 +44,6 @@ static struct table *table_of(const struct analysis_request *request, const stru
         *table_at(table, i, 2) = count_value(node->count);
     }
     add_notes(table, request, tree->has_lumps);
-    table->arena.failed |= path.failed;
     buffer_free(&path);
     return table;
 }
@@ -59,7 +58,7 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
                                                : "no shown interval lies in the window",
                                 err);
     else if (ok)
-        ok = table_list_add(tables, table_of(request, &tree, err), err);
+        ok = table_list_add(tables, table_of(request, &tree, err));
     calltree_free(&tree);
     return ok;
 }

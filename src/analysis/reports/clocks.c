@@ -79,7 +79,7 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
         add_notes(table, matching->trace, &offsets, after.backward);
     latencies_free(&after);
     offsets_free(&offsets);
-    return table_list_add(tables, table, err);
+    return table_list_add(tables, table);
 }
 
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)

@@ -37,14 +37,14 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 
     size_t bins = MIN(request->bins ? request->bins : DEFAULT_BINS, (size_t)length);
     struct table *table = report_table("concurrency", bins, columns, err);
-    if (!table_list_add(tables, table, err))
+    if (!table_list_add(tables, table))
         return false;
     double *busy = xcalloc(bins, sizeof *busy);
-    bool ok = busy ? concurrency_compute(request, bins, busy, err) : fail_memory(err);
+    bool ok = concurrency_compute(request, bins, busy, err);
     if (ok)
         fill(table, request, busy);
     free(busy);
-    return ok && (!table->arena.failed || fail_memory(err));
+    return ok;
 }
 
 const struct report concurrency_report = {"concurrency", "how many rows are busy over time",

@@ -40,7 +40,8 @@ static bool keep_stretch(void *context, struct path_stretch stretch)
     crediting->length += range_length(stretch.time);
     add_credit(&crediting->ranks[matching->trace->threads[stretch.thread].rank], stretch.thread,
                stretch.time);
-    return ARRAY_PUSH(&crediting->threads[stretch.thread], stretch.time);
+    ARRAY_PUSH(&crediting->threads[stretch.thread], stretch.time);
+    return true;
 }
 
 static bool credit_pieces(void *context, const struct piece *pieces, size_t count)
@@ -67,9 +68,9 @@ static bool credit_pieces(void *context, const struct piece *pieces, size_t coun
 static bool credit_states(struct crediting *crediting, struct error *err)
 {
     const struct analysis_request *request = crediting->matching->request;
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
     struct shape_visitor visitor = {.pieces = credit_pieces, .context = crediting};
-    bool ok = reader != NULL;
+    bool ok = true;
     for (uint32_t thread = 0; ok && thread < crediting->matching->trace->thread_count; thread++) {
         const range_list *stretches = &crediting->threads[thread];
         if (!stretches->count)
@@ -118,17 +119,13 @@ static struct state_spread *spread_of_peers(const struct crediting *crediting, s
     bool *places = xcalloc(trace->thread_count, sizeof *places);
     bool *peers = xcalloc(trace->thread_count, sizeof *peers);
     struct state_spread *spreads = NULL;
-    if (places && peers) {
-        for (uint32_t i = 0; i < trace->thread_count; i++)
-            places[i - trace->ranks[trace->threads[i].rank].first_thread] |=
-                crediting->threads[i].items != NULL;
-        for (uint32_t i = 0; i < trace->thread_count; i++)
-            peers[i] = places[i - trace->ranks[trace->threads[i].rank].first_thread];
-        spreads = spread_of_states(crediting->matching->request, 0, (uint32_t)trace->rank_count,
-                                   peers, err);
-    } else {
-        fail_memory(err);
-    }
+    for (uint32_t i = 0; i < trace->thread_count; i++)
+        places[i - trace->ranks[trace->threads[i].rank].first_thread] |=
+            crediting->threads[i].items != NULL;
+    for (uint32_t i = 0; i < trace->thread_count; i++)
+        peers[i] = places[i - trace->ranks[trace->threads[i].rank].first_thread];
+    spreads =
+        spread_of_states(crediting->matching->request, 0, (uint32_t)trace->rank_count, peers, err);
     free(places);
     free(peers);
     return spreads;
@@ -186,12 +183,11 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
         .states = xcalloc(trace->state_count, sizeof *crediting.states),
         .ranks = xcalloc(trace->rank_count, sizeof *crediting.ranks),
     };
-    bool ok = ((crediting.threads && crediting.states && crediting.ranks) || fail_memory(err)) &&
-              path_walk(matching, keep_stretch, &crediting, err) &&
+    bool ok = path_walk(matching, keep_stretch, &crediting, err) &&
               credit_states(&crediting, err) &&
-              table_list_add(tables, state_table(&crediting, err), err) &&
-              table_list_add(tables, rank_table(&crediting, err), err);
-    for (size_t i = 0; crediting.threads && i < trace->thread_count; i++)
+              table_list_add(tables, state_table(&crediting, err)) &&
+              table_list_add(tables, rank_table(&crediting, err));
+    for (size_t i = 0; i < trace->thread_count; i++)
         free(crediting.threads[i].items);
     free(crediting.threads);
     free(crediting.states);

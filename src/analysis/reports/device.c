@@ -155,11 +155,11 @@ static bool add_tables(const struct device_uses *uses, table_list *tables, struc
     if (count_used(uses) == 0)
         return report_unavailable(tables, "device", why_no_device_work(devices), err);
     host_state_list states = {0};
-    bool ok = table_list_add(tables, breakdown_table(uses, err), err) &&
-              table_list_add(tables, idle_table(uses, err), err) &&
+    bool ok = table_list_add(tables, breakdown_table(uses, err)) &&
+              table_list_add(tables, idle_table(uses, err)) &&
               device_host_states(devices, uses->of_device, devices->all.count, &states, err) &&
-              (states.count == 0 || table_list_add(tables, host_table(uses, &states, err), err)) &&
-              table_list_add(tables, streams_table(uses, err), err);
+              (states.count == 0 || table_list_add(tables, host_table(uses, &states, err))) &&
+              table_list_add(tables, streams_table(uses, err));
     free(states.items);
     return ok;
 }
@@ -169,8 +169,10 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     struct classes *classes = classes_new(store_trace(request->store), err);
     struct devices devices = {0};
     struct device_uses uses = {0};
-    bool ok = classes && devices_find(&devices, request, classes, err) &&
-              device_uses_compute(&uses, &devices, true, err) && add_tables(&uses, tables, err);
+    if (classes)
+        devices_find(&devices, request, classes);
+    bool ok = classes && device_uses_compute(&uses, &devices, true, err) &&
+              add_tables(&uses, tables, err);
     device_uses_free(&uses);
     devices_free(&devices);
     classes_free(classes);

@@ -31,13 +31,11 @@ struct changes {
     ARRAY(struct change) items; /* by the id of the name, until they are sorted */
 };
 
-static bool count_ranks(struct run *run)
+static void count_ranks(struct run *run)
 {
     const struct selection *selection = &run->request->selection;
     const struct rows *rows = &run->trace->rows[selection->view];
     bool *is_shown = xcalloc(run->trace->rank_count, sizeof *is_shown);
-    if (!is_shown)
-        return false;
     for (size_t i = 0; i < rows->count; i++) {
         if (!row_in_view(selection, i))
             continue;
@@ -48,7 +46,6 @@ static bool count_ranks(struct run *run)
         }
     }
     free(is_shown);
-    return true;
 }
 
 static bool run_start(struct run *run, const struct analysis_request *request, struct error *err)
@@ -64,8 +61,7 @@ static bool run_start(struct run *run, const struct analysis_request *request, s
     if (!run->classes || !step_list_compute(&run->list, request, run->classes, err))
         return false;
     run->is_step = xcalloc(trace->state_count, sizeof *run->is_step);
-    if (!run->is_step || !count_ranks(run))
-        return fail_memory(err);
+    count_ranks(run);
     for (uint32_t kind = 0; kind < trace->kind_count; kind++)
         run->is_step[trace_state_of(trace, kind)] |= run->list.guide.kinds[kind];
     for (size_t i = 0; i < run->list.steps.count; i++) {
@@ -82,16 +78,13 @@ static void run_free(struct run *run)
     classes_free(run->classes);
 }
 
-/* NULL without memory. */
 static struct change *change_of(struct changes *changes, const struct run *run, uint32_t state)
 {
     const char *name = run->trace->states[state].name;
     uint32_t id =
         names_add(&changes->names, run->is_step[state] ? step_family(name) : text_of(name));
-    if (id == NO_ID || (id == changes->items.count &&
-                        !ARRAY_PUSH(&changes->items,
-                                    (struct change){.name = changes->names.texts.items[id].data})))
-        return NULL;
+    if (id == changes->items.count)
+        ARRAY_PUSH(&changes->items, (struct change){.name = changes->names.texts.items[id].data});
     return &changes->items.items[id];
 }
 
@@ -104,20 +97,16 @@ static bool add_run(struct changes *changes, const struct run *run, enum side si
     struct table *sums[COUNT_OF(specs)];
     if (!pivot_compute(&request, specs, COUNT_OF(specs), sums, err))
         return false;
-    bool ok = true;
     for (size_t i = 0; i < COUNT_OF(specs); i++) {
-        for (size_t row = 0; ok && row < sums[i]->row_count; row++) {
+        for (size_t row = 0; row < sums[i]->row_count; row++) {
             struct change *change = change_of(changes, run, sums[i]->rows[row].state);
-            ok = change != NULL;
-            if (!ok)
-                break;
             int64_t *sum = i == 0 ? &change->time[side] : &change->count[side];
             *sum = sum_add(*sum, table_at(sums[i], row, 0)->integer);
             change->is_present[side] = true;
         }
         table_free(sums[i]);
     }
-    return ok || fail_memory(err);
+    return true;
 }
 
 static int compare_largest_first(const void *a, const void *b)
@@ -188,7 +177,7 @@ static bool add_changes(const struct run *runs, bool is_per_step, table_list *ta
                 changes.items.items[i].time[side] /= (int64_t)run->list.steps.count;
     }
     ARRAY_SORT(&changes.items, compare_largest_first);
-    ok = ok && table_list_add(tables, changes_table(&changes, runs, is_per_step, err), err);
+    ok = ok && table_list_add(tables, changes_table(&changes, runs, is_per_step, err));
     names_free(&changes.names);
     free(changes.items.items);
     return ok;
@@ -244,7 +233,7 @@ bool diff_compute(const struct analysis_request *before, const struct analysis_r
 {
     struct run runs[SIDE_COUNT] = {0};
     bool ok = run_start(&runs[BEFORE], before, err) && run_start(&runs[AFTER], after, err) &&
-              table_list_add(tables, summary_table(&runs[BEFORE], &runs[AFTER], err), err) &&
+              table_list_add(tables, summary_table(&runs[BEFORE], &runs[AFTER], err)) &&
               add_changes(runs, false, tables, err);
     if (ok && runs[BEFORE].list.median && runs[AFTER].list.median)
         ok = add_changes(runs, true, tables, err);

@@ -21,9 +21,9 @@ static bool add_steps(const struct analysis_request *request, const struct class
     const struct trace *trace = store_trace(request->store);
     struct range window = request->selection.window;
     bool *kinds = step_kinds(request, classes);
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
     struct call_batch steps = {0};
-    bool ok = reader && (kinds || fail_memory(err));
+    bool ok = true;
     for (uint32_t thread = 0; ok && !steps.calls.count && thread < trace->thread_count; thread++) {
         steps = (struct call_batch){kinds, thread, window.from, .calls = steps.calls};
         ok = calls_next(trace, reader, &steps, STEP_LIMIT, err);
@@ -32,8 +32,10 @@ static bool add_steps(const struct analysis_request *request, const struct class
         struct range time = {MAX(steps.calls.items[i].enter, window.from),
                              MIN(steps.calls.items[i].leave, window.to)};
         window.from = MAX(window.from, time.to);
-        if (time.from < time.to)
-            ok = ARRAY_PUSH(periods, (struct period){.time = time}) || fail_memory(err);
+        if (time.from < time.to) {
+            ARRAY_PUSH(periods, (struct period){.time = time});
+            ok = true;
+        }
     }
     store_give_back(reader);
     free(steps.calls.items);
@@ -89,20 +91,18 @@ static bool add_efficiencies(const struct analysis_request *request, size_t rank
     const struct trace *trace = store_trace(request->store);
     struct classes *classes = classes_new(trace, err);
     bool *mpi_kinds = classes ? classes_select(classes, trace, CLASS_MPI) : NULL;
-    bool ok = classes && (mpi_kinds || fail_memory(err)), has_mpi = false;
+    bool ok = classes, has_mpi = false;
     for (size_t i = 0; ok && i < trace->kind_count; i++)
         has_mpi |= mpi_kinds[i] && trace->kind_intervals[i];
     period_list periods = {0};
-    if (has_mpi)
-        ok = (ARRAY_PUSH(&periods, (struct period){.time = request->selection.window}) ||
-              fail_memory(err)) &&
-             add_steps(request, classes, &periods, err) &&
+    if (has_mpi) {
+        ARRAY_PUSH(&periods, (struct period){.time = request->selection.window});
+        ok = add_steps(request, classes, &periods, err) &&
              useful_times(request, mpi_kinds, periods.items, periods.count, err) &&
-             table_list_add(tables, window_table(periods.items, ranks, err), err) &&
+             table_list_add(tables, window_table(periods.items, ranks, err)) &&
              (periods.count == 1 ||
-              table_list_add(tables, step_table(periods.items + 1, periods.count - 1, ranks, err),
-                             err));
-    else if (ok)
+              table_list_add(tables, step_table(periods.items + 1, periods.count - 1, ranks, err)));
+    } else if (ok)
         ok = report_unavailable(tables, "efficiency", "the trace has no MPI calls", err);
     free(periods.items);
     free(mpi_kinds);
@@ -126,10 +126,6 @@ static struct table *imbalance_table(const struct trace *trace, const struct sta
 {
     static const char *const columns[] = {"imbalance", "percent", "most on", NULL};
     struct imbalance *states = xcalloc(trace->state_count, sizeof *states);
-    if (!states) {
-        fail_memory(err);
-        return NULL;
-    }
     size_t count = 0;
     for (uint32_t state = 0; state < trace->state_count; state++)
         if (spreads[state].sum && spreads[state].sum != SUM_OVERFLOW)
@@ -168,7 +164,7 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
                                   err);
     struct state_spread *spreads =
         spread_of_states(request, 0, (uint32_t)trace->rank_count, NULL, err);
-    bool ok = spreads && table_list_add(tables, imbalance_table(trace, spreads, ranks, err), err);
+    bool ok = spreads && table_list_add(tables, imbalance_table(trace, spreads, ranks, err));
     free(spreads);
     return ok;
 }

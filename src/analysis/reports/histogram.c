@@ -29,22 +29,20 @@ static bool is_instance(const struct subject *subject, uint32_t thread,
 
 /* The inquiry's states, or if it names none this one, which may be NO_ID. The caller frees `kinds`.
  */
-static bool subject_start(struct subject *subject, const struct analysis_request *request,
-                          uint32_t state, struct error *err)
+static void subject_start(struct subject *subject, const struct analysis_request *request,
+                          uint32_t state)
 {
     const struct trace *trace = store_trace(request->store);
     *subject = (struct subject){request, trace, xcalloc(trace->kind_count, sizeof(bool)), state, 1};
     bool *states =
         request->state ? states_matching(trace, request->state, &subject->state_count) : NULL;
-    bool ok = subject->kinds && (states || !request->state);
-    for (uint32_t kind = 0; ok && kind < trace->kind_count; kind++) {
+    for (uint32_t kind = 0; kind < trace->kind_count; kind++) {
         uint32_t own = trace_state_of(trace, kind);
         subject->kinds[kind] = states ? states[own] : own == state;
         if (subject->kinds[kind])
             subject->state = subject->state_count == 1 ? own : NO_ID;
     }
     free(states);
-    return ok || fail_memory(err);
 }
 
 /* ---- The state with the most time ---- */
@@ -85,11 +83,9 @@ static bool find_largest_state(const struct analysis_request *request, uint32_t 
 {
     const struct trace *trace = store_trace(request->store);
     struct state_time *states = xcalloc(trace->state_count, sizeof *states);
-    if (!states)
-        return fail_memory(err);
     struct contest contest = {request, 0, states};
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader != NULL;
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = true;
     for (; ok && contest.thread < trace->thread_count; contest.thread++)
         if (thread_in_view(trace, &request->selection, contest.thread))
             ok = store_bin_sums(reader, contest.thread, request->selection.window, 1,
@@ -295,7 +291,7 @@ static bool add_table(struct histogram *histogram, table_list *tables, struct er
         *table_at(table, row, COLUMN_TO) = time_value(edges[1]);
     }
     describe(table, subject, &all);
-    return table_list_add(tables, table, err);
+    return table_list_add(tables, table);
 }
 
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
@@ -303,11 +299,12 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     struct histogram histogram = {.lock = PTHREAD_MUTEX_INITIALIZER};
     set_edges(&histogram);
     uint32_t state = NO_ID;
-    bool ok = (request->state || find_largest_state(request, &state, err)) &&
-              subject_start(&histogram.subject, request, state, err) &&
-              run_in_view(request, histogram.subject.trace->thread_count, count_thread, &histogram,
-                          err) &&
-              add_table(&histogram, tables, err);
+    bool ok = request->state || find_largest_state(request, &state, err);
+    subject_start(&histogram.subject, request, state);
+    ok = ok &&
+         run_in_view(request, histogram.subject.trace->thread_count, count_thread, &histogram,
+                     err) &&
+         add_table(&histogram, tables, err);
     pthread_mutex_destroy(&histogram.lock);
     free(histogram.subject.kinds);
     return ok;
@@ -360,8 +357,9 @@ bool histogram_next(const struct analysis_request *request, const struct table *
         return true;
     search.lengths = (struct range){table_at(table, row, COLUMN_FROM)->integer,
                                     table_at(table, row, COLUMN_TO)->integer};
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader && subject_start(&search.subject, request, table->rows[row].state, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    subject_start(&search.subject, request, table->rows[row].state);
+    bool ok = true;
     struct scan scan = {.window = request->selection.window, .kinds = search.subject.kinds};
     for (; ok && scan.thread < search.subject.trace->thread_count; scan.thread++) {
         search.thread = scan.thread;

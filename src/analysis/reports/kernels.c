@@ -91,8 +91,9 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     struct classes *classes = classes_new(trace, err);
     struct devices devices = {0};
     struct kernel_times times = {0};
-    bool ok = classes && devices_find(&devices, request, classes, err) &&
-              kernel_times_compute(&times, &devices, KERNELS_IN_FULL, err);
+    if (classes)
+        devices_find(&devices, request, classes);
+    bool ok = classes && kernel_times_compute(&times, &devices, KERNELS_IN_FULL, err);
     if (ok && times.kernels.count == 0)
         ok = report_unavailable(tables, "kernels",
                                 request->state && devices.all.count
@@ -100,8 +101,8 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
                                     : why_no_device_work(&devices),
                                 err);
     else if (ok)
-        ok = table_list_add(tables, means_table(trace, &times, err), err) &&
-             table_list_add(tables, totals_table(trace, &times, err), err);
+        ok = table_list_add(tables, means_table(trace, &times, err)) &&
+             table_list_add(tables, totals_table(trace, &times, err));
     kernel_times_free(&times);
     devices_free(&devices);
     classes_free(classes);

@@ -108,15 +108,14 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     matrix.side = (trace->rank_count + matrix.ranks_per_line - 1) / matrix.ranks_per_line;
     matrix.cells = xcalloc(matrix.side * matrix.side, sizeof *matrix.cells);
     matrix.firsts = xcalloc(matrix.side, sizeof *matrix.firsts);
-    bool ok = ((matrix.cells && matrix.firsts) || fail_memory(err)) &&
-              store_run(request->store, request->jobs, request->cancel, matrix.side, count_line,
+    bool ok = store_run(request->store, request->jobs, request->cancel, matrix.side, count_line,
                         &matrix, err);
     bool has_any = false;
     for (size_t line = 0; ok && line < matrix.side; line++)
         has_any |= matrix.firsts[line].thread != NO_ID;
     if (has_any)
-        ok = table_list_add(tables, matrix_table(&matrix, false, err), err) &&
-             table_list_add(tables, matrix_table(&matrix, true, err), err);
+        ok = table_list_add(tables, matrix_table(&matrix, false, err)) &&
+             table_list_add(tables, matrix_table(&matrix, true, err));
     else if (ok)
         ok = report_unavailable(tables, "messages", "no message was sent in the window", err);
     free(matrix.cells);

@@ -139,14 +139,14 @@ static bool add_table(const struct analysis_request *request, bool of_cpus, tabl
     struct usage *usages = xcalloc(count, sizeof *usages);
     bool *has_cpu = xcalloc(trace->kind_count, sizeof *has_cpu);
     int64_t *busy = of_cpus ? cpu_busy_times(request, 1, err) : NULL;
-    bool ok = (busy || !of_cpus) && ((usages && has_cpu) || fail_memory(err));
+    bool ok = (busy || !of_cpus);
     for (size_t i = 0; ok && i < trace->kind_count; i++)
         has_cpu[i] = trace->kinds[i].cpu != NO_CPU;
     for (uint32_t i = 0; ok && i < count; i++)
         usages[i] = (struct usage){
             request, has_cpu, i, of_cpus ? NO_ID : i, NO_CPU, .figures = {0, busy ? busy[i] : 0}};
     ok = ok && run_in_view(request, count, of_cpus ? measure_cpu : measure_thread, usages, err) &&
-         table_list_add(tables, table_of(request, usages, count, of_cpus, err), err);
+         table_list_add(tables, table_of(request, usages, count, of_cpus, err));
     free(busy);
     free(has_cpu);
     free(usages);

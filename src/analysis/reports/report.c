@@ -37,14 +37,12 @@ bool report_compute(const struct report *report, const struct analysis_request *
     return ok;
 }
 
-bool table_list_add(table_list *tables, struct table *table, struct error *err)
+bool table_list_add(table_list *tables, struct table *table)
 {
     if (!table)
         return false;
-    if (!table->arena.failed && ARRAY_PUSH(tables, table))
-        return true;
-    table_free(table);
-    return fail_memory(err);
+    ARRAY_PUSH(tables, table);
+    return true;
 }
 
 void table_list_free(table_list *tables)
@@ -61,7 +59,7 @@ bool report_unavailable(table_list *tables, const char *title, const char *reaso
     struct table *table = table_new(title, 0, 0, err);
     if (table)
         table_add_note(table, "n/a: %s", reason);
-    return table_list_add(tables, table, err);
+    return table_list_add(tables, table);
 }
 
 struct table *report_table(const char *title, size_t rows, const char *const *columns,

@@ -75,8 +75,7 @@ static bool measure_cpus(struct row_work *works, const struct analysis_request *
 {
     const struct rows *rows = store_trace(request->store)->rows;
     int64_t *busy = cpu_busy_times(request, 1, err);
-    struct store_reader *reader =
-        busy ? store_take_reader(request->store, request->cancel, err) : NULL;
+    struct store_reader *reader = busy ? store_take_reader(request->store, request->cancel) : NULL;
     bool ok = reader != NULL;
     for (size_t i = 0; ok && i < rows[VIEW_RANK_THREAD].count; i++)
         ok = scan_threads(works, &rows[VIEW_RANK_THREAD].items[i], reader, err);
@@ -132,8 +131,6 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     if (rows->count == 0 && request->selection.view == VIEW_NODE_CPU)
         return report_unavailable(tables, "rows", NO_CPUS_REASON, err);
     struct row_work *works = xcalloc(rows->count, sizeof *works);
-    if (!works)
-        return fail_memory(err);
     for (size_t i = 0; i < rows->count; i++)
         works[i] = (struct row_work){.request = request, .row = &rows->items[i]};
     bool ok = request->selection.view == VIEW_NODE_CPU
@@ -144,7 +141,7 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
         if (works[i].has_intervals)
             works[listed++] = works[i];
     ok = ok &&
-         (listed ? table_list_add(tables, table_of(works, listed, err), err)
+         (listed ? table_list_add(tables, table_of(works, listed, err))
                  : report_unavailable(tables, "rows", "no shown interval lies in the window", err));
     free(works);
     return ok;

@@ -27,10 +27,9 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
             struct text problem = text_split(&rest, '\n');
             table_add_note(table, "%.*s", TEXT_ARGS(problem));
         }
-        table->arena.failed |= classes->arena.failed;
     }
     classes_free(classes);
-    return table_list_add(tables, table, err);
+    return table_list_add(tables, table);
 }
 
 const struct report rules_report = {

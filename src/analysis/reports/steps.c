@@ -91,7 +91,7 @@ static bool add_causes(const struct step_list *list, table_list *tables, struct 
                    "For up to %d of the slowest steps: exclusive time beyond that in the median "
                    "step, on the rank whose time outside waits grew most.",
                    EXPLAINED_STEP_LIMIT);
-    return table_list_add(tables, table, err);
+    return table_list_add(tables, table);
 }
 
 static const char *why_no_steps(const struct step_list *list)
@@ -111,8 +111,7 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     if (ok && !list.median)
         ok = report_unavailable(tables, "steps", why_no_steps(&list), err);
     else if (ok)
-        ok = table_list_add(tables, lengths_table(&list, err), err) &&
-             add_causes(&list, tables, err);
+        ok = table_list_add(tables, lengths_table(&list, err)) && add_causes(&list, tables, err);
     step_list_free(&list);
     classes_free(classes);
     return ok;

@@ -97,8 +97,8 @@ static struct table *work_table(const struct matching *matching, const wait_tota
     static const char *const columns[] = {"extra work", "blocked", NULL};
     struct workload workload;
     struct rank_work *rows = xcalloc(ranks->count, sizeof *rows);
-    bool ok = (workload_compute(matching, &workload) && rows) || fail_memory(err);
-    struct table *table = ok ? report_table("waits/work", ranks->count, columns, err) : NULL;
+    workload_compute(matching, &workload);
+    struct table *table = report_table("waits/work", ranks->count, columns, err);
     for (size_t i = 0; table && i < ranks->count; i++) {
         uint32_t rank = ranks->items[i].rank;
         rows[i] =
@@ -119,41 +119,41 @@ static struct table *work_table(const struct matching *matching, const wait_tota
     return table;
 }
 
-/* False without memory. */
-static bool add_up_states(const struct blame *blame, wait_totals_list *states)
+static void add_up_states(const struct blame *blame, wait_totals_list *states)
 {
     struct map places = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < blame->wait_totals.count; i++) {
+    for (size_t i = 0; i < blame->wait_totals.count; i++) {
         const struct wait_totals *totals = &blame->wait_totals.items[i];
         uint32_t place = map_get(&places, totals->state);
         if (place != NO_ID && states->items) {
             wait_totals_add(&states->items[place], totals);
         } else if (totals->caused || wait_totals_waited(totals)) {
-            ok = map_put(&places, totals->state, (uint32_t)states->count) &&
-                 ARRAY_PUSH(states, *totals);
+            map_put(&places, totals->state, (uint32_t)states->count);
+            ARRAY_PUSH(states, *totals);
         }
     }
     map_free(&places);
     ARRAY_SORT(states, compare_most_caused_first);
-    return ok;
 }
 
 static bool fill(const struct matching *matching, table_list *tables, struct error *err)
 {
     struct blame blame;
     wait_totals_list ranks = {0}, states = {0};
-    bool ok = blame_compute(matching, false, &blame, err) &&
-              (add_up_states(&blame, &states) || fail_memory(err));
+    bool ok = blame_compute(matching, false, &blame, err);
+    if (ok)
+        add_up_states(&blame, &states);
     for (uint32_t rank = 0; ok && rank < matching->trace->rank_count; rank++)
         if (blame.ranks[rank].caused ||
-            rank_is_shown(matching->trace, &matching->request->selection, rank))
-            ok = ARRAY_PUSH(&ranks, blame.ranks[rank]) || fail_memory(err);
+            rank_is_shown(matching->trace, &matching->request->selection, rank)) {
+            ARRAY_PUSH(&ranks, blame.ranks[rank]);
+            ok = true;
+        }
     ARRAY_SORT(&ranks, compare_most_caused_first);
-    ok = ok && table_list_add(tables, culprit_table(matching, &ranks, err), err) &&
-         table_list_add(tables, work_table(matching, &ranks, err), err) &&
-         table_list_add(tables, type_table(matching, "waits/states", &states, err), err) &&
-         table_list_add(tables, type_table(matching, "waits/ranks", &ranks, err), err);
+    ok = ok && table_list_add(tables, culprit_table(matching, &ranks, err)) &&
+         table_list_add(tables, work_table(matching, &ranks, err)) &&
+         table_list_add(tables, type_table(matching, "waits/states", &states, err)) &&
+         table_list_add(tables, type_table(matching, "waits/ranks", &ranks, err));
     free(ranks.items);
     free(states.items);
     blame_free(&blame);

@@ -37,7 +37,6 @@ static struct text safe_text(struct row_writer *writer, const struct value *valu
         buffer_add_safe(&writer->safe, text_of(value->text));
     else
         buffer_add_string(&writer->safe, number_text(value).text);
-    writer->out->failed |= writer->safe.failed;
     return buffer_text(&writer->safe);
 }
 
@@ -73,8 +72,7 @@ static void hold(struct row_writer *writer, size_t index, struct text text, bool
     int width = text_columns(text);
     column->width = MAX(column->width, MIN(width, WIDTH_LIMIT));
     column->is_text |= is_text && writer->line_count > 0;
-    if (!ARRAY_PUSH(&writer->held, arena_copy(&writer->arena, text)) || writer->arena.failed)
-        writer->out->failed = true;
+    ARRAY_PUSH(&writer->held, arena_copy(&writer->arena, text));
 }
 
 /* ---- Cells and lines ---- */
@@ -126,10 +124,6 @@ void row_writer_begin(struct row_writer *writer, const char *const *names, size_
     writer->column_count = count;
     writer->is_holding = writer->format == TABLE_TEXT;
     writer->columns = arena_allocate(&writer->arena, count, sizeof *writer->columns);
-    if (!writer->columns) {
-        out->failed = true;
-        return;
-    }
     buffer_add_string(out, writer->format == TABLE_JSON ? "{\"columns\":" : "");
     for (size_t i = 0; i < count; i++)
         write_cell(writer, i, &(struct value){.type = VALUE_TEXT, .text = names[i]});

@@ -1,6 +1,6 @@
 /* Tables in aligned columns, for people. Long labels are shortened; texts and notes are wrapped. */
-#include "layup/base/wrap.h"
 #include "layup/base/short_name.h"
+#include "layup/base/wrap.h"
 #include "table_cells.h"
 
 #include <locale.h>
@@ -54,7 +54,6 @@ static bool shorten_labels(const char **labels, size_t count, struct arena *aren
                 labels[i] = arena_copy(arena, text_of(short_name(&set, labels[i], NAME_COLUMNS)));
         }
     }
-    arena->failed |= set.failed;
     short_names_free(&set);
     return has_long;
 }
@@ -176,7 +175,7 @@ void table_write_aligned(const struct table *table, struct buffer *out)
 
     buffer_add_safe(out, text_of(table->title));
     buffer_add_byte(out, '\n');
-    if (table->row_count > 0 && table->column_count > 0 && aligned.labels && aligned.columns)
+    if (table->row_count > 0 && table->column_count > 0)
         write_grid(&aligned, out);
     else if (table->notes.count == 0 || !text_starts(text_of(table->notes.items[0]), "n/a"))
         write_note("(nothing in this window)", out);
@@ -186,6 +185,5 @@ void table_write_aligned(const struct table *table, struct buffer *out)
     uselocale(earlier);
     if (unicode)
         freelocale(unicode);
-    out->failed |= aligned.arena.failed;
     arena_free(&aligned.arena);
 }

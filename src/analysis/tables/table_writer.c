@@ -70,7 +70,6 @@ static void write_estimated_name(struct writer *writer, const char *name)
     struct buffer marked = {0};
     buffer_printf(&marked, ESTIMATE_MARK "%s", name);
     write_name(writer, "", buffer_string(&marked));
-    writer->out->failed |= marked.failed;
     buffer_free(&marked);
 }
 

@@ -33,8 +33,7 @@ bool clocks_align(struct store *store, unsigned jobs, const atomic_bool *cancel,
     int64_t *shifts = xcalloc(rank_count, sizeof *shifts);
     struct offsets offsets = {0};
     bool helps = false;
-    bool ok =
-        shifts ? estimate(store, false, jobs, cancel, &offsets, &helps, err) : fail_memory(err);
+    bool ok = estimate(store, false, jobs, cancel, &offsets, &helps, err);
     for (size_t rank = 0; helps && rank < rank_count; rank++)
         shifts[rank] = -offsets.of_rank[rank].offset;
     ok = ok && (!helps || store_correct_clocks(store, shifts, err));
@@ -48,8 +47,9 @@ bool clocks_measure(struct store *store, bool by_node, unsigned jobs, const atom
 {
     struct offsets offsets = {0};
     bool helps;
-    bool ok = estimate(store, by_node, jobs, cancel, &offsets, &helps, err) &&
-              (!helps || store_list_corrections(store, offsets.of_rank, corrections, err));
+    bool ok = estimate(store, by_node, jobs, cancel, &offsets, &helps, err);
+    if (ok && helps)
+        store_list_corrections(store, offsets.of_rank, corrections);
     offsets_free(&offsets);
     return ok;
 }

@@ -41,7 +41,7 @@ struct label wait_totals_evidence(const struct wait_totals *totals)
     return (struct label){"", NO_ID, totals->caused ? worst->cause : NO_ID, worst->time};
 }
 
-/* NULL without memory. It lasts until the next call. */
+/* The result lasts until the next call. */
 static struct wait_totals *wait_totals_of(struct wait_table *wait_table, uint32_t rank,
                                           uint32_t state)
 {
@@ -50,10 +50,9 @@ static struct wait_totals *wait_totals_of(struct wait_table *wait_table, uint32_
     if (id != NO_ID)
         return &wait_table->wait_totals.items[id];
     id = (uint32_t)wait_table->wait_totals.count;
-    bool ok =
-        ARRAY_PUSH(&wait_table->wait_totals, (struct wait_totals){.rank = rank, .state = state}) &&
-        map_put(&wait_table->by_key, key, id);
-    return ok ? &wait_table->wait_totals.items[id] : NULL;
+    ARRAY_PUSH(&wait_table->wait_totals, (struct wait_totals){.rank = rank, .state = state});
+    map_put(&wait_table->by_key, key, id);
+    return &wait_table->wait_totals.items[id];
 }
 
 static bool add_wait(void *context, const struct waiting *whole)
@@ -73,8 +72,6 @@ static bool add_wait(void *context, const struct waiting *whole)
                         *cause = &trace->threads[wait.cause];
     uint32_t state = trace_state_of(trace, wait.kind);
     struct wait_totals *totals = wait_totals_of(wait_table, victim->rank, state);
-    if (!totals)
-        return false;
     totals->waited[wait.type] = sum_add(totals->waited[wait.type], length);
     if (wait.members && wait_table->matching->classes->of_kind[wait.kind] & CLASS_EVERYONE) {
         totals->collectives++;
@@ -84,8 +81,6 @@ static bool add_wait(void *context, const struct waiting *whole)
     if (length == 0)
         return true;
     totals = wait_totals_of(wait_table, cause->rank, state);
-    if (!totals)
-        return false;
     totals->caused = sum_add(totals->caused, length);
     totals->late_messages += wait.type != WAIT_COLLECTIVE;
     if (is_worse(&wait, &totals->worst_caused))
@@ -110,10 +105,7 @@ static bool add_rank_waits(void *context, unsigned worker, struct store_reader *
     for (size_t i = 0; ok && i < own.wait_totals.count; i++) {
         const struct wait_totals *part = &own.wait_totals.items[i];
         struct wait_totals *sum = wait_totals_of(&booking->all, part->rank, part->state);
-        if (sum)
-            wait_totals_add(sum, part);
-        else
-            ok = fail_memory(err);
+        wait_totals_add(sum, part);
     }
     pthread_mutex_unlock(&booking->lock);
     free(own.wait_totals.items);
@@ -133,8 +125,6 @@ bool blame_compute(const struct matching *matching, bool skips_doubtful, struct 
     const struct analysis_request *request = matching->request;
     size_t rank_count = matching->trace->rank_count;
     *blame = (struct blame){.ranks = xcalloc(rank_count, sizeof *blame->ranks)};
-    if (!blame->ranks)
-        return fail_memory(err);
     struct booking booking = {.all = {.matching = matching, .skips_doubtful = skips_doubtful}};
     pthread_mutex_init(&booking.lock, NULL);
     bool ok = store_run(request->store, request->jobs, request->cancel, rank_count, add_rank_waits,

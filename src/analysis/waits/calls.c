@@ -6,8 +6,7 @@ struct loading {
     const struct trace *trace;
     struct call_batch *batch;
     size_t limit;
-    bool continues; /* the last call goes on in a later piece */
-    bool lacked_memory;
+    bool continues;  /* the last call goes on in a later piece */
     uint64_t orphan; /* 1 + the index of a first piece that continues a call; or 0 */
 };
 
@@ -37,9 +36,7 @@ static bool take_interval(struct loading *loading, const struct interval *interv
     }
     if (!last && kind->flags & KIND_CONTINUED)
         loading->orphan = interval->index + 1;
-    loading->lacked_memory = !ARRAY_PUSH(&batch->calls, call);
-    if (loading->lacked_memory)
-        return false;
+    ARRAY_PUSH(&batch->calls, call);
     if (precedes) {
         batch->calls.items[count] = batch->calls.items[count - 1];
         batch->calls.items[count - 1] = call;
@@ -91,16 +88,15 @@ bool calls_next(const struct trace *trace, struct store_reader *reader, struct c
         return true;
     if (!store_scan(reader, &scan, take_intervals, &loading, err))
         return false;
-    if (loading.lacked_memory)
-        return fail_memory(err);
     return !loading.orphan || find_first_piece(&loading, reader, batch->calls.items, err);
 }
 
 void call_index_add(struct call_index *index, const struct call_batch *batch, atomic_llong *scratch)
 {
     long long size = (long long)batch->calls.count * (long long)sizeof *index->items;
-    bool fits = !index->is_given_up && atomic_fetch_sub(scratch, size) >= size &&
-                ARRAY_RESERVE(index, index->count + batch->calls.count);
+    bool fits = !index->is_given_up && atomic_fetch_sub(scratch, size) >= size;
+    if (fits)
+        ARRAY_RESERVE(index, index->count + batch->calls.count);
     for (size_t i = 0; fits && i < batch->calls.count; i++) {
         const struct call *call = &batch->calls.items[i];
         uint64_t length = (uint64_t)(call->leave - call->enter);
@@ -187,8 +183,6 @@ bool call_at(struct call_finder *finder, uint32_t thread, int64_t time, enum cal
     }
     if (!finder->kept)
         finder->kept = xcalloc(KEPT_THREADS, sizeof *finder->kept);
-    if (!finder->kept)
-        return fail_memory(err);
     struct kept_calls *kept = &finder->kept[hash_number(thread, 0) % KEPT_THREADS];
     bool is_kept =
         kept->batch.thread == thread && time >= kept->answers.from && time < kept->answers.to;

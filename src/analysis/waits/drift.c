@@ -37,14 +37,12 @@ void hull_trim(struct hull *hull)
     hull->signals.count = hull->trimmed_count = kept;
 }
 
-bool hull_add(struct hull *hull, const struct hull *more)
+void hull_add(struct hull *hull, const struct hull *more)
 {
     for (size_t i = 0; i < more->signals.count; i++)
-        if (!ARRAY_PUSH(&hull->signals, more->signals.items[i]))
-            return false;
+        ARRAY_PUSH(&hull->signals, more->signals.items[i]);
     if (hull->signals.count >= 2 * hull->trimmed_count + 8)
         hull_trim(hull);
-    return true;
 }
 
 /* The quickest way there plus the quickest way back, if the receiver's clock gains at `rate`. It is

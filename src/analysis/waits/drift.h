@@ -23,7 +23,7 @@ struct hull {
     size_t trimmed_count;
 };
 
-bool hull_add(struct hull *hull, const struct hull *more); /* false if memory ran out */
+void hull_add(struct hull *hull, const struct hull *more);
 void hull_trim(struct hull *hull); /* sorts it, and drops the signals that are not on it */
 
 struct drift {

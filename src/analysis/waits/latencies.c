@@ -14,19 +14,20 @@ const struct min_latency *latencies_find(const struct min_latencies *latencies, 
     return id == NO_ID ? NULL : &latencies->items.items[id];
 }
 
-bool latencies_keep_least(struct min_latencies *latencies, struct min_latency latency)
+void latencies_keep_least(struct min_latencies *latencies, struct min_latency latency)
 {
     uint64_t key = pair_key(latency.from, latency.to);
     uint32_t id = map_get(&latencies->by_pair, key);
     if (id == NO_ID) {
         id = (uint32_t)latencies->items.count;
         struct min_latency first = {.from = latency.from, .to = latency.to, .least = latency.least};
-        if (!ARRAY_PUSH(&latencies->items, first) || !map_put(&latencies->by_pair, key, id))
-            return false;
+        ARRAY_PUSH(&latencies->items, first);
+        map_put(&latencies->by_pair, key, id);
     }
     struct min_latency *kept = &latencies->items.items[id];
     kept->least = MIN(kept->least, latency.least);
-    return !latencies->keeps_hulls || hull_add(&kept->hull, &latency.hull);
+    if (latencies->keeps_hulls)
+        hull_add(&kept->hull, &latency.hull);
 }
 
 int latencies_compare(const void *a, const void *b)
@@ -68,7 +69,7 @@ static void note_worst(struct min_latencies *latencies, int64_t time, struct lab
     }
 }
 
-static bool see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t receiver,
+static void see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t receiver,
                 struct range received)
 {
     const struct trace *trace = walk->measuring->matching->trace;
@@ -76,7 +77,7 @@ static bool see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t 
     struct min_latency latency = {.from = trace->threads[sender].rank,
                                   .to = trace->threads[receiver].rank};
     if (latency.from == latency.to)
-        return true;
+        return;
     struct signal signal = {sent, CLAMP(received.to - sent, -CORRECTION_LIMIT, CORRECTION_LIMIT)};
     if (leads)
         signal = (struct signal){without_lead(&leads[latency.from], sent),
@@ -88,11 +89,11 @@ static bool see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t 
     note_worst(&walk->own, latency.least, (struct label){"", NO_ID, receiver, received});
     const struct min_latencies *all = walk->measuring->all;
     if (all->sort && !all->sort(all->context, signal, &latency))
-        return true;
+        return;
     bool is_full = !all->sort &&
                    walk->own.items.count >= PAIR_BUDGET / trace->rank_count + LEAST_PAIRS_OF_RANK;
-    return (is_full && !latencies_find(&walk->own, latency.from, latency.to)) ||
-           latencies_keep_least(&walk->own, latency) || fail_memory(walk->err);
+    if (!is_full || latencies_find(&walk->own, latency.from, latency.to))
+        latencies_keep_least(&walk->own, latency);
 }
 
 static bool see_message(void *context, const struct arrow *arrow, bool at_head)
@@ -105,9 +106,10 @@ static bool see_message(void *context, const struct arrow *arrow, bool at_head)
     walk->ok = call_at(&walk->finder, arrow->tail.thread, arrow->tail.time, SIDE_ENTERING, &send,
                        walk->err) &&
                call_at(&walk->finder, arrow->head.thread, arrow->head.time, SIDE_LEAVING, &receive,
-                       walk->err) &&
-               see(walk, arrow->tail.thread, send.enter, arrow->head.thread,
-                   (struct range){receive.enter, receive.leave});
+                       walk->err);
+    if (walk->ok)
+        see(walk, arrow->tail.thread, send.enter, arrow->head.thread,
+            (struct range){receive.enter, receive.leave});
     return walk->ok;
 }
 
@@ -128,10 +130,12 @@ static bool see_collective(struct rank_walk *walk, struct store_reader *reader, 
     if (!match_of(matching, &walk->counters, reader, thread, call, &match, walk->err))
         return false;
     const struct collective *collective = match.collective;
-    return !collective || !waits_for_everyone(matching, call->kind) ||
-           (see(walk, thread, call->enter, collective->shortest_thread, collective->shortest) &&
-            see(walk, collective->shortest_thread, collective->shortest.from, thread,
-                (struct range){call->enter, call->leave}));
+    if (collective && waits_for_everyone(matching, call->kind)) {
+        see(walk, thread, call->enter, collective->shortest_thread, collective->shortest);
+        see(walk, collective->shortest_thread, collective->shortest.from, thread,
+            (struct range){call->enter, call->leave});
+    }
+    return true;
 }
 
 static bool see_thread(struct rank_walk *walk, struct store_reader *reader, uint32_t thread)
@@ -162,8 +166,7 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
         .measuring = measuring,
         .own = {.keeps_hulls = measuring->all->keeps_hulls},
         .finder = {matching->trace, matching->call_kinds, matching->indexes,
-                   store_take_reader(matching->request->store, matching->request->cancel, err),
-                   NULL},
+                   store_take_reader(matching->request->store, matching->request->cancel), NULL},
         .err = err,
         .ok = true,
     };
@@ -175,8 +178,10 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     measuring->all->count += walk.own.count;
     measuring->all->backward += walk.own.backward;
     note_worst(measuring->all, walk.own.worst, walk.own.evidence);
-    for (size_t i = 0; ok && i < walk.own.items.count; i++)
-        ok = latencies_keep_least(measuring->all, walk.own.items.items[i]) || fail_memory(err);
+    for (size_t i = 0; ok && i < walk.own.items.count; i++) {
+        latencies_keep_least(measuring->all, walk.own.items.items[i]);
+        ok = true;
+    }
     pthread_mutex_unlock(&measuring->lock);
 
     store_give_back(walk.finder.reader);

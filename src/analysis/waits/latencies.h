@@ -30,8 +30,8 @@ struct min_latencies {
  * a rank's peers, only the first 2^18 / ranks are kept. Free it also after a failure. */
 bool latencies_measure(const struct matching *matching, const struct clock_lead *leads,
                        struct min_latencies *latencies, struct error *err);
-/* The transit's hull is copied. False if memory ran out. */
-bool latencies_keep_least(struct min_latencies *latencies, struct min_latency latency);
+/* The transit's hull is copied. */
+void latencies_keep_least(struct min_latencies *latencies, struct min_latency latency);
 const struct min_latency *latencies_find(const struct min_latencies *latencies, uint32_t from,
                                          uint32_t to);
 int latencies_compare(const void *a, const void *b); /* for qsort */

@@ -25,7 +25,9 @@ static bool read_fields(const struct trace *trace, struct collective_counters *c
     if (!store_detail(reader, thread, call->detail, detail, err))
         return false;
     /* Unpacking attributes is slow, and a format that gives fields gives them to every call. */
-    return detail->present || map_put(&counters->plain_states, state, 0) || fail_memory(err);
+    if (!detail->present)
+        map_put(&counters->plain_states, state, 0);
+    return true;
 }
 
 static bool take_collective_key(const struct matching *matching,
@@ -44,9 +46,8 @@ static bool take_collective_key(const struct matching *matching,
     uint32_t id = map_get(&counters->by_key, key);
     if (id >= counters->counts.count) {
         id = (uint32_t)counters->counts.count;
-        if (!ARRAY_PUSH(&counters->counts, (struct match_count){.thread = thread}) ||
-            !map_put(&counters->by_key, key, id))
-            return fail_memory(err);
+        ARRAY_PUSH(&counters->counts, (struct match_count){.thread = thread});
+        map_put(&counters->by_key, key, id);
     }
     struct match_count *count = &counters->counts.items[id];
     if (count->thread != thread)
@@ -113,33 +114,28 @@ static struct collective_group *group_of(struct matching *matching,
                                      .communicator = slot->detail.fields[FIELD_COMMUNICATOR],
                                      .kind = kind};
     id = (uint32_t)matching->group.count;
-    bool ok =
-        ARRAY_PUSH(&matching->group, group) && map_put(&matching->group_by_key, slot->key, id);
-    return ok ? &matching->group.items[id] : NULL;
+    ARRAY_PUSH(&matching->group, group);
+    map_put(&matching->group_by_key, slot->key, id);
+    return &matching->group.items[id];
 }
 
-/* False without memory. */
-static bool join_group(struct matching *matching, uint32_t thread, const struct call *call,
+static void join_group(struct matching *matching, uint32_t thread, const struct call *call,
                        const struct collective_key *slot)
 {
     struct collective_group *group = group_of(matching, slot, call->kind);
-    if (!group)
-        return false;
     group->members += slot->number == 0;
     group->calls++;
     group->most = MAX(group->most, slot->number + 1);
-    if (slot->number == group->matched.count && matching->collective_count++ < COLLECTIVE_LIMIT &&
-        !ARRAY_PUSH(&group->matched, (struct collective){.awaited_entry = INT64_MIN,
-                                                         .first_leave = INT64_MAX,
-                                                         .awaited_thread = NO_ID}))
-        return false;
+    if (slot->number == group->matched.count && matching->collective_count++ < COLLECTIVE_LIMIT)
+        ARRAY_PUSH(&group->matched, (struct collective){.awaited_entry = INT64_MIN,
+                                                        .first_leave = INT64_MAX,
+                                                        .awaited_thread = NO_ID});
     unsigned classes = matching->classes->of_kind[call->kind];
     bool is_awaited =
         classes & CLASS_EVERYONE || (detail_has(&slot->detail, FIELD_ROOT) &&
                                      slot->is_root == ((classes & CLASS_BROADCAST) != 0));
     if (slot->number < group->matched.count)
         join_collective(&group->matched.items[slot->number], thread, call, is_awaited);
-    return true;
 }
 
 static bool join_batch(struct matching *matching, struct collective_counters *counters,
@@ -159,13 +155,10 @@ static bool join_batch(struct matching *matching, struct collective_counters *co
                 return false;
             count++;
         }
-        bool ok = true;
         pthread_mutex_lock(&matching->lock);
-        for (size_t i = 0; ok && i < count; i++)
-            ok = join_group(matching, batch->thread, calls[i], &slots[i]);
+        for (size_t i = 0; i < count; i++)
+            join_group(matching, batch->thread, calls[i], &slots[i]);
         pthread_mutex_unlock(&matching->lock);
-        if (!ok)
-            return fail_memory(err);
     }
     return true;
 }
@@ -284,8 +277,8 @@ static bool is_nonblocking_collective(const char *name)
 }
 
 /* Messages lead to calls all over the trace, which are slow to fetch one by one. The indexes get
- * the memory that the meetings are likely to leave. False without memory. */
-static bool prepare_indexes(struct matching *matching)
+ * the memory that the meetings are likely to leave. */
+static void prepare_indexes(struct matching *matching)
 {
     const struct trace *trace = matching->trace;
     uint64_t collectives = 0;
@@ -294,7 +287,6 @@ static bool prepare_indexes(struct matching *matching)
     uint64_t matched = MIN(collectives / trace->rank_count, COLLECTIVE_LIMIT);
     matching->index_room = MEMORY_BUDGET - (long long)(matched * sizeof(struct collective));
     matching->indexes = xcalloc(trace->thread_count, sizeof *matching->indexes);
-    return matching->indexes != NULL;
 }
 
 struct matching *matching_new(const struct analysis_request *request, const struct classes *classes,
@@ -302,10 +294,6 @@ struct matching *matching_new(const struct analysis_request *request, const stru
 {
     const struct trace *trace = store_trace(request->store);
     struct matching *matching = xcalloc(1, sizeof *matching);
-    if (!matching) {
-        fail_memory(err);
-        return NULL;
-    }
     *matching = (struct matching){
         .request = request,
         .trace = trace,
@@ -315,18 +303,17 @@ struct matching *matching_new(const struct analysis_request *request, const stru
         .blocked = xcalloc(trace->rank_count, sizeof *matching->blocked),
     };
     pthread_mutex_init(&matching->lock, NULL);
-    bool ok = (matching->call_kinds && matching->collective_kinds && matching->blocked) ||
-              fail_memory(err);
-    for (size_t i = 0; ok && i < trace->kind_count; i++) {
+    bool ok = true;
+    for (size_t i = 0; i < trace->kind_count; i++) {
         matching->call_kinds[i] &= !(classes->of_kind[i] & CLASS_ANNOTATION);
         matching->has_calls |= matching->call_kinds[i] && trace->kind_intervals[i];
         matching->has_nonblocking_collectives |=
             matching->call_kinds[i] && trace->kind_intervals[i] &&
             is_nonblocking_collective(trace->states[trace->kinds[i].state].name);
     }
-    if (ok && trace->rank_count > 1 && matching->has_calls && trace->arrow_count)
-        ok = prepare_indexes(matching) || fail_memory(err);
-    if (ok && trace->rank_count > 1 && (matching->has_calls || trace->arrow_count))
+    if (trace->rank_count > 1 && matching->has_calls && trace->arrow_count)
+        prepare_indexes(matching);
+    if (trace->rank_count > 1 && (matching->has_calls || trace->arrow_count))
         ok = store_run(request->store, request->jobs, request->cancel, trace->rank_count,
                        match_rank, matching, err);
     if (!ok) {

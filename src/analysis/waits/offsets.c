@@ -62,12 +62,10 @@ static struct clock rate_step(const struct min_latency *there, const struct min_
 }
 
 /* Sets the clocks by adding steps up along the least uncertain paths from the first rank's. */
-static bool spread(struct offsets *offsets, const struct trace *trace,
+static void spread(struct offsets *offsets, const struct trace *trace,
                    const struct min_latencies *links, link_step *step_of)
 {
     struct clock *steps = xcalloc(links->items.count, sizeof *steps);
-    if (!steps)
-        return false;
     for (size_t i = 0; i < links->items.count; i++) {
         const struct min_latency *there = &links->items.items[i];
         steps[i] = step_of(there, latencies_find(links, there->to, there->from));
@@ -91,16 +89,13 @@ static bool spread(struct offsets *offsets, const struct trace *trace,
         }
     }
     free(steps);
-    return true;
 }
 
 /* Moves clocks just enough that the links off those paths go forward too, if that can be done. */
-static bool put_in_order(struct offsets *offsets, const struct min_latencies *links,
+static void put_in_order(struct offsets *offsets, const struct min_latencies *links,
                          uint32_t reference)
 {
     int64_t *moved = xcalloc(offsets->clock_count, sizeof *moved);
-    if (!moved)
-        return false;
     for (size_t i = 0; i < offsets->clock_count; i++)
         moved[i] = offsets->clocks[i].offset;
     offsets->is_in_order = false;
@@ -121,23 +116,20 @@ static bool put_in_order(struct offsets *offsets, const struct min_latencies *li
         clock->offset = offset;
     }
     free(moved);
-    return true;
 }
 
-static bool fit_offsets(struct offsets *offsets, const struct trace *trace,
+static void fit_offsets(struct offsets *offsets, const struct trace *trace,
                         const struct min_latencies *links)
 {
-    if (!spread(offsets, trace, links, offset_step) ||
-        !put_in_order(offsets, links, offsets_clock_of(offsets, trace, 0)))
-        return false;
+    spread(offsets, trace, links, offset_step);
+    put_in_order(offsets, links, offsets_clock_of(offsets, trace, 0));
     for (uint32_t rank = 0; rank < trace->rank_count; rank++)
         offsets->of_rank[rank].offset =
             offsets->clocks[offsets_clock_of(offsets, trace, rank)].offset;
-    return true;
 }
 
 /* The quickest transits from clock to clock, in an order that no worker has had a say in. */
-static bool link_clocks(const struct offsets *offsets, const struct trace *trace,
+static void link_clocks(const struct offsets *offsets, const struct trace *trace,
                         struct min_latencies *of_ranks, struct min_latencies *links)
 {
     map_clear(&of_ranks->by_pair);
@@ -146,10 +138,9 @@ static bool link_clocks(const struct offsets *offsets, const struct trace *trace
         struct min_latency link = of_ranks->items.items[i];
         link.from = offsets_clock_of(offsets, trace, link.from);
         link.to = offsets_clock_of(offsets, trace, link.to);
-        if (link.from != link.to && !latencies_keep_least(links, link))
-            return false;
+        if (link.from != link.to)
+            latencies_keep_least(links, link);
     }
-    return true;
 }
 
 static bool ranks_have_own_clocks(const struct trace *trace, const struct min_latencies *seen)
@@ -178,13 +169,12 @@ static int64_t misfit(const struct offsets *offsets, const struct min_latencies 
 }
 
 /* Sets each rank's rate, and each link's least to what it is with the rates taken off. */
-static bool fit_rates(struct offsets *offsets, const struct trace *trace,
+static void fit_rates(struct offsets *offsets, const struct trace *trace,
                       struct min_latencies *links)
 {
     for (size_t i = 0; i < links->items.count; i++)
         hull_trim(&links->items.items[i].hull);
-    if (!spread(offsets, trace, links, rate_step))
-        return false;
+    spread(offsets, trace, links, rate_step);
     for (uint32_t rank = 0; rank < trace->rank_count; rank++) {
         const struct clock *clock = &offsets->clocks[offsets_clock_of(offsets, trace, rank)];
         struct range life = trace->threads[trace->ranks[clock->first_rank].first_thread].life;
@@ -201,7 +191,6 @@ static bool fit_rates(struct offsets *offsets, const struct trace *trace,
             link->least =
                 MIN(link->least, limited(signal_length(link->hull.signals.items[k], from, to)));
     }
-    return true;
 }
 
 /* Keeps the rates only if they explain most of what offsets alone cannot. Otherwise the cause is
@@ -212,17 +201,20 @@ static bool try_drift(const struct matching *matching, struct offsets *offsets,
     const struct trace *trace = matching->trace;
     int64_t misfit_before = misfit(offsets, steady_links);
     struct min_latencies of_ranks = {.keeps_hulls = true}, links = {.keeps_hulls = true};
-    bool ok = latencies_measure(matching, NULL, &of_ranks, err) &&
-              ((link_clocks(offsets, trace, &of_ranks, &links) &&
-                fit_rates(offsets, trace, &links) && fit_offsets(offsets, trace, &links)) ||
-               fail_memory(err));
+    bool ok = latencies_measure(matching, NULL, &of_ranks, err);
+    if (ok) {
+        link_clocks(offsets, trace, &of_ranks, &links);
+        fit_rates(offsets, trace, &links);
+        fit_offsets(offsets, trace, &links);
+    }
     offsets->has_rates = ok && misfit(offsets, &links) <= misfit_before / 2;
     latencies_free(&of_ranks);
     latencies_free(&links);
     if (!ok || offsets->has_rates)
         return ok;
     memset(offsets->of_rank, 0, trace->rank_count * sizeof *offsets->of_rank);
-    return fit_offsets(offsets, trace, steady_links) || fail_memory(err);
+    fit_offsets(offsets, trace, steady_links);
+    return true;
 }
 
 bool offsets_estimate(const struct matching *matching, bool by_node, struct offsets *offsets,
@@ -232,17 +224,14 @@ bool offsets_estimate(const struct matching *matching, bool by_node, struct offs
     size_t most = MAX(trace->rank_count, trace->node_count);
     *offsets = (struct offsets){.clocks = xcalloc(most, sizeof *offsets->clocks),
                                 .of_rank = xcalloc(most, sizeof *offsets->of_rank)};
-    if (!offsets->clocks || !offsets->of_rank)
-        return fail_memory(err);
     if (!latencies_measure(matching, NULL, &offsets->seen, err))
         return false;
     offsets->is_by_rank = !by_node && ranks_have_own_clocks(trace, &offsets->seen);
     offsets->clock_count = offsets->is_by_rank ? trace->rank_count : trace->node_count;
     struct min_latencies links = {0};
-    bool ok = ((link_clocks(offsets, trace, &offsets->seen, &links) &&
-                fit_offsets(offsets, trace, &links)) ||
-               fail_memory(err)) &&
-              (offsets->is_in_order || try_drift(matching, offsets, &links, err)) &&
+    link_clocks(offsets, trace, &offsets->seen, &links);
+    fit_offsets(offsets, trace, &links);
+    bool ok = (offsets->is_in_order || try_drift(matching, offsets, &links, err)) &&
               (offsets->is_in_order || links.items.count > WANDER_LINK_LIMIT ||
                wander_fit(matching, offsets, err));
     latencies_free(&links);

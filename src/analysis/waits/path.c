@@ -11,12 +11,11 @@ struct releases {
 };
 
 /* 7 bits a byte, low ones first. Only the first byte lacks the high bit, so it reads backward. */
-static bool push_number(struct releases *releases, uint64_t number)
+static void push_number(struct releases *releases, uint64_t number)
 {
-    bool ok = ARRAY_PUSH(&releases->bytes, number & 0x7f);
-    for (number >>= 7; ok && number; number >>= 7)
-        ok = ARRAY_PUSH(&releases->bytes, (uint8_t)(number | 0x80));
-    return ok;
+    ARRAY_PUSH(&releases->bytes, number & 0x7f);
+    for (number >>= 7; number; number >>= 7)
+        ARRAY_PUSH(&releases->bytes, (uint8_t)(number | 0x80));
 }
 
 static uint64_t pop_number(struct releases *releases)
@@ -53,7 +52,9 @@ static bool keep_wait(void *context, const struct waiting *wait)
         threads[wait->cause].takes_part = true;
     int64_t step = wait->time.to - releases->end;
     releases->end = wait->time.to;
-    return push_number(releases, (uint64_t)step) && push_number(releases, wait->cause);
+    push_number(releases, (uint64_t)step);
+    push_number(releases, wait->cause);
+    return true;
 }
 
 static bool gather_rank(void *context, unsigned worker, struct store_reader *reader, size_t rank,
@@ -107,11 +108,9 @@ bool path_walk(const struct matching *matching, stretch_visitor *visit, void *co
     const struct trace *trace = matching->trace;
     const struct analysis_request *request = matching->request;
     struct releases *threads = xcalloc(trace->thread_count, sizeof *threads);
-    if (!threads)
-        return fail_memory(err);
     bool ok = store_run(request->store, request->jobs, request->cancel, trace->rank_count,
                         gather_rank, &(struct gathering){matching, threads}, err) &&
-              (walk_back(matching, threads, visit, context) || fail_memory(err));
+              walk_back(matching, threads, visit, context);
     for (size_t i = 0; i < trace->thread_count; i++)
         free(threads[i].bytes.items);
     free(threads);
@@ -132,7 +131,8 @@ static bool merge_stretch(void *context, struct path_stretch stretch)
     int64_t length = range_length(stretch.time);
     if (!latest || length >= merging->grain || range_length(latest->time) >= merging->grain) {
         merging->longest = length;
-        return ARRAY_PUSH(path, stretch);
+        ARRAY_PUSH(path, stretch);
+        return true;
     }
     latest->time.from = stretch.time.from;
     if (length > merging->longest) {

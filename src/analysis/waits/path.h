@@ -6,7 +6,7 @@
 #include "layup/analysis/critical_path.h"
 
 /* Gives the stretches within the window from right to left. It holds about 4 bytes for each wait of
- * the run. The visitor fails only without memory. */
+ * the run.  */
 typedef bool stretch_visitor(void *context, struct path_stretch stretch);
 bool path_walk(const struct matching *matching, stretch_visitor *visit, void *context,
                struct error *err);

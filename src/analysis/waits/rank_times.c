@@ -86,8 +86,8 @@ struct state_spread *spread_of_states(const struct analysis_request *request, ui
                             .selection = &request->selection,
                             .times = xcalloc(trace->state_count, sizeof *adding.times),
                             .states = xcalloc(trace->state_count, sizeof *adding.states)};
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader && ((spreads && adding.times && adding.states) || fail_memory(err));
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = true;
     for (uint32_t rank = first; ok && rank < end; rank++) {
         for (uint32_t i = 0; ok && i < trace->ranks[rank].thread_count; i++) {
             adding.thread = trace->ranks[rank].first_thread + i;

@@ -68,8 +68,7 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
         return true;
     int64_t *useful = xcalloc(measuring->count, sizeof *useful);
     uint32_t thread = 0;
-    bool ok = (useful || fail_memory(err)) &&
-              find_main_thread(measuring, reader, &measuring->trace->ranks[rank], &thread, err) &&
+    bool ok = find_main_thread(measuring, reader, &measuring->trace->ranks[rank], &thread, err) &&
               measure_thread(measuring, reader, thread, useful, err);
     pthread_mutex_lock(&measuring->lock);
     for (size_t i = 0; ok && i < measuring->count; i++) {

@@ -32,10 +32,10 @@ static bool can_wait(const struct walk *walk, const struct call *call)
            !(classes_of(walk, call) & (CLASS_NONBLOCKING | CLASS_COLLECTIVE));
 }
 
-static bool depend(struct walk *walk, struct dependency dependency)
+static void depend(struct walk *walk, struct dependency dependency)
 {
-    return dependency.until <= dependency.call_entry ||
-           ARRAY_PUSH(&walk->dependencies, dependency) || fail_memory(walk->err);
+    if (dependency.until > dependency.call_entry)
+        ARRAY_PUSH(&walk->dependencies, dependency);
 }
 
 static bool look_at_receive(struct walk *walk, const struct arrow *arrow)
@@ -46,10 +46,12 @@ static bool look_at_receive(struct walk *walk, const struct arrow *arrow)
         return false;
     if (!can_wait(walk, &receive) || arrow->tail.time <= receive.enter)
         return true;
-    return call_at(&walk->finder, arrow->tail.thread, arrow->tail.time, SIDE_ENTERING, &send,
-                   walk->err) &&
-           depend(walk, (struct dependency){receive.enter, MIN(send.enter, receive.leave),
-                                            arrow->tail.thread, WAIT_LATE_SENDER});
+    if (!call_at(&walk->finder, arrow->tail.thread, arrow->tail.time, SIDE_ENTERING, &send,
+                 walk->err))
+        return false;
+    depend(walk, (struct dependency){receive.enter, MIN(send.enter, receive.leave),
+                                     arrow->tail.thread, WAIT_LATE_SENDER});
+    return true;
 }
 
 static bool look_at_send(struct walk *walk, const struct arrow *arrow)
@@ -68,9 +70,10 @@ static bool look_at_send(struct walk *walk, const struct arrow *arrow)
     /* What ends in an MPI_Wait was posted at some earlier time. */
     if (!knows_posting && (post.kind == NO_ID || classes_of(walk, &post) & CLASS_COMPLETION))
         return true;
-    return post.enter >= send.leave ||
-           depend(walk, (struct dependency){send.enter, post.enter, arrow->head.thread,
-                                            WAIT_LATE_RECEIVER});
+    if (post.enter < send.leave)
+        depend(walk,
+               (struct dependency){send.enter, post.enter, arrow->head.thread, WAIT_LATE_RECEIVER});
+    return true;
 }
 
 static bool look_at_arrow(void *context, const struct arrow *arrow, bool at_head)
@@ -118,7 +121,7 @@ static bool visit_collective(struct walk *walk, uint32_t thread, const struct ca
     } else if (classes & CLASS_REDUCE && !match.is_root) {
         wait.time.to = call->enter;
     }
-    return walk->visit(walk->context, &wait) || fail_memory(walk->err);
+    return walk->visit(walk->context, &wait);
 }
 
 static bool visit_batch(struct walk *walk, const struct call_batch *batch)
@@ -140,7 +143,7 @@ static bool visit_batch(struct walk *walk, const struct call_batch *batch)
                                    .needs_clocks = true,
                                    .time = {call->enter, dependencies[next].until}};
             if (!walk->visit(walk->context, &wait))
-                return fail_memory(walk->err);
+                return false;
         }
         while (next < count && call->leave > call->enter &&
                dependencies[next].call_entry <= call->enter)
@@ -182,7 +185,7 @@ bool waits_of_rank(const struct matching *matching, struct store_reader *reader,
         .matching = matching,
         .reader = reader,
         .finder = {matching->trace, matching->call_kinds, matching->indexes,
-                   store_take_reader(request->store, request->cancel, err), NULL},
+                   store_take_reader(request->store, request->cancel), NULL},
         .visit = visit,
         .context = context,
         .err = err,

@@ -15,7 +15,7 @@ struct waiting {
 };
 
 /* Gives a rank's waits, thread by thread and in order of time. A matched collective is given even
- * if it did not wait, and is its own cause if it came last. The visitor fails only without memory.
+ * if it did not wait, and is its own cause if it came last.
  */
 typedef bool wait_visitor(void *context, const struct waiting *wait);
 bool waits_of_rank(const struct matching *matching, struct store_reader *reader, uint32_t rank,

@@ -108,8 +108,7 @@ bool wander_fit(const struct matching *matching, struct offsets *offsets, struct
         .links = {.keeps_hulls = true, .sort = sort_by_slice, .context = &fitting},
         .wander = xcalloc(offsets->clock_count, sizeof *fitting.wander),
     };
-    bool ok = fitting.wander ? latencies_measure(matching, offsets->of_rank, &fitting.links, err)
-                             : fail_memory(err);
+    bool ok = latencies_measure(matching, offsets->of_rank, &fitting.links, err);
     if (ok)
         fit(&fitting, offsets);
     free(fitting.wander);

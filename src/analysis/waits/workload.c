@@ -20,13 +20,13 @@ static int64_t work_of(const struct matching *matching, uint32_t rank)
     return life_of(matching, rank) - MIN(matching->blocked[rank], TIME_LIMIT);
 }
 
-bool workload_compute(const struct matching *matching, struct workload *workload)
+void workload_compute(const struct matching *matching, struct workload *workload)
 {
     size_t count = matching->trace->rank_count;
     int64_t *times = xcalloc(count, sizeof *times);
     *workload = (struct workload){.extra = times};
-    if (!times || count == 0)
-        return times != NULL;
+    if (count == 0)
+        return;
     /* A process that never blocks, such as a data loader, is no measure for the ranks. */
     size_t peers = 0;
     for (uint32_t rank = 0; rank < count; rank++)
@@ -51,5 +51,4 @@ bool workload_compute(const struct matching *matching, struct workload *workload
         if (rank_is_shown(matching->trace, &matching->request->selection, rank))
             workload->shown_time += (double)life_of(matching, rank);
     }
-    return true;
 }

@@ -14,6 +14,6 @@ struct workload {
     double shown_time;     /* how long the shown ranks live, together */
 };
 
-/* False without memory. Release it with free(extra), also then. */
-bool workload_compute(const struct matching *matching, struct workload *workload);
+/* Release it with free(extra). */
+void workload_compute(const struct matching *matching, struct workload *workload);
 #endif

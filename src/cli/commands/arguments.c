@@ -60,8 +60,7 @@ static bool take_option(struct parser *parser, const char *word, struct error *e
     }
     if (!spec)
         return false;
-    if (!ARRAY_PUSH(&parser->given, spec))
-        return fail_memory(err);
+    ARRAY_PUSH(&parser->given, spec);
 
     if (!spec->argument) {
         *(bool *)((char *)parser->options + spec->flag) = true;
@@ -105,7 +104,8 @@ static bool take_word(struct parser *parser, const char *word, struct error *err
             return false;
     }
     parser->only_files |= parser->command->takes_command;
-    return ARRAY_PUSH(&parser->options->paths, word) || fail_memory(err);
+    ARRAY_PUSH(&parser->options->paths, word);
+    return true;
 }
 
 static bool refuse_option(const struct command *command, const struct option_spec *spec,

@@ -3,9 +3,9 @@
 #include "cli/common/opening.h"
 #include "commands.h"
 
-#include "layup/base/wrap.h"
 #include "layup/analysis/findings.h"
 #include "layup/analysis/report.h"
+#include "layup/base/wrap.h"
 
 enum { TEXT_WIDTH = 96 };
 
@@ -33,7 +33,6 @@ static void write_json_finding(const struct listing *listing, const struct findi
     finding_write_command(finding, options_command(listing->options), &command);
     buffer_add_string(out, ",\"command\":");
     buffer_add_json(out, buffer_text(&command));
-    out->failed |= command.failed;
     buffer_free(&command);
     buffer_printf(out, ",\"estimate\":%s,\"from_s\":%s,\"to_s\":%s}",
                   finding->is_estimate ? "true" : "false",
@@ -85,7 +84,7 @@ static bool deliver(const struct listing *listing, struct error *err)
     if (format != TABLE_TEXT && format != TABLE_JSON) {
         table_list tables = {0};
         bool ok =
-            table_list_add(&tables, findings_table(&listing->findings, listing->trace, err), err) &&
+            table_list_add(&tables, findings_table(&listing->findings, listing->trace, err)) &&
             console_deliver_tables(options, &tables, listing->window, format, err);
         table_list_free(&tables);
         return ok;

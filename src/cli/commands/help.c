@@ -34,7 +34,6 @@ static void write_option(const struct option_spec *spec, struct buffer *out)
     struct buffer help = {0};
     help_describe_option(spec, &help);
     write_wrapped(buffer_text(&help), OPTION_WIDTH, out);
-    out->failed |= help.failed;
     buffer_free(&help);
 }
 

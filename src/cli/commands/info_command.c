@@ -39,8 +39,8 @@ static struct summary summarise(const struct trace *trace)
 
     struct names formats = {0};
     for (size_t i = 0; i < trace->source_count; i++)
-        summary.format.failed |= trace->sources[i].format[0] &&
-                                 names_add(&formats, text_of(trace->sources[i].format)) == NO_ID;
+        if (trace->sources[i].format[0])
+            names_add(&formats, text_of(trace->sources[i].format));
     for (size_t i = 0; i < formats.texts.count; i++)
         buffer_printf(&summary.format, "%s%s", i > 0 ? "+" : "", formats.texts.items[i].data);
     names_free(&formats);
@@ -127,7 +127,6 @@ static bool write_table(const struct summary *summary, enum table_format format,
         put_row(table, &row, "warning", text_value(table, trace->warnings[i]));
 
     tables_write(&table, 1, (struct range){0, trace->span}, format, out);
-    out->failed |= table->arena.failed;
     table_free(table);
     return true;
 }
@@ -138,7 +137,7 @@ bool info_command(const struct options *options, struct error *err)
     if (!opened_from(options, &opened, err))
         return false;
     struct summary summary = summarise(opened.trace);
-    struct buffer result = {.failed = summary.format.failed};
+    struct buffer result = {0};
     enum table_format format = options->has_format ? options->format : TABLE_TEXT;
     bool ok = true;
     if (format == TABLE_TEXT)

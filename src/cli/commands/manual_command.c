@@ -93,7 +93,6 @@ static void write_option(const struct option_spec *spec, struct buffer *out)
     struct buffer help = {0};
     help_describe_option(spec, &help);
     add_between(out, "\n", buffer_text(&help), "\n");
-    out->failed |= help.failed;
     buffer_free(&help);
 }
 

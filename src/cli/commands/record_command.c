@@ -42,16 +42,14 @@ static bool preload(struct recording *recording, const char *library)
            prepend_to_variable(recording, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-static bool insert_export(struct recording *recording, size_t at, const char *variable)
+static void insert_export(struct recording *recording, size_t at, const char *variable)
 {
-    if (!ARRAY_RESERVE(&recording->words, recording->words.count + 2))
-        return false;
+    ARRAY_RESERVE(&recording->words, recording->words.count + 2);
     const char **place = recording->words.items + at;
     memmove(place + 2, place, (recording->words.count - at) * sizeof *place);
     place[0] = "-x";
     place[1] = variable;
     recording->words.count += 2;
-    return true;
 }
 
 /* Where mpirun's options are out of reach, as in a script, it is told to start its daemons through
@@ -86,12 +84,11 @@ static bool export_to_other_nodes(struct recording *recording)
         takes_options &= strcmp(*word, "mca_base_env_list") != 0;
     if (!takes_options)
         return recording->mpi == MPI_MPICH || export_through_daemons(recording, variables);
-    bool ok = true;
-    for (size_t i = 0; ok && recording->words.items[i]; i++)
+    for (size_t i = 0; recording->words.items[i]; i++)
         if (i == 0 || strcmp(recording->words.items[i], ":") == 0)
-            for (const char **variable = variables; ok && *variable; variable++)
-                ok = insert_export(recording, i + 1, *variable);
-    return ok;
+            for (const char **variable = variables; *variable; variable++)
+                insert_export(recording, i + 1, *variable);
+    return true;
 }
 
 static bool ask_for_recording(struct recording *recording)
@@ -107,8 +104,7 @@ static bool ask_for_recording(struct recording *recording)
     const char *job = arena_printf(&recording->arena, "%" PRIx64, recording->folder.note.job);
     return setenv(RECORDING_FOLDER_VARIABLE, recording->folder.path, true) == 0 &&
            setenv(RECORDING_JOB_VARIABLE, job, true) == 0 &&
-           (!library || preload(recording, library)) && export_to_other_nodes(recording) &&
-           !recording->arena.failed;
+           (!library || preload(recording, library)) && export_to_other_nodes(recording);
 }
 
 static const char *why_nothing(const struct recording *recording)
@@ -174,7 +170,7 @@ static bool record(struct recording *recording, const char *folder_name, struct 
         folder = NULL;
     } else if (!ask_for_recording(recording)) {
         record_folder_close(folder);
-        return fail_memory(err);
+        out_of_memory(); /* setenv() fails for no other reason */
     }
 
     struct child_end end = child_run(recording->words.items, note_time, folder);
@@ -208,11 +204,9 @@ bool record_command(const struct options *options, struct error *err)
                        "layup record -- srun ./app");
 
     struct recording recording = {.mpi = options->mpi};
-    bool ok = true;
-    for (size_t i = 0; ok && i <= options->paths.count; i++)
-        ok =
-            ARRAY_PUSH(&recording.words, i < options->paths.count ? options->paths.items[i] : NULL);
-    ok = ok ? record(&recording, options->output, err) : fail_memory(err);
+    for (size_t i = 0; i <= options->paths.count; i++)
+        ARRAY_PUSH(&recording.words, i < options->paths.count ? options->paths.items[i] : NULL);
+    bool ok = record(&recording, options->output, err);
     free(recording.words.items);
     arena_free(&recording.arena);
     return ok;

@@ -44,8 +44,6 @@ static bool print_once(struct printer *printer, struct error *err)
 
 static bool print_text(struct printer *printer, struct error *err)
 {
-    if (printer->text.failed)
-        return fail_memory(err);
     const struct options *options = printer->options;
     if (printer->file && !printer->has_begun &&
         !overwrite_check(options->output, &options->reading, buffer_text(&printer->text), err))
@@ -59,9 +57,10 @@ static bool print_text(struct printer *printer, struct error *err)
 
 static bool print_columns(void *context, const char *const *names, size_t count, struct error *err)
 {
+    (void)err;
     struct printer *printer = context;
     row_writer_begin(&printer->writer, names, count);
-    return !printer->text.failed || fail_memory(err);
+    return true;
 }
 
 static bool print_row(void *context, const struct value *values, size_t count, struct error *err)
@@ -69,7 +68,7 @@ static bool print_row(void *context, const struct value *values, size_t count, s
     (void)count;
     struct printer *printer = context;
     row_writer_add(&printer->writer, values);
-    return (printer->text.size < WRITE_SIZE && !printer->text.failed) || print_text(printer, err);
+    return printer->text.size < WRITE_SIZE || print_text(printer, err);
 }
 
 static bool print_result(const struct options *options, const struct sql_request *request,

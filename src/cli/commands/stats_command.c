@@ -18,8 +18,7 @@ static bool add_pivots(const struct options *options, const struct opened *opene
     }
     if (count == 0)
         return true;
-    if (!ARRAY_RESERVE(tables, count))
-        return fail_memory(err);
+    ARRAY_RESERVE(tables, count);
     bool ok = is_stored ? pivot_copy_stored(request, tables->items, err)
                         : pivot_compute(request, specs, count, tables->items, err);
     tables->count = ok ? count : 0;

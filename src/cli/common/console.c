@@ -68,8 +68,6 @@ static bool save(const char *path, struct text bytes, struct error *err)
 
 bool console_deliver(const struct options *options, const struct buffer *result, struct error *err)
 {
-    if (result->failed)
-        return fail_memory(err);
     if (options->output)
         return overwrite_check(options->output, &options->reading, buffer_text(result), err) &&
                save(options->output, buffer_text(result), err);

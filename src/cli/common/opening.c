@@ -37,8 +37,6 @@ static bool select_rows(const char *pattern, struct opened *opened, struct error
     size_t matches;
     opened->rows = rows_matching(opened->trace, view, pattern, &matches);
     opened->request.selection.rows = opened->rows;
-    if (!opened->rows)
-        return fail_memory(err);
     if (rows->count == 0)
         return fail_as(err, ERROR_USAGE, "--rows: this trace has no %s rows; try another --view",
                        view_name(view));
@@ -48,16 +46,13 @@ static bool select_rows(const char *pattern, struct opened *opened, struct error
                    rows->items[rows->count - 1].label);
 }
 
-static bool hide_states(const char *pattern, struct opened *opened, struct error *err)
+static void hide_states(const char *pattern, struct opened *opened)
 {
     size_t matches;
     opened->hidden_states = states_matching(opened->trace, pattern, &matches);
     opened->request.selection.hidden_states = opened->hidden_states;
-    if (!opened->hidden_states)
-        return fail_memory(err);
     if (matches == 0)
         console_warning("--hide: '%s' matches no state", pattern);
-    return true;
 }
 
 static bool select_part(const struct options *options, struct opened *opened, struct error *err)
@@ -72,9 +67,12 @@ static bool select_part(const struct options *options, struct opened *opened, st
 
     struct selection *selection = &opened->request.selection;
     selection->view = options->has_view ? options->view : trace->default_view;
-    return select_window(options, trace, &selection->window, err) &&
-           (!options->rows || select_rows(options->rows, opened, err)) &&
-           (!options->hide || hide_states(options->hide, opened, err));
+    if (!select_window(options, trace, &selection->window, err) ||
+        (options->rows && !select_rows(options->rows, opened, err)))
+        return false;
+    if (options->hide)
+        hide_states(options->hide, opened);
+    return true;
 }
 
 bool opened_from(const struct options *options, struct opened *opened, struct error *err)

@@ -97,11 +97,9 @@ static bool read_time(const char *value, int64_t *time, struct error *err)
                    value);
 }
 
-static bool extend_pattern(struct options *options, const char **pattern, const char *value,
-                           struct error *err)
+static void extend_pattern(struct options *options, const char **pattern, const char *value)
 {
     *pattern = *pattern ? arena_printf(&options->arena, "%s,%s", *pattern, value) : value;
-    return !options->arena.failed || fail_memory(err);
 }
 
 /* ---- Setters ---- */
@@ -132,12 +130,16 @@ static bool set_view(struct options *options, const char *value, struct error *e
 
 static bool set_rows(struct options *options, const char *value, struct error *err)
 {
-    return extend_pattern(options, &options->rows, value, err);
+    (void)err;
+    extend_pattern(options, &options->rows, value);
+    return true;
 }
 
 static bool set_hide(struct options *options, const char *value, struct error *err)
 {
-    return extend_pattern(options, &options->hide, value, err);
+    (void)err;
+    extend_pattern(options, &options->hide, value);
+    return true;
 }
 
 static bool set_sort(struct options *options, const char *value, struct error *err)
@@ -158,12 +160,16 @@ static bool set_sort_window(struct options *options, const char *value, struct e
 
 static bool set_pin(struct options *options, const char *value, struct error *err)
 {
-    return ARRAY_PUSH(&options->pins, value) || fail_memory(err);
+    (void)err;
+    ARRAY_PUSH(&options->pins, value);
+    return true;
 }
 
 static bool set_open(struct options *options, const char *value, struct error *err)
 {
-    return ARRAY_PUSH(&options->opened, value) || fail_memory(err);
+    (void)err;
+    ARRAY_PUSH(&options->opened, value);
+    return true;
 }
 
 static bool set_colouring(struct options *options, const char *value, struct error *err)
@@ -207,24 +213,33 @@ static bool set_colour(struct options *options, const char *value, struct error 
 
 static bool set_table(struct options *options, const char *value, struct error *err)
 {
-    return pivot_check(value, err) && (ARRAY_PUSH(&options->tables, value) || fail_memory(err));
+    if (!pivot_check(value, err))
+        return false;
+    ARRAY_PUSH(&options->tables, value);
+    return true;
 }
 
 static bool set_report(struct options *options, const char *value, struct error *err)
 {
     size_t index;
-    return choices_find(report_choice, value, &index, err) &&
-           (ARRAY_PUSH(&options->reports, report_at(index)) || fail_memory(err));
+    if (!choices_find(report_choice, value, &index, err))
+        return false;
+    ARRAY_PUSH(&options->reports, report_at(index));
+    return true;
 }
 
 static bool set_state(struct options *options, const char *value, struct error *err)
 {
-    return extend_pattern(options, &options->state, value, err);
+    (void)err;
+    extend_pattern(options, &options->state, value);
+    return true;
 }
 
 static bool set_step(struct options *options, const char *value, struct error *err)
 {
-    return extend_pattern(options, &options->step, value, err);
+    (void)err;
+    extend_pattern(options, &options->step, value);
+    return true;
 }
 
 static bool set_fail_above(struct options *options, const char *value, struct error *err)
@@ -290,7 +305,9 @@ static bool set_unit(struct options *options, const char *value, struct error *e
 
 static bool set_columns(struct options *options, const char *value, struct error *err)
 {
-    return extend_pattern(options, &options->reading.columns, value, err);
+    (void)err;
+    extend_pattern(options, &options->reading.columns, value);
+    return true;
 }
 
 static bool set_alignment(struct options *options, const char *value, struct error *err)

@@ -23,7 +23,7 @@ static bool read_recent(const char *folder, struct buffer *paths)
 {
     struct error failure = {ERROR_SYSTEM, ""};
     char *path = path_join(folder, "recent");
-    struct input *input = path ? input_open(path, (struct input_watch){0}, &failure) : NULL;
+    struct input *input = input_open(path, (struct input_watch){0}, &failure);
     free(path);
     if (!input)
         return failure.kind != ERROR_SYSTEM;
@@ -55,8 +55,7 @@ void trace_picker_remember(const char *path)
             }
         }
         struct error ignored; /* a home that cannot be written must not keep a trace shut */
-        if (!content.failed && !old.failed)
-            (void)file_save_private(file, buffer_text(&content), &ignored);
+        (void)file_save_private(file, buffer_text(&content), &ignored);
     }
     buffer_free(&old);
     buffer_free(&content);
@@ -86,13 +85,14 @@ static const char *format_of(const char *path, const struct read_options *option
     return format ? format->name : NULL;
 }
 
-static bool add_offer(struct offers *offers, const char *heading, const char *path,
+static void add_offer(struct offers *offers, const char *heading, const char *path,
                       const char *format, const struct stat *status)
 {
     struct offer offer = {heading, arena_copy(offers->arena, text_of(path)), format, ""};
     if (S_ISREG(status->st_mode))
         offer.size = arena_printf(offers->arena, "%s", format_size((uint64_t)status->st_size).text);
-    return offer.path && offer.size && ARRAY_PUSH(&offers->list, offer);
+
+    ARRAY_PUSH(&offers->list, offer);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -101,65 +101,63 @@ static int compare_paths(const void *a, const void *b)
 }
 
 /* In a folder too large to look through at once, the heading says that these are only some. */
-static bool add_nearby(struct offers *offers, const struct read_options *options)
+static void add_nearby(struct offers *offers, const struct read_options *options)
 {
     DIR *folder = opendir(".");
     if (!folder)
-        return true;
+        return;
     int64_t deadline = monotonic_ns() + NS_PER_SECOND;
-    bool ok = true;
     struct dirent *entry = NULL;
-    while (ok && (entry = readdir(folder)) != NULL && monotonic_ns() < deadline) {
+    while ((entry = readdir(folder)) != NULL && monotonic_ns() < deadline) {
         const char *name = strcmp(entry->d_name, "-") == 0 ? "./-" : entry->d_name;
         struct stat status;
         if (entry->d_name[0] == '.' || stat(name, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
         const char *format = format_of(name, options);
-        ok = !format || add_offer(offers, NULL, name, format, &status);
+        if (format)
+            add_offer(offers, NULL, name, format, &status);
     }
     const char *heading = entry ? "Some here" : "Here";
     closedir(folder);
     for (size_t i = 0; i < offers->list.count; i++)
         offers->list.items[i].heading = heading;
     ARRAY_SORT(&offers->list, compare_paths);
-    return ok;
 }
 
-static bool add_recent(struct offers *offers, const struct read_options *options)
+static void add_recent(struct offers *offers, const struct read_options *options)
 {
     char *folder = recent_folder();
     struct buffer paths = {0};
-    bool ok = true;
     if (folder)
         read_recent(folder, &paths);
-    for (struct text rest = buffer_text(&paths), line; ok && text_next_line(&rest, &line);) {
+    for (struct text rest = buffer_text(&paths), line; text_next_line(&rest, &line);) {
         const char *path = arena_copy(offers->arena, line);
         struct stat status;
-        if (!path || stat(path, &status) != 0)
+        if (stat(path, &status) != 0)
             continue;
         const char *format = S_ISREG(status.st_mode) ? format_of(path, options) : NULL;
         if (format || S_ISDIR(status.st_mode))
-            ok = add_offer(offers, "Recent", path, format ? format : "folder", &status);
+            add_offer(offers, "Recent", path, format ? format : "folder", &status);
     }
     buffer_free(&paths);
     free(folder);
-    return ok;
 }
 
 bool trace_picker_ask(struct options *options, struct error *err)
 {
     struct offers offers = {.arena = &options->arena};
     const struct offer *chosen = NULL;
-    bool ok = (add_nearby(&offers, &options->reading) && add_recent(&offers, &options->reading)) ||
-              fail_memory(err);
-    if (ok && offers.list.count == 0)
+    add_nearby(&offers, &options->reading);
+    add_recent(&offers, &options->reading);
+    bool ok = true;
+    if (offers.list.count == 0)
         ok = fail_as(err, ERROR_USAGE,
                      "found no trace in this folder; name a trace: a file, a folder, or - for "
                      "standard input");
     ok = ok &&
          chooser_run(offers.list.items, offers.list.count, term_caps_set_locale(), &chosen, err);
-    if (ok && chosen && !ARRAY_PUSH(&options->paths, chosen->path))
-        ok = fail_memory(err);
+    if (ok && chosen)
+        ARRAY_PUSH(&options->paths, chosen->path);
     free(offers.list.items);
     return ok;
 }

@@ -28,8 +28,6 @@ static bool for_rows(struct arranger *self, const char *option, const char *patt
         return act(self, view, labelled);
     size_t count;
     bool *matched = rows_matching(self->trace, view, pattern, &count);
-    if (!matched)
-        return fail_memory(self->err);
     bool ok = count > 0 || fail_as(self->err, ERROR_USAGE, "--%s: '%s' matches none of the %s rows",
                                    option, pattern, view_name(view));
     for (uint32_t row = 0; ok && row < self->trace->rows[view].count; row++)

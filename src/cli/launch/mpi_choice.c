@@ -108,7 +108,7 @@ static enum mpi_kind first_among(const char *const *words, enum mpi_kind (*kind_
     enum mpi_kind kind = MPI_UNKNOWN;
     for (; *words && !kind; words++) {
         kind = kind_of(*words);
-        char *copy = strdup(*words), *rest = copy;
+        char *copy = require_memory(strdup(*words)), *rest = copy;
         for (const char *part; !kind && (part = strsep(&rest, " \t\n;&|()<>'\""));)
             if (*part && strcmp(part, *words) != 0)
                 kind = kind_of(part);

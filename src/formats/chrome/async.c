@@ -3,17 +3,19 @@
 /* Past these, an end must be in the process of its begin, as nearly all do. */
 enum { OPEN_LIMIT = 1 << 19, SEARCH_LIMIT = 64 };
 
-bool async_begin(struct async_table *table, struct async_mark mark)
+void async_begin(struct async_table *table, struct async_mark mark)
 {
     struct open_async begun = {mark.name, mark.process, map_get(&table->innermost, mark.chain)};
     if (table->unused.count) {
         uint32_t index = table->unused.items[--table->unused.count];
         table->open.items[index] = begun;
-        return map_put(&table->innermost, mark.chain, index);
+        map_put(&table->innermost, mark.chain, index);
+        return;
     }
-    return table->open.count >= OPEN_LIMIT ||
-           (ARRAY_PUSH(&table->open, begun) &&
-            map_put(&table->innermost, mark.chain, (uint32_t)table->open.count - 1));
+    if (table->open.count < OPEN_LIMIT) {
+        ARRAY_PUSH(&table->open, begun);
+        map_put(&table->innermost, mark.chain, (uint32_t)table->open.count - 1);
+    }
 }
 
 /* The link that leads to the innermost begin that fits, or NULL. Processes often use the same ids,
@@ -35,12 +37,12 @@ static uint32_t *find_link(struct async_table *table, uint32_t *link, struct asy
     return elsewhere;
 }
 
-bool async_end(struct async_table *table, struct async_mark *mark)
+void async_end(struct async_table *table, struct async_mark *mark)
 {
     uint32_t innermost = map_get(&table->innermost, mark->chain);
     uint32_t *link = find_link(table, &innermost, *mark);
     if (!link)
-        return true;
+        return;
 
     uint32_t index = *link;
     const struct open_async *begun = &table->open.items[index];
@@ -48,9 +50,9 @@ bool async_end(struct async_table *table, struct async_mark *mark)
     *link = begun->outer;
     if (innermost == NO_ID)
         map_remove(&table->innermost, mark->chain);
-    else if (!map_put(&table->innermost, mark->chain, innermost))
-        return false;
-    return ARRAY_PUSH(&table->unused, index);
+    else
+        map_put(&table->innermost, mark->chain, innermost);
+    ARRAY_PUSH(&table->unused, index);
 }
 
 void async_free(struct async_table *table)

@@ -22,8 +22,8 @@ struct async_table {
     ARRAY(uint32_t) unused;
 };
 
-bool async_begin(struct async_table *table, struct async_mark mark); /* false without memory */
-/* Gives the end the process of its begin, if that has been seen. False without memory. */
-bool async_end(struct async_table *table, struct async_mark *mark);
+void async_begin(struct async_table *table, struct async_mark mark);
+/* Gives the end the process of its begin, if that has been seen. */
+void async_end(struct async_table *table, struct async_mark *mark);
 void async_free(struct async_table *table);
 #endif

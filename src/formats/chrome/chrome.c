@@ -30,14 +30,12 @@ static size_t cut(const void *shared, struct text text)
 static void *new_worker(void *shared, struct sink *sink)
 {
     struct chrome_worker *worker = xcalloc(1, sizeof *worker);
-    if (worker) {
-        worker->file = shared;
-        worker->interpreter.sink = sink;
-        worker->interpreter.track_table = worker->file->track_table;
-        worker->interpreter.tracks.limit = REMEMBERED_TRACKS;
-        worker->interpreter.kinds.limit = REMEMBERED_KINDS;
-        worker->interpreter.json = &worker->walk.json;
-    }
+    worker->file = shared;
+    worker->interpreter.sink = sink;
+    worker->interpreter.track_table = worker->file->track_table;
+    worker->interpreter.tracks.limit = REMEMBERED_TRACKS;
+    worker->interpreter.kinds.limit = REMEMBERED_KINDS;
+    worker->interpreter.json = &worker->walk.json;
     return worker;
 }
 
@@ -129,11 +127,6 @@ static size_t settle(void *context, const struct block *block)
     struct chrome_file *file = worker->file;
     struct walk *walk = &worker->walk;
     check_guess(worker, block);
-    if (walk->out_of_memory) {
-        sink_out_of_memory(worker->interpreter.sink);
-        walk->events.count = 0;
-        return block->text.size;
-    }
 
     file->position = walk->position;
     file->event_count += walk->events.count;
@@ -183,8 +176,6 @@ static bool read_chrome(const struct reading *reading, struct error *err)
         .track_table = track_table_new(),
         .facts = {.path = reading->path, .rank = NO_RANK},
     };
-    if (!file.track_table)
-        return fail_memory(err);
 
     struct sink *sink = reading->sinks[0];
     bool ok = blocks_parse(reading, &parser, &file, err);

@@ -34,8 +34,7 @@ static const struct top_key *top_key_named(struct text name)
 
 static void note_span(struct walk *walk, enum note_type type, struct span span)
 {
-    if (!ARRAY_PUSH(&walk->notes, (struct note){type, span}))
-        walk->out_of_memory = true;
+    ARRAY_PUSH(&walk->notes, (struct note){type, span});
 }
 
 static void note(struct walk *walk, enum note_type type, size_t at)
@@ -45,11 +44,10 @@ static void note(struct walk *walk, enum note_type type, size_t at)
 
 /* The functions that take a step return false where the walk must wait for the next block. */
 
-static bool enter(struct walk *walk, enum region region)
+static void enter(struct walk *walk, enum region region)
 {
     walk->changed_region = true;
     walk->position = (struct position){.region = region, .in_object = walk->position.in_object};
-    return true;
 }
 
 static bool wait_at(struct walk *walk, size_t at)
@@ -70,15 +68,13 @@ static bool stumble(struct walk *walk, size_t start, enum note_type if_cut)
         return wait_at(walk, start);
     note(walk, walk->is_last && json_ran_out(&walk->json) ? if_cut : NOTE_DAMAGE, start);
     walk->json.at = start + 1;
-    return enter(walk, REGION_LOST);
+    enter(walk, REGION_LOST);
+    return true;
 }
 
 static inline bool take_event(struct walk *walk)
 {
-    if (!ARRAY_RESERVE(&walk->events, walk->events.count + 1)) {
-        walk->out_of_memory = true;
-        return false;
-    }
+    ARRAY_RESERVE(&walk->events, walk->events.count + 1);
     struct event *event = &walk->events.items[walk->events.count];
     if (!event_scan(&walk->json, &walk->shapes, event))
         return false;
@@ -102,7 +98,8 @@ static bool step_in_events(struct walk *walk)
     if (json->data[json->at] != ']')
         return stumble(walk, json->at, NOTE_DAMAGE);
     json->at++;
-    return enter(walk, walk->position.in_object ? REGION_KEYS : REGION_OUTSIDE);
+    enter(walk, walk->position.in_object ? REGION_KEYS : REGION_OUTSIDE);
+    return true;
 }
 
 /* An object at the top holds the events, or is itself the first of a series of them. */
@@ -122,7 +119,8 @@ static bool step_into_object(struct walk *walk)
     json->at = is_event ? start : start + 1;
     json->refuses_depth = false;
     walk->position.in_object = !is_event;
-    return enter(walk, is_event ? REGION_EVENTS : REGION_KEYS);
+    enter(walk, is_event ? REGION_EVENTS : REGION_KEYS);
+    return true;
 }
 
 bool is_remark(struct text line)
@@ -148,7 +146,8 @@ static bool step_outside(struct walk *walk)
         return stumble(walk, json->at, NOTE_DAMAGE);
     note(walk, NOTE_BARE_LIST, json->at++);
     walk->position.in_object = false;
-    return enter(walk, REGION_EVENTS);
+    enter(walk, REGION_EVENTS);
+    return true;
 }
 
 static bool step_in_keys(struct walk *walk)
@@ -160,7 +159,8 @@ static bool step_in_keys(struct walk *walk)
         return false;
     if (next == '}') {
         json->at++;
-        return enter(walk, REGION_OUTSIDE);
+        enter(walk, REGION_OUTSIDE);
+        return true;
     }
 
     struct span name;
@@ -177,14 +177,18 @@ static bool step_in_keys(struct walk *walk)
     if (key && key->note == NOTE_SCHEDULER_TEXT) { /* on Windows it is an object */
         bool is_text = json->data[json->at] == '"';
         json->at += is_text;
-        return enter(walk, is_text ? REGION_SCHEDULER : REGION_IGNORED);
+        enter(walk, is_text ? REGION_SCHEDULER : REGION_IGNORED);
+        return true;
     }
     if (key)
         note(walk, key->note, start);
-    if (!key || key->note != NOTE_TRACE_EVENTS || json->data[json->at] != '[')
-        return enter(walk, REGION_IGNORED);
+    if (!key || key->note != NOTE_TRACE_EVENTS || json->data[json->at] != '[') {
+        enter(walk, REGION_IGNORED);
+        return true;
+    }
     json->at++;
-    return enter(walk, REGION_EVENTS);
+    enter(walk, REGION_EVENTS);
+    return true;
 }
 
 static bool step_in_scheduler_text(struct walk *walk)
@@ -198,7 +202,10 @@ static bool step_in_scheduler_text(struct walk *walk)
         end--;
     note_span(walk, NOTE_SCHEDULER_TEXT, span_between(from, end));
     json->at = end + is_closed;
-    return is_closed && enter(walk, REGION_KEYS);
+    if (!is_closed)
+        return false;
+    enter(walk, REGION_KEYS);
+    return true;
 }
 
 static bool step_in_ignored_string(struct walk *walk)
@@ -214,7 +221,8 @@ static bool step_in_ignored_string(struct walk *walk)
         return true;
     note(walk, NOTE_DAMAGE, end); /* the quotes are out of step, and this one may open a key */
     json->at = end;
-    return enter(walk, REGION_LOST);
+    enter(walk, REGION_LOST);
+    return true;
 }
 
 static bool step_in_ignored(struct walk *walk)
@@ -231,8 +239,10 @@ static bool step_in_ignored(struct walk *walk)
             position->in_string = true;
             return true;
         }
-        if (position->depth == 0 && (c == ',' || c == '}' || c == ']'))
-            return enter(walk, REGION_KEYS);
+        if (position->depth == 0 && (c == ',' || c == '}' || c == ']')) {
+            enter(walk, REGION_KEYS);
+            return true;
+        }
         position->depth += c == '{' || c == '[';
         position->depth -= c == '}' || c == ']';
     }
@@ -254,15 +264,19 @@ static bool step_while_lost(struct walk *walk)
     struct json *json = &walk->json;
     size_t margin = walk->is_last ? 0 : KEY_MARGIN;
     for (size_t at = json->at; at + margin < json->size; json->at = ++at) {
-        if (json->data[at] == '"' && walk->position.in_object && is_at_top_key(json))
-            return enter(walk, REGION_KEYS);
+        if (json->data[at] == '"' && walk->position.in_object && is_at_top_key(json)) {
+            enter(walk, REGION_KEYS);
+            return true;
+        }
         if (json->data[at] != '{')
             continue;
         size_t known = walk->events.count;
         if (!take_event(walk) && may_go_on(walk, at))
             return wait_at(walk, at);
-        if (walk->events.count > known)
-            return enter(walk, REGION_EVENTS);
+        if (walk->events.count > known) {
+            enter(walk, REGION_EVENTS);
+            return true;
+        }
     }
     return false;
 }
@@ -285,8 +299,8 @@ void walk_block(struct walk *walk, const struct block *block, struct position fr
     walk->is_last = block->is_last;
     walk->changed_region = false;
     walk->events.count = walk->notes.count = walk->other_objects = 0;
-    walk->out_of_memory = !json_start(&walk->json, block->text);
-    while (!walk->out_of_memory && steps[walk->position.region](walk)) {
+    json_start(&walk->json, block->text);
+    while (steps[walk->position.region](walk)) {
     }
     if (block->is_last && ends_too_early(walk->position))
         note(walk, NOTE_CUT_FILE, block->text.size);

@@ -61,7 +61,6 @@ struct walk {
     size_t other_objects; /* among the events, but without "ph" */
     size_t finished;      /* bytes; `position` holds for this place */
     bool changed_region;
-    bool out_of_memory;
 };
 
 void walk_block(struct walk *walk, const struct block *block, struct position from);

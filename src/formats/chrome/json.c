@@ -7,14 +7,14 @@ static const bool ends_word[256] = {
     [','] = true,  ['['] = true,  [']'] = true,  ['{'] = true,  ['}'] = true,
 };
 
-bool json_start(struct json *json, struct text padded)
+void json_start(struct json *json, struct text padded)
 {
     json->data = padded.data;
     json->size = padded.size;
     json->at = 0;
     json->refuses_depth = false;
-    return marks_find(&json->quotes, padded, TEXT("\"")) &&
-           marks_find(&json->braces, padded, TEXT("{}\\"));
+    marks_find(&json->quotes, padded, TEXT("\""));
+    marks_find(&json->braces, padded, TEXT("{}\\"));
 }
 
 void json_free(struct json *json)

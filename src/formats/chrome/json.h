@@ -19,7 +19,7 @@ struct json {
     bool refuses_depth;  /* set by damage deep in a value, which it would be slow to meet again */
 };
 
-bool json_start(struct json *json, struct text padded); /* false without memory */
+void json_start(struct json *json, struct text padded);
 void json_free(struct json *json);
 
 /* Each of these reads a part of an object's member at `json->at`, and moves it on. */

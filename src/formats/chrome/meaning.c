@@ -75,26 +75,24 @@ static inline struct detail *read_detail(const struct interpreter *in, const str
     return detail->attributes.size ? detail : NULL;
 }
 
-static struct text unescaped(struct interpreter *in, struct text text, struct buffer *scratch)
+static struct text unescaped(struct text text, struct buffer *scratch)
 {
     if (!memchr(text.data, '\\', text.size))
         return text;
     buffer_clear(scratch);
     json_unescape(text, scratch);
-    if (scratch->failed)
-        sink_out_of_memory(in->sink);
     return buffer_text(scratch);
 }
 
-static struct text id_text(struct interpreter *in, struct text id, struct buffer *scratch)
+static struct text id_text(struct text id, struct buffer *scratch)
 {
-    return without_zero_fraction(unescaped(in, id, scratch));
+    return without_zero_fraction(unescaped(id, scratch));
 }
 
 struct text interpret_string(struct interpreter *interpreter, struct span string,
                              struct buffer *scratch)
 {
-    return unescaped(interpreter, json_text(interpreter->json, string), scratch);
+    return unescaped(json_text(interpreter->json, string), scratch);
 }
 
 /* Hashes the id that ties events together within a category. Warns where there is none. */
@@ -126,15 +124,6 @@ static struct boundary boundary_of(const struct interpreter *in, const struct ev
                              offset_of(in, event)};
 }
 
-/* ---- Tracks and kinds ---- */
-
-static struct pair_value *or_nothing(struct interpreter *in, struct pair_value *added)
-{
-    if (!added)
-        sink_out_of_memory(in->sink);
-    return added ? added : &in->nothing;
-}
-
 /* Its id is the thread, its parent the process, and its flags the traits that the roster knows. */
 static inline struct pair_value track_of(struct interpreter *in, const struct event *event,
                                          unsigned traits)
@@ -145,12 +134,11 @@ static inline struct pair_value track_of(struct interpreter *in, const struct ev
     if (known && !(traits & ~known->flags))
         return *known;
 
-    struct track track =
-        track_table_track(in->track_table, in->sink, id_text(in, pid, &in->first_text),
-                          id_text(in, tid, &in->second_text), traits);
+    struct track track = track_table_track(in->track_table, in->sink, id_text(pid, &in->first_text),
+                                           id_text(tid, &in->second_text), traits);
     if (!known) {
         struct pair_value value = {.id = track.thread, .parent = track.process};
-        known = or_nothing(in, pair_add(&in->tracks, pid, tid, value));
+        known = pair_add(&in->tracks, pid, tid, value);
     }
     known->flags |= traits;
     return *known;
@@ -164,12 +152,12 @@ static inline struct pair_value kind_named(struct interpreter *in, struct text n
     if (known)
         return *known;
 
-    struct text state = name.size ? unescaped(in, name, &in->first_text) : TEXT("(unnamed)");
+    struct text state = name.size ? unescaped(name, &in->first_text) : TEXT("(unnamed)");
     struct pair_value value = {
-        .id = sink_named_kind(in->sink, state, unescaped(in, category, &in->second_text), NO_CPU),
+        .id = sink_named_kind(in->sink, state, unescaped(category, &in->second_text), NO_CPU),
         .flags = category_traits(category),
     };
-    return *or_nothing(in, pair_add(&in->kinds, name, category, value));
+    return *pair_add(&in->kinds, name, category, value);
 }
 
 static inline struct pair_value kind_of(struct interpreter *in, const struct event *event)
@@ -311,8 +299,6 @@ static void add_instant(struct interpreter *in, const struct event *event, int64
                             text_is(scope, "g") ? TEXT("global") : TEXT("process"));
         if (detail.attributes.size)
             buffer_printf(members, ",%.*s", TEXT_ARGS(detail.attributes));
-        if (members->failed)
-            sink_out_of_memory(in->sink);
         detail.attributes = buffer_text(members);
     }
     sink_instant(in->sink, thread, kind, time, &detail);
@@ -332,8 +318,6 @@ static struct text counter_name(struct interpreter *in, const struct event *even
         buffer_add_byte(full, ' ');
         json_unescape(series, full);
     }
-    if (full->failed)
-        sink_out_of_memory(in->sink);
     return text_trim(buffer_text(full));
 }
 
@@ -430,11 +414,11 @@ static void add_metadata(struct interpreter *in, const struct event *event)
     struct buffer scratch = {0};
     for (bool more = json_enter(in->json, event->members[MEMBER_ARGS], &members);
          more && json_member(&members, &key, &value) == JSON_MEMBER;)
-        track_table_describe(
-            in->track_table, in->sink, id_text(in, pid_of(in, event), &in->first_text),
-            id_text(in, tid_of(in, event), &in->second_text),
-            (struct metadata){text_in(in, event, MEMBER_NAME), json_text(in->json, key),
-                              interpret_string(in, value, &scratch)});
+        track_table_describe(in->track_table, id_text(pid_of(in, event), &in->first_text),
+                             id_text(tid_of(in, event), &in->second_text),
+                             (struct metadata){text_in(in, event, MEMBER_NAME),
+                                               json_text(in->json, key),
+                                               interpret_string(in, value, &scratch)});
     buffer_free(&scratch);
 }
 
@@ -448,8 +432,10 @@ static void add_async(struct interpreter *in, struct async_table *asyncs, const 
         return;
     struct boundary boundary = boundary_of(in, event, time, chain, begins);
     struct async_mark mark = {chain, boundary.name, track_of(in, event, 0).parent};
-    if (!(begins ? async_begin(asyncs, mark) : async_end(asyncs, &mark)))
-        sink_out_of_memory(in->sink);
+    if (begins)
+        async_begin(asyncs, mark);
+    else
+        async_end(asyncs, &mark);
 
     uint32_t lanes = sink_lanes(in->sink, mark.process, TEXT("async"));
     struct detail scratch;

@@ -89,11 +89,9 @@ static const char *keep_tails(struct pair_cache *cache, struct text a, struct te
     a = tail_of(a);
     b = tail_of(b);
     char *tails = arena_allocate(&cache->tails, a.size + b.size, 1);
-    if (tails) {
-        memcpy(tails, a.data, a.size);
-        memcpy(tails + a.size, b.data, b.size);
-        cache->tail_bytes += a.size + b.size;
-    }
+    memcpy(tails, a.data, a.size);
+    memcpy(tails + a.size, b.data, b.size);
+    cache->tail_bytes += a.size + b.size;
     return tails;
 }
 
@@ -105,18 +103,15 @@ static void place(struct pair_cache *cache, size_t index)
     cache->slots[i & cache->slot_mask] = (uint32_t)index + 1;
 }
 
-static bool grow(struct pair_cache *cache)
+static void grow(struct pair_cache *cache)
 {
     size_t count = MAX(2 * (cache->slot_mask + 1), FIRST_SLOT_COUNT);
     uint32_t *slots = xcalloc(count, sizeof *slots);
-    if (!slots)
-        return false;
     free(cache->slots);
     cache->slots = slots;
     cache->slot_mask = count - 1;
     for (size_t i = 0; i < cache->entries.count; i++)
         place(cache, i);
-    return true;
 }
 
 struct pair_value *pair_add(struct pair_cache *cache, struct text a, struct text b,
@@ -129,9 +124,9 @@ struct pair_value *pair_add(struct pair_cache *cache, struct text a, struct text
     struct pair_entry entry = {
         .key = key_of(a, b), .value = value, .tails = keep_tails(cache, a, b)};
     entry.home = (uint32_t)first_slot(&entry.key, hash_tails(a, b));
-    if (!entry.tails || (4 * cache->entries.count >= cache->slot_mask && !grow(cache)) ||
-        !ARRAY_PUSH(&cache->entries, entry))
-        return NULL;
+    if (4 * cache->entries.count >= cache->slot_mask)
+        grow(cache);
+    ARRAY_PUSH(&cache->entries, entry);
     place(cache, cache->entries.count - 1);
     return &cache->entries.items[cache->entries.count - 1].value;
 }

@@ -35,8 +35,7 @@ struct track_table {
 struct track_table *track_table_new(void)
 {
     struct track_table *track_table = xcalloc(1, sizeof *track_table);
-    if (track_table)
-        pthread_mutex_init(&track_table->lock, NULL);
+    pthread_mutex_init(&track_table->lock, NULL);
     return track_table;
 }
 
@@ -51,15 +50,12 @@ void track_table_free(struct track_table *track_table)
     free(track_table);
 }
 
-/* ---- Gathering. What finds or makes an entry gives NULL without memory ---- */
+/* ---- Gathering ---- */
 
 static struct process_entry *process_entry(struct track_table *track_table, struct text pid)
 {
-    if (!ARRAY_RESERVE(&track_table->processes, track_table->processes.count + 1))
-        return NULL;
+    ARRAY_RESERVE(&track_table->processes, track_table->processes.count + 1);
     uint32_t index = names_add(&track_table->pids, pid);
-    if (index == NO_ID)
-        return NULL;
     if (index == track_table->processes.count)
         track_table->processes.items[track_table->processes.count++] =
             (struct process_entry){.id = NO_ID, .name = TEXT(""), .label = TEXT("")};
@@ -76,17 +72,14 @@ static struct track_entry *track_entry(struct track_table *track_table, struct t
 {
     struct process_entry *process = process_entry(track_table, pid);
     uint32_t tid_index = names_add(&track_table->texts, tid);
-    if (!process || tid_index == NO_ID ||
-        !ARRAY_RESERVE(&track_table->tracks, track_table->tracks.count + 1))
-        return NULL;
+    ARRAY_RESERVE(&track_table->tracks, track_table->tracks.count + 1);
 
     uint32_t process_index = (uint32_t)(process - track_table->processes.items);
     uint64_t key = track_key(process_index, tid_index);
     uint32_t index = map_get(&track_table->track_indexes, key);
     if (index == NO_ID) {
         index = (uint32_t)track_table->tracks.count;
-        if (!map_put(&track_table->track_indexes, key, index))
-            return NULL;
+        map_put(&track_table->track_indexes, key, index);
         track_table->tracks.items[track_table->tracks.count++] =
             (struct track_entry){.id = NO_ID,
                                  .process = process_index,
@@ -101,69 +94,66 @@ struct track track_table_track(struct track_table *track_table, struct sink *sin
     struct track found = {0};
     pthread_mutex_lock(&track_table->lock);
     struct track_entry *track = track_entry(track_table, pid, tid);
-    if (track) {
-        struct process_entry *process = &track_table->processes.items[track->process];
-        if (process->id == NO_ID)
-            process->id = sink_process(sink, pid);
-        found.process = process->id;
-        if (track->id == NO_ID)
-            track->id = sink_thread(sink, found.process, tid);
-        found.thread = track->id;
-        track->traits |= traits;
-    }
+    struct process_entry *process = &track_table->processes.items[track->process];
+    if (process->id == NO_ID)
+        process->id = sink_process(sink, pid);
+    found.process = process->id;
+    if (track->id == NO_ID)
+        track->id = sink_thread(sink, found.process, tid);
+    found.thread = track->id;
+    track->traits |= traits;
     pthread_mutex_unlock(&track_table->lock);
-    if (!track)
-        sink_out_of_memory(sink);
     return found;
 }
 
-static bool keep_text(struct track_table *track_table, struct text text, struct text *kept)
+static void keep_text(struct track_table *track_table, struct text text, struct text *kept)
 {
     uint32_t index = names_add(&track_table->texts, text);
-    if (index != NO_ID)
-        *kept = track_table->texts.texts.items[index];
-    return index != NO_ID;
+    *kept = track_table->texts.texts.items[index];
 }
 
-static bool describe_thread(struct track_table *track_table, struct track_entry *track,
+static void describe_thread(struct track_table *track_table, struct track_entry *track,
                             struct metadata said)
 {
-    if (text_is(said.event, "thread_name") && text_is(said.key, "name"))
-        return keep_text(track_table, said.value, &track->name);
-    if (text_is(said.key, "layup_device"))
-        return keep_text(track_table, said.value, &track->device);
+    if (text_is(said.event, "thread_name") && text_is(said.key, "name")) {
+        keep_text(track_table, said.value, &track->name);
+        return;
+    }
+    if (text_is(said.key, "layup_device")) {
+        keep_text(track_table, said.value, &track->device);
+        return;
+    }
     if (text_is(said.key, "sort_index"))
         parse_scaled(said.value, 0, &track->sort_index);
-    return true;
 }
 
-static bool describe_pid(struct track_table *track_table, struct process_entry *process,
+static void describe_pid(struct track_table *track_table, struct process_entry *process,
                          struct metadata said)
 {
-    if (text_is(said.event, "process_name") && text_is(said.key, "name"))
-        return keep_text(track_table, said.value, &process->name);
-    if (text_is(said.event, "process_labels") && text_is(said.key, "labels"))
-        return keep_text(track_table, said.value, &process->label);
+    if (text_is(said.event, "process_name") && text_is(said.key, "name")) {
+        keep_text(track_table, said.value, &process->name);
+        return;
+    }
+    if (text_is(said.event, "process_labels") && text_is(said.key, "labels")) {
+        keep_text(track_table, said.value, &process->label);
+        return;
+    }
     if (text_is(said.key, "sort_index"))
         parse_scaled(said.value, 0, &process->sort_index);
-    return true;
 }
 
-void track_table_describe(struct track_table *track_table, struct sink *sink, struct text pid,
-                          struct text tid, struct metadata metadata)
+void track_table_describe(struct track_table *track_table, struct text pid, struct text tid,
+                          struct metadata metadata)
 {
-    bool ok = true;
     pthread_mutex_lock(&track_table->lock);
     if (text_starts(metadata.event, "thread_")) {
         struct track_entry *track = track_entry(track_table, pid, tid);
-        ok = track && describe_thread(track_table, track, metadata);
+        describe_thread(track_table, track, metadata);
     } else if (text_starts(metadata.event, "process_")) {
         struct process_entry *process = process_entry(track_table, pid);
-        ok = process && describe_pid(track_table, process, metadata);
+        describe_pid(track_table, process, metadata);
     }
     pthread_mutex_unlock(&track_table->lock);
-    if (!ok)
-        sink_out_of_memory(sink);
 }
 
 /* ---- Conclusions ---- */
@@ -181,24 +171,25 @@ static int compare_tasks(const void *a, const void *b)
 }
 
 /* Where several TensorFlow jobs share a file, each has a task 0: number them all afresh. */
-static bool number_tasks(struct track_table *track_table)
+static void number_tasks(struct track_table *track_table)
 {
     struct names tasks = {0};
     struct map by_number = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < track_table->processes.count; i++) {
+    for (size_t i = 0; i < track_table->processes.count; i++) {
         const struct process_facts *facts = &track_table->processes.items[i].facts;
-        if (facts->task.size)
-            ok = names_add(&tasks, facts->task) != NO_ID &&
-                 map_put(&by_number, (uint64_t)facts->rank, 0);
+        if (facts->task.size) {
+            names_add(&tasks, facts->task);
+            map_put(&by_number, (uint64_t)facts->rank, 0);
+        }
     }
-    if (ok && by_number.count < tasks.texts.count) {
+    if (by_number.count < tasks.texts.count) {
         ARRAY_SORT(&tasks.texts, compare_tasks);
-        for (size_t i = 0; ok && i < track_table->processes.count; i++) {
+        for (size_t i = 0; i < track_table->processes.count; i++) {
             struct process_facts *facts = &track_table->processes.items[i].facts;
             struct text task;
-            if (!facts->task.size || !(ok = keep_text(track_table, facts->task, &task)))
+            if (!facts->task.size)
                 continue;
+            keep_text(track_table, facts->task, &task);
             const struct text *found =
                 bsearch(&task, tasks.texts.items, tasks.texts.count, sizeof task, compare_tasks);
             facts->rank = found ? found - tasks.texts.items : NO_RANK;
@@ -206,7 +197,6 @@ static bool number_tasks(struct track_table *track_table)
     }
     names_free(&tasks);
     map_free(&by_number);
-    return ok;
 }
 
 static struct verdict judge(const struct track_table *track_table, const struct file_facts *file)
@@ -312,7 +302,7 @@ static void name_device(const struct track_table *track_table, const struct trac
     }
 }
 
-static bool describe_tracks(const struct track_table *track_table, struct sink *sink,
+static void describe_tracks(const struct track_table *track_table, struct sink *sink,
                             const struct verdict *verdict)
 {
     struct buffer device = {0};
@@ -329,9 +319,7 @@ static bool describe_tracks(const struct track_table *track_table, struct sink *
         if (device.size)
             sink_set_device(sink, track->id, text_trim(buffer_text(&device)));
     }
-    bool ok = !device.failed;
     buffer_free(&device);
-    return ok;
 }
 
 void track_table_finish(struct track_table *track_table, struct sink *sink,
@@ -340,7 +328,7 @@ void track_table_finish(struct track_table *track_table, struct sink *sink,
     for (size_t i = 0; i < track_table->processes.count; i++)
         track_table->processes.items[i].facts =
             read_process_name(track_table->processes.items[i].name);
-    bool ok = number_tasks(track_table);
+    number_tasks(track_table);
 
     struct verdict verdict = judge(track_table, file);
     if (is_one_process(&verdict)) {
@@ -353,6 +341,5 @@ void track_table_finish(struct track_table *track_table, struct sink *sink,
 
     for (size_t i = 0; i < track_table->processes.count; i++)
         describe_process(&track_table->processes.items[i], sink, &verdict);
-    if (!describe_tracks(track_table, sink, &verdict) || !ok)
-        sink_out_of_memory(sink);
+    describe_tracks(track_table, sink, &verdict);
 }

@@ -22,15 +22,15 @@ struct metadata {
     struct text event, key, value;
 };
 
-struct track_table *track_table_new(void); /* NULL without memory */
+struct track_table *track_table_new(void);
 void track_table_free(struct track_table *track_table);
 
 /* Any thread may call these, and passes its own sink. Each takes a lock.
  * `traits` are those of a category that was seen on the track, or 0. */
 struct track track_table_track(struct track_table *track_table, struct sink *sink, struct text pid,
                                struct text tid, unsigned traits);
-void track_table_describe(struct track_table *track_table, struct sink *sink, struct text pid,
-                          struct text tid, struct metadata metadata); /* the last word counts */
+void track_table_describe(struct track_table *track_table, struct text pid, struct text tid,
+                          struct metadata metadata); /* the last word counts */
 
 /* Tells the sink, once the file has been read. */
 void track_table_finish(struct track_table *track_table, struct sink *sink,

@@ -83,8 +83,6 @@ static bool read_clog2(const struct reading *reading, struct error *err)
     if (!read_preamble(reading->input, &preamble, err))
         return false;
     struct section *block = section_new(reading->input, preamble.order);
-    if (!block)
-        return fail_memory(err);
 
     uint64_t block_size = (uint64_t)preamble.block_size;
     struct clog2_definitions definitions = {.sink = reading->sinks[0]};

@@ -13,8 +13,7 @@ enum { KIND_SELF = 1 }; /* of a communicator record */
 static void set_meaning(struct clog2_definitions *definitions, int32_t event, enum clog2_role role)
 {
     uint32_t index = (uint32_t)definitions->states.count - 1;
-    if (!map_put(&definitions->events, (uint32_t)event, index * CLOG2_ROLE_COUNT + role))
-        sink_out_of_memory(definitions->sink);
+    map_put(&definitions->events, (uint32_t)event, index * CLOG2_ROLE_COUNT + role);
 }
 
 /* An instant is a state whose begin and end are one event. */
@@ -24,10 +23,7 @@ static void add_state(struct clog2_definitions *definitions, struct clog2_state 
     state.kind = NO_ID;
     if (!state.name[0])
         snprintf(state.name, sizeof state.name, "event %" PRId32, begin);
-    if (definitions->packings.names.failed || !ARRAY_PUSH(&definitions->states, state)) {
-        sink_out_of_memory(definitions->sink);
-        return;
-    }
+    ARRAY_PUSH(&definitions->states, state);
     /* A guess never replaces what the file says. */
     bool is_guess = !state.is_named;
     if (!is_guess || map_get(&definitions->events, (uint32_t)begin) == NO_ID)
@@ -62,8 +58,7 @@ static void define_member(struct clog2_definitions *definitions, struct cursor *
     int32_t world_rank = cursor_i32(body);
     if (communicator < 0 || rank < 0 || world_rank < 0)
         return;
-    if (!map_put(&definitions->world_ranks, pair_key(communicator, rank), (uint32_t)world_rank))
-        sink_out_of_memory(sink);
+    map_put(&definitions->world_ranks, pair_key(communicator, rank), (uint32_t)world_rank);
 
     /* A communicator's id ends in the host that made it, and each process makes its own self. */
     cursor_bytes(body, 12);

@@ -16,8 +16,7 @@ static struct call *begin_state(struct clog2_events *events, const struct clog2_
     events->has_named_interval |= meaning.state->is_named;
     if (call && meaning.state->is_mpi) {
         detail_set(&call->detail, FIELD_COMMUNICATOR, record->communicator);
-        if (!map_put(&events->mpi_calls, at.thread, meaning.type))
-            sink_out_of_memory(events->calls.sink);
+        map_put(&events->mpi_calls, at.thread, meaning.type);
     }
     return call;
 }
@@ -125,8 +124,6 @@ void clog2_events_add(struct clog2_events *events, struct clog2_record *record)
 
 void clog2_events_finish(struct clog2_events *events)
 {
-    if (events->attributes.failed)
-        sink_out_of_memory(events->calls.sink);
     calls_finish(&events->calls);
     map_free(&events->threads);
     map_free(&events->mpi_calls);

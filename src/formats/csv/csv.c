@@ -36,11 +36,10 @@ static size_t cut(const void *shared, struct text text)
 static void *new_worker(void *shared, struct sink *sink)
 {
     struct table_file *file = shared;
-    struct worker *worker = malloc(sizeof *worker);
-    if (worker)
-        *worker = (struct worker){
-            .file = file,
-            .rows = {&file->layout, sink, &file->claims, file->asks_again, .times = file->times}};
+    struct worker *worker = xmalloc(sizeof *worker);
+    *worker = (struct worker){
+        .file = file,
+        .rows = {&file->layout, sink, &file->claims, file->asks_again, .times = file->times}};
     return worker;
 }
 
@@ -97,9 +96,8 @@ static void skip_bytes(struct input *input, size_t size)
 static void survey(void *context, const struct block *block)
 {
     struct worker *worker = context;
-    if (!layout_survey(&worker->file->layout, &worker->file->survey,
-                       (struct text){block->text.data, worker->size}, worker->first_line, true))
-        sink_out_of_memory(worker->rows.sink);
+    layout_survey(&worker->file->layout, &worker->file->survey,
+                  (struct text){block->text.data, worker->size}, worker->first_line, true);
 }
 
 /* Gives all rows to `use`, from an input that is at its start. */
@@ -121,9 +119,8 @@ static bool choose_times(struct table_file *file, const struct reading *reading,
 {
     const struct layout *layout = &file->layout;
     bool is_whole = head.size < SURVEY_SIZE;
-    if (!layout_survey(layout, &file->survey, text_after(head, layout->header.end),
-                       layout->first_line, is_whole))
-        return fail_memory(err);
+    layout_survey(layout, &file->survey, text_after(head, layout->header.end), layout->first_line,
+                  is_whole);
     bool ok = time_style_choose(&file->times, &file->survey, &layout->facts, err);
     if (is_whole || (!file->times.needs_all_rows && !file->times.is_provisional))
         return ok;

@@ -118,7 +118,6 @@ struct search {
     struct buffer title;
     struct header *best;
     size_t best_score;
-    bool failed;
 };
 
 static void try_row(struct search *search, struct text line, char separator)
@@ -134,10 +133,8 @@ static void try_row(struct search *search, struct text line, char separator)
     for (size_t i = 0; i < splitter->cells.count; i++) {
         buffer_clear(&search->title);
         buffer_add_safe(&search->title, splitter->cells.items[i]);
-        if (!ARRAY_PUSH(&row.titles, arena_copy(&row.strings, buffer_text(&search->title))))
-            search->failed = true;
+        ARRAY_PUSH(&row.titles, arena_copy(&row.strings, buffer_text(&search->title)));
     }
-    search->failed |= row.strings.failed;
     assign_roles(&row, &search->choices);
 
     size_t score = row.is_usable ? SIZE_MAX : likeness_of(&row);
@@ -189,10 +186,9 @@ bool header_find(struct header *header, struct text head, const char *columns, s
     search_lines(&search, false);
     search_lines(&search, true); /* NumPy and gnuplot write the header as a comment */
 
-    bool failed = search.failed || search.splitter.failed || search.title.failed;
     splitter_free(&search.splitter);
     buffer_free(&search.title);
-    return !failed || fail_memory(err);
+    return true;
 }
 
 void header_free(struct header *header)

@@ -19,7 +19,7 @@ struct header {
 
 /* Finds the first usable header in the head of a file, or else the row that is most like one; it
  * has no titles if no row has a separator. `columns` is the user's --columns, or NULL. Fails on a
- * malformed --columns and without memory. Call header_free() in any case. */
+ * malformed --columns. Call header_free() in any case. */
 bool header_find(struct header *header, struct text head, const char *columns, struct error *err);
 void header_free(struct header *header);
 

@@ -25,9 +25,9 @@ static inline struct text key_of_row(struct rows *rows, const struct key_columns
         buffer_add_text(&rows->key, splitter_cell(row, key->columns[i]));
         buffer_add_byte(&rows->key, '\0');
     }
-    static const char no_key[KEY_PADDING];
-    bool is_padded = buffer_reserve(&rows->key, KEY_PADDING) != NULL;
-    return is_padded ? (struct text){rows->key.data, rows->key.size} : (struct text){no_key, 0};
+
+    buffer_reserve(&rows->key, KEY_PADDING);
+    return (struct text){rows->key.data, rows->key.size};
 }
 
 static inline uint32_t cached_id(struct rows *rows, struct id_cache *cache,
@@ -41,8 +41,8 @@ static inline uint32_t cached_id(struct rows *rows, struct id_cache *cache,
     uint64_t warnings = rows->warnings;
     id = look_up(rows);
     /* A cached id would not count its row in the warning. */
-    if (warnings == rows->warnings && !id_cache_put(cache, key, id))
-        sink_out_of_memory(rows->sink);
+    if (warnings == rows->warnings)
+        id_cache_put(cache, key, id);
     return id;
 }
 
@@ -89,15 +89,13 @@ static void claim_rank(struct rows *rows, uint32_t process, int64_t rank)
 {
     struct rank_claims *claims = rows->claims;
     pthread_mutex_lock(&claims->lock);
-    bool ok = true;
     if (map_get(&claims->known, process) == NO_ID) {
         claims->has_repeats |= map_get(&claims->claimed, (uint64_t)rank) != NO_ID;
-        ok = map_put(&claims->known, process, 0) && map_put(&claims->claimed, (uint64_t)rank, 0) &&
-             ARRAY_PUSH(&claims->all, (struct rank_claim){process, rank});
+        map_put(&claims->known, process, 0);
+        map_put(&claims->claimed, (uint64_t)rank, 0);
+        ARRAY_PUSH(&claims->all, (struct rank_claim){process, rank});
     }
     pthread_mutex_unlock(&claims->lock);
-    if (!ok)
-        sink_out_of_memory(rows->sink);
 }
 
 void rank_claims_settle(struct rank_claims *claims, struct sink *sink)
@@ -139,7 +137,7 @@ static uint32_t look_up_process(struct rows *rows)
         claim_rank(rows, process, rank);
     else if (name.size > 0)
         sink_name_process(rows->sink, process, name);
-    if (node_size > 0 && !rows->scratch.failed)
+    if (node_size > 0)
         sink_set_node(rows->sink, process, (struct text){rows->scratch.data, node_size});
     return process;
 }

@@ -16,12 +16,11 @@ static struct key_columns key_of(const struct header *header, const size_t *want
     return key;
 }
 
-static bool list_attributes(struct layout *layout)
+static void list_attributes(struct layout *layout)
 {
     struct header *header = &layout->header;
     struct buffer prefix = {0};
-    bool ok = true;
-    for (size_t column = 0; ok && column < header->titles.count; column++) {
+    for (size_t column = 0; column < header->titles.count; column++) {
         const size_t *roles = header->columns;
         bool is_launcher = column == roles[ROLE_THREAD] &&
                            (roles[ROLE_DEVICE] != NO_COLUMN || roles[ROLE_STREAM] != NO_COLUMN);
@@ -36,21 +35,16 @@ static bool list_attributes(struct layout *layout)
         buffer_add_byte(&prefix, ':');
         const char *copy = arena_copy(&header->strings, buffer_text(&prefix));
         bool may_hold_object = text_is(text_of(header->titles.items[column]), "attributes");
-        ok = ARRAY_PUSH(
-            &layout->attributes,
-            (struct attribute_column){column, text_of(copy), may_hold_object, is_launcher});
+        ARRAY_PUSH(&layout->attributes,
+                   (struct attribute_column){column, text_of(copy), may_hold_object, is_launcher});
     }
-    ok = ok && !prefix.failed && !header->strings.failed;
     buffer_free(&prefix);
-    return ok;
 }
 
-static bool note_preamble(struct layout *layout, struct text above)
+static void note_preamble(struct layout *layout, struct text above)
 {
     for (struct text line; text_next_line(&above, &line);)
-        if (names_add(&layout->preamble, text_trim(line)) == NO_ID)
-            return false;
-    return true;
+        names_add(&layout->preamble, text_trim(line));
 }
 
 bool layout_read_units(const struct layout *layout, const struct splitter *row,
@@ -71,7 +65,7 @@ bool layout_read_units(const struct layout *layout, const struct splitter *row,
     return has_unit;
 }
 
-bool layout_survey(const struct layout *layout, struct time_survey *survey, struct text rows,
+void layout_survey(const struct layout *layout, struct time_survey *survey, struct text rows,
                    uint64_t line, bool is_whole)
 {
     struct splitter row = {0};
@@ -86,11 +80,10 @@ bool layout_survey(const struct layout *layout, struct time_survey *survey, stru
         time_survey_add(survey, other, layout_time_cell(layout, &row, other), line);
     }
     splitter_free(&row);
-    return !row.failed;
 }
 
 /* A row of units comes first, then the titles, the user's --unit, and the known writer's unit. */
-static bool find_units(struct layout *layout, struct text rows, struct unit option)
+static void find_units(struct layout *layout, struct text rows, struct unit option)
 {
     const struct header *header = &layout->header;
     struct time_facts *facts = &layout->facts;
@@ -108,7 +101,6 @@ static bool find_units(struct layout *layout, struct text rows, struct unit opti
            !has_digit(layout_time_cell(layout, &row, TIME_START)))
         layout->has_units_row = layout_read_units(layout, &row, facts->units);
     splitter_free(&row);
-    return !row.failed;
 }
 
 bool layout_find(struct layout *layout, struct text head, const struct read_options *options,
@@ -129,10 +121,10 @@ bool layout_find(struct layout *layout, struct text head, const struct read_opti
     layout->thread_key = key_of(header, of_thread, COUNT_OF(of_thread));
     layout->kind_key = key_of(header, of_kind, COUNT_OF(of_kind));
     layout->first_line = 1 + count_lines(header->dialect, (struct text){head.data, header->end});
-    return (list_attributes(layout) &&
-            note_preamble(layout, (struct text){head.data, header->begin}) &&
-            find_units(layout, text_after(head, header->end), options->unit)) ||
-           fail_memory(err);
+    list_attributes(layout);
+    note_preamble(layout, (struct text){head.data, header->begin});
+    find_units(layout, text_after(head, header->end), options->unit);
+    return true;
 }
 
 void layout_free(struct layout *layout)

@@ -45,7 +45,7 @@ static inline struct text layout_time_cell(const struct layout *layout, const st
 bool layout_read_units(const struct layout *layout, const struct splitter *row,
                        struct unit units[TIME_COUNT]);
 
-/* Adds the times of some rows, which begin on the given line. False without memory. */
-bool layout_survey(const struct layout *layout, struct time_survey *survey, struct text rows,
+/* Adds the times of some rows, which begin on the given line. */
+void layout_survey(const struct layout *layout, struct time_survey *survey, struct text rows,
                    uint64_t line, bool is_whole);
 #endif

@@ -54,7 +54,7 @@ static struct text attributes_of_row(struct rows *rows)
             continue;
         }
         buffer_add_text(members, cell);
-        if (mark < cell.size && !members->failed)
+        if (mark < cell.size)
             members->data[members->size - cell.size + mark] = '.';
     }
     return buffer_text(members);
@@ -116,8 +116,7 @@ static bool check_header(struct rows *rows, struct text line)
         return false;
     struct header later;
     struct error cause;
-    if (!header_find(&later, line, rows->layout->choices, &cause))
-        sink_out_of_memory(rows->sink);
+    header_find(&later, line, rows->layout->choices, &cause); /* the choices were checked */
     bool is_header = later.is_usable;
     if (is_header && !same_columns(&later, &rows->layout->header)) {
         fail(&cause,
@@ -259,8 +258,6 @@ void rows_emit(struct rows *rows, struct text text, uint64_t line)
     splitter_start(&rows->splitter, rows->layout->header.dialect, text, true);
     while (splitter_next(&rows->splitter))
         emit_row(rows);
-    if (rows->splitter.failed || rows->key.failed || rows->scratch.failed)
-        sink_out_of_memory(rows->sink);
 }
 
 void rows_free(struct rows *rows)

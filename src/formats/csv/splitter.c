@@ -15,8 +15,7 @@ void splitter_start(struct splitter *splitter, struct dialect dialect, struct te
     splitter->is_whole = is_whole;
     splitter->at = 0;
     char wanted[] = {dialect.separator, dialect.line_end};
-    if (!marks_find(&splitter->marks, text, (struct text){wanted, sizeof wanted}))
-        splitter->failed = true;
+    marks_find(&splitter->marks, text, (struct text){wanted, sizeof wanted});
 }
 
 void splitter_free(struct splitter *splitter)
@@ -46,10 +45,6 @@ static struct text without_doubled_quotes(struct splitter *splitter, struct text
     /* Room for a whole text's cells, so that the earlier cells of this row never move. */
     struct buffer *unquoted = &splitter->unquoted;
     char *into = buffer_reserve(unquoted, splitter->text.size - unquoted->size);
-    if (!into) {
-        splitter->failed = true;
-        return TEXT("");
-    }
     size_t size = 0;
     for (size_t i = 0; i < quoted.size; i += quoted.data[i] == '"' ? 2 : 1)
         into[size++] = quoted.data[i];
@@ -151,18 +146,17 @@ static bool take_cell(struct splitter *splitter, size_t *at, bool *is_done)
     struct text cell = between(data + *at, data + end);
     if (cell.size && *cell.data == '"' && take_quoted(splitter, &cell, &end) == QUOTE_UNDECIDED)
         return false;
-    if (!ARRAY_RESERVE(&splitter->cells, splitter->cells.count + 2 * WINDOW_CELLS))
-        splitter->failed = true;
-    else if (splitter->cells.count < CELL_LIMIT)
+    ARRAY_RESERVE(&splitter->cells, splitter->cells.count + 2 * WINDOW_CELLS);
+    if (splitter->cells.count < CELL_LIMIT)
         splitter->cells.items[splitter->cells.count++] = cell;
     *at = end + 1;
     *is_done = end == splitter->text.size || data[end] == splitter->dialect.line_end;
-    return !splitter->failed && (end < splitter->text.size || splitter->is_whole);
+    return (end < splitter->text.size || splitter->is_whole);
 }
 
 bool splitter_next(struct splitter *splitter)
 {
-    if (splitter->failed || !skip_comments(splitter))
+    if (!skip_comments(splitter))
         return false;
     splitter->cells.count = 0;
     splitter->unquoted.size = 0;

@@ -17,7 +17,6 @@ struct splitter {
     struct dialect dialect;
     struct text text;
     bool is_whole; /* nothing follows the text */
-    bool failed;   /* memory ran out */
     size_t at;     /* where the next row begins */
 
     /* The latest row, until the next call. */

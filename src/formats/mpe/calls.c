@@ -7,9 +7,10 @@ static uint64_t type_key(uint32_t thread, uint32_t type)
 
 static struct call *take_spare(struct calls *calls)
 {
-    if (!calls->spare_plus_one)
-        return ARRAY_PUSH(&calls->all, (struct call){0}) ? &calls->all.items[calls->all.count - 1]
-                                                         : NULL;
+    if (!calls->spare_plus_one) {
+        ARRAY_PUSH(&calls->all, (struct call){0});
+        return &calls->all.items[calls->all.count - 1];
+    }
     struct call *spare = &calls->all.items[calls->spare_plus_one - 1];
     calls->spare_plus_one = spare->next;
     buffer_clear(&spare->attributes);
@@ -29,11 +30,8 @@ struct call *calls_begin(struct calls *calls, uint32_t thread, uint32_t type, ui
     uint64_t key = type_key(thread, type);
     uint32_t outer = map_get(&calls->innermost, key);
     struct call *call = take_spare(calls);
-    if (!call || !map_put(&calls->depths, thread, depth + 1) ||
-        !map_put(&calls->innermost, key, (uint32_t)(call - calls->all.items))) {
-        sink_out_of_memory(calls->sink);
-        return NULL;
-    }
+    map_put(&calls->depths, thread, depth + 1);
+    map_put(&calls->innermost, key, (uint32_t)(call - calls->all.items));
     *call = (struct call){.thread = thread,
                           .kind = kind,
                           .begin = time,
@@ -51,10 +49,8 @@ struct call *calls_find(const struct calls *calls, uint32_t thread, uint32_t typ
     return index == NO_ID ? NULL : &calls->all.items[index];
 }
 
-static const struct detail *whole_detail(struct sink *sink, struct call *call)
+static const struct detail *whole_detail(struct call *call)
 {
-    if (call->attributes.failed)
-        sink_out_of_memory(sink);
     call->detail.attributes = buffer_text(&call->attributes);
     return &call->detail;
 }
@@ -62,14 +58,14 @@ static const struct detail *whole_detail(struct sink *sink, struct call *call)
 void calls_end(struct calls *calls, struct call *call, int64_t time)
 {
     sink_nested_interval(calls->sink, call->thread, call->kind, (struct range){call->begin, time},
-                         call->depth, whole_detail(calls->sink, call));
+                         call->depth, whole_detail(call));
 
     uint64_t key = type_key(call->thread, call->type);
     if (call->next == NO_ID)
         map_remove(&calls->innermost, key);
-    if ((call->next != NO_ID && !map_put(&calls->innermost, key, call->next)) ||
-        !map_put(&calls->depths, call->thread, map_get(&calls->depths, call->thread) - 1))
-        sink_out_of_memory(calls->sink);
+    else
+        map_put(&calls->innermost, key, call->next);
+    map_put(&calls->depths, call->thread, map_get(&calls->depths, call->thread) - 1);
     call->is_open = false;
     call->next = calls->spare_plus_one;
     calls->spare_plus_one = (uint32_t)(call - calls->all.items) + 1;
@@ -81,7 +77,7 @@ void calls_finish(struct calls *calls)
         struct call *call = &calls->all.items[i];
         if (call->is_open)
             sink_begin(calls->sink, call->thread, call->kind, call->begin, call->type,
-                       whole_detail(calls->sink, call));
+                       whole_detail(call));
         buffer_free(&call->attributes);
     }
     free(calls->all.items);

@@ -27,7 +27,7 @@ struct calls {
     struct map depths;    /* by thread */
 };
 
-/* NULL if memory ran out, which stops the sink, or if the thread is at DEPTH_LIMIT, which warns. */
+/* Warns and returns NULL if the thread is at DEPTH_LIMIT. */
 struct call *calls_begin(struct calls *calls, uint32_t thread, uint32_t type, uint32_t kind,
                          int64_t time);
 

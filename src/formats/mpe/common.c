@@ -41,8 +41,7 @@ uint32_t mpe_thread(struct sink *sink, struct map *known, int32_t rank, int32_t 
     if (id != NO_ID)
         return id;
     id = sink_numbered_thread(sink, sink_rank_process(sink, rank), thread);
-    if (!map_put(known, pair_key(rank, thread), id))
-        sink_out_of_memory(sink);
+    map_put(known, pair_key(rank, thread), id);
     return id;
 }
 

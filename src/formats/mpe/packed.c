@@ -43,10 +43,8 @@ void packing_add(struct packings *all, struct packing *packing, struct text befo
     const char *kept =
         needs_number ? arena_printf(&all->names, "%.*s %zu", TEXT_ARGS(name), packing->count + 1)
                      : arena_copy(&all->names, name);
-    if (ARRAY_PUSH(&all->values, (struct packed_value){kept, type}))
-        packing->count++;
-    else
-        all->names.failed = true;
+    ARRAY_PUSH(&all->values, (struct packed_value){kept, type});
+    packing->count++;
 }
 
 struct packing packing_of_format(struct packings *all, struct text format)

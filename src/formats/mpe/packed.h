@@ -13,7 +13,7 @@ struct packing {
 /* All the packings of a file. Zeroed, it is empty. */
 struct packings {
     ARRAY(struct packed_value) values;
-    struct arena names; /* `failed` tells that memory ran out */
+    struct arena names;
 };
 
 /* Adds a value to the packing that was added to last, or to an empty one. It is named after the

@@ -5,9 +5,7 @@
 
 struct section *section_new(struct input *input, enum byte_order order)
 {
-    struct section *section = malloc(sizeof *section);
-    if (!section)
-        return NULL;
+    struct section *section = xmalloc(sizeof *section);
     section->input = input;
     section->order = order;
     section->is_looking_ahead = false;

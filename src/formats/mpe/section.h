@@ -16,7 +16,7 @@ struct section {
     char buffer[SECTION_TAKE_LIMIT];
 };
 
-/* It is empty until section_move(). NULL if memory ran out; release it with free(). */
+/* It is empty until section_move(). Release it with free(). */
 struct section *section_new(struct input *input, enum byte_order order);
 
 /* Turns to another stretch, which need not lie inside the file, and clears `failed`. */

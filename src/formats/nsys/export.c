@@ -6,17 +6,17 @@
 enum { THREAD_BITS = 0xffffff };
 
 /* A lack of memory must not pass for something that the file lacks. */
-static int noted(struct export *export, int status)
+static int noted(int status)
 {
     if (status == SQLITE_NOMEM)
-        sink_out_of_memory(export->sink);
+        out_of_memory();
     return status;
 }
 
 static bool has_column(struct export *export, const char *table, const char *column)
 {
-    return noted(export, sqlite3_table_column_metadata(export->database, NULL, table, column, NULL,
-                                                       NULL, NULL, NULL, NULL)) == SQLITE_OK;
+    return noted(sqlite3_table_column_metadata(export->database, NULL, table, column, NULL, NULL,
+                                               NULL, NULL, NULL)) == SQLITE_OK;
 }
 
 static void write_query(struct export *export, const struct table_scan *scan, struct buffer *sql)
@@ -46,12 +46,11 @@ void export_scan(struct export *export, const struct table_scan *scan)
     struct buffer sql = {0};
     write_query(export, scan, &sql);
     sqlite3_stmt *row = NULL;
-    int status =
-        sql.failed ? SQLITE_NOMEM : sqlite3_prepare_v2(export->database, sql.data, -1, &row, NULL);
+    int status = sqlite3_prepare_v2(export->database, sql.data, -1, &row, NULL);
     uint64_t count = 0;
     for (; row && (status = sqlite3_step(row)) == SQLITE_ROW; count++)
         scan->take(export, row, scan);
-    bool is_damaged = noted(export, status) != SQLITE_DONE && status != SQLITE_INTERRUPT;
+    bool is_damaged = noted(status) != SQLITE_DONE && status != SQLITE_INTERRUPT;
     if (is_damaged && scan->clauses)
         sink_warn(export->sink, AT_NOWHERE, 0, "part of the table %s cannot be read", scan->table);
     else if (is_damaged)
@@ -61,22 +60,16 @@ void export_scan(struct export *export, const struct table_scan *scan)
     buffer_free(&sql);
 }
 
-void export_remember(struct export *export, struct map *map, uint64_t key, uint32_t value)
-{
-    if (value == NO_ID || !map_put(map, key, value))
-        sink_out_of_memory(export->sink);
-}
-
 static uint32_t fetch_string(struct export *export, int64_t id)
 {
     sqlite3_stmt *query = export->string_query;
-    bool found = sqlite3_bind_int64(query, 1, id) == SQLITE_OK &&
-                 noted(export, sqlite3_step(query)) == SQLITE_ROW;
+    bool found =
+        sqlite3_bind_int64(query, 1, id) == SQLITE_OK && noted(sqlite3_step(query)) == SQLITE_ROW;
     if (!found)
         sink_warn(export->sink, AT_NOWHERE, 0, "a name is missing from the table StringIds");
     uint32_t place = names_add(&export->strings, found ? database_text(query, 0) : TEXT("unnamed"));
     sqlite3_reset(query);
-    export_remember(export, &export->string_places, (uint64_t)id, place);
+    map_put(&export->string_places, (uint64_t)id, place);
     return place;
 }
 
@@ -95,7 +88,7 @@ static uint32_t find_process(struct export *export, int64_t global_id)
     char id[24];
     snprintf(id, sizeof id, "%" PRIu64, process_key(global_id));
     uint32_t process = sink_process(export->sink, text_of(id));
-    export_remember(export, &export->processes, process_key(global_id), process);
+    map_put(&export->processes, process_key(global_id), process);
     return process;
 }
 
@@ -107,7 +100,7 @@ uint32_t export_thread(struct export *export, int64_t global_tid)
                                       global_tid & THREAD_BITS);
         if ((global_tid & THREAD_BITS) == 0)
             sink_name_thread(export->sink, thread, TEXT("unknown thread"));
-        export_remember(export, &export->threads, (uint64_t)global_tid, thread);
+        map_put(&export->threads, (uint64_t)global_tid, thread);
     }
     return thread;
 }
@@ -125,7 +118,7 @@ uint32_t export_stream(struct export *export, int64_t global_pid, int64_t device
     thread = sink_thread(export->sink, find_process(export, global_pid), text_of(id));
     sink_set_device(export->sink, thread, text_of(gpu));
     sink_name_thread(export->sink, thread, text_of(name));
-    export_remember(export, &export->streams, key, thread);
+    map_put(&export->streams, key, thread);
     return thread;
 }
 

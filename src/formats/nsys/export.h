@@ -66,7 +66,6 @@ void export_scan(struct export *export, const struct table_scan *scan);
 
 /* The string whose id is in that column, or a stand-in. It lasts as long as the export. */
 struct text export_string(struct export *export, sqlite3_stmt *row, int column);
-void export_remember(struct export *export, struct map *map, uint64_t key, uint32_t value);
 
 uint32_t export_thread(struct export *export, int64_t global_tid);
 uint32_t export_stream(struct export *export, int64_t global_pid, int64_t device, int64_t stream);

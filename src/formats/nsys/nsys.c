@@ -35,7 +35,7 @@ static bool open_export(struct input *input, struct export *export, struct error
     int status =
         sqlite3_prepare_v2(export->database, string_query, -1, &export->string_query, NULL);
     if (status == SQLITE_NOMEM)
-        return fail_memory(err);
+        out_of_memory();
     return status == SQLITE_OK ||
            fail(err, "%s (%s); write it again with `nsys export --type sqlite`",
                 export->is_cut ? "the export is cut short, before its names"
@@ -61,8 +61,6 @@ static bool read_nsys(const struct reading *reading, struct error *err)
         read_events(&export);
         read_clock(&export);
         read_names(&export);
-        if (export.attributes.failed)
-            sink_out_of_memory(export.sink);
         ok = database_check_reads(export.database, err);
     }
     export_free(&export);

@@ -38,14 +38,13 @@ static void take_switch(struct export *export, sqlite3_stmt *row, const struct t
         items[count - 1].cpu == NO_CPU)
         export->placements.count = --count;
     bool is_known = count > 0 && items[count - 1].global_tid == now.global_tid;
-    bool is_out = integer_at(row, 3) == 0, ok = true;
+    bool is_out = integer_at(row, 3) == 0;
     if (!is_known || (!is_out && items[count - 1].cpu != now.cpu))
-        ok =
-            ARRAY_PUSH(&export->placements,
-                       (struct placement){now.global_tid, is_out ? INT64_MIN : now.since, now.cpu});
+        ARRAY_PUSH(&export->placements,
+                   (struct placement){now.global_tid, is_out ? INT64_MIN : now.since, now.cpu});
     now.cpu = NO_CPU;
-    if (!ok || (is_out && !ARRAY_PUSH(&export->placements, now)))
-        sink_out_of_memory(export->sink);
+    if (is_out)
+        ARRAY_PUSH(&export->placements, now);
 }
 
 static struct text nvtx_text(struct export *export, sqlite3_stmt *row)
@@ -56,8 +55,8 @@ static struct text nvtx_text(struct export *export, sqlite3_stmt *row)
 static void take_domain(struct export *export, sqlite3_stmt *row, const struct table_scan *scan)
 {
     (void)scan;
-    export_remember(export, &export->domains, key_within(integer_at(row, 0), integer_at(row, 3)),
-                    names_add(&export->strings, nvtx_text(export, row)));
+    map_put(&export->domains, key_within(integer_at(row, 0), integer_at(row, 3)),
+            names_add(&export->strings, nvtx_text(export, row)));
 }
 
 static void take_communicator(struct export *export, sqlite3_stmt *row,
@@ -67,7 +66,7 @@ static void take_communicator(struct export *export, sqlite3_stmt *row,
     /* The table names a rank but no process, so handles are told apart within the file only. */
     bool is_world = integer_at(row, 1) == 0 && integer_at(row, 2) == integer_at(row, 3) &&
                     integer_at(row, 4) != 1;
-    export_remember(export, &export->communicators, (uint64_t)integer_at(row, 0), is_world);
+    map_put(&export->communicators, (uint64_t)integer_at(row, 0), is_world);
 }
 
 void read_setting(struct export *export)

@@ -89,8 +89,7 @@ static bool measure(const struct archive *archive, const struct location_row *ro
     buffer_add_string(&path, content == OF_EVENTS ? ".evt" : ".def");
     uint64_t chunk =
         content == OF_EVENTS ? archive->event_chunk_size : archive->definition_chunk_size;
-    bool ok = (!path.failed || fail_memory(err)) &&
-              extent_measure(buffer_string(&path), chunk, content, extent, err);
+    bool ok = extent_measure(buffer_string(&path), chunk, content, extent, err);
     buffer_free(&path);
     return ok;
 }
@@ -200,7 +199,7 @@ static bool read_location(void *context, unsigned worker, size_t item, struct er
     else if (!read_events(reader, events, &location, of_events.record_limit))
         warn_of(archive, sink, item, "evt", "is damaged; kept the events before that: ", cause());
     if (lacked_memory())
-        sink_out_of_memory(sink);
+        out_of_memory();
     bool ok = check_system(archive, err);
     OTF2_Reader_Close(reader);
     return ok;
@@ -222,8 +221,8 @@ static bool read_definitions(struct archive *archive, OTF2_Reader *reader, struc
 
     struct definitions *definitions = &archive->definitions;
     bool ok = definitions_read(definitions, reader, extent.record_limit);
-    if (definitions->arena.failed || (!ok && lacked_memory()))
-        return fail_memory(err);
+    if (!ok && lacked_memory())
+        out_of_memory();
     if (!check_system(archive, err))
         return false;
     if (!ok || definitions->ticks_per_second == 0 || definitions->ticks_per_second > INT64_MAX)
@@ -235,10 +234,9 @@ static bool read_definitions(struct archive *archive, OTF2_Reader *reader, struc
 static bool read_locations(struct archive *archive, struct error *err)
 {
     const struct reading *reading = archive->reading;
-    if (!rows_number(&archive->definitions) ||
-        !rows_make(&archive->definitions, reading->shard, MAX(reading->shard_count, 1),
-                   reading->sinks[0], &archive->rows))
-        return fail_memory(err);
+    rows_number(&archive->definitions);
+    rows_make(&archive->definitions, reading->shard, MAX(reading->shard_count, 1),
+              reading->sinks[0], &archive->rows);
     if (archive->definitions.date <= (uint64_t)TIME_LIMIT)
         sink_set_clock(reading->sinks[0], (int64_t)archive->definitions.date);
     struct task_log tasks = {.lock = PTHREAD_MUTEX_INITIALIZER};

@@ -26,11 +26,11 @@ struct text name_of(const struct definitions *definitions, enum sort sort, uint6
 static OTF2_CallbackCode add(struct definitions *definitions, enum sort sort, struct entry entry)
 {
     uint32_t index = (uint32_t)definitions->entries[sort].count;
-    if (!definition_of(definitions, sort, entry.id) &&
-        !(ARRAY_PUSH(&definitions->entries[sort], entry) &&
-          map_put(&definitions->indexes[sort], entry.id, index)))
-        definitions->arena.failed = true;
-    return definitions->arena.failed ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
+    if (!definition_of(definitions, sort, entry.id)) {
+        ARRAY_PUSH(&definitions->entries[sort], entry);
+        map_put(&definitions->indexes[sort], entry.id, index);
+    }
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 /* The library decides the callbacks' parameters. */
@@ -121,7 +121,7 @@ static OTF2_CallbackCode on_group(void *data, OTF2_GroupRef self, OTF2_StringRef
         return OTF2_CALLBACK_SUCCESS;
 
     uint64_t *ids = arena_allocate(&definitions->arena, count, sizeof *ids);
-    if (ids && count)
+    if (count)
         memcpy(ids, members, count * sizeof *ids);
     struct entry entry = {
         lists_locations ? paradigm : self, name,
@@ -159,7 +159,7 @@ static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef self, uint8_
 {
     struct definitions *definitions = data;
     uint64_t *ids = arena_allocate(&definitions->arena, count, sizeof *ids);
-    for (size_t i = 0; ids && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         ids[i] = members[i];
     return add(data, METRICS,
                (struct entry){.id = self, .metric = {.members = {ids, count}, .class_id = self}});

@@ -88,9 +88,7 @@ static bool measure(int fd, const char *path, uint64_t chunk_size, enum file_con
 {
     if (chunk_size < CHUNK_HEADER_SIZE || chunk_size > CHUNK_SIZE_LIMIT)
         return true;
-    char *chunk = malloc(MIN(chunk_size, extent->size) + 1);
-    if (!chunk)
-        return fail_memory(err);
+    char *chunk = xmalloc(MIN(chunk_size, extent->size) + 1);
     bool ok = true;
     for (uint64_t start = 0; start + CHUNK_HEADER_SIZE <= extent->size; start += chunk_size) {
         size_t size = MIN(chunk_size, extent->size - start);

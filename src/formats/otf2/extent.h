@@ -18,7 +18,7 @@ struct extent {
     uint64_t record_limit; /* read no more than this many; for a cut file, good only for events */
 };
 
-/* Reads the whole file. Fails without memory, or where it exists and cannot be read. */
+/* Reads the whole file. Fails if it exists but cannot be read. */
 bool extent_measure(const char *path, uint64_t chunk_size, enum file_content content,
                     struct extent *extent, struct error *err);
 

@@ -55,8 +55,8 @@ static const struct entry *peer_group(struct location *location, OTF2_CommRef id
             group = known;
         else if (is_member(location, group))
             group = other;
-        if (known == NO_ID && group != NO_ID && !map_put(&location->remote_groups, id, group))
-            sink_out_of_memory(location->sink);
+        if (known == NO_ID && group != NO_ID)
+            map_put(&location->remote_groups, id, group);
     }
     return definition_of(location->definitions, RANK_GROUPS, group);
 }
@@ -118,8 +118,7 @@ static bool take_request(struct location *location, uint64_t id, struct arrow_en
     *end = location->requests.items[index].end;
     struct request last = location->requests.items[--location->requests.count];
     location->requests.items[index] = last;
-    if (!map_put(&location->requests_by_id, last.id, index))
-        sink_out_of_memory(location->sink);
+    map_put(&location->requests_by_id, last.id, index);
     map_remove(&location->requests_by_id, id);
     return true;
 }
@@ -140,9 +139,8 @@ static void hold_request(struct location *location, uint64_t id, const struct ar
         sink_arrow_end(location->sink, &earlier);
     if (location->requests.count == REQUEST_LIMIT)
         release_requests(location);
-    if (!ARRAY_PUSH(&location->requests, (struct request){id, *end}) ||
-        !map_put(&location->requests_by_id, id, (uint32_t)location->requests.count - 1))
-        sink_out_of_memory(location->sink);
+    ARRAY_PUSH(&location->requests, (struct request){id, *end});
+    map_put(&location->requests_by_id, id, (uint32_t)location->requests.count - 1);
 }
 
 /* ---- Point to point ---- */

@@ -33,8 +33,6 @@ static uint32_t make_counter(const struct location *location, const struct entry
         buffer_printf(&name, " on %.*s", TEXT_ARGS(scope));
     uint32_t counter = sink_counter(location->sink, location->row.process,
                                     is_instance ? NO_ID : location->row.thread, buffer_text(&name));
-    if (name.failed)
-        sink_out_of_memory(location->sink);
     buffer_free(&name);
     return counter;
 }
@@ -69,8 +67,7 @@ static OTF2_CallbackCode on_metric(EVENT_PARAMETERS, OTF2_MetricRef metric_id, u
         uint32_t counter = map_get(&location->counters, key);
         if (counter == NO_ID) {
             counter = make_counter(location, metric, member);
-            if (!map_put(&location->counters, key, counter))
-                sink_out_of_memory(location->sink);
+            map_put(&location->counters, key, counter);
         }
         sink_sample(location->sink, counter, location->now,
                     number_in(types[i], values[i]) * member->member.scale);

@@ -39,8 +39,7 @@ static uint32_t kind_of(struct location *location, OTF2_RegionRef id)
     bool has_category = region && region->paradigm < COUNT_OF(paradigm_names);
     struct text category = text_of(has_category ? paradigm_names[region->paradigm] : NULL);
     kind = sink_named_kind(location->sink, name, category, NO_CPU);
-    if (!map_put(&location->kinds, id, kind))
-        sink_out_of_memory(location->sink);
+    map_put(&location->kinds, id, kind);
     return kind;
 }
 
@@ -117,8 +116,6 @@ static void add_list(const struct definitions *definitions, struct open_region *
 
 static const struct detail *detail_of(struct location *location, struct open_region *open)
 {
-    if (open->attributes.failed)
-        sink_out_of_memory(location->sink);
     open->detail.present &= ~open->mixed;
     open->detail.attributes = (struct text){open->attributes.data, open->attributes.size};
     return &open->detail;
@@ -139,11 +136,8 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region)
         return OTF2_CALLBACK_INTERRUPT;
     if (location->run.is_complete)
         tasks_suspend(location);
-    if (location->depth == location->open.count &&
-        !ARRAY_PUSH(&location->open, (struct open_region){0})) {
-        sink_out_of_memory(location->sink);
-        return OTF2_CALLBACK_INTERRUPT;
-    }
+    if (location->depth == location->open.count)
+        ARRAY_PUSH(&location->open, (struct open_region){0});
     struct open_region *open = &location->open.items[location->depth++];
     open->region = region;
     open->kind = kind_of(location, region);

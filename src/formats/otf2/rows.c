@@ -20,7 +20,6 @@ struct numbering {
     const struct definitions *definitions;
     struct map ranks; /* by location group */
     uint32_t next;
-    bool failed;
 };
 
 static uint32_t rank_for(struct numbering *numbering, OTF2_LocationGroupRef group)
@@ -29,12 +28,12 @@ static uint32_t rank_for(struct numbering *numbering, OTF2_LocationGroupRef grou
     uint32_t rank = map_get(&numbering->ranks, group);
     if (rank == NO_ID) {
         rank = numbering->next++;
-        numbering->failed |= !map_put(&numbering->ranks, group, rank);
+        map_put(&numbering->ranks, group, rank);
     }
     return rank;
 }
 
-bool rows_number(struct definitions *definitions)
+void rows_number(struct definitions *definitions)
 {
     struct numbering numbering = {.definitions = definitions};
     const struct entry *world = definition_of(definitions, PARADIGM_LOCATIONS, OTF2_PARADIGM_MPI);
@@ -55,7 +54,6 @@ bool rows_number(struct definitions *definitions)
         entry->location.rank = rank_for(&numbering, entry->location.group);
     }
     map_free(&numbering.ranks);
-    return !numbering.failed;
 }
 
 static struct text host_name(const struct definitions *definitions, OTF2_SystemTreeNodeRef id)
@@ -96,8 +94,6 @@ static void mark_device(const struct definitions *definitions, const struct entr
         buffer_printf(&name, " %.*s", TEXT_ARGS(number));
     }
     sink_set_device(sink, thread, buffer_text(&name));
-    if (name.failed)
-        sink_out_of_memory(sink);
     buffer_free(&name);
 }
 
@@ -106,7 +102,7 @@ static bool is_stream(const struct entry *entry)
     return entry->location.type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM;
 }
 
-static bool add_row(const struct definitions *definitions, const struct entry *entry,
+static void add_row(const struct definitions *definitions, const struct entry *entry,
                     struct map *thread_counts, struct sink *sink, location_rows *rows)
 {
     struct location_row row = {entry->id, entry->location.rank,
@@ -114,30 +110,27 @@ static bool add_row(const struct definitions *definitions, const struct entry *e
     if (entry->location.type != OTF2_LOCATION_TYPE_METRIC) {
         uint32_t number = map_get(thread_counts, row.process);
         number = number == NO_ID ? 0 : number;
-        if (!map_put(thread_counts, row.process, number + 1))
-            return false;
+        map_put(thread_counts, row.process, number + 1);
         row.thread = sink_numbered_thread(sink, row.process, number);
         sink_name_thread(sink, row.thread, string_of(definitions, entry->name));
         if (is_stream(entry))
             mark_device(definitions, entry, sink, row.thread);
     }
-    return ARRAY_PUSH(rows, row);
+    ARRAY_PUSH(rows, row);
 }
 
-bool rows_make(const struct definitions *definitions, unsigned shard, unsigned shard_count,
+void rows_make(const struct definitions *definitions, unsigned shard, unsigned shard_count,
                struct sink *sink, location_rows *rows)
 {
     struct map thread_counts = {0};
-    bool ok = true;
     /* A rank's streams are numbered after its threads. */
     for (int streams = 0; streams <= 1; streams++) {
-        for (size_t i = 0; ok && i < definitions->entries[LOCATIONS].count; i++) {
+        for (size_t i = 0; i < definitions->entries[LOCATIONS].count; i++) {
             const struct entry *entry = &definitions->entries[LOCATIONS].items[i];
             if (is_stream(entry) == streams && entry->location.rank % shard_count == shard)
-                ok = add_row(definitions, entry, &thread_counts, sink, rows);
+                add_row(definitions, entry, &thread_counts, sink, rows);
         }
     }
     map_free(&thread_counts);
-    return ok;
 }
 #endif

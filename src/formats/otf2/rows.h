@@ -15,12 +15,11 @@ struct location_row {
 typedef ARRAY(struct location_row) location_rows;
 
 /* Gives every location a rank: MPI's, and then one for each other process in order of definition.
- * False without memory. */
-bool rows_number(struct definitions *definitions);
+ */
+void rows_number(struct definitions *definitions);
 
-/* Makes the rows of the ranks that leave `shard` when divided by `shard_count`. False without
- * memory. */
-bool rows_make(const struct definitions *definitions, unsigned shard, unsigned shard_count,
+/* Makes the rows of the ranks that leave `shard` when divided by `shard_count`. */
+void rows_make(const struct definitions *definitions, unsigned shard, unsigned shard_count,
                struct sink *sink, location_rows *rows);
 #endif
 #endif

@@ -2,17 +2,15 @@
 
 typedef ARRAY(uint32_t) kind_stack;
 
-bool task_log_add(struct task_log *log, struct task_run run, const task_steps *steps)
+void task_log_add(struct task_log *log, struct task_run run, const task_steps *steps)
 {
     pthread_mutex_lock(&log->lock);
     run.first_step = log->steps.count;
     run.step_count = (uint32_t)steps->count;
-    bool ok = true;
-    for (size_t i = 0; ok && i < steps->count; i++)
-        ok = ARRAY_PUSH(&log->steps, steps->items[i]);
-    ok = ok && ARRAY_PUSH(&log->runs, run);
+    for (size_t i = 0; i < steps->count; i++)
+        ARRAY_PUSH(&log->steps, steps->items[i]);
+    ARRAY_PUSH(&log->runs, run);
     pthread_mutex_unlock(&log->lock);
-    return ok;
 }
 
 static int compare_runs(const void *a, const void *b)
@@ -49,8 +47,7 @@ static void follow_run(const struct task_log *log, const struct task_run *run, k
         write_piece(sink, run, open->items[depth], KIND_CONTINUED | KIND_CONTINUES, run->time.to,
                     depth);
     for (; at < end; at++)
-        if (!ARRAY_PUSH(open, log->steps.items[at].kind))
-            sink_out_of_memory(sink);
+        ARRAY_PUSH(open, log->steps.items[at].kind);
 }
 
 void task_log_finish(struct task_log *log, struct sink *sink)

@@ -36,8 +36,7 @@ struct task_log {
     task_steps steps;
 };
 
-bool task_log_add(struct task_log *log, struct task_run run,
-                  const task_steps *steps); /* false without memory */
+void task_log_add(struct task_log *log, struct task_run run, const task_steps *steps);
 
 /* Writes a piece for each region that a run resumed, and frees the log. */
 void task_log_finish(struct task_log *log, struct sink *sink);

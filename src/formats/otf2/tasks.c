@@ -5,8 +5,7 @@
 #ifdef LAYUP_HAVE_OTF2
 static void add_step(struct location *location, uint32_t kind, bool is_leave)
 {
-    if (!ARRAY_PUSH(&location->steps, (struct task_step){location->now, kind, is_leave}))
-        sink_out_of_memory(location->sink);
+    ARRAY_PUSH(&location->steps, (struct task_step){location->now, kind, is_leave});
 }
 
 void tasks_leave_earlier(struct location *location, uint32_t kind)
@@ -18,9 +17,8 @@ void tasks_leave_earlier(struct location *location, uint32_t kind)
 static void end_run(struct location *location)
 {
     location->run.time.to = location->now;
-    if (location->is_in_task && (location->steps.count || !location->run.is_complete) &&
-        !task_log_add(location->task_log, location->run, &location->steps))
-        sink_out_of_memory(location->sink);
+    if (location->is_in_task && (location->steps.count || !location->run.is_complete))
+        task_log_add(location->task_log, location->run, &location->steps);
     location->run = (struct task_run){0};
     location->is_in_task = false;
     location->steps.count = 0;

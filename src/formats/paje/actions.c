@@ -72,7 +72,6 @@ static void add_instant(struct actions *actions, const struct statement *stateme
     sink_instant(actions->entities.sink, thread, kind, statement->time, &detail);
 }
 
-/* NULL without memory. */
 static struct variable *variable_of(struct actions *actions, const struct statement *statement)
 {
     uint64_t key = pair_key(statement->container, statement->type);
@@ -90,10 +89,8 @@ static struct variable *variable_of(struct actions *actions, const struct statem
         sink_counter(entities->sink, entities_process(entities, statement->container), NO_ID,
                      buffer_text(&actions->scratch));
     index = (uint32_t)actions->variables.count;
-    if (!ARRAY_PUSH(&actions->variables,
-                    (struct variable){.counter = counter, .latest = INT64_MIN}) ||
-        !map_put(&actions->variables_by_owner, key, index))
-        return NULL;
+    ARRAY_PUSH(&actions->variables, (struct variable){.counter = counter, .latest = INT64_MIN});
+    map_put(&actions->variables_by_owner, key, index);
     return &actions->variables.items[index];
 }
 
@@ -105,10 +102,6 @@ static void change_variable(struct actions *actions, const struct statement *sta
         return;
     }
     struct variable *variable = variable_of(actions, statement);
-    if (!variable) {
-        sink_out_of_memory(actions->entities.sink);
-        return;
-    }
     variable->went_back |= statement->time < variable->latest;
     variable->is_relative |= statement->definition->action != SET_VARIABLE;
     variable->latest = statement->time;
@@ -265,8 +258,6 @@ void actions_apply(struct actions *actions, const struct definition *definition,
     }
     if (fault)
         skip(actions, &statement, fault);
-    if (actions->scratch.failed)
-        sink_out_of_memory(entities->sink);
 }
 
 void actions_free(struct actions *actions)

@@ -1,11 +1,5 @@
 #include "entities.h"
 
-static uint32_t lack_memory(struct entities *entities)
-{
-    sink_out_of_memory(entities->sink);
-    return NO_ID;
-}
-
 uint32_t entities_word(struct entities *entities, struct text text)
 {
     static const struct word unused = {{NO_ID, false}, {NO_ID, false}, NO_ID, 0};
@@ -14,12 +8,11 @@ uint32_t entities_word(struct entities *entities, struct text text)
         sink_stop_at_limit(entities->sink, STATE_LIMIT, "names and aliases");
         return NO_ID;
     }
-    if (!ARRAY_RESERVE(&entities->words, entities->words.count + 1))
-        return lack_memory(entities);
+    ARRAY_RESERVE(&entities->words, entities->words.count + 1);
     uint32_t word = names_add(&entities->texts, text);
     if (word == entities->words.count)
         entities->words.items[entities->words.count++] = unused;
-    return word == NO_ID ? lack_memory(entities) : word;
+    return word;
 }
 
 /* The two words for something new. Either stands in for the other. */
@@ -49,11 +42,9 @@ static void bind_both(struct binding *alias, struct binding *name, size_t index)
 void entities_define_type(struct entities *entities, struct text alias, struct text name)
 {
     struct naming naming;
-    if (!find_naming(entities, alias, name, &naming) ||
-        !ARRAY_PUSH(&entities->types, naming.text)) {
-        lack_memory(entities);
+    if (!find_naming(entities, alias, name, &naming))
         return;
-    }
+    ARRAY_PUSH(&entities->types, naming.text);
     struct word *words = entities->words.items;
     bind_both(&words[naming.alias].type, &words[naming.name].type, entities->types.count - 1);
 }
@@ -87,11 +78,10 @@ static uint32_t parse_colour(struct text text)
     return colour;
 }
 
-static bool bind_value(struct entities *entities, uint32_t type, uint32_t word)
+static void bind_value(struct entities *entities, uint32_t type, uint32_t word)
 {
     entities->words.items[word].value_type = NO_ID;
-    return map_put(&entities->values_by_word, pair_key(type, word),
-                   (uint32_t)entities->values.count - 1);
+    map_put(&entities->values_by_word, pair_key(type, word), (uint32_t)entities->values.count - 1);
 }
 
 void entities_define_value(struct entities *entities, uint32_t type, struct text alias,
@@ -103,9 +93,10 @@ void entities_define_value(struct entities *entities, uint32_t type, struct text
     uint32_t namesake = map_get(&entities->values_by_word, pair_key(type, naming.name));
     bool is_name_free = namesake == NO_ID || !entities->values.items[namesake].is_defined;
     struct entity_value value = {naming.text, parse_colour(colour), NO_ID, true};
-    if (!ARRAY_PUSH(&entities->values, value) || !bind_value(entities, type, naming.alias) ||
-        (is_name_free && !bind_value(entities, type, naming.name)))
-        lack_memory(entities);
+    ARRAY_PUSH(&entities->values, value);
+    bind_value(entities, type, naming.alias);
+    if (is_name_free)
+        bind_value(entities, type, naming.name);
 }
 
 uint32_t entities_kind(struct entities *entities, uint32_t type, uint32_t word)
@@ -118,8 +109,8 @@ uint32_t entities_kind(struct entities *entities, uint32_t type, uint32_t word)
     if (index == NO_ID) {
         index = (uint32_t)entities->values.count;
         struct entity_value own = {entities->texts.texts.items[word].data, NO_COLOUR, NO_ID, false};
-        if (!ARRAY_PUSH(&entities->values, own) || !bind_value(entities, type, word))
-            return lack_memory(entities);
+        ARRAY_PUSH(&entities->values, own);
+        bind_value(entities, type, word);
     }
     struct entity_value *value = &entities->values.items[index];
     if (value->kind == NO_ID) {
@@ -190,11 +181,9 @@ void entities_create(struct entities *entities, uint32_t parent, uint32_t type, 
         sink_stop_at_limit(entities->sink, THREAD_LIMIT, "containers");
         return;
     }
-    if (!find_naming(entities, alias, name, &naming) ||
-        !ARRAY_RESERVE(&entities->containers, entities->containers.count + 1)) {
-        lack_memory(entities);
+    if (!find_naming(entities, alias, name, &naming))
         return;
-    }
+    ARRAY_RESERVE(&entities->containers, entities->containers.count + 1);
     struct container container = {
         .name = naming.text,
         .type_name = entities->types.items[type],
@@ -272,8 +261,6 @@ static void name_thread(struct entities *entities, const struct container *conta
     }
     buffer_add_string(name, state_type);
     sink_name_thread(entities->sink, thread, buffer_text(name));
-    if (name->failed)
-        lack_memory(entities);
 }
 
 /* StarPU calls the streams of one device CUDA0_0, CUDA0_1, ... */

@@ -98,12 +98,10 @@ size_t split_line(const struct marks *marks, struct text text, size_t at, struct
     return MIN(at, text.size);
 }
 
-static bool begin_definition(struct grammar *grammar, struct text name, struct text id)
+static void begin_definition(struct grammar *grammar, struct text name, struct text id)
 {
     struct definition *definition = arena_allocate(&grammar->arena, 1, sizeof *definition);
     uint32_t index = names_add(&grammar->ids, id);
-    if (!definition || index == NO_ID)
-        return false;
     definition->action = UNKNOWN_ACTION;
     definition->value_count = 1;
     for (size_t i = 0; i < COUNT_OF(action_names); i++)
@@ -111,11 +109,12 @@ static bool begin_definition(struct grammar *grammar, struct text name, struct t
             definition->action = action_names[i].action;
 
     grammar->unfinished = definition;
-    if (index == grammar->definitions.count)
-        return ARRAY_PUSH(&grammar->definitions, definition);
+    if (index == grammar->definitions.count) {
+        ARRAY_PUSH(&grammar->definitions, definition);
+        return;
+    }
     grammar->definitions.items[index]->is_replaced = true;
     grammar->definitions.items[index] = definition;
-    return true;
 }
 
 static void add_field(struct grammar *grammar, struct text name, struct text type)
@@ -132,32 +131,34 @@ static void add_field(struct grammar *grammar, struct text name, struct text typ
         arena_copy(&grammar->arena, name), place, text_is(type, "int") || text_is(type, "double")};
 }
 
-static bool grammar_add(struct grammar *grammar, const struct line *line)
+static void grammar_add(struct grammar *grammar, const struct line *line)
 {
     /* The first word may follow the '%' with or without a blank. */
     bool is_apart = line->values[0].size == 1;
     struct text first = is_apart ? value_at(line, 1) : text_after(line->values[0], 1);
     struct text second = value_at(line, 1 + is_apart);
 
-    if (text_is_any_case(first, "EventDef"))
-        return begin_definition(grammar, second, value_at(line, 2 + is_apart));
+    if (text_is_any_case(first, "EventDef")) {
+        begin_definition(grammar, second, value_at(line, 2 + is_apart));
+        return;
+    }
     if (text_is_any_case(first, "EndEventDef"))
         grammar->unfinished = NULL;
     else if (first.size && grammar->unfinished && grammar->unfinished->value_count < VALUE_LIMIT)
         add_field(grammar, first, second);
-    return !grammar->arena.failed;
 }
 
-bool grammar_take(struct grammar *grammar, const struct line *line, uint32_t *id)
+void grammar_take(struct grammar *grammar, const struct line *line, uint32_t *id)
 {
     *id = NO_ID;
     if (line->count == 0 || text_starts(line->values[0], "#"))
-        return true;
-    if (text_starts(line->values[0], "%"))
-        return grammar_add(grammar, line);
+        return;
+    if (text_starts(line->values[0], "%")) {
+        grammar_add(grammar, line);
+        return;
+    }
     grammar->unfinished = NULL; /* other threads may soon read it */
     *id = MIN(names_find(&grammar->ids, line->values[0]), UNDEFINED_LINE);
-    return true;
 }
 
 void grammar_free(struct grammar *grammar)

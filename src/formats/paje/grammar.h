@@ -82,7 +82,7 @@ static inline struct text value_at(const struct line *line, uint8_t place)
 #define UNDEFINED_LINE (NO_ID - 1)
 
 /* Takes any line, and gives the index of its definition: UNDEFINED_LINE if it lacks one, and NO_ID
- * for a comment, an empty line or part of a definition. False without memory. */
-bool grammar_take(struct grammar *grammar, const struct line *line, uint32_t *id);
+ * for a comment, an empty line or part of a definition. */
+void grammar_take(struct grammar *grammar, const struct line *line, uint32_t *id);
 void grammar_free(struct grammar *grammar);
 #endif

@@ -47,9 +47,8 @@ static size_t cut(const void *shared, struct text text)
 
 static void *new_worker(void *shared, struct sink *sink)
 {
-    struct worker *worker = malloc(sizeof *worker);
-    if (worker)
-        *worker = (struct worker){.file = shared, .sink = sink};
+    struct worker *worker = xmalloc(sizeof *worker);
+    *worker = (struct worker){.file = shared, .sink = sink};
     return worker;
 }
 
@@ -104,58 +103,52 @@ static void scan(void *context, const struct block *block)
     worker->whole_lines = text;
     worker->lines.count = 0;
 
-    bool ok = marks_find(&worker->marks, text, PAJE_MARKS);
+    marks_find(&worker->marks, text, PAJE_MARKS);
     struct line line;
-    for (size_t at = 0; ok && at < text.size;) {
-        ok = ARRAY_PUSH(&worker->lines, (struct scanned_line){.start = (uint32_t)at});
+    for (size_t at = 0; at < text.size;) {
+        ARRAY_PUSH(&worker->lines, (struct scanned_line){.start = (uint32_t)at});
         at = split_line(&worker->marks, text, at, &line);
-        if (ok)
-            predigest(worker, &line, &worker->lines.items[worker->lines.count - 1]);
+        predigest(worker, &line, &worker->lines.items[worker->lines.count - 1]);
     }
-    if (!ok)
-        sink_out_of_memory(worker->sink);
 }
 
-static bool remember(struct id_cache *cache, struct text key, uint32_t id)
+static void remember(struct id_cache *cache, struct text key, uint32_t id)
 {
-    return id != NO_ID && (id_cache_get(cache, key) != NO_ID || id_cache_put(cache, key, id));
+    if (id != NO_ID && id_cache_get(cache, key) == NO_ID)
+        id_cache_put(cache, key, id);
 }
 
-/* Lets this thread predigest such lines from now on. False without memory. */
-static bool learn(struct worker *worker, uint32_t id, const struct line *line)
+/* Lets this thread predigest such lines from now on. */
+static void learn(struct worker *worker, uint32_t id, const struct line *line)
 {
     static const enum part parts[] = {PART_TYPE, PART_CONTAINER, PART_VALUE};
     const struct definition *definition = worker->file->grammar.definitions.items[id];
     if (!is_plain_change(definition) || line->count < definition->value_count)
-        return true;
+        return;
     while (worker->definitions.count <= id)
-        if (!ARRAY_PUSH(&worker->definitions, NULL))
-            return false;
+        ARRAY_PUSH(&worker->definitions, NULL);
     worker->definitions.items[id] = definition;
 
-    bool ok = remember(&worker->ids, line->values[0], id);
-    for (size_t i = 0; ok && i < COUNT_OF(parts); i++) {
+    remember(&worker->ids, line->values[0], id);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
         struct text text = line->values[definition->places[parts[i]]];
-        ok = remember(&worker->words, text, entities_word(&worker->file->actions.entities, text));
+        remember(&worker->words, text, entities_word(&worker->file->actions.entities, text));
     }
-    return ok;
 }
 
-/* False without memory. */
-static bool settle_text(struct worker *worker, size_t start, uint64_t number)
+static void settle_text(struct worker *worker, size_t start, uint64_t number)
 {
     struct grammar *grammar = &worker->file->grammar;
     struct line line;
     split_line(&worker->marks, worker->whole_lines, start, &line);
     uint32_t id;
-    if (!grammar_take(grammar, &line, &id))
-        return false;
+    grammar_take(grammar, &line, &id);
     if (id == UNDEFINED_LINE)
         sink_warn(worker->sink, AT_LINE, number, "skipped a line that no %%EventDef describes");
     if (id >= UNDEFINED_LINE)
-        return true;
+        return;
     actions_apply(&worker->file->actions, grammar->definitions.items[id], &line, number);
-    return learn(worker, id, &line);
+    learn(worker, id, &line);
 }
 
 /* False if the line needs more care after all. */
@@ -194,8 +187,7 @@ static size_t settle(void *context, const struct block *block)
         uint64_t number = file->lines_settled + i + 1;
         if (settle_scanned(&file->actions, line, number))
             continue;
-        if (!settle_text(worker, line->start, number))
-            sink_out_of_memory(worker->sink);
+        settle_text(worker, line->start, number);
         goes_on = !sink_stopped(worker->sink);
     }
     if (file->actions.stacks.is_unordered && file->asks_again) {

@@ -50,8 +50,7 @@ static bool write_run(struct sorter *sorter, struct error *err)
         buffer_add_byte(&out, '\0');
         if (out.size < TRANSFER_SIZE && i + 1 < sorter->lines.count)
             continue;
-        ok = (!out.failed || fail_memory(err)) &&
-             (write_fully(sorter->fd, out.data, out.size) || fail_file(sorter, err));
+        ok = (write_fully(sorter->fd, out.data, out.size) || fail_file(sorter, err));
         sorter->size += out.size;
         buffer_clear(&out);
     }
@@ -59,7 +58,10 @@ static bool write_run(struct sorter *sorter, struct error *err)
     buffer_clear(&sorter->texts);
     sorter->lines.count = 0;
     run.end = sorter->size;
-    return ok && (ARRAY_PUSH(&sorter->runs, run) || fail_memory(err));
+    if (!ok)
+        return false;
+    ARRAY_PUSH(&sorter->runs, run);
+    return true;
 }
 
 bool sorter_add(struct sorter *sorter, struct timed_line line, struct error *err)
@@ -70,7 +72,8 @@ bool sorter_add(struct sorter *sorter, struct timed_line line, struct error *err
     struct held_line held = {line.time, line.number, line.definition, (uint32_t)sorter->texts.size,
                              (uint32_t)line.text.size};
     buffer_add_text(&sorter->texts, line.text);
-    return (!sorter->texts.failed && ARRAY_PUSH(&sorter->lines, held)) || fail_memory(err);
+    ARRAY_PUSH(&sorter->lines, held);
+    return true;
 }
 
 /* Makes sure that the run's next `size` bytes are in memory. */
@@ -85,8 +88,6 @@ static bool load(struct sorter *sorter, struct sorted_run *run, size_t size, str
     run->bytes.size = kept;
     run->taken = 0;
     char *scratch = buffer_reserve(&run->bytes, more);
-    if (!scratch)
-        return fail_memory(err);
     if (!read_fully_at(sorter->fd, scratch, more, run->at))
         return fail_file(sorter, err);
     run->bytes.size += more;

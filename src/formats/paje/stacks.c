@@ -23,9 +23,7 @@ struct stack {
 void ended_states_write(struct ended_states *ended, struct sink *sink)
 {
     struct detail detail = {.attributes = {buffer_string(&ended->attributes), 0}};
-    if (ended->attributes.failed)
-        sink_out_of_memory(sink);
-    for (size_t i = 0; i < ended->states.count && !ended->attributes.failed; i++) {
+    for (size_t i = 0; i < ended->states.count; i++) {
         const struct ended_state *state = &ended->states.items[i];
         detail.attributes.size = state->attributes_size;
         sink_nested_interval(sink, state->thread, state->kind, state->time, state->depth,
@@ -42,7 +40,7 @@ void ended_states_free(struct ended_states *ended)
     buffer_free(&ended->attributes);
 }
 
-/* NULL without memory, or past the limit. */
+/* NULL past the limit. */
 static struct stack *stack_of(struct stacks *stacks, uint32_t container, uint32_t type)
 {
     struct entities *entities = stacks->entities;
@@ -64,8 +62,7 @@ static struct stack *stack_of(struct stacks *stacks, uint32_t container, uint32_
                           .thread = thread,
                           .next = *first,
                           .latest = entities->containers.items[container].destroyed};
-    if (!ARRAY_PUSH(&stacks->all, stack))
-        return NULL;
+    ARRAY_PUSH(&stacks->all, stack);
     *first = (uint32_t)stacks->all.count - 1;
     return &stacks->all.items[*first];
 }
@@ -78,9 +75,8 @@ static inline void pop(struct stacks *stacks, struct stack *stack)
                                 state.kind,
                                 (uint32_t)stack->open.count,
                                 state.attributes_size};
-    if (!ARRAY_PUSH(&stacks->ended->states, ended)) {
-        sink_out_of_memory(stacks->entities->sink);
-    } else if (state.attributes_size) {
+    ARRAY_PUSH(&stacks->ended->states, ended);
+    if (state.attributes_size) {
         stack->attributes.size -= state.attributes_size;
         buffer_add(&stacks->ended->attributes, stack->attributes.data + stack->attributes.size,
                    state.attributes_size);
@@ -113,18 +109,15 @@ static void push(struct stacks *stacks, struct stack *stack, const struct state_
     if (change->attributes.size)
         buffer_add_text(&stack->attributes, change->attributes);
     struct open_state state = {stack->latest, change->kind, (uint32_t)change->attributes.size};
-    if (stack->attributes.failed || !ARRAY_PUSH(&stack->open, state))
-        sink_out_of_memory(sink);
+    ARRAY_PUSH(&stack->open, state);
 }
 
 void stacks_change(struct stacks *stacks, const struct state_change *change)
 {
     struct sink *sink = stacks->entities->sink;
     struct stack *stack = stack_of(stacks, change->container, change->type);
-    if (!stack) {
-        sink_out_of_memory(sink);
+    if (!stack)
         return;
-    }
     advance(stacks, stack, change->time);
 
     if (change->action == POP_STATE) {
@@ -145,19 +138,17 @@ void stacks_destroy(struct stacks *stacks, uint32_t container, int64_t time)
 {
     /* Each child is unlinked as it is entered, so all destructions together take linear time. */
     ARRAY(uint32_t) waiting = {0};
-    bool ok = ARRAY_PUSH(&waiting, container);
+    ARRAY_PUSH(&waiting, container);
     struct container *containers = stacks->entities->containers.items;
-    while (ok && waiting.count) {
+    while (waiting.count) {
         struct container *next = &containers[waiting.items[--waiting.count]];
         for (uint32_t i = next->first_stack; i != NO_ID; i = stacks->all.items[i].next)
             pop_all(stacks, &stacks->all.items[i], time);
-        for (uint32_t i = next->first_child; ok && i != NO_ID; i = containers[i].next_sibling)
-            ok = ARRAY_PUSH(&waiting, i);
+        for (uint32_t i = next->first_child; i != NO_ID; i = containers[i].next_sibling)
+            ARRAY_PUSH(&waiting, i);
         next->first_child = NO_ID;
         next->destroyed = MAX(next->destroyed, time);
     }
-    if (!ok)
-        sink_out_of_memory(stacks->entities->sink);
     free(waiting.items);
 }
 

@@ -26,16 +26,12 @@ static bool split_head(struct walk *walk, struct text text)
            time.size > 0 && is_digit(*time.data) && !memchr(time.data, '\t', time.size);
 }
 
-static bool split(struct walk *walk, struct text text)
+static void split(struct walk *walk, struct text text)
 {
     if (!walk->actions && split_head(walk, text))
-        return true;
-    if (!marks_find(&walk->marks, text, PAJE_MARKS)) {
-        sink_out_of_memory(walk->sink);
-        return false;
-    }
+        return;
+    marks_find(&walk->marks, text, PAJE_MARKS);
     split_line(&walk->marks, text, 0, &walk->line);
-    return true;
 }
 
 /* Goes to the next line that a definition describes. Its time is left to the caller. */
@@ -44,12 +40,11 @@ static bool next_line(struct walk *walk, struct timed_line *timed)
     struct lines *lines = &walk->lines;
     while (!sink_stopped(walk->sink) && lines_next(lines, &timed->text)) {
         /* A stream that broke off may have done so inside the last line's last value. */
-        if (timed->text.size == 0 || (lines->unended && input_problem(lines->input)) ||
-            !split(walk, timed->text))
+        if (timed->text.size == 0 || (lines->unended && input_problem(lines->input)))
             continue;
+        split(walk, timed->text);
         uint32_t id;
-        if (!grammar_take(walk->grammar, &walk->line, &id))
-            sink_out_of_memory(walk->sink);
+        grammar_take(walk->grammar, &walk->line, &id);
         if (id == UNDEFINED_LINE && walk->actions)
             sink_warn(walk->sink, AT_LINE, lines->number,
                       "skipped a line that no %%EventDef describes");
@@ -109,8 +104,8 @@ static bool apply_line(void *context, const struct timed_line *timed)
 {
     struct walk *walk = context;
     struct ended_states *ended = walk->actions->stacks.ended;
-    if (split(walk, timed->text))
-        actions_apply(walk->actions, timed->definition, &walk->line, timed->number);
+    split(walk, timed->text);
+    actions_apply(walk->actions, timed->definition, &walk->line, timed->number);
     if (ended->states.count >= ENDED_AT_ONCE)
         ended_states_write(ended, walk->sink);
     return !sink_stopped(walk->sink);

@@ -6,9 +6,8 @@ static void add_half_send(struct recording_reader *reader, struct half_send half
 {
     uint32_t place = map_get(&reader->send_places, half.id);
     if (place == NO_ID) {
-        if (!ARRAY_PUSH(&reader->sends, half) ||
-            !map_put(&reader->send_places, half.id, (uint32_t)reader->sends.count - 1))
-            sink_out_of_memory(reader->sink);
+        ARRAY_PUSH(&reader->sends, half);
+        map_put(&reader->send_places, half.id, (uint32_t)reader->sends.count - 1);
         return;
     }
     struct half_send *other = &reader->sends.items[place];
@@ -21,8 +20,7 @@ static void add_half_send(struct recording_reader *reader, struct half_send half
         sink_arrow_end(reader->sink, &start);
 
     *other = reader->sends.items[--reader->sends.count];
-    if (!map_put(&reader->send_places, other->id, place))
-        sink_out_of_memory(reader->sink);
+    map_put(&reader->send_places, other->id, place);
     map_remove(&reader->send_places, half.id);
 }
 

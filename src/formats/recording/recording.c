@@ -108,11 +108,9 @@ static struct recorded_thread *thread_numbered(struct recording_reader *reader, 
     if (header->flags & RECORDING_IS_FORKED)
         sink_name_thread(reader->sink, thread.id,
                          text_of(arena_printf(&reader->arena, "child %d", header->pid)));
-    if (map_put(&reader->thread_places, number, (uint32_t)reader->threads.count) &&
-        ARRAY_PUSH(&reader->threads, thread))
-        return &reader->threads.items[reader->threads.count - 1];
-    sink_out_of_memory(reader->sink);
-    return NULL;
+    map_put(&reader->thread_places, number, (uint32_t)reader->threads.count);
+    ARRAY_PUSH(&reader->threads, thread);
+    return &reader->threads.items[reader->threads.count - 1];
 }
 
 /* For calls whose ends may have been lost: they last only as far as is known. */
@@ -154,8 +152,6 @@ static void read_block(struct recording_reader *reader, const struct recording_b
                        struct text records, uint64_t offset)
 {
     struct recorded_thread *thread = thread_numbered(reader, block->thread);
-    if (!thread)
-        return;
     if (thread->has_lost_records || block->sequence != thread->next_sequence ||
         block->depth != thread->depth || block->time != thread->time) {
         if (!thread->has_lost_records && block->sequence == thread->next_sequence)
@@ -224,16 +220,12 @@ static bool read_recording(const struct reading *reading, struct error *err)
         return true;
     }
 
-    char *records = malloc(RECORDING_BLOCK_LIMIT);
-    if (!records)
-        return fail_memory(err);
+    char *records = xmalloc(RECORDING_BLOCK_LIMIT);
     describe_process(&reader);
     bool has_gaps = read_blocks(&reader, reading->input, records);
     for (size_t i = 0; i < reader.threads.count; i++)
         finish_thread(&reader, &reader.threads.items[i], has_gaps);
     recording_flush_sends(&reader);
-    if (reader.arena.failed)
-        sink_out_of_memory(reader.sink);
 
     free(records);
     free(reader.threads.items);

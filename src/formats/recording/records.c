@@ -5,12 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static bool run_out_of_memory(struct recording_reader *reader)
-{
-    sink_out_of_memory(reader->sink);
-    return false;
-}
-
 static struct text read_text(struct cursor *cursor)
 {
     return cursor_bytes(cursor, cursor_varint(cursor));
@@ -27,11 +21,9 @@ static struct recorded_state *add_state(struct recording_reader *reader, uint64_
         .kind_id = NO_ID,
         .counter = NO_ID,
     };
-    if (ARRAY_PUSH(&reader->states, state) &&
-        map_put(&reader->state_places, number, (uint32_t)reader->states.count - 1))
-        return &reader->states.items[reader->states.count - 1];
-    run_out_of_memory(reader);
-    return NULL;
+    ARRAY_PUSH(&reader->states, state);
+    map_put(&reader->state_places, number, (uint32_t)reader->states.count - 1);
+    return &reader->states.items[reader->states.count - 1];
 }
 
 static bool read_description(struct recording_reader *reader, struct cursor *cursor)
@@ -41,9 +33,9 @@ static bool read_description(struct recording_reader *reader, struct cursor *cur
     if (cursor->failed || map_get(&reader->state_places, number) != NO_ID)
         return !cursor->failed;
     const struct recorded_state *state = add_state(reader, number, name, category);
-    if (state && colour <= 0xffffff)
+    if (colour <= 0xffffff)
         sink_colour_state(reader->sink, state->kind.state, (uint32_t)colour);
-    return state != NULL;
+    return true;
 }
 
 /* NULL if the cursor has failed. */
@@ -106,7 +98,8 @@ static bool read_begin(struct recording_reader *reader, struct recorded_thread *
         return false;
     struct recorded_call call = {
         .kind = kind_on(reader, state, thread->cpu), .depth = thread->depth++, .begin = time};
-    return ARRAY_PUSH(&thread->open, call) || run_out_of_memory(reader);
+    ARRAY_PUSH(&thread->open, call);
+    return true;
 }
 
 static bool read_end(struct recording_reader *reader, struct recorded_thread *thread,
@@ -222,8 +215,7 @@ static uint32_t stream_thread(struct recording_reader *reader, int32_t device, i
     thread = sink_thread(reader->sink, reader->process,
                          text_of(arena_printf(&reader->arena, "%s stream %" PRId32, name, stream)));
     sink_set_device(reader->sink, thread, text_of(name));
-    if (!map_put(&reader->stream_threads, key, thread))
-        run_out_of_memory(reader);
+    map_put(&reader->stream_threads, key, thread);
     return thread;
 }
 

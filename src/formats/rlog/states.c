@@ -37,8 +37,7 @@ bool rlog_read_with(const struct reading *reading, int32_t first_type,
                        .file = section_new(reading->input, order),
                        .arrow_colour = NO_COLOUR,
                        .arrow_kind = NO_ID};
-    if (!log.file)
-        return fail_memory(err);
+
     read(&log);
     free(log.file);
     free(log.states.items);
@@ -67,25 +66,21 @@ bool rlog_is_definition(struct cursor fields)
     return parse_colour(cursor_field(&fields, COLOUR_SIZE)) != NO_COLOUR;
 }
 
-/* Finds or adds a state. NULL without memory. */
+/* Finds or adds a state. */
 static struct rlog_state *state_at(struct rlog *log, int32_t id)
 {
     uint32_t index = map_get(&log->state_indexes, (uint32_t)id);
     if (index != NO_ID)
         return &log->states.items[index];
     index = (uint32_t)log->states.count;
-    if (ARRAY_PUSH(&log->states, (struct rlog_state){.colour = NO_COLOUR, .kind = NO_ID}) &&
-        map_put(&log->state_indexes, (uint32_t)id, index))
-        return &log->states.items[index];
-    sink_out_of_memory(log->sink);
-    return NULL;
+    ARRAY_PUSH(&log->states, (struct rlog_state){.colour = NO_COLOUR, .kind = NO_ID});
+    map_put(&log->state_indexes, (uint32_t)id, index);
+    return &log->states.items[index];
 }
 
 void rlog_define(struct rlog *log, struct cursor fields)
 {
     struct rlog_state *state = state_at(log, cursor_i32(&fields));
-    if (!state)
-        return;
     cursor_u32(&fields); /* padding */
     state->colour = parse_colour(cursor_field(&fields, COLOUR_SIZE));
     struct text name = cursor_field(&fields, cursor_left(&fields));
@@ -97,8 +92,8 @@ void rlog_define(struct rlog *log, struct cursor fields)
 static uint32_t kind_of(struct rlog *log, int32_t id, uint64_t offset)
 {
     struct rlog_state *state = state_at(log, id);
-    if (!state || state->kind != NO_ID)
-        return state ? state->kind : 0;
+    if (state->kind != NO_ID)
+        return state->kind;
     if (!state->name[0]) {
         snprintf(state->name, sizeof state->name, "state %" PRId32, id);
         sink_warn(log->sink, AT_BYTE, offset, "a state has no name, and goes by its number");

@@ -27,7 +27,7 @@ static uint32_t process_of(const struct machine *machine)
     return sink_process(machine->sink, machine->is_embedded ? TEXT("scheduler") : TEXT("0"));
 }
 
-/* NULL for idle, and without memory. It lasts until the next call. */
+/* NULL for idle. It lasts until the next call. */
 static struct task *find_task(struct machine *machine, int64_t pid)
 {
     if (pid <= IDLE_PID)
@@ -38,10 +38,9 @@ static struct task *find_task(struct machine *machine, int64_t pid)
     struct task task = {.thread = sink_numbered_thread(machine->sink, process_of(machine), pid),
                         .state = NO_ID};
     place = (uint32_t)machine->tasks.count;
-    if (ARRAY_PUSH(&machine->tasks, task) && map_put(&machine->task_places, (uint64_t)pid, place))
-        return &machine->tasks.items[place];
-    sink_out_of_memory(machine->sink);
-    return NULL;
+    ARRAY_PUSH(&machine->tasks, task);
+    map_put(&machine->task_places, (uint64_t)pid, place);
+    return &machine->tasks.items[place];
 }
 
 static struct cpu *find_cpu(struct machine *machine, int64_t number)
@@ -50,11 +49,9 @@ static struct cpu *find_cpu(struct machine *machine, int64_t number)
     if (place != NO_ID)
         return &machine->cpus.items[place];
     place = (uint32_t)machine->cpus.count;
-    if (ARRAY_PUSH(&machine->cpus, (struct cpu){.pid = -1}) &&
-        map_put(&machine->cpu_places, (uint64_t)number, place))
-        return &machine->cpus.items[place];
-    sink_out_of_memory(machine->sink);
-    return NULL;
+    ARRAY_PUSH(&machine->cpus, (struct cpu){.pid = -1});
+    map_put(&machine->cpu_places, (uint64_t)number, place);
+    return &machine->cpus.items[place];
 }
 
 static void end_stay(struct machine *machine, const struct cpu *cpu, int64_t time,
@@ -111,8 +108,6 @@ static void follow_switch(struct machine *machine, const struct sched_line *line
         return;
     }
     struct cpu *cpu = find_cpu(machine, line->cpu);
-    if (!cpu)
-        return;
     machine->has_switched = true;
     bool follows = cpu->pid == change.previous.pid;
     if (!follows && cpu->pid >= 0)
@@ -231,8 +226,6 @@ void machine_finish(struct machine *machine, int64_t time)
 {
     for (size_t i = 0; i < machine->cpus.count; i++)
         end_stay(machine, &machine->cpus.items[i], time, TEXT(""));
-    if (machine->scratch.failed)
-        sink_out_of_memory(machine->sink);
     map_free(&machine->task_places);
     map_free(&machine->cpu_places);
     free(machine->tasks.items);

@@ -122,10 +122,8 @@ struct embedded_sched {
 
 void embedded_sched_read(struct embedded_sched **embedded, struct sink *sink, struct text lines)
 {
-    if (!*embedded && !(*embedded = xcalloc(1, sizeof **embedded))) {
-        sink_out_of_memory(sink);
-        return;
-    }
+    if (!*embedded)
+        *embedded = xcalloc(1, sizeof **embedded);
     struct reader *reader = &(*embedded)->reader;
     reader->machine.sink = sink;
     reader->machine.is_embedded = true;

@@ -62,8 +62,6 @@ static void add_arguments(struct slog1_records *records, const struct slog1_type
         }
     }
     buffer_add_text(all, buffer_text(members));
-    if (members->failed || all->failed)
-        sink_out_of_memory(records->tables->sink);
 }
 
 static uint32_t kind_at(const struct slog1_tables *tables, const struct slog1_type *type,
@@ -116,8 +114,6 @@ bool slog1_records_add(struct slog1_records *records, struct text record, uint64
         return true;
     }
     const struct slog1_type *type = slog1_type_of(tables, type_number, piece);
-    if (!type)
-        return true;
     if (shape & RECORD_IS_ARROW) {
         emit_arrow(tables, type, places, time);
         return true;
@@ -137,8 +133,7 @@ bool slog1_records_add(struct slog1_records *records, struct text record, uint64
     };
     add_arguments(records, type, shape & RECORD_IS_FIXED, &fields);
     state.attributes_size = records->attributes.size - state.attributes_at;
-    if (!ARRAY_PUSH(&records->batch, state))
-        sink_out_of_memory(tables->sink);
+    ARRAY_PUSH(&records->batch, state);
     return true;
 }
 
@@ -186,15 +181,14 @@ static void trim_overlap(struct range *earlier, struct range *later)
 }
 
 /* Lets the thread's previous piece go, and holds this one in its place. */
-static bool hold_piece(struct slog1_records *records, struct slog1_state piece,
+static void hold_piece(struct slog1_records *records, struct slog1_state piece,
                        struct text attributes)
 {
     uint32_t index = map_get(&records->held_indexes, piece.thread);
     if (index == NO_ID) {
         index = (uint32_t)records->held.count;
-        if (!ARRAY_PUSH(&records->held, (struct slog1_held){.state = piece}) ||
-            !map_put(&records->held_indexes, piece.thread, index))
-            return false;
+        ARRAY_PUSH(&records->held, (struct slog1_held){.state = piece});
+        map_put(&records->held_indexes, piece.thread, index);
     } else {
         struct slog1_held *previous = &records->held.items[index];
         trim_overlap(&previous->state.time, &piece.time);
@@ -204,7 +198,6 @@ static bool hold_piece(struct slog1_records *records, struct slog1_state piece,
     held->state = piece;
     buffer_clear(&held->attributes);
     buffer_add_text(&held->attributes, attributes);
-    return !held->attributes.failed;
 }
 
 static int compare_states(const void *left, const void *right)
@@ -227,8 +220,8 @@ void slog1_records_end_batch(struct slog1_records *records)
                                   state->attributes_size};
         if (!state->is_flat)
             emit_state(records, state, attributes);
-        else if (!hold_piece(records, *state, attributes))
-            sink_out_of_memory(sink);
+        else
+            hold_piece(records, *state, attributes);
     }
     records->batch.count = 0;
     buffer_clear(&records->attributes);

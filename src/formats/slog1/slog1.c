@@ -149,10 +149,8 @@ static bool read_events(struct slog1_tables *tables, const struct header *header
                                     .calls = {.sink = tables->sink}};
     struct frames frames = {.records = &records,
                             .frame_size = header->frame_size,
-                            .window = malloc(WINDOW_SIZE),
+                            .window = xmalloc(WINDOW_SIZE),
                             .damage_at = UINT64_MAX};
-    if (!frames.window)
-        return fail_memory(err);
     bool is_sound = read_directory(&frames, header->sections.directory);
     slog1_records_finish(&records);
     free(frames.window);

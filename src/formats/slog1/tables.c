@@ -26,7 +26,7 @@ static uint64_t type_key(uint16_t type, unsigned piece)
     return (uint64_t)type << 8 | piece;
 }
 
-/* Finds or adds a type. NULL without memory. */
+/* Finds or adds a type. */
 static struct slog1_type *type_at(struct slog1_tables *tables, uint64_t key)
 {
     uint32_t index = map_get(&tables->type_indexes, key);
@@ -34,10 +34,9 @@ static struct slog1_type *type_at(struct slog1_tables *tables, uint64_t key)
         return &tables->types.items[index];
     index = (uint32_t)tables->types.count;
     struct slog1_type blank = {.colour = NO_COLOUR, .state = NO_ID, .category = NO_ID};
-    if (ARRAY_PUSH(&tables->types, blank) && map_put(&tables->type_indexes, key, index))
-        return &tables->types.items[index];
-    sink_out_of_memory(tables->sink);
-    return NULL;
+    ARRAY_PUSH(&tables->types, blank);
+    map_put(&tables->type_indexes, key, index);
+    return &tables->types.items[index];
 }
 
 /* Each of these reads the entry at *offset and moves past it. False if there is no sound one. */
@@ -55,8 +54,8 @@ static bool read_thread(struct slog1_tables *tables, uint64_t *offset)
         return false;
     if (number != 0 || rank != node)
         tables->has_cpus = true;
-    if (rank >= 0 && !map_put(&tables->ranks, thread_key(node, number), (uint32_t)rank))
-        sink_out_of_memory(tables->sink);
+    if (rank >= 0)
+        map_put(&tables->ranks, thread_key(node, number), (uint32_t)rank);
     *offset += sizeof bytes;
     return true;
 }
@@ -72,8 +71,7 @@ static bool read_definition(struct slog1_tables *tables, uint64_t *offset)
     if (entry.failed || piece >= PIECE_KINDS)
         return false;
     struct slog1_type *type = type_at(tables, type_key(number, piece));
-    if (type)
-        type->associations = associations;
+    type->associations = associations;
     *offset += sizeof bytes;
     return true;
 }
@@ -103,8 +101,7 @@ static bool read_argument_names(struct slog1_tables *tables, uint64_t *offset)
         struct text name = text_trim(next_field(&field));
         if (field.failed)
             return false;
-        if (!ARRAY_PUSH(&tables->argument_names, arena_copy(&tables->strings, name)))
-            sink_out_of_memory(tables->sink);
+        ARRAY_PUSH(&tables->argument_names, arena_copy(&tables->strings, name));
     }
     return true;
 }
@@ -129,8 +126,6 @@ static bool read_profile_entry(struct slog1_tables *tables, uint64_t *offset)
     *offset += 1; /* a newline */
 
     struct slog1_type *type = type_at(tables, type_key((uint16_t)number, (unsigned)piece));
-    if (!type)
-        return true;
     type->name = arena_copy(&tables->strings, name);
     type->class_name = arena_copy(&tables->strings, class_name);
     type->colour = colour_named(colour);
@@ -164,8 +159,6 @@ void slog1_tables_read(struct slog1_tables *tables, const struct slog1_sections 
     read_table(tables, sections->threads, read_thread, "table of threads");
     read_table(tables, sections->profile, read_profile_entry, "table of state names");
     read_table(tables, sections->definitions, read_definition, "table of record layouts");
-    if (tables->strings.failed)
-        sink_out_of_memory(tables->sink);
 }
 
 void slog1_tables_free(struct slog1_tables *tables)
@@ -194,8 +187,6 @@ static void find_name(struct slog1_tables *tables, struct slog1_type *type, uint
         }
     }
     type->name = arena_printf(&tables->strings, "type %u", number);
-    if (tables->strings.failed)
-        sink_out_of_memory(tables->sink);
     sink_warn(tables->sink, AT_NOWHERE, 0, "a state has no name, and goes by its type number");
 }
 
@@ -210,7 +201,7 @@ static struct text category_of(const struct slog1_type *type)
 const struct slog1_type *slog1_type_of(struct slog1_tables *tables, uint16_t type, uint8_t piece)
 {
     struct slog1_type *found = type_at(tables, type_key(type, piece));
-    if (!found || found->state != NO_ID)
+    if (found->state != NO_ID)
         return found;
     if (!found->name)
         find_name(tables, found, type);
@@ -241,7 +232,6 @@ uint32_t slog1_thread_of(struct slog1_tables *tables, uint16_t node, uint32_t nu
                   "a thread is missing from the table of threads, so its rank is made up");
 
     thread = sink_numbered_thread(tables->sink, process, number);
-    if (!map_put(&tables->threads, key, thread))
-        sink_out_of_memory(tables->sink);
+    map_put(&tables->threads, key, thread);
     return thread;
 }

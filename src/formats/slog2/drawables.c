@@ -132,8 +132,6 @@ bool slog2_read_node(struct slog2_tables *tables, struct section *node)
     section_take(node, NODE_HEAD_SIZE);
     bool is_sound = read_list(&drawing);        /* instants and arrows */
     is_sound = is_sound && read_list(&drawing); /* states and composites */
-    if (drawing.info.failed || drawing.attributes.failed)
-        sink_out_of_memory(tables->sink);
     buffer_free(&drawing.info);
     buffer_free(&drawing.attributes);
     return is_sound;

@@ -104,10 +104,10 @@ static bool read_slog2(const struct reading *reading, struct error *err)
     struct slog2_tables tables = {.sink = reading->sinks[0]};
     struct section *table = section_new(reading->input, BIG_END_FIRST);
     struct section *node = section_new(reading->input, BIG_END_FIRST);
-    bool ok = (table && node) || fail_memory(err);
-    if (ok && read_tables(&tables, &header, table))
+    bool ok = true;
+    if (read_tables(&tables, &header, table))
         read_nodes(&tables, table, node);
-    else if (ok && !sink_stopped(tables.sink))
+    else if (!sink_stopped(tables.sink))
         ok = fail(err,
                   "this SLOG-2 file is cut short or damaged at byte %" PRIu64
                   ", and is of no use without the tables at its end; copy it again, or open the "

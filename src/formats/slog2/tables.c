@@ -37,7 +37,6 @@ static struct packing read_packing(struct slog2_tables *tables, struct section *
     struct text rest = buffer_text(&pieces);
     for (size_t i = 0; i < types.size; i++)
         packing_add(&tables->packings, &packing, text_split(&rest, '\0'), types.data[i]);
-    tables->names.failed |= pieces.failed || tables->packings.names.failed;
     buffer_free(&pieces);
     return packing;
 }
@@ -57,27 +56,22 @@ bool slog2_read_categories(struct slog2_tables *tables, struct section *section,
         section_take(section, has_ratios ? RATIOS_SIZE : 0);
 
         uint32_t place = (uint32_t)tables->categories.count;
-        if (tables->names.failed || !ARRAY_PUSH(&tables->categories, category) ||
-            !map_put(&tables->category_indexes, (uint32_t)index, place)) {
-            sink_out_of_memory(tables->sink);
-            return false;
-        }
+        ARRAY_PUSH(&tables->categories, category);
+        map_put(&tables->category_indexes, (uint32_t)index, place);
     }
     return left == 0 && !section->failed;
 }
 
-/* Finds or adds a line. NULL without memory. */
+/* Finds or adds a line. */
 static struct slog2_line *line_at(struct slog2_tables *tables, int32_t number)
 {
     uint32_t index = map_get(&tables->line_indexes, (uint32_t)number);
     if (index != NO_ID)
         return &tables->lines.items[index];
     index = (uint32_t)tables->lines.count;
-    if (ARRAY_PUSH(&tables->lines, (struct slog2_line){-1, -1, -1, NO_ID}) &&
-        map_put(&tables->line_indexes, (uint32_t)number, index))
-        return &tables->lines.items[index];
-    sink_out_of_memory(tables->sink);
-    return NULL;
+    ARRAY_PUSH(&tables->lines, (struct slog2_line){-1, -1, -1, NO_ID});
+    map_put(&tables->line_indexes, (uint32_t)number, index);
+    return &tables->lines.items[index];
 }
 
 static struct columns read_columns(struct section *section)
@@ -102,8 +96,6 @@ static bool read_line_map(struct slog2_tables *tables, struct section *section)
     tables->has_world_ranks |= columns.rank >= 0;
     for (int32_t left = section_i32(section); left > 0 && !section->failed; left--) {
         struct slog2_line *line = line_at(tables, section_i32(section));
-        if (!line)
-            return false;
         for (int32_t i = 0; i < columns.count && !section->failed; i++) {
             int32_t value = section_i32(section);
             if (i == columns.rank)
@@ -161,8 +153,6 @@ static uint32_t thread_of(struct slog2_tables *tables, const struct slog2_line *
 struct slog2_line slog2_line_of(struct slog2_tables *tables, int32_t number)
 {
     struct slog2_line *line = line_at(tables, number);
-    if (!line)
-        return (struct slog2_line){0};
     if (line->thread == NO_ID)
         line->thread = thread_of(tables, line, number);
     return *line;

@@ -36,7 +36,7 @@ struct slog2_tables {
 /* A count of bytes, and that many. They last until the section's next take. */
 struct text slog2_take_string(struct section *section);
 
-/* Each reads the table that the section is at. False if it is damaged, or memory ran out. */
+/* Each reads the table that the section is at. False if it is damaged. */
 bool slog2_read_categories(struct slog2_tables *tables, struct section *section, bool has_ratios);
 bool slog2_read_line_maps(struct slog2_tables *tables, struct section *section);
 

@@ -95,10 +95,8 @@ static struct numbers parse_numbers(struct reader *reader, struct text cells)
         numbers.digits = MAX(numbers.digits, numbers.last_digits);
         if (numbers.count > draft->columns.count)
             continue;
-        if (ARRAY_RESERVE(&draft->values, draft->values.count + numbers.count))
-            draft->values.items[draft->values.count + numbers.count - 1] = value;
-        else
-            draft->arena.failed = true;
+        ARRAY_RESERVE(&draft->values, draft->values.count + numbers.count);
+        draft->values.items[draft->values.count + numbers.count - 1] = value;
     }
     return numbers;
 }
@@ -162,18 +160,13 @@ static bool finish_table(struct reader *reader, struct error *err)
     for (size_t i = 0; i < draft->values.count; i++)
         table->values[i] = draft->values.items[i];
     draft_free(draft);
-    if (table->arena.failed) {
-        table_free(table);
-        return fail_memory(err);
-    }
     sink_add_table(reader->sink, table);
     return true;
 }
 
 static void add_label(struct draft *draft, labels *list, struct text label)
 {
-    if (!ARRAY_PUSH(list, arena_copy(&draft->arena, label)))
-        draft->arena.failed = true;
+    ARRAY_PUSH(list, arena_copy(&draft->arena, label));
 }
 
 static void start_table(struct reader *reader, struct text line, struct cell_style style)
@@ -192,11 +185,10 @@ static void start_table(struct reader *reader, struct text line, struct cell_sty
     }
 }
 
-static bool skip_cut_line(struct reader *reader)
+static void skip_cut_line(struct reader *reader)
 {
     sink_warn(reader->sink, AT_LINE, reader->lines.number,
               "the file ends inside a line, which was left out");
-    return true;
 }
 
 static bool add_row(struct reader *reader, struct text line, struct error *err)
@@ -211,8 +203,10 @@ static bool add_row(struct reader *reader, struct text line, struct error *err)
     size_t width = draft->columns.count;
     int digits = draft->title.is_count || !width ? 0 : reader->usual_digits;
     if (reader->lines.unended && numbers.count <= width &&
-        (numbers.count < width || numbers.bad_column || numbers.last_digits < digits))
-        return skip_cut_line(reader);
+        (numbers.count < width || numbers.bad_column || numbers.last_digits < digits)) {
+        skip_cut_line(reader);
+        return true;
+    }
 
     if (draft->rows.count == 0 && numbers.count + 1 == width && !draft->columns.items[0][0]) {
         draft->columns.count = --width; /* the header's empty cell was padding after all */
@@ -232,8 +226,7 @@ static bool add_row(struct reader *reader, struct text line, struct error *err)
     if (reader->cell_count + (draft->rows.count + 1) * MAX(width, 1) > TABLE_CELL_LIMIT)
         return fail(err, "line %" PRIu64 ": the tables have more than %s cells; split the file",
                     reader->lines.number, format_count(TABLE_CELL_LIMIT).text);
-    if (draft->arena.failed || !ARRAY_PUSH(&draft->rows, label))
-        return fail_memory(err);
+    ARRAY_PUSH(&draft->rows, label);
     draft->values.count += width;
     draft->digits = MAX(draft->digits, numbers.digits);
     if (!draft->title.is_count)
@@ -278,8 +271,10 @@ static bool read_line(struct reader *reader, struct text line, struct error *err
     if (reader->draft.name && !reader->after_form_feed &&
         (!has_title || is_row_named_like_title(reader, line)))
         return add_row(reader, line, err);
-    if (reader->lines.unended)
-        return skip_cut_line(reader);
+    if (reader->lines.unended) {
+        skip_cut_line(reader);
+        return true;
+    }
     if (!finish_table(reader, err))
         return false;
     start_table(reader, line, has_title ? style : (struct cell_style){.separator = '\t'});
@@ -309,11 +304,8 @@ static bool read_stats(const struct reading *reading, struct error *err)
     uint64_t first = find_first_header(input_peek(reading->input, FORMAT_HEAD_SIZE));
     bool ok = true;
     struct text line;
-    while (ok && !sink_stopped(reader.sink) && lines_next(&reader.lines, &line)) {
+    while (ok && !sink_stopped(reader.sink) && lines_next(&reader.lines, &line))
         ok = reader.lines.number < first || read_line(&reader, line, err);
-        if (ok && (reader.draft.arena.failed || reader.scratch.failed))
-            ok = fail_memory(err);
-    }
     ok = ok && finish_table(&reader, err);
     draft_free(&reader.draft);
     buffer_free(&reader.scratch);

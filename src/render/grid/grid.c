@@ -7,19 +7,16 @@
 #include <stdio.h>
 #include <wchar.h>
 
-bool grid_reset(struct grid *grid, int width, int height, bool has_unicode, struct error *err)
+void grid_reset(struct grid *grid, int width, int height, bool has_unicode)
 {
     width = CLAMP(width, 0, GRID_SIDE_LIMIT);
     height = CLAMP(height, 0, GRID_SIDE_LIMIT);
     size_t count = (size_t)width * (size_t)height;
-    struct cell *cells = realloc(grid->cells, (count + 1) * sizeof *cells);
-    if (!cells)
-        return fail_memory(err);
+    struct cell *cells = xrealloc(grid->cells, count, sizeof *cells);
     for (size_t i = 0; i < count; i++)
         cells[i] = (struct cell){' ', PLAIN_STYLE};
     short_names_free(&grid->names);
     *grid = (struct grid){width, height, has_unicode, .cells = cells};
-    return true;
 }
 
 void grid_free(struct grid *grid)

@@ -155,7 +155,7 @@ bool frame_save_svg(const struct scene *scene, const char *path, struct error *e
     bool ok = frame_render(scene, &results, &grid, err);
     if (ok) {
         write_document(&grid, &text);
-        ok = text.failed ? fail_memory(err) : file_save(path, buffer_text(&text), err);
+        ok = file_save(path, buffer_text(&text), err);
     }
     buffer_free(&text);
     grid_free(&grid);

@@ -52,8 +52,8 @@ struct stack_plan *stack_plan_new(struct store *store, uint32_t thread, const at
     planner.plan->thread = thread;
 
     struct scan scan = {.thread = thread, .window = {0, MAX(store_trace(store)->span, 1)}};
-    struct store_reader *reader = store_take_reader(store, cancel, err);
-    bool ok = reader && store_scan(reader, &scan, place_all, &planner, err);
+    struct store_reader *reader = store_take_reader(store, cancel);
+    bool ok = store_scan(reader, &scan, place_all, &planner, err);
     number_lines(&planner);
     store_give_back(reader);
     for (size_t i = 0; i < planner.depths.count; i++)

@@ -20,8 +20,8 @@ static void *compute_path(const struct scene *scene, const atomic_bool *cancel, 
     struct analysis_request request = scene_request(scene, cancel);
     request.selection.window = scene->window;
     int64_t grain = range_length(scene->window) / MAX(2 * scene->layout.bars.width, 1);
-    path_stretches *path = job_allocate(sizeof *path, err);
-    if (!path || critical_path_find(&request, grain, path, err))
+    path_stretches *path = xcalloc(1, sizeof *path);
+    if (critical_path_find(&request, grain, path, err))
         return path;
     release_path(path);
     return NULL;

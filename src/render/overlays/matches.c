@@ -26,10 +26,7 @@ static void *compute_cells(const struct scene *scene, enum search_scope scope,
                            const atomic_bool *cancel, struct error *err)
 {
     size_t bands = scene_visible_bands(scene), width = (size_t)scene->layout.bars.width;
-    struct match_cells *found =
-        job_allocate(sizeof *found + bands * width * sizeof *found->cells, err);
-    if (!found)
-        return NULL;
+    struct match_cells *found = xcalloc(1, sizeof *found + bands * width * sizeof *found->cells);
     *found = (struct match_cells){scene_bands_in_view(scene), width, scene->window};
     struct analysis_request request = scene_request(scene, cancel);
     request.selection.window = scene->window;
@@ -77,8 +74,8 @@ static void *compute_count(const struct scene *scene, enum search_scope scope,
                            const atomic_bool *cancel, struct error *err)
 {
     struct analysis_request request = scene_request(scene, cancel);
-    uint64_t *count = job_allocate(sizeof *count, err);
-    struct search *search = count ? search_new(&request, scene->search, scope, err) : NULL;
+    uint64_t *count = xcalloc(1, sizeof *count);
+    struct search *search = search_new(&request, scene->search, scope, err);
     bool ok = search && search_count(search, count, err);
     search_free(search);
     if (ok)

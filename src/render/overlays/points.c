@@ -102,10 +102,10 @@ static void *compute_points(const struct scene *scene, const atomic_bool *cancel
 {
     const struct trace *trace = scene->model->trace;
     size_t bands = scene_visible_bands(scene), width = (size_t)scene->layout.bars.width;
-    uint8_t *lines = job_allocate((bands + 1) * width, err);
-    struct marking marking = {scene, store_take_reader(scene->model->store, cancel, err), lines,
-                              job_allocate(width * sizeof(uint64_t), err), .width = width};
-    bool ok = lines && marking.reader && marking.counts;
+    uint8_t *lines = xcalloc(1, (bands + 1) * width);
+    struct marking marking = {scene, store_take_reader(scene->model->store, cancel), lines,
+                              xcalloc(1, width * sizeof(uint64_t)), .width = width};
+    bool ok = marking.reader && marking.counts;
     for (size_t thread = trace->thread_count; ok && thread < trace->all_thread_count; thread++)
         ok = mark_instants(&marking, (uint32_t)thread, err);
     for (size_t band = 0; ok && band < bands; band++) {

@@ -52,12 +52,10 @@ static double width_of(const struct call_node *node)
     return node->total == SUM_OVERFLOW ? (double)INT64_MAX : (double)node->total;
 }
 
-static bool lay_out(struct flames *flames, struct error *err)
+static void lay_out(struct flames *flames)
 {
     size_t count = flames->tree.nodes.count;
     flames->starts = xcalloc(2 * count, sizeof *flames->starts);
-    if (!flames->starts)
-        return fail_memory(err);
     double *next_child = flames->starts + count;
     for (size_t i = 0; i < count; i++) {
         const struct call_node *node = &flames->tree.nodes.items[i];
@@ -66,14 +64,11 @@ static bool lay_out(struct flames *flames, struct error *err)
         *place += width_of(node);
         flames->depth = MAX(flames->depth, (size_t)node->depth + 1);
     }
-    return true;
 }
 
 static void *compute_flames(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    struct flames *flames = job_allocate(sizeof *flames, err);
-    if (!flames)
-        return NULL;
+    struct flames *flames = xcalloc(1, sizeof *flames);
     struct analysis_request request = pane_request(scene, cancel);
     struct buffer pattern = {0};
     flames->callee = callee_of(scene);
@@ -81,8 +76,9 @@ static void *compute_flames(const struct scene *scene, const atomic_bool *cancel
         pattern_add_name(&pattern, scene->model->trace->states[flames->callee].name);
         request.state = buffer_string(&pattern);
     }
-    bool ok = (!pattern.failed || fail_memory(err)) &&
-              calltree_compute(&request, NODE_LIMIT, &flames->tree, err) && lay_out(flames, err);
+    bool ok = calltree_compute(&request, NODE_LIMIT, &flames->tree, err);
+    if (ok)
+        lay_out(flames);
     buffer_free(&pattern);
     if (ok)
         return flames;

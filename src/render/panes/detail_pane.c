@@ -1,6 +1,6 @@
 /* The Detail pane: all that is known of the interval and the instants at the cursor. */
-#include "layup/base/wrap.h"
 #include "layup/analysis/arrow_ends.h"
+#include "layup/base/wrap.h"
 #include "layup/render/find.h"
 #include "layup/render/pane.h"
 #include "layup/trace/attributes.h"
@@ -27,7 +27,6 @@ struct detail_lines {
     ARRAY(struct line) lines;
     ARRAY(struct evidence) targets;
     struct arena arena;
-    bool lacks_memory;
 };
 
 struct writer {
@@ -49,12 +48,13 @@ static void add_wrapped(const struct writer *writer, struct line line, struct te
     while (content->lines.count <= LINE_LIMIT) {
         bool is_last = content->lines.count == LINE_LIMIT;
         line.text = is_last ? "(the rest is left out)"
-                            : arena_copy(&content->arena, text_wrap(&text, writer->width - indent, WRAP_TO_FIT));
-        content->lacks_memory |= !ARRAY_PUSH(&content->lines, line);
+                            : arena_copy(&content->arena,
+                                         text_wrap(&text, writer->width - indent, WRAP_TO_FIT));
+        ARRAY_PUSH(&content->lines, line);
         line.label = line.label ? "" : NULL;
         line.swatch = NO_ID;
         line.whole = NULL;
-        if (text.size == 0 || content->lacks_memory)
+        if (text.size == 0)
             break;
     }
 }
@@ -79,12 +79,12 @@ static void add_field(const struct writer *writer, const char *label, const char
 static void add_rule(const struct writer *writer, const char *title)
 {
     struct line line = {.text = title, .role = ROLE_FAINT, .is_rule = true, .swatch = NO_ID};
-    writer->content->lacks_memory |= !ARRAY_PUSH(&writer->content->lines, line);
+    ARRAY_PUSH(&writer->content->lines, line);
 }
 
 static size_t add_target(const struct writer *writer, struct evidence evidence)
 {
-    writer->content->lacks_memory |= !ARRAY_PUSH(&writer->content->targets, evidence);
+    ARRAY_PUSH(&writer->content->targets, evidence);
     return writer->content->targets.count;
 }
 
@@ -163,7 +163,6 @@ static bool add_attributes(const struct writer *writer, uint32_t thread, uint64_
     while (attributes_next(&detail.attributes, &name, &value))
         if (!repeats_field(&detail, buffer_text(&name), buffer_text(&value)))
             add_field(writer, buffer_string(&name), buffer_string(&value));
-    writer->content->lacks_memory |= name.failed || value.failed;
     buffer_free(&name);
     buffer_free(&value);
     return true;
@@ -182,7 +181,7 @@ static void add_stack_entry(const struct writer *writer, uint32_t thread,
     line.text = arena_printf(&content->arena, "%10s  ", length.text);
     line.name = writer->trace->states[line.swatch].name;
     line.whole = arena_printf(&content->arena, "%s  %s", length.text, line.name);
-    content->lacks_memory |= !ARRAY_PUSH(&content->lines, line);
+    ARRAY_PUSH(&content->lines, line);
 }
 
 static bool add_stack(const struct writer *writer, const struct cursor_hit *at_cursor)
@@ -219,7 +218,6 @@ static void add_arrow(const struct writer *writer, const struct matched_end *end
         if ((field == FIELD_TAG || field == FIELD_BYTES) && detail_has(&arrow->detail, field))
             buffer_printf(&text, ", %s %" PRId64, field_name(field), arrow->detail.fields[field]);
     add_wrapped(writer, line, buffer_text(&text));
-    writer->content->lacks_memory |= text.failed;
     buffer_free(&text);
 }
 
@@ -285,20 +283,18 @@ static void *compute_report_view(const struct scene *scene, const atomic_bool *c
                                  struct error *err)
 {
     struct cursor_hit at_cursor;
-    struct detail_lines *content = scene_cursor_hit(scene, cancel, &at_cursor, err)
-                                       ? job_allocate(sizeof *content, err)
-                                       : NULL;
+    struct detail_lines *content =
+        scene_cursor_hit(scene, cancel, &at_cursor, err) ? xcalloc(1, sizeof *content) : NULL;
     if (!content)
         return NULL;
     struct writer writer = {content,
                             scene,
                             scene->model->trace,
-                            store_take_reader(scene->model->store, cancel, err),
+                            store_take_reader(scene->model->store, cancel),
                             pane_content(scene).width - 1,
                             err};
     bool ok = writer.reader && (!at_cursor.is_found || add_interval(&writer, &at_cursor)) &&
-              add_instants(&writer) &&
-              (!(content->lacks_memory || content->arena.failed) || fail_memory(err));
+              add_instants(&writer);
     store_give_back(writer.reader);
     if (ok)
         return content;
@@ -369,7 +365,7 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
         return true;
     static const char *const columns[] = {"value", NULL};
     struct table *table = report_table("detail", content->lines.count, columns, err);
-    if (!table_list_add(&out->tables, table, err))
+    if (!table_list_add(&out->tables, table))
         return false;
     table->row_count = 0;
     const char *section = "state";
@@ -384,7 +380,7 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
         *table_at(table, table->row_count++, 0) = text_value(table, line->whole);
     }
     (void)scene;
-    return !table->arena.failed || fail_memory(err);
+    return true;
 }
 
 const struct pane detail_pane = {

@@ -22,31 +22,28 @@ static void release_listing(void *value)
     free(listing);
 }
 
-static bool add_commands(struct listing *listing, const struct scene *scene, struct range window)
+static void add_commands(struct listing *listing, const struct scene *scene, struct range window)
 {
     struct findings *findings = &listing->findings;
     struct shell_command line = scene_command(scene, window, &findings->arena);
     struct buffer text = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < findings->items.count; i++) {
+    for (size_t i = 0; i < findings->items.count; i++) {
         buffer_clear(&text);
         finding_write_command(&findings->items.items[i], line, &text);
         const char *command = arena_printf(&findings->arena, "$ %s", buffer_string(&text));
-        ok = !text.failed && ARRAY_PUSH(&listing->commands, command);
+        ARRAY_PUSH(&listing->commands, command);
     }
     buffer_free(&text);
-    return ok && !findings->arena.failed;
 }
 
 static void *make_listing(const struct scene *scene, const struct analysis_request *request,
                           struct error *err)
 {
-    struct listing *listing = job_allocate(sizeof *listing, err);
-    if (!listing)
-        return NULL;
-    if (findings_compute(request, &listing->findings, err) &&
-        (add_commands(listing, scene, request->selection.window) || fail_memory(err)))
+    struct listing *listing = xcalloc(1, sizeof *listing);
+    if (findings_compute(request, &listing->findings, err)) {
+        add_commands(listing, scene, request->selection.window);
         return listing;
+    }
     release_listing(listing);
     return NULL;
 }
@@ -154,7 +151,7 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     const struct listing *listing = value;
     out->command.command = "findings";
     return table_list_add(&out->tables,
-                          findings_table(&listing->findings, scene->model->trace, err), err);
+                          findings_table(&listing->findings, scene->model->trace, err));
 }
 
 const struct pane findings_pane = {

@@ -26,9 +26,7 @@ static struct table *histogram_of(struct analysis_request *request, uint32_t sta
     }
     table_list tables = {0};
     struct table *table = NULL;
-    if (pattern->failed)
-        (void)fail_memory(err);
-    else if (report_compute(report_named("histogram"), request, &tables, err))
+    if (report_compute(report_named("histogram"), request, &tables, err))
         table = table_copy(tables.items[0], err);
     table_list_free(&tables);
     return table;
@@ -47,7 +45,7 @@ static void *compute_histogram(const struct scene *scene, const atomic_bool *can
     struct analysis_request request = pane_request(scene, cancel);
     struct buffer pattern = {0};
     struct titled_report *titled =
-        titled_new(histogram_of(&request, state, &pattern, err), 1, scene, err);
+        titled_new(histogram_of(&request, state, &pattern, err), 1, scene);
     buffer_free(&pattern);
     if (!titled)
         return NULL;

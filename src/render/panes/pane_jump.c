@@ -11,11 +11,11 @@ static bool find_interval(const struct scene *scene, const struct evidence *plac
     if (place->state == NO_ID || place->thread >= trace->thread_count)
         return false;
     struct error ignored; /* the line under the rows reports it */
-    struct store_reader *reader = store_take_reader(scene->model->store, NULL, &ignored);
+    struct store_reader *reader = store_take_reader(scene->model->store, NULL);
     const struct interval *stack = NULL;
     size_t depth = 0;
-    if (!reader || !store_stack_at(reader, place->thread, range_edge(place->time, 1, 2), &stack,
-                                   &depth, &ignored))
+    if (!store_stack_at(reader, place->thread, range_edge(place->time, 1, 2), &stack, &depth,
+                        &ignored))
         depth = 0;
     bool is_found = false;
     for (size_t i = 0; i < depth; i++) {

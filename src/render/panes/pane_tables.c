@@ -14,12 +14,12 @@ bool pane_tables_compute(const struct scene *scene, const atomic_bool *cancel,
         return false;
     bool ok = pane->tabulate(scene, value, out, err);
     pane->job.release(value);
-    return ok && (!out->arena.failed || fail_memory(err));
+    return ok;
 }
 
 bool pane_tables_add_copy(struct pane_tables *out, const struct table *table, struct error *err)
 {
-    return table_list_add(&out->tables, table_copy(table, err), err);
+    return table_list_add(&out->tables, table_copy(table, err));
 }
 
 void pane_tables_set_state(struct pane_tables *out, uint32_t state)
@@ -29,7 +29,6 @@ void pane_tables_set_state(struct pane_tables *out, uint32_t state)
     struct buffer pattern = {0};
     pattern_add_name(&pattern, store_trace(out->request.store)->states[state].name);
     out->command.state = out->request.state = arena_copy(&out->arena, buffer_text(&pattern));
-    out->arena.failed |= pattern.failed;
     buffer_free(&pattern);
 }
 

@@ -80,13 +80,13 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
     table_list tables = {0};
     struct shown_report *shown = NULL;
     if (choice == REPORT_LIST || report_compute(report_at(choice - 1), &request, &tables, err))
-        shown = job_allocate(sizeof *shown + tables.count * sizeof *shown->report_views, err);
+        shown = xcalloc(1, sizeof *shown + tables.count * sizeof *shown->report_views);
     bool ok = shown != NULL;
     for (size_t i = 0; ok && i < tables.count; i++) {
         struct table *table = tables.items[i];
         tables.items[i] = NULL;
-        ok = report_view_make(&shown->report_views[shown->count++], table, form_of(table), scene,
-                              err);
+        report_view_make(&shown->report_views[shown->count++], table, form_of(table), scene);
+        ok = true;
     }
     table_list_free(&tables);
     if (ok)

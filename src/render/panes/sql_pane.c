@@ -60,7 +60,7 @@ static struct table *run_query(const struct scene *scene, const atomic_bool *can
 
 static void *compute_sql(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    return titled_new(run_query(scene, cancel, err), QUERY_LINES + 1, scene, err);
+    return titled_new(run_query(scene, cancel, err), QUERY_LINES + 1, scene);
 }
 
 static void draw_sql(const struct scene *scene, const void *value, struct grid *grid,

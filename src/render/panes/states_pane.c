@@ -51,30 +51,27 @@ static int longer_first(const void *left, const void *right)
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->state, b->state);
 }
 
-static bool list_states(struct states *states, const struct table *table, const bool *hidden,
-                        struct error *err)
+static void list_states(struct states *states, const struct table *table, const bool *hidden)
 {
     for (size_t row = 0; table->column_count && row < table->row_count; row++) {
         const struct value *value = table_at(table, row, 0);
         int64_t time = value->type == VALUE_TIME ? value->integer : SUM_OVERFLOW;
         uint32_t state = table->rows[row].state;
         bool is_hidden = hidden && hidden[state];
-        if (!ARRAY_PUSH(&states->list, (struct state_time){state, time, is_hidden}))
-            return fail_memory(err);
+        ARRAY_PUSH(&states->list, (struct state_time){state, time, is_hidden});
         states->total += is_hidden ? 0 : (double)time;
         states->longest = MAX(states->longest, is_hidden ? 0 : time);
         int width = text_columns(text_of(table->rows[row].text));
         states->name_width = MAX(states->name_width, width);
     }
     ARRAY_SORT(&states->list, longer_first);
-    return true;
 }
 
 static void *compute_states(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
     const struct trace *trace = scene->model->trace;
-    struct states *states = job_allocate(sizeof *states, err);
-    if (!states || trace->interval_count == 0)
+    struct states *states = xcalloc(1, sizeof *states);
+    if (trace->interval_count == 0)
         return states;
 
     char by_row[40];
@@ -90,8 +87,9 @@ static void *compute_states(const struct scene *scene, const atomic_bool *cancel
     request.selection.hidden_states = NULL;
     ok = ok && pivot_compute(&request, specs, hidden ? 1 : count, tables, err);
     if (tables[1])
-        ok = table_view_make(&states->breakdown, tables[1], NULL, err) && ok;
-    ok = ok && list_states(states, tables[0], hidden, err);
+        table_view_make(&states->breakdown, tables[1], NULL);
+    if (ok)
+        list_states(states, tables[0], hidden);
     table_free(tables[0]);
     if (ok)
         return states;

@@ -88,12 +88,12 @@ static bool adds_up(const struct table *table)
 
 static void *compute_table(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    struct shown_table *shown = job_allocate(sizeof *shown, err);
-    if (!shown)
-        return NULL;
+    struct shown_table *shown = xcalloc(1, sizeof *shown);
     shown->choice = scene->panes[scene->pane].choice;
     struct table *table = fetch_table(scene, shown->choice, cancel, err);
-    bool ok = table && table_view_make(&shown->view, table, &scene->switched_off, err);
+    bool ok = table;
+    if (ok)
+        table_view_make(&shown->view, table, &scene->switched_off);
     shown->has_chart =
         ok && scene->panes[scene->pane].is_chart && table->row_count && table->column_count;
     if (shown->has_chart && !adds_up(table)) {
@@ -101,10 +101,14 @@ static void *compute_table(const struct scene *scene, const atomic_bool *cancel,
         table_add_note(table, "There is no chart, since these figures do not add up.");
     }
     /* Bins that stand along a time axis keep their order. */
-    if (ok && !(shown->has_chart && range_length(table->rows[0].time) > 0))
-        ok = table_view_sort(&shown->view, scene->sorting, err);
-    if (ok && shown->has_chart)
-        ok = chart_make(&shown->chart, &shown->view, pane_content(scene).width, err);
+    if (ok && !(shown->has_chart && range_length(table->rows[0].time) > 0)) {
+        table_view_sort(&shown->view, scene->sorting);
+        ok = true;
+    }
+    if (ok && shown->has_chart) {
+        chart_make(&shown->chart, &shown->view, pane_content(scene).width);
+        ok = true;
+    }
     if (ok)
         return shown;
     release_table(shown);

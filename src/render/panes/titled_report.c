@@ -2,20 +2,17 @@
 
 #include "render/parts.h"
 
-struct titled_report *titled_new(struct table *table, int heading_lines, const struct scene *scene,
-                                 struct error *err)
+struct titled_report *titled_new(struct table *table, int heading_lines, const struct scene *scene)
 {
-    struct titled_report *titled = table ? job_allocate(sizeof *titled, err) : NULL;
+    struct titled_report *titled = table ? xcalloc(1, sizeof *titled) : NULL;
     if (!titled) {
         table_free(table);
         return NULL;
     }
     titled->heading_lines = heading_lines;
     titled->state = NO_ID;
-    if (report_view_make(&titled->report_view, table, FORM_BARS, scene, err))
-        return titled;
-    titled_release(titled);
-    return NULL;
+    report_view_make(&titled->report_view, table, FORM_BARS, scene);
+    return titled;
 }
 
 void titled_release(void *value)

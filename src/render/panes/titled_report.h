@@ -10,8 +10,7 @@ struct titled_report {
 };
 
 /* Takes the table over. A NULL table is a failure that `err` already has. */
-struct titled_report *titled_new(struct table *table, int heading_lines, const struct scene *scene,
-                                 struct error *err);
+struct titled_report *titled_new(struct table *table, int heading_lines, const struct scene *scene);
 void titled_release(void *value);
 void titled_limit(const void *value, struct rect area, struct pane_state *state);
 uint64_t titled_column(const void *value, const struct pane_state *state);

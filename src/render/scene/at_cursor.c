@@ -122,9 +122,9 @@ bool scene_cursor_hit(const struct scene *scene, const atomic_bool *cancel,
                       struct cursor_hit *at_cursor, struct error *err)
 {
     *at_cursor = (struct cursor_hit){0};
-    struct store_reader *reader = store_take_reader(scene->model->store, cancel, err);
-    bool ok = reader != NULL;
-    if (ok && chosen_is_at_cursor(scene)) {
+    struct store_reader *reader = store_take_reader(scene->model->store, cancel);
+    bool ok = true;
+    if (chosen_is_at_cursor(scene)) {
         /* Asked again, since whoever chose it may not have known its own time. */
         at_cursor->thread = scene->chosen.thread;
         ok = store_find(reader, at_cursor->thread, scene->chosen.interval.index, FORWARD, NULL,
@@ -208,11 +208,11 @@ bool scene_neighbour(const struct scene *scene, enum direction direction, struct
     step.from.is_found &=
         chosen_is_at_cursor(scene) || step.from.interval.begin >= scene->cursor_time;
 
-    step.kinds = job_allocate(trace->kind_count + 1, err);
-    step.reader = step.kinds ? store_take_reader(scene->model->store, NULL, err) : NULL;
-    bool ok = step.reader != NULL;
+    step.kinds = xcalloc(1, trace->kind_count + 1);
+    step.reader = store_take_reader(scene->model->store, NULL);
+    bool ok = true;
     track.holds = NULL;
-    for (uint32_t kind = 0; ok && kind < trace->kind_count; kind++)
+    for (uint32_t kind = 0; kind < trace->kind_count; kind++)
         step.kinds[kind] = is_shown(scene, &track, &(struct interval){.kind = kind});
     for (size_t i = 0; ok && band_track(scene, scene->cursor_band, i, &track); i++)
         ok = step_on_track(&step, &track, hit, err);

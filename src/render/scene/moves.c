@@ -159,16 +159,16 @@ int32_t thread_cpu_at(const struct view_model *model, uint32_t thread, int64_t t
     if (about->cpu_count < 2)
         return about->cpu_count ? about->cpus[0] : NO_CPU;
     struct error ignored; /* the line under the rows reports it */
-    struct store_reader *reader = store_take_reader(model->store, NULL, &ignored);
+    struct store_reader *reader = store_take_reader(model->store, NULL);
     const struct interval *stack;
     struct interval last;
     size_t depth;
     uint64_t index;
     bool found;
     int32_t cpu = NO_CPU;
-    if (reader && store_stack_at(reader, thread, time, &stack, &depth, &ignored) && depth)
+    if (store_stack_at(reader, thread, time, &stack, &depth, &ignored) && depth)
         cpu = model->trace->kinds[stack[depth - 1].kind].cpu;
-    else if (reader && store_index_at(reader, thread, time, &index, &ignored) && index &&
+    else if (store_index_at(reader, thread, time, &index, &ignored) && index &&
              store_find(reader, thread, index - 1, BACKWARD, NULL, &last, &found, &ignored) &&
              found)
         cpu = model->trace->kinds[last.kind].cpu;

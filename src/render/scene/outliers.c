@@ -143,14 +143,10 @@ struct outliers *outliers_find(const struct scene *scene, const atomic_bool *can
     };
     struct outliers *outliers = xcalloc(1, sizeof *outliers + count * sizeof *outliers->rows);
     uint8_t *columns = xcalloc(trace->state_count, sizeof *columns);
-    if (outliers && columns && comparison.distances && comparison.scratch && comparison.peers) {
-        struct analysis_request request = scene_request(scene, cancel);
-        request.selection.window = scene->window;
-        choose_columns(scene->model, &comparison, columns);
-        comparison.times = row_times(&request, columns, comparison.columns, err);
-    } else {
-        (void)fail_memory(err);
-    }
+    struct analysis_request request = scene_request(scene, cancel);
+    request.selection.window = scene->window;
+    choose_columns(scene->model, &comparison, columns);
+    comparison.times = row_times(&request, columns, comparison.columns, err);
     if (comparison.times) {
         compare(&comparison, outliers);
     } else {

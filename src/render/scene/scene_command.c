@@ -8,7 +8,6 @@ static const char *hidden_pattern(const struct view_model *model, struct arena *
         if (model->hidden_states[state])
             pattern_add_name(&hidden, model->trace->states[state].name);
     const char *pattern = hidden.size ? arena_copy(arena, buffer_text(&hidden)) : NULL;
-    arena->failed |= hidden.failed;
     buffer_free(&hidden);
     return pattern;
 }
@@ -37,8 +36,6 @@ static void add_rows(const struct scene *scene, struct shell_command *line, stru
     const struct band_list *band_list = scene_band_list(scene);
     const struct view_options *options = &scene->model->options;
     const char **pins = arena_allocate(arena, PIN_LIMIT + 2 * OPEN_LIMIT, sizeof *pins);
-    if (!pins)
-        return;
     const char **opened = pins + PIN_LIMIT;
     line->pins.items = pins;
     line->opened.items = opened;

@@ -22,7 +22,7 @@ bool setting_file_read(const char *path, struct buffer *content, struct error *e
         return false;
     input_decode_text(input);
     buffer_add_text(content, input_peek(input, FILE_SIZE_LIMIT + 1));
-    bool ok = !content->failed || fail_memory(err);
+    bool ok = true;
     if (input_problem(input))
         ok = fail(err, "cannot read %s: %s", path, input_problem(input));
     else if (content->size > FILE_SIZE_LIMIT)
@@ -117,6 +117,5 @@ bool setting_parse_rule(struct text key, struct text value, struct arena *arena,
     if (!pattern.size || (!text_is(word, "state") && !text_is(word, "family")))
         return fail(err, "there is no setting '%.*s'", TEXT_ARGS(key));
     *rule = (struct colour_rule){arena_copy(arena, pattern), text_is(word, "family"), {{0}, 0}};
-    return setting_parse_colours(value, &rule->colours, err) &&
-           (!arena->failed || fail_memory(err));
+    return setting_parse_colours(value, &rule->colours, err);
 }

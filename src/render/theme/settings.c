@@ -12,7 +12,8 @@ static bool add_key(struct settings *settings, struct text rest, size_t line, bo
     if (!is_bound && (!*setting.key || rest.size))
         return fail(err, "expected unbind KEY");
     setting.command = arena_copy(&settings->arena, rest);
-    return (!settings->arena.failed && ARRAY_PUSH(&settings->keys, setting)) || fail_memory(err);
+    ARRAY_PUSH(&settings->keys, setting);
+    return true;
 }
 
 /* Sets `flag` to whether the value is `meaning`. */
@@ -46,8 +47,10 @@ static bool apply_line(void *context, struct setting_line line, struct error *er
         return true;
     }
     struct colour_rule rule;
-    return setting_parse_rule(key, value, &settings->arena, &rule, err) &&
-           (ARRAY_PUSH(&settings->rules, rule) || fail_memory(err));
+    if (!setting_parse_rule(key, value, &settings->arena, &rule, err))
+        return false;
+    ARRAY_PUSH(&settings->rules, rule);
+    return true;
 }
 
 void settings_parse(struct settings *settings, const char *path, struct text content,

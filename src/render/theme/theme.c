@@ -127,8 +127,10 @@ static bool apply_line(void *context, struct setting_line line, struct error *er
         return setting_parse_colours(value, &theme->series, err);
 
     struct colour_rule rule;
-    return setting_parse_rule(key, value, &theme->arena, &rule, err) &&
-           (ARRAY_PUSH(&theme->rules, rule) || fail_memory(err));
+    if (!setting_parse_rule(key, value, &theme->arena, &rule, err))
+        return false;
+    ARRAY_PUSH(&theme->rules, rule);
+    return true;
 }
 
 static bool is_built_in(struct text name)
@@ -195,19 +197,16 @@ static bool apply_named(struct draft *draft, const char *name, struct error *err
     return ok;
 }
 
-static bool begin(struct draft *draft, enum colour_depth depth, struct error *err)
+static void begin(struct draft *draft, enum colour_depth depth)
 {
     draft->theme = xcalloc(1, sizeof *draft->theme);
-    if (!draft->theme)
-        return fail_memory(err);
     draft->theme->refs = 1;
     draft->theme->name = "default";
     draft->theme->depth = draft->theme->terminal_depth = depth;
     apply_built_in(draft, TEXT("default"));
-    return true;
 }
 
-static struct theme *finish(const struct draft *draft, struct error *err)
+static struct theme *finish(const struct draft *draft)
 {
     struct theme *theme = draft->theme;
     for (size_t i = 0; i < ROLE_COUNT; i++) {
@@ -216,33 +215,26 @@ static struct theme *finish(const struct draft *draft, struct error *err)
         style.background = colour_at_depth(style.background, theme->depth);
         theme->roles[i] = style;
     }
-    bool ok = !theme->arena.failed;
-    for (size_t i = 0; ok && i < theme->settings.rules.count; i++)
-        ok = ARRAY_PUSH(&theme->rules, theme->settings.rules.items[i]);
-    if (ok)
-        return theme;
-    (void)fail_memory(err);
-    theme_unref(theme);
-    return NULL;
+    for (size_t i = 0; i < theme->settings.rules.count; i++)
+        ARRAY_PUSH(&theme->rules, theme->settings.rules.items[i]);
+    return theme;
 }
 
 struct theme *theme_parse(const char *path, struct text content, enum colour_depth depth,
-                          struct buffer *problems, struct error *err)
+                          struct buffer *problems)
 {
     struct draft draft = {.problems = problems};
-    if (!begin(&draft, depth, err))
-        return NULL;
+    begin(&draft, depth);
     draft.theme->name = arena_copy(&draft.theme->arena, text_of(path));
     setting_lines_apply(path, content, apply_line, &draft, problems);
-    return finish(&draft, err);
+    return finish(&draft);
 }
 
 struct theme *theme_load(const char *name, enum colour_depth depth, struct buffer *problems,
                          struct error *err)
 {
     struct draft draft = {.problems = problems};
-    if (!begin(&draft, depth, err))
-        return NULL;
+    begin(&draft, depth);
     struct theme *theme = draft.theme;
     struct settings *settings = &theme->settings;
     settings_load(settings, problems);
@@ -258,7 +250,7 @@ struct theme *theme_load(const char *name, enum colour_depth depth, struct buffe
     } else {
         buffer_printf(problems, "%s\n", err->message);
     }
-    return finish(&draft, err);
+    return finish(&draft);
 }
 
 const struct theme *theme_ref(const struct theme *theme)

@@ -21,9 +21,7 @@ static void *compute_busy(const struct scene *scene, const atomic_bool *cancel, 
     struct analysis_request request = scene_request(scene, cancel);
     request.selection.window = scene->window;
     size_t count = (size_t)MIN(scene->layout.busy.width, range_length(scene->window));
-    struct busy *busy = job_allocate(sizeof *busy + count * sizeof *busy->rows, err);
-    if (!busy)
-        return NULL;
+    struct busy *busy = xcalloc(1, sizeof *busy + count * sizeof *busy->rows);
     *busy = (struct busy){concurrency_most(&request), count};
     if (busy->most == 0 || concurrency_compute(&request, count, busy->rows, err))
         return busy;

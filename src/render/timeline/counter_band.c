@@ -26,14 +26,12 @@ static void *compute_counters(const struct scene *scene, const atomic_bool *canc
 {
     size_t count = scene_visible_bands(scene), width = (size_t)scene->layout.bars.width;
     struct counters_picture *picture =
-        job_allocate(sizeof *picture + count * (width + 1) * sizeof *picture->bins, err);
-    if (!picture)
-        return NULL;
+        xcalloc(1, sizeof *picture + count * (width + 1) * sizeof *picture->bins);
     *picture = (struct counters_picture){scene->view, (int)width, scene->cursor_time,
                                          scene_bands_in_view(scene)};
     struct range moment = {scene->cursor_time, scene->cursor_time + 1};
-    struct store_reader *reader = store_take_reader(scene->model->store, cancel, err);
-    bool ok = reader != NULL;
+    struct store_reader *reader = store_take_reader(scene->model->store, cancel);
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         const struct band *band = &scene_band_list(scene)->bands[band_in_sight(scene, i)];
         struct counter_bin *bins = &picture->bins[i * (width + 1)];

@@ -64,7 +64,7 @@ static bool is_all(const struct cell_fill *fill, uint16_t paint)
 }
 
 /* A name goes on the first cells that are wholly its bar's, so that it hides nothing. */
-static bool place_names(struct row_picture *row, struct canvas *canvas,
+static void place_names(struct row_picture *row, struct canvas *canvas,
                         const struct cell_fill *line)
 {
     ARRAY_SORT(&canvas->bars, leftmost_first);
@@ -81,33 +81,26 @@ static bool place_names(struct row_picture *row, struct canvas *canvas,
             continue;
         if (row->names.count && taken == name.from) /* or two names could read as one */
             row->names.items[row->names.count - 1].to--;
-        if (!ARRAY_PUSH(&row->names, name))
-            return false;
+        ARRAY_PUSH(&row->names, name);
         taken = name.to;
     }
-    return true;
 }
 
-static bool finish_row(void *context, size_t index, struct canvas *canvas)
+static void finish_row(void *context, size_t index, struct canvas *canvas)
 {
     struct rows_picture *picture = context;
     struct row_picture *row = &picture->rows[index];
     row->fills =
         xcalloc((size_t)picture->width * (size_t)picture->height, sizeof(struct cell_fill));
-    if (!row->fills)
-        return false;
     cell_fills_from_canvas(canvas, picture->height, row->fills);
-    return place_names(row, canvas, &row->fills[name_line(picture->height) * picture->width]);
+    place_names(row, canvas, &row->fills[name_line(picture->height) * picture->width]);
 }
 
 static void *compute_picture(const struct scene *scene, enum band_kind kind,
                              const atomic_bool *cancel, struct error *err)
 {
     size_t count = scene_visible_bands(scene);
-    struct rows_picture *picture =
-        job_allocate(sizeof *picture + count * sizeof *picture->rows, err);
-    if (!picture)
-        return NULL;
+    struct rows_picture *picture = xcalloc(1, sizeof *picture + count * sizeof *picture->rows);
     picture->window = scene->window;
     picture->view = scene->view;
     picture->width = scene->layout.bars.width;

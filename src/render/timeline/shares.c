@@ -33,7 +33,7 @@ struct walk {
     struct canvas *only;     /* where everything goes, except in node:cpu */
     const uint32_t *row_of_cpu;
     struct piece held; /* waits for the next, which may carry it on */
-    bool is_holding, is_out_of_memory;
+    bool is_holding;
 };
 
 void canvas_free(struct canvas *canvas)
@@ -44,16 +44,12 @@ void canvas_free(struct canvas *canvas)
     *canvas = (struct canvas){0};
 }
 
-bool canvas_make(struct canvas *canvas, int width, size_t entry_count)
+void canvas_make(struct canvas *canvas, int width, size_t entry_count)
 {
     canvas->width = width;
     canvas->entry_count = entry_count;
     canvas->shares = xcalloc((size_t)canvas->width * canvas->entry_count, sizeof(float));
     canvas->slices = xcalloc((size_t)canvas->width, sizeof *canvas->slices);
-    if (canvas->shares && canvas->slices)
-        return true;
-    canvas_free(canvas);
-    return false;
 }
 
 /* NULL where the kind's cpu has no row here. */
@@ -66,10 +62,8 @@ static inline struct canvas *canvas_for(struct walk *walk, uint32_t kind)
         return NULL;
     struct canvas *canvas = &walk->canvases[walk->row_of_cpu[cpu]];
     size_t entry_count = walk->gathering->request->model->palette->count;
-    if (!canvas->shares && !canvas_make(canvas, walk->width, entry_count)) {
-        walk->is_out_of_memory = true;
-        return NULL;
-    }
+    if (!canvas->shares)
+        canvas_make(canvas, walk->width, entry_count);
     return canvas;
 }
 
@@ -92,7 +86,7 @@ static inline uint16_t paint_for(const struct walk *walk, uint32_t kind)
     return walk->paint_of_thread && paint ? walk->paint_of_thread : paint;
 }
 
-bool canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, uint32_t key)
+void canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, uint32_t key)
 {
     static const double slack = 1e-7; /* rounding must not carry an edge into the next cell */
     int first = MIN((int)(from + slack), canvas->width - 1);
@@ -105,8 +99,8 @@ bool canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, u
             slice.to - slice.from + least_share;
         add_slice(&canvas->slices[cell], slice);
     }
-    return last - first + 1 < NARROWEST_NAMED_BAR ||
-           ARRAY_PUSH(&canvas->bars, (struct bar){first, last + 1, key, paint});
+    if (last - first + 1 >= NARROWEST_NAMED_BAR)
+        ARRAY_PUSH(&canvas->bars, (struct bar){first, last + 1, key, paint});
 }
 
 static void add_piece(struct walk *walk, const struct piece *piece)
@@ -116,8 +110,7 @@ static void add_piece(struct walk *walk, const struct piece *piece)
     if (!canvas)
         return;
     uint32_t key = colour_key(walk->gathering->request->model, walk->thread, piece->kind);
-    walk->is_out_of_memory |=
-        !canvas_add(canvas, position(walk, piece->begin), position(walk, piece->end), paint, key);
+    canvas_add(canvas, position(walk, piece->begin), position(walk, piece->end), paint, key);
 }
 
 /* Once a cell is crowded only its shares matter, which takes a fraction of the work. Adds the
@@ -163,7 +156,7 @@ static bool visit_pieces(void *context, const struct piece *pieces, size_t count
     }
     walk->held = pieces[count - 1];
     walk->is_holding = true;
-    return !walk->is_out_of_memory;
+    return true;
 }
 
 static void slice_shares_into_row(const struct walk *walk, const struct slice_shares *slice,
@@ -210,7 +203,7 @@ static bool visit_slice_shares(void *context, const struct slice_shares *slice)
         else
             slice_shares_into_cpus(walk, slice, cell, weight);
     } while (++cell < to);
-    return !walk->is_out_of_memory;
+    return true;
 }
 
 static const uint32_t *map_cpus(const struct gathering *gathering, unsigned worker, uint32_t thread)
@@ -251,9 +244,8 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
         walk.row_of_cpu = map_cpus(gathering, worker, visit.thread);
     } else {
         walk.only = &walk.canvases[visit.row];
-        if (!walk.only->shares &&
-            !canvas_make(walk.only, walk.width, request->model->palette->count))
-            return fail_memory(err);
+        if (!walk.only->shares)
+            canvas_make(walk.only, walk.width, request->model->palette->count);
     }
 
     struct shape_visitor visitor = {visit_pieces, visit_slice_shares, &walk};
@@ -265,13 +257,13 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
 
     /* A row of one thread is finished while its canvas is in the processor's cache. */
     if (walk.only && request->rows[visit.row]->thread_count == 1) {
-        walk.is_out_of_memory |= !request->finish(request->context, visit.row, walk.only);
+        request->finish(request->context, visit.row, walk.only);
         canvas_free(walk.only);
     }
-    return !walk.is_out_of_memory || fail_memory(err);
+    return true;
 }
 
-static bool canvas_merge(struct canvas *into, const struct canvas *from)
+static void canvas_merge(struct canvas *into, const struct canvas *from)
 {
     for (size_t i = 0; i < (size_t)into->width * into->entry_count; i++)
         into->shares[i] += from->shares[i];
@@ -284,13 +276,12 @@ static bool canvas_merge(struct canvas *into, const struct canvas *from)
                 add_slice(&into->slices[cell], slices->items[i]);
     }
     for (size_t i = 0; i < from->bars.count; i++)
-        if (!ARRAY_PUSH(&into->bars, from->bars.items[i]))
-            return false;
-    return true;
+        ARRAY_PUSH(&into->bars, from->bars.items[i]);
 }
 
 static bool merge_row(void *context, unsigned merger, size_t row, struct error *err)
 {
+    (void)err;
     (void)merger;
     const struct gathering *gathering = context;
     const struct shares_request *request = gathering->request;
@@ -301,10 +292,12 @@ static bool merge_row(void *context, unsigned merger, size_t row, struct error *
             continue;
         if (!sum)
             sum = canvas;
-        else if (!canvas_merge(sum, canvas))
-            return fail_memory(err);
+        else
+            canvas_merge(sum, canvas);
     }
-    return !sum || request->finish(request->context, row, sum) || fail_memory(err);
+    if (sum)
+        request->finish(request->context, row, sum);
+    return true;
 }
 
 static int by_thread(const void *left, const void *right)
@@ -325,15 +318,14 @@ static void drop_repeated_visits(struct gathering *gathering)
     gathering->visits.count = kept;
 }
 
-static bool plan(struct gathering *gathering)
+static void plan(struct gathering *gathering)
 {
     const struct shares_request *request = gathering->request;
     for (uint32_t i = 0; i < request->row_count; i++) {
         const struct row *row = request->rows[i];
         for (size_t t = 0; row && t < row->thread_count; t++) {
             struct visit visit = {row->threads[t], row->cpu == NO_CPU ? i : NO_ID};
-            if (!ARRAY_PUSH(&gathering->visits, visit))
-                return false;
+            ARRAY_PUSH(&gathering->visits, visit);
         }
         if (row && row->cpu != NO_CPU)
             gathering->cpu_count = MAX(gathering->cpu_count, (size_t)row->cpu + 1);
@@ -344,11 +336,8 @@ static bool plan(struct gathering *gathering)
     size_t entries = gathering->workers * gathering->cpu_count;
     gathering->row_of_cpu = xcalloc(entries, sizeof *gathering->row_of_cpu);
     gathering->canvases = xcalloc(gathering->workers * request->row_count, sizeof(struct canvas));
-    if (!gathering->row_of_cpu || !gathering->canvases)
-        return false;
     for (size_t i = 0; i < entries; i++)
         gathering->row_of_cpu[i] = NO_ID;
-    return true;
 }
 
 bool shares_gather(const struct shares_request *request, struct error *err)
@@ -357,8 +346,8 @@ bool shares_gather(const struct shares_request *request, struct error *err)
         .request = request,
         .workers = MIN(request->model->jobs, GATHER_WORKER_LIMIT),
     };
-    bool ok = (plan(&gathering) || fail_memory(err)) &&
-              store_run(request->model->store, gathering.workers, request->cancel,
+    plan(&gathering);
+    bool ok = store_run(request->model->store, gathering.workers, request->cancel,
                         gathering.visits.count, walk_thread, &gathering, err);
     ok = ok && workers_run(gathering.workers, request->row_count, merge_row, &gathering, err);
 

@@ -34,11 +34,11 @@ struct canvas {
     ARRAY(struct bar) bars;
 };
 
-bool canvas_make(struct canvas *canvas, int width, size_t entry_count); /* false without memory */
+void canvas_make(struct canvas *canvas, int width, size_t entry_count);
 void canvas_free(struct canvas *canvas);
 
-/* Adds a stretch, measured in cells, that lies within the canvas. False without memory. */
-bool canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, uint32_t key);
+/* Adds a stretch, measured in cells, that lies within the canvas. */
+void canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, uint32_t key);
 
 struct shares_request {
     const struct view_model *model;
@@ -50,9 +50,8 @@ struct shares_request {
     size_t row_count;
     const atomic_bool *cancel;
 
-    /* Called once for each row that holds anything, on any thread. It may change the canvas.
-     * False means that memory ran out. */
-    bool (*finish)(void *context, size_t row, struct canvas *canvas);
+    /* Called once for each row that holds anything, on any thread. It may change the canvas. */
+    void (*finish)(void *context, size_t row, struct canvas *canvas);
     void *context;
 };
 

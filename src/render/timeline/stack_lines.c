@@ -9,7 +9,6 @@ struct stack_walk {
     const struct band *bands;
     size_t count;
     struct canvas *canvases;
-    bool is_out_of_memory;
 };
 
 static bool add_intervals(void *context, const struct interval *intervals, size_t count)
@@ -29,11 +28,10 @@ static bool add_intervals(void *context, const struct interval *intervals, size_
             paint = paint_of_key(model->palette, walk->plan->thread);
         double from = (double)(at->begin - window.from) * cells_per_ns;
         double to = (double)(at->end - window.from) * cells_per_ns;
-        walk->is_out_of_memory |=
-            !canvas_add(&walk->canvases[line], CLAMP(from, 0, width), CLAMP(to, 0, width), paint,
-                        colour_key(model, walk->plan->thread, at->kind));
+        canvas_add(&walk->canvases[line], CLAMP(from, 0, width), CLAMP(to, 0, width), paint,
+                   colour_key(model, walk->plan->thread, at->kind));
     }
-    return !walk->is_out_of_memory;
+    return true;
 }
 
 static bool gather_thread(const struct scene *scene, const struct shares_request *request,
@@ -43,21 +41,16 @@ static bool gather_thread(const struct scene *scene, const struct shares_request
     const struct band *bands = &scene_band_list(scene)->bands[band_in_sight(scene, first)];
     struct stack_walk walk = {scene, view_model_open_stack(model, bands->thread), bands, count,
                               .canvases = xcalloc(count, sizeof *walk.canvases)};
-    if (!walk.canvases)
-        return fail_memory(err);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = canvas_make(&walk.canvases[i], scene->layout.bars.width, model->palette->count) ||
-             fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        canvas_make(&walk.canvases[i], scene->layout.bars.width, model->palette->count);
 
     struct scan scan = {.thread = bands->thread, .window = scene->window};
-    struct store_reader *reader = ok ? store_take_reader(model->store, request->cancel, err) : NULL;
-    ok = reader && store_scan(reader, &scan, add_intervals, &walk, err) &&
-         (!walk.is_out_of_memory || fail_memory(err));
+    struct store_reader *reader = store_take_reader(model->store, request->cancel);
+    bool ok = store_scan(reader, &scan, add_intervals, &walk, err);
     store_give_back(reader);
     for (size_t i = 0; i < count; i++) {
-        ok = ok &&
-             (request->finish(request->context, first + i, &walk.canvases[i]) || fail_memory(err));
+        if (ok)
+            request->finish(request->context, first + i, &walk.canvases[i]);
         canvas_free(&walk.canvases[i]);
     }
     free(walk.canvases);

@@ -20,7 +20,7 @@ static uint64_t strip_key(const struct scene *scene)
     return scene->layout.strip.height ? (uint64_t)scene->layout.strip.width : 0;
 }
 
-static bool finish_strip(void *context, size_t row, struct canvas *canvas)
+static void finish_strip(void *context, size_t row, struct canvas *canvas)
 {
     (void)row;
     struct strip *strip = context;
@@ -32,16 +32,15 @@ static bool finish_strip(void *context, size_t row, struct canvas *canvas)
         }
         strip->busiest = MAX(strip->busiest, strip->cells[cell].time);
     }
-    return true;
 }
 
 static void *compute_strip(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
     size_t count = scene->model->trace->thread_count;
     int width = scene->layout.strip.width;
-    struct strip *strip = job_allocate(sizeof *strip + (size_t)width * sizeof *strip->cells, err);
-    uint32_t *threads = job_allocate((count + 1) * sizeof *threads, err);
-    for (uint32_t i = 0; threads && i < count; i++)
+    struct strip *strip = xcalloc(1, sizeof *strip + (size_t)width * sizeof *strip->cells);
+    uint32_t *threads = xcalloc(1, (count + 1) * sizeof *threads);
+    for (uint32_t i = 0; i < count; i++)
         threads[i] = i;
 
     const struct row *all = &(struct row){.cpu = NO_CPU, .threads = threads, .thread_count = count};
@@ -56,7 +55,7 @@ static void *compute_strip(const struct scene *scene, const atomic_bool *cancel,
         .finish = finish_strip,
         .context = strip,
     };
-    bool ok = strip && threads && shares_gather(&request, err);
+    bool ok = shares_gather(&request, err);
     free(threads);
     if (ok)
         return strip;

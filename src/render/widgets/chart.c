@@ -42,7 +42,7 @@ static void stack_bar(struct chart *chart, size_t bar)
     chart->longest = MAX(chart->longest, sum / (double)(past - first));
 }
 
-bool chart_make(struct chart *chart, const struct table_view *view, int width, struct error *err)
+void chart_make(struct chart *chart, const struct table_view *view, int width)
 {
     const struct table *table = view->table;
     *chart =
@@ -51,11 +51,8 @@ bool chart_make(struct chart *chart, const struct table_view *view, int width, s
         chart->bar_count = MIN(chart->bar_count, (size_t)chart_most_bins(chart, width));
     chart->ends = xcalloc(chart->bar_count * table->column_count, sizeof *chart->ends);
     chart->totals = xcalloc(table->row_count, sizeof *chart->totals);
-    if (!chart->ends || !chart->totals)
-        return fail_memory(err);
     for (size_t bar = 0; bar < chart->bar_count; bar++)
         stack_bar(chart, bar);
-    return true;
 }
 
 void chart_free(struct chart *chart)

@@ -17,7 +17,7 @@ struct chart {
 
 /* Borrows the view, which has rows and columns. `width` is that of the area that it will be drawn
  * in. O(cells). */
-bool chart_make(struct chart *chart, const struct table_view *view, int width, struct error *err);
+void chart_make(struct chart *chart, const struct table_view *view, int width);
 void chart_free(struct chart *chart); /* accepts a zeroed one */
 
 static inline bool chart_is_upright(const struct chart *chart)

@@ -32,16 +32,18 @@ static double longest_stack(const struct table *table)
     return longest;
 }
 
-bool report_view_make(struct report_view *report_view, struct table *table,
-                      enum report_view_form form, const struct scene *scene, struct error *err)
+void report_view_make(struct report_view *report_view, struct table *table,
+                      enum report_view_form form, const struct scene *scene)
 {
-    bool ok = form == FORM_MATRIX ? table_view_make(&report_view->view, table, NULL, err)
-                                  : table_view_make_list(&report_view->view, table, err);
-    bool has_picture = ok && scene->panes[scene->pane].is_chart && report_view->view.largest > 0;
+    if (form == FORM_MATRIX)
+        table_view_make(&report_view->view, table, NULL);
+    else
+        table_view_make_list(&report_view->view, table);
+    bool has_picture = scene->panes[scene->pane].is_chart && report_view->view.largest > 0;
     report_view->form = has_picture ? form : FORM_NUMBERS;
     report_view->longest_stack = form == FORM_STACKS ? longest_stack(table) : 0;
     report_view->view.has_swatches = rows_name_states(table, scene->model->trace);
-    return ok && table_view_sort(&report_view->view, scene->sorting, err);
+    table_view_sort(&report_view->view, scene->sorting);
 }
 
 uint64_t report_view_key(const struct scene *scene)
@@ -124,8 +126,7 @@ static void draw_reading(const struct report_view *report_view, const struct sce
         buffer_printf(&text,
                       report_view->form == FORM_MATRIX ? "%.0s to %s: %.500s" : "%s %s %.500s",
                       i ? "," : ":", view->table->columns[column].text, figure);
-        if (i > 0 && !text.failed &&
-            paragraph_height(buffer_string(&text), area.width) >= area.height) {
+        if (i > 0 && paragraph_height(buffer_string(&text), area.width) >= area.height) {
             text.data[text.size = before] = 0;
             break;
         }

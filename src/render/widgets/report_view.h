@@ -20,8 +20,8 @@ struct report_view {
 
 /* Takes the table over, also on failure; free it with table_view_free(). It has the form only while
  * the scene's pane asks for a chart. O(cells). */
-bool report_view_make(struct report_view *report_view, struct table *table,
-                      enum report_view_form form, const struct scene *scene, struct error *err);
+void report_view_make(struct report_view *report_view, struct table *table,
+                      enum report_view_form form, const struct scene *scene);
 uint64_t
 report_view_key(const struct scene *scene); /* pane_key(), and all that report_view_make() heeds */
 

@@ -54,7 +54,7 @@ static void reorder(struct table *table, size_t *from)
     }
 }
 
-bool table_view_sort(struct table_view *view, struct sorting sorting, struct error *err)
+void table_view_sort(struct table_view *view, struct sorting sorting)
 {
     struct table *table = view->table;
     for (size_t i = 0; sorting.direction && !view->sort_direction && i < table->column_count; i++) {
@@ -62,14 +62,11 @@ bool table_view_sort(struct table_view *view, struct sorting sorting, struct err
         view->sort_direction = column_key(table, i) == sorting.key ? sorting.direction : 0;
     }
     if (!view->sort_direction)
-        return true;
+        return;
     size_t *from = xcalloc(table->row_count, sizeof *from);
-    if (!from)
-        return fail_memory(err);
     for (size_t i = 0; i < table->row_count; i++)
         from[i] = i;
     qsort_r(from, table->row_count, sizeof *from, compare_rows, view);
     reorder(table, from);
     free(from);
-    return true;
 }

@@ -115,8 +115,8 @@ static void measure(struct table_view *view)
     }
 }
 
-static bool make(struct table_view *view, struct table *table, const struct column_set *off,
-                 bool is_list, struct error *err)
+static void make(struct table_view *view, struct table *table, const struct column_set *off,
+                 bool is_list)
 {
     size_t count = table->column_count;
     *view = (struct table_view){
@@ -129,9 +129,6 @@ static bool make(struct table_view *view, struct table *table, const struct colu
         .largests = xcalloc(count, sizeof *view->largests),
         .text_widths = xcalloc(count, sizeof *view->text_widths),
     };
-    if (!view->columns || !view->sums || !view->is_off || !view->largests || !view->text_widths ||
-        !view->figure_widths)
-        return fail_memory(err);
     for (size_t i = 0; i < count; i++) {
         view->columns[i] = i;
         view->is_off[i] = off && column_set_has(off, column_key(table, i));
@@ -141,18 +138,16 @@ static bool make(struct table_view *view, struct table *table, const struct colu
     measure(view);
     if (count && table->columns[0].state != NO_ID)
         qsort_r(view->columns, count, sizeof *view->columns, larger_sum_first, view->sums);
-    return true;
 }
 
-bool table_view_make(struct table_view *view, struct table *table, const struct column_set *off,
-                     struct error *err)
+void table_view_make(struct table_view *view, struct table *table, const struct column_set *off)
 {
-    return make(view, table, off, false, err);
+    make(view, table, off, false);
 }
 
-bool table_view_make_list(struct table_view *view, struct table *table, struct error *err)
+void table_view_make_list(struct table_view *view, struct table *table)
 {
-    return make(view, table, NULL, true, err);
+    make(view, table, NULL, true);
 }
 
 void table_view_free(struct table_view *view)

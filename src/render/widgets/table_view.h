@@ -32,11 +32,10 @@ const char *value_with_unit(const struct table *table, const struct value *value
                             struct short_text *scratch);
 
 /* Takes the table over, also on failure. `off` may be NULL. O(cells). */
-bool table_view_make(struct table_view *view, struct table *table, const struct column_set *off,
-                     struct error *err);
+void table_view_make(struct table_view *view, struct table *table, const struct column_set *off);
 /* Likewise for a table whose columns are different measures: each has its own width and scale, and
  * times carry their unit. */
-bool table_view_make_list(struct table_view *view, struct table *table, struct error *err);
+void table_view_make_list(struct table_view *view, struct table *table);
 void table_view_free(struct table_view *view); /* accepts a zeroed one */
 
 const char *table_view_text(const struct table_view *view, size_t row, size_t column,
@@ -49,7 +48,7 @@ uint64_t column_set_hash(const struct column_set *set, uint64_t seed);
 
 /* Puts the table's rows in the order that is asked for, with n/a last. O(cells + rows * log
  * rows). */
-bool table_view_sort(struct table_view *view, struct sorting sorting, struct error *err);
+void table_view_sort(struct table_view *view, struct sorting sorting);
 
 /* Moves the cursor to a place on the screen. True if that is a column's heading. */
 bool table_view_click(const struct table_view *view, struct rect area, struct pane_state *scroll,

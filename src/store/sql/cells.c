@@ -70,8 +70,6 @@ static bool give_attributes(sqlite3_context *result, const struct sql_cursor *cu
         return false;
     buffer_clear(scratch);
     detail_to_json(&detail, scratch);
-    if (scratch->failed)
-        return fail_memory(err);
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     sqlite3_result_text(result, scratch->data, -1, SQLITE_TRANSIENT);
     return true;

@@ -17,8 +17,7 @@ static bool is_list(sqlite3_index_info *info, int index)
 #if SQLITE_VERSION_NUMBER >= 3038000
     return sqlite3_vtab_in(info, index, -1);
 #else
-    (void)info, (void)index;
-    return true; /* it may be */
+    /* it may be */
 #endif
 }
 
@@ -181,7 +180,7 @@ bool conditions_read(struct conditions *conditions, int flags, const char *plan,
     const struct bounds *cpus = &conditions->bounds[COLUMN_CPU];
     if (cpus->least != INT64_MIN || cpus->most != INT64_MAX)
         buffer_add(&conditions->about_kinds, cpus, sizeof *cpus);
-    return ok && !conditions->texts.failed && !conditions->about_kinds.failed;
+    return ok;
 }
 
 void conditions_free(struct conditions *conditions)

@@ -30,10 +30,10 @@ struct conditions {
     struct buffer about_kinds; /* the same bytes where the same kinds are allowed; empty for all */
 };
 
-/* Chooses the conditions to use, and estimates the cost. False without memory. */
+/* Chooses the conditions to use, and estimates the cost. */
 bool conditions_plan(enum table_id table, const struct trace *trace, sqlite3_index_info *info);
 
-/* Takes what that has chosen, with the values for one sweep. False without memory. */
+/* Takes what that has chosen, with the values for one sweep. */
 bool conditions_read(struct conditions *conditions, int flags, const char *plan,
                      sqlite3_value **values, int count);
 void conditions_free(struct conditions *conditions);

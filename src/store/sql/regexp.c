@@ -14,7 +14,7 @@ static void free_expression(void *expression)
 static regex_t *compile(sqlite3_context *result, const char *pattern)
 {
     regex_t *expression = xcalloc(1, sizeof *expression);
-    int code = expression ? regcomp(expression, pattern, REG_EXTENDED | REG_NOSUB) : REG_ESPACE;
+    int code = regcomp(expression, pattern, REG_EXTENDED | REG_NOSUB);
     if (code == 0)
         return expression;
     char cause[100], message[300];

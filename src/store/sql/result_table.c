@@ -25,11 +25,11 @@ static const char *keep_text(struct arena *arena, const char *text)
 
 static bool keep_columns(void *context, const char *const *names, size_t count, struct error *err)
 {
+    (void)err;
     struct result *result = context;
     result->row_limit = MIN(result->row_limit, TABLE_CELL_LIMIT / count);
     for (size_t i = 0; i < count; i++)
-        if (!ARRAY_PUSH(&result->names, keep_text(&result->arena, names[i])))
-            return fail_memory(err);
+        ARRAY_PUSH(&result->names, keep_text(&result->arena, names[i]));
     return true;
 }
 
@@ -43,8 +43,7 @@ static bool keep_row(void *context, const struct value *values, size_t count, st
         struct value value = values[i];
         if (value.type == VALUE_TEXT)
             value.text = keep_text(&result->arena, value.text);
-        if (!ARRAY_PUSH(&result->values, value))
-            return fail_memory(err);
+        ARRAY_PUSH(&result->values, value);
     }
     result->row_count++;
     return true;
@@ -170,8 +169,8 @@ static struct table *table_of(const struct result *result, const struct sql_requ
     if (!table)
         return NULL;
     fill_table(table, result);
-    struct store_reader *reader = store_take_reader(request->store, request->cancel, err);
-    bool ok = reader && (!(table->arena.failed || result->arena.failed) || fail_memory(err));
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = true;
     for (size_t row = 0; ok && row < table->row_count; row++)
         ok =
             find_evidence(result, row, store_trace(request->store), reader, &table->rows[row], err);

@@ -82,9 +82,9 @@ static bool prepare(sqlite3 *db, const struct query *query, const char *text,
         return fail_as(err, ERROR_USAGE, ONLY_READS);
     if (!holds_statement(db, rest))
         return true;
-    return sqlite3_errcode(db) == SQLITE_NOMEM
-               ? fail_memory(err)
-               : fail_as(err, ERROR_USAGE, "the query goes on after its ';'; give one statement");
+    if (sqlite3_errcode(db) == SQLITE_NOMEM)
+        out_of_memory();
+    return fail_as(err, ERROR_USAGE, "the query goes on after its ';'; give one statement");
 }
 
 /* ---- Its rows ---- */
@@ -92,7 +92,7 @@ static bool prepare(sqlite3 *db, const struct query *query, const char *text,
 static const char *hexadecimal(const unsigned char *bytes, size_t size, struct arena *arena)
 {
     char *digits = arena_allocate(arena, 2 * size + 1, 1);
-    for (size_t i = 0; digits && i < 2 * size; i++)
+    for (size_t i = 0; i < 2 * size; i++)
         digits[i] = "0123456789ABCDEF"[i % 2 ? bytes[i / 2] & 0xf : bytes[i / 2] >> 4];
     return digits;
 }
@@ -123,10 +123,9 @@ static bool give_columns(sqlite3_stmt *statement, size_t count, const struct sql
                          struct error *err)
 {
     const char **names = xcalloc(count, sizeof *names);
-    bool ok = names != NULL;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = (names[i] = sqlite3_column_name(statement, (int)i)) != NULL;
-    ok = ok ? visitor->columns(visitor->context, names, count, err) : fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        names[i] = require_memory((void *)sqlite3_column_name(statement, (int)i));
+    bool ok = visitor->columns(visitor->context, names, count, err);
     free(names);
     return ok;
 }
@@ -135,12 +134,12 @@ static bool give_row(sqlite3_stmt *statement, struct value *values, size_t count
                      const struct sql_visitor *visitor, struct error *err)
 {
     struct arena blobs = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         values[i] = value_of(statement, (int)i, &blobs);
-        ok = values[i].type != VALUE_TEXT || values[i].text;
+        if (values[i].type == VALUE_TEXT && !values[i].text)
+            out_of_memory();
     }
-    ok = ok ? visitor->row(visitor->context, values, count, err) : fail_memory(err);
+    bool ok = visitor->row(visitor->context, values, count, err);
     arena_free(&blobs);
     return ok;
 }
@@ -150,7 +149,7 @@ static bool give_result(sqlite3_stmt *statement, const struct query *query,
 {
     size_t count = (size_t)sqlite3_column_count(statement);
     struct value *values = xcalloc(count, sizeof *values);
-    bool ok = values ? give_columns(statement, count, visitor, err) : fail_memory(err);
+    bool ok = give_columns(statement, count, visitor, err);
     int code = SQLITE_DONE;
     while (ok && (code = sqlite3_step(statement)) == SQLITE_ROW)
         ok = give_row(statement, values, count, visitor, err);

@@ -78,7 +78,7 @@ static bool wants_track(const struct sql_cursor *cursor)
 }
 
 /* A join asks for the same kinds again and again, and there may be millions. */
-static bool choose_kinds(struct sql_cursor *cursor)
+static void choose_kinds(struct sql_cursor *cursor)
 {
     const struct trace *trace = cursor->query->trace;
     const struct conditions *conditions = &cursor->conditions;
@@ -87,9 +87,9 @@ static bool choose_kinds(struct sql_cursor *cursor)
     cursor->has_kinds = hidden || about.size > 0;
     if (!cursor->has_kinds ||
         (cursor->kinds && text_equal(about, buffer_text(&cursor->kinds_made_for))))
-        return true;
-    if (!cursor->kinds && !(cursor->kinds = xcalloc(trace->kind_count, sizeof *cursor->kinds)))
-        return false;
+        return;
+    if (!cursor->kinds)
+        cursor->kinds = xcalloc(trace->kind_count, sizeof *cursor->kinds);
     for (size_t i = 0; i < trace->kind_count; i++) {
         const struct kind *kind = &trace->kinds[i];
         cursor->kinds[i] =
@@ -100,7 +100,6 @@ static bool choose_kinds(struct sql_cursor *cursor)
     }
     buffer_clear(&cursor->kinds_made_for);
     buffer_add_text(&cursor->kinds_made_for, about);
-    return !cursor->kinds_made_for.failed;
 }
 
 /* ---- Intervals ---- */
@@ -110,9 +109,7 @@ static bool take_intervals(void *context, const struct interval *intervals, size
     struct sql_cursor *cursor = context;
     const struct trace *trace = cursor->query->trace;
     const struct sql_scope *scope = &cursor->query->scope;
-    cursor->lacks_memory = !ARRAY_RESERVE(&cursor->intervals, cursor->intervals.count + count);
-    if (cursor->lacks_memory)
-        return false;
+    ARRAY_RESERVE(&cursor->intervals, cursor->intervals.count + count);
     for (const struct interval *interval = intervals; count--; interval++) {
         if (interval->index > cursor->last_index)
             return false;
@@ -197,9 +194,9 @@ static bool take_point(struct sql_cursor *cursor, struct point point)
     cursor->points_taken++;
     if (point.kind != NO_ID && cursor->has_kinds && !cursor->kinds[point.kind])
         return true;
-    cursor->lacks_memory = !ARRAY_PUSH(&cursor->points, point);
+    ARRAY_PUSH(&cursor->points, point);
     cursor->is_track_done = cursor->points.count < BATCH_SIZE;
-    return cursor->is_track_done && !cursor->lacks_memory;
+    return cursor->is_track_done;
 }
 
 static bool take_instant(void *context, const struct instant *instant)
@@ -242,7 +239,8 @@ static bool take_batch(struct sql_cursor *cursor, struct error *err)
     case COUNTERS:
         return store_samples(reader, cursor->track, cursor->rest, take_sample, cursor, err);
     default:
-        return ARRAY_PUSH(&cursor->points, (struct point){.kind = NO_ID}) || fail_memory(err);
+        ARRAY_PUSH(&cursor->points, (struct point){.kind = NO_ID});
+        return true;
     }
 }
 
@@ -263,8 +261,6 @@ static bool find_rows(struct sql_cursor *cursor, struct error *err)
         cursor->track += cursor->is_track_done;
         if (!(cursor->is_track_done ? enter_track(cursor, err) : take_batch(cursor, err)))
             return false;
-        if (cursor->lacks_memory)
-            return fail_memory(err);
     }
     return true;
 }
@@ -272,10 +268,9 @@ static bool find_rows(struct sql_cursor *cursor, struct error *err)
 bool sql_cursor_start(struct sql_cursor *cursor, struct error *err)
 {
     const struct query *query = cursor->query;
-    if (!cursor->reader && !(cursor->reader = store_take_reader(query->store, query->cancel, err)))
-        return false;
-    if (!choose_kinds(cursor))
-        return fail_memory(err);
+    if (!cursor->reader)
+        cursor->reader = store_take_reader(query->store, query->cancel);
+    choose_kinds(cursor);
     choose_tracks(cursor);
     cursor->window = query->scope.window;
     if (!conditions_narrow_window(&cursor->conditions, &cursor->window))

@@ -50,7 +50,6 @@ struct sql_cursor {
     ARRAY(struct interval) intervals;
     ARRAY(struct point) points;
     size_t at; /* the current row, in one of those two */
-    bool lacks_memory;
 };
 
 /* Both go to a row or past the last. Set `conditions` before starting. */

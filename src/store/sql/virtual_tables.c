@@ -27,13 +27,11 @@ static int connect_table(sqlite3 *db, void *query, int count, const char *const 
         return SQLITE_ERROR;
     struct buffer declaration = {0};
     table_declare(id, &declaration);
-    int code = declaration.failed ? SQLITE_NOMEM : sqlite3_declare_vtab(db, declaration.data);
+    int code = sqlite3_declare_vtab(db, declaration.data);
     buffer_free(&declaration);
     if (code != SQLITE_OK)
         return code;
     struct virtual_table *table = xcalloc(1, sizeof *table);
-    if (!table)
-        return SQLITE_NOMEM;
     *table = (struct virtual_table){.query = query, .id = id};
     *made = &table->base;
     return SQLITE_OK;
@@ -55,8 +53,6 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **made)
 {
     const struct virtual_table *table = (struct virtual_table *)base;
     struct table_cursor *cursor = xcalloc(1, sizeof *cursor);
-    if (!cursor)
-        return SQLITE_NOMEM;
     cursor->rows = (struct sql_cursor){.query = table->query, .table = table->id};
     *made = &cursor->base;
     return SQLITE_OK;

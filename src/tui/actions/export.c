@@ -85,8 +85,6 @@ static bool run_export(struct task *task, struct error *err)
     struct export_task *self = (struct export_task *)task;
     if (!write_text(self, err))
         return false;
-    if (self->text.failed)
-        return fail_memory(err);
     if (!*self->path)
         return true;
     if (!self->may_replace && exists(self->path))
@@ -165,10 +163,6 @@ static void finish_export(struct app *app, struct task *task)
 static void start_export(struct app *app, const char *path, bool may_replace)
 {
     struct export_task *self = xcalloc(1, sizeof *self);
-    if (!self) {
-        app_say(app, ROLE_BAR_ERROR, "Out of memory");
-        return;
-    }
     self->task.run = run_export;
     self->task.finish = finish_export;
     self->task.queue = *path ? &save_queue : &copy_queue;

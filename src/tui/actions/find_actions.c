@@ -14,10 +14,7 @@ struct find_state *find_state(struct app *app)
 {
     if (!app->find)
         app->find = xcalloc(1, sizeof *app->find);
-    if (app->find)
-        app_at_exit(app, release_state);
-    else
-        app_say(app, ROLE_BAR_ERROR, "Out of memory");
+    app_at_exit(app, release_state);
     return app->find;
 }
 
@@ -66,8 +63,9 @@ static void restore_search(struct app *app, const char *text)
 static void act_search(struct app *app, int unused)
 {
     (void)unused;
-    if (!require_timeline(app) || !find_state(app))
+    if (!require_timeline(app))
         return;
+    find_state(app);
     search_task_cancel(app);
     memcpy(app->find->earlier, app->scene.search, SEARCH_LIMIT);
     app->scene.focus = FOCUS_ROWS;

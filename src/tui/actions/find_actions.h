@@ -29,7 +29,7 @@ struct find_state {
     } trip;
 };
 
-struct find_state *find_state(struct app *app); /* NULL without memory, which it says */
+struct find_state *find_state(struct app *app);
 
 /* False where there is none, which it says. */
 bool find_cursor_hit(struct app *app, struct hit *hit);

@@ -28,8 +28,8 @@ void follow_to_end(struct app *app, const struct arrow *arrow, bool is_head)
     struct arrow_point point = arrow_end_point(&end);
     struct error err;
     struct hit hit = {0};
-    struct store_reader *reader = store_take_reader(scene->model->store, NULL, &err);
-    if (!reader || !interval_of_end(reader, &end, &hit, &err))
+    struct store_reader *reader = store_take_reader(scene->model->store, NULL);
+    if (!interval_of_end(reader, &end, &hit, &err))
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
     store_give_back(reader);
 
@@ -54,8 +54,8 @@ static bool list_arrows(struct app *app, const struct hit *hit, bool is_to_head,
 {
     struct error err;
     *ends = (struct arrow_ends){0};
-    struct store_reader *reader = store_take_reader(app->scene.model->store, NULL, &err);
-    bool ok = reader && ends_of_interval(reader, hit, ends, &err);
+    struct store_reader *reader = store_take_reader(app->scene.model->store, NULL);
+    bool ok = ends_of_interval(reader, hit, ends, &err);
     store_give_back(reader);
     if (!ok)
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
@@ -132,8 +132,10 @@ void act_follow(struct app *app, int direction)
 {
     bool is_to_head = direction == FORWARD;
     struct hit hit;
-    if (!require_timeline(app) || !find_state(app) ||
-        (is_on_trip(app) && continue_trip(app, is_to_head)) || !find_cursor_hit(app, &hit))
+    if (!require_timeline(app))
+        return;
+    find_state(app);
+    if ((is_on_trip(app) && continue_trip(app, is_to_head)) || !find_cursor_hit(app, &hit))
         return;
     struct arrow_ends ends;
     size_t others;

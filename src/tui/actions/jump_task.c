@@ -38,10 +38,6 @@ static void start(struct app *app, int presses, struct task task)
     }
     task_cancel_queue(app, &app->jump);
     struct jump_task *jump = xcalloc(1, sizeof *jump);
-    if (!jump) {
-        app_say(app, ROLE_BAR_ERROR, "Out of memory");
-        return;
-    }
     jump->task.run = task.run;
     jump->task.finish = task.finish;
     jump->task.queue = &app->jump;

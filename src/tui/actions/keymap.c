@@ -79,8 +79,6 @@ bool keymap_bind(const char *key, const char *command, struct error *err)
     const char *name = arena_copy(&strings, text_split(&words, ' '));
     struct binding binding = {arena_copy(&strings, text_of(key)),
                               arena_copy(&strings, text_trim(words)), NULL};
-    if (strings.failed)
-        return fail_memory(err);
     if (!keyboard_has_key(key))
         return fail(err, "there is no key '%s'; write one such as x, Ctrl-x, F5, Space or PgUp",
                     key);
@@ -93,7 +91,9 @@ bool keymap_bind(const char *key, const char *command, struct error *err)
     struct binding *earlier = binding_of(text_of(key));
     if (earlier)
         *earlier = binding;
-    return earlier || ARRAY_PUSH(&bindings, binding) || fail_memory(err);
+    if (!earlier)
+        ARRAY_PUSH(&bindings, binding);
+    return true;
 }
 
 void keymap_reset(void)

@@ -119,10 +119,6 @@ static void start_reopen(struct app *app, bool is_connected)
         return;
     }
     struct reopen_task *self = xcalloc(1, sizeof *self);
-    if (!self) {
-        app_say(app, ROLE_BAR_ERROR, "Not opened again: out of memory");
-        return;
-    }
     self->task.run = run_reopen;
     self->task.finish = finish_reopen;
     self->source = app->source;

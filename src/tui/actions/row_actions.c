@@ -81,9 +81,9 @@ static void act_pin(struct app *app, int unused)
     if (is_new)
         options.pins[kept++] = pin;
     options.pin_count = kept;
-    if (app_rearrange(app, &options))
-        app_say(app, ROLE_BAR, is_new ? "%s is pinned to the top" : "%s is back in its place",
-                scene->model->trace->rows[pin.view].items[pin.row].label);
+    app_rearrange(app, &options);
+    app_say(app, ROLE_BAR, is_new ? "%s is pinned to the top" : "%s is back in its place",
+            scene->model->trace->rows[pin.view].items[pin.row].label);
 }
 
 static void filter_rows(struct app *app, const char *pattern)
@@ -92,10 +92,10 @@ static void filter_rows(struct app *app, const char *pattern)
         return;
     struct view_options options = app->scene.model->options;
     options.row_pattern = *pattern ? pattern : NULL;
-    if (app_rearrange(app, &options))
-        app_say(app, ROLE_BAR, "Showing %s of %s rows",
-                format_count(scene_band_list(&app->scene)->row_count).text,
-                format_count(app->scene.model->trace->rows[app->scene.view].count).text);
+    app_rearrange(app, &options);
+    app_say(app, ROLE_BAR, "Showing %s of %s rows",
+            format_count(scene_band_list(&app->scene)->row_count).text,
+            format_count(app->scene.model->trace->rows[app->scene.view].count).text);
 }
 
 static void act_filter(struct app *app, int unused)
@@ -129,8 +129,10 @@ static void colour_by(struct app *app, enum colouring colouring)
         return;
     if (!can_colour_by(app->scene.model->trace, colouring))
         app_say(app, ROLE_BAR, "This trace names no %s", colouring_name(colouring));
-    else if (app_rearrange(app, &options))
+    else {
+        app_rearrange(app, &options);
         app_say(app, ROLE_BAR, "The bars are coloured by %s", colouring_name(colouring));
+    }
 }
 
 static void act_colour(struct app *app, int unused)

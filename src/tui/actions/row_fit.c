@@ -105,7 +105,8 @@ void fit_toggle(struct app *app)
     struct view_options options = app->scene.model->options;
     options.fit.lines = options.fit.lines ? 0 : lines_for_rows(&app->scene);
     options.fit.score = NULL;
-    if (!app_rearrange(app, &options) || !options.fit.lines)
+    app_rearrange(app, &options);
+    if (!options.fit.lines)
         return;
     app->rows.seeks_top_outlier = true;
     app_say(app, ROLE_BAR, "Comparing the rows…");

@@ -38,8 +38,7 @@ static void apply_plan(struct app *app, uint32_t thread, void *value)
     if (view_model_open_stack(app->scene.model, thread) || !has_room(app, options.open_stack_count))
         return;
     options.open_stacks[options.open_stack_count++] = plan;
-    if (!app_rearrange(app, &options))
-        return;
+    app_rearrange(app, &options);
     reveal(&app->scene);
     app_say(app, ROLE_BAR, "The stack is %s deep; Enter closes it",
             format_count(plan->depth_count).text);
@@ -76,8 +75,8 @@ static void toggle_rank(struct app *app, uint32_t rank)
         options.open_ranks[at] = options.open_ranks[--options.open_rank_count];
     else if (has_room(app, at))
         options.open_ranks[options.open_rank_count++] = rank;
-    if (app_rearrange(app, &options))
-        reveal(&app->scene);
+    app_rearrange(app, &options);
+    reveal(&app->scene);
 }
 
 void app_open_row(struct app *app)

@@ -18,8 +18,7 @@ static void set_order(struct app *app, uint32_t state, const uint32_t *order, bo
     options.sort.is_reversed = is_reversed;
     if (!is_reversed)
         options.sort.window = scene_focus_range(&app->scene);
-    if (!app_rearrange(app, &options))
-        return;
+    app_rearrange(app, &options);
     if (!order) {
         app_say(app, ROLE_BAR, "Rows are in their natural order");
         return;

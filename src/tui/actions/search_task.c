@@ -157,11 +157,8 @@ static void finish(struct app *app, struct task *task)
 static void start(struct app *app, struct search_task wanted)
 {
     search_task_cancel(app);
-    struct search_task *searching = find_state(app) ? xcalloc(1, sizeof *searching) : NULL;
-    if (!searching) {
-        app_say(app, ROLE_BAR_ERROR, "Out of memory");
-        return;
-    }
+    find_state(app);
+    struct search_task *searching = xcalloc(1, sizeof *searching);
     *searching = wanted;
     searching->task.finish = finish;
     searching->task.queue = &app->find;

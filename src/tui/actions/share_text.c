@@ -105,7 +105,6 @@ static void add_block(struct buffer *out, struct buffer *block, enum table_forma
 {
     for (struct text rest = buffer_text(block), line; text_next_line(&rest, &line);)
         buffer_printf(out, "%s%.*s\n", format == TABLE_MARKDOWN ? "    " : "", TEXT_ARGS(line));
-    out->failed |= block->failed;
     buffer_free(block);
 }
 
@@ -127,7 +126,6 @@ static bool write_report(const struct share_request *request, enum table_format 
     struct arena arena = {0};
     buffer_add_string(out, "\nTo see this again:\n\n");
     write_command(request, scene_viewer_command(&request->scene, &arena), &block);
-    out->failed |= arena.failed;
     arena_free(&arena);
     add_block(out, &block, format);
     return true;

@@ -11,7 +11,7 @@ struct share_request {
     const atomic_bool *cancel;
 };
 
-/* These may be slow, and run on any thread. Check `out->failed`. */
+/* These may be slow, and run on any thread. */
 bool report_write_text(const struct share_request *request, struct buffer *out, struct error *err);
 bool report_write_markdown(const struct share_request *request, struct buffer *out,
                            struct error *err);

@@ -60,15 +60,12 @@ void app_apply_settings(struct app *app, const char *known_problems)
     buffer_free(&problems);
 }
 
-static bool keep_theme(struct app *app, struct theme *theme, struct error *err)
+static void keep_theme(struct app *app, struct theme *theme)
 {
     app_at_exit(app, release_themes);
     if (!app->themes)
         app->themes = xcalloc(1, sizeof *app->themes);
-    if (app->themes && ARRAY_PUSH(&app->themes->themes, theme))
-        return true;
-    theme_unref(theme);
-    return fail_memory(err);
+    ARRAY_PUSH(&app->themes->themes, theme);
 }
 
 static const struct theme *wanted_theme(const struct app *app)
@@ -119,10 +116,6 @@ static void start_painting(struct app *app)
     if (app->themes->is_painting)
         return;
     struct painting *self = xcalloc(1, sizeof *self);
-    if (!self) {
-        app_say(app, ROLE_BAR_ERROR, "Out of memory");
-        return;
-    }
     self->task.run = run_painting;
     self->task.finish = finish_painting;
     self->options = app->scene.model->options;
@@ -138,7 +131,9 @@ static bool use_theme(struct app *app, const char *name)
     struct error err;
     struct theme *theme =
         theme_load(name, app->scene.model->theme->terminal_depth, &problems, &err);
-    bool ok = theme && keep_theme(app, theme, &err);
+    bool ok = theme;
+    if (ok)
+        keep_theme(app, theme);
     if (ok) {
         buffer_clear(&app->themes->problems);
         buffer_add_text(&app->themes->problems, buffer_text(&problems));

@@ -63,7 +63,8 @@ void act_warnings(struct app *app, int unused)
     static const struct dialog dialog = {.draw = draw_warnings, .take_key = take_key};
     if (app->scene.model->trace->warning_count == 0) {
         app_say(app, ROLE_BAR, "No warnings: nothing was skipped, repaired or guessed");
-    } else if (find_state(app)) {
+    } else {
+        find_state(app);
         app->find->warnings_scroll = 0;
         app->dialog = &dialog;
     }

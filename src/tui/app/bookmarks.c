@@ -50,7 +50,9 @@ static size_t list_marks(struct bookmarks *marks)
     for (struct text rest = buffer_text(&marks->lines), line; text_next_line(&rest, &line);) {
         struct bookmark mark = {0};
         number++;
-        if (line.size && !(parse_mark(line, &mark) && ARRAY_PUSH(&marks->list, mark)) && !first_bad)
+        if (line.size && parse_mark(line, &mark))
+            ARRAY_PUSH(&marks->list, mark);
+        else if (line.size && !first_bad)
             first_bad = number;
     }
     return first_bad;
@@ -69,7 +71,7 @@ static bool take_content(struct bookmarks *marks, struct text content, struct er
         return fail(err, "a newer layup wrote this file, so it is left alone: %s", marks->path);
     buffer_free(&marks->lines);
     buffer_add_text(&marks->lines, content);
-    return !marks->lines.failed || fail_memory(err);
+    return true;
 }
 
 static bool read_file(struct bookmarks *marks, struct error *err)
@@ -91,8 +93,7 @@ static bool write_file(const struct bookmarks *marks, struct error *err)
     struct buffer content = {0};
     buffer_printf(&content, "%s%d\n", signature, MARKS_VERSION);
     buffer_add_text(&content, buffer_text(&marks->lines));
-    bool ok = content.failed ? fail_memory(err)
-                             : file_save_private(marks->path, buffer_text(&content), err);
+    bool ok = file_save_private(marks->path, buffer_text(&content), err);
     buffer_free(&content);
     return ok;
 }
@@ -144,10 +145,6 @@ bool bookmarks_change(struct bookmarks *marks, const char *name, const struct sc
     }
     if (scene)
         write_mark(name, scene, &lines);
-    if (lines.failed) {
-        buffer_free(&lines);
-        return fail_memory(err);
-    }
     buffer_free(&marks->lines);
     marks->lines = lines;
     list_marks(marks);

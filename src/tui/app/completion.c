@@ -14,8 +14,7 @@ void completions_offer(struct completions *completions, const char *choice)
     if (strncmp(choice, word.data, word.size) != 0 || !text_is_utf8(text_of(choice)))
         return;
     const char *copy = arena_copy(&completions->arena, text_of(choice));
-    if (copy)
-        (void)ARRAY_PUSH(&completions->choices, copy); /* without memory there are fewer */
+    ARRAY_PUSH(&completions->choices, copy);
 }
 
 void completions_free(struct completions *completions)

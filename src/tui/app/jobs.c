@@ -41,12 +41,6 @@ static void finish_job(struct app *app, struct task *task)
 static void start_job(struct app *app, size_t job, uint64_t key)
 {
     struct job_task *self = xcalloc(1, sizeof *self);
-    if (!self) {
-        struct result result = {.key = key};
-        (void)fail_memory(&result.failure);
-        results_put(&app->results, job, &result);
-        return;
-    }
     self->task.run = run_job;
     self->task.finish = finish_job;
     self->task.is_urgent = job < BAND_KIND_COUNT;

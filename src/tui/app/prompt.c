@@ -163,7 +163,7 @@ static void remember_line(struct app *app)
     struct past_line line = {arena_copy(&history->arena, text_of(app->prompt.label)),
                              arena_copy(&history->arena, text)};
     if (line.label && line.text)
-        (void)ARRAY_PUSH(&history->lines, line); /* without memory it is forgotten */
+        ARRAY_PUSH(&history->lines, line);
 }
 
 static void recall(struct app *app, size_t age)

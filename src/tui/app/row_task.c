@@ -41,10 +41,6 @@ void row_task_start(struct app *app, const struct row_task *job, uint32_t subjec
 {
     task_cancel_queue(app, job);
     struct running_row_task *self = xcalloc(1, sizeof *self);
-    if (!self) {
-        app_say(app, ROLE_BAR_ERROR, "Out of memory");
-        return;
-    }
     self->task.run = run_task;
     self->task.finish = finish_task;
     self->task.queue = job;

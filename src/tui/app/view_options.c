@@ -1,9 +1,8 @@
 #include "view_options.h"
 
-bool app_rearrange(struct app *app, const struct view_options *options)
+void app_rearrange(struct app *app, const struct view_options *options)
 {
     app_replace_model(app, view_model_with_options(app->scene.model, options));
-    return true;
 }
 
 static void hide(struct app *app, uint32_t state, bool is_isolating)
@@ -15,19 +14,15 @@ static void hide(struct app *app, uint32_t state, bool is_isolating)
         return;
     }
     bool *hidden = xcalloc(trace->state_count, sizeof *hidden);
-    if (!hidden) {
-        app_say(app, ROLE_BAR_ERROR, "Not hidden: out of memory");
-        return;
-    }
     for (size_t i = 0; i < trace->state_count; i++)
         hidden[i] = is_isolating || (model->hidden_states && model->hidden_states[i]);
     hidden[state] = !is_isolating;
 
     struct view_options options = model->options;
     options.hidden_states = hidden;
-    if (app_rearrange(app, &options))
-        app_say(app, ROLE_BAR, "%s %.200s; X shows all", is_isolating ? "Showing only" : "Hid",
-                trace->states[state].name);
+    app_rearrange(app, &options);
+    app_say(app, ROLE_BAR, "%s %.200s; X shows all", is_isolating ? "Showing only" : "Hid",
+            trace->states[state].name);
     free(hidden);
 }
 
@@ -46,15 +41,11 @@ void app_show_state(struct app *app, uint32_t state)
     const struct trace *trace = app->scene.model->trace;
     struct view_options options = app->scene.model->options;
     bool *hidden = xcalloc(trace->state_count, sizeof *hidden);
-    if (!hidden) {
-        app_say(app, ROLE_BAR_ERROR, "Not shown: out of memory");
-        return;
-    }
     memcpy(hidden, options.hidden_states, trace->state_count * sizeof *hidden);
     hidden[state] = false;
     options.hidden_states = memchr(hidden, true, trace->state_count) ? hidden : NULL;
-    if (app_rearrange(app, &options))
-        app_say(app, ROLE_BAR, "Showing %.200s again", trace->states[state].name);
+    app_rearrange(app, &options);
+    app_say(app, ROLE_BAR, "Showing %.200s again", trace->states[state].name);
     free(hidden);
 }
 
@@ -62,6 +53,6 @@ void app_show_all_states(struct app *app)
 {
     struct view_options options = app->scene.model->options;
     options.hidden_states = NULL;
-    if (app_rearrange(app, &options))
-        app_say(app, ROLE_BAR, "All states are shown");
+    app_rearrange(app, &options);
+    app_say(app, ROLE_BAR, "All states are shown");
 }

@@ -3,7 +3,7 @@
 #define LAYUP_TUI_APP_VIEW_OPTIONS_H
 #include "app.h"
 
-bool app_rearrange(struct app *app, const struct view_options *options); /* says only why not */
+void app_rearrange(struct app *app, const struct view_options *options); /* says only why not */
 
 void app_hide_state(struct app *app, uint32_t state);
 void app_show_state(struct app *app, uint32_t state); /* one that is hidden */

@@ -30,8 +30,6 @@ static const char *hide_mouse_entry(const char *name, const char *value, void *u
 struct keyboard *keyboard_new(const char *terminal_type)
 {
     struct keyboard *keyboard = xcalloc(1, sizeof *keyboard);
-    if (!keyboard)
-        return NULL;
     keyboard->decoder =
         termkey_new_abstract(terminal_type, TERMKEY_FLAG_UTF8 | TERMKEY_FLAG_NOSTART);
     if (!keyboard->decoder) {

@@ -74,6 +74,7 @@ static bool start_screen(struct terminal *terminal, const char *type, struct err
         return fail(
             err, "a terminal of type '%s' cannot run the viewer; set TERM or try layup show", type);
     prepare_rescue();
+    at_out_of_memory(terminal_rescue);
 
     raw();
     noecho();
@@ -93,7 +94,7 @@ static bool start_screen(struct terminal *terminal, const char *type, struct err
 struct terminal *terminal_open(const char *type, struct error *err)
 {
     struct terminal *terminal = xcalloc(1, sizeof *terminal);
-    if (terminal ? start_screen(terminal, type, err) : fail_memory(err))
+    if (start_screen(terminal, type, err))
         return terminal;
     terminal_close(terminal);
     return NULL;
@@ -181,7 +182,7 @@ static bool send_through_screen(const struct terminal *terminal, struct text seq
     for (; sequence.size; sequence = text_after(sequence, PIECE_SIZE))
         buffer_printf(&pieces, "\033P%.*s\033\\", (int)MIN(sequence.size, PIECE_SIZE),
                       sequence.data);
-    bool ok = !pieces.failed && send(terminal, buffer_string(&pieces));
+    bool ok = send(terminal, buffer_string(&pieces));
     buffer_free(&pieces);
     return ok;
 }
@@ -195,7 +196,7 @@ bool terminal_copy(struct terminal *terminal, const char *text)
     /* Over ssh only TERM is known, and tmux may call itself screen too, so both forms are sent. */
     bool may_be_screen = !getenv("TMUX") && text_starts(text_of(getenv("TERM")), "screen");
     bool is_screen = !getenv("TMUX") && getenv("STY");
-    bool ok = !sequence.failed && (is_screen || send(terminal, buffer_string(&sequence)));
+    bool ok = (is_screen || send(terminal, buffer_string(&sequence)));
     if (ok && (is_screen || may_be_screen))
         ok = send_through_screen(terminal, buffer_text(&sequence));
     terminal_redraw(terminal); /* a terminal that does not know the sequence may have printed it */

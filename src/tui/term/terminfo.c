@@ -113,7 +113,6 @@ static void write_description(struct buffer *hex, unsigned features)
     for (size_t i = 0; i < STRING_COUNT; i++)
         add_short(hex, history[i]);
     add_hex(hex, strings.data, strings.size);
-    hex->failed |= strings.failed;
     buffer_free(&strings);
 }
 
@@ -136,7 +135,7 @@ const char *terminfo_name(void)
 
     struct buffer hex = {0};
     write_description(&hex, features_of(text_of(type)));
-    if (!hex.failed && !text_is(buffer_text(&hex), getenv("TERMINFO")))
+    if (!text_is(buffer_text(&hex), getenv("TERMINFO")))
         setenv("TERMINFO", buffer_string(&hex), 1);
     buffer_free(&hex);
 

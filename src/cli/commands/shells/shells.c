@@ -49,7 +49,6 @@ void shell_add_values(const struct option_spec *spec, struct buffer *out)
         if (is_plain(word))
             buffer_printf(out, "%s%.*s", out->size > start ? " " : "", TEXT_ARGS(word));
     }
-    out->failed |= lines.failed;
     buffer_free(&lines);
 }
 

@@ -19,7 +19,6 @@ static void add_values(const struct option_spec *spec, struct buffer *out)
     buffer_add_byte(out, '(');
     add_escaped(buffer_string(&values), out);
     buffer_add_byte(out, ')');
-    out->failed |= values.failed;
     buffer_free(&values);
 }
 

@@ -79,11 +79,9 @@ static void add_task(struct reader *reader, int64_t warp, struct range time)
 static void note_finish(struct reader *reader, struct finish finish)
 {
     uint32_t place = map_get(&reader->sms, (uint64_t)finish.sm);
-    if (place < reader->finishes.count)
+    if (place < reader->finishes.count) {
         reader->finishes.items[place].end = MAX(reader->finishes.items[place].end, finish.end);
-    else if (reader->finishes.count > THREAD_LIMIT)
-        return; /* those held already stop the import */
-    else {
+    } else if (reader->finishes.count <= THREAD_LIMIT) { /* any more stop the import anyway */
         map_put(&reader->sms, (uint64_t)finish.sm, (uint32_t)reader->finishes.count);
         ARRAY_PUSH(&reader->finishes, finish);
     }

@@ -30,9 +30,8 @@ static bool call_part(struct roll_call *roll, const struct input_file *file, str
         return ok;
     if (shard.count > PART_LIMIT || shard.number >= shard.count)
         return fail(err, "%s is damaged (its part number is wrong); import it again", file->given);
-    if (!roll->is_present) {
+    if (!roll->is_present)
         *roll = (struct roll_call){shard, file, xcalloc(shard.count, sizeof *roll->is_present)};
-    }
     if (shard.import != roll->first.import || shard.count != roll->first.count)
         return fail(err,
                     "%s and %s come from different imports, or the traces changed between them; "

@@ -45,18 +45,14 @@ static bool try_reader(const struct format *format, struct reading reading,
         .path = reading.path, .format = "", .rank = NO_RANK, .node = "", .last_time = -TIME_LIMIT};
     struct registry *registry = registry_new(cancel);
     struct sink *sink = sink_new(registry, drain);
-    bool ok = sink;
-    if (ok)
-        ARRAY_PUSH(&registry_catalog(registry)->sources, source);
-    if (ok) {
-        reading.scratch_folder = scratch && scratch[0] ? scratch : "/tmp";
-        reading.asks_again = &asks_again;
-        reading.sinks = &sink;
-        reading.sink_count = reading.shard_count = 1;
-        sink_set_source(sink, 0);
-        ok = format->read(&reading, err);
-        ok = has_events || asks_again || (registry_check(registry, err) && ok);
-    }
+    ARRAY_PUSH(&registry_catalog(registry)->sources, source);
+    reading.scratch_folder = scratch && scratch[0] ? scratch : "/tmp";
+    reading.asks_again = &asks_again;
+    reading.sinks = &sink;
+    reading.sink_count = reading.shard_count = 1;
+    sink_set_source(sink, 0);
+    bool ok = format->read(&reading, err);
+    ok = has_events || asks_again || (registry_check(registry, err) && ok);
     sink_free(sink);
     registry_free(registry);
     return ok;

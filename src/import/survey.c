@@ -39,9 +39,8 @@ static bool examine(const struct import_request *request, struct inputs *inputs,
         const struct memo_entry *known = memo_find(memo, key_of(file));
         if (known)
             file->verdict = (struct verdict){known->value, known->text};
-        else if (!file->is_stream && file->is_presumed == are_presumed) {
+        else if (!file->is_stream && file->is_presumed == are_presumed)
             ARRAY_PUSH(&self.wanted, i);
-        }
     }
     if (self.wanted.count) {
         unsigned jobs = request->jobs ? MIN(request->jobs, WORKER_LIMIT) : workers_default();
@@ -175,12 +174,11 @@ static bool leave_out(struct inputs *inputs, struct error *err)
         struct text reason = text_of(files[i].verdict.reason);
         uint64_t cause = text_hash(text_split(&reason, ';'), files[i].verdict.role);
         uint32_t known = map_get(&causes, cause);
-        if (known < omissions.count)
+        if (known < omissions.count) {
             omissions.items[known].count++;
-        else {
+        } else {
             map_put(&causes, cause, (uint32_t)omissions.count);
             ARRAY_PUSH(&omissions, (struct omission){&files[i], 1});
-            ok = true;
         }
     }
     if (ok && (kept || (inputs->is_divided && !inputs->is_lone))) {

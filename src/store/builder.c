@@ -46,8 +46,9 @@ struct builder *builder_new(const struct builder_setup *setup, struct error *err
         spill_start(&builder->spills[i], setup->scratch_folder);
 
     ARRAY_PUSH(&builder->layout.parts, (struct part){.path = ""});
-    bool ok = (builder->registry = registry_new(setup->cancel)) &&
-              (builder->objects = object_file_create(setup->path, err));
+    builder->registry = registry_new(setup->cancel);
+    builder->objects = object_file_create(setup->path, err);
+    bool ok = builder->objects;
     if (ok)
         registry_set_corrections(builder->registry, setup->corrections);
     for (unsigned i = 0; ok && i < setup->jobs; i++) {
@@ -57,7 +58,6 @@ struct builder *builder_new(const struct builder_setup *setup, struct error *err
         builder->workers[i].builder = builder;
         builder->workers[i].series.objects = builder->objects;
         builder->sinks[i] = sink_new(builder->registry, drain);
-        ok = builder->sinks[i] != NULL;
     }
     if (ok)
         return builder;

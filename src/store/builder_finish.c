@@ -177,9 +177,8 @@ static bool merge_range(void *context, unsigned worker, size_t item, struct erro
     const struct merge_pass *pass = context;
     struct builder *builder = pass->builder;
     struct build_worker *worker_state = &builder->workers[worker];
-    if (pass->stream == STREAM_INTERVALS && !worker_state->tree &&
-        !(worker_state->tree = tree_writer_new(builder->objects, catalog_of(worker_state))))
-        return false;
+    if (pass->stream == STREAM_INTERVALS && !worker_state->tree)
+        worker_state->tree = tree_writer_new(builder->objects, catalog_of(worker_state));
 
     struct merge_setup setup = {MERGE_MEMORY / builder->setup.jobs, builder->setup.cancel,
                                 &builder->events_merged};
@@ -217,7 +216,7 @@ static bool drain_all(struct builder *builder, struct error *err)
            registry_check(builder->registry, err);
 }
 
-static bool prepare(struct builder *builder)
+static void prepare(struct builder *builder)
 {
     const struct spill *spills = builder->spills;
     uint64_t total =
@@ -229,10 +228,8 @@ static bool prepare(struct builder *builder)
     for (unsigned i = 0; i < builder->setup.jobs; i++) {
         struct build_worker *worker_state = &builder->workers[i];
         worker_state->matcher = (struct matcher){.take = take_arrow, .context = worker_state};
-        if (!(worker_state->pairing = pairing_new(builder->sinks[i])))
-            return false;
+        worker_state->pairing = pairing_new(builder->sinks[i]);
     }
-    return true;
 }
 
 static void complete_layout(struct builder *builder)
@@ -253,8 +250,10 @@ bool builder_finish(struct builder *builder, struct error *err)
 {
     struct catalog *catalog = registry_catalog(builder->registry);
     registry_set_corrections(builder->registry, NULL); /* some events pass the sinks again */
-    if (!drain_all(builder, err) || !prepare(builder) ||
-        !merge_stream(builder, STREAM_UNPAIRED, err))
+    if (!drain_all(builder, err))
+        return false;
+    prepare(builder);
+    if (!merge_stream(builder, STREAM_UNPAIRED, err))
         return false;
     registry_forget_names(builder->registry);
     complete_layout(builder);

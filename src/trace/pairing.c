@@ -169,10 +169,9 @@ static void unlink_from(struct pairing *pairing, enum stack stack, uint32_t inde
         open[outer].links[stack].inner = inner;
     if (inner != NO_ID)
         open[inner].links[stack].outer = outer;
-    else if (outer != NO_ID) {
+    else if (outer != NO_ID)
         map_put(&pairing->innermost[stack], id, outer);
-        return;
-    } else
+    else
         map_remove(&pairing->innermost[stack], id);
 }
 

@@ -49,8 +49,9 @@ static bool take_pieces(void *context, const struct piece *pieces, size_t count)
         } else if (found == HOLE_BATCH) {
             holes->unread.from = piece->begin;
             return false;
-        } else
+        } else {
             ARRAY_PUSH(&holes->batch, (struct range){piece->begin, piece->end});
+        }
     }
     return true;
 }

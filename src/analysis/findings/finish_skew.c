@@ -52,7 +52,6 @@ static bool list_peers(const struct analysis_request *request, struct store_read
                 (struct range){MIN(life->from, thread->life.from), MAX(life->to, thread->life.to)};
         } else {
             ARRAY_PUSH(lives, thread->life);
-            ok = true;
         }
         rank = thread->rank;
     }

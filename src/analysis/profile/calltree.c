@@ -142,10 +142,8 @@ static bool turn_round(const struct analysis_request *request, struct calltree *
         uint32_t state = tree->nodes.items[i].state;
         if (is_cancelled(request->cancel))
             ok = fail_cancelled(err);
-        else if (state != NO_ID && wanted[state] && !fold_recursion(tree, i)) {
+        else if (state != NO_ID && wanted[state] && !fold_recursion(tree, i))
             add_callers(tree, (uint32_t)i, callers);
-            ok = true;
-        }
     }
     free(wanted);
     return ok;
@@ -166,7 +164,6 @@ bool calltree_compute(const struct analysis_request *request, size_t limit, stru
     }
     if (ok && limit > 0 && tree->nodes.count > limit) {
         keep_largest(tree, limit, !request->state, &paths);
-        ok = true;
         put_in_order(&paths, tree);
     }
     call_paths_free(&paths);

@@ -32,10 +32,8 @@ static bool add_steps(const struct analysis_request *request, const struct class
         struct range time = {MAX(steps.calls.items[i].enter, window.from),
                              MIN(steps.calls.items[i].leave, window.to)};
         window.from = MAX(window.from, time.to);
-        if (time.from < time.to) {
+        if (time.from < time.to)
             ARRAY_PUSH(periods, (struct period){.time = time});
-            ok = true;
-        }
     }
     store_give_back(reader);
     free(steps.calls.items);

@@ -147,7 +147,6 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
         if (blame.ranks[rank].caused ||
             rank_is_shown(matching->trace, &matching->request->selection, rank)) {
             ARRAY_PUSH(&ranks, blame.ranks[rank]);
-            ok = true;
         }
     ARRAY_SORT(&ranks, compare_most_caused_first);
     ok = ok && table_list_add(tables, culprit_table(matching, &ranks, err)) &&

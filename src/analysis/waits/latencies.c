@@ -180,7 +180,6 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     note_worst(measuring->all, walk.own.worst, walk.own.evidence);
     for (size_t i = 0; ok && i < walk.own.items.count; i++) {
         latencies_keep_least(measuring->all, walk.own.items.items[i]);
-        ok = true;
     }
     pthread_mutex_unlock(&measuring->lock);
 

@@ -86,7 +86,6 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
         struct table *table = tables.items[i];
         tables.items[i] = NULL;
         report_view_make(&shown->report_views[shown->count++], table, form_of(table), scene);
-        ok = true;
     }
     table_list_free(&tables);
     if (ok)

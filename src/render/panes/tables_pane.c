@@ -101,14 +101,10 @@ static void *compute_table(const struct scene *scene, const atomic_bool *cancel,
         table_add_note(table, "There is no chart, since these figures do not add up.");
     }
     /* Bins that stand along a time axis keep their order. */
-    if (ok && !(shown->has_chart && range_length(table->rows[0].time) > 0)) {
+    if (ok && !(shown->has_chart && range_length(table->rows[0].time) > 0))
         table_view_sort(&shown->view, scene->sorting);
-        ok = true;
-    }
-    if (ok && shown->has_chart) {
+    if (ok && shown->has_chart)
         chart_make(&shown->chart, &shown->view, pane_content(scene).width);
-        ok = true;
-    }
     if (ok)
         return shown;
     release_table(shown);

@@ -127,9 +127,9 @@ static void colour_by(struct app *app, enum colouring colouring)
     options.colouring = colouring;
     if (!require_timeline(app))
         return;
-    if (!can_colour_by(app->scene.model->trace, colouring))
+    if (!can_colour_by(app->scene.model->trace, colouring)) {
         app_say(app, ROLE_BAR, "This trace names no %s", colouring_name(colouring));
-    else {
+    } else {
         app_rearrange(app, &options);
         app_say(app, ROLE_BAR, "The bars are coloured by %s", colouring_name(colouring));
     }

@@ -1,7 +1,10 @@
-/* The bottom line: what just happened, or else the keys that matter most now. */
+#include "footer.h"
+
 #include "layup/render/pane.h"
 #include "tui/actions/keymap.h"
+#include "tui/actions/reopen.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 struct hint {
@@ -126,6 +129,7 @@ static const struct hint *hints_for(const struct scene *scene)
 static struct short_text first_key(const char *action_name)
 {
     const struct action *action = action_name ? action_named(action_name) : NULL;
+    assert(action || !action_name);
     const char *keys = action ? keymap_keys(action) : "";
     struct short_text key;
     snprintf(key.text, sizeof key.text, "%.*s", (int)strcspn(keys, " "), keys);
@@ -160,11 +164,9 @@ void footer_draw(const struct app *app, struct grid *grid)
         pen_printf(&pen, " %s", buffer_string(&app->status));
         return;
     }
-    if (app->reopening) {
-        pen.style = theme->roles[ROLE_BAR_WARNING];
-        reopen_describe(app, &pen);
+    pen.style = theme->roles[ROLE_BAR_WARNING];
+    if (reopen_describe(app, &pen))
         return;
-    }
     pen.end -= LASTING_HINTS_WIDTH;
     const struct scene *scene = &app->scene;
     const struct hint *hints = hints_for(scene);

@@ -1,9 +1,15 @@
 /* The event loop: wait, take every key that has come, start the work they call for, draw once. */
 #include "layup/tui/viewer.h"
 
+#include "footer.h"
 #include "layup/render/annotations.h"
-#include "tui/actions/actions.h"
+#include "tui/actions/export.h"
+#include "tui/actions/find_actions.h"
+#include "tui/actions/keymap.h"
+#include "tui/actions/reopen.h"
+#include "tui/actions/row_actions.h"
 #include "tui/actions/theme_actions.h"
+#include "tui/app/jobs.h"
 #include "tui/term/flow_control.h"
 #include "tui/term/signals.h"
 #include "tui/term/terminal.h"
@@ -27,50 +33,6 @@ struct loop {
     int64_t due; /* when the next frame must be drawn; 0 if none is needed */
     bool is_terminal_busy;
 };
-
-void app_say(struct app *app, enum role role, const char *format, ...)
-{
-    char text[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-
-    buffer_clear(&app->status);
-    buffer_add_string(&app->status, text);
-    app->status_role = role;
-    app->needs_drawing = true;
-}
-
-void app_at_exit(struct app *app, app_release *release)
-{
-    size_t i = 0;
-    while (i + 1 < RELEASE_LIMIT && app->releases[i] && app->releases[i] != release)
-        i++;
-    app->releases[i] = release;
-}
-
-static void measure(struct app *app)
-{
-    terminal_measure(app->terminal, &app->scene.width, &app->scene.height);
-    scene_settle(&app->scene);
-    app->needs_drawing = true;
-}
-
-static void resume(struct app *app)
-{
-    terminal_resume(app->terminal);
-    app->is_quitting |= signals_ending() != 0;
-    measure(app);
-}
-
-void app_suspend(struct app *app)
-{
-    flow_control_drain(app->flow);
-    terminal_leave(app->terminal);
-    signals_stop_program();
-    resume(app);
-}
 
 static void pass_key(struct app *app, const struct key *key)
 {
@@ -99,9 +61,9 @@ static void take_signal(struct app *app, int number)
     if (number == SIGTSTP) {
         app_suspend(app);
     } else if (number == SIGCONT) {
-        resume(app);
+        app_resume(app);
     } else if (number == SIGWINCH) {
-        measure(app);
+        app_measure(app);
     } else {
         app->is_quitting = true;
     }
@@ -135,8 +97,7 @@ static void take_events(struct loop *loop)
     for (int number; (number = signals_next()) != 0;)
         take_signal(app, number);
     tasks_collect(app);
-    if (reopen_has_news(app))
-        app->needs_drawing = true;
+    reopen_update(app);
 
     for (struct key key; !app->is_quitting;) {
         if (keyboard_next(loop->keyboard, &key))
@@ -190,9 +151,13 @@ static bool run_loop(struct loop *loop, const char *setting_problems)
     if (!bookmarks_open(&app->marks, app->source->identity, &problem))
         app_say(app, ROLE_BAR_WARNING, "%s", problem.message);
     app_apply_settings(app, setting_problems);
-    measure(app);
+    app_measure(app);
     while (!app->is_quitting) {
+        theme_update(app);
+        fit_update(app);
+        search_task_update(app);
         jobs_update(app);
+        tasks_update(app);
         if (app->needs_drawing && !loop->due)
             loop->due = monotonic_ns() + (int64_t)PATIENCE_MS * NS_PER_MS;
         bool is_due = loop->due && (!jobs_are_worth_awaiting(app) || monotonic_ns() >= loop->due);
@@ -217,6 +182,7 @@ bool viewer_run(struct scene *start, const struct viewer_source *source,
     struct loop loop = {.app = {.scene = *start, .failure = err}, .keyboard = keyboard_new(type)};
     struct app *app = &loop.app;
     app->source = source;
+    app->thread = pthread_self();
     start->model = NULL;
     app->scene.is_interactive = true;
     const struct trace *trace = app->scene.model->trace;
@@ -240,8 +206,9 @@ bool viewer_run(struct scene *start, const struct viewer_source *source,
     grid_free(&loop.shown);
     results_free(&app->results);
     view_model_unref(app->scene.model);
-    for (size_t i = 0; i < RELEASE_LIMIT && app->releases[i]; i++)
-        app->releases[i](app);
+    keymap_reset();
+    theme_unref(app->wanted_theme);
+    buffer_free(&app->theme_problems);
     bookmarks_free(&app->marks);
     prompt_history_free(&app->prompt_history);
     buffer_free(&app->status);

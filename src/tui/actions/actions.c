@@ -1,7 +1,10 @@
 #include "actions.h"
 
+#include "export.h"
 #include "keymap.h"
+#include "mouse.h"
 #include "pane_actions.h"
+#include "reopen.h"
 #include "tui/term/terminal.h"
 
 static void act_command(struct app *app, int unused)
@@ -34,7 +37,7 @@ static void act_export(struct app *app, int unused)
 static void act_help(struct app *app, int unused)
 {
     (void)unused;
-    app->help_scroll = 0;
+    app->dialog_scroll = 0;
     app->dialog = &help_dialog;
 }
 
@@ -138,20 +141,6 @@ size_t action_next_by_group(size_t index)
     return next;
 }
 
-static bool is_taken_by_pane(struct app *app, const struct action *action)
-{
-    static const char *const shared[] = {"hide", "isolate", "sort", "open"};
-    bool is_next = strcmp(action->name, "next-match") == 0;
-    if (app->scene.bucket_walk.is_set && (is_next || strcmp(action->name, "previous-match") == 0)) {
-        jump_to_instance(app, is_next ? FORWARD : BACKWARD);
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(shared); i++)
-        if (strcmp(action->name, shared[i]) == 0)
-            return pane_takes(app, action->name);
-    return false;
-}
-
 void action_run(struct app *app, const struct action *action, const char *words)
 {
     if (*words && action->run_with)
@@ -160,7 +149,9 @@ void action_run(struct app *app, const struct action *action, const char *words)
         app_say(app, ROLE_BAR_ERROR, "Nothing may follow '%s'", action->name);
     else if (!action->run)
         command_ask(app, action);
-    else if (!is_taken_by_pane(app, action))
+    else if (action->run_in_pane && app->scene.focus == FOCUS_PANE)
+        action->run_in_pane(app);
+    else
         action->run(app, action->argument);
 }
 

@@ -10,6 +10,9 @@ struct action {
     const char *group, *help;
     void (*run)(struct app *app, int argument);
     int argument; /* a direction or a number, so that actions can share a function */
+    void (*run_in_pane)(
+        struct app *app); /* replaces `run` while a pane has the focus; may be NULL */
+    enum { SCROLL_NONE, SCROLL_LINE, SCROLL_PAGE, SCROLL_END } scroll; /* its meaning in a dialog */
 
     /* For one that takes words after its name at the `:` prompt; else NULL. */
     const char *usage;                                    /* "TIME" */
@@ -32,6 +35,10 @@ size_t action_next_by_group(size_t index);
 void action_run(struct app *app, const struct action *action, const char *words); /* or "" */
 void actions_take_key(struct app *app, const struct key *key);
 
+/* Scrolls the dialog if that is what the key does. Any other key or click closes it. */
+void dialog_take_key(struct app *app, const struct key *key);
+extern const struct dialog help_dialog;
+
 void command_run(struct app *app, const char *line);
 void command_ask(struct app *app, const struct action *action); /* begun with its name, if any */
 
@@ -39,7 +46,4 @@ void range_select(struct scene *scene, struct range range);
 
 bool require_timeline(struct app *app); /* says so where there is none */
 
-/* In reopen.c. */
-void act_reload(struct app *app, int unused);
-void act_toggle_connected(struct app *app, int unused);
 #endif

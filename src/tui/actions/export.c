@@ -1,11 +1,11 @@
-/* Saves or copies what the scene shows: as `layup export` does, or as a report. */
+#include "export.h"
+
 #include "layup/analysis/export.h"
 #include "layup/analysis/table_writer.h"
 #include "layup/base/file.h"
 #include "layup/import/overwrite.h"
 #include "layup/render/grid_svg.h"
 #include "share_text.h"
-#include "tui/app/app.h"
 #include "tui/term/terminal.h"
 
 #include <stdio.h>
@@ -22,9 +22,6 @@ struct export_task {
     bool may_replace, is_of_pane;
     char path[PROMPT_LIMIT]; /* "" for the clipboard */
 };
-
-/* Their addresses name the queues. */
-static const char save_queue = 's', copy_queue = 'c';
 
 static export_writer *writer_for(const char *path)
 {
@@ -122,9 +119,9 @@ static void announce_saved(struct app *app, const struct export_task *self)
     arena_free(&arena);
 }
 
-static void finish_save(struct app *app, const struct export_task *self)
+static void finish_save(struct app *app, struct task *task)
 {
-    const struct task *task = &self->task;
+    const struct export_task *self = (struct export_task *)task;
     if (task->has_succeeded) {
         announce_saved(app, self);
     } else if (is_cancelled(&task->cancel)) {
@@ -137,8 +134,11 @@ static void finish_save(struct app *app, const struct export_task *self)
     }
 }
 
-static void finish_copy(struct app *app, const struct export_task *self)
+static void finish_copy(struct app *app, struct task *task)
 {
+    const struct export_task *self = (struct export_task *)task;
+    if (!app->terminal)
+        return;
     if (!self->task.has_succeeded)
         app_say(app, ROLE_BAR_ERROR, "Not copied: %s", self->task.failure.message);
     else if (terminal_copy(app->terminal, buffer_string(&self->text)))
@@ -148,25 +148,27 @@ static void finish_copy(struct app *app, const struct export_task *self)
         app_say(app, ROLE_BAR_ERROR, "Not copied; :export x.txt saves the same");
 }
 
-static void finish_export(struct app *app, struct task *task)
+static void destroy_export(struct task *task)
 {
     struct export_task *self = (struct export_task *)task;
-    if (*self->path)
-        finish_save(app, self);
-    else if (app->terminal && !is_cancelled(&task->cancel))
-        finish_copy(app, self);
     pane_tables_free(&self->request.pane);
     buffer_free(&self->text);
-    free(self);
 }
+
+static const struct task_type save_type = {.size = sizeof(struct export_task),
+                                           .run = run_export,
+                                           .finish = finish_save,
+                                           .stale = finish_save,
+                                           .destroy = destroy_export,
+                                           .survives_quit = true};
+static const struct task_type copy_type = {.size = sizeof(struct export_task),
+                                           .run = run_export,
+                                           .finish = finish_copy,
+                                           .destroy = destroy_export};
 
 static void start_export(struct app *app, const char *path, bool may_replace)
 {
-    struct export_task *self = xcalloc(1, sizeof *self);
-    self->task.run = run_export;
-    self->task.finish = finish_export;
-    self->task.queue = *path ? &save_queue : &copy_queue;
-    self->task.survives_quit = *path != 0;
+    struct export_task *self = task_add(app, *path ? &save_type : &copy_type, 0);
     self->request =
         (struct share_request){app->scene, app->source->folder, .cancel = &self->task.cancel};
     self->write = writer_for(path);
@@ -174,24 +176,23 @@ static void start_export(struct app *app, const char *path, bool may_replace)
     snprintf(self->path, sizeof self->path, "%s", path);
     app_say(app, ROLE_BAR_WARNING, *path ? "Saving %s… Esc cancels" : "Writing the report…%s",
             path);
-    task_start(app, &self->task);
 }
 
 void export_copy(struct app *app)
 {
-    task_cancel_queue(app, &copy_queue); /* the clipboard keeps only the last report */
+    task_cancel(app, &copy_type, 0); /* the clipboard keeps only the last report */
     start_export(app, "", false);
 }
 
 bool export_cancel(struct app *app)
 {
-    return task_cancel_queue(app, &save_queue);
+    return task_cancel(app, &save_type, 0);
 }
 
 void export_announce_unfinished(const struct app *app)
 {
     for (const struct task *task = app->tasks; task; task = task->next) {
-        if (task->queue != &save_queue || task->is_done || is_cancelled(&task->cancel))
+        if (task->type != &save_type || task->is_done || is_cancelled(&task->cancel))
             continue;
         struct buffer path = {0};
         buffer_add_safe(&path, text_of(((const struct export_task *)task)->path));

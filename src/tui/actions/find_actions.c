@@ -1,22 +1,11 @@
 /* Searching, and stepping from interval to interval. */
 #include "find_actions.h"
 
-#include "tui/app/row_task.h"
+#include "pane_actions.h"
+
+#include "row_actions.h"
 
 #include <stdio.h>
-
-static void release_state(struct app *app)
-{
-    free(app->find);
-}
-
-struct find_state *find_state(struct app *app)
-{
-    if (!app->find)
-        app->find = xcalloc(1, sizeof *app->find);
-    app_at_exit(app, release_state);
-    return app->find;
-}
 
 bool find_cursor_hit(struct app *app, struct hit *hit)
 {
@@ -57,7 +46,7 @@ static void accept_search(struct app *app, const char *text)
 static void restore_search(struct app *app, const char *text)
 {
     (void)text;
-    search_as_typed(app, app->find->earlier);
+    search_as_typed(app, app->find.earlier);
 }
 
 static void act_search(struct app *app, int unused)
@@ -65,9 +54,8 @@ static void act_search(struct app *app, int unused)
     (void)unused;
     if (!require_timeline(app))
         return;
-    find_state(app);
     search_task_cancel(app);
-    memcpy(app->find->earlier, app->scene.search, SEARCH_LIMIT);
+    memcpy(app->find.earlier, app->scene.search, SEARCH_LIMIT);
     app->scene.focus = FOCUS_ROWS;
     prompt_open(app, "Search:", "", accept_search);
     app->prompt.change = search_as_typed;
@@ -76,7 +64,9 @@ static void act_search(struct app *app, int unused)
 
 static void act_step_match(struct app *app, int direction)
 {
-    if (*app->scene.search)
+    if (app->scene.bucket_walk.is_set)
+        jump_to_instance(app, direction);
+    else if (*app->scene.search)
         search_task_for_match(app, direction, false);
     else
         app_say(app, ROLE_BAR, "There is no search yet; / begins one");

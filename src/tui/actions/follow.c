@@ -1,7 +1,7 @@
 /* Following messages and launches. ARROW_END_LIMIT bounds the cost, so it needs no thread. */
 #include "find_actions.h"
 #include "layup/analysis/arrow_ends.h"
-#include "tui/app/row_task.h"
+#include "row_actions.h"
 
 #include <stdio.h>
 
@@ -70,10 +70,10 @@ static bool list_arrows(struct app *app, const struct hit *hit, bool is_to_head,
 
 static void note_arrival(struct app *app, bool is_back)
 {
-    app->find->trip.is_back = is_back;
-    app->find->trip.model = app->scene.model->generation;
-    app->find->trip.time = app->scene.cursor_time;
-    app->find->trip.band = app->scene.cursor_band;
+    app->find.trip.is_back = is_back;
+    app->find.trip.model = app->scene.model->generation;
+    app->find.trip.time = app->scene.cursor_time;
+    app->find.trip.band = app->scene.cursor_band;
 }
 
 static void travel(struct app *app, struct hit origin, bool is_to_head,
@@ -91,23 +91,23 @@ static void travel(struct app *app, struct hit origin, bool is_to_head,
             format_duration(arrow->head.time - arrow->tail.time).text, is_to_head ? "[" : "]",
             *count ? (is_to_head ? ", ] on" : ", [ on") : "");
     follow_to_end(app, arrow, is_to_head);
-    app->find->trip.origin = origin;
-    app->find->trip.is_to_head = is_to_head;
-    app->find->trip.number = number;
+    app->find.trip.origin = origin;
+    app->find.trip.is_to_head = is_to_head;
+    app->find.trip.number = number;
     note_arrival(app, false);
 }
 
 static bool is_on_trip(const struct app *app)
 {
     const struct scene *scene = &app->scene;
-    return scene->followed.is_set && app->find->trip.model == scene->model->generation &&
-           app->find->trip.time == scene->cursor_time && app->find->trip.band == scene->cursor_band;
+    return scene->followed.is_set && app->find.trip.model == scene->model->generation &&
+           app->find.trip.time == scene->cursor_time && app->find.trip.band == scene->cursor_band;
 }
 
 /* The other key goes back; the same key goes on to the origin's next arrow, if it has several. */
 static bool continue_trip(struct app *app, bool is_to_head)
 {
-    struct find_state *find = app->find;
+    struct find_state *find = &app->find;
     if (is_to_head != find->trip.is_to_head) {
         if (find->trip.is_back)
             return false;
@@ -134,7 +134,6 @@ void act_follow(struct app *app, int direction)
     struct hit hit;
     if (!require_timeline(app))
         return;
-    find_state(app);
     if ((is_on_trip(app) && continue_trip(app, is_to_head)) || !find_cursor_hit(app, &hit))
         return;
     struct arrow_ends ends;

@@ -1,6 +1,7 @@
 /* The list of keys, made from the table of actions. */
 #include "keymap.h"
 #include "layup/tui/key_list.h"
+#include "mouse.h"
 
 #include <stdio.h>
 
@@ -93,7 +94,7 @@ static void draw_help(struct app *app, struct grid *grid)
     int top = box.height < grid->height;
     layout.body =
         (struct rect){box.x + MARGIN, box.y + top, box.width - MARGIN, box.height - top - 2};
-    layout.scroll = app->help_scroll = CLAMP(app->help_scroll, 0, height - layout.body.height);
+    layout.scroll = app->dialog_scroll = CLAMP(app->dialog_scroll, 0, height - layout.body.height);
     write_help(layout);
 
     struct pen pen = pen_in(grid, box, box.height - 1, theme->roles[ROLE_BAR_FAINT]);
@@ -113,21 +114,16 @@ static int lines_scrolled(const struct app *app, const struct key *key)
         return key->button == WHEEL_UP ? -WHEEL_LINES : WHEEL_LINES;
     if (key_is(key, "Space"))
         return page;
-    if (action == action_named("up") || action == action_named("down"))
-        return action->argument;
-    if (action == action_named("page-up") || action == action_named("page-down"))
-        return action->argument * page;
-    if (action == action_named("first-row") || action == action_named("last-row"))
-        return action->argument * GRID_SIDE_LIMIT;
-    return 0;
+    const int lines[] = {[SCROLL_LINE] = 1, [SCROLL_PAGE] = page, [SCROLL_END] = GRID_SIDE_LIMIT};
+    return action ? action->argument * lines[action->scroll] : 0;
 }
 
-static void take_help_key(struct app *app, const struct key *key)
+void dialog_take_key(struct app *app, const struct key *key)
 {
     int lines = lines_scrolled(app, key);
-    app->help_scroll = CLAMP(app->help_scroll + lines, 0, GRID_SIDE_LIMIT);
+    app->dialog_scroll = CLAMP(app->dialog_scroll + lines, 0, GRID_SIDE_LIMIT);
     if (!lines && (key->type == PRESSED_KEY || key->type == MOUSE_PRESS))
         app->dialog = NULL;
 }
 
-const struct dialog help_dialog = {draw_help, take_help_key};
+const struct dialog help_dialog = {draw_help, dialog_take_key};

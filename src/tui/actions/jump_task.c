@@ -8,7 +8,6 @@
 /* One runs at a time. Presses that come meanwhile are added up, and taken together in the next. */
 struct jump_task {
     struct task task;
-    struct scene scene;
     int presses; /* negative for backward */
     int queued;  /* only the event loop touches it */
     int taken;   /* presses that found an instance */
@@ -22,48 +21,25 @@ static enum direction direction_of(const struct jump_task *jump)
     return jump->presses > 0 ? FORWARD : BACKWARD;
 }
 
-static bool is_same_place(const struct bucket_walk *a, const struct bucket_walk *b)
+static void start(struct app *app, const struct task_type *type, int presses)
 {
-    return a->is_set == b->is_set && a->state == b->state && a->number == b->number &&
-           strcmp(a->bucket.text, b->bucket.text) == 0;
-}
-
-static void start(struct app *app, int presses, struct task task)
-{
-    struct jump_task *running = (struct jump_task *)app->jump;
-    if (running && running->task.run == task.run && running->task.model == app->scene.model &&
-        is_same_place(&running->scene.bucket_walk, &app->scene.bucket_walk)) {
+    struct jump_task *running = task_find(app, type, 0);
+    if (running)
         running->queued += presses;
-        return;
-    }
-    task_cancel_queue(app, &app->jump);
-    struct jump_task *jump = xcalloc(1, sizeof *jump);
-    jump->task.run = task.run;
-    jump->task.finish = task.finish;
-    jump->task.queue = &app->jump;
-    jump->scene = app->scene;
-    jump->presses = presses;
-    app->jump = &jump->task;
-    task_start(app, &jump->task);
+    else
+        ((struct jump_task *)task_add(app, type, 0))->presses = presses;
 }
 
-/* Says why, where a look-up has failed. */
-static bool still_counts(struct app *app, const struct task *task)
+static uint64_t step_key(const struct app *app, uint32_t slot)
 {
-    if (app->jump == task)
-        app->jump = NULL;
-    if (is_cancelled(&task->cancel) || app->is_quitting || task->model != app->scene.model)
-        return false;
-    app->needs_drawing = true;
-    if (!task->has_succeeded)
-        app_say(app, ROLE_BAR_ERROR, "%s", task->failure.message);
-    return task->has_succeeded;
+    (void)slot;
+    return hash_number(app->scene.model->generation, (uint64_t)app->scene.cursor_time);
 }
 
 static bool find_step(struct task *task, struct error *err)
 {
     struct jump_task *jump = (struct jump_task *)task;
-    const struct scene *scene = &jump->scene;
+    const struct scene *scene = &jump->task.scene;
     struct analysis_request request = scene_request(scene, &task->cancel);
     request.selection.window = scene_whole_run(scene);
     uint32_t thread =
@@ -107,29 +83,48 @@ static void arrive_at_step(struct app *app, const struct jump_task *jump)
 static void finish_step(struct app *app, struct task *task)
 {
     const struct jump_task *jump = (struct jump_task *)task;
-    if (still_counts(app, task)) {
-        bool has_moved = app->scene.cursor_time != jump->scene.cursor_time;
-        int remaining = jump->queued + (has_moved ? jump->presses : 0);
-        if (!has_moved)
-            arrive_at_step(app, jump);
-        if (remaining)
-            jump_to_step(app, remaining);
-    }
-    free(task);
+    if (!task_check(app, task))
+        return;
+    arrive_at_step(app, jump);
+    if (jump->queued)
+        jump_to_step(app, jump->queued);
 }
+
+/* The presses still count if the cursor has moved meanwhile. */
+static void repeat_step(struct app *app, struct task *task)
+{
+    const struct jump_task *jump = (struct jump_task *)task;
+    if (task->is_overtaken && task->scene.model == app->scene.model && jump->presses + jump->queued)
+        jump_to_step(app, jump->presses + jump->queued);
+}
+
+static const struct task_type step_type = {.size = sizeof(struct jump_task),
+                                           .key = step_key,
+                                           .run = find_step,
+                                           .finish = finish_step,
+                                           .stale = repeat_step};
 
 void jump_to_step(struct app *app, int direction)
 {
     if (require_timeline(app))
-        start(app, direction, (struct task){.run = find_step, .finish = finish_step});
+        start(app, &step_type, direction);
+}
+
+static uint64_t instance_key(const struct app *app, uint32_t slot)
+{
+    (void)slot;
+    const struct bucket_walk *walk = &app->scene.bucket_walk;
+    uint64_t key = text_hash(text_of(walk->bucket.text), app->scene.model->generation);
+    return hash_number((uint64_t)walk->number,
+                       hash_number(walk->is_set ? walk->state : NO_ID, key));
 }
 
 static bool find_instance(struct task *task, struct error *err)
 {
     struct jump_task *jump = (struct jump_task *)task;
-    struct bucket_walk next = jump->scene.bucket_walk;
+    struct bucket_walk next = jump->task.scene.bucket_walk;
     for (int i = 0; i < abs(jump->presses); i++) {
-        if (!bucket_walk_step(&jump->scene, direction_of(jump), &task->cancel, &next, err))
+        if (!bucket_walk_step(&jump->task.scene, direction_of(jump), &task->cancel, &next, err))
             return false;
         if (!next.hit.is_found)
             break;
@@ -156,21 +151,25 @@ static void arrive_at_instance(struct app *app, const struct jump_task *jump)
 static void finish_instance(struct app *app, struct task *task)
 {
     const struct jump_task *jump = (struct jump_task *)task;
-    if (still_counts(app, task) &&
-        is_same_place(&app->scene.bucket_walk, &jump->scene.bucket_walk)) {
-        if (jump->taken > 0)
-            arrive_at_instance(app, jump);
-        if (jump->taken < abs(jump->presses))
-            app_say(app, ROLE_BAR, "There is no %s instance of %s; Esc ends the walk",
-                    jump->presses > 0 ? "later" : "earlier", app->scene.bucket_walk.bucket.text);
-        if (jump->queued)
-            jump_to_instance(app, jump->queued);
-    }
-    free(task);
+    if (!task_check(app, task))
+        return;
+    if (jump->taken > 0)
+        arrive_at_instance(app, jump);
+    if (jump->taken < abs(jump->presses))
+        app_say(app, ROLE_BAR, "There is no %s instance of %s; Esc ends the walk",
+                jump->presses > 0 ? "later" : "earlier", app->scene.bucket_walk.bucket.text);
+    if (jump->queued)
+        jump_to_instance(app, jump->queued);
 }
+
+static const struct task_type instance_type = {.size = sizeof(struct jump_task),
+                                               .key = instance_key,
+                                               .run = find_instance,
+                                               .finish = finish_instance};
 
 void jump_to_instance(struct app *app, int direction)
 {
     *app->scene.search = 0; /* n and N can serve only one of them */
-    start(app, direction, (struct task){.run = find_instance, .finish = finish_instance});
+    task_cancel(app, &step_type, 0);
+    start(app, &instance_type, direction);
 }

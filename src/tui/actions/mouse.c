@@ -1,3 +1,5 @@
+#include "mouse.h"
+
 #include "actions.h"
 #include "layup/render/pane.h"
 #include "layup/render/title.h"

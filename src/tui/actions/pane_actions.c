@@ -40,18 +40,6 @@ static bool is_hidden(const struct view_model *model, uint32_t state)
     return state != NO_ID && model->hidden_states && model->hidden_states[state];
 }
 
-static void act_on_state(struct app *app, const char *what, uint32_t state)
-{
-    if (strcmp(what, "isolate") == 0)
-        app_isolate_state(app, state);
-    else if (strcmp(what, "hide") == 0)
-        (is_hidden(app->scene.model, state) ? app_show_state : app_hide_state)(app, state);
-    else if (is_hidden(app->scene.model, state))
-        app_say(app, ROLE_BAR, "This state is hidden; x shows it again");
-    else
-        app_sort_rows(app, state);
-}
-
 /* What Enter does other than going to evidence. */
 static bool open_within_pane(struct app *app)
 {
@@ -70,25 +58,53 @@ static bool open_within_pane(struct app *app)
     return true;
 }
 
-bool pane_takes(struct app *app, const char *what)
+/* Returns the state at the pane's cursor. If there is none, it says so and returns NO_ID. */
+static uint32_t state_in_pane(struct app *app, const char *verb)
 {
-    struct scene *scene = &app->scene;
-    if (scene->focus != FOCUS_PANE)
-        return false;
-    if (strcmp(what, "sort") == 0 && pane_sort(scene, &app->results))
-        return true;
-    if (strcmp(what, "open") == 0 && open_within_pane(app))
-        return true;
     struct evidence evidence;
-    bool has_evidence = pane_evidence(scene, &app->results, &evidence);
-    bool has_state = has_evidence && evidence.state != NO_ID;
-    if (has_evidence && strcmp(what, "open") == 0 && !is_hidden(scene->model, evidence.state))
+    if (pane_evidence(&app->scene, &app->results, &evidence) && evidence.state != NO_ID)
+        return evidence.state;
+    app_say(app, ROLE_BAR, "There is nothing to %s here", verb);
+    return NO_ID;
+}
+
+static bool require_shown(struct app *app, uint32_t state)
+{
+    if (is_hidden(app->scene.model, state))
+        app_say(app, ROLE_BAR, "This state is hidden; x shows it again");
+    return !is_hidden(app->scene.model, state);
+}
+
+void open_in_pane(struct app *app)
+{
+    struct evidence evidence;
+    if (open_within_pane(app))
+        return;
+    if (!pane_evidence(&app->scene, &app->results, &evidence))
+        app_say(app, ROLE_BAR, "There is nothing to open here");
+    else if (require_shown(app, evidence.state))
         open_evidence(app, &evidence);
-    else if (has_state)
-        act_on_state(app, what, evidence.state);
-    else
-        app_say(app, ROLE_BAR, "There is nothing to %s here", what);
-    return true;
+}
+
+void sort_in_pane(struct app *app)
+{
+    uint32_t state = pane_sort(&app->scene, &app->results) ? NO_ID : state_in_pane(app, "sort");
+    if (state != NO_ID && require_shown(app, state))
+        app_sort_rows(app, state);
+}
+
+void hide_in_pane(struct app *app)
+{
+    uint32_t state = state_in_pane(app, "hide");
+    if (state != NO_ID)
+        (is_hidden(app->scene.model, state) ? app_show_state : app_hide_state)(app, state);
+}
+
+static void isolate_in_pane(struct app *app)
+{
+    uint32_t state = state_in_pane(app, "isolate");
+    if (state != NO_ID)
+        app_isolate_state(app, state);
 }
 
 static void act_isolate(struct app *app, int unused)
@@ -211,7 +227,8 @@ const struct action pane_actions[] = {
     {"states", "1", "Pane", "States", .run = act_choose_pane},
     {"tables", "2", "Pane", "Tables", .run = act_choose_pane, .argument = 1},
     {"detail", "3", "Pane", "Detail", .run = act_choose_pane, .argument = 2},
-    {"isolate", "S", "Pane", "Show only this state", .run = act_isolate},
+    {"isolate", "S", "Pane", "Show only this state", .run = act_isolate,
+     .run_in_pane = isolate_in_pane},
     {"next-table", "t", "Pane", "Next table", .run = act_change_table, .argument = 1},
     {"previous-table", "T", "Pane", "Previous table", .run = act_change_table, .argument = -1},
     {"toggle-pane", "|", "Pane", "Hide or show the pane", .run = act_toggle_pane},

@@ -4,9 +4,10 @@
 #include "layup/render/pane.h"
 #include "tui/app/app.h"
 
-/* Does "hide", "isolate", "sort" or "open" at the pane's cursor. False if the pane does not have
- * the focus. */
-bool pane_takes(struct app *app, const char *what);
+/* Each acts at the pane's cursor. */
+void open_in_pane(struct app *app);
+void sort_in_pane(struct app *app);
+void hide_in_pane(struct app *app);
 
 /* False for a file of tables that has no such pane, which it says. */
 bool pane_open(struct app *app, const struct pane *pane);
@@ -16,7 +17,7 @@ void place_go_to(struct app *app, const struct evidence *place, struct range hel
 void query_ask(struct app *app);
 bool query_cancel(struct app *app); /* false if none is running */
 
-/* In strides.c. These look in the background. */
+/* In jump_task.c. These look in the background. */
 void jump_to_step(struct app *app, int direction);
-void jump_to_instance(struct app *app, int direction); /* of the scene's tour */
+void jump_to_instance(struct app *app, int direction); /* of the scene's bucket walk */
 #endif

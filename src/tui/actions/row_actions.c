@@ -1,7 +1,8 @@
 /* Actions that choose which rows and states are shown, in which order, and in which colours. */
+#include "row_actions.h"
 #include "actions.h"
 #include "find_actions.h"
-#include "tui/app/row_task.h"
+#include "pane_actions.h"
 
 static bool require_row(struct app *app)
 {
@@ -157,13 +158,14 @@ static void colour_by_name(struct app *app, const char *name)
 }
 
 const struct action row_actions[] = {
-    {"open", "Enter", "Rows", "Open or close the row", .run = act_open},
+    {"open", "Enter", "Rows", "Open or close the row", .run = act_open,
+     .run_in_pane = open_in_pane},
     {"fit-rows", "z", "Rows", "Fit all; mark odd ones", .run = act_fit_rows},
-    {"sort", "o", "Rows", "Sort by the state", .run = act_sort, .usage = "STATE",
-     .run_with = sort_by_name},
+    {"sort", "o", "Rows", "Sort by the state", .run = act_sort, .run_in_pane = sort_in_pane,
+     .usage = "STATE", .run_with = sort_by_name},
     {"pin", "p", "Rows", "Pin to the top", .run = act_pin},
     {"filter", "&", "Rows", "Filter", .run = act_filter, .usage = "ROWS", .run_with = filter_rows},
-    {"hide", "x", "Rows", "Hide the state", .run = act_hide},
+    {"hide", "x", "Rows", "Hide the state", .run = act_hide, .run_in_pane = hide_in_pane},
     {"show-all", "X", "Rows", "Show all states", .run = act_show_all},
     {"colour-by", "c", "Rows", "Change the colouring", .run = act_colour,
      .usage = "state|category|cpu|thread", .run_with = colour_by_name},

@@ -1,21 +1,22 @@
 /* All rows on one screen, each line showing the most unusual of those that it stands for. */
 #include "layup/render/find.h"
 #include "layup/render/outliers.h"
-#include "tui/app/row_task.h"
+#include "row_actions.h"
 
 #include <stdio.h>
 
-static uint64_t fit_key(const struct scene *scene)
+static uint64_t fit_key(const struct app *app, uint32_t slot)
 {
+    (void)slot;
+    const struct scene *scene = &app->scene;
     uint64_t key = hash_number((uint64_t)scene->window.from, scene->model->generation);
     return hash_number((uint64_t)scene->window.to, hash_number(scene->view, key));
 }
 
-static void *compute_outliers(const struct scene *scene, uint32_t unused, const atomic_bool *cancel,
-                              struct error *err)
+static bool compute_outliers(struct task *task, struct error *err)
 {
-    (void)unused;
-    return outliers_find(scene, cancel, err);
+    task->value = outliers_find(&task->scene, &task->cancel, err);
+    return task->value != NULL;
 }
 
 static void show_top_outlier(struct app *app, const struct outliers *outliers)
@@ -47,10 +48,11 @@ static bool has_same_lines(const struct band_list *a, const struct band_list *b)
     return is_same;
 }
 
-static void apply_outliers(struct app *app, uint32_t unused, void *value)
+static void apply_outliers(struct app *app, struct task *task)
 {
-    (void)unused;
-    const struct outliers *outliers = value;
+    if (!task_check(app, task))
+        return;
+    const struct outliers *outliers = task->value;
     struct view_options options = app->scene.model->options;
     options.fit.view = app->scene.view;
     options.fit.score = outliers->rows;
@@ -59,13 +61,14 @@ static void apply_outliers(struct app *app, uint32_t unused, void *value)
         view_model_unref(model); /* the picture need not be made again */
     else
         app_replace_model(app, model);
-    app->rows.fit_key = fit_key(&app->scene);
+    app->rows.fit_key = fit_key(app, 0);
     if (app->rows.seeks_top_outlier)
         show_top_outlier(app, outliers);
     app->rows.seeks_top_outlier = false;
 }
 
-static const struct row_task fit_task = {fit_key, compute_outliers, apply_outliers, free};
+static const struct task_type fit_type = {
+    .key = fit_key, .run = compute_outliers, .finish = apply_outliers, .destroy = task_free_value};
 
 static size_t lines_for_rows(const struct scene *scene)
 {
@@ -82,9 +85,9 @@ void fit_update(struct app *app)
         options.fit.lines = lines_for_rows(scene);
         app_rearrange(app, &options);
     }
-    if (app->rows.fit_key != fit_key(scene)) {
-        app->rows.fit_key = fit_key(scene);
-        row_task_start(app, &fit_task, 0);
+    if (app->rows.fit_key != fit_key(app, 0)) {
+        app->rows.fit_key = fit_key(app, 0);
+        task_add(app, &fit_type, 0);
     }
 }
 

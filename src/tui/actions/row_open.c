@@ -1,15 +1,16 @@
 /* Opens a rank into its threads, and a thread into its call stack. */
-#include "tui/app/row_task.h"
+#include "row_actions.h"
 
-static uint64_t open_key(const struct scene *scene)
+static uint64_t open_key(const struct app *app, uint32_t slot)
 {
-    return scene->view;
+    (void)slot;
+    return app->scene.view;
 }
 
-static void *compute_plan(const struct scene *scene, uint32_t thread, const atomic_bool *cancel,
-                          struct error *err)
+static bool compute_plan(struct task *task, struct error *err)
 {
-    return stack_plan_new(scene->model->store, thread, cancel, err);
+    task->value = stack_plan_new(task->scene.model->store, task->subject, &task->cancel, err);
+    return task->value != NULL;
 }
 
 static bool has_room(struct app *app, size_t open_count)
@@ -31,11 +32,12 @@ static void reveal(struct scene *scene)
     scene_settle(scene);
 }
 
-static void apply_plan(struct app *app, uint32_t thread, void *value)
+static void apply_plan(struct app *app, struct task *task)
 {
-    struct stack_plan *plan = value;
+    struct stack_plan *plan = task->value;
     struct view_options options = app->scene.model->options;
-    if (view_model_open_stack(app->scene.model, thread) || !has_room(app, options.open_stack_count))
+    if (!task_check(app, task) || view_model_open_stack(app->scene.model, task->subject) ||
+        !has_room(app, options.open_stack_count))
         return;
     options.open_stacks[options.open_stack_count++] = plan;
     app_rearrange(app, &options);
@@ -44,12 +46,13 @@ static void apply_plan(struct app *app, uint32_t thread, void *value)
             format_count(plan->depth_count).text);
 }
 
-static void release_plan(void *plan)
+static void release_plan(struct task *task)
 {
-    stack_plan_release(plan);
+    stack_plan_release(task->value);
 }
 
-static const struct row_task open_task = {open_key, compute_plan, apply_plan, release_plan};
+static const struct task_type open_type = {
+    .key = open_key, .run = compute_plan, .finish = apply_plan, .destroy = release_plan};
 
 static void toggle_stack(struct app *app, uint32_t thread)
 {
@@ -62,7 +65,9 @@ static void toggle_stack(struct app *app, uint32_t thread)
         return;
     }
     app_say(app, ROLE_BAR, "Reading the stack…");
-    row_task_start(app, &open_task, thread);
+    task_cancel(app, &open_type, 0);
+    struct task *task = task_add(app, &open_type, 0);
+    task->subject = thread;
 }
 
 static void toggle_rank(struct app *app, uint32_t rank)

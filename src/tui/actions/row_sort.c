@@ -1,12 +1,12 @@
 /* Sorts the rows by their time in one state. */
 #include "layup/analysis/row_times.h"
-#include "tui/app/row_task.h"
+#include "row_actions.h"
 
-static void *compute_order(const struct scene *scene, uint32_t state, const atomic_bool *cancel,
-                           struct error *err)
+static bool compute_order(struct task *task, struct error *err)
 {
-    struct analysis_request request = scene_request(scene, cancel);
-    return rows_by_time(&request, state, err);
+    struct analysis_request request = scene_request(&task->scene, &task->cancel);
+    task->value = rows_by_time(&request, task->subject, err);
+    return task->value != NULL;
 }
 
 static void set_order(struct app *app, uint32_t state, const uint32_t *order, bool is_reversed)
@@ -32,18 +32,22 @@ static void set_order(struct app *app, uint32_t state, const uint32_t *order, bo
             is_reversed ? "least" : "most", app->scene.model->trace->states[state].name);
 }
 
-static void apply_order(struct app *app, uint32_t state, void *order)
+static void apply_order(struct app *app, struct task *task)
 {
-    set_order(app, state, order, false);
+    if (task_check(app, task))
+        set_order(app, task->subject, task->value, false);
 }
 
-static uint64_t sort_key(const struct scene *scene)
+static uint64_t sort_key(const struct app *app, uint32_t slot)
 {
+    (void)slot;
+    const struct scene *scene = &app->scene;
     struct range range = scene_focus_range(scene);
     return hash_number((uint64_t)range.from, hash_number((uint64_t)range.to, scene->view));
 }
 
-static const struct row_task sort_task = {sort_key, compute_order, apply_order, free};
+static const struct task_type sort_type = {
+    .key = sort_key, .run = compute_order, .finish = apply_order, .destroy = task_free_value};
 
 void app_sort_rows(struct app *app, uint32_t state)
 {
@@ -56,6 +60,8 @@ void app_sort_rows(struct app *app, uint32_t state)
         set_order(app, state, now->sort.is_reversed ? NULL : now->sort.rows, true);
     } else {
         app_say(app, ROLE_BAR, "Sorting…");
-        row_task_start(app, &sort_task, state);
+        task_cancel(app, &sort_type, 0);
+        struct task *task = task_add(app, &sort_type, 0);
+        task->subject = state;
     }
 }

@@ -1,10 +1,9 @@
 /* Look-ups that may read much before they know where the cursor goes. One runs at a time. */
 #include "find_actions.h"
-#include "tui/app/row_task.h"
+#include "row_actions.h"
 
 struct search_task {
     struct task task;
-    struct scene scene;
     struct hit hit;
 
     struct instant_visit instant;
@@ -21,7 +20,7 @@ struct search_task {
 static bool find_longest(struct task *task, struct error *err)
 {
     struct search_task *searching = (struct search_task *)task;
-    struct analysis_request request = scene_request(&searching->scene, &task->cancel);
+    struct analysis_request request = scene_request(&searching->task.scene, &task->cancel);
     return evidence_longest(&request, &searching->evidence, &searching->hit, err);
 }
 
@@ -35,7 +34,7 @@ static bool is_at_instant(const struct scene *scene, const struct instant_visit 
 static bool starting_place(const struct search_task *searching, struct search_place *place,
                            struct error *err)
 {
-    const struct scene *scene = &searching->scene;
+    const struct scene *scene = &searching->task.scene;
     struct cursor_hit at_cursor;
     if (!scene_cursor_hit(scene, &searching->task.cancel, &at_cursor, err))
         return false;
@@ -52,8 +51,9 @@ static bool starting_place(const struct search_task *searching, struct search_pl
 static bool find_match(struct task *task, struct error *err)
 {
     struct search_task *searching = (struct search_task *)task;
-    struct analysis_request request = scene_request(&searching->scene, &task->cancel);
-    struct search *search = search_new(&request, searching->scene.search, searching->scope, err);
+    struct analysis_request request = scene_request(&searching->task.scene, &task->cancel);
+    struct search *search =
+        search_new(&request, searching->task.scene.search, searching->scope, err);
     struct search_place place;
     bool ok = search && starting_place(searching, &place, err);
     for (int i = 0; ok && i < searching->steps && (i == 0 || searching->hit.is_found); i++) {
@@ -65,38 +65,25 @@ static bool find_match(struct task *task, struct error *err)
     return ok;
 }
 
-/* Fitted lines change their rows as the window is compared, which is no move of the user's. */
-static bool is_rearranged(const struct view_model *now, const struct view_model *then)
+static uint64_t search_key(const struct app *app, uint32_t slot)
 {
-    const struct view_options *a = &now->options, *b = &then->options;
-    if (now == then)
-        return false;
-    if (now->document != then->document || !a->fit.lines || !b->fit.lines ||
-        !text_is(text_of(a->row_pattern), text_of(b->row_pattern).data))
-        return true;
-    if (!a->hidden_states || !b->hidden_states)
-        return a->hidden_states != b->hidden_states;
-    return memcmp(a->hidden_states, b->hidden_states, now->trace->state_count * sizeof(bool)) != 0;
+    (void)slot;
+    const struct scene *scene = &app->scene;
+    const struct view_model *model = scene->model;
+    int64_t place[] = {scene->view, scene->cursor_time, (int64_t)scene->cursor_band,
+                       scene->window.from, scene->window.to};
+    uint64_t key =
+        text_hash((struct text){(char *)place, sizeof place}, text_hash(text_of(scene->search), 0));
+    if (!model->options.fit.lines)
+        return hash_number(model->generation, key);
+
+    /* Refitting makes a new model, but is no move of the user's. */
+    key = text_hash(text_of(model->options.row_pattern), key);
+    const char *hidden = (const char *)model->hidden_states;
+    return hidden ? text_hash((struct text){hidden, model->trace->state_count}, key) : key;
 }
 
-static bool has_moved(const struct scene *now, const struct scene *then)
-{
-    return is_rearranged(now->model, then->model) || now->view != then->view ||
-           now->cursor_time != then->cursor_time || now->cursor_band != then->cursor_band ||
-           now->window.from != then->window.from || now->window.to != then->window.to ||
-           strcmp(now->search, then->search) != 0;
-}
-
-static void start(struct app *app, struct search_task wanted);
-
-static void start_steps(struct app *app, int steps, bool may_stay)
-{
-    start(app, (struct search_task){.task.run = find_match,
-                                    .scope = scene_search_scope(&app->scene, &app->results),
-                                    .direction = steps > 0 ? FORWARD : BACKWARD,
-                                    .may_stay = may_stay,
-                                    .steps = abs(steps)});
-}
+static void start_steps(struct app *app, int steps, bool may_stay);
 
 static void say_no_match(struct app *app)
 {
@@ -110,18 +97,16 @@ static void go_to_instant(struct app *app, const struct hit *hit)
     fit_reveal(app, hit);
     scene->followed.is_set = scene->chosen.is_set = false;
     scene_go_to_thread(scene, hit->thread, hit->interval.begin);
-    app->find->instant = (struct instant_visit){*hit, scene->cursor_time, scene->cursor_band};
+    app->find.instant = (struct instant_visit){*hit, scene->cursor_time, scene->cursor_band};
 }
 
 static void arrive(struct app *app, const struct search_task *searching)
 {
     const struct hit *hit = &searching->hit;
-    if (!searching->task.has_succeeded) {
-        app_say(app, ROLE_BAR_ERROR, "%s", searching->task.failure.message);
-    } else if (!hit->is_found && searching->steps) {
+    if (!hit->is_found && searching->steps) {
         say_no_match(app);
     } else if (!hit->is_found) {
-        app_say(app, ROLE_BAR, "No interval stands behind this figure");
+        app_say(app, ROLE_BAR, "No interval matches this value");
     } else if (!searching->steps) {
         app->scene.focus = FOCUS_ROWS;
         find_go_to(app, hit);
@@ -140,50 +125,61 @@ static void arrive(struct app *app, const struct search_task *searching)
 
 static const char busy[] = "Looking…";
 
-static void finish(struct app *app, struct task *task)
+static bool run(struct task *task, struct error *err)
 {
-    struct search_task *searching = (struct search_task *)task;
-    bool is_latest = app->find->searching == task;
-    if (is_latest)
-        app->find->searching = NULL;
-    if (!app->find->searching && strcmp(buffer_string(&app->status), busy) == 0)
-        buffer_clear(&app->status);
-    if (is_latest && !is_cancelled(&task->cancel) && !has_moved(&app->scene, &searching->scene))
-        arrive(app, searching);
-    app->needs_drawing = true;
-    free(searching);
+    return ((struct search_task *)task)->steps ? find_match(task, err) : find_longest(task, err);
 }
 
-static void start(struct app *app, struct search_task wanted)
+static const struct task_type search_type;
+
+static void clear_status(struct app *app, struct task *task)
+{
+    (void)task;
+    if (!task_find(app, &search_type, 0) && strcmp(buffer_string(&app->status), busy) == 0)
+        buffer_clear(&app->status);
+    app->needs_drawing = true;
+}
+
+static void finish(struct app *app, struct task *task)
+{
+    clear_status(app, task);
+    if (task_check(app, task))
+        arrive(app, (struct search_task *)task);
+}
+
+static const struct task_type search_type = {.size = sizeof(struct search_task),
+                                             .key = search_key,
+                                             .run = run,
+                                             .finish = finish,
+                                             .stale = clear_status};
+
+static struct search_task *start(struct app *app)
 {
     search_task_cancel(app);
-    find_state(app);
-    struct search_task *searching = xcalloc(1, sizeof *searching);
-    *searching = wanted;
-    searching->task.finish = finish;
-    searching->task.queue = &app->find;
-    searching->scene = app->scene;
-    searching->instant = app->find->instant;
-    app->find->searching = &searching->task;
+    struct search_task *searching = task_add(app, &search_type, 0);
+    searching->instant = app->find.instant;
     app_say(app, ROLE_BAR, "%s", busy);
-    task_start(app, &searching->task);
+    return searching;
+}
+
+static void start_steps(struct app *app, int steps, bool may_stay)
+{
+    struct search_task *searching = start(app);
+    searching->scope = scene_search_scope(&app->scene, &app->results);
+    searching->direction = steps > 0 ? FORWARD : BACKWARD;
+    searching->may_stay = may_stay;
+    searching->steps = abs(steps);
 }
 
 void search_task_cancel(struct app *app)
 {
-    if (!app->find || !app->find->searching)
-        return;
-    atomic_store(&app->find->searching->cancel, true);
-    app->find->searching = NULL;
+    task_cancel(app, &search_type, 0);
 }
 
-void search_task_cancel_stale(struct app *app)
+void search_task_update(struct app *app)
 {
-    const struct search_task *running =
-        app->find ? (struct search_task *)app->find->searching : NULL;
-    if (running && has_moved(&app->scene, &running->scene)) {
-        search_task_cancel(app);
-    } else if (running && running->steps && scene_lacks_matches(&app->scene, &app->results)) {
+    const struct search_task *running = task_find(app, &search_type, 0);
+    if (running && running->steps && scene_lacks_matches(&app->scene, &app->results)) {
         search_task_cancel(app);
         say_no_match(app);
     }
@@ -191,8 +187,8 @@ void search_task_cancel_stale(struct app *app)
 
 void search_task_for_match(struct app *app, enum direction direction, bool may_stay)
 {
-    struct search_task *running = app->find ? (struct search_task *)app->find->searching : NULL;
-    if (running && running->steps && !may_stay && !has_moved(&app->scene, &running->scene)) {
+    struct search_task *running = task_find(app, &search_type, 0);
+    if (running && running->steps && !may_stay) {
         running->queued += direction;
         app_say(app, ROLE_BAR, "%s", busy);
     } else {
@@ -202,5 +198,5 @@ void search_task_for_match(struct app *app, enum direction direction, bool may_s
 
 void search_task_for_longest(struct app *app, const struct evidence *evidence)
 {
-    start(app, (struct search_task){.task.run = find_longest, .evidence = *evidence});
+    start(app)->evidence = *evidence;
 }

@@ -4,25 +4,6 @@
 #include "tui/app/view_options.h"
 #include "tui/term/terminal.h"
 
-/* Work may still be reading an earlier theme, so all last until the end. */
-struct theme_state {
-    ARRAY(struct theme *) themes; /* the last is the one that is wanted */
-    struct buffer problems;       /* in its file */
-    bool is_painting;
-};
-
-static void release_themes(struct app *app)
-{
-    keymap_reset();
-    if (!app->themes)
-        return;
-    for (size_t i = 0; i < app->themes->themes.count; i++)
-        theme_unref(app->themes->themes.items[i]);
-    free((void *)app->themes->themes.items);
-    buffer_free(&app->themes->problems);
-    free(app->themes);
-}
-
 static void report_problems(struct app *app, const struct buffer *problems)
 {
     struct text rest = buffer_text(problems);
@@ -44,7 +25,6 @@ static void report_problems(struct app *app, const struct buffer *problems)
 void app_apply_settings(struct app *app, const char *known_problems)
 {
     const struct settings *settings = &app->scene.model->theme->settings;
-    app_at_exit(app, release_themes);
     terminal_set_mouse(app->terminal, !settings->ignores_mouse);
 
     struct buffer problems = {0};
@@ -60,68 +40,63 @@ void app_apply_settings(struct app *app, const char *known_problems)
     buffer_free(&problems);
 }
 
-static void keep_theme(struct app *app, struct theme *theme)
-{
-    app_at_exit(app, release_themes);
-    if (!app->themes)
-        app->themes = xcalloc(1, sizeof *app->themes);
-    ARRAY_PUSH(&app->themes->themes, theme);
-}
-
 static const struct theme *wanted_theme(const struct app *app)
 {
-    const struct theme_state *themes = app->themes;
-    return themes && themes->themes.count ? themes->themes.items[themes->themes.count - 1]
-                                          : app->scene.model->theme;
+    return app->wanted_theme ? app->wanted_theme : app->scene.model->theme;
 }
 
-/* Every state gets a colour anew, which is too slow for the key path when there are a million. */
-struct painting {
+static uint64_t theme_key(const struct app *app, uint32_t slot)
+{
+    (void)slot;
+    return hash_number(app->scene.model->generation, (uintptr_t)app->wanted_theme);
+}
+
+/* Every state gets a new colour, which is too slow for the event loop when there are a million. */
+struct theme_task {
     struct task task;
-    struct view_options options;
-    const struct view_model *painted;
+    const struct theme *theme;
+    const struct view_model *model;
 };
 
-static bool run_painting(struct task *task, struct error *err)
+static bool run_theme(struct task *task, struct error *err)
 {
-    struct painting *self = (struct painting *)task;
-    self->painted = view_model_with_options(task->model, &self->options);
     (void)err;
-    return self->painted != NULL;
+    struct theme_task *self = (struct theme_task *)task;
+    struct view_options options = task->scene.model->options;
+    options.theme = self->theme;
+    self->model = view_model_with_options(task->scene.model, &options);
+    return true;
 }
 
-static void start_painting(struct app *app);
-
-static void finish_painting(struct app *app, struct task *task)
+static void finish_theme(struct app *app, struct task *task)
 {
-    struct painting *self = (struct painting *)task;
-    app->themes->is_painting = false;
-    if (!self->painted) {
-        app_say(app, ROLE_BAR_ERROR, "%s", task->failure.message);
-    } else if (task->model == app->scene.model && self->painted->theme == wanted_theme(app)) {
-        app_replace_model(app, self->painted);
-        app_say(app, ROLE_BAR, "Theme: %s", wanted_theme(app)->name);
-        if (app->themes->problems.size)
-            report_problems(app, &app->themes->problems);
-    } else {
-        view_model_unref(self->painted);
-        if (!is_cancelled(&task->cancel))
-            start_painting(app);
-    }
-    free(self);
+    app_replace_model(app, view_model_ref(((struct theme_task *)task)->model));
+    app_say(app, ROLE_BAR, "Theme: %s", app->wanted_theme->name);
+    if (app->theme_problems.size)
+        report_problems(app, &app->theme_problems);
+    theme_unref(app->wanted_theme);
+    app->wanted_theme = NULL;
 }
 
-static void start_painting(struct app *app)
+static void destroy_theme(struct task *task)
 {
-    if (app->themes->is_painting)
+    struct theme_task *self = (struct theme_task *)task;
+    theme_unref(self->theme);
+    view_model_unref(self->model);
+}
+
+static const struct task_type theme_type = {.size = sizeof(struct theme_task),
+                                            .key = theme_key,
+                                            .run = run_theme,
+                                            .finish = finish_theme,
+                                            .destroy = destroy_theme};
+
+void theme_update(struct app *app)
+{
+    if (!app->wanted_theme || task_find(app, &theme_type, 0))
         return;
-    struct painting *self = xcalloc(1, sizeof *self);
-    self->task.run = run_painting;
-    self->task.finish = finish_painting;
-    self->options = app->scene.model->options;
-    self->options.theme = wanted_theme(app);
-    app->themes->is_painting = true;
-    task_start(app, &self->task);
+    struct theme_task *self = task_add(app, &theme_type, 0);
+    self->theme = theme_ref(app->wanted_theme);
 }
 
 /* The file is read afresh, so that an edit to it can be seen at once. */
@@ -131,18 +106,16 @@ static bool use_theme(struct app *app, const char *name)
     struct error err;
     struct theme *theme =
         theme_load(name, app->scene.model->theme->terminal_depth, &problems, &err);
-    bool ok = theme;
-    if (ok)
-        keep_theme(app, theme);
-    if (ok) {
-        buffer_clear(&app->themes->problems);
-        buffer_add_text(&app->themes->problems, buffer_text(&problems));
-        start_painting(app);
-    } else {
+    if (!theme) {
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+        buffer_free(&problems);
+        return false;
     }
-    buffer_free(&problems);
-    return ok;
+    theme_unref(app->wanted_theme);
+    app->wanted_theme = theme;
+    buffer_free(&app->theme_problems);
+    app->theme_problems = problems;
+    return true;
 }
 
 static void choose_theme(struct app *app, const char *name)

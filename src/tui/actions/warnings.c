@@ -1,6 +1,5 @@
 /* The list of what was skipped, repaired or guessed when the trace was read. */
 #include "find_actions.h"
-#include "keymap.h"
 
 #include "layup/base/wrap.h"
 
@@ -33,7 +32,7 @@ static void draw_warnings(struct app *app, struct grid *grid)
     box.x = (grid->width - box.width) / 2;
     box.y = (grid->height - box.height) / 2;
     body = (struct rect){box.x + MARGIN, box.y + 2, body.width, MAX(box.height - 4, 0)};
-    int *scroll = &app->find->warnings_scroll;
+    int *scroll = &app->dialog_scroll;
     *scroll = CLAMP(*scroll, 0, lines - body.height);
 
     grid_fill(grid, box, ' ', roles[ROLE_BAR]);
@@ -44,28 +43,14 @@ static void draw_warnings(struct app *app, struct grid *grid)
     pen_text(&pen, lines > body.height ? "  j/k scroll; any other key closes" : "  Any key closes");
 }
 
-static void take_key(struct app *app, const struct key *key)
-{
-    if (key->type != PRESSED_KEY)
-        return;
-    const struct action *action = keymap_action(key->name);
-    if (action && (action == action_named("up") || action == action_named("down")))
-        app->find->warnings_scroll += action->argument;
-    else if (action && (action == action_named("page-up") || action == action_named("page-down")))
-        app->find->warnings_scroll += action->argument * (app->scene.height / 2);
-    else
-        app->dialog = NULL;
-}
-
 void act_warnings(struct app *app, int unused)
 {
     (void)unused;
-    static const struct dialog dialog = {.draw = draw_warnings, .take_key = take_key};
+    static const struct dialog dialog = {.draw = draw_warnings, .take_key = dialog_take_key};
     if (app->scene.model->trace->warning_count == 0) {
         app_say(app, ROLE_BAR, "No warnings: nothing was skipped, repaired or guessed");
     } else {
-        find_state(app);
-        app->find->warnings_scroll = 0;
+        app->dialog_scroll = 0;
         app->dialog = &dialog;
     }
 }

@@ -1,5 +1,4 @@
-/* The running viewer, as its actions, overlays and background work see it. Only the event loop's
- * thread may touch it. */
+/* The state of the running viewer. Only the event loop's thread may touch it. */
 #ifndef LAYUP_TUI_APP_APP_H
 #define LAYUP_TUI_APP_APP_H
 #include "bookmarks.h"
@@ -7,17 +6,45 @@
 #include "layup/tui/viewer.h"
 #include "prompt.h"
 #include "task.h"
-#include "tui/actions/mouse.h"
 #include "tui/term/keyboard.h"
 
-/* Something that lies over the screen and takes the keys. Open one by setting `app->overlay`. */
+/* A box that lies over the screen and takes the keys. Open one by setting `app->dialog`. */
 struct dialog {
     void (*draw)(struct app *app, struct grid *grid);
     void (*take_key)(struct app *app, const struct key *key);
 };
 
-typedef void app_release(struct app *app);
-enum { RELEASE_LIMIT = 8 };
+/* Where the button went down, while it is held. */
+struct drag_state {
+    enum { DRAG_NONE, DRAG_ROWS, DRAG_AXIS, DRAG_STRIP } on;
+    int x, y;
+    struct range window;
+    size_t first_band;
+    bool has_moved;
+};
+
+/* The scene cannot choose an instant as it does an interval, so the search remembers it. */
+struct instant_visit {
+    struct hit hit;
+    int64_t cursor_time; /* where that put the cursor */
+    size_t cursor_band;
+};
+
+struct find_state {
+    char earlier[SEARCH_LIMIT];   /* the search before the prompt opened */
+    struct instant_visit instant; /* the last that a search went to */
+
+    /* The last arrow that was followed. */
+    struct {
+        uint64_t model;    /* its generation */
+        struct hit origin; /* the interval that was left */
+        bool is_to_head;   /* the way that it was left */
+        size_t number;     /* among that interval's arrows that way, from 0 */
+        bool is_back;      /* the cursor has returned to the origin */
+        int64_t time;      /* where the cursor was put */
+        size_t band;
+    } trip;
+};
 
 struct row_state {
     uint64_t fit_key;       /* what unusual rows were last sought for */
@@ -28,11 +55,11 @@ struct row_state {
 struct app {
     struct scene scene;
     struct results results;
-    struct task *tasks;                /* all that is running */
-    struct task *job_tasks[JOB_LIMIT]; /* among them, each job's */
-    struct task *reopening;            /* likewise, or NULL */
-    struct task *jump;                 /* likewise */
-    bool has_met_damage;               /* since the user last reloaded */
+    struct task *tasks;  /* newest first */
+    pthread_t thread;    /* the event loop's */
+    struct error damage; /* of kind ERROR_DAMAGED if a task has just found the store corrupt */
+    bool has_met_damage; /* since the user last reloaded */
+
     struct terminal *terminal;
     struct flow_control *flow;
 
@@ -45,12 +72,10 @@ struct app {
     struct bookmarks marks;
     struct drag_state drag;
     struct row_state rows;
-    int help_scroll;
-
-    /* What a group of actions keeps. Each is NULL until its user makes it; see app_at_exit(). */
-    struct find_state *find;
-    struct theme_state *themes;
-    app_release *releases[RELEASE_LIMIT];
+    struct find_state find;
+    int dialog_scroll;                /* in lines */
+    const struct theme *wanted_theme; /* a reference, while a change of theme is under way */
+    struct buffer theme_problems;     /* in its file */
 
     struct buffer status; /* shown in place of the key hints until the next key */
     enum role status_role;
@@ -61,35 +86,16 @@ struct app {
 };
 
 void app_say(struct app *app, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+void app_measure(struct app *app); /* takes the terminal's size */
 void app_suspend(struct app *app);
-
-/* Has `release` called once, however often it is given, when all work has ended and the last stage
- * is closed. */
-void app_at_exit(struct app *app, app_release *release);
+void app_resume(struct app *app);
 
 /* Call it before every jump, so that the user can go back. */
 void app_remember_place(struct app *app);
 
 /* Takes over the reference. */
 void app_replace_model(struct app *app, const struct view_model *model);
-
-/* The first damage has the trace read anew; more of it is only told of. */
-void reopen_repair(struct app *app, const struct error *damage);
-bool reopen_cancel(struct app *app); /* false if there was nothing to cancel */
-bool reopen_has_news(const struct app *app);
-void reopen_describe(const struct app *app, struct pen *pen); /* only while `reopening` is set */
-
-void footer_draw(const struct app *app, struct grid *grid);
-extern const struct dialog help_dialog;
-void export_ask(struct app *app);
-void export_to(struct app *app, const char *typed_path);
-void export_copy(struct app *app);
-bool export_cancel(struct app *app);                    /* false if no file is being saved */
-void export_announce_unfinished(const struct app *app); /* on standard error */
-
-/* Starts the jobs that the scene needs, and cancels those that it no longer does. */
-void jobs_update(struct app *app);
-/* A frame waits a moment for its jobs, but not for one that an earlier frame went without. */
-bool jobs_are_worth_awaiting(const struct app *app);
-void jobs_note_frame(struct app *app);
+/* Shows another document, given as a model without options. States stay hidden by name, and rows
+ * stay pinned by label. */
+void app_set_document(struct app *app, const struct view_model *model);
 #endif

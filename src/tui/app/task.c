@@ -1,16 +1,17 @@
 #include "app.h"
 #include "tui/term/signals.h"
 
+#include <assert.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
 
-enum { PRESSING_NICENESS = 3, USUAL_NICENESS = 8 };
+enum { URGENT_NICENESS = 3, USUAL_NICENESS = 8 };
 
 static void *run_task(void *context)
 {
     struct task *task = context;
-    task->has_succeeded = task->run(task, &task->failure);
+    task->has_succeeded = task->type->run(task, &task->failure);
     atomic_store(&task->is_done, true);
     signals_wake();
     return NULL;
@@ -24,15 +25,15 @@ static void *run_task_politely(void *context)
     signals_leave_to_event_loop();
     setpriority(PRIO_PROCESS, 0,
                 getpriority(PRIO_PROCESS, 0) +
-                    (task->is_urgent ? PRESSING_NICENESS : USUAL_NICENESS));
+                    (task->is_urgent ? URGENT_NICENESS : USUAL_NICENESS));
     return run_task(context);
 }
 
-/* The list has the newest work first. */
+/* The list has the newest task first. */
 static bool must_wait(const struct task *task)
 {
-    for (const struct task *older = task->next; task->queue && older; older = older->next)
-        if (older->queue == task->queue)
+    for (const struct task *older = task->next; older; older = older->next)
+        if (older->type == task->type && older->slot == task->slot)
             return true;
     return false;
 }
@@ -52,53 +53,106 @@ static void start_if_due(struct task *task)
     }
 }
 
-void task_start(struct app *app, struct task *task)
+static uint64_t current_key(const struct app *app, const struct task *task)
 {
-    task->model = view_model_ref(app->scene.model);
-    task->next = app->tasks;
-    task->is_waiting = true;
-    app->tasks = task;
-    start_if_due(task);
+    if (!task->type->key)
+        return 0;
+    return hash_number(app->scene.model->document->id, task->type->key(app, task->slot));
 }
 
-static void finish(struct app *app, struct task **link)
+static void cancel_if_stale(const struct app *app, struct task *task)
 {
-    struct task *task = *link;
-    *link = task->next;
+    if (!is_cancelled(&task->cancel) && task->key != current_key(app, task))
+        task->cancel = task->is_overtaken = true;
+}
+
+void *task_add(struct app *app, const struct task_type *type, uint32_t slot)
+{
+    assert(pthread_equal(pthread_self(), app->thread));
+    struct task *task = xcalloc(1, MAX(type->size, sizeof *task));
+    task->type = type;
+    task->slot = slot;
+    task->scene = app->scene;
+    view_model_ref(task->scene.model);
+    task->key = current_key(app, task);
+    task->is_waiting = true;
+    task->next = app->tasks;
+    app->tasks = task;
+    return task;
+}
+
+void *task_find(const struct app *app, const struct task_type *type, uint32_t slot)
+{
+    for (struct task *task = app->tasks; task; task = task->next) {
+        if (task->type != type || task->slot != slot)
+            continue;
+        cancel_if_stale(app, task);
+        if (!is_cancelled(&task->cancel))
+            return task;
+    }
+    return NULL;
+}
+
+bool task_cancel(struct app *app, const struct task_type *type, uint32_t slot)
+{
+    bool has_cancelled = false;
+    for (struct task *task; (task = task_find(app, type, slot));)
+        task->cancel = has_cancelled = true;
+    return has_cancelled;
+}
+
+bool task_check(struct app *app, const struct task *task)
+{
+    if (!task->has_succeeded)
+        app_say(app, ROLE_BAR_ERROR, "%s", task->failure.message);
+    return task->has_succeeded;
+}
+
+void task_free_value(struct task *task)
+{
+    free(task->value);
+}
+
+void tasks_update(struct app *app)
+{
+    for (struct task *task = app->tasks; task; task = task->next) {
+        cancel_if_stale(app, task);
+        if (task->is_waiting)
+            start_if_due(task);
+    }
+}
+
+static void finish(struct app *app, struct task *task)
+{
+    assert(task->is_done && !task->is_waiting);
     if (task->has_thread)
         pthread_join(task->thread, NULL);
+    if (!task->has_succeeded && task->failure.kind == ERROR_DAMAGED &&
+        task->scene.model->document == app->scene.model->document)
+        app->damage = task->failure;
 
-    const struct view_model *model = task->model;
-    struct error failure = task->failure;
-    bool has_met_damage = !task->has_succeeded && failure.kind == ERROR_DAMAGED &&
-                          task != app->reopening &&
-                          task->model->document == app->scene.model->document;
-    task->finish(app, task);
-    if (has_met_damage && !app->is_quitting)
-        reopen_repair(app, &failure);
-    view_model_unref(model);
+    cancel_if_stale(app, task);
+    if (!is_cancelled(&task->cancel))
+        task->type->finish(app, task);
+    else if (task->type->stale)
+        task->type->stale(app, task);
+    if (task->type->destroy)
+        task->type->destroy(task);
+    view_model_unref(task->scene.model);
+    free(task);
 }
 
 void tasks_collect(struct app *app)
 {
     for (struct task **link = &app->tasks; *link;) {
-        if (atomic_load(&(*link)->is_done))
-            finish(app, link);
-        else
-            link = &(*link)->next;
+        struct task *task = *link;
+        if (!atomic_load(&task->is_done)) {
+            link = &task->next;
+            continue;
+        }
+        *link = task->next;
+        finish(app, task);
     }
-    for (struct task *task = app->tasks; task; task = task->next)
-        if (task->is_waiting)
-            start_if_due(task);
-}
-
-bool task_cancel_queue(struct app *app, const void *queue)
-{
-    bool has_cancelled = false;
-    for (struct task *task = app->tasks; task; task = task->next)
-        if (task->queue == queue)
-            has_cancelled |= !atomic_exchange(&task->cancel, true);
-    return has_cancelled;
 }
 
 void tasks_end_all(struct app *app)
@@ -110,10 +164,10 @@ void tasks_end_all(struct app *app)
         tasks_collect(app);
         if (!app->tasks)
             return;
-        for (struct task *task = app->tasks; task; task = task->next) {
-            if (signals_ending() || !task->survives_quit)
-                atomic_store(&task->cancel, true);
-        }
+        for (struct task *task = app->tasks; task; task = task->next)
+            if (signals_ending() || !task->type->survives_quit)
+                task->cancel = true;
+        tasks_update(app);
         poll(&(struct pollfd){signals_descriptor(), POLLIN, 0}, 1, -1);
     }
 }

@@ -10,7 +10,7 @@ static void hide(struct app *app, uint32_t state, bool is_isolating)
     const struct view_model *model = app->scene.model;
     const struct trace *trace = model->trace;
     if (model->stored) {
-        app_say(app, ROLE_BAR, "These tables are finished; i switches a column off");
+        app_say(app, ROLE_BAR, "A .stats file has no intervals to hide; press i to hide a column");
         return;
     }
     bool *hidden = xcalloc(trace->state_count, sizeof *hidden);

@@ -1,0 +1,15 @@
+/* Opens the trace again in the background, and then replaces the document. */
+#ifndef LAYUP_TUI_ACTIONS_REOPEN_H
+#define LAYUP_TUI_ACTIONS_REOPEN_H
+#include "tui/app/app.h"
+
+void act_reload(struct app *app, int unused);
+void act_toggle_connected(struct app *app, int unused);
+bool reopen_cancel(struct app *app); /* false if there was nothing to cancel */
+
+/* Imports the trace again on the first corruption error; later errors only appear in the status
+ * line. Also asks for a frame when there is progress to show. */
+void reopen_update(struct app *app);
+/* Writes the progress. Returns false if the trace is not being opened. */
+bool reopen_describe(const struct app *app, struct pen *pen);
+#endif

@@ -1,0 +1,82 @@
+#include "app.h"
+
+#include "tui/term/flow_control.h"
+#include "tui/term/signals.h"
+#include "tui/term/terminal.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void app_say(struct app *app, enum role role, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    buffer_clear(&app->status);
+    buffer_add_string(&app->status, text);
+    app->status_role = role;
+    app->needs_drawing = true;
+}
+
+void app_measure(struct app *app)
+{
+    terminal_measure(app->terminal, &app->scene.width, &app->scene.height);
+    scene_settle(&app->scene);
+    app->needs_drawing = true;
+}
+
+void app_resume(struct app *app)
+{
+    terminal_resume(app->terminal);
+    app->is_quitting |= signals_ending() != 0;
+    app_measure(app);
+}
+
+void app_suspend(struct app *app)
+{
+    flow_control_drain(app->flow);
+    terminal_leave(app->terminal);
+    signals_stop_program();
+    app_resume(app);
+}
+
+/* Results point into their model, so they are freed with it. */
+void app_replace_model(struct app *app, const struct view_model *model)
+{
+    const struct view_model *old = app->scene.model;
+    results_free(&app->results);
+    scene_set_model(&app->scene, model);
+    view_model_unref(old);
+    app->needs_drawing = true;
+}
+
+void app_set_document(struct app *app, const struct view_model *model)
+{
+    const struct view_model *old = app->scene.model;
+    const struct view_options *before = &old->options;
+    const struct trace *trace = model->trace;
+    bool *hidden = old->hidden_states ? xcalloc(trace->state_count, sizeof *hidden) : NULL;
+    for (size_t i = 0; hidden && !model->stored && i < trace->state_count; i++) {
+        uint32_t state = trace_find_state(old->trace, trace->states[i].name);
+        hidden[i] = state == NO_ID ? model->hidden_states && model->hidden_states[i]
+                                   : old->hidden_states[state];
+    }
+    struct view_options options = {before->theme, before->colouring, before->row_pattern, hidden,
+                                   .fit.lines = before->fit.lines};
+    for (size_t i = 0; i < before->pin_count; i++) {
+        struct pin pin = before->pins[i];
+        const struct rows *rows = &trace->rows[pin.view];
+        const char *label = old->trace->rows[pin.view].items[pin.row].label;
+        for (pin.row = 0; pin.row < rows->count; pin.row++) {
+            if (strcmp(rows->items[pin.row].label, label) == 0) {
+                options.pins[options.pin_count++] = pin;
+                break;
+            }
+        }
+    }
+    app_replace_model(app, view_model_with_options(model, &options));
+    free(hidden);
+}

@@ -40,10 +40,21 @@ static bool run(const struct command *command, struct options *options, struct e
     return run_repairing_cache(command, options, err);
 }
 
+static int complete(char *const *words, size_t count)
+{
+    struct buffer answer = {0};
+    complete_words(words, count, &answer);
+    fputs(buffer_string(&answer), stdout);
+    buffer_free(&answer);
+    return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv)
 {
     /* A write past `ulimit -f` must fail like any other, so that it is cleaned up. */
     signal(SIGXFSZ, SIG_IGN);
+    if (argc > 1 && strcmp(argv[1], "__complete") == 0)
+        return complete(argv + 2, (size_t)argc - 2);
 
     const struct command *command;
     struct options options;

@@ -1,10 +1,8 @@
 # The program writes its own manual page and completions, each time that it is linked.
 function(layup_writes file folder)
   set(path ${PROJECT_BINARY_DIR}/share/${file})
-  # With a folder of settings that is empty, so that the builder's own themes are not listed.
   add_custom_command(TARGET layup POST_BUILD BYPRODUCTS ${path} VERBATIM
-                     COMMAND ${CMAKE_COMMAND} -E env XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/share
-                             $<TARGET_FILE:layup> ${ARGN} -o ${path})
+                     COMMAND $<TARGET_FILE:layup> ${ARGN} -o ${path})
   install(FILES ${path} DESTINATION ${folder})
 endfunction()
 

@@ -1,31 +1,32 @@
 #include "layup/formats/format.h"
 
-#include "deep_probe.h"
 #include "foreign.h"
 
 #include "layup/base/buffer.h"
 
-extern const struct format chrome_format;
-extern const struct format clog2_format;
-extern const struct format csv_format;
-extern const struct format irlog_format;
-extern const struct format nsys_format;
-extern const struct format otf2_format;
-extern const struct format paje_format;
-extern const struct format recording_format;
-extern const struct format rlog_format;
-extern const struct format sched_format;
-extern const struct format slog1_format;
-extern const struct format slog2_format;
-extern const struct format stats_format;
-extern const struct format warps_format;
+/* X(NAME) stands for NAME_format. Among formats that are equally likely, the first wins. */
+/* clang-format off */
+#define FORMATS(X) \
+    X(slog1) \
+    X(slog2) \
+    X(clog2) \
+    X(rlog) \
+    X(irlog) \
+    X(otf2) \
+    X(nsys) \
+    X(chrome) \
+    X(paje) \
+    X(stats) \
+    X(sched) \
+    X(csv) \
+    X(warps) \
+    X(recording)
+/* clang-format on */
 
-/* Among formats that are equally likely, the first wins. */
-const struct format *const known_formats[] = {
-    &slog1_format, &slog2_format, &clog2_format,  &rlog_format,      &irlog_format,
-    &otf2_format,  &nsys_format,  &chrome_format, &paje_format,      &stats_format,
-    &sched_format, &csv_format,   &warps_format,  &recording_format,
-};
+#define DECLARE(name) extern const struct format name##_format;
+#define ADDRESS(name) &name##_format,
+FORMATS(DECLARE)
+const struct format *const known_formats[] = {FORMATS(ADDRESS)};
 const size_t known_format_count = COUNT_OF(known_formats);
 
 const struct format *format_named(const char *name)
@@ -36,6 +37,23 @@ const struct format *format_named(const char *name)
             return format;
     }
     return NULL;
+}
+
+const struct format *format_by_ending(const char *path)
+{
+    static const struct format none;
+    for (size_t i = 0; i < known_format_count; i++)
+        if (known_formats[i]->ending && text_ends(text_of(path), known_formats[i]->ending))
+            return known_formats[i];
+    return &none;
+}
+
+bool format_is_companion(const struct format *format, const char *path)
+{
+    for (const char *const *ending = format->companions; ending && *ending; ending++)
+        if (text_ends(text_of(path), *ending))
+            return true;
+    return false;
 }
 
 static void list_formats(struct buffer *list, bool by_title)
@@ -73,6 +91,16 @@ static const struct format *first_alike(struct input *input, const struct read_o
     return NULL;
 }
 
+static const struct format *first_probed(struct input *input, bool is_text)
+{
+    for (size_t i = 0; i < known_format_count; i++) {
+        const struct format *format = known_formats[i];
+        if (format->is_text == is_text && format->deep_probe && format->deep_probe(input))
+            return format;
+    }
+    return NULL;
+}
+
 static void explain_unknown(struct input *input, struct error *err)
 {
     struct text head = input_peek(input, FORMAT_HEAD_SIZE);
@@ -97,10 +125,9 @@ static const struct format *likeliest_format(const struct reading *reading, stru
     struct input *input = reading->input;
     const struct read_options *options = reading->options;
     const struct format *format = first_alike(input, options, false, LIKE_SURELY);
+    format = format ? format : first_probed(input, false);
     if (format)
         return format;
-    if (nsys_deep_probe(input))
-        return &nsys_format;
     if (foreign_explain(input_peek(input, FORMAT_HEAD_SIZE), reading->path, err))
         return NULL;
     const struct format *doubtful = first_alike(input, options, false, LIKE_MAYBE);
@@ -112,8 +139,8 @@ static const struct format *likeliest_format(const struct reading *reading, stru
         return format;
     if (doubtful && raw_head == text_hash(input_peek(input, FORMAT_HEAD_SIZE), 0))
         return doubtful;
-    format =
-        warps_deep_probe(input) ? &warps_format : first_alike(input, options, true, LIKE_MAYBE);
+    format = first_probed(input, true);
+    format = format ? format : first_alike(input, options, true, LIKE_MAYBE);
     if (!format)
         explain_unknown(input, err);
     return format;

@@ -1,5 +1,5 @@
 /* What a GPU kernel prints among a program's other output: @WARP,BEGIN,END and @SM:END. */
-#include "deep_probe.h"
+#include "layup/formats/format.h"
 #include "line_reading.h"
 
 #include "layup/formats/format.h"
@@ -165,7 +165,7 @@ static bool has_records(struct text text)
     return false;
 }
 
-bool warps_deep_probe(struct input *input)
+static bool deep_probe(struct input *input)
 {
     struct text head = input_peek(input, FORMAT_HEAD_SIZE);
     return head.size == FORMAT_HEAD_SIZE && !memchr(head.data, '\0', head.size) &&
@@ -184,4 +184,5 @@ const struct format warps_format = {
     .is_text = true,
     .recognise = recognise,
     .read = read_warps,
+    .deep_probe = deep_probe,
 };

@@ -2,8 +2,6 @@
 
 #include "cache_folder.h"
 #include "layup/base/file.h"
-#include "layup/formats/recording.h"
-#include "layup/record/layout.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -24,7 +22,7 @@ void inputs_warn(struct inputs *inputs, const char *format, ...)
 }
 
 /* The device's number is left out, since it differs between the machines that mount one disk. */
-static void take_in(struct input_file *file, const struct stat *status)
+static void hash_status(struct input_file *file, const struct stat *status)
 {
     const int64_t dates[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec};
     /* The time of the last change of status catches a rewrite that kept size and date. */
@@ -78,28 +76,23 @@ bool list_folder(const char *folder, struct arena *arena, name_list *paths, stru
                              "%s: cannot list it: %s", folder, strerror(cause));
 }
 
-static bool is_anchor(const char *path)
-{
-    return text_ends(text_of(path), ".otf2");
-}
-
-/* An OTF2 anchor says next to nothing; the trace is in NAME.def and the folder NAME. The reader
- * tells of whatever is absent. */
-static bool take_in_archive(struct input_file *file, struct error *err)
+/* An archive's events are in its companions. The reader reports any that are absent. */
+static bool hash_companions(struct input_file *file, const struct format *format, struct error *err)
 {
     struct arena arena = {0};
     name_list paths = {0};
-    int stem = (int)(strlen(file->given) - strlen(".otf2"));
+    int stem = (int)(strlen(file->given) - strlen(format->ending));
     bool ok = list_folder(arena_printf(&arena, "%.*s", stem, file->given), &arena, &paths, err) ||
               err->kind != ERROR_SYSTEM;
     if (ok)
-        ARRAY_PUSH(&paths, arena_printf(&arena, "%.*s.def", stem, file->given));
+        ARRAY_PUSH(&paths,
+                   arena_printf(&arena, "%.*s%s", stem, file->given, format->companions[0]));
     for (size_t i = 0; ok && i < paths.count; i++) {
         struct stat status;
-        if (!has_archive_ending(paths.items[i]))
+        if (!format_is_companion(format, paths.items[i]))
             continue;
         if (stat(paths.items[i], &status) == 0)
-            take_in(file, &status);
+            hash_status(file, &status);
         else
             ok = means_absent(errno) || fail_to_open(paths.items[i], err);
     }
@@ -120,25 +113,23 @@ static bool add_file(struct inputs *inputs, const char *given, const char *folde
         .device = status->st_dev,
         .is_found = is_found,
     };
-    take_in(&file, status);
-    if (text_ends(text_of(given), RECORDING_ENDING) &&
-        !recording_hash_state(given, &file.identity, err))
+    hash_status(&file, status);
+    const struct format *format = format_by_ending(given);
+    if (format->hash_content && !format->hash_content(given, &file.identity, err))
         return false;
-    if (is_anchor(given) && !take_in_archive(&file, err))
+    if (format->companions && !hash_companions(&file, format, err))
         return false;
     ARRAY_PUSH(&inputs->files, file);
     return true;
 }
 
-/* Of a folder's files, only those with the highest precedence are opened. */
-enum { HIGHEST_PRECEDENCE = 2 };
-static int precedence_of(const char *path)
+static int priority_of(const char *path)
 {
     struct text name = text_of(path_last_part(path));
-    if (is_anchor(path) || (text_starts(name, "part-") && text_ends(name, ".layup")))
-        return HIGHEST_PRECEDENCE;
-    /* What layup wrote beside a trace must not count twice, or make the trace seem changed. */
-    return text_ends(name, ".stats") || text_ends(name, ".layup") ? 0 : 1;
+    if (!text_ends(name, ".layup"))
+        return format_by_ending(path)->folder_priority;
+    /* A result beside a trace must not count twice, or make the trace seem changed. */
+    return text_starts(name, "part-") ? PRIORITY_WHOLE_TRACE : PRIORITY_RESULT;
 }
 
 struct listing {
@@ -152,8 +143,8 @@ static bool add_found(struct inputs *inputs, struct listing *listing, const char
 {
     struct stat status;
     if (stat(path, &status) == 0)
-        return !S_ISREG(status.st_mode) ||
-               add_file(inputs, path, listing->folder, &status, !is_anchor(path), err);
+        return !S_ISREG(status.st_mode) || add_file(inputs, path, listing->folder, &status,
+                                                    !format_by_ending(path)->companions, err);
     if (!means_absent(errno) && errno != ELOOP)
         return fail_to_open(path, err);
     if (lstat(path, &status) != 0) /* it was removed just now */
@@ -169,9 +160,10 @@ static bool add_folder(struct inputs *inputs, const char *folder, struct error *
     struct listing listing = {.folder = resolve_folder(&inputs->arena, folder, err)};
     bool ok = listing.folder && list_folder(folder, &inputs->arena, &paths, err);
     size_t before = inputs->files.count;
-    for (int level = HIGHEST_PRECEDENCE; level >= 0 && inputs->files.count == before; level--)
+    for (int level = PRIORITY_WHOLE_TRACE;
+         level >= PRIORITY_RESULT && inputs->files.count == before; level--)
         for (size_t i = 0; ok && i < paths.count; i++)
-            ok = precedence_of(paths.items[i]) != level ||
+            ok = priority_of(paths.items[i]) != level ||
                  add_found(inputs, &listing, paths.items[i], err);
     free(paths.items);
     if (!ok)

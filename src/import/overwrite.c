@@ -36,21 +36,25 @@ bool overwrite_check_sources(const char *path, const struct trace *trace, struct
     return true;
 }
 
-/* The anchor NAME.otf2 leads to NAME.def and the like, and to the files in the folder NAME. */
+/* An archive's companions are named after it, or lie in a folder that is. */
 static bool check_archive(const char *path, struct error *err)
 {
-    char real[PATH_MAX], anchor[PATH_MAX + sizeof ".otf2"];
+    char real[PATH_MAX], anchor[2 * PATH_MAX];
     if (!realpath(path, real))
         return fail_to_open(path, err);
-    for (const char *cut = "./"; has_archive_ending(real) && *cut; cut++) {
-        struct stat status;
-        bool exists;
-        snprintf(anchor, sizeof anchor, "%.*s.otf2", (int)(strrchr(real, *cut) - real), real);
-        if (!find_file(anchor, &status, &exists, err))
-            return false;
-        if (exists)
-            return fail_as(err, ERROR_USAGE, "%s is part of the trace %s; choose another name",
-                           path, path_last_part(anchor));
+    for (size_t i = 0; i < known_format_count; i++) {
+        const struct format *format = known_formats[i];
+        for (const char *cut = "./"; format_is_companion(format, real) && *cut; cut++) {
+            struct stat status;
+            bool exists;
+            snprintf(anchor, sizeof anchor, "%.*s%s", (int)(strrchr(real, *cut) - real), real,
+                     format->ending);
+            if (!find_file(anchor, &status, &exists, err))
+                return false;
+            if (exists)
+                return fail_as(err, ERROR_USAGE, "%s is part of the trace %s; choose another name",
+                               path, path_last_part(anchor));
+        }
     }
     return true;
 }

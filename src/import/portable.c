@@ -2,7 +2,6 @@
 #include "layup/import/import.h"
 
 #include "layup/base/file.h"
-#include "layup/record/layout.h"
 #include "parts.h"
 #include "realign.h"
 #include "survey.h"
@@ -50,10 +49,10 @@ static void keep_share(struct inputs *inputs, struct shard shard)
 {
     size_t kept = 0;
     for (size_t i = 0; i < inputs->files.count; i++) {
-        /* Every part of a recording needs to know when its job ended. */
         const struct input_file *file = &inputs->files.items[i];
-        bool is_job_note = strcmp(path_last_part(file->path), RECORDING_JOB_FILE) == 0;
-        if (file->is_archive || is_job_note || i % shard.count == shard.number)
+        const char *shared = format_by_ending(file->path)->shared_file;
+        bool is_shared = shared && strcmp(path_last_part(file->path), shared) == 0;
+        if (file->is_archive || is_shared || i % shard.count == shard.number)
             inputs->files.items[kept++] = inputs->files.items[i];
     }
     inputs->files.count = kept;

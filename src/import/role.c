@@ -18,7 +18,7 @@ static bool is_output(struct input *input, const struct format *format)
     for (size_t i = 0; i < COUNT_OF(output_beginnings); i++)
         if (text_starts(head, output_beginnings[i]))
             return true;
-    return format == format_named("stats") ||
+    return format->folder_priority == PRIORITY_RESULT ||
            (input_can_seek(input) &&
             file_has_mark(input_descriptor(input), input_size(input), head));
 }
@@ -102,13 +102,4 @@ bool role_examine(const char *path, const struct read_options *options, const at
     if (has_reason)
         verdict->reason = arena_copy(arena, text_of(reason.message));
     return true;
-}
-
-bool has_archive_ending(const char *path)
-{
-    static const char *const endings[] = {".def", ".evt", ".snap", ".thumb", ".marker"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends(text_of(path), endings[i]))
-            return true;
-    return false;
 }

@@ -22,5 +22,4 @@ struct verdict {
 bool role_examine(const char *path, const struct read_options *options, const atomic_bool *cancel,
                   struct arena *arena, struct verdict *verdict, struct error *err);
 
-bool has_archive_ending(const char *path); /* that of a file which an OTF2 anchor leads to */
 #endif

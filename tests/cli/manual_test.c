@@ -44,6 +44,8 @@ static const char *const completions[][2] = {
     {"stats --report crit", "critical-path"},
     {"stats --view node:c", "node:cpu"},
     {"stats --format=mark", "--format=markdown"},
+    {"stats --format mark", "markdown"},
+    {"export --output=tra", "--output=trace.csv"},
     {"diff --fa", "--fail-above"},
     {"export -o tra", "trace.csv"},
     {"record --mpi op", "openmpi"},
@@ -63,7 +65,7 @@ static int make_files(void **state)
 
 static void complete_interactively(const char *shell)
 {
-    struct pty *pty = pty_start(100, 60, "exec %s", shell);
+    struct pty *pty = pty_start(100, 60, "PATH=${LAYUP%%/*}:$PATH exec %s", shell);
     struct arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(completions); i++) {
         pty_expect(pty, arena_printf(&arena, "ready %zu>", i));
@@ -104,9 +106,10 @@ static void fish_completes(void **state)
     need_program("fish");
     assert_int_equal(RUN_LAYUP("completion", "fish", "-o", "layup.fish").status, 0);
     for (size_t i = 0; i < COUNT_OF(completions); i++) {
-        struct outcome outcome = run_shell("fish -c 'function layup; end; source layup.fish; "
-                                           "complete -C \"layup %s\"'",
-                                           completions[i][0]);
+        struct outcome outcome =
+            run_shell("PATH=${LAYUP%%/*}:$PATH fish -c 'function layup; end; source layup.fish; "
+                      "complete -C \"layup %s\"'",
+                      completions[i][0]);
         assert_string_equal(outcome.errors, "");
         assert_contains(outcome.out, completions[i][1]);
     }

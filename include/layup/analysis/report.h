@@ -8,7 +8,7 @@
 /* It owns them. Zeroed, it is empty. */
 typedef ARRAY(struct table *) table_list;
 
-/* Takes the table over, also on failure. A NULL table is a failure that `err` already has. */
+/* Takes the table over. Returns false for NULL, so that a failure passes through. */
 bool table_list_add(table_list *tables, struct table *table);
 void table_list_free(table_list *tables);
 

@@ -6,6 +6,7 @@
 #include "layup/trace/sink.h"
 
 enum { FORMAT_HEAD_SIZE = 1 << 18 }; /* how much of a file recognition may look at */
+enum { DEEP_PROBE_SIZE = 32 << 20 }; /* how much of a stream a deep probe may hold in memory */
 
 /* What the user said about the input. Zeroed, everything is left to the files. */
 struct read_options {
@@ -30,23 +31,42 @@ struct reading {
 };
 
 enum likeness { LIKE_NOT, LIKE_MAYBE, LIKE_SURELY };
+enum folder_priority { PRIORITY_RESULT = -1, PRIORITY_USUAL, PRIORITY_WHOLE_TRACE };
 
 struct format {
     const char *name;  /* for --input-format and `info`: "slog1" */
     const char *title; /* for people: "SLOG-1" */
-    bool is_text;      /* its head and its input come without a byte order mark, as UTF-8 */
-    bool needs_seek;   /* its input can seek */
+    bool is_text;      /* the reader gets UTF-8 without a byte order mark */
+    bool needs_seek;   /* the reader gets an input that can seek */
     enum likeness (*recognise)(struct text head, const struct read_options *options);
-    /* Keeps what precedes any damage, and warns. Fails only where the file as a whole is of no
-     * use; the caller puts the path before the message. The caller also reports input_problem(),
-     * and a file that gave no event. */
+    /* Keeps what precedes any damage, and warns. Fails only if the whole file is unusable; the
+     * caller puts the path before the message. The caller also reports input_problem(), and a file
+     * without events. */
     bool (*read)(const struct reading *reading, struct error *err);
+
+    /* The rest is optional. */
+
+    /* Looks beyond the head when no format's signature has matched. It consumes no input. */
+    bool (*deep_probe)(struct input *input);
+    /* The members below apply to the files whose names have this ending: ".otf2". */
+    const char *ending;
+    /* Of a folder's files, only those with the highest priority are opened. */
+    enum folder_priority folder_priority;
+    /* For an archive: the endings of the files that hold the events of NAME.ENDING, up to a NULL.
+     * They lie in the folder NAME, and NAME with the first ending lies beside it. */
+    const char *const *companions;
+    /* Mixes the content into the hash, for a file that can change and keep its size and dates. */
+    bool (*hash_content)(const char *path, uint64_t *hash, struct error *err);
+    const char *shared_file; /* the name of a file that every shard of an import needs */
 };
 
 extern const struct format *const known_formats[];
 extern const size_t known_format_count;
 
 const struct format *format_named(const char *name); /* or NULL */
+/* The format whose `ending` the path has. For any other path, one whose members are all zero. */
+const struct format *format_by_ending(const char *path);
+bool format_is_companion(const struct format *format, const char *path);
 
 /* The format of a reading's newly opened input, which is left ready for that format's reader, apart
  * from seeking. NULL if it is empty or unknown; the message does not name the file. */

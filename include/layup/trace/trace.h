@@ -17,6 +17,16 @@ struct source {
     const char *format; /* "chrome"; "" for a file that gave only a warning */
 };
 
+/* What analyses must know about the format that a source came from. */
+enum source_trait {
+    TRAIT_SCHEDULER = 1 << 0,   /* it records a scheduler, so its states are threads, not work */
+    TRAIT_CPU_TURNS = 1 << 1,   /* an interval ends whenever its thread leaves a cpu */
+    TRAIT_SM_CLOCKS = 1 << 2,   /* each multiprocessor of a GPU may have its own clock */
+    TRAIT_NODE_CLOCKS = 1 << 3, /* each node has its own clock, which messages must align */
+};
+
+bool source_has(const struct source *source, enum source_trait trait);
+
 struct state {
     const char *name;
     uint32_t colour;   /* the file's, or NO_COLOUR */

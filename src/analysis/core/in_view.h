@@ -87,7 +87,7 @@ static inline int digits_to_show(const struct analysis_request *request, int64_t
 /* In a scheduler's trace, an interval is a turn on a cpu and not a piece of work. */
 static inline bool thread_is_scheduled(const struct trace *trace, uint32_t thread)
 {
-    return strcmp(trace->sources[trace->threads[thread].source].format, "sched") == 0;
+    return source_has(&trace->sources[trace->threads[thread].source], TRAIT_SCHEDULER);
 }
 
 #define NO_CPUS_REASON \

@@ -10,8 +10,8 @@ detector find_shared_cpus;
 static inline bool thread_has_work_on_cpus(const struct analysis_request *request, uint32_t thread)
 {
     const struct trace *trace = store_trace(request->store);
-    return trace->threads[thread].cpu_count > 0 && !thread_is_scheduled(trace, thread) &&
-           strcmp(trace->sources[trace->threads[thread].source].format, "slog1") != 0 &&
+    return trace->threads[thread].cpu_count > 0 &&
+           !source_has(&trace->sources[trace->threads[thread].source], TRAIT_CPU_TURNS) &&
            thread_in_view(trace, &request->selection, thread);
 }
 

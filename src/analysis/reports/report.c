@@ -1,15 +1,28 @@
 #include "layup/analysis/report.h"
 
-extern const struct report histogram_report, calltree_report, concurrency_report, rows_report,
-    efficiency_report, waits_report, critical_path_report, messages_report, steps_report,
-    device_report, kernels_report, migrations_report, clocks_report, rules_report;
+/* X(NAME) stands for NAME_report, in the order in which reports are listed. */
+/* clang-format off */
+#define REPORTS(X) \
+    X(histogram) \
+    X(calltree) \
+    X(concurrency) \
+    X(rows) \
+    X(efficiency) \
+    X(waits) \
+    X(critical_path) \
+    X(messages) \
+    X(steps) \
+    X(device) \
+    X(kernels) \
+    X(migrations) \
+    X(clocks) \
+    X(rules)
+/* clang-format on */
 
-static const struct report *const reports[] = {
-    &histogram_report,  &calltree_report, &concurrency_report,   &rows_report,
-    &efficiency_report, &waits_report,    &critical_path_report, &messages_report,
-    &steps_report,      &device_report,   &kernels_report,       &migrations_report,
-    &clocks_report,     &rules_report,
-};
+#define DECLARE(name) extern const struct report name##_report;
+#define ADDRESS(name) &name##_report,
+REPORTS(DECLARE)
+static const struct report *const reports[] = {REPORTS(ADDRESS)};
 
 const struct report *report_at(size_t index)
 {

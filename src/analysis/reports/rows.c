@@ -120,7 +120,7 @@ static struct table *table_of(const struct row_work *works, size_t count, struct
                        last->row->label);
     table_add_note(table, "busy = the union of a row's intervals; skew = its last end - the "
                           "earliest row's. Times are clipped to the window.");
-    if (strcmp(trace->sources[0].format, "warps") == 0)
+    if (source_has(&trace->sources[0], TRAIT_SM_CLOCKS))
         table_add_note(table, "clock64 is per SM: skew across SMs needs %%globaltimer.");
     return table;
 }

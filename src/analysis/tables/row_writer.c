@@ -1,7 +1,6 @@
 #include "layup/analysis/row_writer.h"
 
-#include "layup/base/csv_cell.h"
-#include "layup/base/markdown.h"
+#include "table_cells.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -75,45 +74,25 @@ static void hold(struct row_writer *writer, size_t index, struct text text, bool
     ARRAY_PUSH(&writer->held, arena_copy(&writer->arena, text));
 }
 
-/* ---- Cells and lines ---- */
-
-static void write_json(struct buffer *out, const struct value *value)
-{
-    if (value->type == VALUE_TEXT)
-        buffer_add_json(out, text_of(value->text));
-    else if (value->type == VALUE_COUNT || (value->type == VALUE_REAL && isfinite(value->real)))
-        buffer_add_string(out, number_text(value).text);
-    else
-        buffer_add_string(out, "null");
-}
-
 static void write_cell(struct row_writer *writer, size_t index, const struct value *value)
 {
-    /* Before the first cell, between two, and after the last. */
-    static const char *const marks[TABLE_FORMAT_COUNT][3] = {
-        [TABLE_TEXT] = {"", "", ""},
-        [TABLE_STATS] = {"", "\t", "\n"},
-        [TABLE_CSV] = {"", ",", "\n"},
-        [TABLE_JSON] = {"[", ",", "]"},
-        [TABLE_MARKDOWN] = {"| ", " | ", " |\n"},
-    };
-    enum table_format format = writer->format;
+    const struct cell_syntax *syntax = &cell_syntaxes[writer->format];
     bool is_text = value->type == VALUE_TEXT;
-    buffer_add_string(writer->out, marks[format][index > 0]);
-    if (format == TABLE_JSON)
-        write_json(writer->out, value);
-    else if (writer->is_holding)
+    bool is_finite =
+        value->type == VALUE_COUNT || (value->type == VALUE_REAL && isfinite(value->real));
+    buffer_add_string(writer->out, index ? syntax->separator : syntax->line_start);
+    if (writer->is_holding)
         hold(writer, index, safe_text(writer, value), is_text);
-    else if (format == TABLE_TEXT)
+    else if (writer->format == TABLE_TEXT)
         write_aligned(writer, index, safe_text(writer, value));
-    else if (format == TABLE_CSV && is_text)
-        csv_add_cell(writer->out, text_of(value->text));
-    else if (format == TABLE_MARKDOWN && is_text)
-        markdown_add_text(writer->out, text_of(value->text));
+    else if (is_text)
+        syntax->add_text(writer->out, text_of(value->text));
+    else if (writer->format == TABLE_JSON && !is_finite)
+        buffer_add_string(writer->out, "null");
     else
-        buffer_add_text(writer->out, safe_text(writer, value));
+        buffer_add_string(writer->out, number_text(value).text);
     if (index + 1 == writer->column_count) {
-        buffer_add_string(writer->out, marks[format][2]);
+        buffer_add_string(writer->out, syntax->line_end);
         writer->line_count++;
     }
 }

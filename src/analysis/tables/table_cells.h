@@ -5,6 +5,14 @@
 
 #define ESTIMATE_MARK "~"
 
+/* How a format joins cells, and quotes those that hold text. */
+struct cell_syntax {
+    const char *line_start, *separator, *line_end, *between_tables;
+    void (*add_text)(struct buffer *out, struct text text);
+};
+
+extern const struct cell_syntax cell_syntaxes[TABLE_FORMAT_COUNT];
+
 /* A value as text, not yet made safe. A figure lies in `scratch`, marked if it is an estimate; a
  * text is left for the caller to mark. */
 const char *cell_text(const struct table *table, size_t row, size_t column,

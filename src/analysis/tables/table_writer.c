@@ -41,28 +41,24 @@ const char *cell_text(const struct table *table, size_t row, size_t column,
     return text;
 }
 
-struct layout {
-    const char *line_start, *separator, *line_end, *between_tables;
-    void (*add_name)(struct buffer *out, struct text name);
-};
-
-static const struct layout layouts[TABLE_FORMAT_COUNT] = {
-    [TABLE_TEXT] = {.between_tables = "\n"},
+const struct cell_syntax cell_syntaxes[TABLE_FORMAT_COUNT] = {
+    [TABLE_TEXT] = {"", "", "", "\n", buffer_add_safe},
     [TABLE_STATS] = {"", "\t", "\n", "\f", buffer_add_safe},
     [TABLE_CSV] = {"", ",", "\n", "\n", csv_add_cell},
+    [TABLE_JSON] = {"[", ",", "]", ",", buffer_add_json},
     [TABLE_MARKDOWN] = {"| ", " | ", " |\n", "\n", markdown_add_text},
 };
 
 struct writer {
     enum table_format format;
-    const struct layout *layout;
+    const struct cell_syntax *syntax;
     struct buffer *out;
 };
 
 static void write_name(struct writer *writer, const char *before, const char *name)
 {
     buffer_add_string(writer->out, before);
-    writer->layout->add_name(writer->out, text_of(name));
+    writer->syntax->add_text(writer->out, text_of(name));
 }
 
 static void write_estimated_name(struct writer *writer, const char *name)
@@ -75,10 +71,10 @@ static void write_estimated_name(struct writer *writer, const char *name)
 
 static void write_header(struct writer *writer, const struct table *table)
 {
-    write_name(writer, writer->layout->line_start, table->title);
+    write_name(writer, writer->syntax->line_start, table->title);
     for (size_t column = 0; column < table->column_count; column++)
-        write_name(writer, writer->layout->separator, table->columns[column].text);
-    buffer_add_string(writer->out, writer->layout->line_end);
+        write_name(writer, writer->syntax->separator, table->columns[column].text);
+    buffer_add_string(writer->out, writer->syntax->line_end);
     if (writer->format != TABLE_MARKDOWN)
         return;
     buffer_add_string(writer->out, "| :-- |");
@@ -93,12 +89,12 @@ static void write_separated(struct writer *writer, const struct table *table)
 {
     write_header(writer, table);
     for (size_t row = 0; row < table->row_count; row++) {
-        write_name(writer, writer->layout->line_start, table->rows[row].text);
+        write_name(writer, writer->syntax->line_start, table->rows[row].text);
         for (size_t column = 0; column < table->column_count; column++) {
             const struct value *value = table_at(table, row, column);
             struct short_text scratch;
             const char *text = cell_text(table, row, column, writer->format, &scratch);
-            buffer_add_string(writer->out, writer->layout->separator);
+            buffer_add_string(writer->out, writer->syntax->separator);
             if (text == scratch.text)
                 buffer_add_string(writer->out, text);
             else if (value->type == VALUE_TEXT && value->is_estimate)
@@ -106,7 +102,7 @@ static void write_separated(struct writer *writer, const struct table *table)
             else
                 write_name(writer, "", text);
         }
-        buffer_add_string(writer->out, writer->layout->line_end);
+        buffer_add_string(writer->out, writer->syntax->line_end);
     }
     for (size_t i = 0; i < table->notes.count && writer->format == TABLE_MARKDOWN; i++) {
         write_name(writer, "\nNote: ", table->notes.items[i]);
@@ -121,9 +117,9 @@ void tables_write(struct table *const *tables, size_t count, struct range window
         tables_write_json(tables, count, window, out);
         return;
     }
-    struct writer writer = {.format = format, .layout = &layouts[format], .out = out};
+    struct writer writer = {.format = format, .syntax = &cell_syntaxes[format], .out = out};
     for (size_t i = 0; i < count; i++) {
-        buffer_add_string(out, i > 0 ? writer.layout->between_tables : "");
+        buffer_add_string(out, i > 0 ? writer.syntax->between_tables : "");
         if (format == TABLE_TEXT)
             table_write_aligned(tables[i], out);
         else

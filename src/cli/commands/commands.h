@@ -43,5 +43,10 @@ bool cache_command(const struct options *options, struct error *err);
 bool manual_command(const struct options *options, struct error *err);
 bool completion_command(const struct options *options, struct error *err);
 
+/* Answers `layup __complete WORD...`, whose last word is being typed. The first line is "files",
+ * "folders", "programs" or "words"; each further line is a completion, with a tab before any
+ * description. */
+void complete_words(char *const *words, size_t count, struct buffer *out);
+
 option_choice cache_choice, completion_choice;
 #endif

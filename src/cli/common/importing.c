@@ -30,7 +30,7 @@ static bool measure_clocks(struct store *store, const struct import_request *req
     bool is_asked = request->alignment == ALIGN_MESSAGES, is_recording = trace->node_count > 1;
     for (size_t i = 0; i < trace->source_count; i++)
         is_recording &=
-            !*trace->sources[i].format || strcmp(trace->sources[i].format, "recording") == 0;
+            !*trace->sources[i].format || source_has(&trace->sources[i], TRAIT_NODE_CLOCKS);
     return !(is_asked || is_recording) ||
            clocks_measure(store, !is_asked, request->jobs, request->cancel, corrections, err);
 }

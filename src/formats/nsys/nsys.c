@@ -1,7 +1,7 @@
 /* The SQLite file that `nsys export` writes. */
 #include "export.h"
-#include "formats/deep_probe.h"
 #include "formats/foreign.h"
+#include "layup/formats/format.h"
 
 #include "layup/base/cursor.h"
 #include "layup/formats/format.h"
@@ -73,7 +73,7 @@ static bool is_others_database(struct text head)
 }
 
 /* The list of tables may lie on any page. */
-bool nsys_deep_probe(struct input *input)
+static bool deep_probe(struct input *input)
 {
     if (!is_others_database(input_peek(input, FORMAT_HEAD_SIZE)))
         return false;
@@ -98,4 +98,5 @@ const struct format nsys_format = {
     .needs_seek = true,
     .recognise = recognise,
     .read = read_nsys,
+    .deep_probe = deep_probe,
 };

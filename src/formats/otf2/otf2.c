@@ -26,4 +26,7 @@ const struct format otf2_format = {
     .title = "OTF2",
     .recognise = recognise,
     .read = read_otf2,
+    .ending = ".otf2",
+    .folder_priority = PRIORITY_WHOLE_TRACE,
+    .companions = (const char *const[]){".def", ".evt", ".snap", ".thumb", ".marker", NULL},
 };

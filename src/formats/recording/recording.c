@@ -1,5 +1,4 @@
 /* A file of layup's own recorder: its header, its blocks, and the calls that it leaves open. */
-#include "layup/formats/recording.h"
 
 #include "layup/base/file.h"
 #include "reader.h"
@@ -20,7 +19,8 @@ static bool is_block(const struct recording_block *block)
            block->used <= block->size && block->time >= 0 && is_recorded_time(block->time);
 }
 
-bool recording_hash_state(const char *path, uint64_t *hash, struct error *err)
+/* The file is written through a mapping, so only its headers show that it has gained events. */
+static bool hash_content(const char *path, uint64_t *hash, struct error *err)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -245,4 +245,7 @@ const struct format recording_format = {
     .needs_seek = true,
     .recognise = recognise,
     .read = read_recording,
+    .ending = RECORDING_ENDING,
+    .hash_content = hash_content,
+    .shared_file = RECORDING_JOB_FILE,
 };

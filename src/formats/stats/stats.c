@@ -325,4 +325,6 @@ const struct format stats_format = {
     .is_text = true,
     .recognise = recognise,
     .read = read_stats,
+    .ending = ".stats",
+    .folder_priority = PRIORITY_RESULT,
 };

@@ -1,22 +1,14 @@
 /* The line that describes the interval and the instant under the cursor. */
-#include "cursor_line.h"
+#include "headings.h"
+#include "render/overlays/overlays.h"
+#include "render/scene/at_cursor.h"
+#include "render/widgets/ticks.h"
 
 #include "layup/render/find.h"
 #include "layup/trace/attributes.h"
 #include "render/model/palette.h"
 
 #include <stdio.h>
-
-struct thread_title thread_title(const struct trace *trace, uint32_t id)
-{
-    const struct thread *thread = &trace->threads[id];
-    struct thread_title title = {"a thread without a row"};
-    if (id < trace->thread_count)
-        snprintf(title.text, sizeof title.text, "rank %s thread %s%s%s",
-                 trace->ranks[thread->rank].label, thread->label, *thread->device ? " on " : "",
-                 thread->device);
-    return title;
-}
 
 struct reading {
     struct cursor_hit at_cursor;
@@ -101,13 +93,6 @@ static void describe_place(struct pen *pen, const struct trace *trace,
         pen_if_fits(pen, 2, text);
     if (*thread->device)
         pen_if_fits(pen, 2, thread->device);
-}
-
-const char *piece_note(uint32_t flags)
-{
-    if (flags & KIND_CONTINUED)
-        return flags & KIND_CONTINUES ? "(middle piece)" : "(final piece)";
-    return flags & KIND_CONTINUES ? "(begin piece)" : NULL;
 }
 
 static void describe(struct pen *pen, const struct scene *scene, const struct cursor_hit *at_cursor)

@@ -1,9 +1,14 @@
-#include "cursor_line.h"
+#include "layup/render/frame.h"
+#include "headings.h"
 #include "layup/analysis/state_label.h"
+#include "layup/base/file.h"
 #include "layup/render/pane.h"
+#include "render/overlays/overlays.h"
+#include "render/panes/panes.h"
+#include "render/timeline/timeline.h"
 
 /* In the order of drawing. */
-static const struct screen_element *const parts[] = {
+static const struct screen_element *const elements[] = {
     &title_element,      &strip_element,         &axis_element,
     &bands_element,      &matches_element,       &attribute_matches_element,
     &name_count_element, &full_count_element,    &path_element,
@@ -11,64 +16,18 @@ static const struct screen_element *const parts[] = {
     &busy_element,       &findings_hint_element, &pane_element,
 };
 
-_Static_assert(BAND_KIND_COUNT + COUNT_OF(parts) + PANE_LIMIT <= JOB_LIMIT, "too many jobs");
+_Static_assert(BAND_KIND_COUNT + COUNT_OF(elements) + PANE_COUNT <= JOB_LIMIT, "too many jobs");
 
 const struct job *job_at(size_t index)
 {
     if (index < BAND_KIND_COUNT)
         return &band_painters[index]->job;
     index -= BAND_KIND_COUNT;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i]->job && index-- == 0)
-            return parts[i]->job;
+    for (size_t i = 0; i < COUNT_OF(elements); i++)
+        if (elements[i]->job && index-- == 0)
+            return elements[i]->job;
     const struct pane *pane = pane_at(index);
     return pane ? &pane->job : NULL;
-}
-
-uint64_t selection_key(const struct scene *scene)
-{
-    uint64_t key = hash_number((uint64_t)scene->window.from, 1);
-    key = hash_number((uint64_t)scene->window.to, key);
-    return hash_number(scene->view, key);
-}
-
-uint64_t job_key(const struct job *job, const struct scene *scene)
-{
-    uint64_t key = job->key(scene);
-    return key ? hash_number(scene->model->generation, key) | 1 : 0;
-}
-
-bool results_lack(const struct results *results, size_t job, const struct scene *scene)
-{
-    uint64_t key = job_key(job_at(job), scene);
-    return key && key != results->of_job[job].key;
-}
-
-void results_put(struct results *results, size_t job, const struct result *result)
-{
-    if (results->of_job[job].value)
-        job_at(job)->release(results->of_job[job].value);
-    results->of_job[job] = *result;
-}
-
-void results_free(struct results *results)
-{
-    for (size_t i = 0; job_at(i); i++)
-        results_put(results, i, &(struct result){0});
-}
-
-const struct result *results_of(const struct results *results, const struct job *job)
-{
-    size_t index = 0;
-    while (job_at(index) != job)
-        index++;
-    return &results->of_job[index];
-}
-
-const struct result *frame_result(const struct frame *frame, const struct job *job)
-{
-    const struct result *result = results_of(frame->results, job);
-    return result->key && result->key == job_key(job, frame->scene) ? result : NULL;
 }
 
 void frame_draw(const struct scene *scene, const struct results *results, struct grid *grid)
@@ -78,22 +37,22 @@ void frame_draw(const struct scene *scene, const struct results *results, struct
     struct frame frame = {scene, results, grid};
     grid_fill(grid, (struct rect){0, 0, grid->width, grid->height}, ' ',
               role_style(scene, ROLE_TEXT));
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i]->draw)
-            parts[i]->draw(&frame);
+    for (size_t i = 0; i < COUNT_OF(elements); i++)
+        if (elements[i]->draw)
+            elements[i]->draw(&frame);
 }
 
 bool frame_compute(const struct scene *scene, struct results *results, const atomic_bool *cancel,
                    struct error *err)
 {
     for (size_t i = 0; job_at(i); i++) {
-        if (!results_lack(results, i, scene))
+        if (!results_lack(results, job_at(i), scene))
             continue;
         struct result result = {.key = job_key(job_at(i), scene)};
         result.value = job_at(i)->compute(scene, cancel, err);
         if (!result.value)
             return false;
-        results_put(results, i, &result);
+        results_put(results, job_at(i), &result);
     }
     return true;
 }
@@ -107,4 +66,20 @@ bool frame_render(const struct scene *scene, struct results *results, struct gri
 
     frame_draw(scene, results, grid);
     return true;
+}
+
+bool frame_save_svg(const struct scene *scene, const char *path, struct error *err)
+{
+    struct results results = {0};
+    struct grid grid = {0};
+    struct buffer text = {0};
+    bool ok = frame_render(scene, &results, &grid, err);
+    if (ok) {
+        grid_write_svg(&grid, &text);
+        ok = file_save(path, buffer_text(&text), err);
+    }
+    buffer_free(&text);
+    grid_free(&grid);
+    results_free(&results);
+    return ok;
 }

@@ -1,8 +1,10 @@
 /* The top line: the file, the view, the window, warnings, and whether work is running. */
 #include "layup/render/title.h"
 
+#include "headings.h"
+#include "layup/render/frame.h"
 #include "layup/render/visible_bands.h"
-#include "parts.h"
+#include "render/widgets/ticks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +12,7 @@
 static bool is_working(const struct frame *frame)
 {
     for (size_t i = 0; job_at(i); i++)
-        if (results_lack(frame->results, i, frame->scene))
+        if (results_lack(frame->results, job_at(i), frame->scene))
             return true;
     return false;
 }

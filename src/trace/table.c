@@ -76,3 +76,9 @@ void table_free(struct table *table)
     arena_free(&table->arena);
     free(table);
 }
+
+struct text table_key(const struct table *table, enum table_side side)
+{
+    struct text rest = text_of(table->title), rows = text_split(&rest, '/');
+    return text_trim(side == SIDE_ROWS ? rows : text_split(&rest, '/'));
+}

@@ -115,12 +115,12 @@ enum { LASTING_HINTS_WIDTH = 16 };
 
 static const struct hint *hints_for(const struct scene *scene)
 {
-    if (scene->focus == FOCUS_PANE && pane_at(scene->pane) == &tables_pane)
+    if (scene->focus == FOCUS_PANE && scene->pane == PANE_TABLES)
         return hints_for_tables + (scene->model->stored ? 2 : 0);
-    if (scene->focus == FOCUS_PANE && pane_at(scene->pane) == &findings_pane)
+    if (scene->focus == FOCUS_PANE && scene->pane == PANE_FINDINGS)
         return hints_for_findings;
     if (scene->focus == FOCUS_PANE)
-        return pane_at(scene->pane) == &detail_pane ? hints_for_detail : hints_for_pane;
+        return scene->pane == PANE_DETAIL ? hints_for_detail : hints_for_pane;
     if (scene->range.is_set)
         return scene->range.is_growing ? hints_for_growing_range : hints_for_range;
     return *scene->search ? hints_for_search : hints_for_rows;

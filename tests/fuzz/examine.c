@@ -8,7 +8,7 @@
 #include "layup/analysis/pivot.h"
 #include "layup/analysis/search.h"
 #include "layup/analysis/table_writer.h"
-#include "layup/render/grid_svg.h"
+#include "layup/render/frame.h"
 #include "layup/render/pane.h"
 #include "layup/store/sql.h"
 #include "support/testing.h"
@@ -217,7 +217,7 @@ static void draw_scene(struct exam *exam, const struct view_model *view_model)
     struct results results = {0};
     struct grid grid = {0};
     for (int i = 0; i < 2; i++) {
-        size_t pane = at_cursor(exam, PANE_LIMIT);
+        size_t pane = at_cursor(exam, PANE_COUNT);
         scene.pane = pane_at(pane) ? pane : 0;
         scene_settle(&scene);
         if (answered(exam, frame_render(&scene, &results, &grid, &exam->err))) {

@@ -314,7 +314,7 @@ static void a_chart_is_to_scale_and_rescales(void **state)
     struct scene *scene = &fixture.scene;
     scene->height = 24;
     scene->focus = FOCUS_PANE;
-    scene->pane = pane_index(&tables_pane);
+    scene->pane = PANE_TABLES;
     scene->panes[scene->pane] = (struct pane_state){.choice = 1, .is_chart = true};
     render(&fixture);
     int work = area_in(&fixture, "work"), wait = area_in(&fixture, "wait");
@@ -377,7 +377,7 @@ static void no_result_passes_for_another_view_model(void **state)
     int needed = 0;
     for (size_t i = 0; job_at(i); i++) {
         bool is_needed = job_key(job_at(i), &first.scene) != 0;
-        assert_int_equal(results_lack(&first.results, i, &first.scene), is_needed);
+        assert_int_equal(results_lack(&first.results, job_at(i), &first.scene), is_needed);
         needed += is_needed;
     }
     assert_true(needed >= 4);

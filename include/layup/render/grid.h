@@ -68,6 +68,9 @@ void grid_fill(struct grid *grid, struct rect area, uint32_t character, struct s
 /* Appends a line of text for each line of cells, with ANSI escapes unless it is to be plain. */
 void grid_write(const struct grid *grid, bool is_plain, struct buffer *out);
 
+/* Appends an SVG document. Blocks and rules become rectangles, so that they join in any font. */
+void grid_write_svg(const struct grid *grid, struct buffer *out);
+
 /* Writes along a line, up to but not into column `end`. Text that is cut ends in an ellipsis. */
 struct pen {
     struct grid *grid;
@@ -88,6 +91,13 @@ void pen_field(struct pen *pen, const char *text, int width, enum side side); /*
 /* These shorten a name so that it differs from every other name on the grid. */
 void pen_name(struct pen *pen, const char *name); /* in the room that is left */
 void pen_name_field(struct pen *pen, const char *name, int width, enum side side);
+
+/* How many lines draw_paragraph() takes. */
+int paragraph_height(const char *text, int width);
+
+/* Wraps text at spaces, from a line of the area on. Gives the line after it. */
+int draw_paragraph(struct grid *grid, struct rect area, int line, const char *text,
+                   struct style style);
 
 static inline int pen_space_left(const struct pen *pen)
 {

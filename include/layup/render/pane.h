@@ -1,4 +1,4 @@
-/* The side panes. A new one is a file, and a line in the table in src/render/pane.c. */
+/* The side panes. A new one is a file, and a line in PANES in scene.h. */
 #ifndef LAYUP_RENDER_PANE_H
 #define LAYUP_RENDER_PANE_H
 #include "layup/analysis/evidence.h"
@@ -32,7 +32,8 @@ struct pane {
     /* `value` is the job's. The caller greys the picture if that was for an earlier scene. */
     void (*draw)(const struct scene *scene, const void *value, struct grid *grid, struct rect area);
 
-    /* Brings the cursor within what there is to show, and scrolls to it. */
+    /* Brings the cursor within what there is to show, and scrolls to it. May be NULL if there is no
+     * cursor. */
     void (*limit)(const void *value, struct rect area, struct pane_state *state);
 
     /* Either may be NULL. Whether its rows run from left to right; and the key, for a column set,
@@ -53,14 +54,13 @@ struct pane {
 };
 
 const struct pane *pane_at(size_t index); /* NULL past the last */
-size_t pane_index(const struct pane *pane);
 
 /* These are about the scene's pane. The cursor moves as far as the content goes. */
 void pane_move(struct scene *scene, const struct results *results, int64_t down, int64_t right);
 size_t pane_count_choices(const struct scene *scene);
 void pane_choose(struct scene *scene, size_t choice);
 void pane_turn(struct scene *scene, const struct results *results, int direction); /* by a table */
-bool pane_is_shown(const struct scene *scene, const struct pane *pane);
+bool pane_is_shown(const struct scene *scene, enum pane_id pane);
 bool pane_is_working(const struct scene *scene, const struct results *results);
 uint64_t pane_column_at_cursor(const struct scene *scene, const struct results *results); /* or 0 */
 
@@ -108,6 +108,6 @@ bool bucket_walk_step(const struct scene *scene, enum direction direction,
                       const atomic_bool *cancel, struct bucket_walk *bucket_walk,
                       struct error *err);
 
-extern const struct pane states_pane, tables_pane, detail_pane, findings_pane, reports_pane,
-    histogram_pane, calls_pane, sql_pane;
+#define PANE_DECLARATION(id, name) extern const struct pane name;
+PANES(PANE_DECLARATION)
 #endif

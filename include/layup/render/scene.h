@@ -6,7 +6,7 @@
 #include "layup/analysis/shell_command.h"
 #include "layup/render/view_model.h"
 
-enum { PANE_LIMIT = 9, SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256, SEARCH_LIMIT = 256 };
+enum { SHORTEST_WINDOW = 8, COLUMN_SET_LIMIT = 256, SEARCH_LIMIT = 256 };
 enum { SPEC_LIMIT = 80, QUERY_LIMIT = 4096 };
 
 /* Where each part lies. One that has no room has no height. */
@@ -21,6 +21,21 @@ struct layout {
     int band_height;
     size_t page; /* how many bands fit; at least 1 */
 };
+
+/* The side panes, in the order of their tabs. */
+#define PANES(X)                      \
+    X(PANE_STATES, states_pane)       \
+    X(PANE_TABLES, tables_pane)       \
+    X(PANE_DETAIL, detail_pane)       \
+    X(PANE_FINDINGS, findings_pane)   \
+    X(PANE_REPORTS, reports_pane)     \
+    X(PANE_HISTOGRAM, histogram_pane) \
+    X(PANE_CALLS, calls_pane)         \
+    X(PANE_SQL, sql_pane)
+
+#define PANE_ID(id, pane) id,
+enum pane_id { PANES(PANE_ID) PANE_COUNT };
+_Static_assert(PANE_COUNT <= 9, "each pane needs a digit key");
 
 enum focus { FOCUS_ROWS, FOCUS_PANE };
 
@@ -91,10 +106,10 @@ struct scene {
     bool shows_busy, shows_path;
 
     enum focus focus;
-    size_t pane;
+    enum pane_id pane;
     bool hides_pane;
     bool is_pane_enlarged; /* over the whole screen, for as long as it has the focus */
-    struct pane_state panes[PANE_LIMIT];
+    struct pane_state panes[PANE_COUNT];
     struct column_set switched_off; /* in the Tables pane */
     struct sorting sorting;
     char spec[SPEC_LIMIT];   /* the user's own table, after the standard ones; or "" */
@@ -106,7 +121,7 @@ struct scene {
     /* After a jump from a pane it goes on answering for `time`, for as long as the window is the
      * one that the jump gave. So its other rows can be visited too. */
     struct {
-        size_t pane;
+        enum pane_id pane;
         struct range time, window;
     } held;
     struct bucket_walk bucket_walk;

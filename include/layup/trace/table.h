@@ -48,7 +48,9 @@ struct table {
 struct table *table_new(const char *title, size_t rows, size_t columns, struct error *err);
 struct table *table_copy(const struct table *table, struct error *err);
 void table_add_note(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
-void table_free(struct table *table); /* accepts NULL */
+enum table_side { SIDE_ROWS, SIDE_COLUMNS };
+struct text table_key(const struct table *table, enum table_side side); /* its part of the title */
+void table_free(struct table *table);                                   /* accepts NULL */
 
 static inline struct value *table_at(const struct table *table, size_t row, size_t column)
 {

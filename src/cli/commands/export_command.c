@@ -7,7 +7,7 @@
 
 #include "layup/analysis/export.h"
 #include "layup/import/overwrite.h"
-#include "layup/render/grid_svg.h"
+#include "layup/render/frame.h"
 
 enum { PICTURE_WIDTH = 160, PICTURE_HEIGHT = 48 };
 

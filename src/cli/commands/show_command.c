@@ -51,7 +51,7 @@ static bool choose_table(const struct options *options, struct view_setup *setup
         return false;
     for (size_t i = trace->table_count; i-- > 0;)
         if (strcmp(trace->tables[i]->title, table->title) == 0)
-            setup->scene.panes[pane_index(&tables_pane)].choice = i;
+            setup->scene.panes[PANE_TABLES].choice = i;
     table_free(table);
     return true;
 }

@@ -1,8 +1,8 @@
-#include "layup/render/grid_svg.h"
+#include "layup/render/grid.h"
 
 #include "glyphs.h"
 #include "layup/base/file.h"
-#include "layup/render/frame.h"
+#include "layup/render/grid.h"
 
 enum { CELL_WIDTH = 8, CELL_HEIGHT = 16, BASELINE = 12, MARGIN = 8 };
 enum { GROUND = 0x121212, INK = 0xd0d0d0 }; /* in place of the terminal's own colours */
@@ -122,7 +122,7 @@ static int write_word(const struct grid *grid, int x, int y, struct buffer *out)
     return end;
 }
 
-static void write_document(const struct grid *grid, struct buffer *out)
+void grid_write_svg(const struct grid *grid, struct buffer *out)
 {
     struct rect all = {-MARGIN, -MARGIN, grid->width * CELL_WIDTH + 2 * MARGIN,
                        grid->height * CELL_HEIGHT + 2 * MARGIN};
@@ -145,20 +145,4 @@ static void write_document(const struct grid *grid, struct buffer *out)
         }
     }
     buffer_add_string(out, "</svg>\n");
-}
-
-bool frame_save_svg(const struct scene *scene, const char *path, struct error *err)
-{
-    struct results results = {0};
-    struct grid grid = {0};
-    struct buffer text = {0};
-    bool ok = frame_render(scene, &results, &grid, err);
-    if (ok) {
-        write_document(&grid, &text);
-        ok = file_save(path, buffer_text(&text), err);
-    }
-    buffer_free(&text);
-    grid_free(&grid);
-    results_free(&results);
-    return ok;
 }

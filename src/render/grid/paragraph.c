@@ -1,5 +1,5 @@
 /* Text wrapped to a width. */
-#include "render/parts.h"
+#include "layup/render/grid.h"
 
 #include "layup/base/wrap.h"
 

@@ -1,7 +1,5 @@
 #include "stored_states.h"
 
-#include "render/widgets/table_view.h"
-
 static bool lists_states(const struct table *table, enum table_side side)
 {
     struct text key = table_key(table, side);

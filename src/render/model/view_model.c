@@ -5,7 +5,7 @@
 #include "layup/base/refcount.h"
 #include "layup/base/workers.h"
 #include "palette.h"
-#include "render/timeline/labels.h"
+#include "row_labels.h"
 
 static void *copy_of(const void *items, size_t count, size_t size)
 {

@@ -1,7 +1,9 @@
 #include "layup/render/annotations.h"
 
-#include "render/cursor_line.h"
+#include "overlays.h"
 #include "render/grid/glyphs.h"
+#include "render/timeline/timeline.h"
+#include "render/widgets/ticks.h"
 
 #include <stdio.h>
 

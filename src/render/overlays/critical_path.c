@@ -1,6 +1,7 @@
 /* The critical path, lit along the foot of the bands that it runs through. */
 #include "layup/analysis/critical_path.h"
-#include "render/cursor_line.h"
+#include "overlays.h"
+#include "render/scene/at_cursor.h"
 
 static uint64_t path_key(const struct scene *scene)
 {

@@ -2,9 +2,10 @@
  * summaries, at once; jobs that read the attributes and instants follow, and then take their place.
  */
 #include "layup/render/find.h"
-#include "render/cursor_line.h"
+#include "overlays.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
+#include "render/scene/at_cursor.h"
 
 #include <stdio.h>
 

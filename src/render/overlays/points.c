@@ -1,9 +1,11 @@
 /* Instants and the ends of arrows, as marks on the bars where they are few enough to read; and the
  * line of the arrow that is being followed. */
-#include "render/cursor_line.h"
+#include "overlays.h"
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
+#include "render/scene/at_cursor.h"
+#include "render/widgets/ticks.h"
 
 enum { MARK_TAIL = 1, MARK_HEAD = 2, MARK_INSTANT = 4 };
 enum { CELLS_PER_END = 6, CELLS_PER_INSTANT = 3, THREADS_PER_BAND = 256 };

@@ -2,10 +2,10 @@
  * row. Where that is too narrow to read, the graph narrows to one of its callers. */
 #include "layup/analysis/calltree.h"
 #include "layup/render/pane.h"
+#include "panes.h"
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
-#include "render/parts.h"
 #include "render/widgets/report_view.h"
 
 enum { NODE_LIMIT = 4096, READING_LINES = 4, LEAST_CURSOR_CELLS = 8 };
@@ -36,7 +36,7 @@ static uint32_t callee_of(const struct scene *scene)
 
 static uint64_t calls_key(const struct scene *scene)
 {
-    return pane_is_shown(scene, &calls_pane) ? hash_number(callee_of(scene), pane_key(scene)) : 0;
+    return pane_is_shown(scene, PANE_CALLS) ? hash_number(callee_of(scene), pane_key(scene)) : 0;
 }
 
 static void release_flames(void *value)

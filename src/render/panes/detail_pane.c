@@ -4,8 +4,9 @@
 #include "layup/render/find.h"
 #include "layup/render/pane.h"
 #include "layup/trace/attributes.h"
-#include "render/cursor_line.h"
+#include "panes.h"
 #include "render/model/palette.h"
+#include "render/scene/at_cursor.h"
 #include "render/widgets/table_view.h"
 
 #include <inttypes.h>
@@ -265,12 +266,12 @@ static bool add_instants(const struct writer *writer)
 
 static uint64_t detail_key(const struct scene *scene)
 {
-    if (scene->layout.pane.height == 0 || pane_at(scene->pane) != &detail_pane)
+    if (scene->layout.pane.height == 0 || scene->pane != PANE_DETAIL)
         return 0;
     return hash_number((uint64_t)scene->layout.pane.width, cursor_key(scene));
 }
 
-static void release_report_view(void *value)
+static void release_detail(void *value)
 {
     struct detail_lines *content = value;
     free(content->lines.items);
@@ -279,8 +280,7 @@ static void release_report_view(void *value)
     free(content);
 }
 
-static void *compute_report_view(const struct scene *scene, const atomic_bool *cancel,
-                                 struct error *err)
+static void *compute_detail(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
     struct cursor_hit at_cursor;
     struct detail_lines *content =
@@ -298,12 +298,12 @@ static void *compute_report_view(const struct scene *scene, const atomic_bool *c
     store_give_back(writer.reader);
     if (ok)
         return content;
-    release_report_view(content);
+    release_detail(content);
     return NULL;
 }
 
-static void draw_report_view(const struct scene *scene, const void *value, struct grid *grid,
-                             struct rect area)
+static void draw_detail(const struct scene *scene, const void *value, struct grid *grid,
+                        struct rect area)
 {
     const struct detail_lines *content = value;
     const struct pane_state *state = &scene->panes[scene->pane];
@@ -330,7 +330,7 @@ static void draw_report_view(const struct scene *scene, const void *value, struc
     draw_scroll_marks(scene, grid, area, state->top > 0, at < content->lines.count);
 }
 
-static void limit_report_view(const void *value, struct rect area, struct pane_state *state)
+static void limit_detail(const void *value, struct rect area, struct pane_state *state)
 {
     const struct detail_lines *content = value;
     state->column = 0;
@@ -348,8 +348,8 @@ static bool target_at_cursor(const struct scene *scene, const void *value,
     return target != 0;
 }
 
-static bool click_report_view(const void *value, struct rect area, struct pane_state *state, int x,
-                              int y)
+static bool click_detail(const void *value, struct rect area, struct pane_state *state, int x,
+                         int y)
 {
     (void)value;
     (void)x;
@@ -385,11 +385,11 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
 
 const struct pane detail_pane = {
     .name = "Detail",
-    .job = {detail_key, compute_report_view, release_report_view},
+    .job = {detail_key, compute_detail, release_detail},
     .ignores_range = true,
-    .draw = draw_report_view,
-    .limit = limit_report_view,
+    .draw = draw_detail,
+    .limit = limit_detail,
     .evidence = target_at_cursor,
-    .click = click_report_view,
+    .click = click_detail,
     .tabulate = tabulate,
 };

@@ -1,7 +1,7 @@
 /* The Findings pane, and the hint that there is something in it. */
 #include "layup/analysis/findings.h"
 #include "layup/render/pane.h"
-#include "render/parts.h"
+#include "panes.h"
 #include "render/widgets/report_view.h"
 
 #include <stdio.h>
@@ -50,7 +50,7 @@ static void *make_listing(const struct scene *scene, const struct analysis_reque
 
 static uint64_t findings_key(const struct scene *scene)
 {
-    return pane_is_shown(scene, &findings_pane) ? pane_key(scene) : 0;
+    return pane_is_shown(scene, PANE_FINDINGS) ? pane_key(scene) : 0;
 }
 
 static void *compute_listing(const struct scene *scene, const atomic_bool *cancel,
@@ -208,7 +208,7 @@ static void draw_hint(const struct frame *frame)
     if (!listing || listing->findings.items.count == 0)
         return;
     const char *kind = finding_kind_name(listing->findings.items.items[0].kind);
-    size_t key = pane_index(&findings_pane) + 1;
+    size_t key = PANE_FINDINGS + 1;
     char wordings[3][80];
     snprintf(wordings[0], sizeof *wordings, " Found: %s; press %zu ", kind, key);
     snprintf(wordings[1], sizeof *wordings, " %s? Press %zu ", kind, key);

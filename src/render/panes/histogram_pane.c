@@ -2,18 +2,19 @@
 #include "layup/analysis/histogram.h"
 #include "layup/analysis/report.h"
 #include "layup/render/pane.h"
-#include "render/cursor_line.h"
+#include "panes.h"
 #include "render/model/palette.h"
+#include "render/scene/at_cursor.h"
 #include "titled_report.h"
 
 #include <stdio.h>
 
 static uint64_t histogram_key(const struct scene *scene)
 {
-    if (!pane_is_shown(scene, &histogram_pane))
+    if (!pane_is_shown(scene, PANE_HISTOGRAM))
         return 0;
     return hash_number(scene->bucket_walk.is_set ? scene->bucket_walk.state : cursor_key(scene),
-                       report_view_key(scene));
+                       pane_table_key(scene));
 }
 
 /* Of the state with the most time, for NO_ID. `pattern` keeps the text of inquiry->state. */

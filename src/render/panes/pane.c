@@ -1,30 +1,19 @@
 /* The table of panes, and the tabs and border around the one that is shown. */
 #include "layup/render/pane.h"
 
+#include "panes.h"
 #include "render/grid/glyphs.h"
-#include "render/parts.h"
 #include "render/widgets/table_view.h"
+#include "render/widgets/ticks.h"
 
 #include <stdio.h>
 
-static const struct pane *const panes[] = {
-    &states_pane,  &tables_pane,    &detail_pane, &findings_pane,
-    &reports_pane, &histogram_pane, &calls_pane,  &sql_pane,
-};
-
-_Static_assert(COUNT_OF(panes) <= PANE_LIMIT, "each pane needs a digit key");
+#define PANE_ADDRESS(id, pane) &(pane),
+static const struct pane *const panes[] = {PANES(PANE_ADDRESS)};
 
 const struct pane *pane_at(size_t index)
 {
     return index < COUNT_OF(panes) ? panes[index] : NULL;
-}
-
-size_t pane_index(const struct pane *pane)
-{
-    size_t index = 0;
-    while (index + 1 < COUNT_OF(panes) && panes[index] != pane)
-        index++;
-    return index;
 }
 
 size_t pane_count_choices(const struct scene *scene)
@@ -33,9 +22,9 @@ size_t pane_count_choices(const struct scene *scene)
     return pane->count_choices ? pane->count_choices(scene) : 0;
 }
 
-bool pane_is_shown(const struct scene *scene, const struct pane *pane)
+bool pane_is_shown(const struct scene *scene, enum pane_id pane)
 {
-    return scene->layout.pane.height > 0 && panes[scene->pane] == pane;
+    return scene->layout.pane.height > 0 && scene->pane == pane;
 }
 
 bool pane_is_working(const struct scene *scene, const struct results *results)
@@ -68,6 +57,13 @@ uint64_t pane_key(const struct scene *scene)
     return hash_number((uint64_t)time.to, key);
 }
 
+uint64_t pane_table_key(const struct scene *scene)
+{
+    const struct pane_state *state = &scene->panes[scene->pane];
+    uint64_t key = hash_number(state->choice, hash_number(state->is_chart, pane_key(scene)));
+    return sorting_hash(scene->sorting, key);
+}
+
 static bool follows_range(const struct scene *scene)
 {
     return (scene->range.is_set || is_held(scene)) && !panes[scene->pane]->ignores_range &&
@@ -85,7 +81,7 @@ static void limit_scroll(struct scene *scene, const struct results *results)
 {
     const struct pane *pane = panes[scene->pane];
     const void *value = results_of(results, &pane->job)->value;
-    if (value)
+    if (value && pane->limit)
         pane->limit(value, pane_content(scene), &scene->panes[scene->pane]);
 }
 

@@ -6,7 +6,7 @@ bool pane_tables_compute(const struct scene *scene, const atomic_bool *cancel,
 {
     const struct pane *pane = pane_at(scene->pane);
     *out = (struct pane_tables){.request = pane_request(scene, cancel)};
-    if (!pane->tabulate || !pane_is_shown(scene, pane))
+    if (!pane->tabulate || !pane_is_shown(scene, scene->pane))
         return true;
     out->command = scene_command(scene, out->request.selection.window, &out->arena);
     void *value = pane->job.compute(scene, cancel, err);

@@ -1,7 +1,7 @@
 /* The Reports pane: the list of reports, or one table of one of them. */
 #include "layup/analysis/report.h"
 #include "layup/render/pane.h"
-#include "render/parts.h"
+#include "panes.h"
 #include "render/widgets/report_view.h"
 
 #include <stdio.h>
@@ -58,10 +58,10 @@ static size_t bins_for(const struct scene *scene)
 
 static uint64_t reports_key(const struct scene *scene)
 {
-    if (!pane_is_shown(scene, &reports_pane))
+    if (!pane_is_shown(scene, PANE_REPORTS))
         return 0;
     size_t choice = scene->panes[scene->pane].choice;
-    return choice == REPORT_LIST ? 1 : hash_number(bins_for(scene), report_view_key(scene));
+    return choice == REPORT_LIST ? 1 : hash_number(bins_for(scene), pane_table_key(scene));
 }
 
 static void release_report(void *value)

@@ -1,18 +1,18 @@
 /* The SQL pane: a query and its result, or else what can be asked. */
 #include "layup/render/pane.h"
 #include "layup/store/sql.h"
-#include "render/parts.h"
+#include "panes.h"
 #include "titled_report.h"
 
 enum { ROW_LIMIT = 10000, QUERY_LINES = 2 };
 
 static uint64_t sql_key(const struct scene *scene)
 {
-    if (!pane_is_shown(scene, &sql_pane))
+    if (!pane_is_shown(scene, PANE_SQL))
         return 0;
     if (!*scene->query || scene->is_query_cancelled)
         return 1 + 2 * (uint64_t)scene->is_query_cancelled;
-    return text_hash(text_of(scene->query), report_view_key(scene));
+    return text_hash(text_of(scene->query), pane_table_key(scene));
 }
 
 static struct table *notice(const char *message, struct error *err)

@@ -2,9 +2,9 @@
  * row by row. Where the pane is closed, a one-line legend stands in for it. */
 #include "layup/analysis/pivot.h"
 #include "layup/render/pane.h"
+#include "panes.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
-#include "render/parts.h"
 #include "render/widgets/table_view.h"
 
 #include <stdio.h>
@@ -33,7 +33,7 @@ struct states {
 static uint64_t states_key(const struct scene *scene)
 {
     const struct layout *layout = &scene->layout;
-    bool is_shown = layout->pane.height && pane_at(scene->pane) == &states_pane;
+    bool is_shown = layout->pane.height && scene->pane == PANE_STATES;
     return is_shown || layout->legend.height ? pane_key(scene) : 0;
 }
 

@@ -2,8 +2,8 @@
  * .stats file or the user's own, for the window; for such a file, one of its own. */
 #include "layup/analysis/pivot.h"
 #include "layup/render/pane.h"
+#include "panes.h"
 #include "render/model/stored_states.h"
-#include "render/parts.h"
 #include "render/widgets/chart.h"
 #include "render/widgets/report_view.h"
 
@@ -33,19 +33,19 @@ static const char *title_of(const struct scene *scene, size_t choice)
 
 const char *tables_pane_spec(const struct scene *scene)
 {
-    return title_of(scene, scene->panes[pane_index(&tables_pane)].choice);
+    return title_of(scene, scene->panes[PANE_TABLES].choice);
 }
 
 void tables_pane_choose(struct scene *scene, const char *spec)
 {
     snprintf(scene->spec, sizeof scene->spec, "%s", spec);
-    scene->pane = pane_index(&tables_pane);
+    scene->pane = PANE_TABLES;
     pane_choose(scene, STANDARD_TABLE_COUNT);
 }
 
 static uint64_t tables_key(const struct scene *scene)
 {
-    if (!pane_is_shown(scene, &tables_pane))
+    if (!pane_is_shown(scene, PANE_TABLES))
         return 0;
     const struct pane_state *state = &scene->panes[scene->pane];
     uint64_t key = hash_number(state->choice, pane_key(scene));

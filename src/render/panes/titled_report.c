@@ -1,7 +1,5 @@
 #include "titled_report.h"
 
-#include "render/parts.h"
-
 struct titled_report *titled_new(struct table *table, int heading_lines, const struct scene *scene)
 {
     struct titled_report *titled = table ? xcalloc(1, sizeof *titled) : NULL;

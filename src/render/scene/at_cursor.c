@@ -1,6 +1,8 @@
 /* Which interval and instants are at the cursor, and which interval comes next. */
+#include "at_cursor.h"
 #include "layup/render/find.h"
-#include "render/cursor_line.h"
+
+#include <stdio.h>
 
 static bool stack_line_holds(const struct track *track, const struct interval *interval)
 {
@@ -80,7 +82,7 @@ uint64_t cursor_key(const struct scene *scene)
     return hash_number(scene->cursor_band, key);
 }
 
-/* ---- The pick ---- */
+/* ---- The interval at the cursor ---- */
 
 static bool look_at_cursor(const struct scene *scene, struct store_reader *reader,
                            const struct track *track, struct cursor_hit *at_cursor,
@@ -262,4 +264,24 @@ bool instants_at_cursor(const struct scene *scene, struct store_reader *reader,
     for (size_t i = trace->thread_count; ok && i < trace->all_thread_count; i++)
         ok = gather_instants(scene, reader, (struct gathering){near, (uint32_t)i}, err);
     return ok;
+}
+
+/* ---- Words for it ---- */
+
+struct thread_title thread_title(const struct trace *trace, uint32_t id)
+{
+    const struct thread *thread = &trace->threads[id];
+    struct thread_title title = {"a thread without a row"};
+    if (id < trace->thread_count)
+        snprintf(title.text, sizeof title.text, "rank %s thread %s%s%s",
+                 trace->ranks[thread->rank].label, thread->label, *thread->device ? " on " : "",
+                 thread->device);
+    return title;
+}
+
+const char *piece_note(uint32_t flags)
+{
+    if (flags & KIND_CONTINUED)
+        return flags & KIND_CONTINUES ? "(middle piece)" : "(final piece)";
+    return flags & KIND_CONTINUES ? "(begin piece)" : NULL;
 }

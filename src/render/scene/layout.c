@@ -1,8 +1,7 @@
-/* Divides the screen. As it shrinks, the least needed lines go first. */
+#include "layout.h"
+
 #include "layup/render/visible_bands.h"
-#include "render/parts.h"
-#include "render/timeline/cell_fills.h"
-#include "render/timeline/labels.h"
+#include "render/model/row_labels.h"
 
 enum {
     DOCKING_WIDTH = 110,
@@ -10,7 +9,7 @@ enum {
     WIDEST_PANE = 60,
     WIDTH_FOR_ALL_TABS = 76,
     LARGEST_OPEN_PITCH = 2,
-    LARGEST_PITCH = FILL_LINE_LIMIT,
+    LARGEST_PITCH = 16,
 };
 
 static struct rect take_top(struct rect *rest, int lines)
@@ -77,7 +76,7 @@ struct layout layout_of(const struct scene *scene)
     bool is_by_state = scene->model->options.colouring == BY_STATE;
     layout.legend = take_bottom(&rest, is_by_state && !is_docked && height >= 12);
     layout.colour_key = take_bottom(&rest, !is_by_state && height >= 12);
-    int labels = labels_width(scene, rest.width);
+    int labels = labels_width(scene_band_list(scene), scene->model->trace, rest.width);
     rest.x += labels;
     rest.width -= labels;
     layout.strip = take_top(&rest, height >= 9);

@@ -1,5 +1,6 @@
 /* How the window and the cursor move. */
-#include "render/cursor_line.h"
+#include "at_cursor.h"
+#include "layout.h"
 #include "render/model/palette.h"
 
 enum { FIT_MARGIN = 10 }; /* parts of the fitted range that are left on either side */
@@ -189,7 +190,7 @@ bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time)
     return go_to_band(scene, band_of_moment(scene, thread, time));
 }
 
-/* The band of the present lineup that is most like one of an earlier lineup. */
+/* The band that is most like one of an earlier list. */
 static size_t like_band(const struct band_list *band_list, const struct band *old)
 {
     if (old->row == NO_ID || band_list->band_of_row[old->row] == NO_ID)
@@ -217,6 +218,10 @@ static void set_other_trace(struct scene *scene, const struct view_model *model,
     for (uint32_t row = 0; row < rows->count; row++)
         if (strcmp(rows->items[row].label, label) == 0)
             cursor->row = row;
+
+    size_t *table = &scene->panes[PANE_TABLES].choice;
+    if (model->stored ? *table >= model->trace->table_count : scene->model->stored != NULL)
+        *table = 0;
 
     bool was_whole = scene->window.from == 0 && scene->window.to == scene_whole_run(scene).to;
     scene->model = model;

@@ -1,8 +1,7 @@
 #include "layup/render/scene.h"
 
-#include "layup/render/pane.h"
+#include "layout.h"
 #include "layup/render/visible_bands.h"
-#include "render/parts.h"
 
 static size_t place_in_set(const struct column_set *set, uint64_t key)
 {
@@ -41,9 +40,9 @@ struct scene scene_new(const struct view_model *model, struct range window, enum
         .view = view,
         .cursor_time = range_edge(window, 1, 2),
     };
-    scene.panes[pane_index(&tables_pane)].is_chart = model->stored != NULL;
-    scene.panes[pane_index(&reports_pane)].is_chart = true;
-    scene.panes[pane_index(&histogram_pane)].is_chart = true;
+    scene.panes[PANE_TABLES].is_chart = model->stored != NULL;
+    scene.panes[PANE_REPORTS].is_chart = true;
+    scene.panes[PANE_HISTOGRAM].is_chart = true;
     scene_settle(&scene);
     return scene;
 }
@@ -51,15 +50,15 @@ struct scene scene_new(const struct view_model *model, struct range window, enum
 static void settle_pane(struct scene *scene)
 {
     if (scene->model->stored) {
-        scene->pane = pane_index(&tables_pane);
+        scene->pane = PANE_TABLES;
         scene->focus = FOCUS_PANE;
         scene->is_pane_enlarged = true;
     }
     if (scene->focus != FOCUS_PANE)
         scene->is_pane_enlarged = false;
-    if (scene->panes[scene->pane].choice >= pane_count_choices(scene))
-        scene->panes[scene->pane].choice = 0;
-    scene->has_seen_findings |= pane_at(scene->pane) == &findings_pane;
+    if (scene->callee >= scene->model->trace->state_count)
+        scene->panes[PANE_CALLS].choice = 0;
+    scene->has_seen_findings |= scene->pane == PANE_FINDINGS;
     if (scene->bucket_walk.origin != scene->model->document->id || *scene->search)
         scene->bucket_walk.is_set = false;
 }

@@ -1,7 +1,7 @@
 /* The timeline's body: the visible bands with their labels, or why there are none. */
 #include "layup/render/visible_bands.h"
 #include "render/grid/glyphs.h"
-#include "render/parts.h"
+#include "timeline.h"
 
 const struct band_painter *const band_painters[BAND_KIND_COUNT] = {
     [BAND_ROW] = &row_painter,

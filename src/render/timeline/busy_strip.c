@@ -1,7 +1,7 @@
 /* How many rows are busy, as a chart under the bars. Its top stands for all shown rows. */
 #include "layup/analysis/concurrency.h"
-#include "render/parts.h"
 #include "render/widgets/report_view.h"
+#include "timeline.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The line that says which category, cpu or thread each colour stands for. */
 #include "layup/render/visible_bands.h"
 #include "render/model/palette.h"
-#include "render/parts.h"
+#include "timeline.h"
 
 enum { KEY_LIMIT = 64, THREADS_PER_ROW = 256, LONGEST_NAME = 20 };
 

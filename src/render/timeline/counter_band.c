@@ -2,7 +2,7 @@
 #include "layup/render/visible_bands.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
-#include "render/parts.h"
+#include "timeline.h"
 
 #include <math.h>
 #include <stdio.h>

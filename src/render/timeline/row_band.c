@@ -1,12 +1,11 @@
 /* The bands that show intervals, as bars or as shares: a row with what is innermost on it, and a
  * line of a call stack. */
 #include "cell_fills.h"
-#include "labels.h"
 #include "layup/render/visible_bands.h"
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
-#include "render/parts.h"
 #include "stack_lines.h"
+#include "timeline.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
  * the most time in it, over all threads, and a height that follows that time. */
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
-#include "render/parts.h"
 #include "shares.h"
+#include "timeline.h"
 
 struct strip_cell {
     uint16_t paint;

@@ -3,7 +3,7 @@
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
-#include "render/parts.h"
+#include "ticks.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "chart.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
-#include "render/parts.h"
+#include "render/scene/screen.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
-#include "render/parts.h"
+#include "render/scene/screen.h"
 #include "report_view.h"
 
 #include <math.h>

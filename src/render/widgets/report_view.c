@@ -1,8 +1,7 @@
 #include "report_view.h"
 
-#include "layup/render/pane.h"
 #include "render/grid/glyphs.h"
-#include "render/parts.h"
+#include "render/scene/screen.h"
 
 enum { LEAST_HEIGHT_FOR_READING = 10, TALLEST_COLUMNS = 18 };
 
@@ -44,13 +43,6 @@ void report_view_make(struct report_view *report_view, struct table *table,
     report_view->longest_stack = form == FORM_STACKS ? longest_stack(table) : 0;
     report_view->view.has_swatches = rows_name_states(table, scene->model->trace);
     table_view_sort(&report_view->view, scene->sorting);
-}
-
-uint64_t report_view_key(const struct scene *scene)
-{
-    const struct pane_state *state = &scene->panes[scene->pane];
-    uint64_t key = hash_number(state->choice, hash_number(state->is_chart, pane_key(scene)));
-    return sorting_hash(scene->sorting, key);
 }
 
 int notes_height(const struct table *table, struct rect area)

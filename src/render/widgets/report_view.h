@@ -22,8 +22,6 @@ struct report_view {
  * the scene's pane asks for a chart. O(cells). */
 void report_view_make(struct report_view *report_view, struct table *table,
                       enum report_view_form form, const struct scene *scene);
-uint64_t
-report_view_key(const struct scene *scene); /* pane_key(), and all that report_view_make() heeds */
 
 /* These do for a sheet what their namesakes in struct pane do. */
 void report_view_draw(const struct report_view *report_view, const struct scene *scene,

@@ -3,18 +3,12 @@
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
-#include "render/parts.h"
+#include "render/scene/screen.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum { WIDEST_HEADING = 14, MARK_WIDTH = 1, PADDING = 1 };
-
-struct text table_key(const struct table *table, enum table_side side)
-{
-    struct text rest = text_of(table->title), rows = text_split(&rest, '/');
-    return text_trim(side == SIDE_ROWS ? rows : text_split(&rest, '/'));
-}
 
 uint64_t column_key(const struct table *table, size_t column)
 {

@@ -21,8 +21,6 @@ struct table_view {
     int sort_direction; /* 1 rising, -1 falling, 0 not sorted */
 };
 
-enum table_side { SIDE_ROWS, SIDE_COLUMNS };
-struct text table_key(const struct table *table, enum table_side side); /* its part of the title */
 uint64_t column_key(const struct table *table, size_t column); /* for a column set; never 0 */
 
 double value_magnitude(const struct value *value);

@@ -164,6 +164,8 @@ void actions_take_key(struct app *app, const struct key *key)
     const struct action *action = keymap_action(key->name);
     if (action)
         action_run(app, action, keymap_words(key->name));
+    else if (!key->name[1] && key->name[0] >= '1' && key->name[0] < '1' + PANE_COUNT)
+        pane_open(app, (enum pane_id)(key->name[0] - '1'));
     else
         app_say(app, ROLE_BAR, "%s does nothing here; ? lists the keys", key->name);
 }

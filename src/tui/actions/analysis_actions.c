@@ -10,7 +10,7 @@
 
 enum spec_part { SPEC_ROWS, SPEC_COLUMNS, SPEC_MEASURE, SPEC_PART_COUNT };
 
-static bool open_and_focus(struct app *app, const struct pane *pane)
+static bool open_and_focus(struct app *app, enum pane_id pane)
 {
     if (!pane_open(app, pane))
         return false;
@@ -21,20 +21,20 @@ static bool open_and_focus(struct app *app, const struct pane *pane)
 static void act_findings(struct app *app, int unused)
 {
     (void)unused;
-    open_and_focus(app, &findings_pane);
+    open_and_focus(app, PANE_FINDINGS);
 }
 
 /* It follows the timeline's cursor, which therefore keeps the focus. */
 static void act_histogram(struct app *app, int unused)
 {
     (void)unused;
-    pane_open(app, &histogram_pane);
+    pane_open(app, PANE_HISTOGRAM);
 }
 
 static void act_calls(struct app *app, int unused)
 {
     (void)unused;
-    open_and_focus(app, &calls_pane);
+    open_and_focus(app, PANE_CALLS);
 }
 
 /* ---- Reports ---- */
@@ -45,11 +45,11 @@ static void act_reports(struct app *app, int unused)
     (void)unused;
     struct scene *scene = &app->scene;
     size_t choice = scene->panes[scene->pane].choice;
-    if (pane_is_shown(scene, &reports_pane) && choice != REPORT_LIST) {
+    if (pane_is_shown(scene, PANE_REPORTS) && choice != REPORT_LIST) {
         pane_choose(scene, REPORT_LIST);
         scene->panes[scene->pane].row = choice - 1;
     }
-    open_and_focus(app, &reports_pane);
+    open_and_focus(app, PANE_REPORTS);
 }
 
 static void choose_report(struct app *app, const char *name)
@@ -59,7 +59,7 @@ static void choose_report(struct app *app, const char *name)
         index++;
     if (!report_at(index))
         app_say(app, ROLE_BAR_ERROR, "No report '%.100s'; Tab after ':report ' lists them", name);
-    else if (open_and_focus(app, &reports_pane))
+    else if (open_and_focus(app, PANE_REPORTS))
         pane_choose(&app->scene, index + 1);
 }
 
@@ -81,7 +81,7 @@ static void choose_table(struct app *app, const char *spec)
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
     else if (strlen(spec) >= SPEC_LIMIT)
         app_say(app, ROLE_BAR_ERROR, "A table's name can have at most %d bytes", SPEC_LIMIT - 1);
-    else if (pane_open(app, &tables_pane))
+    else if (pane_open(app, PANE_TABLES))
         tables_pane_choose(&app->scene, spec);
 }
 
@@ -133,7 +133,7 @@ static void act_cycle_spec(struct app *app, int part)
 static void run_query(struct app *app, const char *query)
 {
     struct scene *scene = &app->scene;
-    if (!open_and_focus(app, &sql_pane))
+    if (!open_and_focus(app, PANE_SQL))
         return;
     snprintf(scene->query, sizeof scene->query, "%s", query);
     scene->is_query_cancelled = false;
@@ -164,7 +164,7 @@ void query_ask(struct app *app)
 bool query_cancel(struct app *app)
 {
     struct scene *scene = &app->scene;
-    if (!pane_is_shown(scene, &sql_pane) || !*scene->query || scene->is_query_cancelled ||
+    if (!pane_is_shown(scene, PANE_SQL) || !*scene->query || scene->is_query_cancelled ||
         !pane_is_working(scene, &app->results))
         return false;
     scene->is_query_cancelled = true;
@@ -175,8 +175,8 @@ bool query_cancel(struct app *app)
 static void act_sql(struct app *app, int unused)
 {
     (void)unused;
-    bool needs_query = pane_is_shown(&app->scene, &sql_pane) || !*app->scene.query;
-    if (open_and_focus(app, &sql_pane) && needs_query)
+    bool needs_query = pane_is_shown(&app->scene, PANE_SQL) || !*app->scene.query;
+    if (open_and_focus(app, PANE_SQL) && needs_query)
         query_ask(app);
 }
 

@@ -4,7 +4,7 @@
 #include "layup/analysis/table_writer.h"
 #include "layup/base/file.h"
 #include "layup/import/overwrite.h"
-#include "layup/render/grid_svg.h"
+#include "layup/render/frame.h"
 #include "share_text.h"
 #include "tui/term/terminal.h"
 

@@ -44,13 +44,12 @@ static bool is_hidden(const struct view_model *model, uint32_t state)
 static bool open_within_pane(struct app *app)
 {
     struct scene *scene = &app->scene;
-    const struct pane *pane = pane_at(scene->pane);
     const struct pane_state *state = &scene->panes[scene->pane];
-    if (pane == &reports_pane && state->choice == REPORT_LIST)
+    if (scene->pane == PANE_REPORTS && state->choice == REPORT_LIST)
         pane_choose(scene, MIN(state->row + 1, pane_count_choices(scene) - 1));
-    else if (pane == &sql_pane && (!*scene->query || scene->is_query_cancelled))
+    else if (scene->pane == PANE_SQL && (!*scene->query || scene->is_query_cancelled))
         query_ask(app);
-    else if (pane == &histogram_pane &&
+    else if (scene->pane == PANE_HISTOGRAM &&
              bucket_walk_start(scene, &app->results, &scene->bucket_walk))
         jump_to_instance(app, FORWARD);
     else
@@ -125,12 +124,12 @@ static void act_switch_focus(struct app *app, int unused)
     scene->hides_pane = false;
 }
 
-bool pane_open(struct app *app, const struct pane *pane)
+bool pane_open(struct app *app, enum pane_id pane)
 {
     struct scene *scene = &app->scene;
-    if (pane != &tables_pane && !require_timeline(app))
+    if (pane != PANE_TABLES && !require_timeline(app))
         return false;
-    scene->pane = pane_index(pane);
+    scene->pane = pane;
     scene->hides_pane = false;
     if (!scene->layout.can_dock)
         scene->focus = FOCUS_PANE;
@@ -139,7 +138,7 @@ bool pane_open(struct app *app, const struct pane *pane)
 
 static void act_choose_pane(struct app *app, int index)
 {
-    pane_open(app, pane_at((size_t)index));
+    pane_open(app, (enum pane_id)index);
 }
 
 static void act_toggle_pane(struct app *app, int unused)
@@ -184,11 +183,11 @@ static void act_change_table(struct app *app, int direction)
     struct scene *scene = &app->scene;
     size_t count = pane_count_choices(scene);
     if (count == 0 || scene->layout.tabs.height == 0) {
-        act_choose_pane(app, (int)(count ? scene->pane : pane_index(&tables_pane)));
+        act_choose_pane(app, (int)(count ? scene->pane : PANE_TABLES));
         return;
     }
     bool needs_callee =
-        pane_at(scene->pane) == &calls_pane && scene->panes[scene->pane].choice == CALLS_TOP_DOWN;
+        scene->pane == PANE_CALLS && scene->panes[scene->pane].choice == CALLS_TOP_DOWN;
     if (!needs_callee || choose_callee(app))
         pane_turn(scene, &app->results, direction);
 }
@@ -199,7 +198,7 @@ static void act_toggle_chart(struct app *app, int unused)
     (void)unused;
     struct scene *scene = &app->scene;
     bool is_shown = scene->layout.tabs.height && pane_at(scene->pane)->column_at_cursor;
-    size_t index = is_shown ? scene->pane : pane_index(&tables_pane);
+    size_t index = is_shown ? scene->pane : PANE_TABLES;
     scene->panes[index].is_chart = !is_shown || !scene->panes[index].is_chart;
     scene->panes[index].left = 0;
     act_choose_pane(app, (int)index);
@@ -210,7 +209,7 @@ static void act_switch_column(struct app *app, int unused)
     (void)unused;
     struct scene *scene = &app->scene;
     uint64_t key = pane_column_at_cursor(scene, &app->results);
-    if (scene->focus != FOCUS_PANE || pane_at(scene->pane) != &tables_pane || key == 0)
+    if (scene->focus != FOCUS_PANE || scene->pane != PANE_TABLES || key == 0)
         app_say(app, ROLE_BAR, "First put the cursor on a column in the Tables pane");
     else if (!column_set_toggle(&scene->switched_off, key))
         app_say(app, ROLE_BAR_ERROR, "At most %d columns can be off", COLUMN_SET_LIMIT);

@@ -10,7 +10,7 @@ void sort_in_pane(struct app *app);
 void hide_in_pane(struct app *app);
 
 /* False for a file of tables that has no such pane, which it says. */
-bool pane_open(struct app *app, const struct pane *pane);
+bool pane_open(struct app *app, enum pane_id pane);
 void place_go_to(struct app *app, const struct evidence *place, struct range held);
 
 /* In analysis_actions.c. */

@@ -20,7 +20,7 @@ static bool run_job(struct task *task, struct error *err)
 static void finish_job(struct app *app, struct task *task)
 {
     struct result result = {((struct job_task *)task)->result_key, task->value, task->failure};
-    results_put(&app->results, task->slot, &result);
+    results_put(&app->results, job_at(task->slot), &result);
     task->value = NULL;
     app->needs_drawing = true;
     if (!task->has_succeeded && task->failure.kind == ERROR_SYSTEM)
@@ -52,7 +52,8 @@ static const struct task_type job_type = {
 void jobs_update(struct app *app)
 {
     for (uint32_t job = 0; job_at(job); job++) {
-        if (!results_lack(&app->results, job, &app->scene) || task_find(app, &job_type, job))
+        if (!results_lack(&app->results, job_at(job), &app->scene) ||
+            task_find(app, &job_type, job))
             continue;
         struct job_task *self = task_add(app, &job_type, job);
         self->task.is_urgent = job < BAND_KIND_COUNT;

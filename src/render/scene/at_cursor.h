@@ -1,15 +1,8 @@
-/* What lies at the cursor, and the parts that are drawn over the bars. */
-#ifndef LAYUP_RENDER_CURSOR_LINE_H
-#define LAYUP_RENDER_CURSOR_LINE_H
-#include "layup/analysis/search.h"
+/* What lies at the cursor, and where a moment lies on the screen. */
+#ifndef LAYUP_RENDER_SCENE_AT_CURSOR_H
+#define LAYUP_RENDER_SCENE_AT_CURSOR_H
+#include "layup/render/find.h"
 #include "layup/render/visible_bands.h"
-#include "parts.h"
-
-extern const struct screen_element matches_element, points_element;
-
-/* Jobs that draw nothing of their own. */
-extern const struct screen_element attribute_matches_element, name_count_element,
-    full_count_element;
 
 /* What a band shows, counted from 0; false past the last. */
 bool band_track(const struct scene *scene, size_t band, size_t index, struct track *track);
@@ -30,12 +23,6 @@ struct near_instants {
 
 bool instants_at_cursor(const struct scene *scene, struct store_reader *reader,
                         struct near_instants *near, struct error *err);
-uint32_t instant_glyph(const struct scene *scene);
-
-/* Where a time is written, that place is shown in reverse instead of the glyph. */
-void draw_on_axis(struct grid *grid, int x, int y, uint32_t glyph, struct style style);
-void draw_axis_instants(const struct frame *frame);
-
 /* The cpu that a thread is on at a moment, or else was last on, or else any that it uses. */
 int32_t thread_cpu_at(const struct view_model *model, uint32_t thread, int64_t time);
 
@@ -43,7 +30,4 @@ int32_t thread_cpu_at(const struct view_model *model, uint32_t thread, int64_t t
 size_t band_of_moment(const struct scene *scene, uint32_t thread, int64_t time);
 
 const char *piece_note(uint32_t flags); /* "(begin piece)", or NULL for a whole call */
-
-/* Takes room from the pen's right end, while there is a search. */
-void draw_match_count(const struct frame *frame, struct pen *pen);
 #endif

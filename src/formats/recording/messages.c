@@ -24,9 +24,10 @@ static void add_half_send(struct recording_reader *reader, struct half_send half
     map_remove(&reader->send_places, half.id);
 }
 
-bool recording_read_message(struct recording_reader *reader, const struct recorded_thread *thread,
-                            enum record_type type, struct cursor *cursor)
+bool recording_read_message(struct recording_reader *reader, struct recorded_thread *thread,
+                            struct cursor *cursor)
 {
+    enum record_type type = reader->record_type;
     enum end_role role = type == RECORD_SEND || type == RECORD_PAUSED_SEND ? END_SEND : END_RECEIVE;
     int64_t communicator = cursor_signed(cursor), peer = cursor_signed(cursor);
     int64_t tag = cursor_signed(cursor), rank = reader->header.rank;
@@ -66,11 +67,11 @@ bool recording_read_message(struct recording_reader *reader, const struct record
     return true;
 }
 
-bool recording_read_send_done(struct recording_reader *reader, const struct recorded_thread *thread,
-                              enum record_type type, struct cursor *cursor)
+bool recording_read_send_done(struct recording_reader *reader, struct recorded_thread *thread,
+                              struct cursor *cursor)
 {
     struct half_send half = {.id = cursor_varint(cursor),
-                             .is_cancelled = type == RECORD_SEND_CANCELLED};
+                             .is_cancelled = reader->record_type == RECORD_SEND_CANCELLED};
     half.end.time = recording_read_time(reader, thread, cursor);
     if (!cursor->failed)
         add_half_send(reader, half);

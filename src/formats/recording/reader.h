@@ -49,6 +49,7 @@ struct recording_reader {
     uint32_t process;
     uint32_t message_kind, launch_kind; /* NO_ID until needed */
     double drift;
+    enum record_type record_type; /* of the record that is being decoded */
 
     ARRAY(struct recorded_thread) threads;
     ARRAY(struct recorded_state) states;
@@ -72,11 +73,10 @@ bool recording_read_record(struct recording_reader *reader, struct recorded_thre
                            struct cursor *cursor);
 bool recording_hide_calls(struct recorded_thread *thread, uint64_t count);
 
-/* In messages.c; each reads the values that follow its record's type. */
-bool recording_read_message(struct recording_reader *reader, const struct recorded_thread *thread,
-                            enum record_type type, struct cursor *cursor);
-bool recording_read_send_done(struct recording_reader *reader, const struct recorded_thread *thread,
-                              enum record_type type, struct cursor *cursor);
+/* Reads the values that follow a record's type. */
+typedef bool record_decoder(struct recording_reader *reader, struct recorded_thread *thread,
+                            struct cursor *cursor);
+record_decoder recording_read_message, recording_read_send_done;
 void recording_flush_sends(struct recording_reader *reader); /* those never seen to complete */
 
 /* Reads a ±TIME, and fails the cursor if it is out of bounds. */

@@ -26,8 +26,10 @@ static struct recorded_state *add_state(struct recording_reader *reader, uint64_
     return &reader->states.items[reader->states.count - 1];
 }
 
-static bool read_description(struct recording_reader *reader, struct cursor *cursor)
+static bool read_description(struct recording_reader *reader, struct recorded_thread *thread,
+                             struct cursor *cursor)
 {
+    (void)thread;
     uint64_t number = cursor_varint(cursor), colour = cursor_varint(cursor);
     struct text name = read_text(cursor), category = read_text(cursor);
     if (cursor->failed || map_get(&reader->state_places, number) != NO_ID)
@@ -118,8 +120,10 @@ static bool read_end(struct recording_reader *reader, struct recorded_thread *th
     return true;
 }
 
-static bool read_fields(struct recorded_thread *thread, struct cursor *cursor)
+static bool read_fields(struct recording_reader *reader, struct recorded_thread *thread,
+                        struct cursor *cursor)
 {
+    (void)reader;
     static const enum field in_order[] = {FIELD_COMMUNICATOR, FIELD_ROOT, FIELD_PEER, FIELD_TAG,
                                           FIELD_BYTES};
     uint64_t present = cursor_varint(cursor);
@@ -153,9 +157,10 @@ static bool read_polls(struct recording_reader *reader, struct recorded_thread *
 
 /* ---- Points ---- */
 
-static bool read_point(struct recording_reader *reader, const struct recorded_thread *thread,
-                       bool is_counter, struct cursor *cursor)
+static bool read_point(struct recording_reader *reader, struct recorded_thread *thread,
+                       struct cursor *cursor)
 {
+    bool is_counter = reader->record_type == RECORD_COUNTER;
     uint64_t number = cursor_varint(cursor);
     int64_t time = recording_read_time(reader, thread, cursor);
     double value = is_counter ? cursor_f64(cursor) : 0;
@@ -219,7 +224,7 @@ static uint32_t stream_thread(struct recording_reader *reader, int32_t device, i
     return thread;
 }
 
-static bool read_device_work(struct recording_reader *reader, const struct recorded_thread *thread,
+static bool read_device_work(struct recording_reader *reader, struct recorded_thread *thread,
                              struct cursor *cursor)
 {
     uint64_t number = cursor_varint(cursor);
@@ -250,58 +255,65 @@ static bool read_device_work(struct recording_reader *reader, const struct recor
 
 /* ---- Any record ---- */
 
-static bool read_words(struct recording_reader *reader, const struct recorded_thread *thread,
-                       bool is_note, struct cursor *cursor)
+static bool read_words(struct recording_reader *reader, struct recorded_thread *thread,
+                       struct cursor *cursor)
 {
     struct text words = read_text(cursor);
     if (cursor->failed)
         return false;
-    if (is_note)
+    if (reader->record_type == RECORD_NOTE)
         sink_warn(reader->sink, AT_NOWHERE, 0, "%.*s", TEXT_ARGS(words));
     else
         sink_name_thread(reader->sink, thread->id, words);
     return true;
 }
 
+static bool read_hidden(struct recording_reader *reader, struct recorded_thread *thread,
+                        struct cursor *cursor)
+{
+    (void)reader;
+    return recording_hide_calls(thread, cursor_varint(cursor)) && !cursor->failed;
+}
+
+static bool read_cpu(struct recording_reader *reader, struct recorded_thread *thread,
+                     struct cursor *cursor)
+{
+    (void)reader;
+    thread->cpu = (int32_t)cursor_signed(cursor);
+    return !cursor->failed;
+}
+
+static const struct {
+    record_decoder *decode;
+    uint32_t first_version; /* of the format that has this record */
+} decoders[] = {
+    [RECORD_BEGIN] = {read_begin, 1},
+    [RECORD_END] = {read_end, 1},
+    [RECORD_HIDDEN] = {read_hidden, 1},
+    [RECORD_CPU] = {read_cpu, 1},
+    [RECORD_STATE] = {read_description, 1},
+    [RECORD_THREAD_NAME] = {read_words, 1},
+    [RECORD_FIELDS] = {read_fields, 1},
+    [RECORD_POLLS] = {read_polls, 1},
+    [RECORD_INSTANT] = {read_point, 1},
+    [RECORD_COUNTER] = {read_point, 1},
+    [RECORD_SEND] = {recording_read_message, 1},
+    [RECORD_SEND_DONE] = {recording_read_send_done, 1},
+    [RECORD_RECEIVE] = {recording_read_message, 1},
+    [RECORD_LAUNCH] = {read_launch, 1},
+    [RECORD_DEVICE_WORK] = {read_device_work, 1},
+    [RECORD_NOTE] = {read_words, 1},
+    [RECORD_PAUSED_SEND] = {recording_read_message, 2},
+    [RECORD_PAUSED_RECEIVE] = {recording_read_message, 2},
+    [RECORD_SEND_CANCELLED] = {recording_read_send_done, 2},
+};
+
 bool recording_read_record(struct recording_reader *reader, struct recorded_thread *thread,
                            struct cursor *cursor)
 {
     uint8_t type = cursor_u8(cursor);
-    switch (type) {
-    case RECORD_BEGIN:
-        return read_begin(reader, thread, cursor);
-    case RECORD_END:
-        return read_end(reader, thread, cursor);
-    case RECORD_HIDDEN:
-        return recording_hide_calls(thread, cursor_varint(cursor)) && !cursor->failed;
-    case RECORD_CPU:
-        thread->cpu = (int32_t)cursor_signed(cursor);
-        return !cursor->failed;
-    case RECORD_STATE:
-        return read_description(reader, cursor);
-    case RECORD_THREAD_NAME:
-    case RECORD_NOTE:
-        return read_words(reader, thread, type == RECORD_NOTE, cursor);
-    case RECORD_FIELDS:
-        return read_fields(thread, cursor);
-    case RECORD_POLLS:
-        return read_polls(reader, thread, cursor);
-    case RECORD_INSTANT:
-    case RECORD_COUNTER:
-        return read_point(reader, thread, type == RECORD_COUNTER, cursor);
-    case RECORD_SEND:
-    case RECORD_RECEIVE:
-    case RECORD_PAUSED_SEND:
-    case RECORD_PAUSED_RECEIVE:
-        return recording_read_message(reader, thread, type, cursor);
-    case RECORD_SEND_DONE:
-    case RECORD_SEND_CANCELLED:
-        return recording_read_send_done(reader, thread, type, cursor);
-    case RECORD_LAUNCH:
-        return read_launch(reader, thread, cursor);
-    case RECORD_DEVICE_WORK:
-        return read_device_work(reader, thread, cursor);
-    default:
-        return false;
-    }
+    reader->record_type = type;
+    return type < COUNT_OF(decoders) && decoders[type].decode &&
+           decoders[type].first_version <= reader->header.version &&
+           decoders[type].decode(reader, thread, cursor);
 }

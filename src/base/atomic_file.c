@@ -35,7 +35,7 @@ static bool lock(int fd, short type)
 }
 
 /* Locks do not work on every file system and process ids not across hosts, so either is enough
- * to keep a draft, and only age removes another host's. */
+ * to keep a file, and only age removes another host's. */
 static bool is_abandoned(int fd, struct text owner)
 {
     struct stat status;

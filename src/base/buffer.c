@@ -8,6 +8,7 @@
 
 char *buffer_reserve(struct buffer *buffer, size_t extra)
 {
+    assert(buffer->size <= buffer->capacity);
     if (extra >= SIZE_MAX / 2)
         out_of_memory();
     if (extra >= buffer->capacity - buffer->size)

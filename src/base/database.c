@@ -186,7 +186,7 @@ bool database_check_reads(sqlite3 *database, struct error *err)
            fail_as(err, ERROR_SYSTEM, "part of it cannot be read: %s", strerror(file->failure));
 }
 
-/* Gives SQLITE_ROW if the table has a generated column. */
+/* Returns SQLITE_ROW if the table has a generated column. */
 static int find_generated_column(sqlite3 *database, const char *table)
 {
     enum { HIDDEN_AT = 6, LEAST_GENERATED = 2 };

@@ -56,7 +56,7 @@ int file_nameless(const char *folder, struct error *err)
     return fd;
 }
 
-/* Accounts for one transfer. False once there is no point in another. */
+/* Counts one transfer. Returns false if another cannot succeed. */
 static bool advance(ssize_t moved, size_t *done)
 {
     if (moved == 0)

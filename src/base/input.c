@@ -1,4 +1,4 @@
-/* Bytes pass through up to three stages, each with a queue of what it has made and the next has
+/* Bytes pass through up to three filters, each with a queue of what it has made and the next has
  * not yet taken: the file, unpacking, and UTF-16. Large reads go around the queues. */
 #include "layup/base/input.h"
 
@@ -41,7 +41,7 @@ struct input {
     bool has_changed; /* the file from which this was spooled */
 };
 
-typedef size_t stage(struct input *input, char *into, size_t size);
+typedef size_t filter(struct input *input, char *into, size_t size);
 
 static struct text queued(const struct queue *queue)
 {
@@ -55,8 +55,8 @@ static void note_unreadable(struct input *input, uint64_t offset)
     input->is_systems_fault = true;
 }
 
-/* Tops a queue up to `wanted` bytes, or to the end of its stage. */
-static struct text fill(struct input *input, struct queue *queue, stage *from, size_t wanted)
+/* Tops a queue up to `wanted` bytes, or to the end of its filter. */
+static struct text fill(struct input *input, struct queue *queue, filter *from, size_t wanted)
 {
     struct text held = queued(queue);
     if (held.size >= wanted)
@@ -160,7 +160,7 @@ static size_t read_utf16(struct input *input, char *into, size_t size)
     return out.size;
 }
 
-static stage *last_stage(const struct input *input)
+static filter *last_filter(const struct input *input)
 {
     return input->is_utf16 ? read_utf16 : read_unpacked;
 }
@@ -246,7 +246,7 @@ void input_decode_text(struct input *input)
 
 struct text input_peek(struct input *input, size_t size)
 {
-    struct text held = fill(input, &input->ready, last_stage(input), size);
+    struct text held = fill(input, &input->ready, last_filter(input), size);
     held.size = MIN(held.size, size);
     return held;
 }
@@ -257,17 +257,18 @@ size_t input_read(struct input *input, void *into, size_t size)
     for (size_t got = 1; got > 0 && done < size; done += got) {
         char *next = (char *)into + done;
         if (queued(&input->ready).size == 0 && size - done >= QUEUE_STEP) {
-            got = last_stage(input)(input, next, size - done);
+            got = last_filter(input)(input, next, size - done);
             continue;
         }
-        struct text held = fill(input, &input->ready, last_stage(input), 1);
+        struct text held = fill(input, &input->ready, last_filter(input), 1);
         got = MIN(held.size, size - done);
         memcpy(next, held.data, got);
         input->ready.taken += got;
     }
     if (input->keeps_copy && !write_fully(input->copy_fd, into, done)) {
         snprintf(input->problem, sizeof input->problem,
-                 "cannot copy it: %s; set LAYUP_CACHE_DIR to a folder with room", strerror(errno));
+                 "cannot copy it: %s; set LAYUP_CACHE_DIR to a folder with free space",
+                 strerror(errno));
         input->is_systems_fault = true;
         return 0;
     }
@@ -326,7 +327,8 @@ bool input_spool(struct input *input, const char *folder, struct error *err)
         return false;
     for (struct text held; (held = input_peek(input, QUEUE_STEP)).size;) {
         if (!write_fully(fd, held.data, held.size)) {
-            fail(err, "cannot unpack it into %s: %s; set LAYUP_CACHE_DIR to a folder with room",
+            fail(err,
+                 "cannot unpack it into %s: %s; set LAYUP_CACHE_DIR to a folder with free space",
                  folder, strerror(errno));
             close(fd);
             return false;

@@ -1,6 +1,8 @@
 /* Both tables probe linearly, have a power of two of slots, and stay under three quarters full. */
 #include "layup/base/map.h"
 
+#include <assert.h>
+
 enum { FIRST_CAPACITY = 16 };
 
 static bool is_crowded(size_t count, size_t capacity)
@@ -43,6 +45,7 @@ uint32_t map_get(const struct map *map, uint64_t key)
 
 void map_put(struct map *map, uint64_t key, uint32_t value)
 {
+    assert(value != NO_ID);
     if (is_crowded(map->count, map->capacity))
         grow_map(map);
     struct map_slot *slot = slot_of(map, key);

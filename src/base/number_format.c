@@ -31,6 +31,7 @@ static struct short_text format_fixed(int64_t ns, int shift, int digits, const c
 
 struct short_text format_seconds(int64_t ns, int digits)
 {
+    assert(digits >= 0 && digits <= 9);
     return format_fixed(ns, 9, CLAMP(digits, 0, 9), "");
 }
 

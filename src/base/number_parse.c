@@ -1,5 +1,7 @@
 #include "layup/base/number.h"
 
+#include <assert.h>
+
 #include "layup/base/scan.h"
 
 #include <math.h>
@@ -288,6 +290,7 @@ bool seconds_to_ns(double seconds, int64_t *ns)
 
 int64_t scale_down(int64_t value, int64_t multiplier, int64_t divisor)
 {
+    assert(divisor > 0);
     int128 product = (int128)value * multiplier;
     int128 quotient = product / divisor - (product < 0 && product % divisor != 0);
     return (int64_t)CLAMP(quotient, INT64_MIN, INT64_MAX);

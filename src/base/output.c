@@ -121,7 +121,7 @@ static struct output *create_with_mode(const char *path, mode_t mode, struct err
         output_abandon(output);
         return NULL;
     }
-    /* What is replaced keeps its permissions, and is not given up before the disk has the new. */
+    /* The new file takes the old one's permissions, and replaces it only once it is on disk. */
     output->is_durable = replaces && mode != PRIVATE_MODE;
     if (output->is_durable)
         fchmod(output->file.fd, status.st_mode & 0777);

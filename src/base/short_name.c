@@ -190,7 +190,7 @@ static void add_difference(struct text name, const char *other, int width, struc
         buffer_printf(out, "%.*s…", TEXT_ARGS(head_of(rest, width - 1)));
 }
 
-/* Gives the label to the name, unless it stands for another one. Returns its id, or NO_ID. */
+/* Assigns the label to the name, unless it stands for another one. Returns its id, or NO_ID. */
 static uint32_t claim(struct short_names *set, const struct buffer *label, uint32_t name)
 {
     const char *text = buffer_string(label);

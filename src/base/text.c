@@ -77,7 +77,7 @@ bool glob_matches(const char *pattern, const char *name, bool in_any_case)
     return code == 0;
 }
 
-/* Takes a run of digits off a string, and gives it without leading zeros. */
+/* Takes a run of digits off a string, and returns the run without leading zeros. */
 static struct text take_number(const char **string)
 {
     const char *start = *string;
@@ -187,6 +187,7 @@ static size_t decode_utf8(struct text text, uint32_t *character)
 
 uint32_t text_next_character(struct text *rest)
 {
+    assert(rest->size > 0);
     static const uint16_t windows_1252_from_0x80[32] = {
         0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
         0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,

@@ -28,7 +28,7 @@ struct reader {
     uint32_t task;
 };
 
-/* Takes a whole number, with the blanks around it, and gives the character after it or a NUL. */
+/* Takes a whole number, with the blanks around it, and returns the character after it or a NUL. */
 static char take_number(struct text *rest, struct text *number)
 {
     *rest = text_trim(*rest);
@@ -87,7 +87,7 @@ static void note_finish(struct reader *reader, struct finish finish)
     }
 }
 
-/* Gives the reason for skipping the line, or NULL. */
+/* Returns the reason for skipping the line, or NULL. */
 static const char *read_record(struct reader *reader, struct text line)
 {
     struct record record;

@@ -70,7 +70,7 @@ bool cache_trusts_file(const char *path)
            (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-/* The linker's notes hold a hash of the program, so a mended reader never sees an old cache. */
+/* The linker's notes hold a hash of the program, so a fixed reader never sees an old cache. */
 static int hash_build_notes(struct dl_phdr_info *program, size_t size, void *hash)
 {
     (void)size;

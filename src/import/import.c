@@ -77,7 +77,7 @@ static struct store *open_cached(struct opening *opening, const char *folder)
     return store;
 }
 
-/* Gives the folder in which the draft was started. */
+/* Returns the folder in which the temporary file was created. */
 static const char *start_atomic_file(struct opening *opening, struct atomic_file *file,
                                      struct error *err)
 {

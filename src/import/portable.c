@@ -57,7 +57,7 @@ static void keep_share(struct inputs *inputs, struct shard shard)
     }
     inputs->files.count = kept;
     inputs->is_divided = true;
-    if (shard.number > 0) /* the first part tells of the files that none takes */
+    if (shard.number > 0) /* the first part reports the files that none takes */
         buffer_clear(&inputs->warnings);
 }
 
@@ -99,7 +99,7 @@ bool import_check_part_count(const char *folder, unsigned count, struct error *e
         if (text_starts(name, "part-") && text_ends(name, ".layup") && other && other != count)
             ok = fail_as(err, ERROR_USAGE,
                          "--shard auto: %s holds parts of %lu, but this job has %u task%s; to add "
-                         "a missing part say --shard K/%lu, and to start anew remove the parts",
+                         "a missing part say --shard K/%lu, and to start again remove the parts",
                          folder, other, count, count > 1 ? "s" : "", other);
     }
     free(paths.items);

@@ -3,7 +3,7 @@
 #define LAYUP_IMPORT_REALIGN_H
 #include "reading.h"
 
-/* read_into_store(), with the corrections that the request's measure_clocks() gives. A pipe and a
+/* read_into_store(), with the corrections that the request's measure_clocks() returns. A pipe and a
  * part of a divided import are read once, as they are. */
 bool read_aligned(const struct import_request *request, const struct inputs *inputs,
                   struct builder_setup setup, struct text warnings, struct error *err);

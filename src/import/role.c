@@ -75,7 +75,7 @@ static enum file_role find_role(const struct reading *reading, const atomic_bool
         (format->needs_seek && !input_can_seek(input)) || try_reader(format, *reading, cancel, err))
         return role;
     if (input_problem(input) && err->kind != ERROR_SYSTEM)
-        return role; /* the import will tell of the damage */
+        return role; /* the import will report the damage */
     return err->kind == ERROR_UNKNOWN_FORMAT ? FILE_UNRELATED : FILE_REFUSED;
 }
 

@@ -119,7 +119,7 @@ static bool judge_store(struct inputs *inputs, struct input_file *file, const st
                (source[0] && has_trace_at(traces, text_of(moved)))))
         file->verdict.role = FILE_OUTPUT;
     buffer_free(&about.first_source);
-    return ok || err->kind != ERROR_SYSTEM; /* joining will tell of damage */
+    return ok || err->kind != ERROR_SYSTEM; /* joining will report damage */
 }
 
 struct omission {

@@ -4,7 +4,7 @@
 #include "inputs.h"
 #include "memo.h"
 
-/* Gives each file its verdict. Then it leaves out, with a warning, a folder's files that are no
+/* Sets each file's verdict. Then it leaves out, with a warning, a folder's files that are no
  * traces and layup's own outputs beside a trace; and it leaves out copies. If there is no trace at
  * all, every file stays, so that the import can say what is wrong.
  *

@@ -1,4 +1,4 @@
-/* The process's file. It is opened anew for each block: a program may close descriptors that it
+/* The process's file. It is reopened for each block: a program may close descriptors that it
  * does not know, and give their numbers to files of its own. */
 #include "writer.h"
 
@@ -79,7 +79,7 @@ void layup_file_choose_folder(const char *given)
         layup_file_give_up(errno);
 }
 
-/* The room is reserved first, so that a full disk is an error here and not a signal later. */
+/* The space is reserved first, so that a full disk is an error here and not a signal later. */
 static void *map_new_part(int fd, uint64_t offset, size_t size)
 {
     struct rlimit limit;

@@ -23,8 +23,8 @@ static inline unsigned char *put_cpu(unsigned char *at)
     return put_signed(put(at, RECORD_CPU), cpu);
 }
 
-/* Starts the record of an interval, up to its time. Making room comes before the clock is read, so
- * that it is not charged to the interval. */
+/* Starts the record of an interval, up to its time. Reserving space comes before the clock is read,
+ * so that it is not charged to the interval. */
 static inline unsigned char *open_interval(enum record_type type, layup_state state)
 {
     unsigned char *at = open_record_of(&state);

@@ -34,7 +34,7 @@ void layup_mpi_begin_at(layup_state state, int64_t time);
 void layup_mpi_end_at(int64_t time);
 
 enum layup_field {
-    LAYUP_COMMUNICATOR, /* the same number in all its members; small ones take less room */
+    LAYUP_COMMUNICATOR, /* the same number in all its members; small ones take less space */
     LAYUP_ROOT,
     LAYUP_PEER,
     LAYUP_TAG,

@@ -45,7 +45,7 @@ struct recording_block *layup_file_add_block(const struct recording_block *start
 void layup_file_give_up(int cause); /* an errno; says so once, and stops the recording */
 void layup_file_forget(void);       /* in a forked child */
 
-/* These two need no lock, but may change errno. The first is false if the disk has no room. */
+/* These two need no lock, but may change errno. The first is false if the disk has no space. */
 bool layup_block_prepare(struct recording_block *block, size_t size);
 void layup_block_release(struct recording_block *block, size_t size);
 
@@ -64,7 +64,7 @@ struct described_state {
     uint32_t colour;
 };
 
-/* Needs the lock. False for a number that layup_describe() did not give. */
+/* Needs the lock. False for a number that layup_describe() did not return. */
 bool layup_find_state(layup_state state, struct described_state *found);
 
 #pragma GCC visibility pop

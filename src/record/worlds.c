@@ -1,4 +1,4 @@
-/* Gives each MPI world of a recording its own range of ranks. The worlds form a list of symbolic
+/* Assigns each MPI world of a recording its own range of ranks. The worlds form a list of symbolic
  * links in the folder, because making a link is atomic, also on NFS, and fills it in one step. */
 #include "process.h"
 

@@ -51,7 +51,7 @@ static bool give_up(int cause)
     return false;
 }
 
-static size_t room_for_text(const char *text)
+static size_t size_of_text(const char *text)
 {
     return strnlen(text, RECORDING_TEXT_LIMIT) + RECORD_ROOM;
 }
@@ -62,11 +62,11 @@ static unsigned char *put_text(unsigned char *at, const char *text)
     return mempcpy(put(at, size), text, size);
 }
 
-/* Blocks double, so that a short thread takes little room and a long one few blocks. */
-static uint32_t next_block_size(size_t room)
+/* Blocks double, so that a short thread takes little space and a long one few blocks. */
+static uint32_t next_block_size(size_t needed)
 {
     uint32_t size = layup_writer.size ? layup_writer.size * 2 : RECORDING_UNIT;
-    while (size < sizeof(struct recording_block) + room)
+    while (size < sizeof(struct recording_block) + needed)
         size *= 2;
     return size < RECORDING_BLOCK_LIMIT ? size : RECORDING_BLOCK_LIMIT;
 }
@@ -91,10 +91,10 @@ static struct recording_block *add_block(uint32_t size)
     return block;
 }
 
-bool layup_writer_next_block(size_t room)
+bool layup_writer_next_block(size_t needed)
 {
     struct writer *writer = &layup_writer;
-    uint32_t size = next_block_size(room + (writer->name ? room_for_text(writer->name) : 0));
+    uint32_t size = next_block_size(needed + (writer->name ? size_of_text(writer->name) : 0));
     struct recording_block *block = add_block(size);
     if (!block)
         return false;
@@ -142,7 +142,7 @@ bool layup_writer_introduce(layup_state *state)
         return give_up(ENOMEM);
     if (layup_writer.has_state[*state])
         return true;
-    unsigned char *at = open_record(room_for_text(about.name) + strlen(about.category));
+    unsigned char *at = open_record(size_of_text(about.name) + strlen(about.category));
     if (!at)
         return false;
     at = put(put(put(at, RECORD_STATE), *state), about.colour);
@@ -153,7 +153,7 @@ bool layup_writer_introduce(layup_state *state)
 
 void layup_writer_add_text(enum record_type type, const char *text)
 {
-    unsigned char *at = is_recording_or_paused() ? open_record(room_for_text(text)) : NULL;
+    unsigned char *at = is_recording_or_paused() ? open_record(size_of_text(text)) : NULL;
     if (at)
         close_record(put_text(put(at, type), text));
 }

@@ -32,7 +32,7 @@ struct writer {
 extern _Thread_local struct writer layup_writer __attribute__((tls_model("initial-exec")));
 
 /* These keep errno, and are false once the recording has stopped. */
-bool layup_writer_next_block(size_t room);
+bool layup_writer_next_block(size_t needed);
 bool layup_writer_introduce(layup_state *state); /* one that was never described becomes 0 */
 
 void layup_writer_add_text(enum record_type type, const char *text);
@@ -41,9 +41,9 @@ void layup_writer_forget(void); /* in a forked child, with the lock */
 #pragma GCC visibility pop
 
 /* Where the record goes, or NULL. */
-static inline unsigned char *open_record(size_t room)
+static inline unsigned char *open_record(size_t needed)
 {
-    if (layup_writer.size - layup_writer.used < room && !layup_writer_next_block(room))
+    if (layup_writer.size - layup_writer.used < needed && !layup_writer_next_block(needed))
         return NULL;
     return (unsigned char *)layup_writer.block + layup_writer.used;
 }

@@ -3,7 +3,7 @@
 enum { SHORT_RUN = 12, MOVES_PER_EVENT = 12, SPARE_MOVES = 4096 };
 
 /* Copies events in sorted order. Traces write an interval when it ends, so a parent has only its
- * descendants to pass. Gives up, with the rest copied as they are, once that proves untrue. */
+ * descendants to pass. Stops, with the rest copied as they are, once that proves untrue. */
 static bool insertion_sort(struct event *to, const struct event *from, size_t count)
 {
     size_t moves = 0;

@@ -30,7 +30,7 @@ static inline unsigned bit_length(uint64_t value)
     return 64 - (unsigned)__builtin_clzll(value | 1) - (value == 0);
 }
 
-/* Needs room for 8 bytes more than it writes. */
+/* Needs space for 8 bytes more than it writes. */
 struct bit_writer {
     unsigned char *at;
     uint64_t held;
@@ -47,7 +47,7 @@ static inline void put_bits(struct bit_writer *writer, uint64_t bits, unsigned c
     writer->held_count %= 8;
 }
 
-/* Writes a number's body, and gives its code. */
+/* Writes a number's body, and returns its code. */
 static inline uint64_t put_body(struct bit_writer *writer, uint64_t value)
 {
     unsigned length = bit_length(value), kept = length - (length > 0);

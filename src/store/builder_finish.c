@@ -1,5 +1,5 @@
 /* A builder's second half: each spill is merged, by all workers on a range of tracks each, into
- * the consumer that turns it into another spill or into objects of the heap. */
+ * the consumer that turns it into another spill or into stored objects. */
 #include "building.h"
 
 enum { RANGES_PER_JOB = 16, MERGE_MEMORY = 32 << 20 };

@@ -45,13 +45,13 @@ void chunk_find_depths(struct chunk *chunk);
 /* Each interval's exclusive time from its begin up to a moment within the chunk. Needs pieces. */
 void chunk_exclusive_until(const struct chunk *chunk, int64_t time, int64_t *exclusive);
 
-/* Tallies neighbouring bins from left to right; start with zeros. Needs pieces. */
-struct chunk_tallier {
+/* Sums neighbouring bins from left to right; start with zeros. Needs pieces. */
+struct chunk_summer {
     size_t next_interval, next_piece, open_count;
 };
 
-/* Leaves the tallies in the chunk. A closed bin also counts what begins at its very end. */
-void chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+/* Leaves the sums in the chunk. A closed bin also counts what begins at its very end. */
+void chunk_bin_sums(struct chunk *chunk, struct chunk_summer *summer, struct range bin,
                     bool is_closed);
 
 static inline void bin_sums_add(struct bin_sums *sum, const struct bin_sums *more)

@@ -53,14 +53,14 @@ static void encode_own(const struct chunk *chunk, bool has_details, struct buffe
 
     /* A writer spills into the 8 bytes after it, so the bodies start further on and move up. */
     unsigned char *start = (unsigned char *)buffer_reserve(out, heads_size + (3 * count + 2) * 8);
-    if (!start)
-        return;
+
     unsigned char *bodies_start = start + heads_size + 8;
     struct bit_writer heads = {.at = start}, bodies = {.at = bodies_start};
     int64_t last_begin = chunk->time.from;
     uint64_t last_detail = 0;
     for (size_t i = 0; i < count; i++) {
         struct interval interval = intervals[i];
+        assert(interval.begin >= last_begin && interval.end >= interval.begin);
         uint64_t head = (uint64_t)slots[i] << code_bits;
         head |= put_body(&bodies, (uint64_t)(interval.begin - last_begin));
         head |= put_body(&bodies, (uint64_t)(interval.end - interval.begin)) << CODE_BITS;
@@ -79,6 +79,7 @@ static void encode_own(const struct chunk *chunk, bool has_details, struct buffe
 
 void chunk_encode(const struct chunk *chunk, struct buffer *out)
 {
+    assert(chunk->carried < chunk->intervals.count && chunk->palette.count > 0);
     bool has_details = false;
     for (size_t i = chunk->carried; i < chunk->intervals.count; i++)
         has_details |= chunk->intervals.items[i].detail != 0;

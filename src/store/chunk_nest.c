@@ -129,11 +129,11 @@ void chunk_exclusive_until(const struct chunk *chunk, int64_t time, int64_t *exc
     }
 }
 
-static void bin_sums_pieces(struct chunk *chunk, struct chunk_tallier *tallier, struct range clip)
+static void bin_sums_pieces(struct chunk *chunk, struct chunk_summer *summer, struct range clip)
 {
     const struct piece *pieces = chunk->pieces.items;
     struct bin_sums *all_sums = chunk->all_sums.items;
-    size_t at = tallier->next_piece, count = chunk->pieces.count;
+    size_t at = summer->next_piece, count = chunk->pieces.count;
     while (at < count && pieces[at].end <= clip.from)
         at++;
     for (; at < count && pieces[at].begin < clip.to; at++) {
@@ -142,41 +142,41 @@ static void bin_sums_pieces(struct chunk *chunk, struct chunk_tallier *tallier, 
         if (pieces[at].end > clip.to)
             break;
     }
-    tallier->next_piece = at;
+    summer->next_piece = at;
 }
 
 /* The chunk's stack lists the intervals that began before the bin and may reach into it. */
-static void bin_sums_open(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+static void bin_sums_open(struct chunk *chunk, struct chunk_summer *summer, struct range bin,
                           struct range clip)
 {
     const struct interval *intervals = chunk->intervals.items;
     uint32_t *open = chunk->stack.items;
-    size_t at = tallier->next_interval, count = tallier->open_count;
+    size_t at = summer->next_interval, count = summer->open_count;
     for (; at < chunk->intervals.count && (at < chunk->carried || intervals[at].begin < bin.from);
          at++) {
         open[count] = (uint32_t)at;
         count += intervals[at].end > clip.from;
     }
-    tallier->next_interval = at;
-    tallier->open_count = 0;
+    summer->next_interval = at;
+    summer->open_count = 0;
     for (size_t i = 0; i < count; i++) {
         int64_t end = intervals[open[i]].end;
         struct bin_sums *sums = &chunk->all_sums.items[chunk->slots.items[open[i]]];
         sums->inclusive = sum_add(sums->inclusive, MAX(MIN(end, clip.to) - clip.from, 0));
         if (end > clip.to)
-            open[tallier->open_count++] = open[i];
+            open[summer->open_count++] = open[i];
     }
 }
 
-static void bin_sums_begins(struct chunk *chunk, struct chunk_tallier *tallier, int64_t last_begin,
+static void bin_sums_begins(struct chunk *chunk, struct chunk_summer *summer, int64_t last_begin,
                             struct range clip)
 {
     const struct interval *intervals = chunk->intervals.items;
     const uint32_t *slots = chunk->slots.items;
     struct bin_sums *all_sums = chunk->all_sums.items;
     uint32_t *open = chunk->stack.items;
-    size_t at = tallier->next_interval, count = chunk->intervals.count;
-    size_t open_count = tallier->open_count;
+    size_t at = summer->next_interval, count = chunk->intervals.count;
+    size_t open_count = summer->open_count;
     for (; at < count && intervals[at].begin <= last_begin; at++) {
         int64_t begin = intervals[at].begin, end = intervals[at].end;
         struct bin_sums *sums = &all_sums[slots[at]];
@@ -187,11 +187,11 @@ static void bin_sums_begins(struct chunk *chunk, struct chunk_tallier *tallier, 
         if (end > clip.to)
             open[open_count++] = (uint32_t)at;
     }
-    tallier->next_interval = at;
-    tallier->open_count = open_count;
+    summer->next_interval = at;
+    summer->open_count = open_count;
 }
 
-void chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct range bin,
+void chunk_bin_sums(struct chunk *chunk, struct chunk_summer *summer, struct range bin,
                     bool is_closed)
 {
     size_t slots = chunk->palette.count;
@@ -201,9 +201,9 @@ void chunk_bin_sums(struct chunk *chunk, struct chunk_tallier *tallier, struct r
         all_sums[i] = (struct bin_sums){.kind = chunk->palette.items[i], .shortest = INT64_MAX};
 
     struct range clip = {MAX(bin.from, chunk->time.from), MIN(bin.to, chunk->time.to)};
-    bin_sums_pieces(chunk, tallier, clip);
-    bin_sums_open(chunk, tallier, bin, clip);
-    bin_sums_begins(chunk, tallier, is_closed ? bin.to : bin.to - 1, clip);
+    bin_sums_pieces(chunk, summer, clip);
+    bin_sums_open(chunk, summer, bin, clip);
+    bin_sums_begins(chunk, summer, is_closed ? bin.to : bin.to - 1, clip);
 
     chunk->all_sums.count = 0;
     for (size_t i = 0; i < slots; i++)

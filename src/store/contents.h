@@ -1,5 +1,5 @@
-/* A store file's tables other than its pages: the catalog, and where in the heap each thread's and
- * counter's events are. */
+/* A store file's tables other than its pages: the catalog, and where in the object file each
+ * thread's and counter's events are. */
 #ifndef LAYUP_STORE_CONTENTS_H
 #define LAYUP_STORE_CONTENTS_H
 #include "layup/store/store_file.h"
@@ -35,7 +35,7 @@ struct store_layout {
 
 void store_layout_free(struct store_layout *layout);
 
-/* Ends the heap, writes the tables and commits. Fills in part 0. */
+/* Ends the object file, writes the tables and commits. Fills in part 0. */
 bool contents_save(struct object_file_writer *objects, const struct catalog *catalog,
                    struct store_layout *layout, struct error *err);
 

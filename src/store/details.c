@@ -23,7 +23,7 @@ static bool write_block(struct detail_writer *writer, struct object_file_writer 
     return object_file_add(objects, &writer->packed, address, err);
 }
 
-/* Fills the block from the events at `first` on, and gives the first that is not in it. */
+/* Fills the block from the events at `first` on, and returns the first that is not in it. */
 static size_t gather_block(struct detail_writer *writer, const struct batch *batch, size_t first)
 {
     enum { PREFETCH_AHEAD = 8 };

@@ -16,7 +16,8 @@ struct detail_writer {
     struct buffer block, packed, references;
 };
 
-/* Writes a sorted batch's payloads to the heap, and leaves references (varints) in their place. */
+/* Writes a sorted batch's payloads to the object file, and leaves references (varints) in their
+ * place. */
 bool details_detach(struct detail_writer *writer, struct batch *batch,
                     struct object_file_writer *objects, struct error *err);
 void detail_writer_free(struct detail_writer *writer);

@@ -46,11 +46,11 @@ bool object_file_fail(struct object_file_writer *objects, struct error *err)
         cause = ENOSPC;
     else if (status == SQLITE_IOERR)
         sqlite3_file_control(objects->database, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
-    return fail(
-        err,
-        "cannot write in %.*s: %s; make room there, or use another folder (LAYUP_CACHE_DIR, or -o)",
-        (int)(path_last_part(objects->path) - objects->path), objects->path,
-        cause ? strerror(cause) : sqlite3_errstr(status));
+    return fail(err,
+                "cannot write in %.*s: %s; free space there, or use another folder "
+                "(LAYUP_CACHE_DIR, or -o)",
+                (int)(path_last_part(objects->path) - objects->path), objects->path,
+                cause ? strerror(cause) : sqlite3_errstr(status));
 }
 
 static bool start(struct object_file_writer *objects)

@@ -18,11 +18,11 @@ struct object_file_writer;
 struct object_file_writer *object_file_create(const char *path, struct error *err);
 void object_file_writer_free(struct object_file_writer *objects); /* accepts NULL */
 
-/* For any thread. Fails if the buffer has. */
+/* For any thread. */
 bool object_file_add(struct object_file_writer *objects, const struct buffer *object,
                      uint64_t *address, struct error *err);
 
-/* Writes the last page, and gives the database for the other tables. */
+/* Writes the last page, and returns the database for the other tables. */
 sqlite3 *object_file_end(struct object_file_writer *objects, uint64_t *size, struct error *err);
 bool object_file_commit(struct object_file_writer *objects, struct error *err);
 bool object_file_fail(struct object_file_writer *objects,

@@ -280,7 +280,7 @@ static bool walk_bins(struct series_walk *walk, struct range window)
     if (binning->bins == 0)
         return true;
     binning->edges = reader_edges(walk->reader, window, binning->bins);
-    if (!binning->edges || !walk_series(walk))
+    if (!walk_series(walk))
         return false;
     reach(binning, INT64_MAX);
     return true;

@@ -16,6 +16,7 @@ struct store {
 
     pthread_mutex_t lock;
     struct store_reader *idle_readers;
+    size_t readers_out;
 };
 
 /* A child of a branch. */
@@ -95,6 +96,7 @@ const int64_t *reader_edges(struct store_reader *reader, struct range window, si
 static inline const struct thread_data *reader_thread_data(const struct store_reader *reader,
                                                            uint32_t thread)
 {
+    assert(thread < reader->trace->all_thread_count);
     return &reader->store->layout.threads.items[reader->store->resolved.thread_origins[thread]];
 }
 

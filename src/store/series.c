@@ -40,6 +40,7 @@ static bool write_block(struct series_writer *writer, struct error *err)
 bool series_add(struct series_writer *writer, int64_t time, struct text payload, double value,
                 struct error *err)
 {
+    assert(writer->whole.count == 0 || time >= writer->whole.last_time);
     if (writer->block.count == BLOCK_POINTS && !write_block(writer, err))
         return false;
     buffer_add_varint(&writer->points,
@@ -74,6 +75,7 @@ size_t series_block_count(struct text index)
 
 struct series_block series_block_at(struct text index, size_t number)
 {
+    assert(number < series_block_count(index));
     struct series_block block;
     void *members[] = {&block.address, &block.count, &block.first_time, &block.last_time,
                        &block.least,   &block.most,  &block.last};

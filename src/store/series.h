@@ -14,7 +14,7 @@ struct series_block {
     double least, most, last; /* of a counter's values */
 };
 
-/* Writes one series after another. Zeroed but for the heap, it is ready. */
+/* Writes one series after another. Zeroed but for `objects`, it is ready. */
 struct series_writer {
     struct object_file_writer *objects;
     struct buffer points, index;

@@ -88,8 +88,7 @@ static void write_frame(const struct batch *batch, const struct event *events,
                         struct frame_header header, struct buffer *out)
 {
     unsigned char *at = (unsigned char *)buffer_reserve(out, sizeof header + header.size + 8);
-    if (!at)
-        return;
+
     out->size += sizeof header + header.size;
     memcpy(at, &header, sizeof header);
     at += sizeof header;
@@ -162,7 +161,7 @@ bool spill_add(struct spill *spill, const struct batch *sorted, struct buffer *e
     }
     return write_fully_at(fd, encoded->data, encoded->size, run.offset) ||
            fail(err,
-                "cannot write a temporary file in %s: %s; make room, or set LAYUP_CACHE_DIR to "
+                "cannot write a temporary file in %s: %s; free space, or set LAYUP_CACHE_DIR to "
                 "another folder",
                 spill->folder, strerror(errno));
 }

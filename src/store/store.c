@@ -103,6 +103,7 @@ static void free_idle_readers(struct store *store)
 
 bool store_correct_clocks(struct store *store, const int64_t *corrections, struct error *err)
 {
+    assert(store->readers_out == 0);
     struct catalog *catalog = &store->catalog;
     for (size_t i = 0; i < catalog->processes.count; i++) {
         uint32_t rank = store->resolved.process_ranks[i];
@@ -145,6 +146,7 @@ void store_close(struct store *store)
 {
     if (!store)
         return;
+    assert(store->readers_out == 0);
     free_idle_readers(store);
     resolved_free(&store->resolved);
     store_layout_free(&store->layout);
@@ -166,6 +168,7 @@ struct store_reader *store_take_reader(struct store *store, const atomic_bool *c
     struct store_reader *reader = store->idle_readers;
     if (reader)
         store->idle_readers = reader->next_idle;
+    store->readers_out++;
     pthread_mutex_unlock(&store->lock);
 
     if (!reader)
@@ -184,6 +187,8 @@ void store_give_back(struct store_reader *reader)
     pthread_mutex_lock(&store->lock);
     reader->next_idle = store->idle_readers;
     store->idle_readers = reader;
+    assert(store->readers_out > 0);
+    store->readers_out--;
     pthread_mutex_unlock(&store->lock);
 }
 

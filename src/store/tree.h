@@ -27,7 +27,7 @@ void tree_writer_free(struct tree_writer *writer); /* accepts NULL */
 bool tree_add(struct tree_writer *writer, const struct event *event, struct text payload,
               struct error *err);
 
-/* Gives the root's address, and fills in the thread's life, count and cpus. */
+/* Returns the root's address, and fills in the thread's life, count and cpus. */
 bool tree_end_thread(struct tree_writer *writer, struct catalog_thread *thread, uint64_t *root,
                      struct error *err);
 

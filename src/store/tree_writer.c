@@ -194,6 +194,7 @@ static bool close_level(struct tree_writer *writer, size_t height, struct error 
 /* A summary to fill in, at the end of a level. */
 static struct summary *add_summary(struct tree_writer *writer, size_t height, struct error *err)
 {
+    assert(height < TREE_LEVELS);
     struct level *level = &writer->levels[height];
     if (level->count == TREE_FANOUT && !close_level(writer, height, err))
         return NULL;
@@ -231,11 +232,11 @@ static void make_palette(struct tree_writer *writer)
 static void summarise_chunk(struct tree_writer *writer, struct summary *summary)
 {
     struct chunk *chunk = &writer->chunk;
-    struct chunk_tallier tallier = {0};
+    struct chunk_summer summer = {0};
     chunk->pieces.count = 0;
     make_palette(writer);
     chunk_find_pieces(chunk);
-    chunk_bin_sums(chunk, &tallier, chunk->time, true);
+    chunk_bin_sums(chunk, &summer, chunk->time, true);
     ARRAY_RESERVE(&summary->sums, chunk->all_sums.count);
 
     summary->time = chunk->time;
@@ -269,6 +270,7 @@ static void carry_over(struct tree_writer *writer)
 
 static bool write_chunk(struct tree_writer *writer, int64_t end, struct error *err)
 {
+    assert(end >= writer->chunk.time.from);
     struct summary *summary = add_summary(writer, 0, err);
     if (!summary)
         return false;
@@ -350,6 +352,7 @@ static void hand_over_cpus(struct map *cpus, struct catalog_thread *thread)
 bool tree_end_thread(struct tree_writer *writer, struct catalog_thread *thread, uint64_t *root,
                      struct error *err)
 {
+    assert(writer->count > 0);
     if (!write_chunk(writer, writer->life.to, err))
         return false;
     size_t height = 0;

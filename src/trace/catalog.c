@@ -52,7 +52,7 @@ static bool is_sorted(const catalog_names *names, name_order *order)
     return true;
 }
 
-/* Gives each old id's new one in `*new_ids`, which stays NULL if none changes. */
+/* Stores each old id's new one in `*new_ids`, which stays NULL if none changes. */
 static void sort_names(catalog_names *names, name_order *order, uint32_t **new_ids)
 {
     if (is_sorted(names, order))

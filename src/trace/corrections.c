@@ -33,7 +33,7 @@ void registry_set_corrections(struct registry *registry, const struct correction
     registry->corrections = corrections;
 }
 
-/* Gives its place in the corrections plus 1, or 0 if it has none. */
+/* Returns the process's place in the corrections plus 1, or 0 if it has none. */
 static uint32_t look_up(struct sink *sink, uint32_t track)
 {
     const struct catalog *catalog = sink_lock(sink);

@@ -32,7 +32,7 @@ struct sink {
     struct map lead_places; /* what sink_correct() has looked up */
 };
 
-/* Set in the ids that sink_lanes() gives. */
+/* Set in the ids that sink_lanes() returns. */
 #define LANES_BIT (UINT32_C(1) << 31)
 
 /* Applies the registry's corrections. A track is a thread, or a counter with this bit set. */
@@ -43,7 +43,8 @@ int64_t sink_correct(struct sink *sink, uint32_t track, int64_t time);
  * perhaps a detail. A whole interval has its length in place of the key. */
 enum unpaired { UNPAIRED_BEGIN, UNPAIRED_END, UNPAIRED_WHOLE };
 
-/* Takes the lock and gives the catalog, or gives NULL without it once the sinks have stopped. */
+/* Takes the lock and returns the catalog, or returns NULL without it once the sinks have stopped.
+ */
 struct catalog *sink_lock(struct sink *sink);
 void sink_unlock(struct sink *sink);
 void sink_stop(struct sink *sink, const struct error *cause); /* without the lock */

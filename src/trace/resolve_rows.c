@@ -86,7 +86,7 @@ static void add_rank_views(struct resolving *resolving, const uint32_t *ids)
     trace->rows[VIEW_RANK_THREAD] = (struct rows){.items = threads, .count = trace->thread_count};
 }
 
-/* Orders a node's threads, and numbers them anew if two have the same number. */
+/* Orders a node's threads, and renumbers them if two have the same number. */
 static void label_node(struct resolving *resolving, struct placed_thread *places, size_t count)
 {
     qsort(places, count, sizeof *places, compare_labels);

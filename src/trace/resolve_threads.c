@@ -125,7 +125,7 @@ static bool is_integer(const char *id)
     return digits[0] && !digits[strspn(digits, "0123456789")];
 }
 
-/* Sorts a rank's threads, and tells whether they keep the file's numbers. */
+/* Sorts a rank's threads, and returns whether they keep the file's numbers. */
 static bool order_rank(struct thread_entry *entries, size_t count)
 {
     qsort(entries, count, sizeof *entries, compare_thread_ids);
@@ -179,7 +179,7 @@ static int compare_sources(const void *a, const void *b)
                            (*(const struct catalog_source *const *)b)->path);
 }
 
-/* A file that names cpus but no node is one node. Gives such files' numbers, else NULL. */
+/* A file that names cpus but no node is one node. Returns such files' numbers, else NULL. */
 static const char **number_files_with_cpus(struct resolving *resolving,
                                            const struct thread_entry *entries)
 {

@@ -141,7 +141,7 @@ static uint32_t find_name(struct sink *sink, struct scope scope, struct text nam
     return entry ? entry->id : 0;
 }
 
-/* Takes the lock, and gives the catalog's copy of a text in `kept`. */
+/* Takes the lock, and stores the catalog's copy of a text in `kept`. */
 static struct catalog *lock_to_keep(struct sink *sink, struct text text, const char **kept)
 {
     buffer_clear(&sink->scratch);

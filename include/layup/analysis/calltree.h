@@ -31,7 +31,7 @@ struct calltree {
     bool has_lumps;
 };
 
-/* Top-down; or, with inquiry->state, a root for each state that matches, with its callers as
+/* Top-down; or, with request->state, a root for each state that matches, with its callers as
  * children. A recursive call then belongs to the outermost call of its state.
  *
  * Keeps the `limit` largest nodes (0 for CALLTREE_NODE_LIMIT), and beside them at most one lump

@@ -22,7 +22,7 @@ bool pivot_check(const char *spec, struct error *err);
 bool pivot_compute(const struct analysis_request *request, const char *const *specs, size_t count,
                    struct table **tables, struct error *err);
 
-/* A .stats file has no timeline. For one, pivot_compute() gives copies of the stored tables that
+/* A .stats file has no timeline. For one, pivot_compute() returns copies of the stored tables that
  * have those titles, with or without the measure. */
 static inline bool trace_has_only_tables(const struct trace *trace)
 {

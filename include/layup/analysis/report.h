@@ -22,7 +22,8 @@ struct report {
 const struct report *report_at(size_t index);        /* NULL past the last */
 const struct report *report_named(const char *name); /* or NULL */
 
-/* Its compute(), with the inquiry's digits; or n/a for a file that has no timeline. */
+/* Calls the report's compute(), with the request's digits; or n/a for a file that has no timeline.
+ */
 bool report_compute(const struct report *report, const struct analysis_request *request,
                     table_list *tables, struct error *err);
 

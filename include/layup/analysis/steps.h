@@ -1,5 +1,5 @@
 /* Where a run's iterations are. A step is an interval on a host thread whose state matches
- * inquiry->step, or else has CLASS_STEP. Each rank's steps are those of its first shown thread that
+ * request->step, or else has CLASS_STEP. Each rank's steps are those of its first shown thread that
  * has any. */
 #ifndef LAYUP_ANALYSIS_STEPS_H
 #define LAYUP_ANALYSIS_STEPS_H

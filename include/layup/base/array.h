@@ -4,6 +4,7 @@
 #define LAYUP_BASE_ARRAY_H
 #include "layup/base/memory.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,7 +21,7 @@
         size_t count, capacity;                               \
     }
 
-/* Makes room for `needed` items in all. */
+/* Reserves space for `needed` items in all. */
 #define ARRAY_RESERVE(array, needed)                                                        \
     ((array)->items && (needed) <= (array)->capacity                                        \
          ? (void)0                                                                          \

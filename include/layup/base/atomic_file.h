@@ -12,11 +12,12 @@ struct atomic_file {
     int fd;
 };
 
-/* Also removes the folder's abandoned drafts. On failure errno says why. */
+/* Also removes the folder's abandoned temporary files. On failure errno says why. */
 bool atomic_file_start(struct atomic_file *file, const char *folder, mode_t mode,
                        struct error *err);
 
-/* Closes it and gives it its name. A durable one is first written through to the disk. */
+/* Closes the file and renames it into place. A durable file is first written through to the disk.
+ */
 bool atomic_file_publish(struct atomic_file *file, const char *path, bool is_durable,
                          struct error *err);
 void atomic_file_end(struct atomic_file *file); /* removes it, unless it was published */

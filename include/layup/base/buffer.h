@@ -9,7 +9,7 @@ struct buffer {
     size_t size, capacity;
 };
 
-/* Room for `extra` more bytes, returned without changing the size. */
+/* Returns space for `extra` more bytes, without changing the size. */
 char *buffer_reserve(struct buffer *buffer, size_t extra);
 void buffer_add(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_add_text(struct buffer *buffer, struct text text);

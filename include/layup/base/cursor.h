@@ -1,4 +1,4 @@
-/* Reads fields from bytes in memory. A read past the end gives 0 or nothing and sets `failed` for
+/* Reads fields from bytes in memory. A read past the end returns 0 or nothing and sets `failed` for
  * good, so a whole record can be read and then checked once. The bytes are borrowed. */
 #ifndef LAYUP_BASE_CURSOR_H
 #define LAYUP_BASE_CURSOR_H

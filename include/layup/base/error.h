@@ -33,12 +33,13 @@ static inline bool error_result(void)
     return false;
 }
 
-/* Each is false, for `return fail(...)`. Macros, so that static analysis can see that. */
+/* These evaluate to false, for `return fail(...)`. Macros, so that static analysis can see that. */
 #define fail_as(err, kind, ...) (error_set(err, kind, __VA_ARGS__), error_result())
 #define fail(err, ...) fail_as(err, ERROR_FAILED, __VA_ARGS__)
 #define fail_cancelled(err) fail_as(err, ERROR_CANCELLED, "interrupted")
 
-/* Long work takes a flag that another thread or a signal handler may raise. NULL never is. */
+/* Long work takes a flag that another thread or a signal handler may raise. A NULL flag is never
+ * raised. */
 static inline bool is_cancelled(const atomic_bool *cancel)
 {
     return cancel && atomic_load_explicit(cancel, memory_order_relaxed);

@@ -27,7 +27,7 @@ bool file_save_marked(const char *path, struct text bytes, struct error *err); /
 /* file_save() for layup's own notes, which only the user may read. It makes their folder too. */
 bool file_save_private(const char *path, struct text bytes, struct error *err);
 
-/* Only these say that a file is not there. After any other failure it may well be. */
+/* Whether an errno proves that a file is absent. After any other failure the file may exist. */
 bool means_absent(int cause);
 bool file_is_absent(const char *path);
 /* Reports errno for a file that could not be opened: as ERROR_SYSTEM, unless it is absent. */
@@ -42,7 +42,7 @@ uint64_t file_stamp_of(const struct stat *status);
  * -1 on failure. */
 int file_nameless(const char *folder, struct error *err);
 
-/* Go on after short transfers. On failure they set errno; reading past the end sets EIO. */
+/* These retry after short transfers. On failure they set errno; reading past the end sets EIO. */
 bool write_fully(int fd, const void *bytes, size_t size);
 bool write_fully_at(int fd, const void *bytes, size_t size, uint64_t offset);
 bool read_fully_at(int fd, void *into, size_t size, uint64_t offset);

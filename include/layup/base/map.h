@@ -23,8 +23,8 @@ void map_remove(struct map *map, uint64_t key);
 void map_clear(struct map *map);
 void map_free(struct map *map);
 
-/* Gives each distinct text an id, counted from 0 in order of arrival. The copies in `texts` end in
- * a NUL and never move. */
+/* Assigns each distinct text an id, counted from 0 in order of arrival. The copies in `texts` end
+ * in a NUL and never move. */
 struct names {
     ARRAY(struct text) texts;
     struct name_slot *slots;

@@ -26,7 +26,7 @@ static inline uint64_t marks_window(const struct marks *marks, size_t at)
     return word[0] >> at % 64 | word[1] << 1 << (63 - at % 64);
 }
 
-/* The first marked place at or after `at`, which is at most `size`. Gives `size` if none is. */
+/* The first marked place at or after `at`, which is at most `size`. Returns `size` if none is. */
 static inline size_t marks_next(const struct marks *marks, size_t at)
 {
     uint64_t window;

@@ -66,7 +66,7 @@ bool text_is_utf8(struct text text);
 
 /* Whether a terminal could act on the character: C0, DEL, C1, and marks of direction. */
 bool is_control_character(uint32_t character);
-uint32_t text_next_safe_character(struct text *rest); /* gives a space for one of those */
+uint32_t text_next_safe_character(struct text *rest); /* a control character becomes a space */
 bool text_is_printable(struct text text);             /* UTF-8 without any */
 
 /* Terminal columns by the locale's wcwidth(), with 1 for what that cannot measure. */

@@ -8,7 +8,7 @@
 enum { FORMAT_HEAD_SIZE = 1 << 18 }; /* how much of a file recognition may look at */
 enum { DEEP_PROBE_SIZE = 32 << 20 }; /* how much of a stream a deep probe may hold in memory */
 
-/* What the user said about the input. Zeroed, everything is left to the files. */
+/* The user's options for reading. Zeroed, everything is left to the files. */
 struct read_options {
     const char *format;  /* a format's name, to override recognition */
     const char *columns; /* "state=Op,start=T0" */

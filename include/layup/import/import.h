@@ -28,7 +28,7 @@ struct import_request {
                            struct corrections *corrections, struct error *err);
 
     /* Either may be NULL. `progress` is called ten times a second from another thread, but only
-     * while files are read; `notice` tells of something unusual about the cache. */
+     * while files are read; `notice` reports something unusual about the cache. */
     void (*progress)(void *context, const struct import_progress *progress);
     void (*notice)(void *context, const char *message);
     void *context;

@@ -39,7 +39,7 @@ bool sql_run(const struct sql_request *request, const struct sql_visitor *visito
  * `state` and perhaps a time (`begin_ns`, `end_ns`, `time_ns`). The caller frees it. */
 struct table *sql_table(const struct sql_request *request, size_t row_limit, struct error *err);
 
-/* For help and completion. Each gives NULL past the last. */
+/* For help and completion. Each returns NULL past the last. */
 const char *sql_table_name(size_t table);
 const char *sql_column_name(size_t table, size_t column);
 #endif

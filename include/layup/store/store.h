@@ -1,9 +1,9 @@
-/* An opened store: a trace, and questions about its events. A store never changes and may be
+/* An opened store: a trace, and queries of its events. A store never changes and may be
  * shared by threads; each asks through a reader of its own.
  *
  * Times are trace time. A range that ends exactly at the trace's span includes that instant.
- * A question fails only when it is cancelled, memory runs out, or the file is damaged. A visitor
- * returns false to end a question early, which is no failure. What it is given lasts until it
+ * A query fails only when it is cancelled, or the file is damaged. A visitor
+ * returns false to end a query early, which is no failure. What it is given lasts until it
  * returns. It may call store_detail() on the same reader, but needs another for anything else. */
 #ifndef LAYUP_STORE_STORE_H
 #define LAYUP_STORE_STORE_H
@@ -53,7 +53,7 @@ struct bin_sums {
     int64_t shortest, longest; /* whole lengths of those, if any; with several bins, only bounds */
 };
 
-/* Cuts the window into bins by range_edge(), and gives tallies of the kinds that overlap or begin
+/* Cuts the window into bins by range_edge(), and visits the sums of the kinds that overlap or begin
  * in each. A bin and kind may come many times: add them up. O(bins * log n), with one chunk
  * decoded for each edge: some 20 us a bin. */
 typedef bool bin_sums_visitor(void *context, size_t bin, const struct bin_sums *all_sums,
@@ -87,7 +87,7 @@ struct shape_visitor {
     void *context;
 };
 
-/* Describes the window from left to right, in pieces and in blends no longer than `grain`. The
+/* Describes the window from left to right, in pieces and in slices no longer than `grain`. The
  * cost follows length / grain, whatever the number of intervals: for 150 cells and a grain of half
  * a cell, up to 0.3 ms. A grain of 0 gives only pieces, at some 15 ns an interval. */
 bool store_shape(struct store_reader *reader, uint32_t thread, struct range window, int64_t grain,
@@ -122,9 +122,9 @@ typedef bool interval_visitor(void *context, const struct interval *intervals, s
 bool store_scan(struct store_reader *reader, const struct scan *scan, interval_visitor *visit,
                 void *context, struct error *err);
 
-/* The four questions below are O(log n), and give whole exclusive times. */
+/* The four queries below are O(log n), and return whole exclusive times. */
 
-/* The intervals open at a moment, outermost first. They last until the reader's next question. */
+/* The intervals open at a moment, outermost first. They last until the reader's next query. */
 bool store_stack_at(struct store_reader *reader, uint32_t thread, int64_t time,
                     const struct interval **stack, size_t *depth, struct error *err);
 

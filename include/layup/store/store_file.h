@@ -1,4 +1,4 @@
-/* What can be told of a store file without opening its trace. */
+/* The facts of a store file that can be read without opening its trace. */
 #ifndef LAYUP_STORE_STORE_FILE_H
 #define LAYUP_STORE_STORE_FILE_H
 #include "layup/base/buffer.h"

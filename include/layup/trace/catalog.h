@@ -1,4 +1,4 @@
-/* All that the files say apart from their events, in their own clocks and ids: what an import
+/* The files' metadata, in their own clocks and ids: what an import
  * collects and a store file keeps. Texts are never NULL. A zeroed catalog is empty. */
 #ifndef LAYUP_TRACE_CATALOG_H
 #define LAYUP_TRACE_CATALOG_H
@@ -83,7 +83,7 @@ struct catalog {
 /* Puts states and categories in the order of `struct trace` and merges equal names. Kinds keep
  * their ids. O(n) if they already are in order. */
 void catalog_sort_names(struct catalog *catalog);
-/* Gives the sources of each job the latest `last_time` among them, each in its own clock. */
+/* Sets `last_time` in each of a job's sources to the latest among them, each in its own clock. */
 void catalog_share_last_times(struct catalog *catalog);
 /* Removes the sources that have no format and no warning, which changes the others' ids. */
 void catalog_drop_unread_sources(struct catalog *catalog);

@@ -40,7 +40,7 @@ static inline struct text batch_payload(const struct batch *batch, const struct 
     return cursor_bytes(&cursor, cursor_varint(&cursor));
 }
 
-/* Payloads. Decoding gives false for bytes that encoding cannot have made. A detail takes all the
+/* Payloads. Decoding returns false for bytes that encoding cannot have made. A detail takes all the
  * bytes that are left, and borrows its attributes from them. */
 void detail_encode(const struct detail *detail, struct buffer *out);
 bool detail_decode(struct cursor *cursor, struct detail *detail);

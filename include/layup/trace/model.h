@@ -1,4 +1,4 @@
-/* The words that every room shares. Times are int64 nanoseconds. Ids are dense uint32 indexes,
+/* The types that every layer shares. Times are int64 nanoseconds. Ids are dense uint32 indexes,
  * with NO_ID for none. */
 #ifndef LAYUP_TRACE_MODEL_H
 #define LAYUP_TRACE_MODEL_H
@@ -35,6 +35,7 @@ static inline int64_t range_length(struct range range)
 /* Edge `index` of `parts` nearly equal parts: from + floor(index * length / parts). */
 static inline int64_t range_edge(struct range range, size_t index, size_t parts)
 {
+    assert(parts > 0);
     return range.from + scale_down(range_length(range), (int64_t)index, (int64_t)parts);
 }
 
@@ -44,7 +45,7 @@ enum kind_flag {
     KIND_CONTINUES = 4,  /* a piece of a call that goes on in a later piece */
 };
 
-/* What many intervals have in common. Each interval and instant names one kind. */
+/* A state, category and cpu that occur together. Each interval and instant names one kind. */
 struct kind {
     uint32_t state;
     uint32_t category; /* 0 is the category with the empty name */
@@ -64,7 +65,7 @@ enum field {
 
 const char *field_name(enum field field); /* "communicator", "root", ... */
 
-/* What is particular to one event. Zeroed, it is empty. */
+/* An event's own fields and attributes. Zeroed, it is empty. */
 struct detail {
     unsigned present; /* bit 1 << field for each field that is set */
     int64_t fields[FIELD_COUNT];

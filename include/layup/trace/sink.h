@@ -1,11 +1,11 @@
-/* Where a reader puts what it finds, in any order, in the file's own clock and ids.
+/* A sink takes a reader's events, in any order, and in the file's own clock and ids.
  *
  * A sink belongs to one thread. The sinks of one import share their ids, so an id from one is good
  * in all. Texts are copied. Looking an id up costs a hash, and a lock only if it is new; describing
  * something takes a lock; an event costs a few nanoseconds, and now and then a batch is sorted and
  * spilled.
  *
- * No call reports failure. After one (memory, disk, a limit, a cancel) the sink ignores all calls
+ * No call reports failure. After one (disk, a limit, a cancel) the sink ignores all calls
  * and hands out id 0; a reader checks sink_stopped() now and then and just returns true. Events
  * with times beyond TIME_LIMIT, or that end before they begin, are skipped with a warning. */
 #ifndef LAYUP_TRACE_SINK_H

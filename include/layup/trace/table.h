@@ -54,6 +54,7 @@ void table_free(struct table *table);                                   /* accep
 
 static inline struct value *table_at(const struct table *table, size_t row, size_t column)
 {
+    assert(row < table->row_count && column < table->column_count);
     return &table->values[row * table->column_count + column];
 }
 #endif

@@ -122,6 +122,7 @@ uint32_t trace_find_rank(const struct trace *trace, int64_t number);    /* or NO
 
 static inline uint32_t trace_state_of(const struct trace *trace, uint32_t kind)
 {
+    assert(kind < trace->kind_count);
     return trace->kinds[kind].state;
 }
 #endif

@@ -23,8 +23,8 @@ bool exporter_go_on(struct exporter *exporter);
 /* Leaves an event's attributes in `scratch` as a JSON object, or nothing if it has none. */
 bool exporter_read_attributes(struct exporter *exporter, uint32_t thread, uint64_t reference);
 
-/* Gives a thread's selected intervals in order of begin, cut so that nesting them afresh gives each
- * state the exclusive time that it has in the selection. */
+/* Visits a thread's selected intervals in order of begin, cut so that nesting them afresh gives
+ * each state the exclusive time that it has in the selection. */
 typedef bool interval_writer(struct exporter *exporter, uint32_t thread,
                              const struct interval *interval);
 bool write_cut_intervals(struct exporter *exporter, uint32_t thread, interval_writer *write);

@@ -49,7 +49,7 @@ static inline size_t axis_size(const struct axis *axis)
     return axis->entries.count * axis->bins;
 }
 
-/* Fills axis_size() labels, in order. Gives the place of each, which the caller frees. */
+/* Fills axis_size() labels, in order. Returns the place of each, which the caller frees. */
 size_t *axis_write_labels(const struct axis *axis, struct label *labels, struct arena *arena);
 
 void axis_free(struct axis *axis);

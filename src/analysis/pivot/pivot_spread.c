@@ -140,7 +140,7 @@ static bool run_pass(struct pass *pass, struct error *err)
 
 /* ---- Percentiles ---- */
 
-/* Shares the budget out among the ranges that are still open. Gives the slots used. */
+/* Shares the budget out among the ranges that are still open. Returns the slots used. */
 static size_t plan_pass(struct pass *pass)
 {
     size_t open = 0, used = 0;

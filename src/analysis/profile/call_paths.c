@@ -159,7 +159,7 @@ bool call_paths_gather(const struct analysis_request *request, struct call_paths
 {
     unsigned jobs = CLAMP(request->jobs, 1, WORKER_LIMIT);
     bool ok = gather_with(request, jobs, paths, err);
-    /* Which paths find no room must not depend on how the threads were shared out. */
+    /* Which paths find no space must not depend on how the threads were shared out. */
     if (ok && jobs > 1 && paths->tree.has_lumps) {
         call_paths_free(paths);
         ok = gather_with(request, 1, paths, err);

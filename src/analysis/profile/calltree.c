@@ -105,7 +105,7 @@ static void keep_largest(const struct calltree *tree, size_t limit, bool is_top_
 
 /* ---- Callers ---- */
 
-/* Gives a recursive call's own time and count to the next call of its state further out. */
+/* Moves a recursive call's own time and count to the next call of its state further out. */
 static bool fold_recursion(struct calltree *tree, size_t index)
 {
     struct call_node *nodes = tree->nodes.items, *call = &nodes[index];

@@ -31,7 +31,7 @@ struct kernel_times {
 
 enum kernel_detail { KERNELS_IN_FULL, KERNELS_WARM_UPS_ONLY };
 
-/* Of the work that overlaps the window and matches inquiry->state. In full, each launch costs
+/* Of the work that overlaps the window and matches request->state. In full, each launch costs
  * O(log n). Free the times also after a failure. */
 bool kernel_times_compute(struct kernel_times *times, const struct devices *devices,
                           enum kernel_detail detail, struct error *err);

@@ -57,7 +57,7 @@ struct step_cause {
 bool step_explain(const struct step_list *list, const struct step *step, struct step_cause *cause,
                   struct error *err);
 
-/* Gives a thread's finished, outermost steps that overlap the window. False ends it early. */
+/* Visits a thread's finished, outermost steps that overlap the window. False ends it early. */
 typedef bool step_visitor(void *context, int64_t number, bool is_first,
                           const struct interval *interval);
 bool step_scan(const struct step_list *list, struct store_reader *reader, uint32_t thread,

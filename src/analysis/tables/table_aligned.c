@@ -58,7 +58,7 @@ static bool shorten_labels(const char **labels, size_t count, struct arena *aren
     return has_long;
 }
 
-/* A call tree's paths become an outline. Tells whether any label was shortened. */
+/* A call tree's paths become an outline. Returns whether any label was shortened. */
 static bool set_labels(struct aligned_table *aligned)
 {
     const struct table *table = aligned->table;

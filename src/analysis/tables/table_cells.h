@@ -1,4 +1,4 @@
-/* What the table writers share. */
+/* Helpers shared by the table writers. */
 #ifndef LAYUP_ANALYSIS_TABLES_TABLE_CELLS_H
 #define LAYUP_ANALYSIS_TABLES_TABLE_CELLS_H
 #include "layup/analysis/table_writer.h"

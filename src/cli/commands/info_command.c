@@ -100,7 +100,7 @@ static void put_row(struct table *table, size_t *row, const char *name, struct v
     *table_at(table, (*row)++, 0) = value;
 }
 
-/* The table borrows its texts, and is gone before they are. */
+/* The table borrows its texts, which outlive it. */
 static bool write_table(const struct summary *summary, enum table_format format, struct buffer *out,
                         struct error *err)
 {

@@ -72,7 +72,7 @@ static bool export_through_daemons(struct recording *recording, const char *cons
 }
 
 /* Open MPI's mpirun gives other nodes only the variables that it is told to, for each of the
- * programs that colons part. It refuses -x beside a list in its own settings. */
+ * programs, which colons separate. It refuses -x beside a list in its own settings. */
 static bool export_to_other_nodes(struct recording *recording)
 {
     const char *variables[] = {RECORDING_FOLDER_VARIABLE, RECORDING_JOB_VARIABLE,
@@ -118,18 +118,18 @@ static const char *why_nothing(const struct recording *recording)
     return "MPI calls were left out, and the program made no call of <layup/record.h>";
 }
 
-static void summarise(const struct recording *recording, struct record_tally tally,
+static void summarise(const struct recording *recording, struct record_totals totals,
                       struct child_end end)
 {
     const struct recording_header *note = &recording->folder.note;
     struct buffer line = {0};
-    if (tally.files == 0)
+    if (totals.files == 0)
         buffer_printf(&line, "nothing was recorded: %s", why_nothing(recording));
     else
-        buffer_printf(&line, "recorded %s process%s for %s, in %s", format_count(tally.files).text,
-                      tally.files == 1 ? "" : "es",
+        buffer_printf(&line, "recorded %s process%s for %s, in %s", format_count(totals.files).text,
+                      totals.files == 1 ? "" : "es",
                       format_duration(note->last_time - note->clocks[0].time).text,
-                      format_size(tally.bytes).text);
+                      format_size(totals.bytes).text);
     if (end.signal)
         buffer_printf(&line, "; the command was ended by signal %d (%s)", end.signal,
                       strsignal(end.signal));
@@ -137,11 +137,11 @@ static void summarise(const struct recording *recording, struct record_tally tal
         buffer_printf(&line, "; the command exited with %d", end.status);
     console_error(buffer_string(&line));
 
-    if (tally.files < tally.ranks)
+    if (totals.files < totals.ranks)
         console_warning("only %zu of %zu ranks were recorded; every node must get LD_PRELOAD, and "
                         "see layup's libraries and the folder at the same paths",
-                        tally.files, tally.ranks);
-    if (tally.files) {
+                        totals.files, totals.ranks);
+    if (totals.files) {
         const char *name = recording->folder.name;
         bool needs_dot = name[0] == '-' || command_named(name) || strcmp(name, "help") == 0;
         buffer_clear(&line);
@@ -175,16 +175,16 @@ static bool record(struct recording *recording, const char *folder_name, struct 
 
     struct child_end end = child_run(recording->words.items, note_time, folder);
     note_time(folder);
-    struct record_tally tally = folder ? record_folder_close(folder) : (struct record_tally){0};
+    struct record_totals totals = folder ? record_folder_close(folder) : (struct record_totals){0};
     if (end.start_error)
         console_error(arena_printf(&recording->arena, "cannot run %s: %s",
                                    recording->words.items[0], strerror(end.start_error)));
     else if (folder)
-        summarise(recording, tally, end);
+        summarise(recording, totals, end);
     child_end_likewise(end);
 }
 
-/* The jobs of an array are apart, and `srun --pty` gives its one shell a task's variables. */
+/* The jobs of an array are independent, and `srun --pty` gives its one shell a task's variables. */
 static bool is_one_of_many_tasks(void)
 {
     unsigned task, count;

@@ -13,7 +13,7 @@
 
 static void pass_progress(void *context, const struct import_progress *progress)
 {
-    enum { WIDTH = 64 }; /* leaves a narrow footer room to say how to cancel */
+    enum { WIDTH = 64 }; /* leaves a narrow footer space to say how to cancel */
     const struct reopening *reopening = context;
     struct buffer line = {0};
     progress_describe(progress, WIDTH, &line);

@@ -11,7 +11,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* It needs no memory, since it must also tell that there is none. A long line goes in pieces. */
+/* This allocates nothing, since it must also report a lack of memory. A long line goes in pieces.
+ */
 static void print_message(const char *prefix, const char *message)
 {
     enum { LONGEST_CHARACTER = 4 };

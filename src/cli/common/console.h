@@ -11,7 +11,7 @@ void console_warnings(const struct trace *trace);
 bool console_is_terminal(const struct options *options);
 
 /* Writes a command's result, as it is, to standard output, or whole or not at all to the file of
- * -o, which must not be a trace. Fails if the buffer has. A closed pipe ends the program quietly.
+ * -o, which must not be a trace. A closed pipe ends the program quietly.
  */
 bool console_deliver(const struct options *options, const struct buffer *result, struct error *err);
 

@@ -1,5 +1,5 @@
 /* An import as every command runs it: with progress on a terminal, and with the signals that end
- * the program put off until nothing is left behind. */
+ * the program deferred until nothing is left behind. */
 #ifndef LAYUP_CLI_COMMON_IMPORTING_H
 #define LAYUP_CLI_COMMON_IMPORTING_H
 #include "options.h"

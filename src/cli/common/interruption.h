@@ -1,4 +1,4 @@
-/* Puts off the signals that end the program, for work that must clean up after itself. */
+/* Defers the signals that end the program, for work that must clean up after itself. */
 #ifndef LAYUP_CLI_COMMON_INTERRUPTION_H
 #define LAYUP_CLI_COMMON_INTERRUPTION_H
 #include <stdatomic.h>

@@ -28,7 +28,7 @@ enum option_group {
 
 enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 
-/* What the user asked for. Strings point into argv, and are NULL where not given. */
+/* The parsed command line. Strings point into argv, and are NULL where not given. */
 struct options {
     ARRAY(const char *) paths;
     bool help, version;

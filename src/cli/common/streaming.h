@@ -1,4 +1,4 @@
-/* What the commands share whose results are too large to hold. */
+/* Helpers for the commands that stream their results. */
 #ifndef LAYUP_CLI_COMMON_STREAMING_H
 #define LAYUP_CLI_COMMON_STREAMING_H
 #include "opening.h"
@@ -8,6 +8,6 @@ struct selection selection_with_all_events(const struct options *options,
                                            const struct opened *opened);
 
 /* Where -o names a file that a signal could leave half written, calls interruption_defer() and
- * gives its flag. Else NULL. */
+ * returns its flag. Otherwise returns NULL. */
 const atomic_bool *guard_output(const struct options *options);
 #endif

@@ -54,7 +54,7 @@ void trace_picker_remember(const char *path)
                 count++;
             }
         }
-        struct error ignored; /* a home that cannot be written must not keep a trace shut */
+        struct error ignored; /* a read-only home must not stop a trace from opening */
         (void)file_save_private(file, buffer_text(&content), &ignored);
     }
     buffer_free(&old);
@@ -69,7 +69,7 @@ static bool is_named_as(const char *path, const struct format *format)
     return endings && strcasestr(endings, format->name);
 }
 
-/* NULL if it is no trace. */
+/* Returns NULL if the file is not a trace. */
 static const char *format_of(const char *path, const struct read_options *options)
 {
     if (text_ends(text_of(path), ".layup"))

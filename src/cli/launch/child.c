@@ -23,7 +23,8 @@ static struct child_end not_started(int cause)
                               .status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN};
 }
 
-/* Gives its pid, or -1 and errno. The pipe closes when the exec succeeds, and else tells why. */
+/* Returns the child's pid, or -1 and errno. The pipe closes when the exec succeeds, and else tells
+ * why. */
 static pid_t start(const char *const *words, const sigset_t *mask)
 {
     int report[2], cause = 0;

@@ -91,7 +91,7 @@ enum mpi_kind mpi_of_launcher(const char *word)
     if (kind || !(text_is(text_of(name), "mpirun") || text_is(text_of(name), "mpiexec")))
         return kind;
 
-    /* One that is no link is known by its neighbours. */
+    /* A launcher that is not a link is recognised by the programs beside it. */
     static const struct sign neighbours[] = {{"ompi_info", MPI_OPENMPI},
                                              {"mpiexec.hydra", MPI_MPICH}};
     for (size_t i = 0; i < COUNT_OF(neighbours); i++) {

@@ -13,23 +13,23 @@
 
 #define USUAL_NAME "layup-run"
 
-static struct record_tally tally_files(const char *folder)
+static struct record_totals count_files(const char *folder)
 {
-    struct record_tally tally = {0};
+    struct record_totals totals = {0};
     DIR *stream = opendir(folder);
     if (!stream)
-        return tally;
+        return totals;
     for (const struct dirent *entry; (entry = readdir(stream));) {
         struct stat status;
         if (!text_ends(text_of(entry->d_name), RECORDING_ENDING) ||
             strcmp(entry->d_name, RECORDING_JOB_FILE) == 0 ||
             fstatat(dirfd(stream), entry->d_name, &status, 0) != 0)
             continue;
-        tally.files++;
-        tally.bytes += (uint64_t)status.st_size;
+        totals.files++;
+        totals.bytes += (uint64_t)status.st_size;
     }
     closedir(stream);
-    return tally;
+    return totals;
 }
 
 static bool make_folder(struct record_folder *folder, struct arena *arena, struct error *err)
@@ -82,7 +82,7 @@ bool record_folder_claim(struct record_folder *folder, const char *name, struct 
         return fail(err, "cannot find the folder %s: %s", folder->name, strerror(errno));
     folder->path = arena_copy(arena, text_of(path));
 
-    bool is_taken = tally_files(path).files > 0;
+    bool is_taken = count_files(path).files > 0;
     if (!is_taken)
         folder->note_fd = open(arena_printf(arena, "%s/" RECORDING_JOB_FILE, path),
                                O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -103,7 +103,7 @@ void record_folder_note_time(struct record_folder *folder)
     write_note(folder); /* if it fails, the earlier time stands */
 }
 
-/* Gives the number of ranks in all MPI worlds: the link of each starts with its size. */
+/* Returns the number of ranks in all MPI worlds: the link of each starts with its size. */
 static size_t remove_world_links(const char *folder)
 {
     size_t ranks = 0;
@@ -122,14 +122,14 @@ static size_t remove_world_links(const char *folder)
     return ranks;
 }
 
-struct record_tally record_folder_close(struct record_folder *folder)
+struct record_totals record_folder_close(struct record_folder *folder)
 {
     close(folder->note_fd);
-    struct record_tally tally = tally_files(folder->path);
-    tally.ranks = remove_world_links(folder->path);
-    char *note = tally.files ? NULL : path_join(folder->path, RECORDING_JOB_FILE);
+    struct record_totals totals = count_files(folder->path);
+    totals.ranks = remove_world_links(folder->path);
+    char *note = totals.files ? NULL : path_join(folder->path, RECORDING_JOB_FILE);
     if (note && unlink(note) == 0 && folder->is_new)
         rmdir(folder->path);
     free(note);
-    return tally;
+    return totals;
 }

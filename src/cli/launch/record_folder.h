@@ -19,12 +19,13 @@ bool record_folder_claim(struct record_folder *folder, const char *name, struct 
 
 void record_folder_note_time(struct record_folder *folder); /* the job has run until now */
 
-struct record_tally {
+struct record_totals {
     size_t files;
     size_t ranks; /* that the job's MPI worlds had, recorded or not */
     uint64_t bytes;
 };
 
-/* Counts the processes' files. If there are none, it takes away what it made. */
-struct record_tally record_folder_close(struct record_folder *folder);
+/* Counts the processes' files. If there are none, it removes the note, and the folder if layup made
+ * it. */
+struct record_totals record_folder_close(struct record_folder *folder);
 #endif

@@ -23,7 +23,7 @@ struct async_table {
 };
 
 void async_begin(struct async_table *table, struct async_mark mark);
-/* Gives the end the process of its begin, if that has been seen. */
+/* Moves the end to the process of its begin, if that has been seen. */
 void async_end(struct async_table *table, struct async_mark *mark);
 void async_free(struct async_table *table);
 #endif

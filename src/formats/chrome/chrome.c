@@ -1,10 +1,11 @@
 /* Chrome's trace event JSON. container.c and event.c find the events in a block, meaning.c hands
- * them to the sink, and roster.c works out ranks, nodes and devices with the help of dialect.c. */
+ * them to the sink, and track_table.c works out ranks, nodes and devices with the help of
+ * dialect.c. */
 #include "container.h"
 #include "formats/sched/embedded.h"
 #include "meaning.h"
 
-/* Only the thread whose turn it is to settle uses this, apart from the roster. */
+/* Only the thread whose turn it is to settle uses this, apart from the track table. */
 struct chrome_file {
     struct track_table *track_table;
     struct position position;

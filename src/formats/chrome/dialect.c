@@ -85,7 +85,7 @@ static bool take_through(struct text *rest, const char *word)
     return false;
 }
 
-/* "rank 3" or "MPI Rank 3", alone or before other words. Gives those. */
+/* "rank 3" or "MPI Rank 3", alone or before other words. Returns those other words. */
 static struct text read_rank(struct text name, struct process_facts *facts)
 {
     struct text rest = name;

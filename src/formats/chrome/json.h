@@ -30,8 +30,8 @@ bool json_key(struct json *json, struct span *key); /* up to the first byte of i
 enum json_step { JSON_MEMBER, JSON_END, JSON_FAILED };
 enum json_step json_member(struct json *json, struct span *key, struct span *value);
 
-/* For a value that json_value() has passed. They give false or nothing if it is no object. `inside`
- * is ready for json_member(), and borrows from `json`. */
+/* For a value that json_value() has passed. They return false or nothing if it is no object.
+ * `inside` is ready for json_member(), and borrows from `json`. */
 bool json_enter(const struct json *json, struct span object, struct json *inside);
 struct span json_find(const struct json *json, struct span object, const char *key);
 
@@ -66,7 +66,7 @@ static inline bool json_is_blank(char c)
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-/* Passes blanks and commas, and gives the byte after them. */
+/* Passes blanks and commas, and returns the byte after them. */
 static inline char json_skip_separators(struct json *json)
 {
     size_t at = json->at;

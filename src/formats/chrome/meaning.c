@@ -5,7 +5,7 @@
 #include "layup/trace/attributes.h"
 #include "microseconds.h"
 
-/* Names that stand in for the file's, with room for the cache's wide loads. */
+/* Names that stand in for the file's, with space for the cache's wide loads. */
 static const char default_pid[PAIR_HEAD_SIZE] = "0";
 static const char no_category[PAIR_HEAD_SIZE] = "";
 static const char launch_name[PAIR_HEAD_SIZE] = "launch";
@@ -63,7 +63,7 @@ static inline bool read_time(struct interpreter *in, const struct event *event, 
     return false;
 }
 
-/* Fills `detail` and gives it, or gives NULL where the event has no arguments. */
+/* Fills `detail` and returns it, or returns NULL where the event has no arguments. */
 static inline struct detail *read_detail(const struct interpreter *in, const struct event *event,
                                          struct detail *detail)
 {
@@ -124,7 +124,8 @@ static struct boundary boundary_of(const struct interpreter *in, const struct ev
                              offset_of(in, event)};
 }
 
-/* Its id is the thread, its parent the process, and its flags the traits that the roster knows. */
+/* Its id is the thread, its parent the process, and its flags the traits that the track table
+ * knows. */
 static inline struct pair_value track_of(struct interpreter *in, const struct event *event,
                                          unsigned traits)
 {

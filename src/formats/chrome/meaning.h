@@ -19,7 +19,6 @@ struct interpreter {
     bool has_all_flows;      /* so correlations, which repeat from rank to rank, make no arrows */
 
     struct pair_cache tracks, kinds;
-    struct pair_value nothing; /* what lookups give once memory has run out */
     struct buffer first_text, second_text;
 };
 

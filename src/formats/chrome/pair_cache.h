@@ -36,7 +36,7 @@ struct pair_cache {
 };
 
 /* PAIR_HEAD_SIZE bytes must be readable from the start of each text, however short it is. The
- * values that these two give last until the next addition. */
+ * values that these two return last until the next addition. */
 struct pair_value *pair_find(struct pair_cache *cache, struct text a, struct text b); /* or NULL */
 /* The pair must be absent. */
 struct pair_value *pair_add(struct pair_cache *cache, struct text a, struct text b,

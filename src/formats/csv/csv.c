@@ -100,7 +100,7 @@ static void survey(void *context, const struct block *block)
                   (struct text){block->text.data, worker->size}, worker->first_line, true);
 }
 
-/* Gives all rows to `use`, from an input that is at its start. */
+/* Passes all rows to `use`, from an input that is at its start. */
 static bool walk_rows(struct table_file *file, struct reading reading, bool is_in_order,
                       void (*use)(void *worker, const struct block *block), struct error *err)
 {

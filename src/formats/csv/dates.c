@@ -83,7 +83,7 @@ bool parse_clock(struct text cell, int64_t *ns)
     return true;
 }
 
-/* Gives what follows the date, or NULL. */
+/* Returns what follows the date, or NULL. */
 static const char *take_date(const char *cell, enum date_order order, int64_t *seconds)
 {
     for (size_t i = 0; i < COUNT_OF(date_formats); i++) {

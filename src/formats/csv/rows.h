@@ -19,7 +19,7 @@ struct rank_claims {
     bool has_repeats;          /* one number is on two nodes, so the numbers are no ranks */
 };
 
-/* Gives the processes their ranks, once all rows are read, and frees the claims. */
+/* Assigns the processes their ranks, once all rows are read, and frees the claims. */
 void rank_claims_settle(struct rank_claims *claims, struct sink *sink);
 
 /* One thread's. Start with the first five members set, and the rest zeroed. */

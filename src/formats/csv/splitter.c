@@ -42,7 +42,7 @@ static inline struct text between(const char *from, const char *to)
 
 static struct text without_doubled_quotes(struct splitter *splitter, struct text quoted)
 {
-    /* Room for a whole text's cells, so that the earlier cells of this row never move. */
+    /* Space for a whole text's cells, so that the earlier cells of this row never move. */
     struct buffer *unquoted = &splitter->unquoted;
     char *into = buffer_reserve(unquoted, splitter->text.size - unquoted->size);
     size_t size = 0;
@@ -106,7 +106,7 @@ static bool skip_comments(struct splitter *splitter)
     return false;
 }
 
-/* The common case: takes cells for as long as none begins with a quote and there is room for them.
+/* The common case: takes cells for as long as none begins with a quote and there is space for them.
  * Walking a word of marks is far quicker than searching for each. Returns the place after the last
  * one taken, and whether that ended the row. */
 static size_t take_plain_cells(struct splitter *splitter, size_t at, bool *is_done)

@@ -61,7 +61,7 @@ struct table_scan {
     const char *category;
 };
 
-/* Gives each row to `take`, up to any damage, which it warns of. A table may be missing. */
+/* Passes each row to `take`, up to any damage, which it warns of. A table may be missing. */
 void export_scan(struct export *export, const struct table_scan *scan);
 
 /* The string whose id is in that column, or a stand-in. It lasts as long as the export. */

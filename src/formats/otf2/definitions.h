@@ -76,7 +76,7 @@ struct definitions {
     uint64_t ticks_per_second, first_tick, date;
     ARRAY(struct entry) entries[SORT_COUNT]; /* in file order */
     struct map indexes[SORT_COUNT];
-    struct arena arena; /* its `failed` tells of any lack of memory */
+    struct arena arena;
 };
 
 /* Fills zeroed definitions from at most `limit` records. Free them also after a failure. */

@@ -14,7 +14,7 @@ struct location_row {
 
 typedef ARRAY(struct location_row) location_rows;
 
-/* Gives every location a rank: MPI's, and then one for each other process in order of definition.
+/* Assigns every location a rank: MPI's, and then one for each other process in order of definition.
  */
 void rows_number(struct definitions *definitions);
 

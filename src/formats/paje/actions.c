@@ -208,7 +208,7 @@ static bool is_whole(const struct statement *statement)
     return true;
 }
 
-/* Finds the time and the container. Gives why the line must be skipped, or NULL. */
+/* Finds the time and the container. Returns why the line must be skipped, or NULL. */
 static const char *locate(struct actions *actions, struct statement *statement)
 {
     enum action action = statement->definition->action;

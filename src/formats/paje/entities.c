@@ -153,7 +153,7 @@ static int64_t rank_in_name(struct text name)
     return NO_RANK;
 }
 
-/* Gives a new container, which will have `index`, its node and its process. */
+/* Assigns a node and a process to the new container that will have `index`. */
 static void place_under(struct entities *entities, uint32_t parent, struct container *container,
                         uint32_t index)
 {

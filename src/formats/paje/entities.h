@@ -1,5 +1,5 @@
 /* What a Paje file defines (types, values and containers), and the rows and kinds that they become.
- * One thread at a time. Where memory runs out or a limit is passed the sink is stopped, and an
+ * One thread at a time. Past a limit the sink is stopped, and an
  * index is NO_ID. */
 #ifndef LAYUP_FORMATS_PAJE_ENTITIES_H
 #define LAYUP_FORMATS_PAJE_ENTITIES_H

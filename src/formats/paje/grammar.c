@@ -54,7 +54,8 @@ static size_t closing_quote(const struct marks *marks, struct text text, size_t 
     return at;
 }
 
-/* The usual line is short and has no quotes, and one window of marks splits it. Else gives 0. */
+/* The usual line is short and has no quotes, and one window of marks splits it. Otherwise returns
+ * 0. */
 static inline size_t split_plain_line(const struct marks *marks, struct text text, size_t start,
                                       struct line *line)
 {

@@ -69,8 +69,8 @@ struct line {
     size_t count;
 };
 
-/* Splits the line that starts at `at`, and gives the start of the next. A byte past the text's end
- * must be readable. A quote that is not closed ends with its line. */
+/* Splits the line that starts at `at`, and returns the start of the next. A byte past the text's
+ * end must be readable. A quote that is not closed ends with its line. */
 size_t split_line(const struct marks *marks, struct text text, size_t at, struct line *line);
 
 /* Empty where the definition or the line lacks it. */
@@ -81,8 +81,8 @@ static inline struct text value_at(const struct line *line, uint8_t place)
 
 #define UNDEFINED_LINE (NO_ID - 1)
 
-/* Takes any line, and gives the index of its definition: UNDEFINED_LINE if it lacks one, and NO_ID
- * for a comment, an empty line or part of a definition. */
+/* Takes any line, and returns the index of its definition: UNDEFINED_LINE if it lacks one, and
+ * NO_ID for a comment, an empty line or part of a definition. */
 void grammar_take(struct grammar *grammar, const struct line *line, uint32_t *id);
 void grammar_free(struct grammar *grammar);
 #endif

@@ -31,7 +31,7 @@ static int compare_lines(const void *a, const void *b)
 static bool fail_file(const struct sorter *sorter, struct error *err)
 {
     return fail_as(err, ERROR_SYSTEM,
-                   "cannot sort it in %s: %s; set LAYUP_CACHE_DIR to a folder with room",
+                   "cannot sort it in %s: %s; set LAYUP_CACHE_DIR to a folder with free space",
                    sorter->folder, strerror(errno));
 }
 

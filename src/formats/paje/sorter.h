@@ -23,7 +23,8 @@ struct sorter {
 
 bool sorter_add(struct sorter *sorter, struct timed_line line, struct error *err);
 
-/* Gives the lines in order, until `take` is false. A byte past each text is readable. */
+/* Passes the lines to `take` in order, until it returns false. A byte past each text is readable.
+ */
 bool sorter_drain(struct sorter *sorter, bool (*take)(void *context, const struct timed_line *line),
                   void *context, struct error *err);
 void sorter_free(struct sorter *sorter);

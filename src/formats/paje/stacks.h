@@ -1,5 +1,4 @@
-/* The open states of each container and type of state. One thread at a time. Where memory runs out
- * the entities' sink is stopped. */
+/* The open states of each container and type of state. One thread at a time.  */
 #ifndef LAYUP_FORMATS_PAJE_STACKS_H
 #define LAYUP_FORMATS_PAJE_STACKS_H
 #include "entities.h"

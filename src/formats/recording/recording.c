@@ -173,7 +173,7 @@ static void read_block(struct recording_reader *reader, const struct recording_b
     }
 }
 
-/* Tells whether blocks may be missing. While the file is written, the header's size and each
+/* Returns whether blocks may be missing. While the file is written, the header's size and each
  * block's `used` are read before what they cover, and so give a whole past of every thread. */
 static bool read_blocks(struct recording_reader *reader, struct input *input, char *records)
 {

@@ -150,7 +150,7 @@ bool sched_parse_line(struct text text, struct sched_line *line)
     return false;
 }
 
-/* Takes the last `key` and all after it off `rest`, and gives what followed the key. */
+/* Takes the last `key` and all after it off `rest`, and returns what followed the key. */
 static bool take_from_last(struct text *rest, const char *key, struct text *value)
 {
     size_t size = strlen(key);

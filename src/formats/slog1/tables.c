@@ -171,7 +171,7 @@ void slog1_tables_free(struct slog1_tables *tables)
     arena_free(&tables->strings);
 }
 
-/* Gives a type that the profile lacks the name of another piece of the same call, or its number. */
+/* Names a type that the profile lacks after another piece of the same call, or by its number. */
 static void find_name(struct slog1_tables *tables, struct slog1_type *type, uint16_t number)
 {
     for (unsigned piece = 0; piece < PIECE_KINDS; piece++) {

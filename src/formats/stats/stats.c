@@ -13,7 +13,7 @@ enum { USUAL_DIGITS = 6, ALL_DIGITS = 9 };
 typedef ARRAY(const char *) labels;
 
 /* The table being read. */
-struct draft {
+struct open_table {
     const char *name; /* NULL before the first header */
     struct title title;
     struct cell_style style;
@@ -26,27 +26,27 @@ struct draft {
 struct reader {
     struct sink *sink;
     struct lines lines;
-    struct draft draft;
-    size_t table_count, cell_count; /* of those before the draft */
+    struct open_table current;
+    size_t table_count, cell_count; /* of those before the open table */
     struct buffer scratch;
     bool after_form_feed;
     int usual_digits; /* of the latest table of times */
 };
 
-/* A line's numbers, which lie past the end of the draft's values until the row is accepted. */
+/* A line's numbers, which lie past the end of the open table's values until the row is accepted. */
 struct numbers {
     size_t count;
     size_t bad_column; /* of the first cell that is no number, from 1; else 0 */
     int digits, last_digits;
 };
 
-static void draft_free(struct draft *draft)
+static void open_table_free(struct open_table *current)
 {
-    free(draft->rows.items);
-    free(draft->columns.items);
-    free(draft->values.items);
-    arena_free(&draft->arena);
-    *draft = (struct draft){0};
+    free(current->rows.items);
+    free(current->columns.items);
+    free(current->values.items);
+    arena_free(&current->arena);
+    *current = (struct open_table){0};
 }
 
 /* As written, or as many as the value needs where an exponent hides them. */
@@ -81,22 +81,22 @@ static bool parse_value(struct text cell, bool is_count, struct value *value)
 /* Runs of separators count as one, as they do in Jumpshot. */
 static struct numbers parse_numbers(struct reader *reader, struct text cells)
 {
-    struct draft *draft = &reader->draft;
+    struct open_table *current = &reader->current;
     struct numbers numbers = {0};
     while (cells.size) {
-        struct text cell = cell_next(&cells, draft->style, &reader->scratch);
+        struct text cell = cell_next(&cells, current->style, &reader->scratch);
         struct value value;
         if (cell.size == 0)
             continue;
         numbers.count++;
-        if (!parse_value(cell, draft->title.is_count, &value) && !numbers.bad_column)
+        if (!parse_value(cell, current->title.is_count, &value) && !numbers.bad_column)
             numbers.bad_column = numbers.count;
         numbers.last_digits = value.type == VALUE_TIME ? decimals_of(cell, value.integer) : 0;
         numbers.digits = MAX(numbers.digits, numbers.last_digits);
-        if (numbers.count > draft->columns.count)
+        if (numbers.count > current->columns.count)
             continue;
-        ARRAY_RESERVE(&draft->values, draft->values.count + numbers.count);
-        draft->values.items[draft->values.count + numbers.count - 1] = value;
+        ARRAY_RESERVE(&current->values, current->values.count + numbers.count);
+        current->values.items[current->values.count + numbers.count - 1] = value;
     }
     return numbers;
 }
@@ -143,45 +143,46 @@ static void fill_labels(struct table *table, struct label *to, const labels *fro
 
 static bool finish_table(struct reader *reader, struct error *err)
 {
-    struct draft *draft = &reader->draft;
-    if (!draft->name)
+    struct open_table *current = &reader->current;
+    if (!current->name)
         return true;
-    reader->cell_count += draft->rows.count * MAX(draft->columns.count, 1);
+    reader->cell_count += current->rows.count * MAX(current->columns.count, 1);
     if (++reader->table_count > TABLE_LIMIT)
         return fail(err, "line %" PRIu64 ": the file has more than %s tables; split it",
                     reader->lines.number, format_count(TABLE_LIMIT).text);
-    struct table *table = table_new(draft->name, draft->rows.count, draft->columns.count, err);
+    struct table *table =
+        table_new(current->name, current->rows.count, current->columns.count, err);
     if (!table)
         return false;
-    if (draft->digits >= 0 && !draft->title.is_count)
-        table->digits = draft->digits;
-    fill_labels(table, table->rows, &draft->rows, draft->title.has_bin_rows);
-    fill_labels(table, table->columns, &draft->columns, draft->title.has_bin_columns);
-    for (size_t i = 0; i < draft->values.count; i++)
-        table->values[i] = draft->values.items[i];
-    draft_free(draft);
+    if (current->digits >= 0 && !current->title.is_count)
+        table->digits = current->digits;
+    fill_labels(table, table->rows, &current->rows, current->title.has_bin_rows);
+    fill_labels(table, table->columns, &current->columns, current->title.has_bin_columns);
+    for (size_t i = 0; i < current->values.count; i++)
+        table->values[i] = current->values.items[i];
+    open_table_free(current);
     sink_add_table(reader->sink, table);
     return true;
 }
 
-static void add_label(struct draft *draft, labels *list, struct text label)
+static void add_label(struct open_table *current, labels *list, struct text label)
 {
-    ARRAY_PUSH(list, arena_copy(&draft->arena, label));
+    ARRAY_PUSH(list, arena_copy(&current->arena, label));
 }
 
 static void start_table(struct reader *reader, struct text line, struct cell_style style)
 {
-    struct draft *draft = &reader->draft;
+    struct open_table *current = &reader->current;
     bool has_columns = memchr(line.data, style.separator, line.size) != NULL;
     struct text name = cell_next(&line, style, &reader->scratch);
-    *draft = (struct draft){.style = style, .digits = -1};
-    draft->name = arena_copy(&draft->arena, name);
-    title_parse(name, &draft->title);
+    *current = (struct open_table){.style = style, .digits = -1};
+    current->name = arena_copy(&current->arena, name);
+    title_parse(name, &current->title);
     /* The category without a name sorts first. Other empty cells are padding. */
     for (bool is_first = has_columns; is_first || line.size; is_first = false) {
         struct text label = cell_next(&line, style, &reader->scratch);
         if (label.size || is_first)
-            add_label(draft, &draft->columns, label);
+            add_label(current, &current->columns, label);
     }
 }
 
@@ -193,59 +194,60 @@ static void skip_cut_line(struct reader *reader)
 
 static bool add_row(struct reader *reader, struct text line, struct error *err)
 {
-    struct draft *draft = &reader->draft;
-    const char *label = arena_copy(&draft->arena, cell_next(&line, draft->style, &reader->scratch));
-    if (!draft->title.has_named_rows && text_is_any_case(text_of(label), "total")) {
+    struct open_table *current = &reader->current;
+    const char *label =
+        arena_copy(&current->arena, cell_next(&line, current->style, &reader->scratch));
+    if (!current->title.has_named_rows && text_is_any_case(text_of(label), "total")) {
         sink_warn(reader->sink, AT_LINE, reader->lines.number, "left out a row of totals");
         return true;
     }
     struct numbers numbers = parse_numbers(reader, line);
-    size_t width = draft->columns.count;
-    int digits = draft->title.is_count || !width ? 0 : reader->usual_digits;
+    size_t width = current->columns.count;
+    int digits = current->title.is_count || !width ? 0 : reader->usual_digits;
     if (reader->lines.unended && numbers.count <= width &&
         (numbers.count < width || numbers.bad_column || numbers.last_digits < digits)) {
         skip_cut_line(reader);
         return true;
     }
 
-    if (draft->rows.count == 0 && numbers.count + 1 == width && !draft->columns.items[0][0]) {
-        draft->columns.count = --width; /* the header's empty cell was padding after all */
-        memmove(draft->columns.items, draft->columns.items + 1, width * sizeof(const char *));
+    if (current->rows.count == 0 && numbers.count + 1 == width && !current->columns.items[0][0]) {
+        current->columns.count = --width; /* the header's empty cell was padding after all */
+        memmove(current->columns.items, current->columns.items + 1, width * sizeof(const char *));
     }
     if (numbers.count != width)
         return fail(err,
-                    "line %" PRIu64 " has %zu number%s, but the table %.100s has %zu columns; mend "
+                    "line %" PRIu64 " has %zu number%s, but the table %.100s has %zu columns; fix "
                     "or remove that line",
-                    reader->lines.number, numbers.count, numbers.count == 1 ? "" : "s", draft->name,
-                    width);
+                    reader->lines.number, numbers.count, numbers.count == 1 ? "" : "s",
+                    current->name, width);
     if (numbers.bad_column)
         return fail(err,
-                    "line %" PRIu64 ": the cell under '%.100s' is not a number; mend or remove "
+                    "line %" PRIu64 ": the cell under '%.100s' is not a number; fix or remove "
                     "that line",
-                    reader->lines.number, draft->columns.items[numbers.bad_column - 1]);
-    if (reader->cell_count + (draft->rows.count + 1) * MAX(width, 1) > TABLE_CELL_LIMIT)
+                    reader->lines.number, current->columns.items[numbers.bad_column - 1]);
+    if (reader->cell_count + (current->rows.count + 1) * MAX(width, 1) > TABLE_CELL_LIMIT)
         return fail(err, "line %" PRIu64 ": the tables have more than %s cells; split the file",
                     reader->lines.number, format_count(TABLE_CELL_LIMIT).text);
-    ARRAY_PUSH(&draft->rows, label);
-    draft->values.count += width;
-    draft->digits = MAX(draft->digits, numbers.digits);
-    if (!draft->title.is_count)
-        reader->usual_digits = draft->digits;
+    ARRAY_PUSH(&current->rows, label);
+    current->values.count += width;
+    current->digits = MAX(current->digits, numbers.digits);
+    if (!current->title.is_count)
+        reader->usual_digits = current->digits;
     return true;
 }
 
 /* A state may be called "cpu/all". Its row has just the shape of the rows before it. */
 static bool is_row_named_like_title(struct reader *reader, struct text line)
 {
-    struct draft *draft = &reader->draft;
+    struct open_table *current = &reader->current;
     struct title title;
-    if (!draft->name || reader->after_form_feed)
+    if (!current->name || reader->after_form_feed)
         return false;
-    title_parse(cell_next(&line, draft->style, &reader->scratch), &title);
+    title_parse(cell_next(&line, current->style, &reader->scratch), &title);
     struct numbers numbers = parse_numbers(reader, line);
     return !title.has_measure && !title.has_bin_columns && !numbers.bad_column &&
-           numbers.count == draft->columns.count &&
-           (numbers.digits > 0 || draft->title.is_count || draft->digits == 0);
+           numbers.count == current->columns.count &&
+           (numbers.digits > 0 || current->title.is_count || current->digits == 0);
 }
 
 static bool is_blank(struct text line, char separator)
@@ -261,14 +263,14 @@ static bool read_line(struct reader *reader, struct text line, struct error *err
     line = without_byte_order_mark(line);
     for (; text_starts(line, "\f"); line = text_after(line, 1))
         reader->after_form_feed = true;
-    if (is_blank(line, reader->draft.style.separator) || text_is(line, "```"))
+    if (is_blank(line, reader->current.style.separator) || text_is(line, "```"))
         return true;
 
     struct cell_style style;
     bool has_title = line_is_header(line, &style);
-    if (!reader->draft.name && !has_title && !text_find(text_trim(line), "\t"))
+    if (!reader->current.name && !has_title && !text_find(text_trim(line), "\t"))
         return true;
-    if (reader->draft.name && !reader->after_form_feed &&
+    if (reader->current.name && !reader->after_form_feed &&
         (!has_title || is_row_named_like_title(reader, line)))
         return add_row(reader, line, err);
     if (reader->lines.unended) {
@@ -307,7 +309,7 @@ static bool read_stats(const struct reading *reading, struct error *err)
     while (ok && !sink_stopped(reader.sink) && lines_next(&reader.lines, &line))
         ok = reader.lines.number < first || read_line(&reader, line, err);
     ok = ok && finish_table(&reader, err);
-    draft_free(&reader.draft);
+    open_table_free(&reader.current);
     buffer_free(&reader.scratch);
     lines_finish(&reader.lines, reader.sink);
     return ok;

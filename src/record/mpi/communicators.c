@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough to keep a hundred thousand communicators apart. Each bit takes room in every event. */
+/* Enough to keep a hundred thousand communicators apart. Each bit takes space in every event. */
 enum { ID_BITS = 41 };
 
 struct communicator world;

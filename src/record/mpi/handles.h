@@ -36,7 +36,7 @@ struct tracked *tracked_new(uintptr_t handle, struct communicator *communicator,
 void tracked_free(struct tracked *tracked); /* accepts NULL */
 
 void handles_put(struct tracked *tracked);
-/* Removes the latest entry that was made by `time`, and gives it to the caller. NULL if none. */
+/* Removes the latest entry that was made by `time`, and returns it. NULL if none. */
 struct tracked *handles_take(uintptr_t handle, int64_t time);
 /* Copies the latest entry, whose communicator stays borrowed. False if there is none. */
 bool handles_peek(uintptr_t handle, struct tracked *copy);

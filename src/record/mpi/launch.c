@@ -29,8 +29,8 @@ static uint64_t name_from_hydra(void)
     if (!words)
         return 0;
     uint64_t name = 0;
-    size_t room = 0;
-    for (bool is_wanted = false; getdelim(&word, &room, '\0', words) > 0;) {
+    size_t capacity = 0;
+    for (bool is_wanted = false; getdelim(&word, &capacity, '\0', words) > 0;) {
         if (is_wanted)
             name = mix_text(name, word);
         is_wanted = strcmp(word, "--control-port") == 0 || strcmp(word, "--pgid") == 0;

@@ -21,7 +21,7 @@ static int copy_nth_name(struct dl_phdr_info *object, size_t size, void *context
     return 1;
 }
 
-/* Gives a handle through which `name` is found. The names are copied out one by one, because the
+/* Returns a handle through which `name` is found. The names are copied out one by one, because the
  * loader must not be called while it lists them. */
 static void *open_object_with(const char *name)
 {

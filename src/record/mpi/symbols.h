@@ -1,5 +1,5 @@
 /* Finds symbols of the MPI that a process has loaded, also where it was loaded privately, as Python
- * does for mpi4py. Slow, and for one thread at a time. Each gives NULL if there is none. */
+ * does for mpi4py. Slow, and for one thread at a time. Each returns NULL if there is none. */
 #ifndef LAYUP_RECORD_MPI_SYMBOLS_H
 #define LAYUP_RECORD_MPI_SYMBOLS_H
 #include "routes.h"

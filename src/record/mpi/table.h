@@ -52,7 +52,7 @@
          prepare(call, POST_SEND, request), OUTGOING(N), ENVELOPE, REQUEST)
 
 #define EXCHANGE(N) \
-    OUTGOING(N), (int, to), (int, sent_tag), (void *, into), (N, room), (MPI_Datatype, into_type), \
+    OUTGOING(N), (int, to), (int, sent_tag), (void *, into), (N, capacity), (MPI_Datatype, into_type), \
     ENVELOPE
 #define REPLACE(N) INCOMING(N), (int, to), (int, sent_tag), ENVELOPE
 #define BEFORE_EXCHANGE \

@@ -1,4 +1,4 @@
-/* The values of a sweep's current row. */
+/* The values of a cursor's current row. */
 #ifndef LAYUP_STORE_SQL_CELLS_H
 #define LAYUP_STORE_SQL_CELLS_H
 #include "sql_cursor.h"

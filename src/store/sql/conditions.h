@@ -1,4 +1,4 @@
-/* The conditions of a query that narrow a sweep. They only ever rule out what cannot match:
+/* The conditions of a query that narrow a scan. They only ever rule out what cannot match:
  * SQLite tests each row again, so its own rules of comparison decide. */
 #ifndef LAYUP_STORE_SQL_CONDITIONS_H
 #define LAYUP_STORE_SQL_CONDITIONS_H
@@ -33,7 +33,7 @@ struct conditions {
 /* Chooses the conditions to use, and estimates the cost. */
 bool conditions_plan(enum table_id table, const struct trace *trace, sqlite3_index_info *info);
 
-/* Takes what that has chosen, with the values for one sweep. */
+/* Takes what that has chosen, with the values for one scan. */
 bool conditions_read(struct conditions *conditions, int flags, const char *plan,
                      sqlite3_value **values, int count);
 void conditions_free(struct conditions *conditions);

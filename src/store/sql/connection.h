@@ -6,7 +6,7 @@
 /* The query must outlive it. The caller closes it. */
 sqlite3 *connection_open(struct query *query, struct error *err);
 
-/* Its parts. Each gives an SQLite result code. */
+/* Its parts. Each returns an SQLite result code. */
 int virtual_tables_add(sqlite3 *db, struct query *query);
 int regexp_add(sqlite3 *db);
 #endif

@@ -41,7 +41,7 @@ static bool explain_failure(sqlite3 *db, const struct query *query, const char *
     if (code == SQLITE_NOMEM)
         return fail(err, "the query ran out of memory; narrow it with WHERE or LIMIT");
     if (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN)
-        return fail(err, "no room to sort the query's rows (%s); set TMPDIR to a larger folder",
+        return fail(err, "no space to sort the query's rows (%s); set TMPDIR to a larger folder",
                     cause.data);
     if (code == SQLITE_AUTH || text_starts(cause, "not authorized") ||
         text_ends(cause, "may not be modified"))
@@ -97,7 +97,7 @@ static const char *hexadecimal(const unsigned char *bytes, size_t size, struct a
     return digits;
 }
 
-/* A text is NULL where memory ran out. */
+/* A text is NULL if SQLite ran out of memory. */
 static struct value value_of(sqlite3_stmt *statement, int column, struct arena *arena)
 {
     switch (sqlite3_column_type(statement, column)) {

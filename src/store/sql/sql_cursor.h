@@ -1,5 +1,5 @@
 /* Steps through the rows of a table, which it takes from the store a batch at a time. A track is a
- * thread, or in `counters` a counter. Each sweep has a reader of its own, so any number may be
+ * thread, or in `counters` a counter. Each cursor has a reader of its own, so any number may be
  * under way at once. */
 #ifndef LAYUP_STORE_SQL_SQL_CURSOR_H
 #define LAYUP_STORE_SQL_SQL_CURSOR_H

@@ -9,7 +9,7 @@
 enum table_id { INTERVALS, INSTANTS, ARROWS, COUNTERS, THREADS, TABLE_COUNT };
 
 enum meaning {
-    /* Integers whose conditions narrow the sweep. */
+    /* Integers whose conditions narrow the scan. */
     COLUMN_ID,
     COLUMN_RANK,
     COLUMN_THREAD,

@@ -143,7 +143,7 @@ static void account_for_files(const struct job *job)
         warning.what = arena_copy(&catalog->arena, text_split(&rest, '\0'));
         ARRAY_PUSH(&catalog->warnings, warning);
     }
-    catalog_share_last_times(catalog);
+    catalog_share_job_ends(catalog);
     catalog_drop_unread_sources(catalog);
 }
 

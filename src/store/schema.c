@@ -4,13 +4,10 @@
 
 #define SOURCE(member) offsetof(struct catalog_source, member)
 static const struct column source_columns[] = {
-    {"path", AS_TEXT, SOURCE(path)},
-    {"format", AS_TEXT, SOURCE(format)},
-    {"clock_ns", AS_I64, SOURCE(clock)},
-    {"joins_processes", AS_BOOL, SOURCE(joins_processes)},
-    {"rank", AS_I64, SOURCE(rank)},
-    {"node", AS_TEXT, SOURCE(node)},
-    {0},
+    {"path", AS_TEXT, SOURCE(path)},      {"format", AS_TEXT, SOURCE(format)},
+    {"clock_ns", AS_I64, SOURCE(clock)},  {"joins_processes", AS_BOOL, SOURCE(joins_processes)},
+    {"rank", AS_I64, SOURCE(rank)},       {"node", AS_TEXT, SOURCE(node)},
+    {"failure", AS_U32, SOURCE(failure)}, {0},
 };
 
 #define PROCESS(member) offsetof(struct catalog_process, member)

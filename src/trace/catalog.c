@@ -104,23 +104,28 @@ static int64_t last_absolute_time(const struct catalog_source *source)
     return source->clock + source->last_time;
 }
 
-void catalog_share_last_times(struct catalog *catalog)
+void catalog_share_job_ends(struct catalog *catalog)
 {
     struct catalog_source *sources = catalog->sources.items;
-    struct map latest_of_job = {0};
+    struct map latest_of_job = {0}, failure_of_job = {0};
     for (uint32_t i = 0; i < catalog->sources.count; i++) {
         uint32_t latest = map_get(&latest_of_job, sources[i].job);
         if (sources[i].is_in_job && (latest == NO_ID || last_absolute_time(&sources[i]) >
                                                             last_absolute_time(&sources[latest])))
             map_put(&latest_of_job, sources[i].job, i);
+        if (sources[i].failure)
+            map_put(&failure_of_job, sources[i].job, sources[i].failure);
     }
     for (uint32_t i = 0; i < catalog->sources.count; i++) {
         if (!sources[i].is_in_job)
             continue;
         int64_t last = last_absolute_time(&sources[map_get(&latest_of_job, sources[i].job)]);
         sources[i].last_time = MIN(sum_add(last, -sources[i].clock), TIME_LIMIT);
+        uint32_t failure = map_get(&failure_of_job, sources[i].job);
+        sources[i].failure = failure == NO_ID ? 0 : failure;
     }
     map_free(&latest_of_job);
+    map_free(&failure_of_job);
 }
 
 void catalog_drop_unread_sources(struct catalog *catalog)

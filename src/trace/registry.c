@@ -162,6 +162,15 @@ void sink_set_clock(struct sink *sink, int64_t base)
     sink_unlock(sink);
 }
 
+void sink_set_failure(struct sink *sink, uint32_t status)
+{
+    struct catalog_source *source = lock_source(sink);
+    if (!source)
+        return;
+    source->failure = status;
+    sink_unlock(sink);
+}
+
 void sink_set_job(struct sink *sink, uint64_t job, bool is_note)
 {
     struct catalog_source *source = lock_source(sink);

@@ -14,7 +14,8 @@ static void resolve_names(struct resolving *resolving)
 
     for (size_t i = 0; i < catalog->sources.count; i++)
         sources[i] =
-            (struct source){catalog->sources.items[i].path, catalog->sources.items[i].format};
+            (struct source){catalog->sources.items[i].path, catalog->sources.items[i].format,
+                            catalog->sources.items[i].failure};
     for (size_t i = 0; i < catalog->states.count; i++)
         states[i] = (struct state){.name = catalog->states.items[i].text,
                                    .colour = catalog->states.items[i].colour};

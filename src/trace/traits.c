@@ -8,7 +8,7 @@ static const struct {
     {"sched", TRAIT_SCHEDULER | TRAIT_CPU_TURNS},
     {"slog1", TRAIT_CPU_TURNS},
     {"warps", TRAIT_SM_CLOCKS},
-    {"recording", TRAIT_NODE_CLOCKS},
+    {"recording", TRAIT_NODE_CLOCKS | TRAIT_ALL_MESSAGES},
 };
 
 bool source_has(const struct source *source, enum source_trait trait)

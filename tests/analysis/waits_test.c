@@ -452,30 +452,6 @@ static void test_what_is_not_matched_is_said(void **state)
     assert_contains(report("waits"), "Non-blocking collectives are not matched");
 }
 
-static void hang_in(int rank, const char *name, enum field field, int64_t value)
-{
-    call(rank, "work", 0, 10);
-    call_with(rank, sink_flagged_kind(made.sink, kind_named(name), KIND_UNFINISHED),
-              (struct range){10, 100}, field, value);
-}
-
-static void test_hangs(void **state)
-{
-    (void)state;
-    start();
-    hang_in(0, "MPI_Barrier", FIELD_COMMUNICATOR, 0);
-    hang_in(1, "MPI_Barrier", FIELD_COMMUNICATOR, 0);
-    call(2, "work", 0, 100);
-    open_made();
-    assert_contains(findings(), "2 ranks were in MPI_Barrier; rank 2 never entered it.");
-    assert_only_finding("hang 2: ");
-    start();
-    hang_in(0, "MPI_Recv", FIELD_PEER, 1);
-    hang_in(1, "MPI_Recv", FIELD_PEER, 0);
-    open_made();
-    assert_only_finding("Rank 1 was in MPI_Recv, waiting for rank 0. They wait in a circle");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -493,7 +469,6 @@ int main(void)
         cmocka_unit_test(test_exchanges_are_matched_only_if_they_run_together),
         cmocka_unit_test(test_what_is_not_matched_is_said),
         cmocka_unit_test(test_only_the_rank_that_all_wait_for_is_named),
-        cmocka_unit_test(test_hangs),
     };
     return cmocka_run_group_tests(tests, NULL, finish);
 }

@@ -41,7 +41,11 @@ struct recording_header {
     uint32_t version, flags;
     uint64_t size; /* of the file, up to the end of its latest block */
     uint64_t job;  /* the same in all files of one `layup record`; else 0 */
-    int32_t pid, rank, rank_count;
+    int32_t pid, rank;
+    union {
+        int32_t rank_count;
+        int32_t failure; /* in a job's note: its exit status if it failed by itself, else 0 */
+    };
     uint32_t clock_count; /* only version 1 measured clocks; with 0, the first is the wall clock */
     struct recording_clock clocks[2];
     int64_t last_time; /* in a job's note: when the job was last seen to run */

@@ -12,6 +12,7 @@ struct catalog_source {
     bool joins_processes;
     int64_t rank;     /* or NO_RANK */
     const char *node; /* or "" */
+    uint32_t failure; /* as in `struct source` */
     int64_t last_time;
     uint64_t event_count;
     bool is_in_job, is_job_note; /* these and `job` are not stored */
@@ -83,8 +84,8 @@ struct catalog {
 /* Puts states and categories in the order of `struct trace` and merges equal names. Kinds keep
  * their ids. O(n) if they already are in order. */
 void catalog_sort_names(struct catalog *catalog);
-/* Sets `last_time` in each of a job's sources to the latest among them, each in its own clock. */
-void catalog_share_last_times(struct catalog *catalog);
+/* Copies a job's failure, and its latest `last_time`, to all of its sources. */
+void catalog_share_job_ends(struct catalog *catalog);
 /* Removes the sources that have no format and no warning, which changes the others' ids. */
 void catalog_drop_unread_sources(struct catalog *catalog);
 /* Moves all of `more` to the end of a catalog, with its ids moved likewise. Equal names remain

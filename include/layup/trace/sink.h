@@ -35,6 +35,7 @@ void sink_note_time(struct sink *sink, int64_t time);
 /* The file is one of those that a job wrote. Its begins without an end last to the latest timestamp
  * in any of them. A job's note has such a timestamp, and rightly no events. */
 void sink_set_job(struct sink *sink, uint64_t job, bool is_note);
+void sink_set_failure(struct sink *sink, uint32_t status);   /* the job failed with this status */
 void sink_add_table(struct sink *sink, struct table *table); /* takes it over */
 
 /* Counts something that was skipped, repaired or guessed. Calls with the same `what` merge into

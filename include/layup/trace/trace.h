@@ -15,14 +15,16 @@ enum alignment {
 struct source {
     const char *path;
     const char *format; /* "chrome"; "" for a file that gave only a warning */
+    uint32_t failure; /* its job's exit status, if that is known to have failed by itself; else 0 */
 };
 
 /* What analyses must know about the format that a source came from. */
 enum source_trait {
-    TRAIT_SCHEDULER = 1 << 0,   /* it records a scheduler, so its states are threads, not work */
-    TRAIT_CPU_TURNS = 1 << 1,   /* an interval ends whenever its thread leaves a cpu */
-    TRAIT_SM_CLOCKS = 1 << 2,   /* each multiprocessor of a GPU may have its own clock */
-    TRAIT_NODE_CLOCKS = 1 << 3, /* each node has its own clock, which messages must align */
+    TRAIT_SCHEDULER = 1 << 0,    /* it records a scheduler, so its states are threads, not work */
+    TRAIT_CPU_TURNS = 1 << 1,    /* an interval ends whenever its thread leaves a cpu */
+    TRAIT_SM_CLOCKS = 1 << 2,    /* each multiprocessor of a GPU may have its own clock */
+    TRAIT_NODE_CLOCKS = 1 << 3,  /* each node has its own clock, which messages must align */
+    TRAIT_ALL_MESSAGES = 1 << 4, /* a message without an arrow was never received */
 };
 
 bool source_has(const struct source *source, enum source_trait trait);

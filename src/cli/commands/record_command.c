@@ -174,6 +174,8 @@ static bool record(struct recording *recording, const char *folder_name, struct 
     }
 
     struct child_end end = child_run(recording->words.items, note_time, folder);
+    if (folder && !end.was_stopped)
+        folder->note.failure = end.status;
     note_time(folder);
     struct record_totals totals = folder ? record_folder_close(folder) : (struct record_totals){0};
     if (end.start_error)

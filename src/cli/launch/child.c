@@ -102,6 +102,13 @@ static bool child_got_it_too(const siginfo_t *signal, pid_t child, struct witnes
     return signal->si_pid == child || (is_to_group && getpgid(child) == getpgrp());
 }
 
+enum { STATUS_OF_TIMEOUT = 124 }; /* the program `timeout` exits with this */
+
+static bool is_request_to_stop(int signal)
+{
+    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+}
+
 struct child_end child_run(const char *const *words, void (*tick)(void *context), void *context)
 {
     sigset_t awaited, before;
@@ -117,20 +124,25 @@ struct child_end child_run(const char *const *words, void (*tick)(void *context)
     struct witness witness = start_witness();
 
     int status = 0;
+    bool was_stopped = false;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t signal;
-        if (sigtimedwait(&awaited, &signal, &(struct timespec){.tv_sec = 1}) < 0)
+        if (sigtimedwait(&awaited, &signal, &(struct timespec){.tv_sec = 1}) < 0) {
             tick(context);
-        else if (signal.si_signo != SIGCHLD && !child_got_it_too(&signal, child, witness))
-            kill(child, signal.si_signo);
+        } else if (signal.si_signo != SIGCHLD) {
+            was_stopped |= is_request_to_stop(signal.si_signo);
+            if (!child_got_it_too(&signal, child, witness))
+                kill(child, signal.si_signo);
+        }
     }
     close(witness.socket);
     if (witness.pid > 0)
         waitpid(witness.pid, NULL, 0);
-    if (WIFSIGNALED(status))
-        return (struct child_end){.signal = WTERMSIG(status),
-                                  .status = STATUS_SIGNALLED + WTERMSIG(status)};
-    return (struct child_end){.status = WEXITSTATUS(status)};
+    struct child_end end = {.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+    end.status = end.signal ? STATUS_SIGNALLED + end.signal : WEXITSTATUS(status);
+    end.was_stopped = was_stopped || end.status == STATUS_OF_TIMEOUT ||
+                      is_request_to_stop(end.status - STATUS_SIGNALLED);
+    return end;
 }
 
 void child_end_likewise(struct child_end end)

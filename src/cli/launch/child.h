@@ -4,9 +4,10 @@
 #include <stdbool.h>
 
 struct child_end {
-    int start_error; /* an errno if it could not be started, else 0 */
-    int signal;      /* that ended it, or 0 */
-    int status;      /* as a shell would give it */
+    int start_error;  /* an errno if it could not be started, else 0 */
+    int signal;       /* that ended it, or 0 */
+    bool was_stopped; /* by a signal from outside, as from Ctrl-C or a time limit */
+    int status;       /* as a shell would give it */
 };
 
 /* The words end in NULL. `tick` is called about once a second. Signals stay blocked afterwards, so

@@ -217,6 +217,7 @@ static bool read_recording(const struct reading *reading, struct error *err)
     sink_set_job(reader.sink, header->job, header->flags & RECORDING_IS_JOB);
     if (header->flags & RECORDING_IS_JOB) {
         sink_note_time(reader.sink, header->last_time);
+        sink_set_failure(reader.sink, (uint8_t)header->failure);
         return true;
     }
 

@@ -131,6 +131,7 @@ static void test_an_aborted_job(void **state)
 {
     assert_int_not_equal(run_afresh(RECORD " -n 2 " JOB " abort").status, 0);
     assert_string_equal(ask(UNFINISHED), "0 MPI_Abort -1 -1\n1 MPI_Sendrecv 0 2\n");
+    assert_contains(RUN_LAYUP("findings", "run").out, "Rank 0 aborted the job");
 }
 
 static void test_a_killed_job(void **state)
@@ -138,6 +139,7 @@ static void test_a_killed_job(void **state)
     assert_int_not_equal(run_afresh(RECORD " -n 2 " JOB " kill").status, 0);
     assert_string_equal(ask(UNFINISHED), "1 MPI_Sendrecv 0 2\n");
     assert_contains(RUN_LAYUP("info", "run").out, "never ended");
+    assert_contains(RUN_LAYUP("findings", "run").out, "Rank 0 probably died");
     assert_string_equal(ask("SELECT from_rank, to_rank, bytes FROM arrows"), "1 0 12\n");
 }
 

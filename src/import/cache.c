@@ -76,9 +76,12 @@ bool cache_clear(size_t *file_count, uint64_t *bytes, struct error *err)
         *bytes += ok ? entries.items[i].size : 0;
     }
     const char *folders[] = {cache_usual_folder(&arena), cache_spare_folder(&arena, false)};
-    for (size_t i = 0; i < COUNT_OF(folders); i++)
-        if (folders[i])
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        if (folders[i]) {
             atomic_files_remove_abandoned(folders[i]);
+            cache_remove_derived(folders[i], NULL);
+        }
+    }
     free(entries.items);
     arena_free(&arena);
     return ok;

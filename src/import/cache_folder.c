@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -104,6 +105,31 @@ const char *cache_memo_of(struct arena *arena, const char *file)
                         path_last_part(file));
 }
 
+/* The length of the cache file's name within a derived file's; 0 for any other name. */
+static size_t derived_from(const char *name)
+{
+    size_t size = 2 * HASH_DIGITS + 1 + strlen(ending);
+    bool is_derived = strlen(name) == size + 1 + HASH_DIGITS + strlen(DERIVED_ENDING) &&
+                      strspn(name, "0123456789abcdef-") == 2 * HASH_DIGITS + 1 &&
+                      text_starts(text_of(name + 2 * HASH_DIGITS + 1), ending) &&
+                      text_ends(text_of(name), DERIVED_ENDING);
+    return is_derived ? size : 0;
+}
+
+void cache_remove_derived(const char *folder, const char *file)
+{
+    DIR *stream = opendir(folder);
+    for (const struct dirent *found; stream && (found = readdir(stream));) {
+        char owner[64];
+        snprintf(owner, sizeof owner, "%.*s", (int)derived_from(found->d_name), found->d_name);
+        if (*owner && (file ? strcmp(owner, path_last_part(file)) == 0
+                            : faccessat(dirfd(stream), owner, F_OK, 0) != 0 && errno == ENOENT))
+            unlinkat(dirfd(stream), found->d_name, 0);
+    }
+    if (stream)
+        closedir(stream);
+}
+
 bool cache_remove(struct arena *arena, const char *file)
 {
     unlink(cache_memo_of(arena, file));
@@ -137,12 +163,26 @@ static bool add_entry(const char *path, cache_entries *entries, struct error *er
     return true;
 }
 
+static void add_derived_sizes(DIR *stream, struct cache_entry *entries, size_t count)
+{
+    rewinddir(stream);
+    for (const struct dirent *found; (found = readdir(stream));) {
+        size_t size = derived_from(found->d_name);
+        struct stat status;
+        for (size_t i = 0; size && i < count; i++)
+            if (strncmp(path_last_part(entries[i].path), found->d_name, size) == 0 &&
+                fstatat(dirfd(stream), found->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+                entries[i].size += (uint64_t)status.st_size;
+    }
+}
+
 bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *entries,
                         struct error *err)
 {
     DIR *stream = folder ? opendir(folder) : NULL;
     bool ok =
         stream || !folder || means_absent(errno) || errno == EACCES || fail_to_open(folder, err);
+    size_t first = entries->count;
     while (stream && ok) {
         errno = 0;
         const struct dirent *found = readdir(stream);
@@ -153,6 +193,8 @@ bool cache_find_entries(struct arena *arena, const char *folder, cache_entries *
         if (is_cache_name(found->d_name))
             ok = add_entry(arena_printf(arena, "%s/%s", folder, found->d_name), entries, err);
     }
+    if (stream && entries->count > first)
+        add_derived_sizes(stream, entries->items + first, entries->count - first);
     if (stream)
         closedir(stream);
     ARRAY_SORT(entries, compare_recent_first);
@@ -191,6 +233,7 @@ void cache_make_room(const char *folder, const char *new_file, uint64_t limit)
         else if (used > limit)
             cache_remove(&arena, path);
     }
+    cache_remove_derived(folder, NULL);
     free(entries.items);
     arena_free(&arena);
 }

@@ -22,10 +22,13 @@ bool is_cache_name(const char *name);
 const char *cache_memo_of(struct arena *arena, const char *file);
 bool cache_remove(struct arena *arena, const char *file); /* with its memo; sets errno */
 
+/* Removes what was derived from a cache file; or with NULL, from files that are gone. */
+void cache_remove_derived(const char *folder, const char *file);
+
 struct cache_entry {
     const char *path;
-    uint64_t size;
-    int64_t used; /* nanoseconds since 1970 */
+    uint64_t size; /* with what is derived from it */
+    int64_t used;  /* nanoseconds since 1970 */
 };
 typedef ARRAY(struct cache_entry) cache_entries;
 

@@ -71,6 +71,7 @@ static struct store *open_cached(struct opening *opening, const char *folder)
     const char *path = file_in(opening, folder);
     struct store *store = cache_trusts_file(path) ? open_existing(opening, path, &ignored) : NULL;
     if (store) {
+        store_set_cache_path(store, path);
         utimensat(AT_FDCWD, path, NULL, 0); /* its date is that of its last use */
         memo_save(&opening->memo, memo_in(opening, folder));
     }
@@ -120,16 +121,19 @@ static struct store *import_into_cache(struct opening *opening, const char *name
         .part_count = opening->parts.paths.count,
     };
     struct text warning = buffer_text(&opening->parts.warning);
-    struct store *store = read_aligned(request, &opening->inputs, setup, warning, err)
+    const char *path =
+        may_be_kept(&opening->inputs) ? arena_printf(&opening->arena, "%s/%s", folder, name) : NULL;
+    if (path)
+        cache_remove_derived(folder, path);
+    struct store *store = read_aligned(request, &opening->inputs, setup, warning, path, err)
                               ? open_file(opening, file.path.data, err)
                               : NULL;
 
     /* Every object has a checksum, so a cache file need not wait for the disk. */
     struct error ignored;
-    const char *path = arena_printf(&opening->arena, "%s/%s", folder, name);
-    if (store && may_be_kept(&opening->inputs) &&
-        atomic_file_publish(&file, path, false, &ignored)) {
+    if (store && path && atomic_file_publish(&file, path, false, &ignored)) {
         memo_save(&opening->memo, cache_memo_of(&opening->arena, path));
+        store_set_cache_path(store, path);
         cache_make_room(folder, path, limit);
     }
     atomic_file_end(&file);

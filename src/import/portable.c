@@ -26,7 +26,7 @@ static bool write_file(const struct import_request *request, struct inputs *inpu
     }
     char *folder = path_folder(setup.path);
     setup.scratch_folder = folder;
-    bool ok = read_aligned(request, inputs, setup, buffer_text(&inputs->warnings), err);
+    bool ok = read_aligned(request, inputs, setup, buffer_text(&inputs->warnings), NULL, err);
     free(folder);
     if (ok)
         return output_finish(output, err);

@@ -1,10 +1,13 @@
 #include "realign.h"
 
+#include "cache_folder.h"
+
 #include <errno.h>
 #include <unistd.h>
 
 bool read_aligned(const struct import_request *request, const struct inputs *inputs,
-                  struct builder_setup setup, struct text warnings, struct error *err)
+                  struct builder_setup setup, struct text warnings, const char *cache_path,
+                  struct error *err)
 {
     if (!read_into_store(request, inputs, setup, warnings, err))
         return false;
@@ -14,6 +17,8 @@ bool read_aligned(const struct import_request *request, const struct inputs *inp
     /* The caller's own opening reports a trace that does not open, and may align it otherwise. */
     struct error failure;
     struct store *store = store_open(setup.path, ALIGN_CLOCK, &failure);
+    if (store && cache_path) /* what measuring matches is then not matched again */
+        store_set_cache_path(store, cache_path);
     struct corrections corrections = {0};
     bool ok = !store || request->measure_clocks(store, request, &corrections, err);
     if (!store && failure.kind == ERROR_SYSTEM) {
@@ -22,6 +27,8 @@ bool read_aligned(const struct import_request *request, const struct inputs *inp
     }
     store_close(store);
     setup.corrections = &corrections;
+    if (cache_path && (!ok || corrections.leads.count))
+        cache_remove_derived(setup.scratch_folder, cache_path);
     if (ok && corrections.leads.count)
         ok = truncate(setup.path, 0) == 0 ? read_into_store(request, inputs, setup, warnings, err)
                                           : fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s",

@@ -13,6 +13,7 @@ struct store {
     struct catalog catalog;
     struct store_layout layout;
     struct resolved resolved;
+    struct buffer cache_path;
 
     pthread_mutex_t lock;
     struct store_reader *idle_readers;

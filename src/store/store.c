@@ -151,6 +151,7 @@ void store_close(struct store *store)
     resolved_free(&store->resolved);
     store_layout_free(&store->layout);
     catalog_free(&store->catalog);
+    buffer_free(&store->cache_path);
     if (store->fd >= 0)
         close(store->fd);
     pthread_mutex_destroy(&store->lock);
@@ -160,6 +161,17 @@ void store_close(struct store *store)
 const struct trace *store_trace(const struct store *store)
 {
     return &store->resolved.trace;
+}
+
+const char *store_cache_path(const struct store *store)
+{
+    return store->cache_path.data;
+}
+
+void store_set_cache_path(struct store *store, const char *path)
+{
+    buffer_clear(&store->cache_path);
+    buffer_add_string(&store->cache_path, path);
 }
 
 struct store_reader *store_take_reader(struct store *store, const atomic_bool *cancel)

@@ -320,7 +320,7 @@ static struct store *stepped_run(int first, int count, int stalled, int work)
             add_host(&json, "work", pid, now, now + work);
             if (stall && pid == 3)
                 add_host(&json, "read", pid, now + work, end - 10);
-            add_host(&json, "MPI_Wait", pid, pid == 3 ? end - 10 : now + work, end);
+            add_host(&json, "pthread_join", pid, pid == 3 ? end - 10 : now + work, end);
         }
         now = end;
     }
@@ -374,6 +374,8 @@ static void compares_two_runs(void **state)
     table_list tables = {0};
     struct error err;
     double growth;
+    before.context = analysis_context_new(before.store);
+    after.context = analysis_context_new(after.store);
     require_ok(diff_compute(&before, &after, &tables, &growth, &err), &err);
     assert_float_equal(growth, 4100.0 / 4000, 1e-6);
     assert_contains(tables.items[0]->notes.items[0], "number of steps");
@@ -384,6 +386,8 @@ static void compares_two_runs(void **state)
     assert_string_equal(states->rows[2].text, "read");
     assert_string_equal(table_at(states, 2, 6)->text, "new");
     table_list_free(&tables);
+    analysis_context_free(before.context);
+    analysis_context_free(after.context);
     store_close(before.store);
     store_close(after.store);
 }

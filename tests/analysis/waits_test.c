@@ -115,7 +115,7 @@ static const char *findings(void)
     require_ok(findings_compute(&request, &found, &err), &err);
     for (size_t i = 0; i < found.items.count; i++) {
         const struct finding *finding = &found.items.items[i];
-        if (strstr("straggler slow-node slow-step imbalance hang clock-skew",
+        if (strstr("straggler slow-node slow-step imbalance serialisation network hang clock-skew",
                    finding_kind_name(finding->kind)))
             buffer_printf(&out, "%s %d: %s\n", finding_kind_name(finding->kind), (int)finding->rank,
                           finding->text);
@@ -150,7 +150,9 @@ static void test_one_allreduce(void **state)
 {
     (void)state;
     make_three_ranks("MPI_Allreduce", 0, 0);
-    assert_contains(report("efficiency"), ": parallel=60% load balance=75% communication=80%;");
+    assert_contains(
+        report("efficiency"),
+        ": parallel=60% load balance=75% communication=80% serialisation=100% transfer=80%;");
     assert_contains(report("efficiency"), " work=2,37.5%,2");
     assert_contains(report("waits"), "waits: 2=6,0,100% 0=0,4,0% 1=0,2,0%;");
     assert_contains(report("critical-path"), ": work=8,80%,2 MPI_Allreduce=2,20%,0;");
@@ -186,7 +188,16 @@ static void test_skewed_clocks_give_estimates(void **state)
     make_three_ranks("MPI_Allreduce", 0, 1000);
     assert_contains(report("waits"), "waits: 2=~6,~0,100% 0=~0,~4,0% 1=~0,~2,0%;");
     assert_contains(findings(), "straggler 2: ");
-    assert_contains(findings(), "clock-skew 1: ");
+    /* These calls name no communicator, and so prove nothing about clocks. */
+    assert_null(strstr(findings(), "clock-skew"));
+    start();
+    for (int rank = 0; rank < 3; rank++) {
+        int64_t shift = rank == 1 ? 1000 : 0;
+        call_with(rank, kind_named("MPI_Barrier"), (struct range){shift, shift + 10},
+                  FIELD_COMMUNICATOR, 0);
+    }
+    open_made();
+    assert_only_finding("clock-skew 1: ");
 }
 
 static void test_late_sender_and_receiver(void **state)
@@ -268,12 +279,12 @@ static void test_planted_faults(void **state)
 {
     (void)state;
     make_run(16, "MPI_Allreduce", SLOW_RANK, 1);
-    assert_only_finding("straggler 1: Rank 1 (node a) arrived last at 100% of MPI_Allreduce calls");
+    assert_only_finding("straggler 1: Rank 1 (node a) worked 92% longer than the median rank.");
     assert_contains(findings(), "more in solve");
     make_run(2, "ncclDevKernel_AllReduce_Sum_f32_RING_LL(args)", SLOW_RANK, 2);
-    assert_only_finding("last at 100% of ncclDevKernel_AllReduce_Sum_f32_RING_LL(args) calls");
+    assert_only_finding("straggler 1: Rank 1 worked ");
     make_run(16, "MPI_Barrier", SLOW_NODE, 3);
-    assert_only_finding("Every rank of node b, 4 in all, worked longer");
+    assert_only_finding("Every rank of node b (ranks 4-7) worked ");
     make_run(8, "MPI_Allreduce", ROTATING, 4);
     assert_only_finding("imbalance -1: ");
     request.step = "iteration";
@@ -302,7 +313,7 @@ static void test_a_late_sender_is_named_and_not_its_victims(void **state)
         }
     }
     open_made();
-    assert_only_finding("straggler 0: Rank 0 was late to send");
+    assert_only_finding("straggler 0: Rank 0 worked 5.7 times as long");
 }
 
 static void test_the_heat_sample_has_one_slow_rank(void **state)
@@ -422,7 +433,7 @@ static void test_slow_steps_of_a_straggler_are_one_finding(void **state)
     (void)state;
     make_slow_steps(2);
     assert_only_finding("straggler 2: ");
-    assert_contains(findings(), "the others waited 24.000 us");
+    assert_contains(findings(), "The others waited 24.000 us");
     assert_contains(findings(), "4 of 20 steps were slow");
     make_slow_steps(-1);
     assert_only_finding("slow-step -1: ");

@@ -14,7 +14,7 @@ typedef ARRAY(struct path_stretch) path_stretches;
 
 /* The path within the window, from left to right; none where nothing in the trace can be matched.
  * Stretches shorter than `grain` are merged, and go to the thread of the longest among them, so
- * there are at most 2 * length / grain + 1. O(MPI calls + messages) of the whole run. */
+ * there are at most 2 * length / grain + 1. It costs as waits.h says. */
 bool critical_path_find(const struct analysis_request *request, int64_t grain, path_stretches *path,
                         struct error *err);
 #endif

@@ -1,4 +1,4 @@
-/* A few plain sentences on who and what made a run slow, ranked by the time that they cost. */
+/* A few plain sentences on who and what made a run slow, ranked by what a cure would save. */
 #ifndef LAYUP_ANALYSIS_FINDINGS_H
 #define LAYUP_ANALYSIS_FINDINGS_H
 #include "layup/analysis/selection.h"
@@ -9,10 +9,14 @@
  * detector can leave out what an earlier one has explained. */
 #define FINDING_KINDS(X)                                                           \
     X(FINDING_HANG, "hang", find_hang)                                             \
-    X(FINDING_STRAGGLER, "straggler", find_stragglers)                             \
-    X(FINDING_RECORDER, "recorder", find_stragglers)                               \
-    X(FINDING_SLOW_NODE, "slow-node", find_stragglers)                             \
-    X(FINDING_IMBALANCE, "imbalance", find_stragglers)                             \
+    X(FINDING_STRAGGLER, "straggler", find_by_replay)                              \
+    X(FINDING_RECORDER, "recorder", find_by_replay)                                \
+    X(FINDING_SLOW_NODE, "slow-node", find_by_replay)                              \
+    X(FINDING_IMBALANCE, "imbalance", find_by_replay)                              \
+    X(FINDING_SERIALISATION, "serialisation", find_by_replay)                      \
+    X(FINDING_NETWORK, "network", find_by_replay)                                  \
+    X(FINDING_SHARED_CPU, "shared-cpu", find_by_replay)                            \
+    X(FINDING_START_UP, "start-up", find_by_replay)                                \
     X(FINDING_CLOCK_SKEW, "clock-skew", find_clock_skew)                           \
     X(FINDING_SLOW_STEP, "slow-step", find_slow_steps)                             \
     X(FINDING_WARM_UP, "warm-up", find_slow_steps)                                 \
@@ -36,21 +40,25 @@ struct finding {
     struct label evidence; /* where on the timeline to look */
     /* What `layup stats` needs to show it: a report or a table, and perhaps a view; else NULL. */
     const char *report, *table, *view;
+    int64_t gain; /* the wall time that a cure is predicted to save; 0 if there is no prediction */
 };
 
 /* Zeroed, it is empty. */
 struct findings {
+    const char *summary;   /* how the time of an MPI run divides; or NULL */
+    const char *all_clear; /* what to say if there are no items */
     ARRAY(struct finding) items;
     ARRAY(const char *) notes; /* what could not be looked for, and why */
     struct arena arena;
 };
 
-/* Costliest first. Free the list also after a failure. */
+/* A hang comes first, and then the largest gain. Free the list also after a failure. */
 bool findings_compute(const struct analysis_request *request, struct findings *findings,
                       struct error *err);
 void findings_free(struct findings *findings);
 
-/* "1. straggler, costing 1.575 s", for the finding at this index of its list. */
+/* "1. straggler, costing 1.575 s; a cure would save about 225.000 ms", for the finding at this
+ * index of its list. */
 struct finding_heading {
     char text[120];
 };

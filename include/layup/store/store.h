@@ -20,6 +20,12 @@ struct store *store_open_with_warnings(const char *path, enum alignment alignmen
                                        struct text warnings, struct error *err);
 void store_close(struct store *store); /* accepts NULL; every reader must have been given back */
 const struct trace *store_trace(const struct store *store);
+/* Its file in the cache, or NULL. What is derived from the trace may be kept under that name, a
+ * dot, 16 hex digits and DERIVED_ENDING, and then goes when the trace does. Set it before sharing
+ * the store. */
+#define DERIVED_ENDING ".derived"
+const char *store_cache_path(const struct store *store);
+void store_set_cache_path(struct store *store, const char *path);
 
 /* Adds a correction, of at most CORRECTION_LIMIT, to the clock of each rank of the trace. Zero
  * moves with the earliest interval. No reader may be out, and the earlier trace is gone afterwards.

@@ -1,4 +1,5 @@
 /* Clocks so far apart that the timeline misleads. */
+#include "analysis/context/shared.h"
 #include "analysis/waits/offsets.h"
 #include "detectors.h"
 
@@ -6,14 +7,15 @@
 
 static const char *symptom(const struct matching *matching, struct arena *arena)
 {
-    if (matching->backward_messages)
+    if (matching->facts.backward_messages)
         return arena_printf(arena, "%s of %s messages %s to arrive before being sent",
-                            format_count(matching->backward_messages).text,
-                            format_count(matching->messages).text,
-                            matching->backward_messages == 1 ? "seems" : "seem");
-    return arena_printf(
-        arena, "in %s of %s collectives, one rank seems to leave before another enters",
-        format_count(matching->backward_barriers).text, format_count(matching->barriers).text);
+                            format_count(matching->facts.backward_messages).text,
+                            format_count(matching->facts.messages).text,
+                            matching->facts.backward_messages == 1 ? "seems" : "seem");
+    return arena_printf(arena,
+                        "in %s of %s collectives, one rank seems to leave before another enters",
+                        format_count(matching->facts.backward_barriers).text,
+                        format_count(matching->facts.barriers).text);
 }
 
 /* The transit that goes furthest backward proves that two clocks differ by so much. */
@@ -49,21 +51,25 @@ static void tell(const struct matching *matching, const struct offsets *offsets,
                                             .report = "clocks"});
 }
 
-static bool detect(const struct matching *matching, struct findings *findings, struct error *err)
-{
-    struct offsets offsets = {0};
-    bool ok = !matching->doubts_clocks || offsets_estimate(matching, false, &offsets, err);
-    if (ok && offsets.seen.backward)
-        tell(matching, &offsets, findings);
-    offsets_free(&offsets);
-    return ok;
-}
-
+/* Collectives that name no communicator may belong to different ones, and so prove nothing. */
 bool find_clock_skew(const struct analysis_request *request, const struct classes *classes,
                      struct findings *findings, struct error *err)
 {
-    struct matching *matching = matching_new(request, classes, err);
-    bool ok = matching && detect(matching, findings, err);
-    matching_free(matching);
+    (void)classes;
+    const struct matching *matching = analysis_matching(request, err);
+    if (!matching || !matching->facts.doubts_clocks)
+        return matching != NULL;
+    if (!matching->facts.backward_messages && !matching->facts.backward_in_communicators) {
+        findings_note(findings, "Some ranks seem to leave a collective before others enter it. "
+                                "Either the clocks disagree, "
+                                "and --align messages helps, or the calls are on different "
+                                "communicators, which the trace does not name.");
+        return true;
+    }
+    struct offsets offsets = {0};
+    bool ok = offsets_estimate(request, matching, false, &offsets, err);
+    if (ok && offsets.seen.backward)
+        tell(matching, &offsets, findings);
+    offsets_free(&offsets);
     return ok;
 }

@@ -1,5 +1,5 @@
 #include "analysis/core/in_view.h"
-#include "detectors.h"
+#include "saved_findings.h"
 
 #include "layup/analysis/report.h"
 
@@ -28,35 +28,56 @@ void findings_note(struct findings *findings, const char *note)
     ARRAY_PUSH(&findings->notes, note);
 }
 
-static int compare_costliest_first(const void *a, const void *b)
+/* Without a prediction, the cost shared among the ranks stands in for the gain. */
+static int64_t weight_of(const struct finding *finding, const struct trace *trace)
+{
+    if (finding->kind == FINDING_HANG)
+        return INT64_MAX;
+    return finding->gain ? finding->gain : finding->cost / (int64_t)MAX(trace->rank_count, 1);
+}
+
+static int compare_weightiest_first(const void *a, const void *b, void *trace)
 {
     const struct finding *x = a, *y = b;
-    return x->cost != y->cost ? COMPARE(y->cost, x->cost) : strcmp(x->text, y->text);
+    int order = COMPARE(weight_of(y, trace), weight_of(x, trace));
+    return order ? order : strcmp(x->text, y->text);
+}
+
+static bool detect(const struct analysis_request *request, const struct classes *classes,
+                   struct findings *findings, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if ((i == 0 || kinds[i].detect != kinds[i - 1].detect) &&
+            !kinds[i].detect(request, classes, findings, err))
+            return false;
+    /* Idle time, as after a rank's end, is no thread's time, so it may still be too much. */
+    for (size_t i = 0; i < findings->items.count; i++)
+        if (findings->items.items[i].cost == SUM_OVERFLOW)
+            return fail(err, TOO_MUCH_TIME);
+    if (findings->items.count > 1)
+        qsort_r(findings->items.items, findings->items.count, sizeof *findings->items.items,
+                compare_weightiest_first, (void *)store_trace(request->store));
+    findings->items.count = MIN(findings->items.count, FINDING_LIMIT);
+    findings_save(request, classes, findings);
+    return true;
 }
 
 bool findings_compute(const struct analysis_request *request, struct findings *findings,
                       struct error *err)
 {
-    const struct trace *trace = store_trace(request->store);
-    if (trace->interval_count == 0) {
+    findings->all_clear = "Nothing stands out.";
+    if (store_trace(request->store)->interval_count == 0) {
         findings_note(findings, "n/a: the file holds tables, and no timeline");
         return true;
     }
     const struct classes *classes =
         check_total_time(request, err) ? analysis_classes(request, err) : NULL;
-    bool ok = classes != NULL;
-    for (size_t i = 0; ok && i < COUNT_OF(kinds); i++)
-        if (i == 0 || kinds[i].detect != kinds[i - 1].detect)
-            ok = kinds[i].detect(request, classes, findings, err);
-    for (struct text rest = ok ? buffer_text(&classes->problems) : TEXT(""); rest.size;)
+    if (!classes ||
+        !(findings_load(request, classes, findings) || detect(request, classes, findings, err)))
+        return false;
+    for (struct text rest = buffer_text(&classes->problems); rest.size;)
         findings_note(findings, arena_copy(&findings->arena, text_split(&rest, '\n')));
-
-    ARRAY_SORT(&findings->items, compare_costliest_first);
-    findings->items.count = MIN(findings->items.count, FINDING_LIMIT);
-    /* Idle time, as after a rank's end, is no thread's time, so it may still be too much. */
-    if (ok && findings->items.count > 0 && findings->items.items[0].cost == SUM_OVERFLOW)
-        return fail(err, TOO_MUCH_TIME);
-    return ok;
+    return true;
 }
 
 void findings_free(struct findings *findings)
@@ -73,8 +94,12 @@ struct finding_heading finding_heading(const struct finding *finding, size_t ind
     int size = snprintf(heading.text, sizeof heading.text, "%zu. %s", index + 1,
                         finding_kind_name(finding->kind));
     if (finding->cost)
-        snprintf(heading.text + size, sizeof heading.text - (size_t)size, ", costing %s%s",
-                 finding->is_estimate ? "an estimated " : "", format_duration(finding->cost).text);
+        size += snprintf(heading.text + size, sizeof heading.text - (size_t)size, ", costing %s%s",
+                         finding->is_estimate ? "an estimated " : "",
+                         format_duration(finding->cost).text);
+    if (finding->gain)
+        snprintf(heading.text + size, sizeof heading.text - (size_t)size,
+                 "; a cure would save about %s", format_duration(finding->gain).text);
     return heading;
 }
 
@@ -92,7 +117,7 @@ void finding_write_command(const struct finding *finding, struct shell_command l
 struct table *findings_table(const struct findings *findings, const struct trace *trace,
                              struct error *err)
 {
-    static const char *const columns[] = {"rank", "cost", "text", NULL};
+    static const char *const columns[] = {"rank", "cost", "text", "gain", NULL};
     struct table *table = report_table("findings", findings->items.count, columns, err);
     if (!table)
         return NULL;
@@ -105,7 +130,13 @@ struct table *findings_table(const struct findings *findings, const struct trace
         *table_at(table, i, 1) = time_value(finding->cost);
         table_at(table, i, 1)->is_estimate = finding->is_estimate;
         *table_at(table, i, 2) = text_value(table, finding->text);
+        if (finding->gain) {
+            *table_at(table, i, 3) = time_value(finding->gain);
+            table_at(table, i, 3)->is_estimate = true;
+        }
     }
+    if (findings->summary)
+        table_add_note(table, "%s", findings->summary);
     for (size_t i = 0; i < findings->notes.count; i++)
         table_add_note(table, "%s", findings->notes.items[i]);
     return table;

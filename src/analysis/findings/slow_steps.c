@@ -80,6 +80,7 @@ static bool report_group(const struct step_list *list, const struct slow_group *
                              cause_text(list, &cause, arena)),
         .evidence = step->longest,
         .report = "steps",
+        .gain = group->cost / list->median->rank_count,
     };
     if (cause.state_count > 0)
         finding.evidence = (struct label){"", cause.states[0].state, cause.thread, cause.time};

@@ -1,4 +1,5 @@
 /* The offsets between clocks, as messages and collectives bound them. */
+#include "analysis/context/shared.h"
 #include "analysis/waits/offsets.h"
 
 #include "layup/analysis/report.h"
@@ -68,12 +69,14 @@ static struct table *clock_table(const struct trace *trace, const struct offsets
     return table;
 }
 
-static bool fill(const struct matching *matching, table_list *tables, struct error *err)
+static bool fill(const struct analysis_request *request, const struct matching *matching,
+                 table_list *tables, struct error *err)
 {
     struct offsets offsets;
     struct min_latencies after = {0};
-    bool ok = offsets_estimate(matching, false, &offsets, err) &&
-              (!offsets.seen.backward || latencies_measure(matching, offsets.of_rank, &after, err));
+    bool ok = offsets_estimate(request, matching, false, &offsets, err) &&
+              (!offsets.seen.backward ||
+               latencies_measure(request, matching, offsets.of_rank, &after, err));
     struct table *table = ok ? clock_table(matching->trace, &offsets, err) : NULL;
     if (table)
         add_notes(table, matching->trace, &offsets, after.backward);
@@ -84,18 +87,13 @@ static bool fill(const struct matching *matching, table_list *tables, struct err
 
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    struct classes *classes = classes_new(store_trace(request->store), err);
-    struct matching *matching = classes ? matching_new(request, classes, err) : NULL;
-    bool ok = matching != NULL;
-    if (ok && (matching->messages || matching->barriers))
-        ok = fill(matching, tables, err);
-    else if (ok)
-        ok = report_unavailable(tables, "clocks",
-                                "the trace has no messages or all-to-all collectives between ranks",
-                                err);
-    matching_free(matching);
-    classes_free(classes);
-    return ok;
+    const struct matching *matching = analysis_matching(request, err);
+    if (!matching)
+        return false;
+    if (matching->trace->rank_count > 1 && (matching->facts.messages || matching->facts.barriers))
+        return fill(request, matching, tables, err);
+    return report_unavailable(
+        tables, "clocks", "the trace has no messages or all-to-all collectives between ranks", err);
 }
 
 const struct report clocks_report = {"clocks", "offsets between the nodes' clocks", compute};

@@ -15,6 +15,7 @@ struct credit {
 typedef ARRAY(struct range) range_list;
 
 struct crediting {
+    const struct analysis_request *request;
     const struct matching *matching;
     range_list *threads; /* each one's stretches, the latest first */
     struct credit *states, *ranks;
@@ -31,17 +32,16 @@ static void add_credit(struct credit *credit, uint32_t thread, struct range time
     }
 }
 
-static bool keep_stretch(void *context, struct path_stretch stretch)
+static void keep_stretch(void *context, struct path_stretch stretch)
 {
     struct crediting *crediting = context;
     const struct matching *matching = crediting->matching;
-    if (!thread_is_shown(matching->trace, &matching->request->selection, stretch.thread))
-        return true;
+    if (!thread_is_shown(matching->trace, &crediting->request->selection, stretch.thread))
+        return;
     crediting->length += range_length(stretch.time);
     add_credit(&crediting->ranks[matching->trace->threads[stretch.thread].rank], stretch.thread,
                stretch.time);
     ARRAY_PUSH(&crediting->threads[stretch.thread], stretch.time);
-    return true;
 }
 
 static bool credit_pieces(void *context, const struct piece *pieces, size_t count)
@@ -56,8 +56,8 @@ static bool credit_pieces(void *context, const struct piece *pieces, size_t coun
             struct range part = {MAX(piece->begin, stretches->items[i - 1].from),
                                  MIN(piece->end, stretches->items[i - 1].to)};
             crediting->in_states += range_length(part);
-            if (selection_includes(trace, &crediting->matching->request->selection,
-                                   crediting->thread, piece->kind))
+            if (selection_includes(trace, &crediting->request->selection, crediting->thread,
+                                   piece->kind))
                 add_credit(&crediting->states[trace_state_of(trace, piece->kind)],
                            crediting->thread, part);
         }
@@ -67,7 +67,7 @@ static bool credit_pieces(void *context, const struct piece *pieces, size_t coun
 
 static bool credit_states(struct crediting *crediting, struct error *err)
 {
-    const struct analysis_request *request = crediting->matching->request;
+    const struct analysis_request *request = crediting->request;
     struct store_reader *reader = store_take_reader(request->store, request->cancel);
     struct shape_visitor visitor = {.pieces = credit_pieces, .context = crediting};
     bool ok = true;
@@ -124,8 +124,7 @@ static struct state_spread *spread_of_peers(const struct crediting *crediting, s
             crediting->threads[i].items != NULL;
     for (uint32_t i = 0; i < trace->thread_count; i++)
         peers[i] = places[i - trace->ranks[trace->threads[i].rank].first_thread];
-    spreads =
-        spread_of_states(crediting->matching->request, 0, (uint32_t)trace->rank_count, peers, err);
+    spreads = spread_of_states(crediting->request, 0, (uint32_t)trace->rank_count, peers, err);
     free(places);
     free(peers);
     return spreads;
@@ -141,7 +140,7 @@ static struct table *state_table(struct crediting *crediting, struct error *err)
     struct credit outside = {.time = crediting->length - crediting->in_states, .thread = NO_ID};
     struct table *table =
         spreads ? report_table("critical-path", count + (outside.time > 0), columns, err) : NULL;
-    int64_t ranks = (int64_t)shown_rank_count(trace, &matching->request->selection);
+    int64_t ranks = (int64_t)shown_rank_count(trace, &crediting->request->selection);
     for (size_t i = 0; table && i < count; i++) {
         const struct credit *credit = &crediting->states[i];
         fill_row(crediting, table, i, trace->states[credit->id].name, credit);
@@ -174,16 +173,19 @@ static struct table *rank_table(struct crediting *crediting, struct error *err)
     return table;
 }
 
-static bool fill(const struct matching *matching, table_list *tables, struct error *err)
+static bool fill(const struct analysis_request *request, const struct wait_log *log,
+                 table_list *tables, struct error *err)
 {
+    const struct matching *matching = log->matching;
     const struct trace *trace = matching->trace;
     struct crediting crediting = {
+        .request = request,
         .matching = matching,
         .threads = xcalloc(trace->thread_count, sizeof *crediting.threads),
         .states = xcalloc(trace->state_count, sizeof *crediting.states),
         .ranks = xcalloc(trace->rank_count, sizeof *crediting.ranks),
     };
-    bool ok = path_walk(matching, keep_stretch, &crediting, err) &&
+    bool ok = path_visit(log, request->selection.window, keep_stretch, &crediting, err) &&
               credit_states(&crediting, err) &&
               table_list_add(tables, state_table(&crediting, err)) &&
               table_list_add(tables, rank_table(&crediting, err));

@@ -1,6 +1,7 @@
 /* Each device's compute, exposed communication and idle time, and its gaps by cause. */
 #include "analysis/profile/device_use.h"
 
+#include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
 
 enum { HOST_STATE_LIMIT = 20 };
@@ -166,7 +167,7 @@ static bool add_tables(const struct device_uses *uses, table_list *tables, struc
 
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    struct classes *classes = classes_new(store_trace(request->store), err);
+    const struct classes *classes = analysis_classes(request, err);
     struct devices devices = {0};
     struct device_uses uses = {0};
     if (classes)
@@ -175,7 +176,6 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
               add_tables(&uses, tables, err);
     device_uses_free(&uses);
     devices_free(&devices);
-    classes_free(classes);
     return ok;
 }
 

@@ -1,5 +1,6 @@
 #include "layup/analysis/diff.h"
 #include "analysis/core/in_view.h"
+#include "layup/analysis/context.h"
 
 #include "analysis/profile/step_list.h"
 
@@ -13,7 +14,7 @@ enum { DIFF_ROW_LIMIT = 100000 };
 struct run {
     const struct analysis_request *request;
     const struct trace *trace;
-    struct classes *classes;
+    const struct classes *classes;
     struct step_list list;
     bool *is_step;        /* for each state */
     struct range stepped; /* from the first step's begin to the last one's end */
@@ -57,7 +58,7 @@ static bool run_start(struct run *run, const struct analysis_request *request, s
         return fail(err, "%s holds tables, and no timeline; compare the traces themselves",
                     trace->sources[0].path);
     run->length = MAX(0, MIN(window.to, trace->span) - MAX(window.from, 0));
-    run->classes = classes_new(trace, err);
+    run->classes = analysis_classes(request, err);
     if (!run->classes || !step_list_compute(&run->list, request, run->classes, err))
         return false;
     run->is_step = xcalloc(trace->state_count, sizeof *run->is_step);
@@ -75,7 +76,6 @@ static void run_free(struct run *run)
 {
     free(run->is_step);
     step_list_free(&run->list);
-    classes_free(run->classes);
 }
 
 static struct change *change_of(struct changes *changes, const struct run *run, uint32_t state)

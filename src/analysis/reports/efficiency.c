@@ -1,5 +1,6 @@
 /* The POP efficiencies, for the window and for each step, and each state's imbalance. */
-#include "analysis/waits/calls.h"
+#include "analysis/context/shared.h"
+#include "analysis/replay/replay.h"
 #include "analysis/waits/rank_times.h"
 #include "analysis/waits/useful.h"
 
@@ -52,19 +53,63 @@ static void fill_figures(const struct period *period, size_t ranks, struct value
     values[2] = share_value((double)period->most, length);
 }
 
-static struct table *window_table(const struct period *window, size_t ranks, struct error *err)
+/* Sets serialisation and transfer, by a replay of all ranks with an ideal network. */
+static bool split_communication(const struct analysis_request *request,
+                                const struct matching *matching, struct table *table,
+                                struct error *err)
 {
-    static const char *const columns[] = {"value", NULL};
-    struct table *table = report_table("efficiency", FIGURE_COUNT, columns, err);
-    if (!table)
-        return NULL;
-    for (size_t i = 0; i < FIGURE_COUNT; i++)
-        table->rows[i] = (struct label){figure_names[i], NO_ID, window->most_thread, {0, 0}};
+    if (matching_lack(matching)) {
+        table_add_note(table, "n/a: serialisation and transfer, since %s", matching_lack(matching));
+        return true;
+    }
+    struct workload workload;
+    struct replay replay;
+    struct scenario ideal = {.is_free = {[COST_TRANSFER] = true}};
+    bool ok = workload_compute(request, matching, &workload, err) &&
+              replay_run(request, &workload, &ideal, 1, &replay, err);
+    int64_t most = 0;
+    for (size_t rank = 0; rank < matching->trace->rank_count; rank++)
+        most = MAX(most, workload.ranks[rank].work);
+    if (ok) {
+        int64_t length = range_length(workload.run);
+        double ideal_length = (double)(length - replay.length + replay.lengths[0]);
+        struct value *values = table->values + FIGURE_COUNT;
+        values[0] = share_value((double)most, ideal_length);
+        values[1] = share_value(ideal_length, (double)length);
+        values[0].is_estimate = values[1].is_estimate =
+            matching_estimates(matching) || replay_lacks_causes(&workload);
+        table_add_note(
+            table, "With I the run's length on an ideal network, serialisation is max(u) / I, and "
+                   "transfer I / "
+                   "its real length. They are of all ranks, and leave start-up and shutdown out.");
+        if (replay.costs[COST_UNEXPLAINED] > 0)
+            table_add_note(table, "Calls whose cause the trace lacks keep their length: %s in all.",
+                           format_duration(replay.costs[COST_UNEXPLAINED]).text);
+    }
+    workload_free(&workload);
+    return ok;
+}
+
+static bool add_window_table(const struct analysis_request *request,
+                             const struct matching *matching, const struct period *window,
+                             size_t ranks, table_list *tables, struct error *err)
+{
+    static const char *const columns[] = {"value", NULL}, *const parts[] = {"serialisation",
+                                                                            "transfer"};
+    struct table *table = report_table("efficiency", FIGURE_COUNT + COUNT_OF(parts), columns, err);
+    if (!table_list_add(tables, table))
+        return false;
+    for (size_t i = 0; i < table->row_count; i++)
+        table->rows[i] =
+            (struct label){i < FIGURE_COUNT ? figure_names[i] : parts[i - FIGURE_COUNT],
+                           NO_ID,
+                           window->most_thread,
+                           {0, 0}};
     fill_figures(window, ranks, table->values);
     table_add_note(table, "POP, with u the time that a rank's main thread is outside MPI: load "
                           "balance is mean(u) / max(u), communication max(u) / window, parallel "
                           "their product. Above 80%% is good.");
-    return table;
+    return split_communication(request, matching, table, err);
 }
 
 static struct table *step_table(const struct period *steps, size_t count, size_t ranks,
@@ -86,25 +131,23 @@ static struct table *step_table(const struct period *steps, size_t count, size_t
 static bool add_efficiencies(const struct analysis_request *request, size_t ranks,
                              table_list *tables, struct error *err)
 {
-    const struct trace *trace = store_trace(request->store);
-    struct classes *classes = classes_new(trace, err);
-    bool *mpi_kinds = classes ? classes_select(classes, trace, CLASS_MPI) : NULL;
-    bool ok = classes, has_mpi = false;
-    for (size_t i = 0; ok && i < trace->kind_count; i++)
-        has_mpi |= mpi_kinds[i] && trace->kind_intervals[i];
+    const struct matching *matching = analysis_matching(request, err);
+    if (!matching)
+        return false;
+    bool has_mpi = false;
+    for (size_t i = 0; i < matching->trace->thread_count; i++)
+        has_mpi |= matching->tapes[i].has_mpi;
+    if (!has_mpi)
+        return report_unavailable(tables, "efficiency", "the trace has no MPI calls", err);
     period_list periods = {0};
-    if (has_mpi) {
-        ARRAY_PUSH(&periods, (struct period){.time = request->selection.window});
-        ok = add_steps(request, classes, &periods, err) &&
-             useful_times(request, mpi_kinds, periods.items, periods.count, err) &&
-             table_list_add(tables, window_table(periods.items, ranks, err)) &&
-             (periods.count == 1 ||
-              table_list_add(tables, step_table(periods.items + 1, periods.count - 1, ranks, err)));
-    } else if (ok)
-        ok = report_unavailable(tables, "efficiency", "the trace has no MPI calls", err);
+    ARRAY_PUSH(&periods, (struct period){.time = request->selection.window});
+    bool ok =
+        add_steps(request, matching->classes, &periods, err) &&
+        useful_times(request, matching, periods.items, periods.count, err) &&
+        add_window_table(request, matching, periods.items, ranks, tables, err) &&
+        (periods.count == 1 ||
+         table_list_add(tables, step_table(periods.items + 1, periods.count - 1, ranks, err)));
     free(periods.items);
-    free(mpi_kinds);
-    classes_free(classes);
     return ok;
 }
 

@@ -1,6 +1,7 @@
 /* Each kernel's host call, queue delay and device time, with the first call set apart. */
 #include "analysis/profile/kernel_times.h"
 
+#include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
 
 enum { KERNEL_ROW_LIMIT = 100000, WARM_UP_NOTE_LIMIT = 3 };
@@ -88,7 +89,7 @@ static struct table *totals_table(const struct trace *trace, const struct kernel
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
-    struct classes *classes = classes_new(trace, err);
+    const struct classes *classes = analysis_classes(request, err);
     struct devices devices = {0};
     struct kernel_times times = {0};
     if (classes)
@@ -105,7 +106,6 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
              table_list_add(tables, totals_table(trace, &times, err));
     kernel_times_free(&times);
     devices_free(&devices);
-    classes_free(classes);
     return ok;
 }
 

@@ -4,16 +4,12 @@
 bool matched_report(const struct analysis_request *request, const char *title, matched_tables *fill,
                     table_list *tables, struct error *err)
 {
-    if (!check_total_time(request, err))
-        return false;
-    struct classes *classes = classes_new(store_trace(request->store), err);
-    struct matching *matching = classes ? matching_new(request, classes, err) : NULL;
-    const char *lack = matching ? matching_lack(matching) : NULL;
-    bool ok = matching &&
-              (lack ? report_unavailable(tables, title, lack, err) : fill(matching, tables, err));
-    matching_free(matching);
-    classes_free(classes);
-    return ok;
+    const struct matching *matching =
+        check_total_time(request, err) ? analysis_matching(request, err) : NULL;
+    if (matching && matching_lack(matching))
+        return report_unavailable(tables, title, matching_lack(matching), err);
+    const struct wait_log *log = matching ? analysis_wait_log(request, err) : NULL;
+    return log && fill(request, log, tables, err);
 }
 
 struct value matched_time(const struct matching *matching, int64_t ns)

@@ -1,16 +1,17 @@
 /* The rules that class states, and how much each matched. */
 #include "layup/analysis/classes.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
 
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
     static const char *const columns[] = {"class", "intervals", "from", NULL};
-    struct classes *classes = classes_new(store_trace(request->store), err);
+    const struct classes *classes = analysis_classes(request, err);
     struct table *table =
         classes ? report_table("rules", classes->rules.count, columns, err) : NULL;
     for (size_t i = 0; table && i < classes->rules.count; i++) {
         const struct class_rule *rule = &classes->rules.items[i];
-        struct arena *arena = &classes->arena;
+        struct arena *arena = &table->arena;
         table->rows[i].text = arena_printf(&table->arena, "%s%s",
                                            rule->is_on_category ? "category:" : "", rule->pattern);
         *table_at(table, i, 0) =
@@ -28,7 +29,6 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
             table_add_note(table, "%.*s", TEXT_ARGS(problem));
         }
     }
-    classes_free(classes);
     return table_list_add(tables, table);
 }
 

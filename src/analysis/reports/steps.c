@@ -1,6 +1,7 @@
 /* Each iteration's length, and what the slow ones spent beyond the median. */
 #include "analysis/profile/step_list.h"
 
+#include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
 
 static struct table *lengths_table(const struct step_list *list, struct error *err)
@@ -105,7 +106,7 @@ static const char *why_no_steps(const struct step_list *list)
 
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
-    struct classes *classes = classes_new(store_trace(request->store), err);
+    const struct classes *classes = analysis_classes(request, err);
     struct step_list list = {0};
     bool ok = classes && step_list_compute(&list, request, classes, err);
     if (ok && !list.median)
@@ -113,7 +114,6 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     else if (ok)
         ok = table_list_add(tables, lengths_table(&list, err)) && add_causes(&list, tables, err);
     step_list_free(&list);
-    classes_free(classes);
     return ok;
 }
 

@@ -1,7 +1,6 @@
 /* Who waited, who caused it, and in which calls. */
 #include "analysis/waits/blame.h"
 #include "analysis/waits/rank_times.h"
-#include "analysis/waits/workload.h"
 #include "matched_report.h"
 
 typedef ARRAY(struct wait_totals) wait_totals_list;
@@ -57,7 +56,7 @@ static struct table *type_table(const struct matching *matching, const char *tit
     struct table *table = report_table(title, wait_totals->count, columns, err);
     for (size_t i = 0; table && i < wait_totals->count; i++) {
         const struct wait_totals *totals = &wait_totals->items[i];
-        const struct waiting *worst = &totals->worst_caused;
+        const struct wait *worst = &totals->worst_caused;
         if (totals->state == NO_ID)
             table->rows[i] = (struct label){trace->ranks[totals->rank].label,
                                             NO_ID,
@@ -68,11 +67,12 @@ static struct table *type_table(const struct matching *matching, const char *tit
                                             worst->thread, worst->time};
         table->rows[i].text = arena_copy(&table->arena, text_of(table->rows[i].text));
         for (size_t type = 0; type < WAIT_TYPE_COUNT; type++)
-            if (type == WAIT_COLLECTIVE ? matching->matched_calls || !matching->unmatched_calls
-                                        : matching->messages > 0)
+            if (type == WAIT_COLLECTIVE
+                    ? matching->facts.matched_calls || !matching->facts.unmatched_calls
+                    : matching->facts.messages > 0)
                 *table_at(table, i, type) = matched_time(matching, totals->waited[type]);
     }
-    if (table && !matching->messages)
+    if (table && !matching->facts.messages)
         table_add_note(table, "n/a: late senders and receivers, since the trace has no messages");
     return table;
 }
@@ -91,18 +91,42 @@ static int compare_busiest_first(const void *a, const void *b)
                                     : COMPARE(x->totals->rank, y->totals->rank);
 }
 
-static struct table *work_table(const struct matching *matching, const wait_totals_list *ranks,
+/* The time blocked and the work of the median rank. A process that never blocks, such as a data
+ * loader, is no measure for the ranks. */
+static void find_usual(const struct trace *trace, struct range window, const struct blame *blame,
+                       int64_t *blocked, int64_t *work)
+{
+    int64_t *times = xcalloc(2 * trace->rank_count, sizeof *times),
+            *works = times + trace->rank_count;
+    size_t count = 0;
+    for (uint32_t rank = 0; rank < trace->rank_count; rank++) {
+        times[count] = MIN(blame->ranks[rank].blocked, TIME_LIMIT);
+        works[count] = times[count] ? rank_life(trace, window, rank) - times[count] : 0;
+        count += times[count] > 0;
+    }
+    qsort(times, count, sizeof *times, compare_times);
+    qsort(works, count, sizeof *works, compare_times);
+    *blocked = times[count / 2];
+    *work = works[(MAX(count, 1) - 1) / 2];
+    free(times);
+}
+
+static struct table *work_table(const struct matching *matching, struct range window,
+                                const struct blame *blame, const wait_totals_list *ranks,
                                 struct error *err)
 {
     static const char *const columns[] = {"extra work", "blocked", NULL};
-    struct workload workload;
+    int64_t usual_blocked, usual_work;
+    find_usual(matching->trace, window, blame, &usual_blocked, &usual_work);
     struct rank_work *rows = xcalloc(ranks->count, sizeof *rows);
-    workload_compute(matching, &workload);
     struct table *table = report_table("waits/work", ranks->count, columns, err);
+    /* A rank whose record is merely shorter, or longer, than the others' passes only one test. */
     for (size_t i = 0; table && i < ranks->count; i++) {
-        uint32_t rank = ranks->items[i].rank;
-        rows[i] =
-            (struct rank_work){&ranks->items[i], workload.extra[rank], matching->blocked[rank]};
+        const struct wait_totals *totals = &ranks->items[i];
+        int64_t blocked = MIN(totals->blocked, TIME_LIMIT);
+        int64_t work = rank_life(matching->trace, window, totals->rank) - blocked;
+        rows[i] = (struct rank_work){
+            totals, MAX(0, MIN(work - usual_work, usual_blocked - blocked)), totals->blocked};
     }
     if (table) {
         qsort(rows, ranks->count, sizeof *rows, compare_busiest_first);
@@ -115,7 +139,6 @@ static struct table *work_table(const struct matching *matching, const wait_tota
         *table_at(table, i, 1) = time_value(rows[i].blocked);
     }
     free(rows);
-    free(workload.extra);
     return table;
 }
 
@@ -136,21 +159,23 @@ static void add_up_states(const struct blame *blame, wait_totals_list *states)
     ARRAY_SORT(states, compare_most_caused_first);
 }
 
-static bool fill(const struct matching *matching, table_list *tables, struct error *err)
+static bool fill(const struct analysis_request *request, const struct wait_log *log,
+                 table_list *tables, struct error *err)
 {
+    const struct matching *matching = log->matching;
     struct blame blame;
     wait_totals_list ranks = {0}, states = {0};
-    bool ok = blame_compute(matching, false, &blame, err);
+    bool ok = blame_compute(request, log, &blame, err);
     if (ok)
         add_up_states(&blame, &states);
     for (uint32_t rank = 0; ok && rank < matching->trace->rank_count; rank++)
-        if (blame.ranks[rank].caused ||
-            rank_is_shown(matching->trace, &matching->request->selection, rank)) {
+        if (blame.ranks[rank].caused || rank_is_shown(matching->trace, &request->selection, rank)) {
             ARRAY_PUSH(&ranks, blame.ranks[rank]);
         }
     ARRAY_SORT(&ranks, compare_most_caused_first);
     ok = ok && table_list_add(tables, culprit_table(matching, &ranks, err)) &&
-         table_list_add(tables, work_table(matching, &ranks, err)) &&
+         table_list_add(tables,
+                        work_table(matching, request->selection.window, &blame, &ranks, err)) &&
          table_list_add(tables, type_table(matching, "waits/states", &states, err)) &&
          table_list_add(tables, type_table(matching, "waits/ranks", &ranks, err));
     free(ranks.items);

@@ -17,9 +17,10 @@ static bool estimate(struct store *store, bool by_node, unsigned jobs, const ato
     struct matching *matching = classes ? matching_new(&request, classes, err) : NULL;
     struct min_latencies after = {0};
     bool ok = matching != NULL;
-    if (ok && (matching->backward_messages || matching->backward_barriers))
-        ok = offsets_estimate(matching, by_node, offsets, err) &&
-             (offsets->is_in_order || latencies_measure(matching, offsets->of_rank, &after, err));
+    if (ok && (matching->facts.backward_messages || matching->facts.backward_barriers))
+        ok = offsets_estimate(&request, matching, by_node, offsets, err) &&
+             (offsets->is_in_order ||
+              latencies_measure(&request, matching, offsets->of_rank, &after, err));
     *helps = ok && after.backward < offsets->seen.backward;
     latencies_free(&after);
     matching_free(matching);

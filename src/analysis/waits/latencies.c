@@ -1,5 +1,7 @@
 #include "latencies.h"
 
+#include <pthread.h>
+
 enum { PAIR_BUDGET = 1 << 18, LEAST_PAIRS_OF_RANK = 8 };
 
 static uint64_t pair_key(uint32_t from, uint32_t to)
@@ -45,7 +47,9 @@ void latencies_free(struct min_latencies *latencies)
 }
 
 struct measuring {
+    const atomic_bool *cancel;
     const struct matching *matching;
+    struct collective_pages pages[WORKER_LIMIT];
     const struct clock_lead *leads;
     struct min_latencies *all;
     pthread_mutex_t lock;
@@ -54,10 +58,7 @@ struct measuring {
 struct rank_walk {
     const struct measuring *measuring;
     struct min_latencies own;
-    struct call_finder finder;
-    struct collective_counters counters;
-    struct error *err;
-    bool ok;
+    struct collective_pages *pages;
 };
 
 static void note_worst(struct min_latencies *latencies, int64_t time, struct label evidence)
@@ -96,23 +97,6 @@ static void see(struct rank_walk *walk, uint32_t sender, int64_t sent, uint32_t 
         latencies_keep_least(&walk->own, latency);
 }
 
-static bool see_message(void *context, const struct arrow *arrow, bool at_head)
-{
-    struct rank_walk *walk = context;
-    if (!at_head || arrow->type != ARROW_MESSAGE ||
-        arrow->tail.thread >= walk->finder.trace->thread_count)
-        return true;
-    struct call send, receive;
-    walk->ok = call_at(&walk->finder, arrow->tail.thread, arrow->tail.time, SIDE_ENTERING, &send,
-                       walk->err) &&
-               call_at(&walk->finder, arrow->head.thread, arrow->head.time, SIDE_LEAVING, &receive,
-                       walk->err);
-    if (walk->ok)
-        see(walk, arrow->tail.thread, send.enter, arrow->head.thread,
-            (struct range){receive.enter, receive.leave});
-    return walk->ok;
-}
-
 /* In MPI_Alltoallv and its like, a rank need not wait for one that sends it nothing. */
 static bool waits_for_everyone(const struct matching *matching, uint32_t kind)
 {
@@ -122,82 +106,59 @@ static bool waits_for_everyone(const struct matching *matching, uint32_t kind)
            !text_ends(name, "Alltoallw") && !text_ends(name, "Allgatherv");
 }
 
-static bool see_collective(struct rank_walk *walk, struct store_reader *reader, uint32_t thread,
-                           const struct call *call)
+static void see_call(struct rank_walk *walk, uint32_t thread, const struct tape_call *call)
 {
-    const struct matching *matching = walk->measuring->matching;
-    struct collective_match match;
-    if (!match_of(matching, &walk->counters, reader, thread, call, &match, walk->err))
-        return false;
-    const struct collective *collective = match.collective;
-    if (collective && waits_for_everyone(matching, call->kind)) {
+    struct range time = {call->enter, call->leave};
+    for (size_t i = 0; i < call->message_count; i++)
+        if (call->messages[i].role == MESSAGE_RECEIVED)
+            see(walk, call->messages[i].peer, call->messages[i].time, thread, time);
+    const struct collective *collective = collective_of(walk->pages, call);
+    if (collective && waits_for_everyone(walk->measuring->matching, call->kind)) {
         see(walk, thread, call->enter, collective->shortest_thread, collective->shortest);
-        see(walk, collective->shortest_thread, collective->shortest.from, thread,
-            (struct range){call->enter, call->leave});
+        see(walk, collective->shortest_thread, collective->shortest.from, thread, time);
     }
-    return true;
 }
 
-static bool see_thread(struct rank_walk *walk, struct store_reader *reader, uint32_t thread)
+static bool measure_rank(void *context, unsigned worker, size_t item, struct error *err)
 {
-    const struct matching *matching = walk->measuring->matching;
-    const struct trace *trace = matching->trace;
-    struct call_batch batch = {matching->call_kinds, thread, .is_last = !matching->barriers};
-    bool ok = true;
-    while (ok && !batch.is_last) {
-        ok = calls_next(trace, reader, &batch, CALL_BATCH, walk->err);
-        for (size_t i = 0; ok && i < batch.calls.count; i++)
-            if (matching->collective_kinds[batch.calls.items[i].kind])
-                ok = see_collective(walk, reader, thread, &batch.calls.items[i]);
-    }
-    free(batch.calls.items);
-    struct range always = {trace->extent.from, trace->extent.to + 1};
-    return ok && store_arrows(reader, thread, always, see_message, walk, walk->err) && walk->ok;
-}
-
-static bool measure_rank(void *context, unsigned worker, struct store_reader *reader, size_t item,
-                         struct error *err)
-{
-    (void)worker;
     struct measuring *measuring = context;
     const struct matching *matching = measuring->matching;
     const struct rank *rank = &matching->trace->ranks[item];
     struct rank_walk walk = {
-        .measuring = measuring,
-        .own = {.keeps_hulls = measuring->all->keeps_hulls},
-        .finder = {matching->trace, matching->call_kinds, matching->indexes,
-                   store_take_reader(matching->request->store, matching->request->cancel), NULL},
-        .err = err,
-        .ok = true,
-    };
-    bool ok = walk.finder.reader != NULL;
-    for (uint32_t i = 0; ok && i < rank->thread_count; i++)
-        ok = see_thread(&walk, reader, rank->first_thread + i);
+        measuring, {.keeps_hulls = measuring->all->keeps_hulls}, &measuring->pages[worker]};
+    struct tape_reader tape = {0};
+    walk.pages->matching = matching;
+    walk.pages->err = err;
+    for (uint32_t i = 0; i < rank->thread_count; i++) {
+        matching_seek(matching, &tape, rank->first_thread + i, INT64_MIN, err);
+        for (const struct tape_call *call;
+             !is_cancelled(measuring->cancel) && (call = tape_next(&tape));)
+            see_call(&walk, tape.thread, call);
+    }
 
     pthread_mutex_lock(&measuring->lock);
     measuring->all->count += walk.own.count;
     measuring->all->backward += walk.own.backward;
     note_worst(measuring->all, walk.own.worst, walk.own.evidence);
-    for (size_t i = 0; ok && i < walk.own.items.count; i++) {
+    for (size_t i = 0; i < walk.own.items.count; i++)
         latencies_keep_least(measuring->all, walk.own.items.items[i]);
-    }
     pthread_mutex_unlock(&measuring->lock);
-
-    store_give_back(walk.finder.reader);
-    call_finder_free(&walk.finder);
-    collective_counters_free(&walk.counters);
     latencies_free(&walk.own);
-    return ok;
+    return tape_close(&tape) && !walk.pages->has_failed &&
+           (!is_cancelled(measuring->cancel) || fail_cancelled(err));
 }
 
-bool latencies_measure(const struct matching *matching, const struct clock_lead *leads,
-                       struct min_latencies *latencies, struct error *err)
+bool latencies_measure(const struct analysis_request *request, const struct matching *matching,
+                       const struct clock_lead *leads, struct min_latencies *latencies,
+                       struct error *err)
 {
-    const struct analysis_request *request = matching->request;
-    struct measuring measuring = {.matching = matching, .leads = leads, .all = latencies};
+    struct measuring measuring = {
+        .cancel = request->cancel, .matching = matching, .leads = leads, .all = latencies};
     pthread_mutex_init(&measuring.lock, NULL);
-    bool ok = store_run(request->store, request->jobs, request->cancel, matching->trace->rank_count,
-                        measure_rank, &measuring, err);
+    bool ok = workers_run(CLAMP(request->jobs, 1, WORKER_LIMIT), matching->trace->rank_count,
+                          measure_rank, &measuring, err);
+    for (size_t i = 0; i < WORKER_LIMIT; i++)
+        collective_pages_close(&measuring.pages[i]);
     pthread_mutex_destroy(&measuring.lock);
     return ok;
 }

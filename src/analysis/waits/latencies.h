@@ -1,5 +1,5 @@
 /* How long things took from one rank to another, each end by its own clock: a message from the
- * entry of its send to the leave of its receive, and an all-to-all collective from each member's
+ * moment of its send to the leave of its receive, and an all-to-all collective from each member's
  * entry to the shortest call's leave, and back. */
 #ifndef LAYUP_ANALYSIS_WAITS_LATENCIES_H
 #define LAYUP_ANALYSIS_WAITS_LATENCIES_H
@@ -28,8 +28,9 @@ struct min_latencies {
 
 /* Over the whole run. `leads`, for each rank, are taken off the times first; it may be NULL. Of
  * a rank's peers, only the first 2^18 / ranks are kept. Free it also after a failure. */
-bool latencies_measure(const struct matching *matching, const struct clock_lead *leads,
-                       struct min_latencies *latencies, struct error *err);
+bool latencies_measure(const struct analysis_request *request, const struct matching *matching,
+                       const struct clock_lead *leads, struct min_latencies *latencies,
+                       struct error *err);
 /* The transit's hull is copied. */
 void latencies_keep_least(struct min_latencies *latencies, struct min_latency latency);
 const struct min_latency *latencies_find(const struct min_latencies *latencies, uint32_t from,

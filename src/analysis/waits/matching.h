@@ -1,14 +1,12 @@
-/* Which calls of different ranks are one collective, over the whole run. Afterwards each rank can
- * be looked at alone. It takes 48 bytes a collective, whatever the number of its members, and where
- * there are messages 16 bytes a call, up to a limit. */
-#ifndef LAYUP_ANALYSIS_WAITS_MATCHING_H
-#define LAYUP_ANALYSIS_WAITS_MATCHING_H
-#include "calls.h"
+/* A run's calls, matched with their messages and collectives: a tape for each thread, and the
+ * collectives. It is of the whole run, never changes, and takes memory only for each thread and
+ * each group of collectives. */
+#ifndef LAYUP_ANALYSIS_MATCHING_H
+#define LAYUP_ANALYSIS_MATCHING_H
+
+#include "collectives.h"
 
 #include "layup/analysis/classes.h"
-#include "layup/analysis/selection.h"
-
-#include <pthread.h>
 
 enum {
     CLASS_EVERYONE = CLASS_ALL_TO_ALL | CLASS_EXCHANGE, /* each member waits for the last */
@@ -22,77 +20,95 @@ static inline bool is_call(unsigned classes)
     return classes & (CLASS_MPI | CLASS_COLLECTIVE) && !(classes & CLASS_ANNOTATION);
 }
 
-/* One collective. */
-struct collective {
-    int64_t awaited_entry; /* the latest; a broadcast's root's; a reduction's last sender's */
-    int64_t first_leave;
-    struct range shortest; /* the shortest call, whose rank came last by any clock */
-    uint32_t awaited_thread, shortest_thread; /* the first is NO_ID where the root is unknown */
-    uint32_t members;
+/* What the MPI standard says of a call, beyond its classes. */
+enum call_trait {
+    TRAIT_POLL = 1 << 0,  /* it asks, and returns at once */
+    TRAIT_PROBE = 1 << 1, /* a later call receives the message that it finds */
+    TRAIT_INIT = 1 << 2,
+    TRAIT_FINALIZE = 1 << 3,
+    TRAIT_FILE = 1 << 4,
+    TRAIT_NONBLOCKING_COLLECTIVE = 1 << 5,
 };
 
-/* The collectives of one name on one communicator. */
-struct collective_group {
-    bool has_communicator, is_matched;
-    int64_t communicator;
-    uint32_t kind, members;
-    uint64_t fewest, most, calls; /* by one member, and by all */
-    ARRAY(struct collective) matched;
+struct thread_tape {
+    struct blob index;
+    uint64_t calls;
+    /* From the end of MPI_Init to the entry of MPI_Finalize; its life, where it has neither. */
+    struct range active;
+    bool has_init, has_mpi;
+};
+
+struct matching_facts {
+    uint64_t messages, backward_messages;
+    uint64_t barriers, backward_barriers; /* all-to-all ones; those left before all entered */
+    uint64_t backward_in_communicators;   /* those of them that name their communicator */
+    uint64_t matched_calls, unmatched_calls;
+    uint64_t rootless_calls; /* among the unmatched */
+    uint64_t polling_runs;
+    bool guesses_exchanges; /* exchanges were taken to be all-to-all */
+    bool assumes_world;     /* calls that name no communicator were matched */
+    bool doubts_clocks;     /* more than 1 in 20 messages or barriers go backward */
 };
 
 struct matching {
-    const struct analysis_request *request;
     const struct trace *trace;
     const struct classes *classes;
+    uint64_t key; /* of its derived file */
     bool *call_kinds, *collective_kinds;
+    uint8_t *traits; /* for each kind */
     bool has_calls, has_nonblocking_collectives;
-    int64_t *blocked; /* for each rank: its time in calls that can wait, within the window */
-    struct call_index *indexes; /* for each thread; NULL without arrows */
-    atomic_llong index_room;
-    ARRAY(struct collective_group) group;
-    struct map group_by_key;
-    pthread_mutex_t lock;
-    size_t collective_count;
 
-    uint64_t messages, backward_messages;
-    uint64_t barriers, backward_barriers; /* all-to-all meetings; those left before all entered */
-    uint64_t matched_calls, unmatched_calls;
-    uint64_t rootless_calls; /* among the unmatched */
-    bool guesses_exchanges;  /* exchanges were taken to be all-to-all */
-    bool assumes_world;      /* calls that name no communicator were matched */
-    bool doubts_clocks;      /* more than 1 in 20 messages or barriers go backward */
+    struct derived_file *file;
+    struct thread_tape *tapes; /* for each thread */
+    ARRAY(struct collective_group) group;
+    struct matching_facts facts;
 };
 
-/* It borrows both arguments. O(collective calls + messages). */
+/* What a matching depends on, apart from the trace's files. O(threads + kinds). */
+uint64_t matching_key(const struct trace *trace, const struct classes *classes);
+/* From the cache, or else in O(calls + messages). It borrows the store and the classes. Analyses
+ * get theirs from analysis_matching(). */
 struct matching *matching_new(const struct analysis_request *request, const struct classes *classes,
                               struct error *err);
 void matching_free(struct matching *matching); /* accepts NULL */
 
+/* Sets a reader to a thread's first call that ends at or after `from`. */
+void matching_seek(const struct matching *matching, struct tape_reader *reader, uint32_t thread,
+                   int64_t from, struct error *err);
+
+static inline unsigned call_classes(const struct matching *matching, const struct tape_call *call)
+{
+    return call->kind == NO_ID ? CLASS_NONBLOCKING : matching->classes->of_kind[call->kind];
+}
+
+static inline unsigned call_traits(const struct matching *matching, const struct tape_call *call)
+{
+    return call->kind == NO_ID ? 0 : matching->traits[call->kind];
+}
+
+/* Whether its time counts as blocked. */
+static inline bool call_blocks(const struct matching *matching, const struct tape_call *call)
+{
+    return call->is_polling || call_classes(matching, call) & CLASS_BLOCKING;
+}
+
+/* A collective's own messages are part of its wait. */
+static inline bool call_waits_for_messages(const struct matching *matching,
+                                           const struct tape_call *call)
+{
+    return call->is_polling ||
+           !(call_classes(matching, call) & (CLASS_NONBLOCKING | CLASS_COLLECTIVE) ||
+             call_traits(matching, call) & TRAIT_POLL);
+}
+
 static inline bool matching_estimates(const struct matching *matching)
 {
-    return matching->doubts_clocks || matching->guesses_exchanges;
+    const struct matching_facts *facts = &matching->facts;
+    return facts->doubts_clocks || facts->guesses_exchanges || facts->polling_runs;
 }
 
 /* Why there is nothing to find waits in, or NULL. */
 const char *matching_lack(const struct matching *matching);
 void matching_add_notes(const struct matching *matching, struct table *table);
 
-/* Counts one rank's collectives, which must be given thread by thread and in order. Zeroed, it is
- * at the start. */
-struct collective_counters {
-    ARRAY(struct match_count) counts;
-    struct map by_key;
-    struct map plain_states; /* those whose calls have no fields */
-};
-
-struct collective_match {
-    const struct collective *collective; /* NULL if it is not matched */
-    uint32_t members;
-    bool is_root;
-};
-
-bool match_of(const struct matching *matching, struct collective_counters *counters,
-              struct store_reader *reader, uint32_t thread, const struct call *call,
-              struct collective_match *match, struct error *err);
-void collective_counters_free(struct collective_counters *counters);
 #endif

@@ -195,13 +195,14 @@ static void fit_rates(struct offsets *offsets, const struct trace *trace,
 
 /* Keeps the rates only if they explain most of what offsets alone cannot. Otherwise the cause is
  * something else, such as calls that are wrongly matched. */
-static bool try_drift(const struct matching *matching, struct offsets *offsets,
-                      const struct min_latencies *steady_links, struct error *err)
+static bool try_drift(const struct analysis_request *request, const struct matching *matching,
+                      struct offsets *offsets, const struct min_latencies *steady_links,
+                      struct error *err)
 {
     const struct trace *trace = matching->trace;
     int64_t misfit_before = misfit(offsets, steady_links);
     struct min_latencies of_ranks = {.keeps_hulls = true}, links = {.keeps_hulls = true};
-    bool ok = latencies_measure(matching, NULL, &of_ranks, err);
+    bool ok = latencies_measure(request, matching, NULL, &of_ranks, err);
     if (ok) {
         link_clocks(offsets, trace, &of_ranks, &links);
         fit_rates(offsets, trace, &links);
@@ -217,23 +218,23 @@ static bool try_drift(const struct matching *matching, struct offsets *offsets,
     return true;
 }
 
-bool offsets_estimate(const struct matching *matching, bool by_node, struct offsets *offsets,
-                      struct error *err)
+bool offsets_estimate(const struct analysis_request *request, const struct matching *matching,
+                      bool by_node, struct offsets *offsets, struct error *err)
 {
     const struct trace *trace = matching->trace;
     size_t most = MAX(trace->rank_count, trace->node_count);
     *offsets = (struct offsets){.clocks = xcalloc(most, sizeof *offsets->clocks),
                                 .of_rank = xcalloc(most, sizeof *offsets->of_rank)};
-    if (!latencies_measure(matching, NULL, &offsets->seen, err))
+    if (!latencies_measure(request, matching, NULL, &offsets->seen, err))
         return false;
     offsets->is_by_rank = !by_node && ranks_have_own_clocks(trace, &offsets->seen);
     offsets->clock_count = offsets->is_by_rank ? trace->rank_count : trace->node_count;
     struct min_latencies links = {0};
     link_clocks(offsets, trace, &offsets->seen, &links);
     fit_offsets(offsets, trace, &links);
-    bool ok = (offsets->is_in_order || try_drift(matching, offsets, &links, err)) &&
+    bool ok = (offsets->is_in_order || try_drift(request, matching, offsets, &links, err)) &&
               (offsets->is_in_order || links.items.count > WANDER_LINK_LIMIT ||
-               wander_fit(matching, offsets, err));
+               wander_fit(request, matching, offsets, err));
     latencies_free(&links);
     return ok;
 }

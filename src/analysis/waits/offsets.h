@@ -24,8 +24,8 @@ struct offsets {
 };
 
 /* With `by_node`, a clock is always a node's. Free it also after a failure. */
-bool offsets_estimate(const struct matching *matching, bool by_node, struct offsets *offsets,
-                      struct error *err);
+bool offsets_estimate(const struct analysis_request *request, const struct matching *matching,
+                      bool by_node, struct offsets *offsets, struct error *err);
 void offsets_free(struct offsets *offsets);
 
 uint32_t offsets_clock_of(const struct offsets *offsets, const struct trace *trace, uint32_t rank);

@@ -1,77 +1,47 @@
+/* The track runs backward, so its times are counted back from the end of the trace. */
 #include "path.h"
 
-#include "waits.h"
-
-/* A stack of a thread's waits that have a length. Each is the step from the end of the one before,
- * and then its cause. */
-struct releases {
-    atomic_bool takes_part;
-    int64_t end; /* of the top one */
-    ARRAY(uint8_t) bytes;
+/* Reads a thread's waits from the last to the first, a block at a time. */
+struct backward_reader {
+    struct track_reader track;
+    size_t blocks_left;
+    ARRAY(struct timed_cause {
+        int64_t end;
+        uint32_t cause;
+    })
+    waits;
 };
 
-/* 7 bits a byte, low ones first. Only the first byte lacks the high bit, so it reads backward. */
-static void push_number(struct releases *releases, uint64_t number)
+/* Takes the latest wait that is left and ends by `time`. False if there is none. */
+static bool take_wait(const struct wait_log *log, struct backward_reader *reader, uint32_t thread,
+                      int64_t time, struct timed_cause *taken, struct error *err)
 {
-    ARRAY_PUSH(&releases->bytes, number & 0x7f);
-    for (number >>= 7; number; number >>= 7)
-        ARRAY_PUSH(&releases->bytes, (uint8_t)(number | 0x80));
-}
-
-static uint64_t pop_number(struct releases *releases)
-{
-    uint64_t number = 0;
-    for (uint8_t byte = 0x80; byte & 0x80 && releases->bytes.count;) {
-        byte = releases->bytes.items[--releases->bytes.count];
-        number = number << 7 | (byte & 0x7f);
+    if (!reader->track.err) {
+        track_seek(&reader->track, log->file, log->tracks[thread], time + 1, err);
+        reader->blocks_left = MIN(reader->track.next_block + 1, track_block_count(&reader->track));
     }
-    return number;
+    for (;;) {
+        while (reader->waits.count) {
+            *taken = reader->waits.items[--reader->waits.count];
+            if (taken->end <= time)
+                return true;
+        }
+        if (!reader->blocks_left || !track_load_block(&reader->track, --reader->blocks_left))
+            return false;
+        struct logged_call call;
+        while (cursor_left(&reader->track.cursor) && wait_log_next(&reader->track, thread, &call))
+            if (range_length(call.wait.time) > 0)
+                ARRAY_PUSH(&reader->waits,
+                           (struct timed_cause){call.wait.time.to, call.wait.cause});
+    }
 }
 
-/* Gives its cause. */
-static uint32_t pop_release(struct releases *releases)
-{
-    uint32_t cause = (uint32_t)pop_number(releases);
-    releases->end -= (int64_t)pop_number(releases);
-    return cause;
-}
-
-struct gathering {
-    const struct matching *matching;
-    struct releases *threads;
-};
-
-static bool keep_wait(void *context, const struct waiting *wait)
-{
-    struct releases *threads = context, *releases = &threads[wait->thread];
-    if (!releases->takes_part)
-        releases->takes_part = true;
-    if (range_length(wait->time) == 0)
-        return true;
-    if (!threads[wait->cause].takes_part)
-        threads[wait->cause].takes_part = true;
-    int64_t step = wait->time.to - releases->end;
-    releases->end = wait->time.to;
-    push_number(releases, (uint64_t)step);
-    push_number(releases, wait->cause);
-    return true;
-}
-
-static bool gather_rank(void *context, unsigned worker, struct store_reader *reader, size_t rank,
-                        struct error *err)
-{
-    (void)worker;
-    const struct gathering *gathering = context;
-    return waits_of_rank(gathering->matching, reader, (uint32_t)rank, keep_wait, gathering->threads,
-                         err);
-}
-
-/* The last to end among the threads that wait or are waited for; if none does, among all. */
-static uint32_t last_thread(const struct trace *trace, struct releases *threads)
+/* The last to end among the threads that take part; if none does, among all. */
+static uint32_t last_thread(const struct trace *trace, const bool *takes_part)
 {
     uint32_t last = 0;
     for (uint32_t thread = 1; thread < trace->thread_count; thread++) {
-        int order = COMPARE(threads[thread].takes_part, threads[last].takes_part);
+        int order = COMPARE(takes_part[thread], takes_part[last]);
         if (order > 0 ||
             (order == 0 && trace->threads[thread].life.to > trace->threads[last].life.to))
             last = thread;
@@ -79,84 +49,55 @@ static uint32_t last_thread(const struct trace *trace, struct releases *threads)
     return last;
 }
 
-static bool walk_back(const struct matching *matching, struct releases *threads,
-                      stretch_visitor *visit, void *context)
+bool path_write(const struct wait_log *log, const bool *takes_part, const atomic_bool *cancel,
+                struct blob *track, struct error *err)
 {
-    const struct trace *trace = matching->trace;
-    struct range window = matching->request->selection.window;
-    uint32_t thread = last_thread(trace, threads);
-    for (int64_t time = trace->threads[thread].life.to; time > window.from;) {
-        struct releases *releases = &threads[thread];
-        while (releases->bytes.count && releases->end > time)
-            pop_release(releases);
-        bool has_waited = releases->bytes.count > 0;
-        int64_t from = has_waited ? releases->end : trace->threads[thread].life.from;
-        struct range part = {MAX(from, window.from), MIN(time, window.to)};
-        if (part.from < part.to && !visit(context, (struct path_stretch){thread, part}))
-            return false;
+    const struct trace *trace = log->matching->trace;
+    struct backward_reader *readers = xcalloc(trace->thread_count, sizeof *readers);
+    struct track_writer writer = {.file = log->file};
+    struct timed_cause at = {.cause = last_thread(trace, takes_part)};
+    at.end = trace->threads[at.cause].life.to;
+    bool ok = true;
+    for (bool has_waited = true; ok && has_waited;) {
+        struct timed_cause next;
+        has_waited = take_wait(log, &readers[at.cause], at.cause, at.end, &next, err);
         if (!has_waited)
+            next = (struct timed_cause){trace->threads[at.cause].life.from, NO_ID};
+        if (next.end < at.end) {
+            buffer_add_varint(&writer.block, at.cause);
+            buffer_add_signed(&writer.block, trace->span - at.end - writer.previous);
+            buffer_add_varint(&writer.block, (uint64_t)(at.end - next.end));
+            ok = track_end_record(&writer, trace->span - next.end, err);
+        }
+        ok = ok && (!is_cancelled(cancel) || fail_cancelled(err));
+        at = next;
+    }
+    for (size_t i = 0; i < trace->thread_count; i++) {
+        ok &= track_reader_close(&readers[i].track);
+        free(readers[i].waits.items);
+    }
+    ok = ok && track_finish(&writer, track, err);
+    track_writer_free(&writer);
+    free(readers);
+    return ok;
+}
+
+bool path_visit(const struct wait_log *log, struct range window, stretch_visitor *visit,
+                void *context, struct error *err)
+{
+    const struct trace *trace = log->matching->trace;
+    struct track_reader reader = {0};
+    track_seek(&reader, log->file, log->tracks[trace->thread_count], trace->span - window.to, err);
+    while (track_has_record(&reader)) {
+        uint32_t thread = (uint32_t)cursor_varint(&reader.cursor);
+        int64_t to = trace->span - reader.previous - cursor_signed(&reader.cursor);
+        int64_t from = to - (int64_t)cursor_varint(&reader.cursor);
+        reader.previous = trace->span - from;
+        if (to <= window.from)
             break;
-        thread = pop_release(releases);
-        time = from;
+        if (from < window.to && window.from < window.to)
+            visit(context,
+                  (struct path_stretch){thread, {MAX(from, window.from), MIN(to, window.to)}});
     }
-    return true;
-}
-
-bool path_walk(const struct matching *matching, stretch_visitor *visit, void *context,
-               struct error *err)
-{
-    const struct trace *trace = matching->trace;
-    const struct analysis_request *request = matching->request;
-    struct releases *threads = xcalloc(trace->thread_count, sizeof *threads);
-    bool ok = store_run(request->store, request->jobs, request->cancel, trace->rank_count,
-                        gather_rank, &(struct gathering){matching, threads}, err) &&
-              walk_back(matching, threads, visit, context);
-    for (size_t i = 0; i < trace->thread_count; i++)
-        free(threads[i].bytes.items);
-    free(threads);
-    return ok;
-}
-
-struct merging {
-    path_stretches *path;
-    int64_t grain;
-    int64_t longest; /* among those merged into the latest stretch */
-};
-
-static bool merge_stretch(void *context, struct path_stretch stretch)
-{
-    struct merging *merging = context;
-    path_stretches *path = merging->path;
-    struct path_stretch *latest = path->count ? &path->items[path->count - 1] : NULL;
-    int64_t length = range_length(stretch.time);
-    if (!latest || length >= merging->grain || range_length(latest->time) >= merging->grain) {
-        merging->longest = length;
-        ARRAY_PUSH(path, stretch);
-        return true;
-    }
-    latest->time.from = stretch.time.from;
-    if (length > merging->longest) {
-        merging->longest = length;
-        latest->thread = stretch.thread;
-    }
-    return true;
-}
-
-bool critical_path_find(const struct analysis_request *request, int64_t grain, path_stretches *path,
-                        struct error *err)
-{
-    struct classes *classes = classes_new(store_trace(request->store), err);
-    struct matching *matching = classes ? matching_new(request, classes, err) : NULL;
-    path->count = 0;
-    bool ok =
-        matching && (matching_lack(matching) ||
-                     path_walk(matching, merge_stretch, &(struct merging){path, grain, 0}, err));
-    for (size_t i = 0; i < path->count / 2; i++) {
-        struct path_stretch later = path->items[i];
-        path->items[i] = path->items[path->count - 1 - i];
-        path->items[path->count - 1 - i] = later;
-    }
-    matching_free(matching);
-    classes_free(classes);
-    return ok;
+    return track_reader_close(&reader);
 }

@@ -1,75 +1,62 @@
 #include "useful.h"
-#include "analysis/core/in_view.h"
 
-#include "calls.h"
 #include "rank_times.h"
 
 #include <pthread.h>
 
 struct measuring {
     const struct analysis_request *request;
-    const struct trace *trace;
-    const bool *mpi_kinds;
+    const struct matching *matching;
     struct period *periods;
     size_t count;
     pthread_mutex_t lock;
 };
 
-static bool find_main_thread(const struct measuring *measuring, struct store_reader *reader,
-                             const struct rank *rank, uint32_t *thread, struct error *err)
+static uint32_t main_thread(const struct matching *matching, const struct rank *rank)
 {
-    bool found = false;
-    *thread = rank->first_thread;
-    for (uint32_t i = 0; !found && i < rank->thread_count; i++) {
-        struct interval call;
-        if (!store_find(reader, rank->first_thread + i, 0, FORWARD, measuring->mpi_kinds, &call,
-                        &found, err))
-            return false;
-        if (found)
-            *thread += i;
-    }
-    return true;
+    for (uint32_t i = 0; i < rank->thread_count; i++)
+        if (matching->tapes[rank->first_thread + i].has_mpi)
+            return rank->first_thread + i;
+    return rank->first_thread;
 }
 
-static bool measure_thread(const struct measuring *measuring, struct store_reader *reader,
-                           uint32_t thread, int64_t *useful, struct error *err)
+static bool measure_thread(const struct measuring *measuring, uint32_t thread, int64_t *useful,
+                           struct error *err)
 {
+    const struct matching *matching = measuring->matching;
     const struct period *periods = measuring->periods;
     struct range window = measuring->request->selection.window;
     for (size_t i = 0; i < measuring->count; i++)
-        useful[i] = common_length(periods[i].time, measuring->trace->threads[thread].life);
-    struct call_batch batch = {measuring->mpi_kinds, thread, .from = window.from};
+        useful[i] = common_length(periods[i].time, matching->trace->threads[thread].life);
+    struct tape_reader tape = {0};
+    matching_seek(matching, &tape, thread, window.from, err);
     int64_t covered = window.from;
     size_t first = 1;
-    bool ok = true;
-    while (ok && !batch.is_last && batch.from < window.to) {
-        ok = calls_next(measuring->trace, reader, &batch, CALL_BATCH, err);
-        for (size_t i = 0; ok && i < batch.calls.count; i++) {
-            struct range call = {MAX(batch.calls.items[i].enter, covered),
-                                 batch.calls.items[i].leave};
-            covered = MAX(covered, call.to);
-            useful[0] -= common_length(call, periods[0].time);
-            while (first < measuring->count && periods[first].time.to <= call.from)
-                first++;
-            for (size_t k = first; k < measuring->count && periods[k].time.from < call.to; k++)
-                useful[k] -= common_length(call, periods[k].time);
-        }
+    for (const struct tape_call *next; (next = tape_next(&tape)) && next->enter < window.to;) {
+        if (!(call_classes(matching, next) & CLASS_MPI))
+            continue;
+        struct range call = {MAX(next->enter, covered), next->leave};
+        covered = MAX(covered, call.to);
+        useful[0] -= common_length(call, periods[0].time);
+        while (first < measuring->count && periods[first].time.to <= call.from)
+            first++;
+        for (size_t k = first; k < measuring->count && periods[k].time.from < call.to; k++)
+            useful[k] -= common_length(call, periods[k].time);
     }
-    free(batch.calls.items);
-    return ok;
+    return tape_close(&tape);
 }
 
 static bool measure_rank(void *context, unsigned worker, struct store_reader *reader, size_t rank,
                          struct error *err)
 {
-    (void)worker;
+    (void)worker, (void)reader;
     struct measuring *measuring = context;
-    if (!rank_is_shown(measuring->trace, &measuring->request->selection, (uint32_t)rank))
+    const struct trace *trace = measuring->matching->trace;
+    if (!rank_is_shown(trace, &measuring->request->selection, (uint32_t)rank))
         return true;
     int64_t *useful = xcalloc(measuring->count, sizeof *useful);
-    uint32_t thread = 0;
-    bool ok = find_main_thread(measuring, reader, &measuring->trace->ranks[rank], &thread, err) &&
-              measure_thread(measuring, reader, thread, useful, err);
+    uint32_t thread = main_thread(measuring->matching, &trace->ranks[rank]);
+    bool ok = measure_thread(measuring, thread, useful, err);
     pthread_mutex_lock(&measuring->lock);
     for (size_t i = 0; ok && i < measuring->count; i++) {
         struct period *period = &measuring->periods[i];
@@ -85,19 +72,15 @@ static bool measure_rank(void *context, unsigned worker, struct store_reader *re
     return ok;
 }
 
-bool useful_times(const struct analysis_request *request, const bool *mpi_kinds,
+bool useful_times(const struct analysis_request *request, const struct matching *matching,
                   struct period *periods, size_t count, struct error *err)
 {
-    struct measuring measuring = {.request = request,
-                                  .trace = store_trace(request->store),
-                                  .mpi_kinds = mpi_kinds,
-                                  .periods = periods,
-                                  .count = count};
+    struct measuring measuring = {
+        .request = request, .matching = matching, .periods = periods, .count = count};
     for (size_t i = 0; i < count; i++)
         periods[i] = (struct period){.time = periods[i].time, .most_thread = NO_ID};
     pthread_mutex_init(&measuring.lock, NULL);
-    bool ok = store_run(request->store, request->jobs, request->cancel, measuring.trace->rank_count,
-                        measure_rank, &measuring, err);
+    bool ok = run_in_view(request, matching->trace->rank_count, measure_rank, &measuring, err);
     pthread_mutex_destroy(&measuring.lock);
     return ok;
 }

@@ -2,7 +2,7 @@
  * calls. */
 #ifndef LAYUP_ANALYSIS_WAITS_USEFUL_H
 #define LAYUP_ANALYSIS_WAITS_USEFUL_H
-#include "layup/analysis/selection.h"
+#include "matching.h"
 
 /* The shown ranks' useful time within a period. */
 struct period {
@@ -13,6 +13,6 @@ struct period {
 
 /* The first period may be any; the others are in order and do not overlap. The caller gives their
  * times. A rank's main thread is its first with an MPI call, or else its first. O(MPI calls). */
-bool useful_times(const struct analysis_request *request, const bool *mpi_kinds,
+bool useful_times(const struct analysis_request *request, const struct matching *matching,
                   struct period *periods, size_t count, struct error *err);
 #endif

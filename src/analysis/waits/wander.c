@@ -91,7 +91,8 @@ static void fit(struct fitting *fitting, struct offsets *offsets)
     }
 }
 
-bool wander_fit(const struct matching *matching, struct offsets *offsets, struct error *err)
+bool wander_fit(const struct analysis_request *request, const struct matching *matching,
+                struct offsets *offsets, struct error *err)
 {
     const struct trace *trace = matching->trace;
     struct range run = {TIME_LIMIT, -TIME_LIMIT};
@@ -108,7 +109,7 @@ bool wander_fit(const struct matching *matching, struct offsets *offsets, struct
         .links = {.keeps_hulls = true, .sort = sort_by_slice, .context = &fitting},
         .wander = xcalloc(offsets->clock_count, sizeof *fitting.wander),
     };
-    bool ok = latencies_measure(matching, offsets->of_rank, &fitting.links, err);
+    bool ok = latencies_measure(request, matching, offsets->of_rank, &fitting.links, err);
     if (ok)
         fit(&fitting, offsets);
     free(fitting.wander);

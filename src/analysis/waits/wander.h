@@ -8,5 +8,6 @@ enum { WANDER_LINK_LIMIT = 1 << 14 };
 
 /* Adds wander to the ranks' leads if that explains most of what still goes backward, and updates
  * `has_wander` and `is_in_order`. It walks the signals once more. */
-bool wander_fit(const struct matching *matching, struct offsets *offsets, struct error *err);
+bool wander_fit(const struct analysis_request *request, const struct matching *matching,
+                struct offsets *offsets, struct error *err);
 #endif

@@ -34,10 +34,11 @@ static void write_json_finding(const struct listing *listing, const struct findi
     buffer_add_string(out, ",\"command\":");
     buffer_add_json(out, buffer_text(&command));
     buffer_free(&command);
-    buffer_printf(out, ",\"estimate\":%s,\"from_s\":%s,\"to_s\":%s}",
+    buffer_printf(out, ",\"estimate\":%s,\"from_s\":%s,\"to_s\":%s,\"gain_s\":%s}",
                   finding->is_estimate ? "true" : "false",
                   json_seconds(finding->evidence.time.from).text,
-                  json_seconds(finding->evidence.time.to).text);
+                  json_seconds(finding->evidence.time.to).text,
+                  finding->gain ? json_seconds(finding->gain).text : "null");
 }
 
 static void write_json(const struct listing *listing, struct buffer *out)
@@ -49,6 +50,10 @@ static void write_json(const struct listing *listing, struct buffer *out)
     }
     buffer_add_string(out, "],\"notes\":");
     json_add_strings(out, listing->findings.notes.items, listing->findings.notes.count);
+    if (listing->findings.summary) {
+        buffer_add_string(out, ",\"summary\":");
+        buffer_add_json(out, text_of(listing->findings.summary));
+    }
     buffer_add_string(out, "}\n");
 }
 
@@ -61,6 +66,10 @@ static void write_paragraph(int indent, const char *text, struct buffer *out)
 static void write_text(const struct listing *listing, struct buffer *out)
 {
     const struct findings *findings = &listing->findings;
+    if (findings->summary) {
+        write_paragraph(0, findings->summary, out);
+        buffer_add_byte(out, '\n');
+    }
     for (size_t i = 0; i < findings->items.count; i++) {
         const struct finding *finding = &findings->items.items[i];
         buffer_printf(out, "%s%s\n", i ? "\n" : "", finding_heading(finding, i).text);
@@ -70,7 +79,7 @@ static void write_text(const struct listing *listing, struct buffer *out)
         buffer_add_byte(out, '\n');
     }
     if (findings->items.count == 0)
-        buffer_add_string(out, "Nothing stands out.\n");
+        write_paragraph(0, findings->all_clear, out);
     for (size_t i = 0; i < findings->notes.count; i++) {
         buffer_add_string(out, i ? "" : "\n");
         write_paragraph(0, findings->notes.items[i], out);

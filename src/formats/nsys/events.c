@@ -244,14 +244,16 @@ static void take_mpi(struct export *export, sqlite3_stmt *row, const struct tabl
     set_field(&call, FIELD_TAG, row, TAG);
     set_field(&call, FIELD_BYTES, row, SIZE);
     add_attribute(export, "bytes received", row, RECEIVED);
-    uint32_t is_world = map_get(&export->communicators, (uint64_t)integer_at(row, HANDLE));
-    if (is_world == false) { /* typed fields hold world ranks, which these are not */
+    uint32_t number = map_get(&export->communicators, (uint64_t)integer_at(row, HANDLE));
+    if (number != 0 && number != NO_ID) {
+        if (number != UNKNOWN_COMMUNICATOR)
+            detail_set(&call.detail, FIELD_COMMUNICATOR, number);
+        /* Typed fields hold world ranks, which these are not. */
         add_attribute(export, "communicator handle", row, HANDLE);
         add_attribute(export, "peer in communicator", row, PEER);
         add_attribute(export, "root in communicator", row, ROOT);
     } else if (!is_null_at(row, HANDLE)) {
-        detail_set(&call.detail, FIELD_COMMUNICATOR,
-                   is_world == NO_ID ? integer_at(row, HANDLE) : 0);
+        detail_set(&call.detail, FIELD_COMMUNICATOR, number == NO_ID ? integer_at(row, HANDLE) : 0);
         set_field(&call, FIELD_PEER, row, PEER);
         set_field(&call, FIELD_ROOT, row, ROOT);
     }

@@ -11,6 +11,8 @@ struct placement {
     int32_t cpu;
 };
 
+#define UNKNOWN_COMMUNICATOR (NO_ID - 1) /* not the world, and without a uid */
+
 struct export
 {
     sqlite3 *database;
@@ -23,7 +25,7 @@ struct export
     struct map threads;                 /* by global thread id; likewise */
     struct map streams;                 /* by a hash of process key, device and stream */
     struct map domains;                 /* by key_within(); places in `strings` */
-    struct map communicators;           /* by handle; whether it is the world */
+    struct map communicators;           /* by handle: 0 for the world, or its number */
     ARRAY(struct placement) placements; /* by thread, then time */
     int64_t latest_start;
     uint64_t open_ranges;   /* so far, which gives each its own key */

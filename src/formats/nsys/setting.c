@@ -66,7 +66,11 @@ static void take_communicator(struct export *export, sqlite3_stmt *row,
     /* The table names a rank but no process, so handles are told apart within the file only. */
     bool is_world = integer_at(row, 1) == 0 && integer_at(row, 2) == integer_at(row, 3) &&
                     integer_at(row, 4) != 1;
-    map_put(&export->communicators, (uint64_t)integer_at(row, 0), is_world);
+    /* The uid is the same in all members, and the handle is not. */
+    uint64_t uid = is_null_at(row, 5) ? UNKNOWN_COMMUNICATOR
+                                      : 1 + hash_number((uint64_t)integer_at(row, 5), 0) %
+                                                (UNKNOWN_COMMUNICATOR - 1);
+    map_put(&export->communicators, (uint64_t)integer_at(row, 0), is_world ? 0 : (uint32_t)uid);
 }
 
 void read_setting(struct export *export)
@@ -77,7 +81,7 @@ void read_setting(struct export *export)
         {"SCHED_EVENTS", "globalTid start cpu isSchedIn", "ORDER BY 1, 2, 4", take_switch, NULL},
         {"NVTX_EVENTS", "globalTid text textId domainId eventType", "WHERE eventType = 75",
          take_domain, NULL},
-        {"MPI_COMMUNICATORS", "commHandle|commUid parentHandle rank localRank size", NULL,
+        {"MPI_COMMUNICATORS", "commHandle|commUid parentHandle rank localRank size commUid", NULL,
          take_communicator, NULL},
     };
     for (size_t i = 0; i < COUNT_OF(scans); i++)

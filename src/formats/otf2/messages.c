@@ -87,8 +87,9 @@ static OTF2_CallbackCode on_collective(EVENT_PARAMETERS, OTF2_CollectiveOp opera
         return OTF2_CALLBACK_INTERRUPT;
     const struct entry *group = peer_group(location, communicator);
     /* All processes share one id for MPI_COMM_SELF, but do not meet in it. */
-    if (group && !group->group.is_self)
-        tell_call(location, FIELD_COMMUNICATOR, communicator);
+    if (group)
+        tell_call(location, FIELD_COMMUNICATOR,
+                  group->group.is_self ? (INT64_C(1) << 32) + location->row.rank : communicator);
 
     int64_t root_rank = root == OTF2_COLLECTIVE_ROOT_SELF ? location->row.rank : NO_RANK;
     if (group && root < OTF2_COLLECTIVE_ROOT_THIS_GROUP)

@@ -88,16 +88,26 @@ static void draw_finding(const struct scene *scene, const struct listing *listin
                    role_style(scene, ROLE_FAINT));
 }
 
+/* What the opening line leaves for the findings. */
+static struct rect below_summary(const struct listing *listing, struct rect area)
+{
+    const char *summary = listing->findings.summary;
+    return summary ? rect_below(area, paragraph_height(summary, area.width)) : area;
+}
+
 static void draw_listing(const struct scene *scene, const void *value, struct grid *grid,
                          struct rect area)
 {
     const struct listing *listing = value;
     const struct findings *findings = &listing->findings;
     size_t top = scene->panes[scene->pane].top;
+    if (findings->summary)
+        draw_paragraph(grid, area, 0, findings->summary, role_style(scene, ROLE_FAINT));
+    area = below_summary(listing, area);
     int line = 1;
     if (findings->items.count == 0)
-        line = 1 + draw_paragraph(grid, area, line, "Nothing stands out in this window.",
-                                  role_style(scene, ROLE_TEXT));
+        line =
+            1 + draw_paragraph(grid, area, line, findings->all_clear, role_style(scene, ROLE_TEXT));
     for (size_t i = top; i < findings->items.count; i++) {
         draw_finding(scene, listing, i, grid, rect_below(area, line));
         line += finding_height(listing, i, area);
@@ -114,6 +124,7 @@ static void limit_listing(const void *value, struct rect area, struct pane_state
     const struct listing *listing = value;
     size_t count = listing->findings.items.count;
     state->row = MIN(state->row, MAX(count, 1) - 1);
+    area = below_summary(listing, area);
     size_t earliest = state->row;
     int space_left = area.height - (count ? finding_height(listing, earliest, area) : 0);
     for (; earliest > 0; earliest--) {
@@ -138,6 +149,7 @@ static bool click_listing(const void *value, struct rect area, struct pane_state
 {
     (void)x;
     const struct listing *listing = value;
+    area = below_summary(listing, area);
     for (size_t i = state->top; i < listing->findings.items.count && y > area.y; i++) {
         state->row = i;
         y -= finding_height(listing, i, area);

@@ -1,5 +1,6 @@
 /* Going to the next step, or to the next instance in a histogram's bucket. */
 #include "find_actions.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/steps.h"
 #include "pane_actions.h"
 
@@ -44,7 +45,7 @@ static bool find_step(struct task *task, struct error *err)
     request.selection.window = scene_whole_run(scene);
     uint32_t thread =
         scene_band_list(scene)->count ? scene_row(scene, scene->cursor_band)->threads[0] : NO_ID;
-    struct classes *classes = classes_new(scene->model->trace, err);
+    const struct classes *classes = analysis_classes(&request, err);
     struct step_guide guide = {0};
     bool ok = classes && step_guide_start(&guide, &request, classes, err);
     struct hit next = {.is_found = true, .interval.begin = scene->cursor_time};
@@ -56,7 +57,6 @@ static bool find_step(struct task *task, struct error *err)
     }
     jump->has_steps = guide.threads.count > 0;
     step_guide_free(&guide);
-    classes_free(classes);
     return ok;
 }
 

@@ -1,0 +1,71 @@
+/* Which calls of different ranks are one collective. Collectives are kept in pages of a derived
+ * file, so their number has no limit. */
+#ifndef LAYUP_ANALYSIS_COLLECTIVES_H
+#define LAYUP_ANALYSIS_COLLECTIVES_H
+
+#include "calls.h"
+#include "tape.h"
+
+#include "analysis/core/in_view.h"
+#include "layup/base/map.h"
+
+struct collective {
+    int64_t awaited_entry; /* the latest; a broadcast's root's; a reduction's last sender's */
+    int64_t first_leave;
+    struct range shortest; /* the shortest call, whose rank came last by any clock */
+    uint32_t awaited_thread, shortest_thread; /* the first is NO_ID where the root is unknown */
+    uint64_t members;
+};
+
+/* The collectives of one name on one communicator. */
+struct collective_group {
+    uint64_t key;
+    bool has_communicator, has_roots; /* the second, also where none is needed */
+    int64_t communicator;
+    uint32_t kind, members;
+    uint64_t most, calls; /* by one member, and by all */
+    uint64_t matched;     /* so many of the first are matched */
+    ARRAY(struct blob) pages;
+};
+
+struct matching;
+
+/* The pages that were used last. Set the first two members and zero the rest. One thread. */
+struct collective_pages {
+    const struct matching *matching;
+    struct error *err;
+    struct collective_page **slots;
+    bool has_failed;
+};
+
+/* It lasts until the next question. */
+const struct collective *collective_at(struct collective_pages *pages, uint32_t group,
+                                       uint64_t number);
+/* The same for a call; NULL if it is no collective, or is not matched. */
+const struct collective *collective_of(struct collective_pages *pages,
+                                       const struct tape_call *call);
+bool collective_pages_close(struct collective_pages *pages); /* false if the file failed */
+
+/* ---- While a matching is made ---- */
+
+/* Shared by the workers. */
+struct collective_joiner;
+struct collective_joiner *collective_joiner_new(struct matching *matching);
+/* Decides which groups are matched, and counts them. Frees the joiner, also after a failure. */
+bool collective_joiner_finish(struct collective_joiner *joiner, struct error *err);
+
+/* Counts one rank's collectives, which must be given thread by thread and in order. Zeroed, it is
+ * at the start. */
+struct collective_counters {
+    ARRAY(struct match_count) counts;
+    struct map by_key;
+    struct map plain_states; /* those whose calls have no fields */
+};
+
+/* Sets the group, number and root of `taped`. */
+bool collective_join(struct collective_joiner *joiner, struct collective_counters *counters,
+                     struct store_reader *reader, uint32_t thread, const struct call *call,
+                     struct tape_call *taped, struct error *err);
+void collective_counters_free(struct collective_counters *counters);
+
+#endif

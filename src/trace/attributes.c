@@ -253,3 +253,30 @@ void detail_to_json(const struct detail *detail, struct buffer *out)
     add_members(detail, out->size, out);
     buffer_add_byte(out, '}');
 }
+
+bool detail_find(const struct detail *detail, const char *wanted, struct buffer *name,
+                 struct buffer *value)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        if (detail_has(detail, field) && text_is_any_case(text_of(wanted), field_name(field))) {
+            buffer_clear(value);
+            buffer_printf(value, "%" PRId64, detail->fields[field]);
+            return true;
+        }
+    }
+    for (struct text rest = detail->attributes; attributes_next(&rest, name, value);)
+        if (text_is_any_case(buffer_text(name), wanted))
+            return true;
+    return false;
+}
+
+bool detail_bytes(const struct detail *detail, int64_t *bytes)
+{
+    *bytes = detail_has(detail, FIELD_BYTES) ? detail->fields[FIELD_BYTES] : -1;
+    struct buffer name = {0}, value = {0};
+    if (*bytes < 0 && detail_find(detail, "bytes", &name, &value))
+        parse_integer(buffer_text(&value), bytes);
+    buffer_free(&name);
+    buffer_free(&value);
+    return *bytes >= 0;
+}

@@ -349,17 +349,17 @@ static void moves_by_step(void **state)
     request.step = "work";
     struct step_guide guide;
     struct error err;
-    require_ok(step_guide_start(&guide, &request, NULL, &err), &err);
+    require_ok(step_guide_start(&guide, &request, NULL, STEPS_MARKED, &err), &err);
     static const int moves[][3] = {{0, FORWARD, 1000},
                                    {1500, BACKWARD, 1000},
                                    {1000, BACKWARD, 0},
                                    {0, BACKWARD, -1},
                                    {2000, FORWARD, -1}};
     for (size_t i = 0; i < COUNT_OF(moves); i++) {
-        struct hit hit;
+        struct step_place hit;
         require_ok(step_beside(&guide, request.store, 1, moves[i][0] * US, moves[i][1], &hit, &err),
                    &err);
-        assert_int_equal(hit.is_found ? hit.interval.begin / US : -1, moves[i][2]);
+        assert_int_equal(hit.is_found ? hit.time.from / US : -1, moves[i][2]);
         assert_int_equal(hit.thread, 1);
     }
     step_guide_free(&guide);

@@ -18,6 +18,7 @@ enum state_class {
     CLASS_NONBLOCKING = 1 << 9,   /* an MPI call that returns without waiting for its peer */
     CLASS_COMPLETION = 1 << 10,   /* an MPI call that completes what another began */
     CLASS_EXCHANGE = 1 << 11,     /* sends and receives that may be all-to-all, or between pairs */
+    CLASS_IO = 1 << 12,           /* reads or writes a file */
 };
 
 struct class_rule {

@@ -22,6 +22,7 @@
     X(FINDING_WARM_UP, "warm-up", find_slow_steps)                                 \
     X(FINDING_IDLE_GPU, "idle-gpu", find_device_trouble)                           \
     X(FINDING_EXPOSED_COMMUNICATION, "exposed-communication", find_device_trouble) \
+    X(FINDING_IO, "io", find_io)                                                   \
     X(FINDING_FINISH_SKEW, "finish-skew", find_finish_skew)                        \
     X(FINDING_MIGRATION, "migration", find_migrations)
 

@@ -1,6 +1,6 @@
 /* Pivot tables, ROWS/COLUMNS[/MEASURE], exact for any window. Sums and counts cost
- * O(threads * bins * log n), whatever the number of intervals. The other measures scan the
- * window's intervals, percentiles several times. */
+ * O(threads * bins * log n), whatever the number of intervals. The other measures, and attributes,
+ * scan the window's intervals, percentiles several times. */
 #ifndef LAYUP_ANALYSIS_PIVOT_H
 #define LAYUP_ANALYSIS_PIVOT_H
 #include "layup/analysis/selection.h"

@@ -13,6 +13,12 @@ void attributes_add_real(struct buffer *members, struct text name, double value)
  * value as a person would read them: strings unescaped, lists and objects on one line. */
 bool attributes_next(struct text *rest, struct buffer *name, struct buffer *value);
 
+/* Finds a typed field or an attribute by its name, in any case, and leaves it in the buffers. */
+bool detail_find(const struct detail *detail, const char *wanted, struct buffer *name,
+                 struct buffer *value);
+/* The field or attribute `bytes`. Returns false unless it is a count. */
+bool detail_bytes(const struct detail *detail, int64_t *bytes);
+
 /* Appends the typed fields and the attributes as one strictly valid JSON object. */
 void detail_to_json(const struct detail *detail, struct buffer *out);
 void detail_add_members(const struct detail *detail, struct buffer *members); /* without braces */

@@ -6,8 +6,8 @@
 enum { RULES_FILE_LIMIT = 1 << 20 };
 
 static const char *const class_names[] = {
-    "mpi",    "communication", "wait", "all-to-all",  "broadcast",  "reduce",
-    "memory", "annotation",    "step", "nonblocking", "completion", "exchange",
+    "mpi",        "communication", "wait",        "all-to-all", "broadcast", "reduce", "memory",
+    "annotation", "step",          "nonblocking", "completion", "exchange",  "io",
 };
 
 /* In the form of the user's file. MPE's old logs leave "MPI_" off the names. */
@@ -37,6 +37,7 @@ static const char built_in_rules[] =
     "nonblocking *MPI_I*send, *MPI_I*recv, *MPI_Test*, *MPI_Start*, ISEND, IRECV, TEST, TESTALL\n"
     "completion *MPI_Wait*, *MPI_Test*, WAIT, WAITALL, WAITANY, WAITSOME, TEST, TESTALL\n"
     "exchange *nccl*Kernel*SendRecv*, ncclSendRecv*Kernel*\n"
+    "io *MPI_File_*, H5Dread, H5Dwrite, pread, pread64, pwrite, pwrite64, fread, fwrite, fsync\n"
     "step ProfilerStep#*\n";
 
 const char *class_name(enum state_class class)
@@ -67,7 +68,7 @@ static const char *add_rules(struct classes *classes, struct text line, unsigned
             rule.class = (enum state_class)(1U << i);
     if (!rule.class)
         return "begin with mpi, communication, wait, all-to-all, broadcast, reduce, memory, "
-               "annotation, step, nonblocking, completion or exchange";
+               "annotation, step, nonblocking, completion, exchange or io";
     if (!line.size)
         return "put a pattern after the class, such as: wait my_barrier*";
 

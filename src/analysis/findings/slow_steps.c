@@ -119,7 +119,7 @@ bool find_slow_steps(const struct analysis_request *request, const struct classe
                      struct findings *findings, struct error *err)
 {
     struct step_list list;
-    bool ok = step_list_compute(&list, request, classes, err) &&
+    bool ok = step_list_compute(&list, request, classes, STEPS_MARKED, err) &&
               (!list.median || report_slow(&list, findings, err));
     step_list_free(&list);
     return ok;

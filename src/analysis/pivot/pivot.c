@@ -1,6 +1,7 @@
 #include "layup/analysis/pivot.h"
 #include "analysis/core/in_view.h"
 
+#include "pivot_scan.h"
 #include "pivot_spread.h"
 #include "pivot_sums.h"
 
@@ -100,6 +101,12 @@ static struct pivot_scope scope_of(const struct analysis_request *request)
                                 .digits = digits_to_show(request, (int64_t)(most_bins / bins))};
 }
 
+static bool add_to_grid(void *grid, uint32_t thread, size_t bin, const struct kind_sums *items,
+                        size_t count, struct error *err)
+{
+    return pivot_grid_add(grid, thread, bin, items, count, err);
+}
+
 bool pivot_compute(const struct analysis_request *request, const char *const *specs, size_t count,
                    struct table **tables, struct error *err)
 {
@@ -118,6 +125,8 @@ bool pivot_compute(const struct analysis_request *request, const char *const *sp
     }
     ok = ok && pivot_gather_sums(request, &scope, grids, count, err);
     for (size_t i = 0; i < count; i++) {
+        if (ok && pivot_needs_details(&grids[i].spec))
+            ok = pivot_scan(request, &grids[i], add_to_grid, &grids[i], err);
         if (ok && grids[i].spec.statistic != STATISTIC_SUM)
             ok = pivot_gather_spread(request, &grids[i], err);
         tables[i] = ok ? pivot_grid_table(&grids[i], err) : NULL;

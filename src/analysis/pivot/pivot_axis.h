@@ -11,7 +11,7 @@
 
 enum thread_numbering { NUMBERED_IN_RANK, NUMBERED_IN_NODE, NUMBERING_COUNT };
 
-/* What the tables of one inquiry share. */
+/* What the tables of one request share. */
 struct pivot_scope {
     const struct trace *trace;
     struct range window;
@@ -23,8 +23,16 @@ struct pivot_scope {
 
 void pivot_scope_free(struct pivot_scope *scope);
 
+/* What is placed on an axis: an interval, or the sums of a kind. */
+struct axis_item {
+    uint32_t thread, kind;
+    size_t bin;
+    const struct text *values; /* of the axis's two attributes, if it has any */
+};
+
 struct axis_entry {
-    uint32_t order[2];     /* its position along each of the axis's dimensions; 0 for a bin */
+    uint32_t order[2];     /* its position along each of the axis's dimensions; 0 for a bin; an
+                              attribute's id in `values` */
     uint32_t thread, kind; /* an example; the thread is the first that has it */
 };
 
@@ -32,17 +40,18 @@ struct axis {
     const struct pivot_scope *scope;
     struct axis_spec spec;
     enum thread_numbering numbering;
-    size_t bins; /* 1 without Time Bin */
+    size_t bins;            /* 1 without Time Bin */
+    struct names values[2]; /* of its attributes */
     struct map entry_of_key;
     ARRAY(struct axis_entry) entries;
     uint32_t latest; /* entry, which is mostly the next one too */
 };
 
 void axis_start(struct axis *axis, struct axis_spec spec, struct pivot_scope *scope);
-void axis_place(struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place);
+void axis_place(struct axis *axis, struct axis_item item, size_t *place);
 
 /* The place of a label that is there already. Any number of threads may ask at once. */
-bool axis_find(const struct axis *axis, uint32_t thread, uint32_t kind, size_t bin, size_t *place);
+bool axis_find(const struct axis *axis, struct axis_item item, size_t *place);
 
 static inline size_t axis_size(const struct axis *axis)
 {

@@ -5,7 +5,7 @@ static size_t capacity_for(size_t needed, size_t capacity)
     return needed <= capacity ? capacity : MAX(needed, capacity + capacity / 2);
 }
 
-static bool make_room(struct pivot_grid *grid, struct error *err)
+static bool reserve_cells(struct pivot_grid *grid, struct error *err)
 {
     size_t rows = MAX(axis_size(&grid->rows), 1), columns = MAX(axis_size(&grid->columns), 1);
     if (rows <= grid->row_capacity && columns <= grid->column_capacity &&
@@ -36,10 +36,10 @@ bool pivot_grid_start(struct pivot_grid *grid, const struct pivot_spec *spec,
     *grid = (struct pivot_grid){.spec = *spec};
     axis_start(&grid->rows, spec->rows, scope);
     axis_start(&grid->columns, spec->columns, scope);
-    return make_room(grid, err);
+    return reserve_cells(grid, err);
 }
 
-static int64_t amount_of(const struct kind_sums *sums, enum measure measure)
+int64_t pivot_amount(const struct kind_sums *sums, enum measure measure)
 {
     switch (measure) {
     case MEASURE_DURATION:
@@ -48,22 +48,24 @@ static int64_t amount_of(const struct kind_sums *sums, enum measure measure)
         return sums->inclusive;
     case MEASURE_COUNT:
         return sums->count;
+    case MEASURE_BYTES:
+        return sums->bytes;
     }
     return 0;
 }
 
 static void place_on(struct axis *axis, uint32_t thread, size_t bin, const struct kind_sums *sums,
-                     size_t *place)
+                     const struct text *values, size_t *place)
 {
-    if (sums->is_left_out && axis_has(axis->spec, DIMENSION_TYPE))
+    if (sums->is_left_out && axis_has(&axis->spec, DIMENSION_TYPE))
         return;
-    axis_place(axis, thread, sums->kind, bin, place);
+    axis_place(axis, (struct axis_item){thread, sums->kind, bin, values}, place);
 }
 
 static bool goes_by_kind(const struct pivot_grid *grid)
 {
-    return pivot_has(&grid->spec, DIMENSION_TYPE) || pivot_has(&grid->spec, DIMENSION_CATEGORY) ||
-           pivot_has(&grid->spec, DIMENSION_CPU);
+    return pivot_has(&grid->spec, DIMENSION_ATTRIBUTE) || pivot_has(&grid->spec, DIMENSION_TYPE) ||
+           pivot_has(&grid->spec, DIMENSION_CATEGORY) || pivot_has(&grid->spec, DIMENSION_CPU);
 }
 
 bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
@@ -74,14 +76,15 @@ bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || needs_placing_each) {
             row = column = 0;
-            place_on(&grid->rows, thread, bin, &sums[i], &row);
-            place_on(&grid->columns, thread, bin, &sums[i], &column);
-            if (!make_room(grid, err))
+            place_on(&grid->rows, thread, bin, &sums[i], sums[i].values, &row);
+            place_on(&grid->columns, thread, bin, &sums[i],
+                     sums[i].values ? sums[i].values + 2 : NULL, &column);
+            if (!reserve_cells(grid, err))
                 return false;
         }
         int64_t *cell = &grid->cells[row * grid->column_capacity + column];
         if (!sums[i].is_left_out && grid->spec.statistic == STATISTIC_SUM)
-            *cell = sum_add(*cell, amount_of(&sums[i], grid->spec.measure));
+            *cell = sum_add(*cell, pivot_amount(&sums[i], grid->spec.measure));
     }
     return true;
 }
@@ -89,11 +92,15 @@ bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
 static bool fill_values(const struct pivot_grid *grid, const size_t *row_places,
                         const size_t *column_places, struct table *table, struct error *err)
 {
-    enum value_type type = grid->spec.measure == MEASURE_COUNT ? VALUE_COUNT : VALUE_TIME;
+    bool is_time =
+        grid->spec.measure == MEASURE_DURATION || grid->spec.measure == MEASURE_INCLUSIVE;
+    enum value_type type = is_time ? VALUE_TIME : VALUE_COUNT;
     for (size_t row = 0; row < table->row_count; row++) {
         const int64_t *cells = &grid->cells[row_places[row] * grid->column_capacity];
         for (size_t column = 0; column < table->column_count; column++) {
             int64_t sum = cells[column_places[column]];
+            if (sum == SUM_OVERFLOW && !is_time)
+                continue;
             if (sum == SUM_OVERFLOW)
                 return fail(err,
                             "in the table %s, the sum for %.100s and %.100s is over 292 years, "

@@ -7,8 +7,11 @@
 struct kind_sums {
     uint32_t kind;
     bool is_left_out; /* its state is not listed; its other labels are, but gain nothing */
-    int64_t exclusive, inclusive, count;
+    int64_t exclusive, inclusive, count, bytes;
+    const struct text *values; /* for one interval: of the rows' two attributes, and the columns' */
 };
+
+int64_t pivot_amount(const struct kind_sums *sums, enum measure measure);
 
 enum { EMPTY_CELL = -1 }; /* it has no interval to take a minimum or a mean of */
 

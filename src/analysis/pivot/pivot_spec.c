@@ -1,6 +1,7 @@
 #include "pivot_spec.h"
 
 #include "layup/analysis/pivot.h"
+#include "layup/base/buffer.h"
 
 #include <stdio.h>
 
@@ -16,6 +17,7 @@ static const struct {
     [DIMENSION_TYPE] = {"type", {"state", "etype"}},
     [DIMENSION_CATEGORY] = {"category", {NULL}},
     [DIMENSION_ALL] = {"all", {NULL}},
+    [DIMENSION_ATTRIBUTE] = {"@", {NULL}},
 };
 
 static const struct {
@@ -38,6 +40,14 @@ static const struct {
     {"p50(inclusive)", MEASURE_INCLUSIVE, STATISTIC_P50},
     {"p90(inclusive)", MEASURE_INCLUSIVE, STATISTIC_P90},
     {"p99(inclusive)", MEASURE_INCLUSIVE, STATISTIC_P99},
+    {"sum(bytes)", MEASURE_BYTES, STATISTIC_SUM},
+    {"min(bytes)", MEASURE_BYTES, STATISTIC_MIN},
+    {"max(bytes)", MEASURE_BYTES, STATISTIC_MAX},
+    {"mean(bytes)", MEASURE_BYTES, STATISTIC_MEAN},
+    {"p50(bytes)", MEASURE_BYTES, STATISTIC_P50},
+    {"p90(bytes)", MEASURE_BYTES, STATISTIC_P90},
+    {"p99(bytes)", MEASURE_BYTES, STATISTIC_P99},
+
 };
 
 const char *pivot_dimension_at(size_t index)
@@ -45,7 +55,7 @@ const char *pivot_dimension_at(size_t index)
     size_t dimension = DIMENSION_BIN + index;
     if (dimension == DIMENSION_BIN)
         return dimensions[dimension].other_names[0];
-    return dimension < DIMENSION_COUNT ? dimensions[dimension].name : NULL;
+    return dimension < DIMENSION_ATTRIBUTE ? dimensions[dimension].name : NULL;
 }
 
 const char *pivot_measure_at(size_t index)
@@ -62,10 +72,30 @@ static const char *measure_name(const struct pivot_spec *spec)
     return measures[i].name;
 }
 
-static bool parse_dimension(struct text name, enum dimension *found, struct error *err)
+/* These need no @ before them. */
+static bool is_common_attribute(struct text name)
 {
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        if (text_is_any_case(name, field_name(field)))
+            return true;
+    return text_is_any_case(name, "file");
+}
+
+static bool parse_dimension(struct text name, struct axis_spec *axis, size_t part,
+                            struct error *err)
+{
+    enum dimension *found = &axis->parts[part];
     name = text_trim(name);
-    for (*found = DIMENSION_NONE + 1; *found < DIMENSION_COUNT; ++*found) {
+    if ((text_starts(name, "@") && name.size > 1) || is_common_attribute(name)) {
+        name = text_after(name, text_starts(name, "@"));
+        *found = DIMENSION_ATTRIBUTE;
+        snprintf(axis->attributes[part], ATTRIBUTE_NAME_SIZE, "%.*s", TEXT_ARGS(name));
+        return name.size < ATTRIBUTE_NAME_SIZE ||
+               fail_as(err, ERROR_USAGE,
+                       "an attribute's name can have at most %d bytes here; use layup sql",
+                       ATTRIBUTE_NAME_SIZE - 1);
+    }
+    for (*found = DIMENSION_NONE + 1; *found < DIMENSION_ATTRIBUTE; ++*found) {
         if (text_is_any_case(name, dimensions[*found].name))
             return true;
         for (size_t i = 0; i < COUNT_OF(dimensions->other_names); i++) {
@@ -76,7 +106,7 @@ static bool parse_dimension(struct text name, enum dimension *found, struct erro
     }
     return fail_as(err, ERROR_USAGE,
                    "'%.*s' is not a dimension; use bin, node, rank, thread, cpu, type, category or "
-                   "all, or two of them joined by a colon",
+                   "all, an attribute such as @tag, or two of them joined by a colon",
                    TEXT_ARGS(name));
 }
 
@@ -89,10 +119,11 @@ static bool parse_axis(struct text text, struct axis_spec *axis, struct error *e
         text = text_of(view_name(view));
 
     bool is_pair = text_find(text, ":") != NULL;
-    if (!parse_dimension(text_split(&text, ':'), &axis->parts[0], err) ||
-        (is_pair && !parse_dimension(text, &axis->parts[1], err)))
+    if (!parse_dimension(text_split(&text, ':'), axis, 0, err) ||
+        (is_pair && !parse_dimension(text, axis, 1, err)))
         return false;
     return axis->parts[0] != axis->parts[1] ||
+           strcmp(axis->attributes[0], axis->attributes[1]) != 0 ||
            fail_as(err, ERROR_USAGE, "'%s' joins a dimension to itself; name it once", name);
 }
 
@@ -107,7 +138,7 @@ static bool parse_measure(struct text name, struct pivot_spec *spec, struct erro
     }
     return fail_as(err, ERROR_USAGE,
                    "'%.*s' is not a measure; use count, or one of sum, min, max, mean, p50, p90 "
-                   "and p99 with (duration) or (inclusive), such as p99(inclusive)",
+                   "and p99 with (duration), (inclusive) or (bytes), such as p99(inclusive)",
                    TEXT_ARGS(name));
 }
 
@@ -127,10 +158,14 @@ bool pivot_spec_parse(const char *text, struct pivot_spec *spec, struct error *e
 
 struct pivot_title pivot_spec_title(const struct pivot_spec *spec)
 {
-    const enum dimension *rows = spec->rows.parts, *columns = spec->columns.parts;
+    struct buffer text = {0};
+    const struct axis_spec *axes[] = {&spec->rows, &spec->columns};
+    for (size_t i = 0; i < COUNT_OF(axes); i++)
+        buffer_printf(&text, "%s%s%s%s%s/", dimensions[axes[i]->parts[0]].name,
+                      axes[i]->attributes[0], axes[i]->parts[1] ? ":" : "",
+                      dimensions[axes[i]->parts[1]].name, axes[i]->attributes[1]);
     struct pivot_title title;
-    snprintf(title.text, sizeof title.text, "%s%s%s/%s%s%s/%s", dimensions[rows[0]].name,
-             rows[1] ? ":" : "", dimensions[rows[1]].name, dimensions[columns[0]].name,
-             columns[1] ? ":" : "", dimensions[columns[1]].name, measure_name(spec));
+    snprintf(title.text, sizeof title.text, "%s%s", buffer_string(&text), measure_name(spec));
+    buffer_free(&text);
     return title;
 }

@@ -1,12 +1,11 @@
 #include "pivot_spread.h"
 
 #include "analysis/core/in_view.h"
-
-#include <pthread.h>
+#include "pivot_scan.h"
 
 /* A percentile is known to lie in a range. A pass either counts that range's values in buckets,
  * which narrows it to one bucket, or, once they are few, collects them. */
-enum { SLOT_BUDGET = 1 << 22, FEWEST_SLOTS = 16, MOST_SLOTS = 1 << 14, BATCH = 256 };
+enum { SLOT_BUDGET = 1 << 22, FEWEST_SLOTS = 16, MOST_SLOTS = 1 << 14 };
 
 struct spread {
     int64_t low, high, count;        /* the range, with both ends, and how many values lie in it */
@@ -18,11 +17,9 @@ struct spread {
 struct pass {
     const struct analysis_request *request;
     struct pivot_grid *grid;
-    uint32_t running;         /* the state that Time Bin leaves out, or NO_ID */
     uint32_t *spread_of_cell; /* an index plus 1, or 0 for an empty cell */
     ARRAY(struct spread) spreads;
-    int64_t *slots;       /* NULL in the first pass */
-    pthread_mutex_t lock; /* of all that a pass changes */
+    int64_t *slots; /* NULL in the first pass */
 };
 
 struct cell_value {
@@ -57,85 +54,32 @@ static void refine(struct pass *pass, struct cell_value found)
         slots[spread->collected++] = found.value;
 }
 
-static void hand_over(struct pass *pass, const struct cell_value *values, size_t count)
+static bool add_values(void *context, uint32_t thread, size_t bin, const struct kind_sums *items,
+                       size_t count, struct error *err)
 {
-    pthread_mutex_lock(&pass->lock);
-    for (size_t i = 0; i < count; i++) {
+    (void)err;
+    struct pass *pass = context;
+    const struct pivot_grid *grid = pass->grid;
+    for (const struct kind_sums *item = items; item < items + count; item++) {
+        struct axis_item in_rows = {thread, item->kind, bin, item->values}, in_columns = in_rows;
+        in_columns.values = item->values ? item->values + 2 : NULL;
+        size_t row, column;
+        if (!axis_find(&grid->rows, in_rows, &row) ||
+            !axis_find(&grid->columns, in_columns, &column))
+            continue;
+        struct cell_value found = {row * grid->column_capacity + column,
+                                   pivot_amount(item, grid->spec.measure)};
         if (pass->slots)
-            refine(pass, values[i]);
+            refine(pass, found);
         else
-            survey(pass, values[i]);
-    }
-    pthread_mutex_unlock(&pass->lock);
-}
-
-struct bin_scan {
-    struct pass *pass;
-    struct scan scan;
-    size_t bin;
-    bool is_last;
-};
-
-static bool find_value(const struct bin_scan *at, const struct interval *interval,
-                       struct cell_value *found)
-{
-    const struct pivot_grid *grid = at->pass->grid;
-    const struct trace *trace = grid->rows.scope->trace;
-    uint32_t thread = at->scan.thread, kind = interval->kind;
-    size_t row, column;
-    /* A bin that ends with the run is also given that instant, which belongs to the next. */
-    if ((interval->begin == at->scan.window.to && !at->is_last) ||
-        trace_state_of(trace, kind) == at->pass->running ||
-        !selection_includes(trace, &at->pass->request->selection, thread, kind) ||
-        !axis_find(&grid->rows, thread, kind, at->bin, &row) ||
-        !axis_find(&grid->columns, thread, kind, at->bin, &column))
-        return false;
-    found->cell = row * grid->column_capacity + column;
-    found->value = grid->spec.measure == MEASURE_DURATION
-                       ? interval->exclusive
-                       : range_length(part_in_window(interval, at->scan.window));
-    return true;
-}
-
-static bool visit_intervals(void *context, const struct interval *intervals, size_t count)
-{
-    const struct bin_scan *at = context;
-    for (size_t next = 0; next < count;) {
-        struct cell_value values[BATCH];
-        size_t found = 0;
-        for (; next < count && found < BATCH; next++)
-            found += find_value(at, &intervals[next], &values[found]);
-        hand_over(at->pass, values, found);
-    }
-    return true;
-}
-
-static bool scan_thread(void *context, unsigned worker, struct store_reader *reader, size_t item,
-                        struct error *err)
-{
-    (void)worker;
-    struct bin_scan at = {.pass = context, .scan.thread = (uint32_t)item};
-    const struct pivot_grid *grid = at.pass->grid;
-    const struct pivot_scope *scope = grid->rows.scope;
-    if (!thread_in_view(scope->trace, &at.pass->request->selection, at.scan.thread))
-        return true;
-    if (grid->spec.measure == MEASURE_DURATION)
-        at.scan.exclusive = EXCLUSIVE_IN_WINDOW;
-    size_t bins = MAX(grid->rows.bins, grid->columns.bins);
-    for (; at.bin < bins; at.bin++) {
-        at.scan.window = (struct range){range_edge(scope->window, at.bin, bins),
-                                        range_edge(scope->window, at.bin + 1, bins)};
-        at.is_last = at.bin + 1 == bins;
-        if (!store_scan(reader, &at.scan, visit_intervals, &at, err))
-            return false;
+            survey(pass, found);
     }
     return true;
 }
 
 static bool run_pass(struct pass *pass, struct error *err)
 {
-    return run_in_view(pass->request, pass->grid->rows.scope->trace->thread_count, scan_thread,
-                       pass, err);
+    return pivot_scan(pass->request, pass->grid, add_values, pass, err);
 }
 
 /* ---- Percentiles ---- */
@@ -212,13 +156,8 @@ bool pivot_gather_spread(const struct analysis_request *request, struct pivot_gr
         [STATISTIC_P50] = 50, [STATISTIC_P90] = 90, [STATISTIC_P99] = 99};
     size_t cells = grid->row_capacity * grid->column_capacity;
     enum statistic statistic = grid->spec.statistic;
-    struct pass pass = {.request = request,
-                        .grid = grid,
-                        .running = pivot_has(&grid->spec, DIMENSION_BIN)
-                                       ? trace_find_state(grid->rows.scope->trace, "Running")
-                                       : NO_ID,
-                        .spread_of_cell = xcalloc(cells, sizeof(uint32_t)),
-                        .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct pass pass = {
+        .request = request, .grid = grid, .spread_of_cell = xcalloc(cells, sizeof(uint32_t))};
     bool ok = run_pass(&pass, err) &&
               (!percents[statistic] || find_percentiles(&pass, percents[statistic], err));
     for (size_t i = 0; ok && i < cells; i++) {
@@ -227,7 +166,6 @@ bool pivot_gather_spread(const struct analysis_request *request, struct pivot_gr
                              ? figure_of(&pass.spreads.items[index - 1], statistic, grid->cells[i])
                              : EMPTY_CELL;
     }
-    pthread_mutex_destroy(&pass.lock);
     free(pass.spread_of_cell);
     free(pass.spreads.items);
     return ok;

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-/* A worker adds up one thread's tallies of one bin by kind, then hands them to the grids. */
+/* A worker adds up one thread's sums of one bin by kind, then hands them to the grids. */
 struct gatherer {
     struct pass *pass;
     uint32_t *slot_of_kind; /* an index into `sums` plus 1, or 0 */
@@ -29,7 +29,8 @@ struct pass {
 
 static bool is_fed_by(const struct pass *pass, const struct pivot_grid *grid)
 {
-    return pivot_has(&grid->spec, DIMENSION_BIN) == pass->is_binned;
+    return !pivot_needs_details(&grid->spec) &&
+           pivot_has(&grid->spec, DIMENSION_BIN) == pass->is_binned;
 }
 
 /* Drops the kinds outside the shown rows, and marks those whose state does not count. */

@@ -6,7 +6,7 @@
 #include "layup/analysis/selection.h"
 
 /* Makes one pass over the threads for all the grids with Time Bin, and one for all the others.
- * Beyond the grids, a worker's memory is O(kinds). */
+ * Grids that need details are left alone. Beyond the grids, a worker's memory is O(kinds). */
 bool pivot_gather_sums(const struct analysis_request *request, const struct pivot_scope *scope,
                        struct pivot_grid *grids, size_t count, struct error *err);
 #endif

@@ -5,15 +5,15 @@ enum side { SLOW, USUAL, SIDE_COUNT };
 
 /* The two steps on one rank. */
 struct step_pair {
-    const struct inquest *inquest;
+    const struct comparison *comparison;
     uint32_t thread;
-    enum side side; /* that is being tallied */
+    enum side side; /* that is being summed */
     struct range times[SIDE_COUNT];
     int64_t work[SIDE_COUNT];    /* exclusive time outside waits and communication */
     struct state_excess *states; /* if wanted: for each state, and last for the step itself */
 };
 
-struct inquest {
+struct comparison {
     const struct step_list *list;
     const struct trace *trace;
     int64_t numbers[SIDE_COUNT];
@@ -25,13 +25,14 @@ static bool is_whole(const struct step_pair *pair)
     return range_length(pair->times[SLOW]) > 0 && range_length(pair->times[USUAL]) > 0;
 }
 
-static bool find_times(void *context, int64_t number, bool is_first, const struct interval *step)
+static bool find_times(void *context, int64_t number, bool is_first, uint32_t state,
+                       struct range time)
 {
-    (void)is_first;
+    (void)is_first, (void)state;
     struct step_pair *pair = context;
     for (enum side side = SLOW; side < SIDE_COUNT; side++)
-        if (number == pair->inquest->numbers[side])
-            pair->times[side] = (struct range){step->begin, step->end};
+        if (number == pair->comparison->numbers[side])
+            pair->times[side] = time;
     return !is_whole(pair);
 }
 
@@ -39,8 +40,8 @@ static bool add_bin_sums(void *context, size_t bin, const struct bin_sums *all_s
 {
     (void)bin;
     struct step_pair *pair = context;
-    const struct step_list *list = pair->inquest->list;
-    const struct trace *trace = pair->inquest->trace;
+    const struct step_list *list = pair->comparison->list;
+    const struct trace *trace = pair->comparison->trace;
     for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++) {
         if (!selection_includes(trace, &list->request->selection, pair->thread, sums->kind))
             continue;
@@ -72,11 +73,11 @@ static bool examine_rank(void *context, unsigned worker, struct store_reader *re
                          struct error *err)
 {
     (void)worker;
-    const struct inquest *inquest = context;
-    struct step_pair *pair = &inquest->pairs[item];
-    *pair =
-        (struct step_pair){.inquest = inquest, .thread = inquest->list->guide.threads.items[item]};
-    return step_scan(inquest->list, reader, pair->thread, find_times, pair, err) &&
+    const struct comparison *comparison = context;
+    struct step_pair *pair = &comparison->pairs[item];
+    *pair = (struct step_pair){.comparison = comparison,
+                               .thread = comparison->list->guide.threads.items[item]};
+    return step_scan(comparison->list, reader, pair->thread, find_times, pair, err) &&
            (!is_whole(pair) || bin_sums_pair(pair, reader, err));
 }
 
@@ -101,8 +102,8 @@ static void take_largest(struct state_excess *states, size_t count, struct step_
 
 static bool describe(struct step_pair *culprit, struct step_cause *cause, struct error *err)
 {
-    const struct analysis_request *request = culprit->inquest->list->request;
-    size_t count = culprit->inquest->trace->state_count + 1;
+    const struct analysis_request *request = culprit->comparison->list->request;
+    size_t count = culprit->comparison->trace->state_count + 1;
     culprit->states = xcalloc(count, sizeof *culprit->states);
     struct store_reader *reader = store_take_reader(request->store, request->cancel);
     bool ok = bin_sums_pair(culprit, reader, err);
@@ -129,18 +130,18 @@ bool step_explain(const struct step_list *list, const struct step *step, struct 
     *cause = (struct step_cause){.thread = NO_ID};
     const struct analysis_request *request = list->request;
     size_t count = list->guide.threads.count;
-    struct inquest inquest = {list,
-                              store_trace(request->store),
-                              {step->number, list->median->number},
-                              xcalloc(count, sizeof *inquest.pairs)};
+    struct comparison comparison = {list,
+                                    store_trace(request->store),
+                                    {step->number, list->median->number},
+                                    xcalloc(count, sizeof *comparison.pairs)};
     bool ok = store_run(request->store, request->jobs, request->cancel, count, examine_rank,
-                        &inquest, err);
+                        &comparison, err);
     struct step_pair *culprit = NULL;
-    for (struct step_pair *pair = inquest.pairs; ok && pair < inquest.pairs + count; pair++)
+    for (struct step_pair *pair = comparison.pairs; ok && pair < comparison.pairs + count; pair++)
         if (is_whole(pair) && (!culprit || extra_work(pair) > extra_work(culprit)))
             culprit = pair;
     ok = ok && (!culprit || describe(culprit, cause, err));
-    cause->is_shared = culprit && is_shared(inquest.pairs, count, culprit);
-    free(inquest.pairs);
+    cause->is_shared = culprit && is_shared(comparison.pairs, count, culprit);
+    free(comparison.pairs);
     return ok;
 }

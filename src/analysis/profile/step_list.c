@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdio.h>
 
 /* A slow step is beyond the median both by this share and by this many median deviations. */
 enum { SLOW_PERCENT = 30, SLOW_DEVIATIONS = 6, FEWEST_STEPS_TO_JUDGE = 3 };
@@ -22,6 +23,8 @@ struct text step_family(const char *name)
 
 const char *step_name(const struct trace *trace, const struct step *step, struct arena *arena)
 {
+    if (step->longest.state == NO_ID)
+        return arena_printf(arena, "step %" PRId64, step->number);
     const char *name = trace->states[step->longest.state].name;
     int64_t number;
     return number_in_name(name, &number) ? arena_copy(arena, text_of(name))
@@ -48,7 +51,8 @@ static bool number_steps(void *context, const struct interval *intervals, size_t
         if (step->end <= run->window.from && step->begin < run->window.from)
             continue;
         number_in_name(run->trace->states[kind->state].name, &number);
-        if (!run->visit(run->context, number, run->count == 1, step))
+        if (!run->visit(run->context, number, run->count == 1, kind->state,
+                        (struct range){step->begin, step->end}))
             return false;
     }
     return true;
@@ -58,6 +62,14 @@ bool step_scan(const struct step_list *list, struct store_reader *reader, uint32
                step_visitor *visit, void *context, struct error *err)
 {
     struct range window = list->request->selection.window;
+    const int64_t *edges = list->guide.inferred.edges.items;
+    for (size_t i = 1; i < list->guide.inferred.edges.count && edges[i - 1] < window.to; i++)
+        if (edges[i] > window.from &&
+            !visit(context, (int64_t)i, i == 1, NO_ID, (struct range){edges[i - 1], edges[i]}))
+            break;
+    if (list->guide.inferred.edges.count)
+        return true;
+
     struct numbering numbering = {store_trace(list->request->store), window, 0, -1, visit, context};
     /* From the start, so that a step has the same number in every window. */
     struct scan scan = {
@@ -72,24 +84,21 @@ struct gathering {
 };
 
 struct rank_steps {
-    const struct trace *trace;
     uint32_t thread;
     ARRAY(struct step) steps;
     bool is_cut;
 };
 
-static bool keep_step(void *context, int64_t number, bool is_first, const struct interval *interval)
+static bool keep_step(void *context, int64_t number, bool is_first, uint32_t state,
+                      struct range time)
 {
     struct rank_steps *own = context;
-    int64_t length = interval->end - interval->begin;
-    struct label where = {"",
-                          trace_state_of(own->trace, interval->kind),
-                          own->thread,
-                          {interval->begin, interval->end}};
+    int64_t length = range_length(time);
+    struct label where = {"", state, own->thread, time};
     own->is_cut = own->steps.count == STEP_LIMIT;
     if (!own->is_cut)
-        ARRAY_PUSH(&own->steps, (struct step){number, 1, length, length, where, interval->begin,
-                                              interval->end, is_first, false});
+        ARRAY_PUSH(&own->steps, (struct step){number, 1, length, length, where, time.from, time.to,
+                                              is_first, false});
     return !own->is_cut;
 }
 
@@ -121,8 +130,9 @@ static bool gather_rank(void *context, unsigned worker, struct store_reader *rea
     (void)worker;
     struct gathering *gathering = context;
     struct step_list *list = gathering->list;
-    struct rank_steps own = {.trace = store_trace(list->request->store),
-                             .thread = list->guide.threads.items[item]};
+    struct rank_steps own = {.thread = list->guide.inferred.edges.count
+                                           ? list->guide.inferred.thread
+                                           : list->guide.threads.items[item]};
     bool ok = step_scan(list, reader, own.thread, keep_step, &own, err);
     pthread_mutex_lock(&gathering->lock);
     list->is_cut |= own.is_cut;
@@ -164,12 +174,13 @@ static void judge(struct step_list *list)
 }
 
 bool step_list_compute(struct step_list *list, const struct analysis_request *request,
-                       const struct classes *classes, struct error *err)
+                       const struct classes *classes, enum step_source source, struct error *err)
 {
     *list = (struct step_list){.request = request, .classes = classes};
     struct gathering gathering = {.list = list, .lock = PTHREAD_MUTEX_INITIALIZER};
-    bool ok = step_guide_start(&list->guide, request, classes, err) &&
-              store_run(request->store, request->jobs, request->cancel, list->guide.threads.count,
+    bool ok = step_guide_start(&list->guide, request, classes, source, err) &&
+              store_run(request->store, request->jobs, request->cancel,
+                        list->guide.inferred.edges.count ? 1 : list->guide.threads.count,
                         gather_rank, &gathering, err);
     map_free(&gathering.index_of_number);
     ARRAY_SORT(&list->steps, compare_numbers);
@@ -183,4 +194,35 @@ void step_list_free(struct step_list *list)
     step_guide_free(&list->guide);
     free(list->steps.items);
     *list = (struct step_list){0};
+}
+
+bool step_numbered(const struct analysis_request *request, const struct classes *classes,
+                   int64_t number, struct step_place *place, struct error *err)
+{
+    const struct trace *trace = store_trace(request->store);
+    struct analysis_request whole = *request;
+    whole.selection.window = (struct range){0, trace->span};
+    struct step_list list = {0};
+    bool ok = step_list_compute(&list, &whole, classes, STEPS_MARKED_OR_INFERRED, err);
+    const struct step *steps = list.steps.items, wanted = {.number = number};
+    const struct step *step =
+        ok && steps ? bsearch(&wanted, steps, list.steps.count, sizeof wanted, compare_numbers)
+                    : NULL;
+    if (step) {
+        *place = (struct step_place){true,
+                                     step->longest.thread,
+                                     {step->earliest, MAX(step->latest, step->earliest + 1)},
+                                     ""};
+        snprintf(place->name, sizeof place->name, "Step %" PRId64, number);
+    } else if (ok && steps) {
+        ok = fail_as(err, ERROR_USAGE,
+                     "there is no step %" PRId64 "; choose one from %" PRId64 " to %" PRId64,
+                     number, steps[0].number, steps[list.steps.count - 1].number);
+    } else if (ok) {
+        ok = fail_as(
+            err, ERROR_USAGE,
+            "no steps were found; name the state that is one iteration with --step PATTERN");
+    }
+    step_list_free(&list);
+    return ok;
 }

@@ -25,7 +25,7 @@ struct step_list {
 
 /* O(steps of all ranks). Free the list also after a failure. */
 bool step_list_compute(struct step_list *list, const struct analysis_request *request,
-                       const struct classes *classes, struct error *err);
+                       const struct classes *classes, enum step_source source, struct error *err);
 void step_list_free(struct step_list *list);
 
 static inline int64_t step_length(const struct step *step)
@@ -35,7 +35,7 @@ static inline int64_t step_length(const struct step *step)
 
 /* The name without its "#N", if it has one. */
 struct text step_family(const char *name);
-/* "ProfilerStep#4", or "solve #12" where the name has no number. */
+/* "ProfilerStep#4", or "solve #12" where the name has no number, or "step 12" if it is inferred. */
 const char *step_name(const struct trace *trace, const struct step *step, struct arena *arena);
 
 struct state_excess {
@@ -57,9 +57,10 @@ struct step_cause {
 bool step_explain(const struct step_list *list, const struct step *step, struct step_cause *cause,
                   struct error *err);
 
-/* Visits a thread's finished, outermost steps that overlap the window. False ends it early. */
-typedef bool step_visitor(void *context, int64_t number, bool is_first,
-                          const struct interval *interval);
+/* Visits a thread's finished, outermost steps that overlap the window. False ends it early. The
+ * state is NO_ID for an inferred step. */
+typedef bool step_visitor(void *context, int64_t number, bool is_first, uint32_t state,
+                          struct range time);
 bool step_scan(const struct step_list *list, struct store_reader *reader, uint32_t thread,
                step_visitor *visit, void *context, struct error *err);
 #endif

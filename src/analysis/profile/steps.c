@@ -1,5 +1,9 @@
 #include "layup/analysis/steps.h"
 
+#include "iterations.h"
+
+#include <stdio.h>
+
 bool *step_kinds(const struct analysis_request *request, const struct classes *classes)
 {
     const struct trace *trace = store_trace(request->store);
@@ -15,7 +19,7 @@ bool *step_kinds(const struct analysis_request *request, const struct classes *c
 }
 
 static bool choose_threads(struct step_guide *guide, const struct analysis_request *request,
-                           struct store_reader *reader, struct error *err)
+                           const bool *kinds, struct store_reader *reader, struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
     struct selection rows = request->selection;
@@ -27,7 +31,7 @@ static bool choose_threads(struct step_guide *guide, const struct analysis_reque
             continue;
         struct interval step;
         bool is_found;
-        if (!store_find(reader, thread, 0, FORWARD, guide->kinds, &step, &is_found, err))
+        if (!store_find(reader, thread, 0, FORWARD, kinds, &step, &is_found, err))
             return false;
         if (!is_found || !selection_includes(trace, &rows, thread, step.kind))
             continue;
@@ -38,14 +42,23 @@ static bool choose_threads(struct step_guide *guide, const struct analysis_reque
 }
 
 bool step_guide_start(struct step_guide *guide, const struct analysis_request *request,
-                      const struct classes *classes, struct error *err)
+                      const struct classes *classes, enum step_source source, struct error *err)
 {
+    const struct trace *trace = store_trace(request->store);
     *guide = (struct step_guide){.kinds = step_kinds(request, classes)};
-    if (!memchr(guide->kinds, true, store_trace(request->store)->kind_count))
+    bool is_marked = memchr(guide->kinds, true, trace->kind_count);
+    if (!is_marked && (request->step || source == STEPS_MARKED))
         return true;
+    bool *calls = is_marked ? NULL : classes_select(classes, trace, CLASS_MPI);
     struct store_reader *reader = store_take_reader(request->store, request->cancel);
-    bool ok = choose_threads(guide, request, reader, err);
+    bool ok = choose_threads(guide, request, is_marked ? guide->kinds : calls, reader, err);
     store_give_back(reader);
+    free(calls);
+    if (ok && !is_marked) {
+        ok = iterations_find(request, classes, guide->threads.items, guide->threads.count,
+                             &guide->inferred, err);
+        guide->threads.count = guide->inferred.edges.count ? guide->threads.count : 0;
+    }
     return ok;
 }
 
@@ -53,6 +66,7 @@ void step_guide_free(struct step_guide *guide)
 {
     free(guide->kinds);
     free(guide->threads.items);
+    free(guide->inferred.edges.items);
     *guide = (struct step_guide){0};
 }
 
@@ -73,11 +87,33 @@ static uint32_t thread_of_rank(const struct step_guide *guide, const struct trac
     return guide->threads.items[0];
 }
 
-bool step_beside(const struct step_guide *guide, struct store *store, uint32_t thread, int64_t time,
-                 enum direction direction, struct hit *step, struct error *err)
+static void find_inferred(const struct iterations *inferred, int64_t time, enum direction direction,
+                          struct step_place *step)
 {
-    *step = (struct hit){0};
-    if (guide->threads.count == 0)
+    const int64_t *edges = inferred->edges.items;
+    size_t count = inferred->edges.count - 1, before = 0; /* steps that begin before the time */
+    for (size_t high = count; before < high;) {
+        size_t middle = before + (high - before) / 2;
+        if (edges[middle] < time + (direction == FORWARD))
+            before = middle + 1;
+        else
+            high = middle;
+    }
+    size_t number = before + (direction == FORWARD);
+    step->thread = inferred->thread;
+    step->is_found = number >= 1 && number <= count;
+    if (step->is_found)
+        step->time = (struct range){edges[number - 1], edges[number]};
+    snprintf(step->name, sizeof step->name, "Step %zu of %zu", number, count);
+}
+
+bool step_beside(const struct step_guide *guide, struct store *store, uint32_t thread, int64_t time,
+                 enum direction direction, struct step_place *step, struct error *err)
+{
+    *step = (struct step_place){0};
+    if (guide->inferred.edges.count)
+        find_inferred(&guide->inferred, time, direction, step);
+    if (guide->threads.count == 0 || guide->inferred.edges.count)
         return true;
     const struct trace *trace = store_trace(store);
     step->thread =
@@ -86,10 +122,16 @@ bool step_beside(const struct step_guide *guide, struct store *store, uint32_t t
     struct store_reader *reader = store_take_reader(store, NULL);
     bool is_forward = direction == FORWARD;
     uint64_t index = 0;
+    struct interval mark;
     bool ok = store_index_at(reader, step->thread, time + is_forward, &index, err);
     if (ok && (is_forward ? index < trace->threads[step->thread].interval_count : index > 0))
         ok = store_find(reader, step->thread, is_forward ? index : index - 1, direction,
-                        guide->kinds, &step->interval, &step->is_found, err);
+                        guide->kinds, &mark, &step->is_found, err);
     store_give_back(reader);
+    if (ok && step->is_found) {
+        step->time = (struct range){mark.begin, mark.end};
+        snprintf(step->name, sizeof step->name, "%s",
+                 trace->states[trace_state_of(trace, mark.kind)].name);
+    }
     return ok;
 }

@@ -59,7 +59,8 @@ static bool run_start(struct run *run, const struct analysis_request *request, s
                     trace->sources[0].path);
     run->length = MAX(0, MIN(window.to, trace->span) - MAX(window.from, 0));
     run->classes = analysis_classes(request, err);
-    if (!run->classes || !step_list_compute(&run->list, request, run->classes, err))
+    if (!run->classes ||
+        !step_list_compute(&run->list, request, run->classes, STEPS_MARKED_OR_INFERRED, err))
         return false;
     run->is_step = xcalloc(trace->state_count, sizeof *run->is_step);
     count_ranks(run);

@@ -4,6 +4,24 @@
 #include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
 
+static void note_inference(struct table *table, const struct trace *trace,
+                           const struct iterations *inferred)
+{
+    size_t count = inferred->edges.count - 1;
+    double covered =
+        (double)(inferred->edges.items[count] - inferred->edges.items[0]) / (double)trace->span;
+    const char *name = trace->states[inferred->state].name;
+    table_add_note(
+        table,
+        "No step is marked, so steps are inferred from the calls of rank %s: each ends with %s. "
+        "The %s steps cover %.0f%% of the run. --step names another state.",
+        trace->ranks[trace->threads[inferred->thread].rank].label,
+        inferred->stride > 1 ? arena_printf(&table->arena, "the last of %zu like calls of %s",
+                                            inferred->stride, name)
+                             : name,
+        format_count(count).text, 100 * covered);
+}
+
 static struct table *lengths_table(const struct step_list *list, struct error *err)
 {
     static const char *const columns[] = {"length", "of median", "slow", "rank", "spread", NULL};
@@ -21,13 +39,18 @@ static struct table *lengths_table(const struct step_list *list, struct error *e
         cells[0] = time_value(length);
         cells[1] = share_value((double)length, (double)median);
         cells[2] = text_value(table, step->is_slow ? "yes" : "no");
+        if (step->longest.state == NO_ID)
+            continue;
         cells[3] = text_value(table, trace->ranks[trace->threads[step->longest.thread].rank].label);
         cells[4] = share_value((double)(length - step->shortest), (double)length);
     }
     table_add_note(table, "The median step, %s, took %s.",
                    step_name(trace, list->median, &table->arena), format_duration(median).text);
-    table_add_note(table, "length: the whole step, on the rank where it took longest. spread: "
-                          "(longest - shortest) / longest, over ranks.");
+    if (list->guide.inferred.edges.count)
+        note_inference(table, trace, &list->guide.inferred);
+    else
+        table_add_note(table, "length: the whole step, on the rank where it took longest. spread: "
+                              "(longest - shortest) / longest, over ranks.");
     if (list->is_cut)
         table_add_note(table, "Only each rank's first %s steps count; narrow the window.",
                        format_count(STEP_LIMIT).text);
@@ -99,16 +122,17 @@ static const char *why_no_steps(const struct step_list *list)
 {
     if (list->guide.threads.count > 0)
         return "no finished step lies in the window";
-    return list->request->step ? "no state of a shown host thread matches --step"
-                               : "there is no ProfilerStep#N; name the state that is one "
-                                 "iteration with --step, or in a step rule";
+    return list->request->step
+               ? "no state of a shown host thread matches --step"
+               : "there is no ProfilerStep#N, and no MPI calls repeat; name the state that is one "
+                 "iteration with --step, or in a step rule";
 }
 
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
     const struct classes *classes = analysis_classes(request, err);
     struct step_list list = {0};
-    bool ok = classes && step_list_compute(&list, request, classes, err);
+    bool ok = classes && step_list_compute(&list, request, classes, STEPS_MARKED_OR_INFERRED, err);
     if (ok && !list.median)
         ok = report_unavailable(tables, "steps", why_no_steps(&list), err);
     else if (ok)

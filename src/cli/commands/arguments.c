@@ -139,6 +139,9 @@ static bool check_whole(const struct parser *parser, struct error *err)
     bool can_ask = !*parser->command->name && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     if (parser->command->needs_files && options->paths.count == 0 && !can_ask)
         return fail_as(err, ERROR_USAGE, "name a trace: a file, a folder, or - for standard input");
+    if (options->has_step_number && (options->has_from || options->has_to))
+        return fail_as(err, ERROR_USAGE,
+                       "--step with a number sets the window; leave out --from and --to");
     if (options->has_from && options->has_to && options->from >= options->to)
         return fail_as(err, ERROR_USAGE, "--from %s is not before --to %s",
                        format_time_exactly(options->from).text,

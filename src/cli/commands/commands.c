@@ -127,7 +127,7 @@ const struct command commands[] = {
             "The query is SQLite's SELECT, and cannot write anything. The main table is "
             "intervals(id, node, rank, thread, cpu, state, category, depth, begin_ns, end_ns, "
             "exclusive_ns, attributes), the last as JSON.",
-        .groups = RESULT_OPTIONS | OPTIONS_SELECTION,
+        .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_STEPS,
         .needs_files = true,
         .examples =
             {

@@ -16,6 +16,17 @@ struct listing {
     struct findings findings;
 };
 
+/* A step's number becomes its window. */
+static struct shell_command command_of(const struct listing *listing)
+{
+    struct shell_command line = options_command(listing->options);
+    line.has_from |= listing->options->has_step_number;
+    line.has_to |= listing->options->has_step_number;
+    line.from = listing->window.from;
+    line.to = listing->window.to;
+    return line;
+}
+
 static void write_json_finding(const struct listing *listing, const struct finding *finding,
                                struct buffer *out)
 {
@@ -30,7 +41,7 @@ static void write_json_finding(const struct listing *listing, const struct findi
     buffer_add_json(out, text_of(finding->text));
 
     struct buffer command = {0};
-    finding_write_command(finding, options_command(listing->options), &command);
+    finding_write_command(finding, command_of(listing), &command);
     buffer_add_string(out, ",\"command\":");
     buffer_add_json(out, buffer_text(&command));
     buffer_free(&command);
@@ -75,7 +86,7 @@ static void write_text(const struct listing *listing, struct buffer *out)
         buffer_printf(out, "%s%s\n", i ? "\n" : "", finding_heading(finding, i).text);
         write_paragraph(3, finding->text, out);
         buffer_add_string(out, "   $ ");
-        finding_write_command(finding, options_command(listing->options), out);
+        finding_write_command(finding, command_of(listing), out);
         buffer_add_byte(out, '\n');
     }
     if (findings->items.count == 0)

@@ -5,6 +5,7 @@
 
 #include "layup/analysis/context.h"
 #include "layup/analysis/pivot.h"
+#include "layup/analysis/steps.h"
 #include "layup/base/workers.h"
 #include "layup/import/overwrite.h"
 
@@ -55,6 +56,18 @@ static void hide_states(const char *pattern, struct opened *opened)
         console_warning("--hide: '%s' matches no state", pattern);
 }
 
+static bool select_step(int64_t number, struct analysis_request *request, struct error *err)
+{
+    const struct classes *classes = analysis_classes(request, err);
+    struct step_place step;
+    if (!classes || !step_numbered(request, classes, number, &step, err)) {
+        error_prefix(err, "--step: ");
+        return false;
+    }
+    request->selection.window = step.time;
+    return true;
+}
+
 static bool select_part(const struct options *options, struct opened *opened, struct error *err)
 {
     const struct trace *trace = opened->trace;
@@ -72,7 +85,7 @@ static bool select_part(const struct options *options, struct opened *opened, st
         return false;
     if (options->hide)
         hide_states(options->hide, opened);
-    return true;
+    return !options->has_step_number || select_step(options->step_number, &opened->request, err);
 }
 
 bool opened_from(const struct options *options, struct opened *opened, struct error *err)

@@ -238,7 +238,10 @@ static bool set_state(struct options *options, const char *value, struct error *
 static bool set_step(struct options *options, const char *value, struct error *err)
 {
     (void)err;
-    extend_pattern(options, &options->step, value);
+    if (is_digit(value[0]) && parse_integer(text_of(value), &options->step_number))
+        options->has_step_number = true;
+    else
+        extend_pattern(options, &options->step, value);
     return true;
 }
 
@@ -374,8 +377,8 @@ const struct option_spec option_specs[] = {
      .set = set_report},
     {"state", 0, "PATTERN", OPTIONS_TABLES,
      "the state whose histogram, or whose callers in calltree, to report", .set = set_state},
-    {"step", 0, "PATTERN", OPTIONS_STEPS,
-     "the state that is one iteration; ProfilerStep#N by default", .set = set_step},
+    {"step", 0, "N|PATTERN", OPTIONS_STEPS,
+     "make iteration N the window; or name the state that is one iteration", .set = set_step},
     {"fail-above", 0, "PERCENT", OPTIONS_DIFF, "exit with 3 if the run grew by more than this",
      .set = set_fail_above},
     {"bins", 0, "N", OPTIONS_TABLES, "how many bins Time Bin has; 50 by default", .set = set_bins},

@@ -61,6 +61,8 @@ struct options {
     ARRAY(const char *) tables;
     ARRAY(const struct report *) reports;
     const char *state, *step; /* patterns */
+    bool has_step_number;
+    int64_t step_number;
     bool has_fail_above;
     double fail_above; /* percent */
     size_t bins;       /* 0 if not given */

@@ -8,9 +8,9 @@ struct selection selection_with_all_events(const struct options *options,
                                            const struct opened *opened)
 {
     struct selection selection = opened->request.selection;
-    if (!options->has_from)
+    if (!options->has_from && !options->has_step_number)
         selection.window.from = opened->trace->extent.from;
-    if (!options->has_to)
+    if (!options->has_to && !options->has_step_number)
         selection.window.to = opened->trace->extent.to;
     return selection;
 }

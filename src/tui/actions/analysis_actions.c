@@ -221,5 +221,6 @@ const struct action analysis_actions[] = {
     {"critical-path", "P", "Analysis", "Light the critical path", .run = act_toggle_path},
     {"next-step", "}", "Analysis", "Next step", .run = jump_to_step, .argument = 1},
     {"previous-step", "{", "Analysis", "Previous step", .run = jump_to_step, .argument = -1},
+    {"step", "", "Analysis", "Fit a step", .usage = "NUMBER", .run_with = jump_to_numbered_step},
     {0},
 };

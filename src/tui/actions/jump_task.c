@@ -13,7 +13,8 @@ struct jump_task {
     int queued;  /* only the event loop touches it */
     int taken;   /* presses that found an instance */
     bool has_steps;
-    struct hit step;
+    int64_t number; /* of the step that is asked for */
+    struct step_place step;
     struct bucket_walk reached;
 };
 
@@ -47,11 +48,11 @@ static bool find_step(struct task *task, struct error *err)
         scene_band_list(scene)->count ? scene_row(scene, scene->cursor_band)->threads[0] : NO_ID;
     const struct classes *classes = analysis_classes(&request, err);
     struct step_guide guide = {0};
-    bool ok = classes && step_guide_start(&guide, &request, classes, err);
-    struct hit next = {.is_found = true, .interval.begin = scene->cursor_time};
+    bool ok = classes && step_guide_start(&guide, &request, classes, STEPS_MARKED_OR_INFERRED, err);
+    struct step_place next = {.is_found = true, .time.from = scene->cursor_time};
     for (int i = 0; ok && next.is_found && i < abs(jump->presses); i++) {
-        ok = step_beside(&guide, request.store, thread, next.interval.begin, direction_of(jump),
-                         &next, err);
+        ok = step_beside(&guide, request.store, thread, next.time.from, direction_of(jump), &next,
+                         err);
         if (next.is_found)
             jump->step = next;
     }
@@ -64,18 +65,17 @@ static void arrive_at_step(struct app *app, const struct jump_task *jump)
 {
     struct scene *scene = &app->scene;
     const struct trace *trace = scene->model->trace;
-    const struct interval *step = &jump->step.interval;
+    struct range time = jump->step.time;
     if (!jump->has_steps) {
         app_say(app, ROLE_BAR, "No steps were found; --step names the state that is one iteration");
     } else if (!jump->step.is_found) {
         app_say(app, ROLE_BAR, "There is no %s step", jump->presses > 0 ? "later" : "earlier");
     } else {
         app_remember_place(app);
-        scene_fit(scene, (struct range){step->begin, MAX(step->end, step->begin + 1)});
-        scene_go_to_time(scene, step->begin);
-        app_say(app, ROLE_BAR, "%.200s took %s on %s",
-                trace->states[trace_state_of(trace, step->kind)].name,
-                format_duration(step->end - step->begin).text,
+        scene_fit(scene, (struct range){time.from, MAX(time.to, time.from + 1)});
+        scene_go_to_time(scene, time.from);
+        app_say(app, ROLE_BAR, "%s took %s on %s", jump->step.name,
+                format_duration(range_length(time)).text,
                 thread_title(trace, jump->step.thread).text);
     }
 }
@@ -108,6 +108,32 @@ void jump_to_step(struct app *app, int direction)
 {
     if (require_timeline(app))
         start(app, &step_type, direction);
+}
+
+static bool find_numbered_step(struct task *task, struct error *err)
+{
+    struct jump_task *jump = (struct jump_task *)task;
+    struct analysis_request request = scene_request(&task->scene, &task->cancel);
+    jump->has_steps = true;
+    const struct classes *classes = analysis_classes(&request, err);
+    return classes && step_numbered(&request, classes, jump->number, &jump->step, err);
+}
+
+static const struct task_type numbered_step_type = {.size = sizeof(struct jump_task),
+                                                    .key = step_key,
+                                                    .run = find_numbered_step,
+                                                    .finish = finish_step};
+
+void jump_to_numbered_step(struct app *app, const char *number)
+{
+    int64_t wanted;
+    if (!parse_integer(text_trim(text_of(number)), &wanted)) {
+        app_say(app, ROLE_BAR_ERROR, "'%.100s' is not a step's number; write one such as :step 37",
+                number);
+    } else if (require_timeline(app)) {
+        task_cancel(app, &numbered_step_type, 0);
+        ((struct jump_task *)task_add(app, &numbered_step_type, 0))->number = wanted;
+    }
 }
 
 static uint64_t instance_key(const struct app *app, uint32_t slot)

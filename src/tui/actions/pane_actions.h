@@ -19,5 +19,6 @@ bool query_cancel(struct app *app); /* false if none is running */
 
 /* In jump_task.c. These look in the background. */
 void jump_to_step(struct app *app, int direction);
+void jump_to_numbered_step(struct app *app, const char *number);
 void jump_to_instance(struct app *app, int direction); /* of the scene's bucket walk */
 #endif

@@ -32,6 +32,15 @@ static void the_finding_gives_calls_bytes_and_rate(void **state)
     assert_string_equal(io_finding(4, 50, 64), "");
 }
 
+static void the_gain_is_that_of_the_slowest_rank(void **state)
+{
+    scratch_file("two.csv", TEXT("rank,state,start,end\n0,MPI_File_write,0,6\n0,MPI_Barrier,7,8\n1,"
+                                 "MPI_File_write,0,1\n1,MPI_Barrier,3,8\n"));
+    /* Without I/O the ranks enter the barrier at 1 and 2, in place of 7 and 3. */
+    assert_contains(RUN_LAYUP("findings", "two.csv").out,
+                    "io, costing 7.000 s; a cure would save about 5.000 s");
+}
+
 static void attributes_of_a_table_group_in_natural_order(void **state)
 {
     scratch_file(
@@ -95,6 +104,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_finding_gives_calls_bytes_and_rate),
+        cmocka_unit_test(the_gain_is_that_of_the_slowest_rank),
         cmocka_unit_test(attributes_of_a_table_group_in_natural_order),
         cmocka_unit_test(tables_of_bytes_equal_brute_force),
     };

@@ -109,6 +109,18 @@ static void like_messages_are_grouped_by_the_rhythm_of_the_work(void **state)
     check_program(particles);
 }
 
+static void writer(int64_t step, int64_t size)
+{
+    for (int64_t i = 0; i < 20 * size; i++)
+        call(10, "MPI_File_write_at", ABSENT, 64);
+    call(1000, "MPI_Allreduce", ABSENT, 8);
+}
+
+static void a_loop_of_one_call_is_part_of_a_step(void **state)
+{
+    check_program(writer);
+}
+
 static void calls_in_no_order_give_no_steps(void **state)
 {
     static const char *const names[] = {"MPI_Send", "MPI_Recv", "MPI_Allreduce", "MPI_Barrier"};
@@ -147,6 +159,7 @@ int main(void)
         cmocka_unit_test(a_collective_ends_the_step_despite_rarer_output),
         cmocka_unit_test(an_inner_loop_of_varying_length_is_part_of_a_step),
         cmocka_unit_test(like_messages_are_grouped_by_the_rhythm_of_the_work),
+        cmocka_unit_test(a_loop_of_one_call_is_part_of_a_step),
         cmocka_unit_test(calls_in_no_order_give_no_steps),
         cmocka_unit_test(commands_take_inferred_steps),
     };

@@ -207,6 +207,14 @@ static void braces_move_by_step(void **state)
     pty_expect(pty, "sweep took 10.000 ms");
     press(pty, "{", "20.000 ms – 23.000 ms");
     press(pty, "F$}", "There is no later step");
+    press(pty, ":step 7\r", "Step 7 took 10.000 ms");
+    press(pty, ":step 11\r", "choose one from 1 to 10");
+    pty_quit(pty);
+
+    pty = pty_start(80, 24, "exec \"$LAYUP\" run.csv");
+    pty_expect(pty, "q quit");
+    press(pty, "0}}}", "Step 4 of 10 took 10.000 ms");
+    press(pty, "{", "Step 3 of 10");
     pty_quit(pty);
 }
 

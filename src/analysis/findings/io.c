@@ -1,5 +1,7 @@
 /* A run that spends its time reading or writing files. */
+#include "analysis/context/shared.h"
 #include "analysis/core/in_view.h"
+#include "analysis/replay/replay.h"
 #include "detectors.h"
 #include "layup/analysis/state_label.h"
 #include "layup/trace/attributes.h"
@@ -99,6 +101,26 @@ static void describe_calls(const struct io_sums *sums, const char *name, struct 
             text, " The call is collective, so its time may include waiting for other ranks.");
 }
 
+/* Replays the run with I/O that takes no time. The gain stays 0 if the run cannot be replayed. */
+static bool predict_gain(const struct io *io, int64_t *gain)
+{
+    const struct matching *matching = analysis_matching(io->request, io->err);
+    if (!matching || matching_lack(matching))
+        return matching != NULL;
+    bool *states = xcalloc(io->trace->state_count, sizeof *states);
+    for (uint32_t state = 0; state < io->trace->state_count; state++)
+        states[state] = io->state_times[state] > 0;
+    struct workload workload;
+    struct replay replay;
+    bool ok = workload_compute(io->request, matching, &workload, io->err) &&
+              replay_run(io->request, &workload, &(struct scenario){.states = states}, 1, &replay,
+                         io->err);
+    *gain = ok ? MAX(0, replay.length - replay.lengths[0]) : 0;
+    workload_free(&workload);
+    free(states);
+    return ok;
+}
+
 static bool add_finding(struct io *io, uint32_t busiest, int64_t most, int64_t total,
                         struct findings *findings)
 {
@@ -107,7 +129,8 @@ static bool add_finding(struct io *io, uint32_t busiest, int64_t most, int64_t t
     uint32_t state = 0, rank = trace->threads[busiest].rank;
     for (uint32_t i = 0; i < trace->state_count; i++)
         state = io->state_times[i] > io->state_times[state] ? i : state;
-    if (!count_calls(io, state))
+    int64_t gain = 0;
+    if (!count_calls(io, state) || !predict_gain(io, &gain))
         return false;
 
     bool is_alone = trace->rank_count > 1 && (double)most >= MOST_OF_ALL * (double)total;
@@ -126,6 +149,7 @@ static bool add_finding(struct io *io, uint32_t busiest, int64_t most, int64_t t
                                .kind = FINDING_IO,
                                .rank = is_alone ? rank : NO_ID,
                                .cost = total,
+                               .gain = gain,
                                .text = arena_copy(&findings->arena, buffer_text(&text)),
                                .evidence = {"", state, is_alone ? busiest : NO_ID, window},
                                .table = io->sums.sized_calls ? "rank/type/sum(bytes)" : "rank/type",

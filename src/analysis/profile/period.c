@@ -23,12 +23,12 @@ enum {
 struct occurrence {
     uint64_t symbol, context; /* a hash of the symbols before it; 0 if there are too few */
     int64_t end, work_before, work_after; /* time outside calls: since the start, and to the next */
-    bool is_collective;
+    bool is_collective, is_repeat;        /* of the call just before */
 };
 
 struct candidate {
     const struct occurrence *calls;
-    size_t count, stride;
+    size_t count, stride, repeats;
     double iterations, covered, work_after;
 };
 
@@ -95,8 +95,10 @@ static bool rate(struct candidate *candidate, int64_t span, int64_t *lengths)
     qsort(lengths, count, sizeof *lengths, compare_times);
     double time = (double)(calls[count * stride].end - calls[0].end),
            median = (double)lengths[(count - 1) / 2];
-    for (size_t i = 0; i < candidate->count; i++)
+    for (size_t i = 0; i < candidate->count; i++) {
         candidate->work_after += (double)calls[i].work_after;
+        candidate->repeats += calls[i].is_repeat;
+    }
     candidate->iterations = (double)candidate->count / (double)stride;
     candidate->covered = MIN(1, (time + median) / (double)span);
     return candidate->covered >= LEAST_COVERED && median * (double)count >= LEAST_TYPICAL * time &&
@@ -138,6 +140,12 @@ static bool has_varying_turns(const struct candidate *inner, const struct candid
            lengths[count * 3 / 4] - lengths[count / 4] > lengths[count / 2] / 10;
 }
 
+/* A loop of one call that joins no ranks, such as a series of small writes. */
+static bool is_bare_loop(const struct candidate *candidate)
+{
+    return !candidate->calls->is_collective && 2 * candidate->repeats > candidate->count;
+}
+
 /* Of two calls in one unit, prefers a collective, or else the one after which the work begins. */
 static bool is_better_end(const struct candidate *other, const struct candidate *best)
 {
@@ -166,7 +174,7 @@ static const struct candidate *choose(const struct candidate *candidates, size_t
         else if (adds_collective ? turns < MOST_TURNS_WITHOUT_COLLECTIVE
                                  : turns < MOST_INNER_TURNS && other->stride == 1)
             best = other;
-        else if (has_varying_turns(inner, other, scratch))
+        else if (is_bare_loop(best) || has_varying_turns(inner, other, scratch))
             best = inner = other;
     }
     return best;
@@ -185,8 +193,13 @@ static struct occurrence *group_by_symbol(const struct symbol_call *calls, size_
     int64_t work = 0;
     for (size_t i = 0; i < count; i++) {
         int64_t after = i + 1 < count ? calls[i + 1].time.from - calls[i].time.to : 0;
-        all[i] = (struct occurrence){calls[i].symbol,       0, calls[i].time.to, work, after,
-                                     calls[i].is_collective};
+        all[i] = (struct occurrence){calls[i].symbol,
+                                     0,
+                                     calls[i].time.to,
+                                     work,
+                                     after,
+                                     calls[i].is_collective,
+                                     i > 0 && calls[i - 1].symbol == calls[i].symbol};
         for (size_t back = 1; i >= CONTEXT_CALLS && back <= CONTEXT_CALLS; back++)
             all[i].context = hash_number(calls[i - back].symbol, all[i].context);
         work += after;

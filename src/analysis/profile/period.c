@@ -93,8 +93,8 @@ static bool rate(struct candidate *candidate, int64_t span, int64_t *lengths)
     for (size_t i = stride; i < candidate->count; i += stride)
         lengths[count++] = calls[i].end - calls[i - stride].end;
     qsort(lengths, count, sizeof *lengths, compare_times);
-    double time = (double)(calls[count * stride].end - calls[0].end),
-           median = (double)lengths[(count - 1) / 2];
+    int64_t middle = lengths[(count - 1) / 2];
+    double time = (double)(calls[count * stride].end - calls[0].end), median = (double)middle;
     for (size_t i = 0; i < candidate->count; i++) {
         candidate->work_after += (double)calls[i].work_after;
         candidate->repeats += calls[i].is_repeat;

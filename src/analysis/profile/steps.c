@@ -122,7 +122,7 @@ bool step_beside(const struct step_guide *guide, struct store *store, uint32_t t
     struct store_reader *reader = store_take_reader(store, NULL);
     bool is_forward = direction == FORWARD;
     uint64_t index = 0;
-    struct interval mark;
+    struct interval mark = {0};
     bool ok = store_index_at(reader, step->thread, time + is_forward, &index, err);
     if (ok && (is_forward ? index < trace->threads[step->thread].interval_count : index > 0))
         ok = store_find(reader, step->thread, is_forward ? index : index - 1, direction,

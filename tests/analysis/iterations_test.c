@@ -143,6 +143,7 @@ static void commands_take_inferred_steps(void **state)
                                  "Barrier,13,14\n1,MPI_Barrier,15,16\n"));
     struct outcome steps = RUN_LAYUP("stats", "run.csv", "--report", "steps", "--digits", "0");
     assert_contains(steps.out, "step 3\t7\t3.5\tyes");
+    assert_contains(steps.out, "\t5\t1\tstep 3\t1\n");
     assert_contains(steps.errors, "each ends with MPI_Barrier. The 5 steps cover 94% of the run.");
     assert_contains(RUN_LAYUP("stats", "run.csv", "--step", "3", "--format", "json").out,
                     "{\"from_s\":5,\"to_s\":12,");

@@ -10,6 +10,7 @@ struct step_pair {
     enum side side; /* that is being summed */
     struct range times[SIDE_COUNT];
     int64_t work[SIDE_COUNT];    /* exclusive time outside waits and communication */
+    int64_t gaps;                /* between its intervals, which only an inferred step has */
     struct state_excess *states; /* if wanted: for each state, and last for the step itself */
 };
 
@@ -43,6 +44,7 @@ static bool add_bin_sums(void *context, size_t bin, const struct bin_sums *all_s
     const struct step_list *list = pair->comparison->list;
     const struct trace *trace = pair->comparison->trace;
     for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++) {
+        pair->gaps -= sums->exclusive;
         if (!selection_includes(trace, &list->request->selection, pair->thread, sums->kind))
             continue;
         if (!(list->classes->of_kind[sums->kind] & (CLASS_WAIT | CLASS_COMMUNICATION)))
@@ -62,9 +64,16 @@ static bool bin_sums_pair(struct step_pair *pair, struct store_reader *reader, s
 {
     for (pair->side = SLOW; pair->side < SIDE_COUNT; pair->side++) {
         pair->work[pair->side] = 0;
+        pair->gaps = range_length(pair->times[pair->side]);
         if (!store_bin_sums(reader, pair->thread, pair->times[pair->side], 1, add_bin_sums, pair,
                             err))
             return false;
+        pair->work[pair->side] += pair->gaps;
+        if (pair->states) {
+            struct state_excess *own = &pair->states[pair->comparison->trace->state_count];
+            own->state = NO_ID;
+            *(pair->side == SLOW ? &own->time : &own->usual) += pair->gaps;
+        }
     }
     return true;
 }

@@ -22,8 +22,7 @@ static enum step look_for(struct walk *walk, const struct tree_node *node, const
 struct scanning {
     const struct scan *scan;
     int64_t last_moment;
-    int64_t least_length; /* shorter intervals may be left out */
-    bool has_started;     /* the first chunk also gives the intervals carried into it */
+    bool has_started; /* the first chunk also gives the intervals carried into it */
     interval_visitor *visit;
     void *context;
 };
@@ -36,7 +35,7 @@ static enum step scan_node(struct walk *walk, const struct tree_node *node)
     if (node->time.to < scanning->scan->window.from)
         return STEP_PAST;
     return look_for(walk, node, scanning->scan->kinds, !scanning->has_started,
-                    scanning->least_length);
+                    scanning->scan->shortest);
 }
 
 /* What each interval had before the window, which only the first chunk's can have. */
@@ -66,7 +65,8 @@ static enum step scan_chunk(struct walk *walk, struct chunk *chunk)
         if (interval->begin > scanning->last_moment)
             break;
         if ((began_before && interval->end <= scan.window.from) ||
-            (scan.kinds && !scan.kinds[interval->kind]))
+            (scan.kinds && !scan.kinds[interval->kind]) ||
+            interval->end - interval->begin < scan.shortest)
             continue;
         struct interval *out = &reader->intervals.items[count++];
         *out = *interval;
@@ -103,26 +103,22 @@ bool store_scan(struct store_reader *reader, const struct scan *scan, interval_v
     return run_scan(reader, scanning, err);
 }
 
-struct stacking {
-    struct store_reader *reader;
-};
-
 static bool add_to_stack(void *context, const struct interval *intervals, size_t count)
 {
-    struct stacking *stacking = context;
+    struct store_reader *reader = context;
     for (size_t i = 0; i < count; i++)
         if (intervals[i].end > intervals[i].begin)
-            ARRAY_PUSH(&stacking->reader->stack, intervals[i]);
+            ARRAY_PUSH(&reader->stack, intervals[i]);
     return true;
 }
 
 bool store_stack_at(struct store_reader *reader, uint32_t thread, int64_t time,
                     const struct interval **stack, size_t *depth, struct error *err)
 {
-    struct scan scan = {thread, {time, time}, NULL, EXCLUSIVE_WHOLE};
-    struct stacking stacking = {.reader = reader};
+    struct scan scan = {thread, {time, time}, NULL, .exclusive = EXCLUSIVE_WHOLE};
+
     struct scanning scanning = {
-        .scan = &scan, .last_moment = time, .visit = add_to_stack, .context = &stacking};
+        .scan = &scan, .last_moment = time, .visit = add_to_stack, .context = reader};
     reader->stack.count = 0;
     bool ok = run_scan(reader, scanning, err);
     *stack = reader->stack.items;
@@ -255,14 +251,8 @@ bool store_longest(struct store_reader *reader, uint32_t thread, struct range wi
     *found = false;
     if (!store_bin_sums(reader, thread, window, 1, note_longest_bin_sums, &contest, err))
         return false;
-    struct scan scan = {thread, window, kinds, EXCLUSIVE_UNWANTED};
-    struct scanning scanning = {&scan,
-                                reader_last_moment(reader, window),
-                                contest.longest_begun,
-                                false,
-                                note_longest_interval,
-                                &contest};
-    return run_scan(reader, scanning, err) &&
+    struct scan scan = {thread, window, kinds, EXCLUSIVE_UNWANTED, contest.longest_begun};
+    return store_scan(reader, &scan, note_longest_interval, &contest, err) &&
            (contest.best_length < 0 ||
             store_find(reader, thread, contest.best_index, FORWARD, NULL, interval, found, err));
 }

@@ -18,7 +18,13 @@ struct store {
     pthread_mutex_t lock;
     struct store_reader *idle_readers;
     size_t readers_out;
+
+    struct map running_of_cpu;     /* the kinds of Running */
+    atomic_uchar *calls_of_thread; /* whether each of the catalog's makes MPI calls, once known */
 };
+
+/* Adds the state Running and its kinds to the catalog, if the trace calls for them. */
+void running_declare(struct store *store);
 
 /* A child of a branch. */
 struct tree_node {

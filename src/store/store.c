@@ -43,6 +43,7 @@ static bool load(struct store *store, const char *path, enum alignment alignment
     if (!stamp_parts(&store->layout, stamp, err))
         return false;
     add_warnings(&store->catalog, warnings);
+    running_declare(store);
     catalog_sort_names(&store->catalog);
     return catalog_resolve(&store->catalog, alignment, &store->resolved, err);
 }
@@ -152,6 +153,8 @@ void store_close(struct store *store)
     store_layout_free(&store->layout);
     catalog_free(&store->catalog);
     buffer_free(&store->cache_path);
+    map_free(&store->running_of_cpu);
+    free(store->calls_of_thread);
     if (store->fd >= 0)
         close(store->fd);
     pthread_mutex_destroy(&store->lock);

@@ -7,9 +7,20 @@
 
 static struct table *durations_of(const struct analysis_request *request)
 {
+    /* Exports hold recorded intervals, so a selection reads back with other gaps. */
+    const struct trace *trace = store_trace(request->store);
+    bool hidden[MODEL_STATES + 1] = {0};
+    if (request->selection.hidden_states)
+        memcpy(hidden, request->selection.hidden_states, trace->state_count);
+    for (uint32_t kind = 0; kind < trace->kind_count; kind++)
+        hidden[trace_state_of(trace, kind)] |= trace_is_derived(trace, kind);
+    struct analysis_request recorded = *request;
+    recorded.selection.hidden_states = hidden;
+
     struct table *table;
     struct error err;
-    require_ok(pivot_compute(request, (const char *[]){"rank:thread/type"}, 1, &table, &err), &err);
+    require_ok(pivot_compute(&recorded, (const char *[]){"rank:thread/type"}, 1, &table, &err),
+               &err);
     return table;
 }
 
@@ -48,7 +59,7 @@ static void any_selection_reads_back(void **state)
     for (uint64_t seed = 1; seed <= 6; seed++) {
         struct model *model = model_new(seed, seed == 6 ? 30000 : 1500);
         for (int round = 0; round < (seed == 6 ? 2 : 12); round++) {
-            bool hidden[MODEL_STATES], rows[MODEL_THREAD_LIMIT * MODEL_CPUS];
+            bool hidden[MODEL_STATES + 1], rows[MODEL_THREAD_LIMIT * MODEL_CPUS];
             for (size_t i = 0; i < COUNT_OF(rows); i++)
                 rows[i] = random_below(&model->seed, 4) > 0;
             for (size_t i = 0; i < COUNT_OF(hidden); i++)

@@ -83,7 +83,7 @@ static void compare_sums(struct exam *exam)
     insist_ok(reader, &exam->err);
     for (uint32_t i = 0; i < exam->trace->thread_count; i++) {
         struct totals summed = {0}, scanned = {0};
-        struct scan scan = {i, {0, exam->trace->span}, NULL, EXCLUSIVE_WHOLE};
+        struct scan scan = {i, {0, exam->trace->span}, NULL, .exclusive = EXCLUSIVE_WHOLE};
         size_t bins = 1 + at_cursor(exam, (size_t)CLAMP(exam->trace->span, 1, 5));
         answered(exam,
                  store_bin_sums(reader, i, scan.window, bins, add_tallies, &summed, &exam->err));

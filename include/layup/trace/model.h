@@ -43,6 +43,7 @@ enum kind_flag {
     KIND_UNFINISHED = 1, /* it never ended; its end is the last sign of life */
     KIND_CONTINUED = 2,  /* a piece of a call that began in an earlier piece */
     KIND_CONTINUES = 4,  /* a piece of a call that goes on in a later piece */
+    KIND_DERIVED = 8,    /* Running, which no file records; see store/running.h */
 };
 
 /* A state, category and cpu that occur together. Each interval and instant names one kind. */

@@ -122,6 +122,11 @@ uint32_t trace_row_of(const struct trace *trace, enum view view, uint32_t thread
 uint32_t trace_find_state(const struct trace *trace, const char *name); /* or NO_ID; O(log n) */
 uint32_t trace_find_rank(const struct trace *trace, int64_t number);    /* or NO_ID; O(log n) */
 
+static inline bool trace_is_derived(const struct trace *trace, uint32_t kind)
+{
+    return trace->kinds[kind].flags & KIND_DERIVED;
+}
+
 static inline uint32_t trace_state_of(const struct trace *trace, uint32_t kind)
 {
     assert(kind < trace->kind_count);

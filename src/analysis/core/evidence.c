@@ -1,5 +1,7 @@
 #include "layup/analysis/evidence.h"
+
 #include "in_view.h"
+#include "layup/store/running.h"
 
 static void narrow_by_part(struct evidence *evidence, const struct trace *trace,
                            struct text dimension, struct text text)
@@ -81,6 +83,22 @@ static bool fits_thread(const struct analysis_request *request, const struct evi
            thread_is_shown(trace, &request->selection, id);
 }
 
+static bool keep_longest(void *context, const struct interval *intervals, size_t count)
+{
+    struct hit *hit = context;
+    for (const struct interval *at = intervals; at < intervals + count; at++)
+        if (!hit->is_found || at->end - at->begin > hit->interval.end - hit->interval.begin)
+            *hit = (struct hit){true, hit->thread, *at};
+    return true;
+}
+
+static bool is_running(const struct trace *trace, uint32_t state)
+{
+    uint32_t last = (uint32_t)trace->kind_count - 1;
+    return trace->kind_count && trace_is_derived(trace, last) &&
+           state == trace_state_of(trace, last);
+}
+
 bool evidence_longest(const struct analysis_request *request, const struct evidence *evidence,
                       struct hit *hit, struct error *err)
 {
@@ -92,7 +110,7 @@ bool evidence_longest(const struct analysis_request *request, const struct evide
     struct store_reader *reader = store_take_reader(request->store, request->cancel);
 
     /* Only a filter on node:cpu makes the kinds differ, from node to node. */
-    bool ok = reader != NULL, varies = selection->rows && selection->view == VIEW_NODE_CPU;
+    bool ok = true, varies = selection->rows && selection->view == VIEW_NODE_CPU;
     uint32_t node = NO_ID;
     for (uint32_t id = 0; ok && id < trace->thread_count; id++) {
         if (!fits_thread(request, evidence, id))
@@ -101,7 +119,9 @@ bool evidence_longest(const struct analysis_request *request, const struct evide
             choose_kinds(request, evidence, id, kinds);
         node = trace->threads[id].node;
         struct hit next = {.thread = id};
-        ok = store_longest(reader, id, time, kinds, &next.interval, &next.is_found, err);
+        ok = is_running(trace, evidence->state)
+                 ? store_scan_running(reader, id, time, keep_longest, &next, err)
+                 : store_longest(reader, id, time, kinds, &next.interval, &next.is_found, err);
         if (ok && next.is_found &&
             (!hit->is_found ||
              next.interval.end - next.interval.begin > hit->interval.end - hit->interval.begin))

@@ -1,5 +1,7 @@
 #include "layup/analysis/row_times.h"
 
+#include "layup/store/running.h"
+
 #include "layup/base/array.h"
 
 struct adding {
@@ -38,8 +40,8 @@ static bool add_row(void *context, unsigned worker, struct store_reader *reader,
     adding.times += item * adding.columns;
     adding.cpu = row->cpu;
     for (size_t i = 0; i < row->thread_count; i++)
-        if (!store_bin_sums(reader, row->threads[i], selection->window, 1, add_bin_sums, &adding,
-                            err))
+        if (!store_sums_with_running(reader, row->threads[i], selection->window, 1, add_bin_sums,
+                                     &adding, err))
             return false;
     return true;
 }

@@ -1,5 +1,7 @@
 #include "layup/analysis/search.h"
+
 #include "in_view.h"
+#include "layup/store/running.h"
 
 #include "pattern.h"
 
@@ -9,6 +11,7 @@ struct search {
     enum search_scope scope;
     struct pattern pattern;
     bool *kinds; /* those that match by name */
+    bool matches_running;
     struct store_reader *reader;
 };
 
@@ -23,8 +26,10 @@ static bool match_names(struct search *search, struct error *err)
         states[i] = !(hidden && hidden[i]) && pattern_fits(&search->pattern, trace->states[i].name);
         ok = !is_cancelled(search->request.cancel) || fail_cancelled(err);
     }
-    for (size_t i = 0; ok && i < trace->kind_count; i++)
+    for (size_t i = 0; ok && i < trace->kind_count; i++) {
         search->kinds[i] = states[trace->kinds[i].state];
+        search->matches_running |= search->kinds[i] && trace_is_derived(trace, (uint32_t)i);
+    }
     free(states);
     return ok;
 }
@@ -138,11 +143,16 @@ static bool walk_through(struct walk *walk, struct range window)
 {
     struct search *search = walk->search;
     struct scan scan = {walk->track.thread, window,
-                        search->scope == SEARCH_NAMES ? search->kinds : NULL, EXCLUSIVE_UNWANTED};
+                        search->scope == SEARCH_NAMES ? search->kinds : NULL,
+                        .exclusive = EXCLUSIVE_UNWANTED};
     bool has_intervals = scan.thread < search->trace->thread_count;
     return (!has_intervals ||
             store_scan(search->reader, &scan, visit_intervals, walk, walk->err)) &&
-           !walk->has_failed && walk_instants(walk, window) && !walk->has_failed;
+           !walk->has_failed &&
+           (!has_intervals || !search->matches_running ||
+            store_scan_running(search->reader, scan.thread, window, visit_intervals, walk,
+                               walk->err)) &&
+           walk_instants(walk, window) && !walk->has_failed;
 }
 
 /* Those without intervals may have instants. */
@@ -216,8 +226,8 @@ static bool take_census(struct census *census)
     walk->take = mark_interval;
     if (walk->search->scope == SEARCH_ALL || walk->track.holds)
         return walk_through(walk, census->window);
-    return store_bin_sums(walk->search->reader, walk->track.thread, census->window,
-                          census->cell_count, mark_bin_sums, census, walk->err);
+    return store_sums_with_running(walk->search->reader, walk->track.thread, census->window,
+                                   census->cell_count, mark_bin_sums, census, walk->err);
 }
 
 bool search_cells(struct search *search, struct track track, struct search_cell *cells,

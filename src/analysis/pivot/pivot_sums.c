@@ -1,5 +1,7 @@
 #include "pivot_sums.h"
 
+#include "layup/store/running.h"
+
 #include "analysis/core/in_view.h"
 
 #include <pthread.h>
@@ -48,7 +50,8 @@ static void apply_selection(struct gatherer *gatherer)
             continue;
         uint32_t state = trace_state_of(pass->trace, sums.kind);
         sums.is_left_out = state == pass->running || (hidden && hidden[state]);
-        gatherer->sums.items[kept++] = sums;
+        if (!sums.is_left_out || !trace_is_derived(pass->trace, sums.kind))
+            gatherer->sums.items[kept++] = sums;
     }
     gatherer->sums.count = kept;
 }
@@ -59,12 +62,20 @@ static bool hand_over(struct gatherer *gatherer)
     apply_selection(gatherer);
     if (gatherer->sums.count == 0)
         return true;
+    /* Derived time comes last. It has no count or lengths, so it is only in sums of durations. */
+    bool has_running =
+        trace_is_derived(pass->trace, gatherer->sums.items[gatherer->sums.count - 1].kind);
     bool ok = true;
     pthread_mutex_lock(&pass->lock);
-    for (size_t i = 0; ok && i < pass->grid_count; i++)
-        if (is_fed_by(pass, &pass->grids[i]))
-            ok = pivot_grid_add(&pass->grids[i], gatherer->thread, gatherer->bin,
-                                gatherer->sums.items, gatherer->sums.count, gatherer->err);
+    for (struct pivot_grid *grid = pass->grids; ok && grid < pass->grids + pass->grid_count;
+         grid++) {
+        bool sums_durations =
+            grid->spec.measure == MEASURE_DURATION && grid->spec.statistic == STATISTIC_SUM;
+        size_t count = gatherer->sums.count - (has_running && !sums_durations);
+        if (is_fed_by(pass, grid) && count)
+            ok = pivot_grid_add(grid, gatherer->thread, gatherer->bin, gatherer->sums.items, count,
+                                gatherer->err);
+    }
     pthread_mutex_unlock(&pass->lock);
     gatherer->sums.count = 0;
     return ok;
@@ -123,8 +134,9 @@ static bool gather_thread(void *context, unsigned worker, struct store_reader *r
     struct gatherer *gatherer = pass->gatherers[worker];
     gatherer->thread = (uint32_t)item;
     gatherer->err = err;
-    return store_bin_sums(reader, gatherer->thread, pass->selection->window, pass->bins,
-                          visit_bin_sums, gatherer, err) &&
+    return (pass->is_binned ? store_bin_sums : store_sums_with_running)(
+               reader, gatherer->thread, pass->selection->window, pass->bins, visit_bin_sums,
+               gatherer, err) &&
            !gatherer->has_failed && hand_over(gatherer);
 }
 

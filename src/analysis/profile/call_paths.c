@@ -113,7 +113,8 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
     walker->stack.count = 0;
     if (has_given_up(walker) || !thread_in_view(walker->trace, walker->selection, walker->thread))
         return true;
-    struct scan scan = {walker->thread, walker->selection->window, NULL, EXCLUSIVE_IN_WINDOW};
+    struct scan scan = {walker->thread, walker->selection->window, NULL,
+                        .exclusive = EXCLUSIVE_IN_WINDOW};
     return store_scan(reader, &scan, visit_calls, walker, err);
 }
 

@@ -124,7 +124,8 @@ static bool tie_launch(void *context, const struct arrow *arrow, bool at_head)
 static bool refill(struct feed *feed, const struct devices *devices, struct store_reader *reader,
                    struct error *err)
 {
-    struct scan scan = {feed->stream, feed->window, devices->is_work, EXCLUSIVE_UNWANTED};
+    struct scan scan = {feed->stream, feed->window, devices->is_work,
+                        .exclusive = EXCLUSIVE_UNWANTED};
     struct interval before = {.begin = devices->trace->extent.from - 1};
     bool is_first_batch = feed->batch.count == 0, is_found, has_more = feed->has_more;
     if (!is_first_batch) {

@@ -72,8 +72,10 @@ bool step_scan(const struct step_list *list, struct store_reader *reader, uint32
 
     struct numbering numbering = {store_trace(list->request->store), window, 0, -1, visit, context};
     /* From the start, so that a step has the same number in every window. */
-    struct scan scan = {
-        thread, {MIN(0, window.from), window.to}, list->guide.kinds, EXCLUSIVE_UNWANTED};
+    struct scan scan = {thread,
+                        {MIN(0, window.from), window.to},
+                        list->guide.kinds,
+                        .exclusive = EXCLUSIVE_UNWANTED};
     return store_scan(reader, &scan, number_steps, &numbering, err);
 }
 

@@ -195,7 +195,7 @@ static bool count_thread(void *context, unsigned worker, struct store_reader *re
         return true;
     struct counting counting = {.histogram = histogram, .thread = (uint32_t)item};
     struct scan scan = {counting.thread, selection->window, histogram->subject.kinds,
-                        EXCLUSIVE_UNWANTED};
+                        .exclusive = EXCLUSIVE_UNWANTED};
     bool ok = store_scan(reader, &scan, count_instances, &counting, err);
     pthread_mutex_lock(&histogram->lock);
     for (size_t i = 0; i < histogram->count; i++)

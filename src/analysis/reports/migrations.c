@@ -55,7 +55,8 @@ static bool measure_thread(void *context, unsigned worker, struct store_reader *
 {
     (void)worker;
     struct usage *usage = (struct usage *)context + item;
-    struct scan scan = {usage->thread, usage->request->selection.window, NULL, EXCLUSIVE_IN_WINDOW};
+    struct scan scan = {usage->thread, usage->request->selection.window, NULL,
+                        .exclusive = EXCLUSIVE_IN_WINDOW};
     return find_earlier_cpu(usage, reader, err) &&
            store_scan(reader, &scan, count_moves, usage, err);
 }

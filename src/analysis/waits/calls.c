@@ -78,8 +78,10 @@ bool calls_next(const struct trace *trace, struct store_reader *reader, struct c
                 size_t limit, struct error *err)
 {
     struct loading loading = {.trace = trace, .batch = batch, .limit = limit};
-    struct scan scan = {
-        batch->thread, {batch->from, trace->span + 1}, batch->kinds, EXCLUSIVE_UNWANTED};
+    struct scan scan = {batch->thread,
+                        {batch->from, trace->span + 1},
+                        batch->kinds,
+                        .exclusive = EXCLUSIVE_UNWANTED};
     batch->calls.count = 0;
     batch->is_last = true;
     if (batch->thread >= trace->thread_count || batch->from > trace->span)

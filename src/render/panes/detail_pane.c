@@ -241,7 +241,7 @@ static bool add_interval(const struct writer *writer, const struct cursor_hit *a
     add_name(writer, at_cursor->interval.kind);
     add_times(writer, at_cursor);
     add_place(writer, at_cursor);
-    if (!add_stack(writer, at_cursor))
+    if (!trace_is_derived(writer->trace, at_cursor->interval.kind) && !add_stack(writer, at_cursor))
         return false;
     if (at_cursor->interval.detail)
         add_rule(writer, "attributes");

@@ -1,6 +1,7 @@
 /* Which interval and instants are at the cursor, and which interval comes next. */
 #include "at_cursor.h"
 #include "layup/render/find.h"
+#include "layup/store/running.h"
 
 #include <stdio.h>
 
@@ -96,6 +97,15 @@ static bool look_at_cursor(const struct scene *scene, struct store_reader *reade
         depth--;
     if (depth && is_shown(scene, track, &stack[depth - 1]))
         *at_cursor = (struct cursor_hit){true, track->thread, stack[depth - 1]};
+    if (depth || track->holds)
+        return true;
+
+    struct cursor_hit running = {.thread = track->thread};
+    if (!store_running_at(reader, track->thread, scene->cursor_time, &running.interval,
+                          &running.is_found, err))
+        return false;
+    if (running.is_found && is_shown(scene, track, &running.interval))
+        *at_cursor = running;
     return true;
 }
 
@@ -126,7 +136,8 @@ bool scene_cursor_hit(const struct scene *scene, const atomic_bool *cancel,
     *at_cursor = (struct cursor_hit){0};
     struct store_reader *reader = store_take_reader(scene->model->store, cancel);
     bool ok = true;
-    if (chosen_is_at_cursor(scene)) {
+    if (chosen_is_at_cursor(scene) &&
+        !trace_is_derived(scene->model->trace, scene->chosen.interval.kind)) {
         /* Asked again, since whoever chose it may not have known its own time. */
         at_cursor->thread = scene->chosen.thread;
         ok = store_find(reader, at_cursor->thread, scene->chosen.interval.index, FORWARD, NULL,
@@ -210,7 +221,8 @@ bool scene_neighbour(const struct scene *scene, enum direction direction, struct
     step.from.is_found &=
         chosen_is_at_cursor(scene) || step.from.interval.begin >= scene->cursor_time;
 
-    step.kinds = xcalloc(1, trace->kind_count + 1);
+    step.from.is_found &= !trace_is_derived(trace, step.from.interval.kind);
+    step.kinds = xcalloc(trace->kind_count, sizeof *step.kinds);
     step.reader = store_take_reader(scene->model->store, NULL);
     bool ok = true;
     track.holds = NULL;

@@ -136,7 +136,8 @@ static bool choose(struct scene *scene, uint32_t thread, const struct interval *
     scene->chosen.interval = *interval;
     size_t band = scene_band_of(scene, thread, scene->model->trace->kinds[interval->kind].cpu);
     const struct stack_plan *plan = view_model_open_stack(scene->model, thread);
-    if (band != NO_BAND && plan && scene_band_list(scene)->bands[band].is_open)
+    if (band != NO_BAND && plan && !trace_is_derived(scene->model->trace, interval->kind) &&
+        scene_band_list(scene)->bands[band].is_open)
         band += 1 + stack_plan_line(plan, interval);
     return go_to_band(scene, band);
 }

@@ -1,6 +1,7 @@
 #include "shares.h"
 
 #include "layup/base/workers.h"
+#include "layup/store/running.h"
 
 enum { GATHER_WORKER_LIMIT = 8, NARROWEST_NAMED_BAR = 3 };
 static const double long_piece = 1.5;   /* cells */
@@ -250,7 +251,7 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
 
     struct shape_visitor visitor = {visit_pieces, visit_slice_shares, &walk};
     int64_t grain = length / request->width / 2;
-    if (!store_shape(reader, visit.thread, request->window, grain, &visitor, err))
+    if (!store_shape_with_running(reader, visit.thread, request->window, grain, &visitor, err))
         return false;
     if (walk.is_holding)
         add_piece(&walk, &walk.held);

@@ -175,7 +175,7 @@ bool sql_cursor_exclusive(struct sql_cursor *cursor, int64_t *exclusive, struct 
         return true;
     *exclusive = 0;
     window.from = MAX(window.from, interval->begin);
-    struct scan scan = {cursor->track, window, NULL, EXCLUSIVE_IN_WINDOW};
+    struct scan scan = {cursor->track, window, NULL, .exclusive = EXCLUSIVE_IN_WINDOW};
     return store_scan(cursor->reader, &scan, take_exclusive,
                       &(struct clipping){interval->index, exclusive}, err);
 }
@@ -228,8 +228,8 @@ static bool take_batch(struct sql_cursor *cursor, struct error *err)
     switch (cursor->table) {
     case INTERVALS: {
         struct scan scan = {cursor->track, cursor->rest, cursor->has_kinds ? cursor->kinds : NULL,
-                            cursor->conditions.wants_exclusive ? EXCLUSIVE_WHOLE
-                                                               : EXCLUSIVE_UNWANTED};
+                            .exclusive = cursor->conditions.wants_exclusive ? EXCLUSIVE_WHOLE
+                                                                            : EXCLUSIVE_UNWANTED};
         return store_scan(reader, &scan, take_intervals, cursor, err);
     }
     case INSTANTS:

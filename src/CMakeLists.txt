@@ -12,7 +12,8 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_property(SOURCE cli/launch/installation.c APPEND PROPERTY COMPILE_DEFINITIONS
              LAYUP_BIN_TO_LIB="${bin_to_lib}")
 target_link_libraries(layup_layers PUBLIC PkgConfig::NCURSES PkgConfig::TERMKEY PkgConfig::SQLITE
-                                         PkgConfig::ZLIB PkgConfig::ZSTD Threads::Threads m)
+                                         PkgConfig::ZLIB PkgConfig::ZSTD Threads::Threads m
+                                         stdc++) # only to demangle names
 if(TARGET PkgConfig::UNIBILIUM)
   target_link_libraries(layup_layers PUBLIC PkgConfig::UNIBILIUM)
 endif()

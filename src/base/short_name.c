@@ -1,20 +1,16 @@
 #include "layup/base/short_name.h"
 
 #include "layup/base/buffer.h"
+#include "name_forms.h"
 
 #include <stdio.h>
 
-enum { READ_LIMIT = 2048, SHORTEST_PART = 6, LONGEST_WORD = 12 };
+enum { SHORTEST_WORD = 4 }; /* for a name that is cut after it */
 
 struct label_use {
     uint32_t name;    /* that has the label */
     uint32_t repeats; /* how many numbers have been tried after it */
 };
-
-static bool is_word_byte(char c)
-{
-    return is_digit(c) || c == '_' || (c & 0x80) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
 
 /* The longest start that fits. */
 static struct text head_of(struct text text, int width)
@@ -32,229 +28,158 @@ static struct text head_of(struct text text, int width)
     return head;
 }
 
-static struct text tail_of(struct text text, int width)
-{
-    size_t from = text.size;
-    for (size_t at = text.size; at-- > 0 && text.size - at < READ_LIMIT;) {
-        if ((text.data[at] & 0xc0) == 0x80)
-            continue;
-        width -= text_columns((struct text){text.data + at, from - at});
-        if (width < 0)
-            break;
-        from = at;
-    }
-    return text_after(text, from);
-}
-
 static bool fits(struct text text, int width)
 {
     return head_of(text, width).size == text.size;
 }
 
-/* Like names mostly differ at their ends, or else soon after their starts. */
-static void add_cut(struct text text, int width, struct buffer *out)
+static bool is_letter_or_digit(char byte)
 {
-    if (fits(text, width)) {
-        buffer_add_text(out, text);
-    } else if (width > 0) {
-        int tail = (width - 1) / 2;
-        buffer_add_text(out, head_of(text, width - 1 - tail));
-        buffer_add_string(out, "…");
-        buffer_add_text(out, tail_of(text, tail));
-    }
+    return is_word_byte(byte) && byte != '_';
 }
 
-/* Without the return type and the parameters. */
-static struct text function_of(struct text name)
+/* Words part at punctuation, and where a capital follows a small letter. */
+static bool is_word_edge(struct text text, size_t at)
 {
-    size_t start = 0;
-    int depth = 0;
-    for (size_t at = 0; at < name.size; at++) {
-        char c = name.data[at];
-        bool follows_name = at > 0 && (is_word_byte(name.data[at - 1]) || name.data[at - 1] == '>');
-        if (c == '(' && depth == 0 && follows_name)
-            return (struct text){name.data + start, at - start};
-        depth += (c == '<' || c == '(') - (depth > 0 && (c == '>' || c == ')'));
-        if (c == ' ' && depth == 0 && !memchr(name.data, ':', at) && !memchr(name.data, '<', at))
-            start = at + 1;
-    }
-    return text_starts(name, "void ") ? text_after(name, strlen("void ")) : name;
+    if (at == 0 || at >= text.size)
+        return true;
+    char before = text.data[at - 1], after = text.data[at];
+    return !is_letter_or_digit(before) || !is_letter_or_digit(after) ||
+           (before >= 'a' && before <= 'z' && after >= 'A' && after <= 'Z');
 }
 
-static void add_unqualified(struct text name, struct buffer *out)
+/* The most whole words that fit. */
+static struct text first_words(struct text text, int width)
 {
-    static const char anonymous[] = "(anonymous namespace)::";
-    while (name.size) {
-        size_t size = 0;
-        while (size < name.size && is_word_byte(name.data[size]))
-            size++;
-        if (text_starts(name, anonymous)) {
-            size = strlen(anonymous);
-        } else if (size && text_starts(text_after(name, size), "::")) {
-            size += 2;
-        } else {
-            size = MAX(size, 1);
-            if (name.data[0] != ' ' || (out->size && is_word_byte(out->data[out->size - 1])))
-                buffer_add(out, name.data, size);
-        }
-        name = text_after(name, size);
-    }
+    struct text head = head_of(text, width);
+    while (head.size &&
+           (!is_word_edge(text, head.size) || !is_letter_or_digit(head.data[head.size - 1])))
+        head.size--;
+    return head;
 }
 
-/* The longest word, since plain types and numbers are short, and functors are not. */
-static struct text telling_word(struct text arguments)
-{
-    struct text best = TEXT("");
-    for (size_t at = 0, size = 0; at < arguments.size; at++) {
-        size = is_word_byte(arguments.data[at]) ? size + 1 : 0;
-        if (size > best.size)
-            best = (struct text){arguments.data + at + 1 - size, size};
-    }
-    return best;
-}
+struct labelling {
+    struct short_names *set;
+    uint32_t name;
+    int width;
+    uint32_t rival; /* the first label that another name had, or NO_ID */
+    struct buffer label;
+};
 
-static void add_instance(struct text name, int width, struct buffer *out)
+/* Assigns a label, which is two texts with a joint between them, unless it is too wide or stands
+ * for another name. Returns its id, or NO_ID. */
+static uint32_t claim(struct labelling *job, struct text head, const char *joint, struct text tail)
 {
-    struct text arguments = name, base = text_split(&arguments, '<');
-    struct text word = telling_word(arguments);
-    if (fits(name, width) || word.size < SHORTEST_PART || !text_ends(name, ">")) {
-        add_cut(name, width, out);
-    } else if (width < 2 * SHORTEST_PART + 2) {
-        add_cut(word, width, out);
-    } else {
-        int space_left = width - 2;
-        int for_word =
-            MIN(text_columns(word), MAX(space_left * 2 / 3, space_left - text_columns(base)));
-        add_cut(base, space_left - for_word, out);
-        buffer_add_byte(out, '<');
-        add_cut(word, for_word, out);
-        buffer_add_byte(out, '>');
-    }
-}
-
-/* Not "tile(1, 2)" or "solve(fine)", whose brackets hold what tells them apart. */
-static bool is_cpp(struct text name)
-{
-    const char *parameters = text_find(name, "(");
-    return text_find(name, "::") || text_starts(name, "void ") ||
-           (parameters && text_ends(name, ")") && strpbrk(parameters, "*&"));
-}
-
-/* A library's, such as "MPI_". */
-static size_t prefix_size(const char *name)
-{
-    enum { LONGEST_PREFIX = 5 };
-    size_t size = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    return size >= 3 && size <= LONGEST_PREFIX && name[size] == '_' && name[size + 1] > '9'
-               ? size + 1
-               : 0;
-}
-
-static void add_short(const char *name, int width, struct buffer *out)
-{
-    struct text text = {name, strnlen(name, READ_LIMIT)};
-    if (fits(text, width) || !is_cpp(text)) {
-        add_cut(text_of(name + (fits(text, width) ? 0 : prefix_size(name))), width, out);
-        return;
-    }
-    if (function_of(text).size)
-        text = function_of(text);
-    struct buffer bare = {0};
-    if (!fits(text, width))
-        add_unqualified(text, &bare);
-    add_instance(bare.size ? buffer_text(&bare) : text, width, out);
-    buffer_free(&bare);
-}
-
-/* The name's start, and the word at which it first differs from the other name. */
-static void add_difference(struct text name, const char *other, int width, struct buffer *out)
-{
-    size_t differs = 0;
-    while (differs < name.size && name.data[differs] == other[differs])
-        differs++;
-    size_t from = differs, reach = MIN(LONGEST_WORD, (size_t)width / 4);
-    while (from > 0 && differs - from < reach && is_word_byte(name.data[from - 1]))
-        from--;
-    while (from > 0 && (name.data[from] & 0xc0) == 0x80)
-        from--;
-    struct text head = head_of(name, width / 3), rest = text_after(name, from);
-    if (from <= head.size) {
-        rest = name;
-    } else {
-        buffer_printf(out, "%.*s…", TEXT_ARGS(head));
-        width -= text_columns(head) + 1;
-    }
-    if (fits(rest, width))
-        buffer_add_text(out, out->size ? tail_of(text_after(name, head.size), width) : rest);
-    else
-        buffer_printf(out, "%.*s…", TEXT_ARGS(head_of(rest, width - 1)));
-}
-
-/* Assigns the label to the name, unless it stands for another one. Returns its id, or NO_ID. */
-static uint32_t claim(struct short_names *set, const struct buffer *label, uint32_t name)
-{
-    const char *text = buffer_string(label);
-    uint32_t id = names_find(&set->labels, text_of(text));
-    if (id != NO_ID)
-        return set->uses.items[id].name == name ? id : NO_ID;
-    if (set->is_name && !text_is(set->names.texts.items[name], text) &&
-        set->is_name(set->context, text))
+    if (!fits(head, job->width))
         return NO_ID;
-    ARRAY_RESERVE(&set->uses, set->uses.count + 1);
-    id = names_add(&set->labels, text_of(text));
-    set->uses.items[set->uses.count++] = (struct label_use){name, 0};
-    return id;
+    buffer_clear(&job->label);
+    buffer_printf(&job->label, "%.*s%s%.*s", TEXT_ARGS(head), joint, TEXT_ARGS(tail));
+    const char *text = buffer_string(&job->label);
+    if (!fits(text_of(text), job->width))
+        return NO_ID;
+
+    struct short_names *set = job->set;
+    uint32_t id = names_find(&set->labels, text_of(text));
+    if (id != NO_ID && set->uses.items[id].name != job->name) {
+        job->rival = job->rival == NO_ID ? id : job->rival;
+        return NO_ID;
+    }
+    if (id != NO_ID || (set->is_name && !text_is(set->names.texts.items[job->name], text) &&
+                        set->is_name(set->context, text)))
+        return id;
+    ARRAY_PUSH(&set->uses, (struct label_use){job->name, 0});
+    return names_add(&set->labels, text_of(text));
 }
 
-/* `taken` is the label that the name could not have, or NO_ID if that is a whole name. */
-static uint32_t claim_other(struct short_names *set, uint32_t name, int width, uint32_t taken,
-                            struct buffer *label)
+/* The first words, and the word in which the name first differs from its rival. */
+static uint32_t claim_difference(struct labelling *job, const struct name_forms *forms,
+                                 struct arena *arena)
 {
-    struct text whole = set->names.texts.items[name];
-    uint32_t id = NO_ID, repeats = taken == NO_ID ? 0 : set->uses.items[taken].repeats;
-    if (width >= SHORTEST_PART) {
-        buffer_clear(label);
-        if (taken == NO_ID)
-            add_cut(whole, width, label);
-        else
-            add_difference(whole, set->names.texts.items[set->uses.items[taken].name].data, width,
-                           label);
-        id = claim(set, label, name);
-    }
+    struct text name = forms->items[0];
+    const char *rival = job->set->names.texts.items[job->set->uses.items[job->rival].name].data;
+    struct text other = name_forms_of(rival, arena).items[0];
+    size_t from = 0;
+    while (from < MIN(name.size, other.size) && name.data[from] == other.data[from])
+        from++;
+    while (from < name.size && !is_letter_or_digit(name.data[from]))
+        from++;
+    size_t to = MIN(from + 1, name.size);
+    while (!is_word_edge(name, from))
+        from--;
+    while (!is_word_edge(name, to))
+        to++;
+    struct text word = {name.data + from, to - from};
+    if (word.size == 0 || !fits(word, job->width - 1))
+        return NO_ID;
+    struct text head = first_words(forms->core, job->width - 1 - text_columns(word));
+    if (head.data == name.data && head.size > from)
+        head = first_words((struct text){name.data, from}, job->width);
+    return head.size || word.size >= SHORTEST_WORD ? claim(job, head, "…", word) : NO_ID;
+}
+
+static uint32_t claim_words(struct labelling *job, const struct name_forms *forms,
+                            struct arena *arena)
+{
+    uint32_t id = NO_ID;
+    for (size_t i = 0; id == NO_ID && job->rival == NO_ID && i < forms->count; i++)
+        id = claim(job, forms->items[i], "", TEXT(""));
+    struct text head = first_words(forms->core, job->width - 1);
+    if (id == NO_ID && job->rival == NO_ID && head.size >= SHORTEST_WORD)
+        id = claim(job, head, "…", TEXT(""));
+    return id == NO_ID && job->rival != NO_ID ? claim_difference(job, forms, arena) : id;
+}
+
+/* Cuts a word if it must, and numbers the names that then look alike. */
+static uint32_t claim_anything(struct labelling *job, struct text core)
+{
+    uint32_t id =
+        job->rival == NO_ID ? claim(job, head_of(core, job->width - 1), "…", TEXT("")) : NO_ID;
+    uint32_t repeats = job->rival == NO_ID ? 0 : job->set->uses.items[job->rival].repeats;
     while (id == NO_ID) {
         char number[16];
-        int size = snprintf(number, sizeof number, "#%u", ++repeats + 1);
-        if (size > width)
+        int space = job->width - snprintf(number, sizeof number, "#%u", ++repeats + 1);
+        if (space < 0)
             break;
-        buffer_clear(label);
-        add_short(whole.data, width - size, label);
-        buffer_add_string(label, number);
-        id = claim(set, label, name);
+        struct text head = first_words(core, space);
+        id = claim(job, head.size ? head : head_of(core, space), number, TEXT(""));
     }
-    if (taken != NO_ID)
-        set->uses.items[taken].repeats = repeats;
+    if (job->rival != NO_ID)
+        job->set->uses.items[job->rival].repeats = repeats;
     return id;
 }
 
-const char *short_name(struct short_names *set, const char *name, int width)
+static const char *label_of(struct short_names *set, const char *name, int width, bool needs_label)
 {
     if (width <= 0 || !*name)
         return "";
     uint32_t whole = names_add(&set->names, text_of(name));
-    uint64_t key = (uint64_t)whole << 32 | (uint32_t)width;
+    uint64_t key = (uint64_t)whole << 32 | (uint32_t)width << 1 | needs_label;
     uint32_t id = map_get(&set->label_of, key);
-    if (id == NO_ID) {
-        struct buffer label = {0};
-        add_short(name, width, &label);
-        id = claim(set, &label, whole);
-        if (id == NO_ID)
-            id = claim_other(set, whole, width, names_find(&set->labels, buffer_text(&label)),
-                             &label);
-        buffer_free(&label);
-        if (id != NO_ID)
-            map_put(&set->label_of, key, id);
-    }
-    return id == NO_ID ? "" : set->labels.texts.items[id].data;
+    if (id != NO_ID)
+        return set->labels.texts.items[id].data;
+
+    struct arena arena = {0};
+    struct name_forms forms = name_forms_of(name, &arena);
+    struct labelling job = {set, whole, width, .rival = NO_ID};
+    id = claim_words(&job, &forms, &arena);
+    if (id == NO_ID && needs_label)
+        id = claim_anything(&job, forms.core);
+    arena_free(&arena);
+    buffer_free(&job.label);
+    if (id == NO_ID)
+        return "";
+    map_put(&set->label_of, key, id);
+    return set->labels.texts.items[id].data;
+}
+
+const char *short_name(struct short_names *set, const char *name, int width)
+{
+    return label_of(set, name, width, true);
+}
+
+const char *short_word(struct short_names *set, const char *name, int width)
+{
+    return label_of(set, name, width, false);
 }
 
 void short_names_free(struct short_names *set)

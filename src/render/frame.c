@@ -9,11 +9,23 @@
 
 /* In the order of drawing. */
 static const struct screen_element *const elements[] = {
-    &title_element,      &strip_element,         &axis_element,
-    &bands_element,      &matches_element,       &attribute_matches_element,
-    &name_count_element, &full_count_element,    &path_element,
-    &points_element,     &legend_element,        &cursor_line_element,
-    &busy_element,       &findings_hint_element, &pane_element,
+    &title_element,
+    &strip_element,
+    &axis_element,
+    &bands_element,
+    &matches_element,
+    &attribute_matches_element,
+    &name_count_element,
+    &full_count_element,
+    &path_element,
+    &messages_element,
+    &cursor_messages_element,
+    &instants_element,
+    &legend_element,
+    &cursor_line_element,
+    &busy_element,
+    &headline_element,
+    &pane_element,
 };
 
 _Static_assert(BAND_KIND_COUNT + COUNT_OF(elements) + PANE_COUNT <= JOB_LIMIT, "too many jobs");

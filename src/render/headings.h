@@ -3,5 +3,5 @@
 #define LAYUP_RENDER_HEADINGS_H
 #include "render/scene/screen.h"
 
-extern const struct screen_element title_element, cursor_line_element;
+extern const struct screen_element title_element, headline_element, cursor_line_element;
 #endif

@@ -1,9 +1,11 @@
-/* The top line: the file, the view, the window, warnings, and whether work is running. */
+/* The top lines: the file, the view, the window, warnings and whether work is running; and under
+ * them the top finding. */
 #include "layup/render/title.h"
 
 #include "headings.h"
 #include "layup/render/frame.h"
 #include "layup/render/visible_bands.h"
+#include "render/overlays/overlays.h"
 #include "render/widgets/ticks.h"
 
 #include <inttypes.h>
@@ -37,15 +39,17 @@ static void draw_window(struct pen *pen, const struct scene *scene)
 
     snprintf(text, sizeof text, "%s – %s", format_moment(window.from, scale, resolution).text,
              format_moment(window.to, scale, resolution).text);
-    if (!pen_if_fits(pen, 3, text))
-        return;
+    pen_if_fits(pen, 3, text);
     pen->style = role_style(scene, ROLE_BAR_FAINT);
+    if (window.from == 0 && window.to == span)
+        return;
     snprintf(text, sizeof text, "of %s", format_moment(span, span, span / 1000).text);
     pen_if_fits(pen, 1, text);
 }
 
-static void draw_counts(struct pen *pen, const struct scene *scene)
+static void draw_counts(struct pen *pen, const struct frame *frame)
 {
+    const struct scene *scene = frame->scene;
     const struct band_list *band_list = scene_band_list(scene);
     size_t count = band_list->row_count, visible = scene_visible_bands(scene);
     size_t all = scene->model->trace->rows[scene->view].count;
@@ -57,12 +61,21 @@ static void draw_counts(struct pen *pen, const struct scene *scene)
             text, sizeof text, "rows %s–%s of %s",
             format_count(band_in_sight(scene, scene->first_band ? held_bands(scene) : 0) + 1).text,
             format_count(scene->first_band + visible).text, format_count(count).text);
+    else if (band_list->quiet_count)
+        snprintf(text, sizeof text, "%zu quiet row%s folded", band_list->quiet_count,
+                 band_list->quiet_count == 1 ? "" : "s");
     else if (count < all)
         snprintf(text, sizeof text, "%s of %s rows", format_count(count).text,
                  format_count(all).text);
     else
         snprintf(text, sizeof text, "%s row%s", format_count(count).text, count == 1 ? "" : "s");
-    if (!pen_if_fits(pen, 3, text))
+    struct short_text messages = message_count(frame);
+    bool is_plain = count == all && visible >= count;
+    if (!is_plain)
+        pen_if_fits(pen, 3, text);
+    if (*messages.text)
+        pen_if_fits(pen, 3, messages.text);
+    if (is_plain && !pen_if_fits(pen, 3, text))
         return;
     snprintf(text, sizeof text, "%s interval%s", format_count(intervals).text,
              intervals == 1 ? "" : "s");
@@ -115,7 +128,27 @@ static void draw_title(const struct frame *frame)
     if (scene->model->is_connected)
         pen_if_fits(&pen, 1, "connected");
     draw_window(&pen, scene);
-    draw_counts(&pen, scene);
+    draw_counts(&pen, frame);
 }
 
 const struct screen_element title_element = {draw_title, NULL};
+
+static void draw_headline(const struct frame *frame)
+{
+    const struct scene *scene = frame->scene;
+    const struct headline *headline = scene_headline(scene);
+    bool is_found = headline && headline->is_found;
+    struct pen pen = pen_in(frame->grid, scene->layout.headline, 0,
+                            role_style(scene, is_found ? ROLE_FINDING : ROLE_FAINT));
+    if (is_found && scene->is_interactive)
+        put_last(&pen, "E shows it ", role_style(scene, ROLE_FAINT));
+    pen.x++;
+    if (is_found)
+        pen_glyph(&pen, scene->model->caps.has_unicode ? U'▶' : '>', pen.style);
+    pen.x += is_found;
+    pen_text(&pen, headline                ? headline->text
+                   : scene->is_interactive ? "Looking for findings…"
+                                           : "");
+}
+
+const struct screen_element headline_element = {draw_headline, NULL};

@@ -5,6 +5,7 @@
 #include "layup/render/annotations.h"
 #include "tui/actions/export.h"
 #include "tui/actions/find_actions.h"
+#include "tui/actions/headline.h"
 #include "tui/actions/keymap.h"
 #include "tui/actions/reopen.h"
 #include "tui/actions/row_actions.h"
@@ -152,8 +153,11 @@ static bool run_loop(struct loop *loop, const char *setting_problems)
         app_say(app, ROLE_BAR_WARNING, "%s", problem.message);
     app_apply_settings(app, setting_problems);
     app_measure(app);
+    fit_if_crowded(app);
+
     while (!app->is_quitting) {
         theme_update(app);
+        headline_update(app);
         fit_update(app);
         search_task_update(app);
         jobs_update(app);

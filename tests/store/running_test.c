@@ -158,7 +158,7 @@ static void only_sums_of_durations_have_it(void **state)
     const char *path =
         scratch_file("small.csv", TEXT("rank,state,start_s,end_s\n0,MPI_Init,0,1\n0,MPI_Barrier,5,"
                                        "9\n1,MPI_Init,0,1\n1,MPI_Barrier,7,9\n2,other,0,1\n"));
-    assert_contains(table_of(path, "type/rank", "other"), "Running,4.000000000,6.000000000");
+    assert_contains(table_of(path, "type/rank", "other"), "Running,4.000000,6.000000");
     assert_null(strstr(table_of(path, "type/rank", "Running"), "Running"));
     assert_null(strstr(table_of(path, "type/rank/count", "other"), "Running"));
     assert_null(strstr(table_of(path, "type/rank/max(duration)", "other"), "Running"));
@@ -167,7 +167,7 @@ static void only_sums_of_durations_have_it(void **state)
 
     path = scratch_file("own.csv",
                         TEXT("state,start_s,end_s\nMPI_Init,0,1\nRunning,1,2\nMPI_Send,8,9\n"));
-    assert_contains(table_of(path, "type/rank", "MPI_Send"), "Running,1.000000000");
+    assert_contains(table_of(path, "type/rank", "MPI_Send"), "Running,1.000000");
 }
 
 int main(void)

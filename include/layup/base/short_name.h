@@ -18,10 +18,12 @@ struct short_names {
 
 /* Returns a label of at most `width` columns, which lasts as long as the set.
  *
- * Until it fits, a C++ name loses its return type and parameters, its namespaces, all template
- * arguments but the longest word, and then its middle. Another name loses a prefix such as "MPI_",
- * and then its middle. If another name already has that label, the label shows where the two
- * differ, or else ends in a number; it is empty where not even that fits. O(length of the name). */
+ * Until it fits, a C++ name is demangled and loses its return type and parameters, its namespaces
+ * and its template arguments. Any name loses a prefix such as "MPI_", and then its last words. If
+ * another name already has that label, the label ends in the word where the two differ. It is empty
+ * where no whole word fits. O(length of the name). */
+const char *short_word(struct short_names *set, const char *name, int width);
+/* The same, but for a place that needs a label: it may cut a word, or end in a number. */
 const char *short_name(struct short_names *set, const char *name, int width);
 void short_names_free(struct short_names *set); /* leaves it zeroed */
 #endif

@@ -12,6 +12,8 @@ struct document {
     struct stored_states *stored; /* only for a file of tables, which has no timeline */
     const struct trace *trace;    /* the store's, or else that of `stored` */
     bool has_pieces;              /* some calls are stored in several pieces */
+    uint64_t most_intervals;      /* of any thread */
+    atomic_uchar *surveys;        /* of each thread, once known; see thread_survey.h */
 };
 
 /* Takes over the store, which the last reference closes. O(kinds + cells of stored tables). */

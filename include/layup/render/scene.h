@@ -11,14 +11,17 @@ enum { SPEC_LIMIT = 80, QUERY_LIMIT = 4096 };
 
 /* Where each part lies. One that has no room has no height. */
 struct layout {
-    struct rect title, strip, axis, labels, bars, legend, cursor_line, footer;
+    struct rect title, headline, strip, axis, labels, bars, legend, cursor_line, footer;
     struct rect colour_key; /* in the legend's place, where colours do not stand for states */
     struct rect busy;       /* the chart of how many rows are busy, under the bars */
     struct rect tabs, pane;
-    bool can_dock; /* there is room for the pane beside the rows; else it opens over them */
+    bool can_dock; /* there is room for the pane beside the rows; else it opens under them */
     bool has_only_pane;
-    int pitch; /* the fewest lines from one band to the next */
-    int band_height;
+    /* Where all bands fit, each has a place here. Otherwise each takes one line. */
+    size_t place_count;
+    struct {
+        int16_t top, height; /* in lines, within the bars */
+    } places[TALL_BAND_LIMIT];
     size_t page; /* how many bands fit; at least 1 */
 };
 
@@ -73,6 +76,15 @@ struct bucket_walk {
     struct hit hit;
 };
 
+/* The top finding for the whole run. */
+struct headline {
+    uint64_t document; /* the id of the one that it is for; 0 until it is known */
+    bool is_found;
+    uint32_t rank; /* the culprit, or NO_ID */
+    struct evidence evidence;
+    char text[240];
+};
+
 struct scene {
     const struct view_model *model;
     int width, height;
@@ -103,7 +115,8 @@ struct scene {
         struct arrow arrow;
     } followed;
     char search[SEARCH_LIMIT]; /* the pattern, or "" */
-    bool shows_busy, shows_path;
+    bool shows_busy, shows_path, hides_messages;
+    bool shows_seconds; /* in the States pane, instead of percentages */
 
     enum focus focus;
     enum pane_id pane;
@@ -116,7 +129,7 @@ struct scene {
     uint32_t callee;         /* the state whose callers the Calls pane can show */
     char query[QUERY_LIMIT]; /* the SQL pane's, or "" */
     bool is_query_cancelled;
-    bool has_seen_findings;
+    struct headline headline;
 
     /* After a jump from a pane it goes on answering for `time`, for as long as the window is the
      * one that the jump gave. So its other rows can be visited too. */
@@ -153,6 +166,16 @@ size_t scene_band_at(const struct scene *scene, int y); /* or NO_BAND */
 /* The band that shows a thread's time on a cpu, or that stands for its row; or NO_BAND. The cpu
  * matters only in node:cpu. O(bands under the row). */
 size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu);
+
+/* The headline, or NULL while it is not known for the scene's document. */
+const struct headline *scene_headline(const struct scene *scene);
+bool scene_blames(const struct scene *scene, const struct row *row); /* its rank is the culprit */
+/* Analyses the whole run, which may take seconds. A failure to find anything is no error. */
+bool headline_find(const struct scene *scene, unsigned jobs, const atomic_bool *cancel,
+                   struct headline *headline, struct error *err);
+/* Whether the rows should start fitted: there are more ranks than lines, and the user has not
+ * arranged them. */
+bool scene_wants_fit(const struct scene *scene);
 
 /* The question that the tables of this scene answer. */
 struct analysis_request scene_request(const struct scene *scene, const atomic_bool *cancel);

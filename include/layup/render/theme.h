@@ -28,6 +28,7 @@ enum role {
     ROLE_INSTANT, /* events without length */
     ROLE_COUNTER, /* the charts under a row */
     ROLE_MARK,    /* places that the user named */
+    ROLE_FINDING, /* the top finding, and its culprit */
     ROLE_PATH,    /* the critical path */
     ROLE_COUNT
 };

@@ -23,6 +23,7 @@ struct band {
     uint32_t depth, line; /* in a stack; see band_holds() */
     uint32_t counter;
     uint32_t members; /* where all rows are fitted, how many it stands for; else 0 */
+    int levels;       /* how many lines it could fill: 1, or the depth of its call stack */
     bool is_open, is_pinned, has_more_counters;
     bool is_far; /* from the typical row; known only while all rows are fitted */
 };
@@ -34,7 +35,9 @@ struct band_list {
     size_t pinned_count; /* the first bands, which belong to pinned rows */
     size_t row_count;    /* that pass the filter */
     bool *shown_rows;    /* as in struct selection */
-    /* Each row's first band, or the band that it is folded into; NO_ID if it is filtered out. */
+    size_t quiet_count;  /* of rows that are folded away */
+    bool *drawn_rows;    /* all but those; NULL if there are none */
+    /* Each row's first band, or the band that it is folded into; NO_ID if it is not drawn. */
     uint32_t *band_of_row;
     bool has_open_rows, is_fitted;
     int label_width, name_width; /* of the widest */
@@ -45,15 +48,19 @@ const char *colouring_name(enum colouring colouring); /* "cpu" */
 bool can_colour_by(const struct trace *trace, enum colouring colouring);
 
 enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
+enum { TALL_BAND_LIMIT = 128 }; /* with more bands than this, each has one line */
 
 /* How far a row's times are from those of the typical row. */
 struct outlier_score {
     float distance; /* the sum of the differences, in window lengths */
     bool is_far;
+    bool is_culprit; /* the top finding names its rank */
 };
 
 static inline bool outscores(struct outlier_score a, struct outlier_score b)
 {
+    if (a.is_culprit != b.is_culprit)
+        return a.is_culprit;
     return a.is_far != b.is_far ? a.is_far : a.distance > b.distance;
 }
 
@@ -79,6 +86,7 @@ struct view_options {
     const bool *hidden_states; /* as in struct selection */
 
     struct row_order sort;
+    bool shows_quiet_rows;
 
     struct {
         size_t lines; /* that all rows must fit in; 0 lets them scroll */
@@ -112,7 +120,6 @@ struct view_model {
     const char *title;
     unsigned jobs;
     bool is_connected;
-    bool is_initial; /* from view_model_new() */
     struct palette *palette;
     struct band_list band_lists[VIEW_COUNT];
 

@@ -23,7 +23,7 @@ static bool export_picture(const struct options *options, struct error *err)
     scene_settle(&setup.scene);
     console_warnings(setup.scene.model->trace);
     bool is_guarded = guard_output(options) != NULL;
-    bool ok = frame_save_svg(&setup.scene, options->output, err);
+    bool ok = view_setup_still(&setup, err) && frame_save_svg(&setup.scene, options->output, err);
     if (is_guarded)
         interruption_allow();
     view_setup_close(&setup);

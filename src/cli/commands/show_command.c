@@ -67,8 +67,8 @@ bool show_command(const struct options *options, struct error *err)
     struct results results = {0};
     struct grid grid = {0};
     struct buffer text = {0};
-    bool ok =
-        choose_table(options, &setup, err) && frame_render(&setup.scene, &results, &grid, err);
+    bool ok = choose_table(options, &setup, err) && view_setup_still(&setup, err) &&
+              frame_render(&setup.scene, &results, &grid, err);
     if (ok) {
         grid_write(&grid, depth == COLOURS_NONE, &text);
         console_warnings(setup.scene.model->trace);

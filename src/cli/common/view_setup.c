@@ -2,6 +2,7 @@
 
 #include "console.h"
 #include "layup/base/lines.h"
+#include "layup/render/outliers.h"
 #include "view_arguments.h"
 
 bool wants_colour(const struct options *options, bool is_terminal)
@@ -47,7 +48,13 @@ static bool make_scene(const struct options *options, struct opened *opened,
     document_unref(document);
     if (!model)
         return false;
-    setup->scene = scene_new(model, request.selection.window, request.selection.view, 80, 24);
+    const struct trace *trace = model->trace;
+    bool is_about_cpus = !options->has_view && !options->rows && !options->sort &&
+                         !options->pins.count && !options->opened.count &&
+                         trace->rows[VIEW_NODE_CPU].count &&
+                         source_has(trace->sources, TRAIT_SCHEDULER);
+    setup->scene = scene_new(model, request.selection.window,
+                             is_about_cpus ? VIEW_NODE_CPU : request.selection.view, 80, 24);
     setup->source = options_command(options);
     setup->scene.source = &setup->source;
     setup->scene.step = options->step;
@@ -75,6 +82,31 @@ bool view_setup_open(const struct options *options, struct term_caps caps, struc
     if (!ok)
         view_setup_close(setup);
     return ok;
+}
+
+bool view_setup_still(struct view_setup *setup, struct error *err)
+{
+    enum { MOST_INTERVALS_FOR_HEADLINE = 5000000 }; /* about a second */
+    struct scene *scene = &setup->scene;
+    const struct view_model *model = scene->model;
+    if (!model->stored && scene->layout.headline.height &&
+        model->trace->interval_count <= MOST_INTERVALS_FOR_HEADLINE &&
+        !headline_find(scene, model->jobs, NULL, &scene->headline, err))
+        return false;
+    if (!scene_wants_fit(scene))
+        return true;
+
+    struct outliers *outliers = outliers_find(scene, NULL, err);
+    if (!outliers)
+        return false;
+    struct view_options options = model->options;
+    options.fit.lines = (size_t)scene->layout.bars.height;
+    options.fit.view = scene->view;
+    options.fit.score = outliers->rows;
+    scene_set_model(scene, view_model_with_options(model, &options));
+    view_model_unref(model);
+    free(outliers);
+    return true;
 }
 
 void view_setup_close(struct view_setup *setup)

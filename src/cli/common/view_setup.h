@@ -15,6 +15,9 @@ struct view_setup {
  * the settings. `setup` must not move afterwards. On failure there is nothing to close. */
 bool view_setup_open(const struct options *options, struct term_caps caps, struct view_setup *setup,
                      struct error *err);
+/* Does at once, for a picture of the scene's size, what the viewer does in the background: finds
+ * the headline, and fits the rows. */
+bool view_setup_still(struct view_setup *setup, struct error *err);
 void view_setup_close(struct view_setup *setup);
 
 /* Whether to draw in colour, by --color and NO_COLOR. */

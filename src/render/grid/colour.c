@@ -115,13 +115,6 @@ int colour_shade(int colour, int strength)
     return CUBE_START + cube;
 }
 
-int colour_darker(int colour)
-{
-    struct rgb rgb = split(colour_rgb(colour));
-    struct rgb wanted = {rgb.red * 84 / 100, rgb.green * 84 / 100, rgb.blue * 84 / 100};
-    return nearest_between(wanted, 0, brightness(rgb) - 8);
-}
-
 int colour_distance(int a, int b)
 {
     return (int)sqrt(squared_distance(split(colour_rgb(a)), split(colour_rgb(b))));

@@ -1,5 +1,7 @@
 #include "band_list.h"
 
+#include "thread_survey.h"
+
 /* A closed row shows a few of its counters, unless that makes too many lines in the whole view. */
 enum { CLOSED_ROW_COUNTERS = 2, CLOSED_VIEW_COUNTERS = 8 };
 
@@ -24,6 +26,22 @@ static void take_row(struct band_builder *builder, uint32_t row)
     builder->order[band_list->row_count++] = row;
 }
 
+static bool is_quiet(const struct band_builder *builder, uint32_t id)
+{
+    const struct view_model *model = builder->model;
+    const struct row *row = &model->trace->rows[builder->view].items[id];
+    return !model->options.shows_quiet_rows && !model->options.row_pattern &&
+           builder->view != VIEW_NODE_CPU && model->trace->thread_count <= 2 * TALL_BAND_LIMIT &&
+           row->thread_count == 1 && thread_survey(model->document, row->threads[0]).is_quiet;
+}
+
+static void note_drawn_rows(struct band_list *band_list, size_t count)
+{
+    band_list->drawn_rows = xcalloc(count, sizeof *band_list->drawn_rows);
+    for (size_t row = 0; row < count; row++)
+        band_list->drawn_rows[row] = band_list->band_of_row[row] != NO_ID;
+}
+
 static void order_rows(struct band_builder *builder, size_t count)
 {
     const struct view_options *options = &builder->model->options;
@@ -38,8 +56,15 @@ static void order_rows(struct band_builder *builder, size_t count)
     bool is_reversed = sorted && options->sort.is_reversed;
     if (!sorted)
         sorted = builder->model->trace->rows[builder->view].screen_order;
-    for (uint32_t i = 0; i < count; i++)
-        take_row(builder, sorted ? sorted[is_reversed ? count - 1 - i : i] : i);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = sorted ? sorted[is_reversed ? count - 1 - i : i] : i;
+        if (builder->band_list->band_of_row[row] == NO_ID && is_quiet(builder, row))
+            builder->band_list->quiet_count++;
+        else
+            take_row(builder, row);
+    }
+    if (builder->band_list->quiet_count)
+        note_drawn_rows(builder->band_list, count);
 }
 
 /* A rank's counter goes under its first thread, and a counter of no rank under the first row. */
@@ -140,25 +165,62 @@ static void add_rows(struct band_builder *builder)
     }
 }
 
-/* Pinned rows keep lines of their own, up to half of all. The others share the rest evenly. */
-static void add_groups(struct band_builder *builder, size_t lines)
+/* Divides the rows at some places of the order evenly among lines, each of which shows its most
+ * unusual row. */
+static void share_lines(struct band_builder *builder, size_t first, size_t count, size_t lines)
 {
     const struct outlier_score *score = scores_of(builder);
-    size_t alone = MIN(builder->pinned, lines / 2), sharing = builder->band_list->row_count - alone;
-    for (size_t line = 0, at = 0; line < lines; line++) {
-        size_t end =
-            line < alone ? line + 1 : alone + (line - alone + 1) * sharing / (lines - alone);
+    for (size_t line = 0, at = first; line < lines; line++) {
+        size_t end = first + (line + 1) * count / lines;
         struct band band = {BAND_ROW, builder->order[at], NO_ID, .members = (uint32_t)(end - at),
-                            .is_pinned = line < alone};
+                            .is_pinned = end <= builder->pinned && count == lines};
         for (; at < end; at++) {
             uint32_t row = builder->order[at];
-            builder->band_list->band_of_row[row] = (uint32_t)line;
+            builder->band_list->band_of_row[row] = (uint32_t)builder->bands.count;
             if (score && outscores(score[row], score[band.row]))
                 band.row = row;
         }
         band.is_far = score && score[band.row].is_far;
-        builder->bands.items[builder->bands.count++] = band;
+        ARRAY_PUSH(&builder->bands, band);
     }
+}
+
+/* Pinned rows keep lines of their own, up to half of all, and so does the culprit. */
+static void add_groups(struct band_builder *builder, size_t lines)
+{
+    const struct outlier_score *score = scores_of(builder);
+    size_t count = builder->band_list->row_count, alone = MIN(builder->pinned, lines / 2);
+    share_lines(builder, 0, alone, alone);
+    lines -= alone;
+
+    size_t culprit = alone;
+    while (score && culprit < count && !score[builder->order[culprit]].is_culprit)
+        culprit++;
+    if (!score || culprit == count || lines < 3) {
+        share_lines(builder, alone, count - alone, lines);
+        return;
+    }
+    size_t before = culprit - alone, after = count - culprit - 1;
+    size_t above =
+        CLAMP((lines - 1) * before / (before + after), before > 0, lines - 1 - (after > 0));
+    above = MAX(above, lines - 1 - MIN(after, lines - 1));
+    share_lines(builder, alone, before, above);
+    share_lines(builder, culprit, 1, 1);
+    share_lines(builder, culprit + 1, after, lines - 1 - above);
+}
+
+static int levels_of(const struct band_builder *builder, const struct band *band)
+{
+    enum { COUNTER_LINES = 2 };
+    const struct row *row = &builder->model->trace->rows[builder->view].items[band->row];
+    if (band->kind != BAND_ROW)
+        return band->kind == BAND_COUNTER ? COUNTER_LINES : 1;
+    if (band->is_open || builder->view == VIEW_NODE_CPU || builder->bands.count > TALL_BAND_LIMIT ||
+        builder->band_list->is_fitted || (band->thread == NO_ID && row->thread_count > 1))
+        return 1;
+    return thread_survey(builder->model->document,
+                         band->thread == NO_ID ? row->threads[0] : band->thread)
+        .depth;
 }
 
 void band_list_make(struct band_list *band_list, const struct view_model *model, enum view view)
@@ -176,6 +238,8 @@ void band_list_make(struct band_list *band_list, const struct view_model *model,
         add_groups(&builder, lines);
     else
         add_rows(&builder);
+    for (size_t i = 0; i < builder.bands.count; i++)
+        builder.bands.items[i].levels = levels_of(&builder, &builder.bands.items[i]);
     band_list->bands = builder.bands.items;
     band_list->count = builder.bands.count;
     free(builder.order);

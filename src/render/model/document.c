@@ -20,6 +20,9 @@ const struct document *document_new(struct store *store)
     for (size_t i = 0; i < trace->kind_count; i++)
         if (trace->kinds[i].flags & (KIND_CONTINUED | KIND_CONTINUES))
             document->has_pieces = true;
+    for (size_t i = 0; i < trace->thread_count; i++)
+        document->most_intervals = MAX(document->most_intervals, trace->threads[i].interval_count);
+    document->surveys = xcalloc(trace->thread_count, sizeof *document->surveys);
     return document;
 }
 
@@ -35,6 +38,7 @@ void document_unref(const struct document *document)
         return;
     stored_states_free(document->stored);
     analysis_context_free(document->analysis);
+    free(document->surveys);
     store_close(document->store);
     free((void *)document);
 }

@@ -7,17 +7,16 @@
 #include <stdio.h>
 
 enum {
-    DISTINCT_STATES = 24, /* this many of the largest avoid each other's colours */
-    FAR_ENOUGH = 170,     /* by colour_distance() */
-    FAR_ENOUGH_IN_FAMILY = 60,
+    MAIN_STATES = 12, /* this many of the largest are kept from looking alike */
+    FAR_ENOUGH = 70,  /* by colour_distance() */
     MIXTURE_COLOUR = 246,
 };
 
 struct mixer {
     const struct theme *theme;
     struct palette *palette;
-    int largest[DISTINCT_STATES]; /* their colours, by size */
-    int taken[DISTINCT_STATES];
+    int main_colours[MAIN_STATES]; /* by size */
+    int taken[MAIN_STATES];
     size_t taken_count;
     uint16_t shared[256]; /* the paint that small states of each colour share, or 0 */
     bool has_letter[26];
@@ -34,12 +33,16 @@ static int larger_first(const void *left, const void *right)
     return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->state, b->state);
 }
 
-static const struct colours *rule_for(const struct theme *theme, const char *name, bool is_family)
+static const struct colour_rule *rule_for(const struct theme *theme, const char *name,
+                                          bool is_family)
 {
+    bool is_pmpi = text_starts(text_of(name), "PMPI_");
     for (size_t i = theme->rules.count; i-- > 0;) {
         const struct colour_rule *rule = &theme->rules.items[i];
-        if (rule->is_family == is_family && glob_matches(rule->pattern, name, false))
-            return &rule->colours;
+        if (rule->is_family == is_family &&
+            (glob_matches(rule->pattern, name, false) ||
+             (is_pmpi && glob_matches(rule->pattern, name + 1, false))))
+            return rule;
     }
     return NULL;
 }
@@ -56,9 +59,9 @@ struct candidate {
 
 /* Goes round the list from `start` until a colour is far enough from those taken. */
 static void improve(const struct mixer *mixer, const struct colours *list, uint64_t start,
-                    int enough, struct candidate *best)
+                    struct candidate *best)
 {
-    for (size_t i = 0; i < list->count && best->distance < enough; i++) {
+    for (size_t i = 0; i < list->count && best->distance < FAR_ENOUGH; i++) {
         int colour = as_shown(mixer, list->items[(start % list->count + i) % list->count]);
         int distance = INT_MAX;
         for (size_t t = 0; t < mixer->taken_count; t++) {
@@ -70,38 +73,27 @@ static void improve(const struct mixer *mixer, const struct colours *list, uint6
     }
 }
 
-static bool is_taken(const struct mixer *mixer, int colour)
-{
-    for (size_t i = 0; i < mixer->taken_count; i++)
-        if (mixer->taken[i] == colour)
-            return true;
-    return false;
-}
-
-static int choose_colour(const struct mixer *mixer, const struct state *state, bool is_large)
+/* The name decides, so that a state has one colour in every run. It moves on in its list only if
+ * that colour is close to one that is taken. */
+static int choose_colour(const struct mixer *mixer, const struct state *state)
 {
     const struct theme *theme = mixer->theme;
-    const struct colours *list = rule_for(theme, state->name, false);
-    if (!list && state->colour != NO_COLOUR) {
-        int given = as_shown(mixer, colour_nearest_visible(state->colour));
-        if (!is_large || !is_taken(mixer, given))
-            return given;
-    }
-    if (!list)
-        list = rule_for(theme, state->name, true);
-
+    const struct colour_rule *rule = rule_for(theme, state->name, false);
+    if (!rule)
+        rule = rule_for(theme, state->name, true);
     uint64_t hash = text_hash(text_of(state->name), 0);
     struct candidate best = {0, -1};
-    if (!is_large) {
-        const struct colours *any = hash >> 63 ? &theme->states : &theme->spare;
-        list = list ? list : any;
-        return as_shown(mixer, list->items[hash % list->count]);
+    if (rule) {
+        improve(mixer, &rule->colours, strpbrk(rule->pattern, "*?") ? hash : 0, &best);
+        return best.colour;
     }
-    if (list) {
-        improve(mixer, list, 0, FAR_ENOUGH_IN_FAMILY, &best);
-    } else {
-        improve(mixer, &theme->states, hash, FAR_ENOUGH, &best);
-        improve(mixer, &theme->spare, hash, FAR_ENOUGH, &best);
+    if (state->colour != NO_COLOUR)
+        improve(mixer,
+                &(struct colours){.items = {colour_nearest_visible(state->colour)}, .count = 1}, 0,
+                &best);
+    if (best.distance <= 0) {
+        improve(mixer, &theme->states, hash, &best);
+        improve(mixer, &theme->spare, hash, &best);
     }
     return best.colour;
 }
@@ -130,9 +122,7 @@ static char choose_letter(struct mixer *mixer, const char *name)
 
 static struct palette_entry mix_paint(enum colour_depth depth, int colour, char letter)
 {
-    colour = colour_at_depth(colour, depth);
-    int darker = depth == COLOURS_256 && colour != DEFAULT_COLOUR ? colour_darker(colour) : colour;
-    return (struct palette_entry){colour, darker, letter};
+    return (struct palette_entry){colour_at_depth(colour, depth), letter};
 }
 
 static uint16_t add_paint(struct mixer *mixer, int colour, char letter)
@@ -148,25 +138,33 @@ static bool has_set_colour(const struct theme *theme, const struct state *state)
            rule_for(theme, state->name, true);
 }
 
-/* Those with a colour or a family go first, so that the others can keep clear of them. */
-static void colour_largest(struct mixer *mixer, const struct trace *trace,
-                           const struct ranked_state *ranked)
+/* Those with a colour or a family go first, so that the others can keep clear of them. Their sizes
+ * differ from run to run, so they choose in order of name. */
+static void colour_main_states(struct mixer *mixer, const struct trace *trace,
+                               const struct ranked_state *ranked)
 {
+    size_t count = MIN(trace->state_count, MAIN_STATES), order[MAIN_STATES];
+    for (size_t i = 0; i < count; i++) {
+        size_t earlier = 0;
+        for (size_t k = 0; k < count; k++)
+            earlier += ranked[k].state < ranked[i].state;
+        order[earlier] = i;
+    }
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < MIN(trace->state_count, DISTINCT_STATES); i++) {
-            const struct state *state = &trace->states[ranked[i].state];
+        for (size_t i = 0; i < count; i++) {
+            const struct state *state = &trace->states[ranked[order[i]].state];
             if (has_set_colour(mixer->theme, state) != (pass == 0))
                 continue;
-            mixer->largest[i] = choose_colour(mixer, state, true);
-            mixer->taken[mixer->taken_count++] = mixer->largest[i];
+            mixer->main_colours[order[i]] = choose_colour(mixer, state);
+            mixer->taken[mixer->taken_count++] = mixer->main_colours[order[i]];
         }
     }
+    mixer->taken_count = 0;
 }
 
 static uint16_t choose_paint(struct mixer *mixer, const struct state *state, size_t place)
 {
-    int colour =
-        place < DISTINCT_STATES ? mixer->largest[place] : choose_colour(mixer, state, false);
+    int colour = place < MAIN_STATES ? mixer->main_colours[place] : choose_colour(mixer, state);
     if (place < OWN_PAINT_LIMIT)
         return add_paint(mixer, colour, choose_letter(mixer, state->name));
     if (!mixer->shared[colour])
@@ -179,9 +177,12 @@ static void paint_states(struct mixer *mixer, const struct trace *trace)
     struct ranked_state *ranked = xcalloc(trace->state_count, sizeof *ranked);
     for (uint32_t i = 0; i < trace->state_count; i++)
         ranked[i] = (struct ranked_state){trace->states[i].exclusive, i};
+    uint32_t running = trace_find_state(trace, "Running");
+    if (running != NO_ID)
+        ranked[running].time = INT64_MAX; /* work lies at the bottom of every stack of shares */
     qsort(ranked, trace->state_count, sizeof *ranked, larger_first);
 
-    colour_largest(mixer, trace, ranked);
+    colour_main_states(mixer, trace, ranked);
     add_paint(mixer, DEFAULT_COLOUR, ' ');
     for (size_t i = 0; i < trace->state_count; i++) {
         uint32_t state = ranked[i].state;
@@ -203,7 +204,7 @@ static void paint_keys(struct mixer *mixer)
             int colour = lists[list]->items[i];
             bool is_new = true;
             for (int k = 0; list && theme->depth == COLOURS_256 && k < count; k++)
-                is_new &= colour_distance(colour, first[k].colour) >= FAR_ENOUGH_IN_FAMILY;
+                is_new &= colour_distance(colour, first[k].colour) >= FAR_ENOUGH;
             if (is_new)
                 add_paint(mixer, as_shown(mixer, colour), (char)('A' + count++));
         }

@@ -13,7 +13,7 @@ enum {
 };
 
 struct palette_entry {
-    int colour, darker;
+    int colour;
     char letter; /* a capital, or '#' once those have run out */
 };
 

@@ -45,9 +45,10 @@ void labels_measure(struct band_list *band_list, const struct trace *trace, enum
 
 int members_width(const struct band_list *band_list)
 {
-    return band_list->is_fitted
-               ? snprintf(NULL, 0, " /%u", band_list->bands[band_list->count - 1].members)
-               : 0;
+    uint32_t most = 0;
+    for (size_t i = 0; band_list->is_fitted && i < band_list->count; i++)
+        most = MAX(most, band_list->bands[i].members);
+    return most ? snprintf(NULL, 0, " /%u", most) : 0;
 }
 
 int labels_width(const struct band_list *band_list, const struct trace *trace, int space_left)

@@ -59,7 +59,7 @@ static const struct view_model *build(struct view_model *model, const struct vie
     static atomic_uint last_generation;
     model->refs = 1;
     model->generation = ++last_generation;
-    model->is_initial = !earlier;
+
     document_ref(model->document);
     copy_options(model, options);
     for (enum view view = 0; view < VIEW_COUNT; view++)
@@ -124,6 +124,7 @@ void view_model_unref(const struct view_model *model)
     for (enum view view = 0; view < VIEW_COUNT; view++) {
         free(model->band_lists[view].bands);
         free(model->band_lists[view].shown_rows);
+        free(model->band_lists[view].drawn_rows);
         free(model->band_lists[view].band_of_row);
     }
     const struct view_options *options = &model->options;

@@ -72,9 +72,8 @@ static void draw_edge(const struct ruler *ruler, int x)
 void annotations_draw(const struct scene *scene, const struct results *results,
                       const struct flag *flags, size_t count, struct grid *grid)
 {
-    struct rect axis = scene->layout.axis, tabs = scene->layout.tabs;
-    bool is_covered = tabs.height && tabs.x == 0;
-    if ((!count && !scene->range.is_set) || !axis.height || !axis.width || is_covered)
+    struct rect axis = scene->layout.axis;
+    if ((!count && !scene->range.is_set) || !axis.height || !axis.width)
         return;
     struct frame frame = {scene, results, grid};
     struct ruler ruler = {scene, grid, axis, rows_shown_window(&frame)};

@@ -3,11 +3,13 @@
 #define LAYUP_RENDER_OVERLAYS_OVERLAYS_H
 #include "render/timeline/timeline.h"
 
-extern const struct screen_element matches_element, points_element, path_element;
+extern const struct screen_element matches_element, instants_element, messages_element,
+    cursor_messages_element, path_element;
 /* Jobs that draw nothing of their own. */
 extern const struct screen_element attribute_matches_element, name_count_element,
     full_count_element;
 
+struct short_text message_count(const struct frame *frame); /* "17 messages", or "" */
 uint32_t instant_glyph(const struct scene *scene);
 void draw_axis_instants(const struct frame *frame);
 /* Takes space from the pen's right end, while there is a search. */

@@ -1,4 +1,4 @@
-/* The Findings pane, and the hint that there is something in it. */
+/* The Findings pane. */
 #include "layup/analysis/findings.h"
 #include "layup/render/pane.h"
 #include "panes.h"
@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 enum { INDENT = 3, WIDEST_TEXT = 96 };
-enum { MOST_INTERVALS_FOR_HINT = 20000000 }; /* a few seconds of one core */
 
 struct listing {
     struct findings findings;
@@ -176,61 +175,3 @@ const struct pane findings_pane = {
     .click = click_listing,
     .tabulate = tabulate,
 };
-
-/* ---- The hint: worked out once, for the whole run as it was opened ---- */
-
-static uint64_t hint_key(const struct scene *scene)
-{
-    const struct view_model *model = scene->model;
-    return scene->is_interactive && !scene->has_seen_findings && model->is_initial &&
-           !model->stored && model->trace->interval_count <= MOST_INTERVALS_FOR_HINT;
-}
-
-static void *compute_hint(const struct scene *scene, const atomic_bool *cancel, struct error *err)
-{
-    struct analysis_request request = scene_request(scene, cancel);
-    request.selection.window = scene_whole_run(scene);
-    request.jobs = 1; /* the other cores are for what the user has asked for */
-    return make_listing(scene, &request, err);
-}
-
-static const struct job hint_job = {hint_key, compute_hint, release_listing};
-
-/* At the line's right end, if that is blank. */
-static bool put_in_blank(const struct frame *frame, struct rect line, const char *text)
-{
-    int x = line.x + line.width - (int)strlen(text);
-    if (line.height == 0 || x < line.x)
-        return false;
-    for (int at = MAX(x - 1, line.x); at < line.x + line.width; at++)
-        if (grid_at(frame->grid, at, line.y)->character != ' ')
-            return false;
-    struct pen pen = pen_in(frame->grid, line, 0, role_style(frame->scene, ROLE_BAR_WARNING));
-    pen.x = x;
-    pen_text(&pen, text);
-    return true;
-}
-
-/* It covers nothing, so it takes the longest wording for which there is room somewhere. */
-static void draw_hint(const struct frame *frame)
-{
-    const struct layout *layout = &frame->scene->layout;
-    const struct result *result = frame_result(frame, &hint_job);
-    const struct listing *listing = result ? result->value : NULL;
-    if (!listing || listing->findings.items.count == 0)
-        return;
-    const char *kind = finding_kind_name(listing->findings.items.items[0].kind);
-    size_t key = PANE_FINDINGS + 1;
-    char wordings[3][80];
-    snprintf(wordings[0], sizeof *wordings, " Found: %s; press %zu ", kind, key);
-    snprintf(wordings[1], sizeof *wordings, " %s? Press %zu ", kind, key);
-    snprintf(wordings[2], sizeof *wordings, "%zu %s", key, kind);
-    struct rect corner = {0, layout->axis.y, layout->axis.x - 1, layout->axis.height};
-    const struct rect lines[] = {layout->title, layout->legend, corner, layout->cursor_line};
-    for (size_t i = 0; i < COUNT_OF(wordings); i++)
-        for (size_t line = 0; line < COUNT_OF(lines); line++)
-            if (put_in_blank(frame, lines[line], wordings[i]))
-                return;
-}
-
-const struct screen_element findings_hint_element = {draw_hint, &hint_job};

@@ -311,6 +311,8 @@ static void draw_pane(const struct frame *frame)
         return;
     whole.height += scene.layout.pane.height;
     grid_fill(frame->grid, whole, ' ', role_style(&scene, ROLE_TEXT));
+    if (whole.x == 0 && !scene.layout.has_only_pane)
+        grid_fill(frame->grid, scene.layout.tabs, GLYPH_RULE, role_style(&scene, ROLE_BORDER));
     grid_fill(frame->grid, (struct rect){whole.x - 1, whole.y, 1, whole.height}, GLYPH_UPRIGHT,
               role_style(&scene, ROLE_BORDER));
 

@@ -4,7 +4,7 @@
 #include "layup/render/pane.h"
 #include "render/scene/screen.h"
 
-extern const struct screen_element pane_element, legend_element, findings_hint_element;
+extern const struct screen_element pane_element, legend_element;
 
 /* pane_key(), with the choice of table, its form and its order. */
 uint64_t pane_table_key(const struct scene *scene);

@@ -3,15 +3,16 @@
 #include "layup/analysis/pivot.h"
 #include "layup/render/pane.h"
 #include "panes.h"
+#include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
-#include "render/widgets/table_view.h"
+#include "render/widgets/share_table.h"
 
 #include <stdio.h>
 
 enum {
-    BREAKDOWN_CELL_LIMIT = 1 << 16, /* rows times states; beyond it the list stands alone */
-    BREAKDOWN_LEAST_HEIGHT = 20,
+    BREAKDOWN_CELL_LIMIT = 1 << 18, /* rows times states; beyond it the list stands alone */
+    BREAKDOWN_LEAST_HEIGHT = 12,
     LEAST_TIME_WIDTH = 11,
     SHARE_WIDTH = 7,
 };
@@ -28,6 +29,7 @@ struct states {
     int64_t longest; /* among those that are not hidden */
     int name_width;
     struct table_view breakdown; /* zeroed if there is none */
+    struct share_table shares;   /* likewise */
 };
 
 static uint64_t states_key(const struct scene *scene)
@@ -41,6 +43,7 @@ static void release_states(void *value)
 {
     struct states *states = value;
     free(states->list.items);
+    share_table_free(&states->shares);
     table_view_free(&states->breakdown);
     free(states);
 }
@@ -81,13 +84,17 @@ static void *compute_states(const struct scene *scene, const atomic_bool *cancel
     size_t count = cells && cells <= BREAKDOWN_CELL_LIMIT ? 2 : 1;
 
     struct analysis_request request = scene_request(scene, cancel);
+    if (scene_band_list(scene)->drawn_rows)
+        request.selection.rows = scene_band_list(scene)->drawn_rows;
     const bool *hidden = request.selection.hidden_states;
     struct table *tables[2] = {0};
     bool ok = !hidden || count == 1 || pivot_compute(&request, &specs[1], 1, &tables[1], err);
     request.selection.hidden_states = NULL;
     ok = ok && pivot_compute(&request, specs, hidden ? 1 : count, tables, err);
-    if (tables[1])
+    if (tables[1]) {
         table_view_make(&states->breakdown, tables[1], NULL);
+        share_table_make(&states->shares, &states->breakdown, scene);
+    }
     if (ok)
         list_states(states, tables[0], hidden);
     table_free(tables[0]);
@@ -97,14 +104,14 @@ static void *compute_states(const struct scene *scene, const atomic_bool *cancel
     return NULL;
 }
 
-/* The list gets the lines that it needs, but leaves the breakdown up to half. */
+/* The list gets the lines that it needs, but leaves the breakdown up to three fifths. */
 static struct rect breakdown_area(const struct states *states, struct rect area)
 {
     enum { HEADINGS = 3 }; /* the list's, a blank line and the rule */
     const struct table *table = states->breakdown.table;
     if (!table || states->list.count == 0 || area.height < BREAKDOWN_LEAST_HEIGHT)
         return (struct rect){area.x, area.y + area.height + 2, area.width, 0};
-    int kept = (int)MIN(table->row_count + 1, (size_t)area.height / 2);
+    int kept = (int)MIN(table->row_count + 3, (size_t)area.height * 3 / 5);
     int top = HEADINGS + (int)MIN(states->list.count, (size_t)(area.height - HEADINGS - kept));
     return (struct rect){area.x, area.y + top, area.width, area.height - top};
 }
@@ -134,7 +141,7 @@ static void draw_share_bar(struct pen *pen, const struct scene *scene, uint32_t 
 static void draw_list(const struct scene *scene, const struct states *states, struct grid *grid,
                       struct rect area)
 {
-    int bar_width = area.width >= 46 ? 8 : 5;
+    int bar_width = CLAMP(area.width - 21 - states->name_width, 0, 8);
     int64_t longest = states->list.items[0].time;
     int time_width = MAX((int)strlen(format_duration(longest).text) + 1, LEAST_TIME_WIDTH);
     int space_left = area.width - 2 - time_width - SHARE_WIDTH - 1 - bar_width;
@@ -147,8 +154,11 @@ static void draw_list(const struct scene *scene, const struct states *states, st
     pen_field(&pen, "time", time_width, TO_RIGHT);
     pen_field(&pen, "share", SHARE_WIDTH, TO_RIGHT);
     size_t below = scroll_limit(states->list.count - at, lines);
-    if (below)
-        pen_printf(&pen, " ↓%zu", below);
+    if (below) {
+        struct pen note = pen_in(grid, area, 0, pen.style);
+        note.x += (int)strlen("  state");
+        pen_printf(&note, " ↓%zu", below);
+    }
 
     for (int line = 1; line <= lines && at < states->list.count; line++, at++) {
         struct state_time entry = states->list.items[at];
@@ -156,10 +166,12 @@ static void draw_list(const struct scene *scene, const struct states *states, st
         enum role role = entry.is_hidden ? ROLE_FAINT : ROLE_TEXT;
         if (entry.is_hidden) {
             pen_glyph(&pen, GLYPH_SWATCH_OFF, role_style(scene, role));
-            pen_text(&pen, " ");
         } else {
-            pen_swatch(&pen, scene->model, entry.state);
+            const struct palette_entry *paint = paint_of_state(scene->model, entry.state);
+            pen_glyph(&pen, (uint32_t)paint->letter,
+                      style_on(paint->colour, scene->model->caps.depth));
         }
+        pen_text(&pen, " ");
         pen.style = cursor_style(scene, at == scene->panes[scene->pane].row, role);
         pen_name_field(&pen, scene->model->trace->states[entry.state].name, name_width, TO_LEFT);
         pen.style = role_style(scene, role);
@@ -183,9 +195,10 @@ static size_t row_labelled(const struct table *table, const char *label)
 }
 
 /* It scrolls with the timeline, to keep the cursor's row in sight. */
-static void draw_breakdown(const struct scene *scene, const struct table_view *view,
+static void draw_breakdown(const struct scene *scene, const struct states *states,
                            struct grid *grid, struct rect area)
 {
+    const struct table_view *view = &states->breakdown;
     const char *marked = NULL;
     const struct band_list *band_list = scene_band_list(scene);
     if (band_list->count)
@@ -200,8 +213,14 @@ static void draw_breakdown(const struct scene *scene, const struct table_view *v
 
     struct rect rule = {area.x, area.y - 1, area.width, 1};
     struct pen pen = pen_in(grid, rule, 0, role_style(scene, ROLE_FAINT));
-    draw_rule(&pen, scene, view->table->title);
-    table_view_draw(view, scene, grid, area, scroll, marked);
+    draw_rule(&pen, scene,
+              scene->shows_seconds    ? view->table->title
+              : scene->is_interactive ? "% of each row; % shows seconds"
+                                      : "% of each row");
+    if (scene->shows_seconds)
+        table_view_draw(view, scene, grid, area, scroll, marked);
+    else
+        share_table_draw(&states->shares, scene, grid, area, row_labelled(view->table, marked));
 }
 
 static void draw_states(const struct scene *scene, const void *value, struct grid *grid,
@@ -215,7 +234,7 @@ static void draw_states(const struct scene *scene, const void *value, struct gri
     draw_list(scene, states, grid, area);
     struct rect below = breakdown_area(states, area);
     if (below.height)
-        draw_breakdown(scene, &states->breakdown, grid, below);
+        draw_breakdown(scene, states, grid, below);
 }
 
 static void limit_states(const void *value, struct rect area, struct pane_state *state)

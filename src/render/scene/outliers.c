@@ -82,7 +82,7 @@ static void compare_peers(const struct comparison *comparison, struct outlier_sc
     for (size_t i = 0; i < comparison->peer_count; i++) {
         double distance = (double)distances[comparison->peers[i]];
         score[comparison->peers[i]] =
-            (struct outlier_score){(float)(distance / length), distance > far};
+            (struct outlier_score){(float)(distance / length), distance > far, false};
     }
 }
 
@@ -105,9 +105,12 @@ static void compare(struct comparison *comparison, struct outliers *outliers)
             compare_peers(comparison, outliers->rows);
     }
 
+    const struct row *rows = comparison->scene->model->trace->rows[comparison->scene->view].items;
     struct outlier_score most = {0};
     outliers->top_outlier = NO_ID;
     for (uint32_t row = 0; row < comparison->row_count; row++) {
+        outliers->rows[row].is_culprit =
+            is_shown(comparison, row) && scene_blames(comparison->scene, &rows[row]);
         if (outscores(outliers->rows[row], most)) {
             most = outliers->rows[row];
             outliers->top_outlier = row;

@@ -58,7 +58,7 @@ static void settle_pane(struct scene *scene)
         scene->is_pane_enlarged = false;
     if (scene->callee >= scene->model->trace->state_count)
         scene->panes[PANE_CALLS].choice = 0;
-    scene->has_seen_findings |= scene->pane == PANE_FINDINGS;
+
     if (scene->bucket_walk.origin != scene->model->document->id || *scene->search)
         scene->bucket_walk.is_set = false;
 }
@@ -135,6 +135,15 @@ int scene_cursor_column(const struct scene *scene)
 {
     return (int)scale_down(scene->cursor_time - scene->window.from, scene->layout.bars.width,
                            range_length(scene->window));
+}
+
+bool scene_wants_fit(const struct scene *scene)
+{
+    const struct view_options *options = &scene->model->options;
+    size_t lines = (size_t)scene->layout.bars.height;
+    return lines > 1 && scene->model->trace->rank_count > lines &&
+           scene_band_list(scene)->row_count > lines && !options->sort.rows &&
+           !scene_band_list(scene)->has_open_rows && !options->row_pattern;
 }
 
 struct analysis_request scene_request(const struct scene *scene, const atomic_bool *cancel)

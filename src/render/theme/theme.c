@@ -36,6 +36,7 @@ static const char *const role_names[ROLE_COUNT] = {
     [ROLE_INSTANT] = "instant",
     [ROLE_COUNTER] = "counter",
     [ROLE_MARK] = "mark",
+    [ROLE_FINDING] = "finding",
     [ROLE_PATH] = "path",
 };
 

@@ -19,7 +19,7 @@ uint64_t painter_key(const struct scene *scene, enum band_kind kind)
         return 0;
     uint64_t key = hash_number(count, hash_number(scene->first_band, selection_key(scene)));
     key = hash_number((uint64_t)layout->bars.width, key);
-    return hash_number((uint64_t)layout->band_height, key);
+    return hash_number((uint64_t)layout->bars.height, key);
 }
 
 static const char *why_empty(const struct scene *scene)
@@ -43,6 +43,12 @@ static void draw_notice(const struct frame *frame, const char *text, enum role r
 
 static void draw_sign(const struct scene *scene, const struct band *band, struct pen *pen)
 {
+    const struct row *row = &scene->model->trace->rows[scene->view].items[band->row];
+    if (band->kind == BAND_ROW && !band->is_pinned && !band->is_open && scene_blames(scene, row)) {
+        pen->style = role_style(scene, ROLE_FINDING);
+        pen_glyph(pen, scene->model->caps.has_unicode ? U'▶' : '>', pen->style);
+        return;
+    }
     if (band->is_far) {
         pen->style = role_style(scene, ROLE_ERROR);
         pen->style.flags |= STYLE_BOLD;
@@ -61,7 +67,7 @@ static void draw_band(const struct frame *frame, size_t band)
 
     struct style style = role_style(scene, band == scene->cursor_band ? ROLE_SELECTED : ROLE_TEXT);
     struct rect area = scene_band_area(scene, band);
-    int line = area.y - layout->bars.y + (area.height - 1) / 2;
+    int line = area.y - layout->bars.y;
     struct pen pen = pen_in(frame->grid, layout->labels, line, style);
     pen.end--;
     draw_sign(scene, &scene_band_list(scene)->bands[band], &pen);

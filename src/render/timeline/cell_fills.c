@@ -32,7 +32,7 @@ struct stack {
     int count;
 };
 
-/* Keeps the `scratch` largest paints, largest first, and gives the sum of all. */
+/* Keeps the `space_left` largest paints, largest first, and gives the sum of all. */
 static float find_largest(const float *shares, size_t entry_count, int space_left,
                           struct stack *stack)
 {
@@ -52,7 +52,8 @@ static float find_largest(const float *shares, size_t entry_count, int space_lef
     return sum;
 }
 
-/* Divides eighths among the layers in proportion. The two largest get at least one. */
+/* Divides eighths among the layers in proportion. The second largest gets one even if it is due
+ * less, unless that would overstate it many times. */
 static void share_out(struct stack *stack, int eighths)
 {
     float sum = 0;
@@ -61,7 +62,8 @@ static void share_out(struct stack *stack, int eighths)
     int left = eighths;
     for (int i = stack->count - 1; i > 0; i--) {
         int due = rounded((float)left * stack->layers[i].share / sum);
-        due = MIN(MAX(due, i == 1), left - 1);
+        bool is_notable = i == 1 && (float)(4 * left) * stack->layers[i].share >= sum;
+        due = MIN(MAX(due, is_notable), left - 1);
         stack->layers[i].eighths = due;
         left -= due;
         sum -= stack->layers[i].share;
@@ -80,6 +82,18 @@ static void sort_by_paint(struct stack *stack)
     }
 }
 
+/* The paints that have no layer count with the top one, so that the bottom layer, which is work,
+ * keeps its true height. */
+static void absorb_rest(struct stack *stack, float sum)
+{
+    struct layer *top = stack->layers;
+    for (struct layer *layer = stack->layers; layer < stack->layers + stack->count; layer++) {
+        sum -= layer->share;
+        top = layer->paint > top->paint ? layer : top;
+    }
+    top->share += MAX(sum, 0);
+}
+
 /* From the bottom up. Idle time is on top, and keeps its true share where it is shown. */
 static struct stack stack_of(const float *shares, size_t entry_count, int height)
 {
@@ -94,6 +108,7 @@ static struct stack stack_of(const float *shares, size_t entry_count, int height
             else
                 idle_eighths = 0;
         }
+        absorb_rest(&stack, 1 - idle);
         share_out(&stack, total - idle_eighths);
         sort_by_paint(&stack);
     }

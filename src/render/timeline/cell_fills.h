@@ -3,7 +3,7 @@
 #define LAYUP_RENDER_TIMELINE_CELL_FILLS_H
 #include "shares.h"
 
-enum { FILL_LINE_LIMIT = 16 };
+enum { FILL_LINE_LIMIT = 2 };
 
 enum fill_shape {
     FILL_SOLID, /* all `first` */

@@ -1,6 +1,7 @@
 /* The bands that show intervals, as bars or as shares: a row with what is innermost on it, and a
  * line of a call stack. */
 #include "cell_fills.h"
+#include "flame.h"
 #include "layup/render/visible_bands.h"
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
@@ -9,17 +10,22 @@
 
 #include <stdio.h>
 
-enum { SHORTEST_NAME = 5, SHORTEST_LETTERED_NAME = 20 }; /* cells, where it has to be cut */
+struct bar_name {
+    struct bar bar;
+    int line;
+};
 
 struct row_picture {
+    int height;
+    uint32_t flame_thread;   /* whose call stack it shows, or NO_ID */
     struct cell_fill *fills; /* NULL if the row is empty */
-    ARRAY(struct bar) names;
+    ARRAY(struct bar_name) names;
 };
 
 struct rows_picture {
     struct range window;
     enum view view;
-    int width, height;
+    int width;
     struct visible_bands visible;
     struct row_picture rows[];
 };
@@ -44,11 +50,6 @@ static void release_rows(void *value)
     free(picture);
 }
 
-static int name_line(int height)
-{
-    return (height - 1) / 2;
-}
-
 static int leftmost_first(const void *left, const void *right)
 {
     const struct bar *a = left, *b = right;
@@ -63,9 +64,9 @@ static bool is_all(const struct cell_fill *fill, uint16_t paint)
 }
 
 /* A name goes on the first cells that are wholly its bar's, so that it hides nothing. */
-static void place_names(struct row_picture *row, struct canvas *canvas,
-                        const struct cell_fill *line)
+static void place_names(struct row_picture *row, struct canvas *canvas, int level)
 {
+    const struct cell_fill *line = &row->fills[level * canvas->width];
     ARRAY_SORT(&canvas->bars, leftmost_first);
     int taken = 0;
     for (size_t i = 0; i < canvas->bars.count; i++) {
@@ -78,9 +79,9 @@ static void place_names(struct row_picture *row, struct canvas *canvas,
             name.to++;
         if (name.to == name.from)
             continue;
-        if (row->names.count && taken == name.from) /* or two names could read as one */
-            row->names.items[row->names.count - 1].to--;
-        ARRAY_PUSH(&row->names, name);
+        if (taken && taken == name.from) /* or two names could read as one */
+            row->names.items[row->names.count - 1].bar.to--;
+        ARRAY_PUSH(&row->names, (struct bar_name){name, level});
         taken = name.to;
     }
 }
@@ -89,10 +90,32 @@ static void finish_row(void *context, size_t index, struct canvas *canvas)
 {
     struct rows_picture *picture = context;
     struct row_picture *row = &picture->rows[index];
-    row->fills =
-        xcalloc((size_t)picture->width * (size_t)picture->height, sizeof(struct cell_fill));
-    cell_fills_from_canvas(canvas, picture->height, row->fills);
-    place_names(row, canvas, &row->fills[name_line(picture->height) * picture->width]);
+    row->fills = xcalloc((size_t)picture->width * (size_t)row->height, sizeof *row->fills);
+    cell_fills_from_canvas(canvas, row->height, row->fills);
+    place_names(row, canvas, 0);
+}
+
+static bool compute_flame(void *context, unsigned worker, struct store_reader *reader, size_t index,
+                          struct error *err)
+{
+    (void)worker;
+    const struct shares_request *request = context;
+    struct row_picture *row = &((struct rows_picture *)request->context)->rows[index];
+    if (row->flame_thread == NO_ID)
+        return true;
+    struct canvas *canvases = xcalloc((size_t)row->height, sizeof *canvases);
+    for (int i = 0; i < row->height; i++)
+        canvas_make(&canvases[i], request->width, request->model->palette->count);
+    bool ok = flame_gather(request, reader, row->flame_thread, canvases, row->height, err);
+
+    row->fills = xcalloc((size_t)request->width * (size_t)row->height, sizeof *row->fills);
+    for (int i = 0; i < row->height; i++) {
+        cell_fills_from_canvas(&canvases[i], 1, &row->fills[i * request->width]);
+        place_names(row, &canvases[i], i);
+        canvas_free(&canvases[i]);
+    }
+    free(canvases);
+    return ok;
 }
 
 static void *compute_picture(const struct scene *scene, enum band_kind kind,
@@ -103,14 +126,18 @@ static void *compute_picture(const struct scene *scene, enum band_kind kind,
     picture->window = scene->window;
     picture->view = scene->view;
     picture->width = scene->layout.bars.width;
-    picture->height = scene->layout.band_height;
+
     picture->visible = scene_bands_in_view(scene);
 
     const struct row *rows[GRID_SIDE_LIMIT];
     for (size_t i = 0; i < count; i++) {
         size_t band = visible_band(picture->visible, i);
-        rows[i] =
-            scene_band_list(scene)->bands[band].kind == BAND_ROW ? scene_row(scene, band) : NULL;
+        const struct band *about = &scene_band_list(scene)->bands[band];
+        int height = scene_band_area(scene, band).height;
+        bool is_flame = about->kind == BAND_ROW && about->levels > 1 && height > 1;
+        rows[i] = about->kind == BAND_ROW && !is_flame ? scene_row(scene, band) : NULL;
+        picture->rows[i].height = height;
+        picture->rows[i].flame_thread = is_flame ? scene_row(scene, band)->threads[0] : NO_ID;
     }
     struct shares_request request = {
         .model = scene->model,
@@ -124,7 +151,11 @@ static void *compute_picture(const struct scene *scene, enum band_kind kind,
         .finish = finish_row,
         .context = picture,
     };
-    if (kind == BAND_ROW ? shares_gather(&request, err) : stack_lines_gather(scene, &request, err))
+    bool ok = kind == BAND_STACK ? stack_lines_gather(scene, &request, err)
+                                 : shares_gather(&request, err) &&
+                                       store_run(scene->model->store, scene->model->jobs, cancel,
+                                                 count, compute_flame, &request, err);
+    if (ok)
         return picture;
     release_rows(picture);
     return NULL;
@@ -143,8 +174,7 @@ static void *compute_stacks(const struct scene *scene, const atomic_bool *cancel
 /* Whether a picture, perhaps of an earlier window, still belongs where the bars are. */
 static bool fits(const struct rows_picture *picture, const struct scene *scene)
 {
-    return picture && picture->view == scene->view && picture->width == scene->layout.bars.width &&
-           picture->height == scene->layout.band_height;
+    return picture && picture->view == scene->view && picture->width == scene->layout.bars.width;
 }
 
 struct range rows_shown_window(const struct frame *frame)
@@ -154,22 +184,15 @@ struct range rows_shown_window(const struct frame *frame)
     return fits(picture, frame->scene) ? picture->window : frame->scene->window;
 }
 
-struct brush {
-    const struct view_model *model;
-    bool is_shaded; /* every other row is, where no blank line parts them */
-};
-
-static int colour_of(struct brush brush, uint16_t paint)
+static int colour_of(const struct view_model *model, uint16_t paint)
 {
-    const struct palette_entry *of = &brush.model->palette->entries[paint];
-    return paint == PAINT_IDLE ? brush.model->theme->roles[ROLE_TEXT].background
-           : brush.is_shaded   ? of->darker
-                               : of->colour;
+    return paint == PAINT_IDLE ? model->theme->roles[ROLE_TEXT].background
+                               : model->palette->entries[paint].colour;
 }
 
-static struct style text_on(struct brush brush, uint16_t paint)
+static struct style text_on(const struct view_model *model, uint16_t paint)
 {
-    return style_on(colour_of(brush, paint), brush.model->caps.depth);
+    return style_on(colour_of(model, paint), model->caps.depth);
 }
 
 /* The terminal's own background can be a glyph's colour only in reverse. */
@@ -180,63 +203,54 @@ static struct cell two_colours(uint32_t glyph, int foreground, int background)
     return (struct cell){glyph, {foreground, background, 0}};
 }
 
-static struct cell block_cell(struct brush brush, struct cell_fill fill)
+static struct cell block_cell(const struct view_model *model, struct cell_fill fill)
 {
-    int first = colour_of(brush, fill.first), second = colour_of(brush, fill.second);
+    int first = colour_of(model, fill.first), second = colour_of(model, fill.second);
     switch (fill.shape) {
     case FILL_STACK:
         return two_colours(glyph_lower(fill.eighths), first, second);
     case FILL_EDGE:
         return two_colours(glyph_left(fill.eighths), first, second);
     case FILL_SEAM:
-        return two_colours(glyph_left(1), colour_of(brush, PAINT_IDLE), first);
+        return two_colours(glyph_left(1), colour_of(model, PAINT_IDLE), first);
     default:
-        return (struct cell){' ', text_on(brush, fill.first)};
+        return (struct cell){' ', text_on(model, fill.first)};
     }
 }
 
 /* A capital where the state has the cell to itself. */
-static struct cell letter_cell(struct brush brush, struct cell_fill fill)
+static struct cell letter_cell(const struct view_model *model, struct cell_fill fill)
 {
-    char letter = brush.model->palette->entries[fill.main].letter;
+    char letter = model->palette->entries[fill.main].letter;
     if (fill.shape == FILL_SEAM)
         letter = '|';
     else if (fill.shape != FILL_SOLID)
         letter = (char)(letter | 0x20);
-    return (struct cell){(uint32_t)letter, text_on(brush, fill.main)};
+    return (struct cell){(uint32_t)letter, text_on(model, fill.main)};
 }
 
-static void draw_name(struct grid *grid, struct brush brush, struct bar bar, struct rect area)
+/* A whole word, or nothing. Among letters, brackets set it off. */
+static void draw_name(struct grid *grid, const struct view_model *model, struct bar_name name,
+                      struct rect area)
 {
     struct short_text space;
-    const char *name = colour_key_name(brush.model, bar.key, &space);
-    struct pen pen = pen_in(grid, area, name_line(area.height), text_on(brush, bar.paint));
-    pen.x = area.x + bar.from;
-    pen.end = area.x + bar.to;
-    int width = text_columns(text_of(name));
-
-    if (uses_letters(brush.model)) {
-        /* Among letters, a name must be set off, and is cut only if much of it is left. */
-        pen.x++;
-        pen.end -= 2;
-        if (pen_space_left(&pen) > MIN(width, SHORTEST_LETTERED_NAME)) {
-            pen_text(&pen, "[");
-            pen_name(&pen, name);
-            pen.end++;
-            pen_text(&pen, "]");
-        }
-    } else if (pen_space_left(&pen) >= MIN(width, SHORTEST_NAME)) {
-        pen_name(&pen, name);
-    }
+    const char *whole = colour_key_name(model, name.bar.key, &space);
+    struct pen pen = pen_in(grid, area, name.line, text_on(model, name.bar.paint));
+    pen.x = area.x + name.bar.from + uses_letters(model);
+    pen.end = area.x + name.bar.to - uses_letters(model);
+    const char *word =
+        short_word(&grid->names, whole, pen_space_left(&pen) - 2 * uses_letters(model));
+    if (*word)
+        pen_printf(&pen, uses_letters(model) ? "[%s]" : "%s", word);
 }
 
-static void draw_cursor(const struct frame *frame, struct brush brush,
+static void draw_cursor(const struct frame *frame, const struct view_model *model,
                         const struct cell_fill *fills, struct rect area)
 {
     int column = scene_cursor_column(frame->scene);
     for (int line = 0; line < area.height; line++) {
         uint16_t paint = fills ? fills[line * area.width + column].main : PAINT_IDLE;
-        struct style style = text_on(brush, paint);
+        struct style style = text_on(model, paint);
         if (paint == PAINT_IDLE)
             style = role_style(frame->scene, ROLE_CURSOR);
 
@@ -254,25 +268,23 @@ static void draw_row(const struct frame *frame, const void *value, size_t band, 
     const struct scene *scene = frame->scene;
     const struct rows_picture *picture = value;
     size_t place = fits(picture, scene) ? visible_place(picture->visible, band) : NO_BAND;
-    if (place == NO_BAND)
+    if (place == NO_BAND || picture->rows[place].height != area.height)
         return;
     const struct row_picture *row = &picture->rows[place];
-    bool has_two_shades = scene->model->options.colouring == BY_STATE; /* others are too alike */
-    struct brush brush = {scene->model,
-                          has_two_shades && scene->layout.pitch == area.height && band % 2};
+    const struct view_model *model = scene->model;
     bool as_letters = uses_letters(scene->model);
 
     for (int line = 0; row->fills && line < area.height; line++) {
         for (int x = 0; x < area.width; x++) {
             struct cell_fill fill = row->fills[line * area.width + x];
-            struct cell cell = as_letters ? letter_cell(brush, fill) : block_cell(brush, fill);
+            struct cell cell = as_letters ? letter_cell(model, fill) : block_cell(model, fill);
             grid_put(frame->grid, area.x + x, area.y + line, cell.character, cell.style);
         }
     }
     for (size_t i = 0; i < row->names.count; i++)
-        draw_name(frame->grid, brush, row->names.items[i], area);
+        draw_name(frame->grid, model, row->names.items[i], area);
     if (scene->is_interactive && band == scene->cursor_band)
-        draw_cursor(frame, brush, row->fills, area);
+        draw_cursor(frame, model, row->fills, area);
 }
 
 /* Depths are counted from 1 here. */

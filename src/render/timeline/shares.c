@@ -160,50 +160,31 @@ static bool visit_pieces(void *context, const struct piece *pieces, size_t count
     return true;
 }
 
-static void slice_shares_into_row(const struct walk *walk, const struct slice_shares *slice,
-                                  int cell, float weight)
+void canvas_add_share(struct canvas *canvas, double from, double to, uint16_t paint, float share)
 {
-    uint16_t mixture = walk->gathering->request->model->palette->mixture;
-    float *shares = &walk->only->shares[(size_t)cell * walk->only->entry_count];
-    for (size_t i = 0; i < slice->count; i++) {
-        uint32_t kind = slice->kinds[i];
-        shares[kind == NO_ID ? mixture : paint_for(walk, kind)] +=
-            slice->shares[i] * weight + least_share;
-    }
-    walk->only->slices[cell].count = CELL_CROWDED;
-}
-
-static void slice_shares_into_cpus(struct walk *walk, const struct slice_shares *slice, int cell,
-                                   float weight)
-{
-    uint16_t mixture = walk->gathering->request->model->palette->mixture;
-    struct canvas *canvas = NULL;
-    for (size_t i = 0; i < slice->count; i++) {
-        /* The smallest kinds together name no cpu: they go with the kind before them. */
-        uint32_t kind = slice->kinds[i];
-        if (kind != NO_ID)
-            canvas = canvas_for(walk, kind);
-        if (!canvas)
-            continue;
-        uint16_t paint = kind == NO_ID ? mixture : paint_for(walk, kind);
-        canvas->shares[(size_t)cell * canvas->entry_count + paint] +=
-            slice->shares[i] * weight + least_share;
+    int cell = MIN((int)from, canvas->width - 1);
+    do {
+        float weight = (float)(MIN(to, cell + 1) - MAX(from, cell));
+        canvas->shares[(size_t)cell * canvas->entry_count + paint] += share * weight + least_share;
         canvas->slices[cell].count = CELL_CROWDED;
-    }
+    } while (++cell < to);
 }
 
 static bool visit_slice_shares(void *context, const struct slice_shares *slice)
 {
     struct walk *walk = context;
     double from = position(walk, slice->begin), to = position(walk, slice->end);
-    int cell = MIN((int)from, walk->width - 1);
-    do {
-        float weight = (float)(MIN(to, cell + 1) - MAX(from, cell));
-        if (walk->only)
-            slice_shares_into_row(walk, slice, cell, weight);
-        else
-            slice_shares_into_cpus(walk, slice, cell, weight);
-    } while (++cell < to);
+    uint16_t mixture = walk->gathering->request->model->palette->mixture;
+    struct canvas *canvas = walk->only;
+    for (size_t i = 0; i < slice->count; i++) {
+        /* The smallest kinds together name no cpu: they go with the kind before them. */
+        uint32_t kind = slice->kinds[i];
+        if (kind != NO_ID)
+            canvas = canvas_for(walk, kind);
+        if (canvas)
+            canvas_add_share(canvas, from, to, kind == NO_ID ? mixture : paint_for(walk, kind),
+                             slice->shares[i]);
+    }
     return true;
 }
 

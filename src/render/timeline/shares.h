@@ -40,6 +40,9 @@ void canvas_free(struct canvas *canvas);
 /* Adds a stretch, measured in cells, that lies within the canvas. */
 void canvas_add(struct canvas *canvas, double from, double to, uint16_t paint, uint32_t key);
 
+/* Adds a stretch in which the paint has only a share of the time. */
+void canvas_add_share(struct canvas *canvas, double from, double to, uint16_t paint, float share);
+
 struct shares_request {
     const struct view_model *model;
     const uint16_t *paint_of_kind;

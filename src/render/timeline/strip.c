@@ -36,12 +36,15 @@ static void finish_strip(void *context, size_t row, struct canvas *canvas)
 
 static void *compute_strip(const struct scene *scene, const atomic_bool *cancel, struct error *err)
 {
-    size_t count = scene->model->trace->thread_count;
+    const struct trace *trace = scene->model->trace;
+    const bool *drawn = scene->model->band_lists[VIEW_RANK_THREAD].drawn_rows;
+    size_t count = 0;
     int width = scene->layout.strip.width;
     struct strip *strip = xcalloc(1, sizeof *strip + (size_t)width * sizeof *strip->cells);
-    uint32_t *threads = xcalloc(1, (count + 1) * sizeof *threads);
-    for (uint32_t i = 0; i < count; i++)
-        threads[i] = i;
+    uint32_t *threads = xcalloc(trace->thread_count, sizeof *threads);
+    for (uint32_t i = 0; i < trace->thread_count; i++)
+        if (!drawn || drawn[i])
+            threads[count++] = i;
 
     const struct row *all = &(struct row){.cpu = NO_CPU, .threads = threads, .thread_count = count};
     struct shares_request request = {

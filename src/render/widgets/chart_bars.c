@@ -47,8 +47,7 @@ static struct palette_entry paint_at(const struct plot *plot, size_t place)
 {
     const struct table_view *view = plot->chart->view;
     if (place == view->table->column_count)
-        return (struct palette_entry){role_style(plot->scene, ROLE_TEXT).background, DEFAULT_COLOUR,
-                                      ' '};
+        return (struct palette_entry){role_style(plot->scene, ROLE_TEXT).background, ' '};
     return paint_of_column(plot->scene->model, view->table, view->columns[place]);
 }
 

@@ -29,7 +29,7 @@ const char *value_text(const struct table *table, const struct value *value,
 const char *value_with_unit(const struct table *table, const struct value *value,
                             struct short_text *scratch);
 
-/* Takes the table over, also on failure. `off` may be NULL. O(cells). */
+/* Takes the table over. `off` may be NULL. O(cells). */
 void table_view_make(struct table_view *view, struct table *table, const struct column_set *off);
 /* Likewise for a table whose columns are different measures: each has its own width and scale, and
  * times carry their unit. */

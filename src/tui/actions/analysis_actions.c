@@ -1,5 +1,6 @@
 /* Actions that choose an analysis: its pane, its table, or its marks on the timeline. */
 #include "actions.h"
+#include "headline.h"
 #include "layup/analysis/pivot.h"
 #include "layup/analysis/report.h"
 #include "layup/store/sql.h"
@@ -189,6 +190,14 @@ static void act_toggle_busy(struct app *app, int unused)
         app->scene.shows_busy = !app->scene.shows_busy;
 }
 
+static void act_toggle_messages(struct app *app, int unused)
+{
+    (void)unused;
+    app->scene.hides_messages = !app->scene.hides_messages;
+    app_say(app, ROLE_BAR, "Messages and launches are %s",
+            app->scene.hides_messages ? "off" : "on");
+}
+
 static void act_toggle_path(struct app *app, int unused)
 {
     (void)unused;
@@ -203,6 +212,7 @@ static void act_toggle_path(struct app *app, int unused)
 
 const struct action analysis_actions[] = {
     {"findings", "4", "Analysis", "Who made the run slow", .run = act_findings},
+    {"evidence", "E", "Analysis", "Show the top finding", .run = act_evidence},
     {"report", "5", "Analysis", "Reports, or their list", .run = act_reports, .usage = "NAME",
      .run_with = choose_report, .complete = complete_report},
     {"histogram", "6", "Analysis", "Histogram of this state", .run = act_histogram},
@@ -218,6 +228,7 @@ const struct action analysis_actions[] = {
     {"table-measure", "A", "Analysis", "Another measure", .run = act_cycle_spec,
      .argument = SPEC_MEASURE},
     {"busy", "B", "Analysis", "Chart of busy rows", .run = act_toggle_busy},
+    {"messages", "\\", "Analysis", "Messages off or on", .run = act_toggle_messages},
     {"critical-path", "P", "Analysis", "Light the critical path", .run = act_toggle_path},
     {"next-step", "}", "Analysis", "Next step", .run = jump_to_step, .argument = 1},
     {"previous-step", "{", "Analysis", "Previous step", .run = jump_to_step, .argument = -1},

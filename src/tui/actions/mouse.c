@@ -111,7 +111,7 @@ static void continue_drag(struct app *app, const struct key *key)
         int64_t cells = CLAMP(drag->x - key->x, -width, width);
         scene->window = drag->window;
         scene_pan(scene, scale_down(range_length(drag->window), cells, width));
-        scroll_to(scene, (int64_t)drag->first_band + (drag->y - key->y) / scene->layout.pitch);
+        scroll_to(scene, (int64_t)drag->first_band + drag->y - key->y);
     }
 }
 

@@ -204,6 +204,13 @@ static void act_toggle_chart(struct app *app, int unused)
     act_choose_pane(app, (int)index);
 }
 
+static void act_toggle_seconds(struct app *app, int unused)
+{
+    (void)unused;
+    app->scene.shows_seconds = !app->scene.shows_seconds;
+    pane_open(app, PANE_STATES);
+}
+
 static void act_switch_column(struct app *app, int unused)
 {
     (void)unused;
@@ -233,6 +240,7 @@ const struct action pane_actions[] = {
     {"toggle-pane", "|", "Pane", "Hide or show the pane", .run = act_toggle_pane},
     {"enlarge-pane", "Z", "Pane", "Pane on the whole screen", .run = act_enlarge_pane},
     {"chart", "b", "Pane", "Bar chart or numbers", .run = act_toggle_chart},
+    {"seconds", "%", "Pane", "Seconds or percentages", .run = act_toggle_seconds},
     {"switch-column", "i", "Pane", "Column off or on", .run = act_switch_column},
     {"all-columns", "I", "Pane", "All columns on", .run = act_show_all_columns},
     {0},

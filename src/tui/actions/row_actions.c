@@ -166,7 +166,7 @@ const struct action row_actions[] = {
     {"pin", "p", "Rows", "Pin to the top", .run = act_pin},
     {"filter", "&", "Rows", "Filter", .run = act_filter, .usage = "ROWS", .run_with = filter_rows},
     {"hide", "x", "Rows", "Hide the state", .run = act_hide, .run_in_pane = hide_in_pane},
-    {"show-all", "X", "Rows", "Show all states", .run = act_show_all},
+    {"show-all", "X", "Rows", "Show all states and rows", .run = act_show_all},
     {"colour-by", "c", "Rows", "Change the colouring", .run = act_colour,
      .usage = "state|category|cpu|thread", .run_with = colour_by_name},
     {0},

@@ -10,6 +10,9 @@ void app_open_row(struct app *app); /* or closes it; a fitted line leads to its 
 void app_sort_rows(struct app *app, uint32_t state);
 
 void fit_toggle(struct app *app);
-void fit_reveal(struct app *app, const struct hit *hit); /* ends a fit that hides the hit's row */
+void fit_if_crowded(struct app *app); /* for the first screen */
+/* These end a fit or a fold that hides the row. */
+void thread_reveal(struct app *app, uint32_t thread, int32_t cpu);
+void fit_reveal(struct app *app, const struct hit *hit);
 void fit_update(struct app *app); /* follows changes of the window and the screen's size */
 #endif

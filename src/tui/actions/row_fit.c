@@ -9,7 +9,8 @@ static uint64_t fit_key(const struct app *app, uint32_t slot)
 {
     (void)slot;
     const struct scene *scene = &app->scene;
-    uint64_t key = hash_number((uint64_t)scene->window.from, scene->model->generation);
+    uint64_t key = hash_number(scene->headline.document, scene->model->generation);
+    key = hash_number((uint64_t)scene->window.from, key);
     return hash_number((uint64_t)scene->window.to, hash_number(scene->view, key));
 }
 
@@ -78,7 +79,7 @@ static size_t lines_for_rows(const struct scene *scene)
 void fit_update(struct app *app)
 {
     const struct scene *scene = &app->scene;
-    if (!scene->model->options.fit.lines || scene->layout.has_only_pane)
+    if (!scene->model->options.fit.lines || !scene->layout.bars.height)
         return;
     if (scene->model->options.fit.lines != lines_for_rows(scene)) {
         struct view_options options = scene->model->options;
@@ -91,16 +92,35 @@ void fit_update(struct app *app)
     }
 }
 
-void fit_reveal(struct app *app, const struct hit *hit)
+void thread_reveal(struct app *app, uint32_t thread, int32_t cpu)
 {
     const struct scene *scene = &app->scene;
     const struct band_list *band_list = scene_band_list(scene);
-    const struct trace *trace = scene->model->trace;
-    uint32_t row =
-        trace_row_of(trace, scene->view, hit->thread, trace->kinds[hit->interval.kind].cpu);
-    if (band_list->is_fitted && row != NO_ID && band_list->band_of_row[row] != NO_ID &&
-        band_list->bands[band_list->band_of_row[row]].row != row)
-        fit_toggle(app);
+    uint32_t row = trace_row_of(scene->model->trace, scene->view, thread, cpu);
+    if (row == NO_ID)
+        return;
+    struct view_options options = scene->model->options;
+    uint32_t band = band_list->band_of_row[row];
+    if (band == NO_ID && band_list->quiet_count)
+        options.shows_quiet_rows = true;
+    else if (band != NO_ID && band_list->is_fitted && band_list->bands[band].row != row)
+        options.fit.lines = 0;
+    else
+        return;
+    app_rearrange(app, &options);
+}
+
+void fit_reveal(struct app *app, const struct hit *hit)
+{
+    thread_reveal(app, hit->thread, app->scene.model->trace->kinds[hit->interval.kind].cpu);
+}
+
+void fit_if_crowded(struct app *app)
+{
+    struct view_options options = app->scene.model->options;
+    options.fit.lines = lines_for_rows(&app->scene);
+    if (scene_wants_fit(&app->scene))
+        app_rearrange(app, &options);
 }
 
 void fit_toggle(struct app *app)

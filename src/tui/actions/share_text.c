@@ -5,7 +5,7 @@
 #include "layup/base/lines.h"
 #include "layup/render/frame.h"
 
-enum { REPORT_WIDTH = 100, LEAST_HEIGHT = 12, MOST_HEIGHT = 70, LINES_BESIDE_ROWS = 5 };
+enum { REPORT_WIDTH = 100, LEAST_HEIGHT = 12, MOST_HEIGHT = 70, LINES_BESIDE_ROWS = 6 };
 enum { LISTED_STATES = 30 };
 
 static void write_command(const struct share_request *request, struct shell_command line,
@@ -47,6 +47,8 @@ static bool write_timeline(const struct share_request *request, struct buffer *o
         size_t lines = scene_band_list(seen)->count + LINES_BESIDE_ROWS;
         struct scene scene = scene_new(model, scene_focus_range(seen), seen->view, REPORT_WIDTH,
                                        (int)CLAMP(lines, LEAST_HEIGHT, MOST_HEIGHT));
+        scene.headline = seen->headline;
+        scene.hides_messages = true;
         scene.cursor_band = seen->cursor_band;
         scene.first_band = seen->first_band;
         if (seen->cursor_time >= scene.window.from && seen->cursor_time < scene.window.to)

@@ -64,7 +64,11 @@ void app_set_document(struct app *app, const struct view_model *model)
         hidden[i] = state == NO_ID ? model->hidden_states && model->hidden_states[i]
                                    : old->hidden_states[state];
     }
-    struct view_options options = {before->theme, before->colouring, before->row_pattern, hidden,
+    struct view_options options = {before->theme,
+                                   before->colouring,
+                                   before->row_pattern,
+                                   hidden,
+                                   .shows_quiet_rows = before->shows_quiet_rows,
                                    .fit.lines = before->fit.lines};
     for (size_t i = 0; i < before->pin_count; i++) {
         struct pin pin = before->pins[i];

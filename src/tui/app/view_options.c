@@ -53,6 +53,8 @@ void app_show_all_states(struct app *app)
 {
     struct view_options options = app->scene.model->options;
     options.hidden_states = NULL;
+    options.shows_quiet_rows = true;
+    const char *what = scene_band_list(&app->scene)->quiet_count ? "rows and states" : "states";
     app_rearrange(app, &options);
-    app_say(app, ROLE_BAR, "All states are shown");
+    app_say(app, ROLE_BAR, "All %s are shown", what);
 }

@@ -88,6 +88,8 @@ static size_t prefix_size(struct text name)
     if (size >= SHORTEST_PREFIX && size <= LONGEST_PREFIX && size + 1 < name.size &&
         name.data[size] == '_' && name.data[size + 1] > '9')
         return size + 1;
+    if (text_starts(name, "gloo:") || text_starts(name, "nccl:"))
+        return strlen("gloo:");
     size = text_starts(name, "cuda")  ? strlen("cuda")
            : text_starts(name, "hip") ? strlen("hip")
                                       : 0;
@@ -117,12 +119,17 @@ static void add_cpp_forms(struct name_forms *forms, struct arena *arena)
     add(forms, is_functor ? word : base);
 }
 
-/* Python's frames are "file.py(12): name" and "<built-in method name of ...>". */
+/* Python's frames are "file.py(12): name" and "<built-in method name of ...>", and PyTorch's
+ * threads "thread 12 (name)". */
 static struct text python_function(struct text name)
 {
     const char *colon = text_find(name, "): ");
     if (colon)
         return text_after(name, (size_t)(colon - name.data) + strlen("): "));
+    if (text_starts(name, "thread ") && text_ends(name, ")")) {
+        text_split(&name, '(');
+        return (struct text){name.data, name.size - (name.size > 0)};
+    }
     if (text_starts(name, "nn.Module: "))
         return text_after(name, strlen("nn.Module: "));
     if (!text_starts(name, "<built-in "))

@@ -11,6 +11,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum { WIDE = 100 };
+
 static bool is_working(const struct frame *frame)
 {
     for (size_t i = 0; job_at(i); i++)
@@ -41,7 +43,8 @@ static void draw_window(struct pen *pen, const struct scene *scene)
              format_moment(window.to, scale, resolution).text);
     pen_if_fits(pen, 3, text);
     pen->style = role_style(scene, ROLE_BAR_FAINT);
-    if (window.from == 0 && window.to == span)
+    if ((window.from == 0 && window.to == span) ||
+        (scene->width < WIDE && scene->model->trace->arrow_count))
         return;
     snprintf(text, sizeof text, "of %s", format_moment(span, span, span / 1000).text);
     pen_if_fits(pen, 1, text);
@@ -61,21 +64,15 @@ static void draw_counts(struct pen *pen, const struct frame *frame)
             text, sizeof text, "rows %s–%s of %s",
             format_count(band_in_sight(scene, scene->first_band ? held_bands(scene) : 0) + 1).text,
             format_count(scene->first_band + visible).text, format_count(count).text);
-    else if (band_list->quiet_count)
-        snprintf(text, sizeof text, "%zu quiet row%s folded", band_list->quiet_count,
-                 band_list->quiet_count == 1 ? "" : "s");
-    else if (count < all)
+    else if (count + band_list->quiet_count < all)
         snprintf(text, sizeof text, "%s of %s rows", format_count(count).text,
                  format_count(all).text);
     else
         snprintf(text, sizeof text, "%s row%s", format_count(count).text, count == 1 ? "" : "s");
     struct short_text messages = message_count(frame);
-    bool is_plain = count == all && visible >= count;
-    if (!is_plain)
-        pen_if_fits(pen, 3, text);
     if (*messages.text)
         pen_if_fits(pen, 3, messages.text);
-    if (is_plain && !pen_if_fits(pen, 3, text))
+    if (!pen_if_fits(pen, 3, text))
         return;
     snprintf(text, sizeof text, "%s interval%s", format_count(intervals).text,
              intervals == 1 ? "" : "s");
@@ -104,7 +101,7 @@ static void draw_title(const struct frame *frame)
     struct rect area = scene->layout.title;
     grid_fill(frame->grid, area, ' ', role_style(scene, ROLE_BAR));
     struct pen pen = pen_in(frame->grid, area, 0, role_style(scene, ROLE_BAR_STRONG));
-    bool is_wide = area.width >= 100;
+    bool is_wide = area.width >= WIDE;
 
     if (scene->model->trace->warning_count)
         put_last(&pen, count_warnings(scene).text, role_style(scene, ROLE_BAR_WARNING));

@@ -84,12 +84,6 @@ int colour_at_depth(int colour, enum colour_depth depth)
     return depth == COLOURS_8 && colour >= 8 ? colour_basic(colour) : colour;
 }
 
-bool colour_is_grey(int colour)
-{
-    struct rgb rgb = split(colour_rgb(colour));
-    return rgb.red == rgb.green && rgb.green == rgb.blue;
-}
-
 /* The nearest to a darkened colour would be a grey, so this steps through the cube itself. */
 int colour_shade(int colour, int strength)
 {

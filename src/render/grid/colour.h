@@ -10,8 +10,7 @@ int colour_nearest_visible(uint32_t rgb);
 int colour_basic(int colour); /* the one of the 8 with the same hue, and never black */
 int colour_at_depth(int colour, enum colour_depth depth);
 int colour_shade(int colour, int strength); /* a muted one of its hue, of strength 1 or 2 */
-bool colour_is_grey(int colour);
-int colour_distance(int a, int b); /* as the eye judges it: 0 to about 760 */
+int colour_distance(int a, int b);          /* as the eye judges it: 0 to about 760 */
 
 /* Legible text on this background. */
 struct style style_on(int background, enum colour_depth depth);

@@ -13,6 +13,9 @@ struct remark remark_on(const struct trace *trace, enum view view, const struct 
     size_t size = strlen(row->name);
     bool is_said = strncmp(row->label, row->name, size) == 0 &&
                    (row->label[size] == ':' || row->label[size] == '\0');
+    /* SimGrid calls rank 3 "rank-3". */
+    is_said |= text_starts(text_of(row->name), "rank-") && row->rank != NO_ID &&
+               strcmp(row->name + strlen("rank-"), trace->ranks[row->rank].label) == 0;
     struct remark remark = {.name = is_said ? "" : row->name};
     if (view != VIEW_RANK_THREAD && view != VIEW_NODE_THREAD)
         return remark;
@@ -55,7 +58,7 @@ int labels_width(const struct band_list *band_list, const struct trace *trace, i
 {
     int name = MIN(band_list->name_width, MIN(WIDEST_NAME, space_left / 5));
     int width = band_list->label_width + (name ? name + 1 : 0) + members_width(band_list);
-    if (band_list->has_open_rows)
+    if (band_list->has_open_rows || band_list->quiet_count)
         width = MAX(width, OPEN_WIDTH);
     if (band_list->count > band_list->row_count && trace->counter_count)
         width = MAX(width, COUNTER_WIDTH);

@@ -4,7 +4,7 @@
 #define LAYUP_RENDER_MODEL_THREAD_SURVEY_H
 #include "layup/render/document.h"
 
-enum { SURVEY_DEPTH_LIMIT = 24 };
+enum { SURVEY_DEPTH_LIMIT = 48 };
 
 struct thread_survey {
     int depth;     /* of its call stack, from samples; 1 to SURVEY_DEPTH_LIMIT */

@@ -3,7 +3,7 @@
 #include "render/scene/at_cursor.h"
 #include "render/widgets/ticks.h"
 
-enum { CELLS_PER_INSTANT = 3, THREADS_PER_BAND = 256 };
+enum { CELLS_PER_INSTANT = 8, THREADS_PER_BAND = 256 };
 
 struct marking {
     const struct scene *scene;

@@ -44,7 +44,7 @@ static bool is_braille(uint32_t character)
 
 static bool is_block(uint32_t character)
 {
-    return character > GLYPH_FULL - 8 && character < GLYPH_FULL + 8;
+    return character > GLYPH_FULL - 8 && character <= GLYPH_RIGHT_EIGHTH;
 }
 
 /* The colour that fills most of a cell. */
@@ -52,6 +52,9 @@ static int ground_of(const struct cell *cell)
 {
     bool is_reversed = cell->style.flags & STYLE_REVERSE;
     bool is_mostly_glyph = cell->character >= glyph_lower(4) && cell->character <= glyph_left(4);
+    if (is_block(cell->character) && cell->character != GLYPH_FULL &&
+        cell->style.background == DEFAULT_COLOUR)
+        return DEFAULT_COLOUR; /* a part of a cell must not grow to fill it */
     return is_mostly_glyph != is_reversed ? cell->style.foreground : cell->style.background;
 }
 

@@ -12,7 +12,8 @@ enum { THREADS_IN_SIGHT_LIMIT = 512, WAITS_EXAMINED = 96, PARTS_LIMIT = 16 };
 
 struct messages {
     link_list links;
-    uint64_t ends; /* in the window, on the rows in sight */
+    uint64_t ends;  /* in the window, on the rows in sight */
+    unsigned types; /* a bit for each arrow_type among the links */
     bool is_selection;
 };
 
@@ -41,6 +42,12 @@ static void list_threads(struct gathering *gathering)
     }
 }
 
+static void add_arrow(struct gathering *gathering, const struct arrow *arrow, int64_t weight)
+{
+    gathering->messages->types |= 1U << arrow->type;
+    links_add(&gathering->messages->links, gathering->scene, arrow->tail, arrow->head, weight);
+}
+
 /* An arrow is seen at both ends, and taken at its head if that is seen at all. */
 static bool take_arrow(void *context, const struct arrow *arrow, bool at_head)
 {
@@ -49,27 +56,35 @@ static bool take_arrow(void *context, const struct arrow *arrow, bool at_head)
     bool shows_head = arrow->head.time >= window.from && arrow->head.time < window.to &&
                       map_get(&gathering->in_sight, arrow->head.thread) != NO_ID;
     if (at_head == shows_head)
-        links_add(&gathering->messages->links, gathering->scene, arrow->tail, arrow->head, 0);
+        add_arrow(gathering, arrow, 0);
     return true;
 }
 
-/* A call waited for the message that was sent last. A kernel has only its launch. */
+/* The moment until which an arrow held up the interval at one of its ends. A kernel counts by its
+ * length. */
+static int64_t held_until(const struct matched_end *end, const struct interval *interval)
+{
+    if (end->arrow.type != ARROW_MESSAGE)
+        return end->is_head ? interval->end : interval->begin;
+    if (end->is_head)
+        return end->arrow.tail.time;
+    return end->arrow.posted <= interval->end ? end->arrow.posted : interval->begin;
+}
+
 static bool take_cause(struct gathering *gathering, const struct hit *hit, struct error *err)
 {
     struct arrow_ends ends;
     bool ok = ends_of_interval(gathering->reader, hit, &ends, err);
-    const struct arrow *last = NULL;
+    const struct arrow *cause = NULL;
+    int64_t until = hit->interval.begin;
     for (size_t i = 0; i < ends.list.count; i++) {
-        const struct matched_end *end = &ends.list.items[i];
-        if (end->is_head && (!last || end->arrow.tail.time > last->tail.time))
-            last = &end->arrow;
+        if (held_until(&ends.list.items[i], &hit->interval) > until) {
+            cause = &ends.list.items[i].arrow;
+            until = held_until(&ends.list.items[i], &hit->interval);
+        }
     }
-    if (last) {
-        int64_t until = last->type == ARROW_MESSAGE ? last->tail.time : hit->interval.end;
-        if (until > hit->interval.begin)
-            links_add(&gathering->messages->links, gathering->scene, last->tail, last->head,
-                      until - hit->interval.begin);
-    }
+    if (cause)
+        add_arrow(gathering, cause, until - hit->interval.begin);
     free(ends.list.items);
     return ok;
 }
@@ -93,14 +108,17 @@ static bool take_longest(struct gathering *gathering, const atomic_bool *cancel,
     if (!classes)
         return false;
     bool *waits = xcalloc(trace->kind_count, sizeof *waits), ok = true;
-    for (size_t i = 0; i < trace->kind_count; i++)
+    bool *work = xcalloc(trace->kind_count, sizeof *work);
+    for (size_t i = 0; i < trace->kind_count; i++) {
+        work[i] = !(classes->of_kind[i] & CLASS_ANNOTATION);
         waits[i] = (classes->of_kind[i] &
                     (CLASS_WAIT | CLASS_ALL_TO_ALL | CLASS_BROADCAST | CLASS_REDUCE)) == CLASS_WAIT;
+    }
 
     size_t parts = CLAMP(WAITS_EXAMINED / gathering->threads.count, 1, PARTS_LIMIT);
     for (size_t i = 0; ok && i < gathering->threads.count; i++) {
         struct hit hit = {.thread = gathering->threads.items[i]};
-        const bool *kinds = *trace->threads[hit.thread].device ? NULL : waits;
+        const bool *kinds = *trace->threads[hit.thread].device ? work : waits;
         uint64_t taken = UINT64_MAX;
         for (size_t part = 0; ok && part < parts; part++) {
             struct range time = {range_edge(scene->window, part, parts),
@@ -112,6 +130,7 @@ static bool take_longest(struct gathering *gathering, const atomic_bool *cancel,
         }
     }
     free(waits);
+    free(work);
 
     link_list *links = &gathering->messages->links;
     ARRAY_SORT(links, heaviest_first);
@@ -171,12 +190,20 @@ struct short_text message_count(const struct frame *frame)
     const struct result *result = frame_result(frame, &messages_job);
     const struct messages *messages = result ? result->value : NULL;
     struct short_text text = {""};
-    if (messages && messages->is_selection)
-        snprintf(text.text, sizeof text.text, "%zu of ~%s arrows", messages->links.count,
-                 format_count(messages->ends / 2).text);
-    else if (messages && messages->links.count)
-        snprintf(text.text, sizeof text.text, "%zu arrow%s", messages->links.count,
-                 messages->links.count == 1 ? "" : "s");
+    if (!messages || (!messages->is_selection && !messages->links.count))
+        return text;
+    size_t count = messages->links.count;
+    bool is_one = count == 1 && !messages->is_selection;
+    const char *noun = is_one ? "arrow" : "arrows";
+    if (messages->types == 1U << ARROW_MESSAGE)
+        noun = is_one ? "message" : "messages";
+    else if (messages->types == 1U << ARROW_LAUNCH)
+        noun = is_one ? "launch" : "launches";
+    if (messages->is_selection)
+        snprintf(text.text, sizeof text.text, "%zu of ~%s %s", count,
+                 format_count(messages->ends / 2).text, noun);
+    else
+        snprintf(text.text, sizeof text.text, "%zu %s", count, noun);
     return text;
 }
 

@@ -111,7 +111,7 @@ static struct rect breakdown_area(const struct states *states, struct rect area)
     const struct table *table = states->breakdown.table;
     if (!table || states->list.count == 0 || area.height < BREAKDOWN_LEAST_HEIGHT)
         return (struct rect){area.x, area.y + area.height + 2, area.width, 0};
-    int kept = (int)MIN(table->row_count + 3, (size_t)area.height * 3 / 5);
+    int kept = (int)MIN(table->row_count + 3, (size_t)(area.height - HEADINGS) * 3 / 5);
     int top = HEADINGS + (int)MIN(states->list.count, (size_t)(area.height - HEADINGS - kept));
     return (struct rect){area.x, area.y + top, area.width, area.height - top};
 }
@@ -168,7 +168,8 @@ static void draw_list(const struct scene *scene, const struct states *states, st
             pen_glyph(&pen, GLYPH_SWATCH_OFF, role_style(scene, role));
         } else {
             const struct palette_entry *paint = paint_of_state(scene->model, entry.state);
-            pen_glyph(&pen, (uint32_t)paint->letter,
+            bool has_letter = paint->letter != '#' || uses_letters(scene->model);
+            pen_glyph(&pen, has_letter ? (uint32_t)paint->letter : ' ',
                       style_on(paint->colour, scene->model->caps.depth));
         }
         pen_text(&pen, " ");
@@ -293,13 +294,14 @@ static void draw_legend(const struct frame *frame)
             continue;
         const char *name = scene->model->trace->states[entry.state].name;
         struct short_text share = format_share(states, entry.time);
-        int width = MIN(text_columns(text_of(name)), LONGEST_NAME);
+        name = short_name(&frame->grid->names, name, LONGEST_NAME);
+        int width = text_columns(text_of(name));
         if (3 + width + 1 + (int)strlen(share.text) > pen_space_left(&pen))
             break;
         pen.x++;
         pen.style = role_style(scene, ROLE_TEXT);
         pen_swatch(&pen, scene->model, entry.state);
-        pen_name_field(&pen, name, width, TO_LEFT);
+        pen_text(&pen, name);
         pen.style = role_style(scene, ROLE_FAINT);
         pen.x++;
         pen_field(&pen, is_current ? share.text : "", (int)strlen(share.text) + 1, TO_LEFT);

@@ -78,9 +78,15 @@ void band_places_choose(const struct scene *scene, struct layout *layout)
         widen_gaps(&sharing, 1, sharing.spare >= 3 * (int)list->count);
     deepen_stacks(&sharing);
     widen_gaps(&sharing, 2, 1);
-    if (!has_stacks) /* two lines show shares twice as finely; more would only be wallpaper */
-        grant(&sharing, &sharing.height_of_levels[1], sharing.bands_of_levels[1]);
+    /* A second line shows shares twice as finely. Bars grow further only on a screen that would be
+     * half empty. */
+    int *flat = &sharing.height_of_levels[1];
+    if (!has_stacks)
+        grant(&sharing, flat, sharing.bands_of_levels[1]);
     widen_gaps(&sharing, 3, 2);
+    while (!has_stacks && *flat < TALLEST_BAR && sharing.spare > layout->bars.height / 3 &&
+           grant(&sharing, flat, sharing.bands_of_levels[1]))
+        continue;
 
     int top = sharing.spare > 0;
     for (size_t i = 0; i < list->count; i++) {

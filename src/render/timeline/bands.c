@@ -3,6 +3,8 @@
 #include "render/grid/glyphs.h"
 #include "timeline.h"
 
+#include <stdio.h>
+
 const struct band_painter *const band_painters[BAND_KIND_COUNT] = {
     [BAND_ROW] = &row_painter,
     [BAND_STACK] = &stack_painter,
@@ -80,6 +82,20 @@ static void draw_band(const struct frame *frame, size_t band)
         painter->draw(frame, value, band, area);
 }
 
+/* Beside the axis, above the labels. */
+static void draw_quiet_count(const struct frame *frame)
+{
+    const struct layout *layout = &frame->scene->layout;
+    struct rect corner = {0, layout->axis.y, layout->axis.x - 1, layout->axis.height};
+    struct pen pen = pen_in(frame->grid, corner, 0, role_style(frame->scene, ROLE_FAINT));
+    size_t count = scene_band_list(frame->scene)->quiet_count;
+    char text[40];
+    snprintf(text, sizeof text, "+%zu", count);
+    if (count && pen_if_fits(&pen, 0, text) && pen_if_fits(&pen, 1, "quiet") &&
+        frame->scene->is_interactive)
+        pen_if_fits(&pen, 0, "; X shows");
+}
+
 static void draw_bands(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
@@ -87,6 +103,7 @@ static void draw_bands(const struct frame *frame)
         draw_notice(frame, why_empty(scene), ROLE_TEXT);
     for (size_t i = 0; i < scene_visible_bands(scene); i++)
         draw_band(frame, band_in_sight(scene, i));
+    draw_quiet_count(frame);
     draw_colour_key(frame);
 
     for (size_t kind = 0; kind < BAND_KIND_COUNT; kind++) {

@@ -28,7 +28,7 @@ struct layer {
 };
 
 struct stack {
-    struct layer layers[FILL_LINE_LIMIT + 2];
+    struct layer layers[TALLEST_BAR + 2];
     int count;
 };
 

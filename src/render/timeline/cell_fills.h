@@ -3,8 +3,6 @@
 #define LAYUP_RENDER_TIMELINE_CELL_FILLS_H
 #include "shares.h"
 
-enum { FILL_LINE_LIMIT = 2 };
-
 enum fill_shape {
     FILL_SOLID, /* all `first` */
     FILL_STACK, /* `first` below `second`: shares of the cell's time */

@@ -210,6 +210,10 @@ static struct cell block_cell(const struct view_model *model, struct cell_fill f
     case FILL_STACK:
         return two_colours(glyph_lower(fill.eighths), first, second);
     case FILL_EDGE:
+        /* In reverse, a font that leaves the cell's top line empty would draw a hairline. */
+        if (first == DEFAULT_COLOUR && fill.eighths > 2)
+            return two_colours(fill.eighths > 5 ? GLYPH_RIGHT_EIGHTH : GLYPH_RIGHT_HALF, second,
+                               first);
         return two_colours(glyph_left(fill.eighths), first, second);
     case FILL_SEAM:
         return two_colours(glyph_left(1), colour_of(model, PAINT_IDLE), first);

@@ -98,7 +98,7 @@ static void draw_strip(const struct frame *frame)
             int eighths = (int)(7 * strip->cells[x].time / strip->busiest + 0.5F);
             glyph = glyph_lower(MAX(eighths, 1));
             int colour = model->palette->entries[strip->cells[x].paint].colour;
-            if (is_in_window && !colour_is_grey(colour))
+            if (is_in_window)
                 style.foreground = colour;
         }
         if (x == first - 1 || x == last + 1) {

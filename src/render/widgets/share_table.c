@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { ALL = SHARE_COLUMN_LIMIT, CELL_WIDTH = 4, SUMMARY_LINES = 2 };
+enum { ALL = SHARE_COLUMN_LIMIT, CELL_WIDTH = 4, SUMMARY_LINES = 2, COLDEST = 235 };
 static const float least_main_share = 0.005F; /* in some row */
 
 static const struct row *row_of(const struct scene *scene, const struct label *label)
@@ -58,15 +58,14 @@ static float rest_of(const float *shares, size_t columns)
     return rest;
 }
 
-/* The larger the share, the nearer to the state's own colour. */
+/* Greys get lighter with the share, and from half on a cell has its state's colour. */
 static struct style heat(const struct scene *scene, int colour, float share)
 {
     if (share < 0.1F || scene->model->caps.depth != COLOURS_256)
         return role_style(scene, share < 0.005F ? ROLE_FAINT
                                  : share < 0.5F ? ROLE_TEXT
                                                 : ROLE_HEADING);
-    return style_on(share >= 0.6F ? colour : colour_shade(colour, share < 0.3F ? 1 : 2),
-                    COLOURS_256);
+    return style_on(share >= 0.5F ? colour : COLDEST + (int)(share * 15), COLOURS_256);
 }
 
 static void draw_share(struct pen *pen, float share, struct style style)
@@ -110,7 +109,7 @@ void share_table_draw(const struct share_table *shares, const struct scene *scen
     pen.x += label_width;
     draw_headings(shares, scene, pen, columns);
 
-    size_t summaries = table->row_count > 2 ? SUMMARY_LINES : 0;
+    size_t summaries = table->row_count > 2 && area.height > 3 * SUMMARY_LINES ? SUMMARY_LINES : 0;
     int lines = (int)MIN(table->row_count, (size_t)MAX(area.height - 1 - (int)summaries, 1));
     size_t top = MIN(scroll_limit(marked, lines / 2), scroll_limit(table->row_count, lines));
     for (int line = 0; line < lines + (int)summaries; line++) {

@@ -13,13 +13,21 @@ static void a_name_loses_what_says_least(void **state)
         {"MPI_Allreduce", "Allreduce"},
         {"MPI_Wait", "MPI_Wait"},
         {"saxpy(float*, float const*)", "saxpy"},
-        {"saxpy(double*, float const*)", "sax…doubl…"},
-        {"a_long_tile(1,2)", "a_lon…1,2)"},
+        {"saxpy(double*, float const*)", "…double"},
+        {"a_long_tile(1,2)", "a_long…"},
         {"void (anonymous namespace)::Solver::assemble(std::vector<double> const&)", "assemble"},
+        {"_ZN4mesh6refineEid", "refine"},
+        {"void at::native::elementwise_kernel<128, at::MulFunctor<float>>(int)", "MulFunctor"},
+        {"torch/nn/module.py(1743): forward", "forward"},
+        {"<built-in method linear of type object at 0x7f>", "linear"},
+        {"cudaStreamSynchronize", "Stream…"},
     };
     struct short_names set = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(short_name(&set, cases[i][0], 10), cases[i][1]);
+    assert_string_equal(short_name(&set, "_ZN4mesh6refineEid", 40), "mesh::refine(int, double)");
+    assert_string_equal(short_word(&set, "MPI_Allreduce", 8), "");
+    assert_string_equal(short_name(&set, "MPI_Allreduce", 8), "Allredu…");
     short_names_free(&set);
 }
 
@@ -66,9 +74,9 @@ static void frames_and_sentences_tell_states_apart(void **state)
                           "2,MPI_Reduce_scatter_block,0,700\n3,Reduce_scatter_block,0,600\n"));
     const char *legend =
         run_shell("LC_ALL=C.UTF-8 \"$LAYUP\" show alike.csv --size 109x12 | grep %%").out;
-    assert_contains(legend, "a_kernel_w…el_for_it");
-    assert_contains(legend, "_y_");
-    assert_contains(legend, "MPI_Reduce_scatter_…");
+    assert_contains(legend, "a_kernel_with");
+    assert_contains(legend, "…y ");
+    assert_contains(legend, "MPI_Reduce_scatter…");
 
     struct store *store = open_trace(path);
     const struct trace *trace = store_trace(store);

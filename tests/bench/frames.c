@@ -83,6 +83,22 @@ static bool time_descent(struct bench *bench, struct scene scene, bool with_tabl
     return true;
 }
 
+/* So few rows that each has lines for its call stack, and gaps for its messages. */
+static bool time_stacks(struct bench *bench, struct scene scene, struct error *err)
+{
+    struct view_options options = scene.model->options;
+    options.row_pattern = "0:*,1:*";
+    const struct view_model *few = view_model_with_options(scene.model, &options);
+    scene_set_model(&scene, few);
+    scene_set_view(&scene, VIEW_RANK_THREAD);
+    bench->frames.times.count = 0;
+    bool ok = time_descent(bench, scene, false, err);
+    print_timings("stacks", &bench->frames);
+    results_free(&bench->results);
+    view_model_unref(few);
+    return ok;
+}
+
 static bool time_views(struct bench *bench, const struct view_model *view_model, int64_t start,
                        struct error *err)
 {
@@ -90,7 +106,6 @@ static bool time_views(struct bench *bench, const struct view_model *view_model,
     struct range run = {0, trace->span};
     struct scene scene = scene_new(view_model, run, trace->default_view, WIDTH, HEIGHT);
     scene.is_interactive = true;
-    scene.has_seen_findings = true; /* their hint comes in the background, after the first frame */
     scene_settle(&scene);
     if (!frame_render(&scene, &bench->results, &bench->grid, err))
         return false;
@@ -106,7 +121,7 @@ static bool time_views(struct bench *bench, const struct view_model *view_model,
     }
     print_timings("frame", &bench->frames);
     print_timings("tables", &bench->tables);
-    return true;
+    return time_stacks(bench, scene, err);
 }
 
 static bool time_trace(const char *path, struct error *err)

@@ -172,7 +172,7 @@ static void copied_reports(void **state)
     struct golden golden = golden_open("copied");
     for (size_t i = 0; i < COUNT_OF(selections); i++) {
         struct pty *pty = pty_start(100, 30, "exec \"$LAYUP\" samples/solver %s", selections[i]);
-        pty_expect(pty, "q quit");
+        pty_expect(pty, "E shows it");
         pty_type(pty, "y");
         scratch_file("copied.txt", text_of(pty_copied(pty)));
         golden_check(&golden, selections[i], golden_next(&golden),

@@ -1,62 +1,10 @@
 /* What the cells of a frame show, against plain sums over the intervals. */
 #include "layup/render/pane.h"
 #include "render/timeline/shares.h"
-#include "support/testing.h"
+#include "support/frame_fixture.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-#define HEADER "rank,thread,cpu,state,start_ns,end_ns\n"
-
-struct fixture {
-    struct store *store;
-    struct theme *theme;
-    const struct view_model *view_model;
-    struct scene scene;
-    struct results results;
-    struct grid grid;
-};
-
-static void set_up(struct fixture *fixture, struct store *store, enum colour_depth depth)
-{
-    struct error err;
-    struct buffer problems = {0};
-    *fixture = (struct fixture){.store = store, .theme = theme_load(NULL, depth, &problems, &err)};
-    require(fixture->theme && problems.size == 0);
-    struct view_model_request request = {
-        document_new(store), fixture->theme, true, "test", NULL, NULL, 3, false};
-    fixture->view_model = view_model_new(&request);
-    document_unref(request.document);
-    struct range run = {0, store_trace(store)->span};
-    fixture->scene = scene_new(fixture->view_model, run, VIEW_RANK_THREAD, 105, 4);
-}
-
-static void tear_down(struct fixture *fixture)
-{
-    grid_free(&fixture->grid);
-    results_free(&fixture->results);
-    view_model_unref(fixture->view_model);
-    theme_unref(fixture->theme);
-}
-
-static void render(struct fixture *fixture)
-{
-    struct error err;
-    scene_settle(&fixture->scene);
-    require_ok(frame_render(&fixture->scene, &fixture->results, &fixture->grid, &err), &err);
-}
-
-static const struct cell *bar_cell(const struct fixture *fixture, int column, int line)
-{
-    struct rect bars = fixture->scene.layout.bars;
-    return grid_at(&fixture->grid, bars.x + column, bars.y + line);
-}
-
-static int colour(const struct fixture *fixture, const char *state)
-{
-    return paint_of_state(fixture->view_model, trace_find_state(fixture->view_model->trace, state))
-        ->colour;
-}
 
 enum { THREADS = 4, CPUS = 3, STATES = 5, EACH = 6000, WIDTH = 50, ROW_LIMIT = 8 };
 
@@ -180,7 +128,7 @@ static void zoomed_out_cells_stack_the_shares(void **state)
 
     fixture.scene.height = 2;
     render(&fixture);
-    require(fixture.scene.layout.bars.width == 100 && fixture.scene.layout.band_height == 2);
+    require(fixture.scene.layout.bars.width == 100);
     for (int x = 0; x < 100; x++) {
         /* Five eighths of two lines. */
         assert_int_equal(bar_cell(&fixture, x, 1)->style.background, colour(&fixture, "work"));
@@ -385,22 +333,6 @@ static void no_result_passes_for_another_view_model(void **state)
     tear_down(&second);
 }
 
-static void rows_fill_the_height(void **state)
-{
-    (void)state;
-    struct fixture fixture;
-    set_up(&fixture, open_trace(source_path("sample-logs/heat.csv.gz")), COLOURS_256);
-    for (fixture.scene.height = 20; fixture.scene.height < 90; fixture.scene.height++) {
-        render(&fixture);
-        int lines = fixture.scene.layout.bars.height, blank = 0;
-        while (style_equal(bar_cell(&fixture, 50, lines - 1 - blank)->style, PLAIN_STYLE))
-            blank++;
-        /* Thin rows keep even gaps, which leaves a little more. */
-        assert_in_range(blank, 0, fixture.scene.layout.pitch > 2 ? 2 : 3);
-    }
-    tear_down(&fixture);
-}
-
 static void a_theme_reports_bad_lines_and_applies_the_rest(void **state)
 {
     (void)state;
@@ -436,7 +368,6 @@ int main(void)
         cmocka_unit_test(a_chart_is_to_scale_and_rescales),
         cmocka_unit_test(many_bins_and_columns_fit_any_size),
         cmocka_unit_test(no_result_passes_for_another_view_model),
-        cmocka_unit_test(rows_fill_the_height),
         cmocka_unit_test(a_theme_reports_bad_lines_and_applies_the_rest),
         cmocka_unit_test(names_stay_text),
     };

@@ -3,6 +3,8 @@
 
 #include "render/overlays/overlays.h"
 
+#include <stdio.h>
+
 enum { CELLS = 100, CELL_NS = 1000, DEPTH = 4 };
 
 static const char *const names[] = {"alpha", "beta", "gamma", "delta", "omega"};
@@ -82,7 +84,8 @@ static void calls_too_short_to_see_share_the_line_under_their_caller(void **stat
 
 static void bands_never_overlap_and_like_ones_are_alike(void **state)
 {
-    static const char *const samples[] = {"sample-logs/heat.csv.gz", "sample-logs/solver", "sample-logs/training.json.gz"};
+    static const char *const samples[] = {"sample-logs/heat.csv.gz", "sample-logs/solver",
+                                          "sample-logs/training.json.gz"};
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         struct fixture fixture;
         set_up(&fixture, open_trace(source_path(samples[i])), COLOURS_256);
@@ -94,7 +97,8 @@ static void bands_never_overlap_and_like_ones_are_alike(void **state)
             for (size_t band = 0; band < scene_visible_bands(scene); band++) {
                 struct rect area = scene_band_area(scene, band);
                 assert_true(area.y >= top);
-                assert_in_range(area.height, 1, bands[band].levels > 1 ? bands[band].levels : TALLEST_BAR);
+                assert_in_range(area.height, 1,
+                                bands[band].levels > 1 ? bands[band].levels : TALLEST_BAR);
                 if (bands[band].levels == bands[0].levels)
                     assert_int_equal(area.height, scene_band_area(scene, 0).height);
                 top = area.y + area.height;
@@ -111,10 +115,15 @@ static struct store *open_exchange(int count)
     struct buffer json = {0};
     for (int i = 0; i < count; i++) {
         int sent = 10 * i + 9, wait = i == count / 2 ? 9 : 2;
-        buffer_printf(&json, "%c{\"ph\":\"X\",\"pid\":0,\"name\":\"MPI_Send\",\"ts\":%d,\"dur\":0.5}", i ? ',' : '[', sent);
-        buffer_printf(&json, ",{\"ph\":\"X\",\"pid\":1,\"name\":\"MPI_Recv\",\"ts\":%d,\"dur\":%d.5}", sent - wait, wait);
+        buffer_printf(&json,
+                      "%c{\"ph\":\"X\",\"pid\":0,\"name\":\"MPI_Send\",\"ts\":%d,\"dur\":0.5}",
+                      i ? ',' : '[', sent);
+        buffer_printf(&json,
+                      ",{\"ph\":\"X\",\"pid\":1,\"name\":\"MPI_Recv\",\"ts\":%d,\"dur\":%d.5}",
+                      sent - wait, wait);
         buffer_printf(&json, ",{\"ph\":\"s\",\"pid\":0,\"id\":%d,\"ts\":%d.1}", i, sent);
-        buffer_printf(&json, ",{\"ph\":\"f\",\"bp\":\"e\",\"pid\":1,\"id\":%d,\"ts\":%d.2}", i, sent);
+        buffer_printf(&json, ",{\"ph\":\"f\",\"bp\":\"e\",\"pid\":1,\"id\":%d,\"ts\":%d.2}", i,
+                      sent);
     }
     buffer_add_string(&json, "]");
     struct store *store = open_trace(scratch_file("exchange.json", buffer_text(&json)));
@@ -169,7 +178,8 @@ static const char *show(const char *path, struct buffer *csv, const char *option
 static void quiet_threads_start_folded_but_idle_ranks_do_not(void **state)
 {
     struct buffer csv = {0};
-    buffer_add_string(&csv, "rank,thread,state,start_ns,end_ns\n0,1,profiler,0,9000\n0,2,blip,50,51\n0,3,phase,2000,6000\n1,0,lazy,70,71\n");
+    buffer_add_string(&csv, "rank,thread,state,start_ns,end_ns\n0,1,profiler,0,9000\n0,2,blip,50,"
+                            "51\n0,3,phase,2000,6000\n1,0,lazy,70,71\n");
     for (int time = 0; time < 9000; time += 10)
         buffer_printf(&csv, "0,0,work,%d,%d\n", time, time + 9);
     const char *screen = show("quiet.csv", &csv, "");
@@ -189,7 +199,8 @@ static void the_culprit_keeps_a_line_among_many_ranks(void **state)
         buffer_add_string(&csv, "rank,state,start_us,end_us\n");
         for (int rank = 0; rank < 512; rank++)
             for (int time = 0; time <= 1000; time += 100)
-                buffer_printf(&csv, "%d,MPI_Barrier,%d,%d\n", rank, time + (rank == culprits[i] ? 95 : 50), time + 100);
+                buffer_printf(&csv, "%d,MPI_Barrier,%d,%d\n", rank,
+                              time + (rank == culprits[i] ? 95 : 50), time + 100);
         char line[40];
         snprintf(line, sizeof line, " %d /1 ", culprits[i]);
         const char *screen = show("many.csv", &csv, "--view rank | tr -s ' ' | sed 's/^▶/▶ /'");
@@ -203,8 +214,14 @@ static void a_state_has_one_colour_in_every_run(void **state)
 {
     static const char *const states[] = {"solve", "MPI_Wait", "PMPI_Allreduce", "assemble"};
     struct fixture first, second;
-    set_up(&first, open_content(TEXT(HEADER "0,0,0,solve,0,90\n0,0,0,MPI_Wait,90,95\n0,0,0,PMPI_Allreduce,96,98\n0,0,0,assemble,98,99\n")), COLOURS_256);
-    set_up(&second, open_content(TEXT(HEADER "0,0,0,solve,0,1\n0,0,0,MPI_Wait,1,3\n0,0,0,PMPI_Allreduce,4,10\n0,0,0,assemble,10,90\n0,0,0,MPI_Waitall,90,999\n")), COLOURS_256);
+    set_up(&first,
+           open_content(TEXT(HEADER "0,0,0,solve,0,90\n0,0,0,MPI_Wait,90,95\n0,0,0,PMPI_Allreduce,"
+                                    "96,98\n0,0,0,assemble,98,99\n")),
+           COLOURS_256);
+    set_up(&second,
+           open_content(TEXT(HEADER "0,0,0,solve,0,1\n0,0,0,MPI_Wait,1,3\n0,0,0,PMPI_Allreduce,4,"
+                                    "10\n0,0,0,assemble,10,90\n0,0,0,MPI_Waitall,90,999\n")),
+           COLOURS_256);
     for (size_t i = 0; i < COUNT_OF(states); i++) {
         assert_int_equal(colour(&first, states[i]), colour(&second, states[i]));
         for (size_t k = 0; k < i; k++)

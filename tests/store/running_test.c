@@ -1,5 +1,5 @@
 /* Running, against a table with an entry for every nanosecond. */
-#include "support/reading.h"
+#include "support/testing.h"
 
 #include "layup/store/running.h"
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_FRAME_FIXTURE_H
 #define TESTS_SUPPORT_FRAME_FIXTURE_H
 #include "layup/render/frame.h"
-#include "reading.h"
+#include "testing.h"
 
 #define HEADER "rank,thread,cpu,state,start_ns,end_ns\n"
 

@@ -60,7 +60,7 @@ static void the_longest_instance_with_its_stack_and_attributes(void **state)
     (void)state;
     struct pty *pty = open_small(80, 24, "");
     press(pty, "\tj\r", "The longest: 330.000 ms on rank 0 thread 1");
-    press(pty, "3", "mesh        fine");
+    press(pty, "3Z", "mesh        fine");
     pty_expect(pty, "1.000 s  main");
     pty_expect(pty, "begin       0.600000000 s");
 
@@ -112,13 +112,14 @@ static void several_arrows_are_stepped_through(void **state)
 {
     (void)state;
     struct pty *pty = open_small(100, 30, "");
-    pty_expect(pty, "▸");
-    pty_expect(pty, "•");
+    pty_expect(pty, "▾");
+    press(pty, "\\", "are off");
+    pty_expect_no(pty, "▾");
     press(pty, "/scatter\r", "scatter   100.000 ms");
     press(pty, "[", "No arrow arrives");
     press(pty, "]", "1 of 2 to rank 1");
     pty_expect(pty, "first_take   70.000 ms");
-    pty_expect(pty, "─┐");
+    pty_expect(pty, "▾");
     press(pty, "]", "2 of 2 to rank 2");
     pty_expect(pty, "second_take   90.000 ms");
     press(pty, "[", "scatter   100.000 ms");
@@ -130,9 +131,9 @@ static void an_arrow_in_the_detail_pane_leads_to_its_other_end(void **state)
     (void)state;
     struct pty *pty = open_small(80, 24, "");
     press(pty, "/scatter\r", "scatter   100.000 ms");
-    press(pty, "3", "to rank 2");
+    press(pty, "3Z", "to rank 2");
     press(pty, "G\r", "second_take   90.000 ms");
-    pty_expect(pty, "─┐");
+    pty_expect(pty, "▾");
     pty_quit(pty);
 }
 
@@ -145,7 +146,7 @@ static void instants_and_warnings_can_be_read(void **state)
     press(pty, "j", "Any key closes");
     pty_type(pty, "q");
     pty_expect_no(pty, "Skipped, repaired");
-    press(pty, "3", "beat        42");
+    press(pty, "3Z", "beat        42");
     pty_quit(pty);
 }
 

@@ -126,7 +126,7 @@ static void the_mouse_zooms_pans_and_selects(void **state)
 {
     (void)state;
     struct pty *pty = open_new("mouse.csv", "--view rank"); /* the bars are 75 cells from x = 5 */
-    pty_drag(pty, 20, 2, 34, 2);
+    pty_drag(pty, 20, 3, 34, 3);
     pty_expect(pty, " 200.000 ms ");
     answer(pty, ESC, "Tab pane");
     pty_click(pty, 40, 19);
@@ -135,7 +135,7 @@ static void the_mouse_zooms_pans_and_selects(void **state)
     pty_expect(pty, "250.0 ms – 750.0 ms");
     pty_drag(pty, 40, 5, 25, 5);
     pty_expect(pty, "350.0 ms – 850.0 ms");
-    pty_click(pty, 5, 1);
+    pty_click(pty, 5, 2);
     pty_expect(pty, "0.0 ms – 500.0 ms");
     answer(pty, "u", "350.0 ms – 850.0 ms");
     pty_type(pty, "M");

@@ -32,15 +32,20 @@ static struct pty *open_run(int width, int height)
     return pty;
 }
 
-static void a_hint_leads_to_the_straggler(void **state)
+static void the_headline_leads_to_the_straggler(void **state)
 {
     (void)state;
     struct pty *pty = open_run(80, 24);
-    pty_expect(pty, "Found: straggler; press 4");
+    pty_expect(pty, "▶ Rank 5 ");
+    pty_expect(pty, "\n▶5:0");
+    press(pty, "E", "rank 5  thread");
+    pty_expect(pty, "The evidence is");
+    press(pty, "u\033", "0.0 ms – 100.0 ms");
+    pty_expect(pty, "Tab pane");
     press(pty, "4", "1. straggler, costing");
     pty_expect(pty, "$ layup stats run.csv --step sweep --report");
     press(pty, "\r", "rank 5  thread");
-    pty_expect_no(pty, "Found:");
+
     pty_quit(pty);
 }
 
@@ -129,11 +134,23 @@ static void a_bucket_leads_to_each_of_its_instances(void **state)
     pty_quit(pty);
 }
 
+static void a_collective_leads_to_the_rank_that_came_last(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(160, 40);
+    pty_expect(pty, "▶ Rank 5 ");
+    press(pty, ":goto 55ms\r3", "waited for  rank 5 thread 0, 6.000 ms");
+    press(pty, "[", "It waited for rank 5");
+    pty_expect(pty, "nobody: it came last");
+    press(pty, "]", "rank 0  thread");
+    pty_quit(pty);
+}
+
 static void calls_go_down_and_callers_up(void **state)
 {
     (void)state;
     struct pty *pty = open_run(80, 24);
-    press(pty, "7", "100.0% of all, inclusive 800.000 ms");
+    press(pty, "7Z", "100.0% of all, inclusive 800.000 ms");
     press(pty, "j", "62.5% of all, inclusive 500.000 ms");
     press(pty, "l", "37.5% of all, inclusive 300.000 ms");
     press(pty, "t", "Callers, downward");
@@ -226,7 +243,7 @@ static void the_timeline_shows_busy_rows_and_the_path(void **state)
     pty_expect(pty, "\n 8.0");
     pty_type(pty, "B");
     pty_expect_no(pty, "busy");
-    press(pty, "P", "\n 5:0 com…te==");
+    press(pty, "P", "\n     ==========");
     assert_null(strchr(strstr(pty_expect(pty, " 6:0"), " 6:0"), '='));
     pty_type(pty, "P");
     pty_expect_no(pty, "=");
@@ -286,6 +303,7 @@ static void copy_and_export_follow_the_pane(void **state)
         const char *csv = run_shell("\"$LAYUP\" %.*s --format csv", size, command).out;
         if (i > 0 && i + 1 < COUNT_OF(panes)) /* the others have a text form of their own */
             assert_contains(report, run_shell("\"$LAYUP\" %.*s --format text", size, command).out);
+        pty_expect(pty, "Report sent");
         press(pty, ":export pane.csv\r", "Saved pane.csv from the");
         assert_string_equal(file_content(scratch_path("pane.csv")).data,
                             i + 1 < COUNT_OF(panes) ? csv : "sql,n_ns\n1,240\n");
@@ -323,11 +341,12 @@ int main(void)
         cmocka_unit_test(an_export_can_be_cancelled),
         cmocka_unit_test(copy_and_export_follow_the_pane),
         cmocka_unit_test(every_press_of_a_held_key_counts),
-        cmocka_unit_test(a_hint_leads_to_the_straggler),
+        cmocka_unit_test(the_headline_leads_to_the_straggler),
         cmocka_unit_test(reports_are_chosen_in_three_ways),
         cmocka_unit_test(every_report_fits_any_size),
         cmocka_unit_test(messages_are_a_matrix),
         cmocka_unit_test(a_bucket_leads_to_each_of_its_instances),
+        cmocka_unit_test(a_collective_leads_to_the_rank_that_came_last),
         cmocka_unit_test(calls_go_down_and_callers_up),
         cmocka_unit_test(a_query_leads_to_its_rows),
         cmocka_unit_test(an_endless_query_holds_up_no_key),

@@ -37,7 +37,8 @@ static void two_keys_find_the_slow_rank(void **state)
     (void)state;
     for (int count = 512; count <= 4096; count *= 8) {
         struct pty *pty = open_ranks(count, 317);
-        press(pty, "z", "Most unusual: rank 317");
+        pty_expect(pty, "317 /1 ");
+        press(pty, "zz", "Most unusual: rank 317");
         pty_expect(pty, "more in compute");
         pty_expect(pty, "317 /");
         pty_type(pty, "\r");
@@ -51,7 +52,7 @@ static void no_balanced_rank_is_marked(void **state)
 {
     (void)state;
     struct pty *pty = open_ranks(512, -1);
-    press(pty, "z", "None is far off");
+    press(pty, "zz", "None is far off");
     pty_expect_no(pty, "\n!");
     pty_quit(pty);
 }
@@ -67,11 +68,11 @@ static void workers_are_not_compared_with_main_threads(void **state)
                       rank, end, rank, end, rank);
     }
     struct pty *pty = open_made("hybrid.csv", &csv, "");
-    pty_expect(pty, "z all rows");
+    press(pty, "z", "z all rows");
     press(pty, "z", "Most unusual: rank 341 thread 0");
     press(pty, "/assist\r", "■ assist   4");
     pty_expect(pty, "512 matches");
-    pty_expect(pty, "rows 1–18 of 1,024"); /* the match was on a row that the fit did not show */
+    pty_expect(pty, "rows 1–17 of 1,024"); /* the match was on a row that the fit did not show */
     pty_quit(pty);
 }
 
@@ -96,9 +97,8 @@ static void a_message_is_drawn_between_cpus(void **state)
                           "sleeper-20 [001] d... 2.000000: sched_switch: prev_comm=sleeper "
                           "prev_pid=20 prev_prio=120 "
                           "prev_state=S ==> next_comm=swapper/1 next_pid=0 next_prio=120\n")));
-    pty_expect(pty, "▸");
-    pty_expect(pty, "•");
-    press(pty, "]", "─┐");
+    pty_expect(pty, "▾");
+    pty_expect(pty, "1 arrow");
     pty_quit(pty);
 }
 
@@ -125,7 +125,7 @@ static void a_pinned_row_stays_in_sight(void **state)
     (void)state;
     struct pty *pty = open_ranks(100, 63);
     int x, y;
-    press(pty, "jjjp", "3 is pinned");
+    press(pty, "zjjjp", "3 is pinned");
     press(pty, "G", "rank 99  thread");
     pty_locate(pty, "\n*", &x, &y);
     pty_click(pty, 20, y + 1);
@@ -152,7 +152,7 @@ static void the_breakdown_follows_a_sorted_row(void **state)
     (void)state;
     struct pty *pty = open_ranks(100, 63);
     press(pty, ":sort compute\r", "most time in compute");
-    press(pty, "\t", "0.036000");
+    press(pty, "%", "0.036000");
     pty_quit(pty);
 }
 

@@ -32,6 +32,7 @@ static void the_whole_visit(void **state)
 
     pty_type(pty, "wwwsddav");
     pty_expect(pty, "view node:cpu");
+    pty_type(pty, "%");
     pty_expect(pty, "node:cpu/type");
     pty_type(pty, "e");
     pty_expect(pty, "Export to: heat.stats");

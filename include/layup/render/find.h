@@ -9,6 +9,12 @@
 bool scene_neighbour(const struct scene *scene, enum direction direction, struct hit *hit,
                      struct error *err);
 
+/* For a collective, an arrow from the entry of the member that it waited for to its own end. That
+ * member may be the hit's own thread. None is found until the scene has its headline, since only
+ * then is the run already matched, and the answer quick. */
+bool scene_last_arrival(const struct scene *scene, const struct hit *hit, const atomic_bool *cancel,
+                        struct arrow *arrow, bool *found, struct error *err);
+
 /* SEARCH_NAMES once it is known that no attribute or instant adds a match to the scene's search. */
 enum search_scope scene_search_scope(const struct scene *scene, const struct results *results);
 

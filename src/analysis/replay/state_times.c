@@ -57,7 +57,7 @@ static bool list_thread(void *context, unsigned worker, struct store_reader *rea
     (void)worker;
     struct state_times *times = context;
     struct scan scan = {(uint32_t)thread, times->request->selection.window, times->kinds,
-                        EXCLUSIVE_UNWANTED};
+                        .exclusive = EXCLUSIVE_UNWANTED};
     struct listing listing = {times->kinds, {.file = times->file}, err, .ok = true};
     struct shape_visitor shape = {.pieces = add_pieces, .context = &listing};
     if (!times->matching->tapes[thread].calls)

@@ -22,7 +22,7 @@ static uint64_t highlight_key(const struct scene *scene)
     if (is_following(scene))
         return hash_number((uint64_t)scene->followed.arrow.tail.time,
                            hash_number(scene->followed.arrow.head.thread, cursor_key(scene)));
-    return scene->model->trace->arrow_count && !scene->hides_messages ? cursor_key(scene) : 0;
+    return scene->hides_messages ? 0 : cursor_key(scene);
 }
 
 static void release_highlight(void *value)
@@ -39,9 +39,19 @@ static bool add_own_arrows(const struct scene *scene, const atomic_bool *cancel,
         return false;
     if (!at.is_found)
         return true;
+    struct hit hit = {true, at.thread, at.interval};
+    struct arrow last;
+    bool is_collective;
+    if (!scene_last_arrival(scene, &hit, cancel, &last, &is_collective, err))
+        return false;
+    if (is_collective && last.tail.thread != hit.thread)
+        links_add(links, scene, last.tail, last.head, 0);
+    if (!scene->model->trace->threads[hit.thread].arrow_end_count)
+        return true;
+
     struct arrow_ends ends;
     struct store_reader *reader = store_take_reader(scene->model->store, cancel);
-    bool ok = ends_of_interval(reader, &(struct hit){true, at.thread, at.interval}, &ends, err);
+    bool ok = ends_of_interval(reader, &hit, &ends, err);
     store_give_back(reader);
     for (size_t i = 0; ends.list.count <= HIGHLIGHT_LIMIT && i < ends.list.count; i++)
         links_add(links, scene, ends.list.items[i].arrow.tail, ends.list.items[i].arrow.head, 0);

@@ -236,10 +236,37 @@ static bool add_arrows(const struct writer *writer, const struct cursor_hit *at_
     return ok;
 }
 
+static bool add_last_arrival(const struct writer *writer, const struct cursor_hit *at_cursor)
+{
+    struct hit hit = {true, at_cursor->thread, at_cursor->interval};
+    struct evidence evidence = ANY_EVIDENCE;
+    if (!scene_last_arrival(writer->scene, &hit, NULL, &evidence.arrow, &evidence.has_arrow,
+                            writer->err))
+        return false;
+    if (!evidence.has_arrow)
+        return true;
+
+    struct arrow_point last = evidence.arrow.tail;
+    struct line line = plain_line;
+    line.label = line.field = "waited for";
+    const char *text = "nobody: it came last";
+    if (last.thread != hit.thread) {
+        line.target = add_target(writer, evidence);
+        text = arena_printf(&writer->content->arena, "%s, %s %s",
+                            thread_title(writer->trace, last.thread).text,
+                            format_duration(llabs(last.time - hit.interval.begin)).text,
+                            last.time < hit.interval.begin ? "earlier" : "later");
+    }
+    add_wrapped(writer, line, text_of(text));
+    return true;
+}
+
 static bool add_interval(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
     add_name(writer, at_cursor->interval.kind);
     add_times(writer, at_cursor);
+    if (!add_last_arrival(writer, at_cursor))
+        return false;
     add_place(writer, at_cursor);
     if (!trace_is_derived(writer->trace, at_cursor->interval.kind) && !add_stack(writer, at_cursor))
         return false;
@@ -293,8 +320,7 @@ static void *compute_detail(const struct scene *scene, const atomic_bool *cancel
                             store_take_reader(scene->model->store, cancel),
                             pane_content(scene).width - 1,
                             err};
-    bool ok = writer.reader && (!at_cursor.is_found || add_interval(&writer, &at_cursor)) &&
-              add_instants(&writer);
+    bool ok = (!at_cursor.is_found || add_interval(&writer, &at_cursor)) && add_instants(&writer);
     store_give_back(writer.reader);
     if (ok)
         return content;

@@ -1,5 +1,7 @@
 /* Which interval and instants are at the cursor, and which interval comes next. */
 #include "at_cursor.h"
+#include "layup/analysis/context.h"
+#include "layup/analysis/waits.h"
 #include "layup/render/find.h"
 #include "layup/store/running.h"
 
@@ -45,8 +47,9 @@ int column_of(const struct scene *scene, int64_t time)
 
 static struct range cursor_cell(const struct scene *scene)
 {
-    size_t column = (size_t)scene_cursor_column(scene);
-    size_t width = (size_t)MAX(scene->layout.bars.width, 1);
+    size_t column = (size_t)scene_cursor_column(scene), width = (size_t)scene->layout.bars.width;
+    if (width == 0) /* the pane has the whole screen */
+        return (struct range){scene->cursor_time, scene->cursor_time + 1};
     int64_t from = range_edge(scene->window, column, width);
     /* Edges are rounded down, so the next one may be the cursor's own time. */
     int64_t to = range_edge(scene->window, column + 1, width);
@@ -80,7 +83,7 @@ uint64_t cursor_key(const struct scene *scene)
     uint64_t key = hash_number((uint64_t)scene->cursor_time, bands_key(scene));
     if (scene->chosen.is_set)
         key = hash_number(scene->chosen.thread, hash_number(scene->chosen.interval.index, key));
-    return hash_number(scene->cursor_band, key);
+    return hash_number(scene->cursor_band, hash_number(scene->headline.document, key));
 }
 
 /* ---- The interval at the cursor ---- */
@@ -233,6 +236,28 @@ bool scene_neighbour(const struct scene *scene, enum direction direction, struct
     store_give_back(step.reader);
     free(step.kinds);
     return ok;
+}
+
+bool scene_last_arrival(const struct scene *scene, const struct hit *hit, const atomic_bool *cancel,
+                        struct arrow *arrow, bool *found, struct error *err)
+{
+    *found = false;
+    if (!scene_headline(scene) || scene->model->trace->rank_count < 2)
+        return true;
+    struct analysis_request request = scene_request(scene, cancel);
+    const struct classes *classes = analysis_classes(&request, err);
+    if (!classes || !(classes->of_kind[hit->interval.kind] &
+                      (CLASS_ALL_TO_ALL | CLASS_BROADCAST | CLASS_REDUCE)))
+        return classes != NULL;
+
+    struct last_arrival last;
+    if (!collective_last_arrival(&request, hit->thread, hit->interval.begin, &last, err))
+        return false;
+    *found = last.thread != NO_ID;
+    *arrow = (struct arrow){.tail = {last.thread, last.entry, false},
+                            .head = {hit->thread, hit->interval.end, false},
+                            .type = ARROW_FLOW};
+    return true;
 }
 
 /* ---- Instants ---- */

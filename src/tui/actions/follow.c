@@ -128,13 +128,37 @@ static bool continue_trip(struct app *app, bool is_to_head)
     return goes_on;
 }
 
+/* Returns false if the interval is no matched collective. */
+static bool follow_collective(struct app *app, const struct hit *hit)
+{
+    struct arrow arrow;
+    bool found;
+    struct error err;
+    if (!scene_last_arrival(&app->scene, hit, NULL, &arrow, &found, &err)) {
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+    } else if (!found) {
+        return false;
+    } else if (arrow.tail.thread == hit->thread) {
+        app_say(app, ROLE_BAR, "This rank came last, and waited for nobody");
+    } else {
+        app_say(app, ROLE_BAR, "It waited for %s; ] goes back",
+                thread_title(app->scene.model->trace, arrow.tail.thread).text);
+        follow_to_end(app, &arrow, false);
+        app->find.trip.origin = *hit;
+        app->find.trip.is_to_head = false;
+        note_arrival(app, false);
+    }
+    return true;
+}
+
 void act_follow(struct app *app, int direction)
 {
     bool is_to_head = direction == FORWARD;
     struct hit hit;
     if (!require_timeline(app))
         return;
-    if ((is_on_trip(app) && continue_trip(app, is_to_head)) || !find_cursor_hit(app, &hit))
+    if ((is_on_trip(app) && continue_trip(app, is_to_head)) || !find_cursor_hit(app, &hit) ||
+        (!is_to_head && follow_collective(app, &hit)))
         return;
     struct arrow_ends ends;
     size_t others;

@@ -58,23 +58,30 @@ static void set_pace(struct replaying *replaying, uint32_t thread, size_t iterat
         pace->per_ns.of[i] = -share_saved(workload, &replaying->scenarios[i], rank, iteration, end);
 }
 
-static void replay_work(void *context, uint32_t thread, struct range gap,
-                        const struct tape_call *call, struct delays *delays)
+static void add_scaled(struct delays *restrict delays, const struct delays *restrict per_ns,
+                       double ns)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < SCENARIO_LIMIT; i++)
+        delays->of[i] += per_ns->of[i] * ns;
+}
+
+static void replay_work(void *context, uint32_t thread, int64_t from, int64_t to,
+                        struct delays *delays)
 {
     struct replaying *replaying = context;
     const struct pace *pace = &replaying->paces[thread];
-    (void)call;
-    for (size_t i = 0; i < SCENARIO_LIMIT; i++)
-        delays->of[i] += pace->per_ns.of[i] * (double)range_length(gap);
+    add_scaled(delays, &pace->per_ns, (double)(to - from));
     for (size_t i = 0; !replaying->is_plain && i < replaying->count; i++) {
         const struct scenario *scenario = &replaying->scenarios[i];
         const struct rank_load *load = &replaying->workload->ranks[scenario->shortened_rank];
-        if (scenario->shortening && load->thread == thread && load->longest.time.to == gap.to &&
-            gap.from < gap.to)
+        if (scenario->shortening && load->thread == thread && load->longest.time.to == to &&
+            from < to)
             delays->of[i] -= (double)scenario->shortening;
         if (scenario->states)
             delays->of[i] += (scenario->factor - 1) * (1 + pace->per_ns.of[i]) *
-                             (double)state_times_within(replaying->state_times[i], thread, gap);
+                             (double)state_times_within(replaying->state_times[i], thread,
+                                                        (struct range){from, to});
     }
 }
 
@@ -110,9 +117,7 @@ static bool replay_call(void *context, const struct swept_call *swept, struct de
         return true;
     enum call_cost cost = cost_of_call(replaying->workload->matching, call, swept->is_explained);
     double own = (double)(call->leave - swept->ready);
-    const struct delays *per_ns = &replaying->per_cost_ns[cost];
-    for (size_t i = 0; i < SCENARIO_LIMIT; i++)
-        delays->of[i] += per_ns->of[i] * own;
+    add_scaled(delays, &replaying->per_cost_ns[cost], own);
     for (size_t i = 0; !replaying->is_plain && i < replaying->count; i++) {
         const struct scenario *scenario = &replaying->scenarios[i];
         if (scenario->is_free[cost])
@@ -163,7 +168,8 @@ bool replay_run(const struct analysis_request *request, const struct workload *w
                                   scenarios,
                                   count,
                                   .is_plain = true,
-                                  .paces = xcalloc(thread_count, sizeof *replaying.paces),
+                                  .paces =
+                                      xcalloc_scattered(thread_count * sizeof *replaying.paces),
                                   .replay = replay};
     *replay = (struct replay){.costliest_transfer = {"", NO_ID, NO_ID, {0, 0}}};
     replay->longest_wait.thread = replay->longest_wait.cause = NO_ID;

@@ -3,7 +3,7 @@
  * collectives can stall all threads; the earliest then goes on without. */
 #include "sweep.h"
 
-size_t sweep_history_budget = 1 << 18;
+size_t sweep_history_budget = 1 << 16;
 enum { LEAST_HISTORY = 32 };
 
 /* A heap of threads, the earliest first. */
@@ -35,7 +35,6 @@ struct runner {
     struct tape_reader tape;
     struct delays delays, awaited; /* at its entry; the latest of its peers', from that entry */
     int64_t worked_from;
-    uint64_t turn; /* calls left, until it lets earlier threads catch up */
     size_t next_message;
     uint32_t rendezvous;
     bool is_parked, is_forced;
@@ -48,8 +47,13 @@ struct sweeping {
     const struct matching *matching;
     struct runner *runners;
     size_t running;
-    ARRAY(uint32_t) woken;
-    thread_heap resting; /* those whose turn is over */
+    uint64_t
+        *woken; /* a bit for each thread: running them in order keeps neighbours in the cache */
+    size_t woken_count, next_word;
+    struct call_times *all_times;
+    char *all_delays;
+    ARRAY(uint32_t) resting; /* those that are too far ahead of the rest */
+    int64_t floor;           /* no thread still waits for an earlier moment */
     struct collective_pages pages;
     ARRAY(struct rendezvous) rendezvous;
     ARRAY(uint32_t) spare_rendezvous;
@@ -86,11 +90,29 @@ static uint32_t heap_pop(thread_heap *heap)
     return top;
 }
 
+static void schedule(struct sweeping *sweeping, uint32_t thread)
+{
+    sweeping->woken[thread / 64] |= UINT64_C(1) << thread % 64;
+    sweeping->woken_count++;
+}
+
 static void wake(struct sweeping *sweeping, uint32_t thread)
 {
     if (sweeping->runners[thread].is_parked)
-        ARRAY_PUSH(&sweeping->woken, thread);
+        schedule(sweeping, thread);
     sweeping->runners[thread].is_parked = false;
+}
+
+static uint32_t take_woken(struct sweeping *sweeping)
+{
+    size_t words = sweeping->matching->trace->thread_count / 64 + 1;
+    while (!sweeping->woken[sweeping->next_word])
+        sweeping->next_word = sweeping->next_word + 1 < words ? sweeping->next_word + 1 : 0;
+    uint64_t *word = &sweeping->woken[sweeping->next_word];
+    uint32_t thread = (uint32_t)(64 * sweeping->next_word) + (uint32_t)__builtin_ctzll(*word);
+    *word &= *word - 1;
+    sweeping->woken_count--;
+    return thread;
 }
 
 static void keep_later(struct delays *latest, const struct delays *other, int64_t offset)
@@ -203,8 +225,11 @@ static bool find_peer_call(struct sweeping *sweeping, struct runner *runner, uin
     }
     runner->is_forced = false;
     uint64_t at = end, oldest = end > mask ? end - mask - 1 : 0;
-    for (uint64_t step = 16; step > 0; step /= 4)
-        while (at >= oldest + step && times[(at - step) & mask].leave >= time)
+    uint64_t step = 1;
+    for (; at >= oldest + step && times[(at - step) & mask].leave >= time; step *= 2)
+        at -= step;
+    for (step /= 2; step > 0; step /= 2)
+        if (at >= oldest + step && times[(at - step) & mask].leave >= time)
             at -= step;
     if (is_at_entry && at + 1 < end && times[at & mask].enter < time &&
         times[(at + 1) & mask].enter <= time)
@@ -372,8 +397,7 @@ static void enter_next_call(struct sweeping *sweeping, struct runner *runner)
                         : MIN(sweeping->matching->trace->threads[thread].life.to, sweep->window.to);
     until = MAX(until, runner->worked_from);
     if (sweep->work)
-        sweep->work(sweep->context, thread, (struct range){runner->worked_from, until}, call,
-                    &runner->delays);
+        sweep->work(sweep->context, thread, runner->worked_from, until, &runner->delays);
     if (call)
         begin_call(sweeping, runner);
     if (!call || is_last_call(sweeping, call)) {
@@ -396,14 +420,62 @@ static bool leave_call(struct sweeping *sweeping, struct runner *runner)
     return sweep->call(sweep->context, &runner->swept, &runner->delays, sweeping->err);
 }
 
-/* A turn is half of what a thread remembers, so its peers find every call that they wait for. */
+/* Half of what a thread remembers lies before the floor: its peers then find every call that they
+ * wait for, and the sends of most messages that have arrived already. */
+static bool is_ahead(const struct sweeping *sweeping, const struct runner *runner)
+{
+    uint64_t half = runner->mask / 2;
+    return runner->entered > half && runner->call->enter > sweeping->floor &&
+           runner->times[(runner->entered - half) & runner->mask].leave >= sweeping->floor;
+}
+
+/* The compiler would drop a function that only prefetches. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+ALWAYS_INLINE void prefetch(const void *from, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof(struct delays))
+        __builtin_prefetch((const char *)from + at);
+}
+
+ALWAYS_INLINE void prefetch_history(const struct runner *runner, uint64_t first, uint64_t end)
+{
+    for (uint64_t at = first; runner->mask && at != end; at++) {
+        __builtin_prefetch(&runner->times[at & runner->mask]);
+        if (runner->entry_delays)
+            __builtin_prefetch(&runner->entry_delays[at & runner->mask]);
+    }
+}
+
+/* Thousands of threads do not fit in the processor's caches, but they run in order. Each stage
+ * reads what the one before it has fetched. */
+ALWAYS_INLINE void prefetch_ahead(const struct sweeping *sweeping, size_t thread)
+{
+    enum { STAGES = 4, CALLS = 14, MESSAGES = 8, MANY_THREADS = 128 };
+    size_t count = sweeping->matching->trace->thread_count;
+    if (count < MANY_THREADS || thread + STAGES >= count)
+        return;
+    const struct runner *runners = sweeping->runners, *next = &runners[thread + 1];
+    prefetch(&next[3], sizeof *next);
+    prefetch(next[2].tape.track.cursor.at, 2 * sizeof(struct delays));
+    prefetch(next[2].tape.messages.items, MESSAGES * sizeof(struct tape_message));
+    for (size_t i = 0; next[1].call && i < MIN(next[1].call->message_count, MESSAGES); i++)
+        prefetch(&runners[next[1].call->messages[i].peer], 2 * sizeof(struct delays));
+    for (size_t i = 0; next->call && i < MIN(next->call->message_count, MESSAGES); i++) {
+        const struct runner *peer = &runners[next->call->messages[i].peer];
+        prefetch_history(peer, peer->entered - MESSAGES - 1, peer->entered);
+    }
+    if (next->call)
+        prefetch_history(next, next->entered,
+                         next->entered + (next->call->message_count ? 2 : CALLS));
+}
+
 static bool run_thread(struct sweeping *sweeping, struct runner *runner)
 {
-    for (; runner->call; runner->turn--) {
-        if (runner->turn == 0) {
-            runner->turn = runner->mask / 2;
-            heap_push(&sweeping->resting,
-                      (struct timed_thread){runner->call->enter, runner->swept.thread});
+    prefetch_ahead(sweeping, runner->swept.thread);
+    while (runner->call) {
+        if (is_ahead(sweeping, runner)) {
+            ARRAY_PUSH(&sweeping->resting, runner->swept.thread);
             break;
         }
         runner->is_parked = !follow_dependencies(sweeping, runner);
@@ -414,6 +486,22 @@ static bool run_thread(struct sweeping *sweeping, struct runner *runner)
         enter_next_call(sweeping, runner);
     }
     return !runner->tape.track.has_failed && !sweeping->pages.has_failed;
+}
+
+static void raise_floor(struct sweeping *sweeping)
+{
+    uint32_t *resting = sweeping->resting.items;
+    size_t count = sweeping->resting.count;
+    sweeping->floor = INT64_MAX;
+    for (size_t i = 0; i < count; i++)
+        sweeping->floor = MIN(sweeping->floor, sweeping->runners[resting[i]].call->enter);
+    sweeping->resting.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (is_ahead(sweeping, &sweeping->runners[resting[i]]))
+            resting[sweeping->resting.count++] = resting[i];
+        else
+            schedule(sweeping, resting[i]);
+    }
 }
 
 static void force_earliest(struct sweeping *sweeping)
@@ -431,33 +519,52 @@ static void force_earliest(struct sweeping *sweeping)
     }
 }
 
-/* The busier a thread is, the more calls it remembers. */
+/* The busier a thread is, the more calls it remembers. Gives the sum. */
+static size_t size_histories(struct sweeping *sweeping)
+{
+    const struct matching *matching = sweeping->matching;
+    struct range window = sweeping->sweep->window;
+    uint64_t all_calls = 1;
+    for (size_t i = 0; i < matching->trace->thread_count; i++)
+        all_calls += matching->tapes[i].calls;
+    double share = MIN(1, (double)sweep_history_budget / (double)all_calls);
+    size_t sum = 0;
+    for (size_t i = 0; i < matching->trace->thread_count; i++) {
+        struct range life = matching->trace->threads[i].life;
+        if (!matching->tapes[i].index.size || life.to < window.from || life.from > window.to)
+            continue;
+        size_t size = LEAST_HISTORY;
+        while ((double)size < share * (double)matching->tapes[i].calls)
+            size *= 2;
+        sweeping->runners[i].mask = size - 1;
+        sum += size;
+    }
+    return sum;
+}
+
 static void start_runners(struct sweeping *sweeping)
 {
     const struct matching *matching = sweeping->matching;
     const struct sweep *sweep = sweeping->sweep;
-    uint64_t all_calls = 1;
-    for (size_t i = 0; i < matching->trace->thread_count; i++)
-        all_calls += matching->tapes[i].calls;
+    size_t size = size_histories(sweeping), used = 0;
+    sweeping->all_times = xcalloc_scattered(size * sizeof *sweeping->all_times);
+    sweeping->all_delays = xcalloc_scattered((sweep->work ? size + 1 : 1) * sizeof(struct delays));
+    /* Each then lies in one line of the cache. */
+    void *aligned =
+        sweeping->all_delays + (0 - (uintptr_t)sweeping->all_delays) % sizeof(struct delays);
     for (uint32_t i = 0; i < matching->trace->thread_count; i++) {
         struct runner *runner = &sweeping->runners[i];
-        struct range life = matching->trace->threads[i].life;
-        if (!matching->tapes[i].index.size || life.to < sweep->window.from ||
-            life.from > sweep->window.to)
+        if (!runner->mask)
             continue;
-        double share = MIN(1, (double)sweep_history_budget / (double)all_calls);
-        size_t size = LEAST_HISTORY;
-        while ((double)size < share * (double)matching->tapes[i].calls)
-            size *= 2;
-        runner->mask = size - 1;
-        runner->times = xrealloc(NULL, size, sizeof *runner->times);
-        runner->entry_delays = sweep->work ? xrealloc(NULL, size, sizeof(struct delays)) : NULL;
+        runner->times = sweeping->all_times + used;
+        runner->entry_delays = sweep->work ? (struct delays *)aligned + used : NULL;
+        used += runner->mask + 1;
         runner->swept.thread = i;
-        runner->worked_from = MAX(life.from, sweep->window.from);
+        runner->worked_from = MAX(matching->trace->threads[i].life.from, sweep->window.from);
         matching_seek(matching, &runner->tape, i, sweep->window.from, sweeping->err);
         sweeping->running++;
         enter_next_call(sweeping, runner);
-        ARRAY_PUSH(&sweeping->woken, i);
+        schedule(sweeping, i);
     }
 }
 
@@ -466,7 +573,9 @@ bool sweep_run(const struct sweep *sweep, struct error *err)
     size_t count = sweep->matching->trace->thread_count;
     struct sweeping sweeping = {.sweep = sweep,
                                 .matching = sweep->matching,
-                                .runners = xcalloc(count, sizeof *sweeping.runners),
+                                .runners = xcalloc_scattered(count * sizeof *sweeping.runners),
+                                .woken = xcalloc(count / 64 + 1, sizeof *sweeping.woken),
+                                .floor = sweep->window.from,
                                 .pages = {.matching = sweep->matching, .err = err},
                                 .err = err};
     start_runners(&sweeping);
@@ -474,18 +583,15 @@ bool sweep_run(const struct sweep *sweep, struct error *err)
     while (ok && sweeping.running) {
         if (is_cancelled(sweep->cancel))
             ok = fail_cancelled(err);
-        else if (sweeping.woken.count)
-            ok = run_thread(&sweeping,
-                            &sweeping.runners[sweeping.woken.items[--sweeping.woken.count]]);
+        else if (sweeping.woken_count)
+            ok = run_thread(&sweeping, &sweeping.runners[take_woken(&sweeping)]);
         else if (sweeping.resting.count)
-            ok = run_thread(&sweeping, &sweeping.runners[heap_pop(&sweeping.resting)]);
+            raise_floor(&sweeping);
         else
             force_earliest(&sweeping);
     }
     for (size_t i = 0; i < count; i++) {
         ok &= tape_close(&sweeping.runners[i].tape);
-        free(sweeping.runners[i].times);
-        free(sweeping.runners[i].entry_delays);
         free(sweeping.runners[i].parked.items);
     }
     for (size_t i = 0; i < sweeping.rendezvous.count; i++)
@@ -494,7 +600,9 @@ bool sweep_run(const struct sweep *sweep, struct error *err)
     free(sweeping.spare_rendezvous.items);
     map_free(&sweeping.rendezvous_by_key);
     free(sweeping.runners);
-    free(sweeping.woken.items);
+    free(sweeping.woken);
+    free(sweeping.all_times);
+    free(sweeping.all_delays);
     free(sweeping.resting.items);
     return collective_pages_close(&sweeping.pages) && ok;
 }

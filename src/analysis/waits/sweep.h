@@ -31,10 +31,8 @@ struct sweep {
     struct range window;
     const atomic_bool *cancel;
     void *context;
-    /* Changes the delays for the work before a call; or before the end, where `call` is NULL. If it
-     * is NULL itself, there are no delays. */
-    void (*work)(void *context, uint32_t thread, struct range gap, const struct tape_call *call,
-                 struct delays *delays);
+    /* Changes the delays for the work between two calls. If it is NULL, there are no delays. */
+    void (*work)(void *context, uint32_t thread, int64_t from, int64_t to, struct delays *delays);
     /* The delays are those at `ready`, and it changes them to those at the leave. */
     bool (*call)(void *context, const struct swept_call *swept, struct delays *delays,
                  struct error *err);

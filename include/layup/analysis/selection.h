@@ -16,12 +16,13 @@ struct selection {
 struct analysis_request {
     struct store *store;
     struct selection selection;
-    unsigned jobs;                    /* threads that it may use; at least 1 */
-    const atomic_bool *cancel;        /* may be NULL */
-    size_t bins;                      /* of Time Bin; 0 for the default */
-    int digits;                       /* negative for the default */
-    const char *state;                /* a pattern for the states that a report is about, or NULL */
-    const char *step;                 /* a pattern for the state that is one iteration, or NULL */
+    unsigned jobs;             /* threads that it may use; at least 1 */
+    const atomic_bool *cancel; /* may be NULL */
+    size_t bins;               /* of Time Bin; 0 for the default */
+    int digits;                /* negative for the default */
+    const char *state;         /* a pattern for the states that a report is about, or NULL */
+    const char *step;          /* a pattern for the state that is one iteration, or NULL */
+    const char *what_if;       /* changes for that report, a line each; NULL for its own choice */
     struct analysis_context *context; /* of the store; reports and findings need it */
 };
 

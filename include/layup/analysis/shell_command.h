@@ -28,7 +28,7 @@ struct shell_command {
     struct word_list pins, opened;
     const char *colour_by;
 
-    const char *report, *table, *state;
+    const char *report, *table, *state, *what_if;
     size_t bins;
     const char *query;
 };

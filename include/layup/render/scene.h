@@ -129,6 +129,7 @@ struct scene {
     uint32_t callee;         /* the state whose callers the Calls pane can show */
     char query[QUERY_LIMIT]; /* the SQL pane's, or "" */
     bool is_query_cancelled;
+    char what_if[200]; /* the change that the report what-if is about, or "" */
     struct headline headline;
 
     /* After a jump from a pane it goes on answering for `time`, for as long as the window is the

@@ -64,6 +64,7 @@ void shell_command_write(const struct shell_command *line, struct buffer *out)
     add_option("report", line->report, &words);
     add_option("table", line->table, &words);
     add_option("state", line->state, &words);
+    add_option("what-if", line->what_if, &words);
     if (line->bins)
         buffer_printf(&words, " --bins %zu", line->bins);
     if (line->query) {

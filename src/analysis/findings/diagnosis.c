@@ -84,9 +84,7 @@ static bool try_cures(struct diagnosis *diagnosis, struct error *err)
     if (lacks_causes)
         findings_note(
             diagnosis->findings,
-            arena_printf(diagnosis->arena,
-                         "The trace does not say what %s of waiting was for. Gains are estimates "
-                         "that take such waits to end when the work does.",
+            arena_printf(diagnosis->arena, LACKS_CAUSES_NOTE,
                          format_duration(diagnosis->replay.costs[COST_UNEXPLAINED]).text));
     return true;
 }

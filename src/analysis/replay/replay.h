@@ -37,5 +37,8 @@ bool replay_run(const struct analysis_request *request, const struct workload *w
 /* Whether some rank waits so long for no known cause that, if this kept its length, it could hide
  * the gain of a cure of work. Such cures are then tried without that waiting, as an estimate. */
 bool replay_lacks_causes(const struct workload *workload);
+#define LACKS_CAUSES_NOTE                                                                          \
+    "The trace does not say what %s of waiting was for. Gains are estimates that take such waits " \
+    "to end when the work does."
 
 #endif

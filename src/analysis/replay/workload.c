@@ -1,10 +1,10 @@
 #include "workload.h"
 
-enum { CELL_LIMIT = 1 << 24, ITERATION_LIMIT = 1 << 20 };
+enum { CELL_LIMIT = 1 << 24, ITERATION_LIMIT = 1 << 20, ENOUGH_ITERATIONS = 8 };
 /* A state is a staple of the program if one call in so many is of it. */
 enum { STAPLE_ONE_IN = 10 };
-/* Fewer ranks than this always have one in the middle. More iterations tie workers together. */
-enum { LEAST_RANKS_WITH_MASTER = 4, MOST_ITERATIONS_WITH_MASTER = 8 };
+/* Fewer ranks than this always have one in the middle. Workers share no iterations. */
+enum { LEAST_RANKS_WITH_MASTER = 4 };
 #define MASTERS_SHARE 0.9
 
 enum call_cost cost_of_call(const struct matching *matching, const struct tape_call *call,
@@ -59,7 +59,7 @@ static uint64_t collectives_before(struct collective_pages *pages, uint32_t grou
     uint64_t low = 0;
     for (uint64_t high = pages->matching->group.items[group].matched; low < high;) {
         uint64_t middle = low + (high - low) / 2;
-        if (collective_at(pages, group, middle)->awaited_entry <= time)
+        if (collective_at(pages, group, middle)->first_leave <= time)
             low = middle + 1;
         else
             high = middle;
@@ -67,28 +67,90 @@ static uint64_t collectives_before(struct collective_pages *pages, uint32_t grou
     return low;
 }
 
-static bool find_iterations(struct workload *workload, size_t rank_count, struct error *err)
+/* Gives how many of them the run has. An all-to-all one is better, since no rank runs ahead of it.
+ */
+static uint64_t choose_collective(struct workload *workload, size_t rank_count,
+                                  struct collective_pages *pages)
 {
     const struct matching *matching = workload->matching;
-    struct collective_pages pages = {.matching = matching, .err = err};
-    uint64_t most = 0;
+    uint64_t best_count = 0, best_score = 0;
     for (uint32_t id = 0; id < matching->group.count; id++) {
         const struct collective_group *group = &matching->group.items[id];
-        if (group->members != rank_count ||
-            !(matching->classes->of_kind[group->kind] & CLASS_EVERYONE))
+        if (group->members != rank_count)
             continue;
-        uint64_t first = collectives_before(&pages, id, workload->run.from);
-        uint64_t count = MAX(first, collectives_before(&pages, id, workload->run.to)) - first;
-        if (count > most ||
-            (count && count == most && group->key < matching->group.items[workload->group].key)) {
-            most = count;
+        uint64_t first = collectives_before(pages, id, workload->run.from);
+        uint64_t count = MAX(first, collectives_before(pages, id, workload->run.to)) - first;
+        bool ties_all = matching->classes->of_kind[group->kind] & CLASS_EVERYONE;
+        uint64_t score =
+            ties_all && count >= ENOUGH_ITERATIONS ? count + (UINT64_C(1) << 62) : count;
+        if (score > best_score || (count && score == best_score &&
+                                   group->key < matching->group.items[workload->group].key)) {
+            best_score = score;
+            best_count = count;
             workload->group = id;
             workload->first_number = first;
         }
     }
-    workload->stride = most / MIN(CELL_LIMIT / matching->trace->rank_count, ITERATION_LIMIT) + 1;
-    workload->iteration_count = most / workload->stride + 1;
-    return collective_pages_close(&pages);
+    return best_count;
+}
+
+/* How many of its beats a thread has ended by some moment. */
+static uint64_t beats_before(const struct matching *matching, struct tape_reader *tape,
+                             uint32_t thread, int64_t time, struct error *err)
+{
+    matching_seek(matching, tape, thread, time + 1, err);
+    for (const struct tape_call *call; (call = tape_next(tape));)
+        if (call->kind != NO_ID &&
+            trace_state_of(matching->trace, call->kind) == matching->tapes[thread].beat_state)
+            return call->number;
+    return matching->tapes[thread].beats;
+}
+
+/* Replaces the collective if the ranks have a common beat, of which the run has more. */
+static bool choose_beat(struct workload *workload, uint64_t *count, struct error *err)
+{
+    const struct matching *matching = workload->matching;
+    const struct thread_tape *common = NULL;
+    for (size_t rank = 0; rank < matching->trace->rank_count; rank++) {
+        const struct thread_tape *tape = &matching->tapes[workload->ranks[rank].thread];
+        if (tape->calls && common &&
+            (tape->beats != common->beats || tape->beat_state != common->beat_state))
+            return true;
+        common = tape->calls ? tape : common;
+    }
+    if (!common || common->beats < ENOUGH_ITERATIONS)
+        return true;
+    struct tape_reader tape = {0};
+    uint64_t first = 0, end = common->beats;
+    for (size_t rank = 0; rank < matching->trace->rank_count; rank++) {
+        uint32_t thread = workload->ranks[rank].thread;
+        if (!matching->tapes[thread].calls)
+            continue;
+        uint64_t before = beats_before(matching, &tape, thread, workload->run.from, err);
+        uint64_t by_end = beats_before(matching, &tape, thread, workload->run.to, err);
+        first = MAX(first, before);
+        end = MIN(end, by_end);
+    }
+    if (end >= first + ENOUGH_ITERATIONS) {
+        *count = end - first;
+        workload->group = NO_ID;
+        workload->state = common->beat_state;
+        workload->first_number = first;
+    }
+    return tape_close(&tape);
+}
+
+static bool find_iterations(struct workload *workload, size_t rank_count, struct error *err)
+{
+    const struct matching *matching = workload->matching;
+    struct collective_pages pages = {.matching = matching, .err = err};
+    uint64_t count = choose_collective(workload, rank_count, &pages);
+    if (!collective_pages_close(&pages) ||
+        (count < ENOUGH_ITERATIONS && !choose_beat(workload, &count, err)))
+        return false;
+    workload->stride = count / MIN(CELL_LIMIT / matching->trace->rank_count, ITERATION_LIMIT) + 1;
+    workload->iteration_count = count / workload->stride + 1;
+    return true;
 }
 
 struct measuring {
@@ -242,7 +304,7 @@ static void find_roles(struct workload *workload, const uint16_t *staples, uint1
         bool works_less = load->work < workload->median_work;
         bool may_be_master = load->work < workload->median_work / 2 ||
                              (workload->peer_count >= LEAST_RANKS_WITH_MASTER &&
-                              workload->iteration_count <= MOST_ITERATIONS_WITH_MASTER);
+                              workload->iteration_count <= ENOUGH_ITERATIONS);
         if (load->role == ROLE_PEER && may_be_master && is_hub(matching, rank))
             load->role = ROLE_MASTER;
         else if (load->role == ROLE_PEER && works_less && staples[rank] != all_staples &&
@@ -302,7 +364,8 @@ bool workload_compute(const struct analysis_request *request, const struct match
     const struct trace *trace = matching->trace;
     *workload = (struct workload){.matching = matching,
                                   .ranks = xcalloc(trace->rank_count, sizeof *workload->ranks),
-                                  .group = NO_ID};
+                                  .group = NO_ID,
+                                  .state = NO_ID};
     if (!find_iterations(workload, find_ranks(workload, request->selection.window), err))
         return false;
     workload->work = xcalloc(trace->rank_count * workload->iteration_count, sizeof(float));

@@ -1,6 +1,7 @@
 /* How much each rank worked in each iteration of a window. Work is the time between a rank's calls,
  * on the thread that makes most of them. Here an iteration ends with the most frequent collective
- * that all ranks share; without one, the window is one iteration. */
+ * that all ranks share; or else with a call that all ranks make most, and equally, often. Without
+ * either, the window is one iteration. */
 #ifndef LAYUP_ANALYSIS_WORKLOAD_H
 #define LAYUP_ANALYSIS_WORKLOAD_H
 
@@ -40,7 +41,7 @@ struct workload {
     size_t peer_count;
     int64_t median_work, mean_work; /* of the peers; of two middle ones the lesser */
 
-    uint32_t group; /* whose collectives end iterations, or NO_ID */
+    uint32_t group, state; /* of the calls that end iterations; at least one is NO_ID */
     uint64_t first_number, stride;
     size_t iteration_count; /* where ranks * iterations would pass 16 M, `stride` count as one */
     float *work;            /* rank by rank, for each iteration */
@@ -56,8 +57,9 @@ void workload_free(struct workload *workload);
 static inline size_t iteration_after(const struct workload *workload, const struct tape_call *call,
                                      size_t iteration)
 {
-    if (call->group == NO_ID || call->group != workload->group ||
-        call->number < workload->first_number)
+    if (call->group != workload->group || call->number < workload->first_number ||
+        (call->group == NO_ID &&
+         trace_state_of(workload->matching->trace, call->kind) != workload->state))
         return iteration;
     uint64_t next = (call->number - workload->first_number + 1) / workload->stride;
     return MIN(next, workload->iteration_count - 1);

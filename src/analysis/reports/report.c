@@ -16,7 +16,8 @@
     X(kernels) \
     X(migrations) \
     X(clocks) \
-    X(rules)
+    X(rules) \
+    X(what_if)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct report name##_report;

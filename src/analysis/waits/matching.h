@@ -36,6 +36,9 @@ struct thread_tape {
     /* From the end of MPI_Init to the entry of MPI_Finalize; its life, where it has neither. */
     struct range active;
     bool has_init, has_mpi;
+    /* Its most frequent call that waits, collectives and polls aside, and how often it makes it. */
+    uint32_t beat_state;
+    uint64_t beats;
 };
 
 struct matching_facts {

@@ -23,7 +23,7 @@ struct tape_call {
     int64_t enter, leave;
     uint32_t kind;   /* NO_ID for a message that arrives outside every call */
     uint32_t group;  /* of collectives, or NO_ID */
-    uint64_t number; /* within the group */
+    uint64_t number; /* within the group; for another call that waits, among those of its state */
     bool is_root;
     bool is_polling; /* a run of polls, with the gaps between them */
     size_t message_count;

@@ -29,6 +29,7 @@ struct taping {
     ARRAY(struct message_end) ends;
     ARRAY(struct place) places; /* two for each call, and one for after the last */
     tape_messages messages;
+    struct map count_of_state;
 };
 
 static bool keep_end(void *context, const struct arrow *arrow, bool at_head)
@@ -147,6 +148,19 @@ static void gather_messages(struct taping *taping, const struct call *call, stru
     sort_messages(&taping->messages);
 }
 
+static uint64_t count_beat(struct taping *taping, uint32_t kind)
+{
+    struct thread_tape *tape = &taping->matching->tapes[taping->thread];
+    uint32_t state = trace_state_of(taping->matching->trace, kind);
+    uint32_t count = map_get(&taping->count_of_state, state) + 1; /* NO_ID gives 0 */
+    map_put(&taping->count_of_state, state, MIN(count, NO_ID - 2));
+    if (count >= tape->beats || (count + 1 == tape->beats && state < tape->beat_state)) {
+        tape->beat_state = state;
+        tape->beats = count + 1;
+    }
+    return count;
+}
+
 static bool tape_call(struct taping *taping, const struct call *call, struct place place)
 {
     const struct matching *matching = taping->matching;
@@ -158,6 +172,8 @@ static bool tape_call(struct taping *taping, const struct call *call, struct pla
                               NO_ID,
                               .message_count = taping->messages.count,
                               .messages = taping->messages.items};
+    if (call_blocks(matching, &taped) && call_waits_for_messages(matching, &taped))
+        taped.number = count_beat(taping, call->kind);
     tape->calls++;
     tape->has_mpi |= matching->classes->of_kind[call->kind] & CLASS_MPI;
     if (matching->traits[call->kind] & TRAIT_INIT && !tape->has_init) {
@@ -204,6 +220,7 @@ static bool tape_thread(struct taping *taping)
     taping->merger = (struct poll_merger){matching, taping->reader, taping->thread,
                                           .writer = {.file = matching->file}};
     taping->calls.count = taping->ends.count = 0;
+    map_clear(&taping->count_of_state);
     bool ok = true;
     while (ok && !batch.is_last) {
         ok = calls_next(trace, taping->reader, &batch, CALL_BATCH, taping->err);
@@ -235,6 +252,7 @@ bool tape_rank(const struct matching *matching, struct collective_joiner *joiner
         ok = tape_thread(&taping);
     }
     collective_counters_free(&taping.counters);
+    map_free(&taping.count_of_state);
     free(taping.calls.items);
     free(taping.ends.items);
     free(taping.places.items);

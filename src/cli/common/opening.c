@@ -101,6 +101,7 @@ bool opened_from(const struct options *options, struct opened *opened, struct er
                     .bins = options->bins,
                     .digits = options->digits,
                     .state = options->state,
+                    .what_if = options->what_if,
                     .step = options->step,
                     .context = analysis_context_new(store)},
     };

@@ -235,6 +235,17 @@ static bool set_state(struct options *options, const char *value, struct error *
     return true;
 }
 
+static bool set_what_if(struct options *options, const char *value, struct error *err)
+{
+    bool is_first = !options->what_if;
+    options->what_if =
+        is_first ? value : arena_printf(&options->arena, "%s\n%s", options->what_if, value);
+    for (size_t i = 0; i < options->reports.count; i++)
+        if (options->reports.items[i] == report_named("what-if"))
+            return true;
+    return set_report(options, "what-if", err);
+}
+
 static bool set_step(struct options *options, const char *value, struct error *err)
 {
     (void)err;
@@ -377,6 +388,9 @@ const struct option_spec option_specs[] = {
      .set = set_report},
     {"state", 0, "PATTERN", OPTIONS_TABLES,
      "the state whose histogram, or whose callers in calltree, to report", .set = set_state},
+    {"what-if", 0, "CHANGE", OPTIONS_TABLES,
+     "predict the gain of network, balance, rank:RANKS or state:PATTERN=FACTOR; may be repeated",
+     .set = set_what_if},
     {"step", 0, "N|PATTERN", OPTIONS_STEPS,
      "make iteration N the window; or name the state that is one iteration", .set = set_step},
     {"fail-above", 0, "PERCENT", OPTIONS_DIFF, "exit with 3 if the run grew by more than this",

@@ -61,6 +61,7 @@ struct options {
     ARRAY(const char *) tables;
     ARRAY(const struct report *) reports;
     const char *state, *step; /* patterns */
+    const char *what_if;      /* a change on each line */
     bool has_step_number;
     int64_t step_number;
     bool has_fail_above;

@@ -56,12 +56,21 @@ static size_t bins_for(const struct scene *scene)
     return has_bins ? (size_t)pane_content(scene).width : 0;
 }
 
+static const char *what_if_for(const struct scene *scene)
+{
+    bool is_chosen = strcmp(name_choice(scene, scene->panes[scene->pane].choice), "what-if") == 0;
+    return is_chosen && *scene->what_if ? scene->what_if : NULL;
+}
+
 static uint64_t reports_key(const struct scene *scene)
 {
     if (!pane_is_shown(scene, PANE_REPORTS))
         return 0;
     size_t choice = scene->panes[scene->pane].choice;
-    return choice == REPORT_LIST ? 1 : hash_number(bins_for(scene), pane_table_key(scene));
+    if (choice == REPORT_LIST)
+        return 1;
+    return text_hash(text_of(what_if_for(scene)),
+                     hash_number(bins_for(scene), pane_table_key(scene)));
 }
 
 static void release_report(void *value)
@@ -77,6 +86,7 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
     size_t choice = scene->panes[scene->pane].choice;
     struct analysis_request request = pane_request(scene, cancel);
     request.bins = bins_for(scene);
+    request.what_if = what_if_for(scene);
     table_list tables = {0};
     struct shown_report *shown = NULL;
     if (choice == REPORT_LIST || report_compute(report_at(choice - 1), &request, &tables, err))
@@ -197,6 +207,8 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     out->command.command = "stats";
     out->command.report = name_choice(scene, shown->choice);
     out->command.bins = bins_for(scene);
+    if (what_if_for(scene))
+        out->command.what_if = arena_copy(&out->arena, text_of(scene->what_if));
     bool ok = true;
     for (size_t i = 0; ok && i < shown->count; i++)
         ok = pane_tables_add_copy(out, shown->report_views[i].view.table, err);

@@ -210,6 +210,12 @@ static void act_toggle_path(struct app *app, int unused)
                                                  : "; :report critical-path adds it up");
 }
 
+static void ask_what_if(struct app *app, const char *change)
+{
+    choose_report(app, "what-if");
+    snprintf(app->scene.what_if, sizeof app->scene.what_if, "%s", change);
+}
+
 const struct action analysis_actions[] = {
     {"findings", "4", "Analysis", "Who made the run slow", .run = act_findings},
     {"evidence", "E", "Analysis", "Show the top finding", .run = act_evidence},
@@ -219,6 +225,8 @@ const struct action analysis_actions[] = {
     {"calls", "7", "Analysis", "Flame graph of calls", .run = act_calls},
     {"sql", "8", "Analysis", "Ask in SQL", .run = act_sql, .usage = "QUERY", .run_with = run_query,
      .complete = complete_query},
+    {"what-if", "", "Analysis", "Predict a change's gain", .usage = "CHANGE",
+     .run_with = ask_what_if},
     {"table", "", "Analysis", "Show any table", .usage = "ROWS/COLUMNS[/MEASURE]",
      .run_with = choose_table, .complete = complete_table},
     {"table-rows", "R", "Analysis", "Other rows in the table", .run = act_cycle_spec,

@@ -1,5 +1,7 @@
 /* The report `waits` against a plain calculation that holds every call in memory. Real traces are
  * checked too, where the corpus lies beside the repository. */
+#include "analysis/waits/sweep.h"
+
 #include "support/made_trace.h"
 
 #include "layup/analysis/classes.h"
@@ -197,6 +199,22 @@ static int64_t compare(const table_list *tables, struct range window)
     return all;
 }
 
+static bool add_length(void *context, const struct wait *wait)
+{
+    struct range *window_and_sum = context;
+    window_and_sum[1].to += common_length(wait->time, window_and_sum[0]);
+    return true;
+}
+
+static int64_t visited_time(const struct analysis_request *request)
+{
+    struct error err;
+    struct range window_and_sum[2] = {request->selection.window};
+    for (uint32_t thread = 0; thread < plain.trace->thread_count; thread++)
+        require_ok(waits_visit(request, &thread, 1, add_length, window_and_sum, &err), &err);
+    return window_and_sum[1].to;
+}
+
 /* The whole run, and then parts of it. Closes the store. */
 static void check(struct store *store)
 {
@@ -211,7 +229,9 @@ static void check(struct store *store)
         require(tables.count == 4);
         if (request.jobs == 1)
             calculate(store, tables.items[0]->values[0].is_estimate);
-        require(compare(&tables, request.selection.window) > 0 || request.jobs > 1);
+        int64_t waited = compare(&tables, request.selection.window);
+        require(waited > 0 || request.jobs > 1);
+        assert_int_equal(visited_time(&request), waited);
         table_list_free(&tables);
         int64_t from = (int64_t)random_below(&seed, span / 2);
         request.selection.window = (struct range){from, from + (int64_t)span / 3};
@@ -287,9 +307,13 @@ static void run_collective(struct program *program, int ranks)
 static void test_made_up_programs(void **state)
 {
     (void)state;
-    for (uint64_t seed = 0; seed < 8; seed++) {
+    size_t budget = sweep_history_budget;
+    uint64_t least_events = derived_file_least_events;
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        sweep_history_budget = seed % 3 ? 1 : budget;
+        derived_file_least_events = seed % 2 ? 0 : least_events;
         struct program program = {.made = made_trace_start(1, 0), .seed = seed};
-        int ranks = 3 + (int)seed;
+        int ranks = 3 + (int)seed % 8;
         /* The first is longer than a batch of calls. */
         for (int round = 0; round < (seed ? 300 : 4500); round++) {
             int sender = (int)random_below(&program.seed, (uint64_t)ranks);
@@ -298,11 +322,10 @@ static void test_made_up_programs(void **state)
             else
                 run_message(&program, sender, (sender + 1 + round % 2) % ranks);
         }
-        /* A call too long for the index has its thread's calls fetched from the store. */
-        for (int rank = 0; rank < ranks; rank += 2)
-            run_call(&program, rank, "MPI_Finalize", seed % 2 ? 0 : 1LL << 41, NULL);
         check(made_trace_open(&program.made));
     }
+    sweep_history_budget = budget;
+    derived_file_least_events = least_events;
 }
 
 static void test_real_traces(void **state)

@@ -7,6 +7,7 @@
 #include "layup/analysis/findings.h"
 #include "layup/analysis/report.h"
 #include "layup/analysis/table_writer.h"
+#include "layup/analysis/waits.h"
 
 #include <stdio.h>
 
@@ -115,7 +116,8 @@ static const char *findings(void)
     require_ok(findings_compute(&request, &found, &err), &err);
     for (size_t i = 0; i < found.items.count; i++) {
         const struct finding *finding = &found.items.items[i];
-        if (strstr("straggler slow-node slow-step imbalance serialisation network hang clock-skew",
+        if (strstr("straggler slow-node slow-step imbalance serialisation network shared-cpu "
+                   "start-up hang clock-skew",
                    finding_kind_name(finding->kind)))
             buffer_printf(&out, "%s %d: %s\n", finding_kind_name(finding->kind), (int)finding->rank,
                           finding->text);
@@ -166,6 +168,12 @@ static void test_one_allreduce(void **state)
     require_ok(critical_path_find(&request, 9, &path, &err), &err);
     require(path.count == 1 && path.items[0].thread == 2 && range_length(path.items[0].time) == 10);
     free(path.items);
+
+    struct last_arrival last;
+    require_ok(collective_last_arrival(&request, 0, 4, &last, &err), &err);
+    require(last.thread == 2 && last.entry == 8 && last.members == 3);
+    require_ok(collective_last_arrival(&request, 0, 3, &last, &err), &err);
+    require(last.thread == NO_ID);
 
     request.selection.window = (struct range){5, 7};
     assert_contains(report("waits"), "waits: 2=3,0,- 0=0,2,0% 1=0,1,0%;");
@@ -224,6 +232,127 @@ static void test_late_sender_and_receiver(void **state)
                                      "6=7,0,0 7=0,0,0;");
     assert_contains(report("messages"), "messages: 0=0,1,0,0,0,0,1,1 ");
     assert_contains(report("messages"), "messages/bytes: 0=0,8,0,0,0,0,8,8 ");
+}
+
+static void test_a_hand_over_is_serialisation(void **state)
+{
+    (void)state;
+    start();
+    call(0, "work", 0, 4);
+    call(0, "MPI_Send", 4, 4);
+    call(1, "MPI_Recv", 0, 5);
+    call(1, "work", 5, 9);
+    message(0, 4, 1, 5);
+    open_made();
+    assert_contains(report("efficiency"),
+                    "balance=100% communication=44.4444% serialisation=50% transfer=88.8889%;");
+}
+
+/* Rank 1 asks every `gap` until rank 0 sends, at 100 ms. */
+static void make_polling(const char *poll, const char *receive, int64_t gap)
+{
+    enum { SENT = 100000000 };
+    start();
+    call(0, "work", 0, SENT);
+    call(0, "MPI_Send", SENT, SENT + 10);
+    int64_t time = 0;
+    for (; time <= SENT; time += gap)
+        call(1, poll, time, time + 10);
+    call(1, receive ? receive : poll, time - gap + 20, time - gap + 30);
+    message(0, SENT, 1, time - gap + 30);
+    open_made();
+}
+
+static void test_polling_is_waiting(void **state)
+{
+    (void)state;
+    make_polling("MPI_Test", NULL, 1000000);
+    assert_contains(report("waits"), "waits: 0=~100000000,~0,- 1=~0,~100000000,-;");
+    assert_contains(report("efficiency"), "load balance=50%");
+    make_polling("MPI_Iprobe", "MPI_Recv", 1000);
+    assert_contains(report("waits"), "waits: 0=~100000000,~0,- 1=~0,~100000000,-;");
+    make_polling("MPI_Test", NULL, 10000000);
+    assert_contains(report("waits"), "waits: 0=0,0,- 1=0,0,-;");
+
+    start();
+    call(0, "work", 0, 7);
+    call(0, "MPI_Send", 7, 8);
+    call(1, "MPI_Probe", 2, 9);
+    call(1, "MPI_Recv", 10, 11);
+    message(0, 7, 1, 11);
+    open_made();
+    assert_contains(report("waits"), "waits/states: MPI_Probe=5,0,0;");
+}
+
+/* Rank 0 hands 60 tasks of 1,000 to three workers, and takes `preparing` over each. */
+static void make_farm(int64_t preparing)
+{
+    start();
+    int64_t now[4] = {0};
+    for (int task = 0; task < 60; task++) {
+        int worker = 1 + task % 3;
+        int64_t asked = now[worker], heard = MAX(asked, now[0]) + 2, sent = heard + preparing;
+        call(worker, "MPI_Send", asked, asked + 1);
+        call(0, "MPI_Recv", now[0], heard);
+        message(worker, asked, 0, heard);
+        call(0, "MPI_Send", sent, sent + 1);
+        call(worker, "MPI_Recv", asked + 1, sent + 2);
+        message(0, sent, worker, sent + 2);
+        call(worker, "task", sent + 2, sent + 1002);
+        now[0] = sent + 1;
+        now[worker] = sent + 1002;
+    }
+    open_made();
+}
+
+static void test_a_master_is_blamed_only_if_it_is_busy(void **state)
+{
+    (void)state;
+    make_farm(10);
+    assert_string_equal(findings(), "");
+    make_farm(1000);
+    assert_only_finding("serialisation 0: Rank 0, the master, cannot keep the others busy.");
+}
+
+/* Two ranks of one node, which make their calls on these cpus. */
+static void make_bound_run(int32_t other_cpu, int64_t start_up)
+{
+    start();
+    for (int rank = 0; rank < 2; rank++) {
+        sink_set_node(made.sink, sink_rank_process(made.sink, rank), TEXT("a"));
+        int32_t cpu = rank ? other_cpu : 0;
+        call_with(rank, sink_named_kind(made.sink, TEXT("MPI_Init"), TEXT(""), cpu),
+                  (struct range){0, start_up}, FIELD_TAG, 0);
+        for (int64_t time = start_up + 1000; time <= start_up + 200000; time += 1000)
+            call_with(rank, sink_named_kind(made.sink, TEXT("MPI_Barrier"), TEXT(""), cpu),
+                      (struct range){time - 10, time}, FIELD_COMMUNICATOR, 0);
+    }
+    open_made();
+}
+
+static void test_shared_cpus_and_a_slow_start(void **state)
+{
+    (void)state;
+    make_bound_run(1, 1000);
+    assert_string_equal(findings(), "");
+    make_bound_run(0, 1000);
+    assert_only_finding("shared-cpu -1: 2 ranks shared cpu 0 of node a.");
+    make_bound_run(1, 5 * NS_PER_SECOND);
+    assert_only_finding("start-up -1: Start-up took 5.000 s");
+}
+
+/* More than the pages that are held in memory. */
+static void test_very_many_collectives(void **state)
+{
+    (void)state;
+    start();
+    uint32_t kind = kind_named("MPI_Barrier");
+    for (int rank = 0; rank < 2; rank++)
+        for (int64_t time = 0; time < 3000000; time += 10)
+            sink_interval(made.sink, made_trace_thread(&made, rank, 0), kind,
+                          (struct range){time + 3 * rank, time + 5}, NULL);
+    open_made();
+    assert_contains(report("waits"), "waits: 1=900000,0,100% 0=0,900000,0%;");
 }
 
 static void test_offset_from_a_round_trip(void **state)
@@ -470,7 +599,13 @@ int main(void)
         cmocka_unit_test(test_collectives_with_a_root),
         cmocka_unit_test(test_skewed_clocks_give_estimates),
         cmocka_unit_test(test_late_sender_and_receiver),
+        cmocka_unit_test(test_a_hand_over_is_serialisation),
+        cmocka_unit_test(test_polling_is_waiting),
+        cmocka_unit_test(test_a_master_is_blamed_only_if_it_is_busy),
+        cmocka_unit_test(test_shared_cpus_and_a_slow_start),
+        cmocka_unit_test(test_very_many_collectives),
         cmocka_unit_test(test_offset_from_a_round_trip),
+
         cmocka_unit_test(test_planted_faults),
         cmocka_unit_test(test_a_late_sender_is_named_and_not_its_victims),
         cmocka_unit_test(test_the_heat_sample_has_one_slow_rank),

@@ -24,6 +24,7 @@ static void merge(struct poll_merger *merger)
     merger->runs += !held->is_polling;
     held->is_polling = true;
     held->leave = held[merger->held.count - 1].leave;
+    held->touches_next = held[merger->held.count - 1].touches_next;
     merger->held.count = 1;
 }
 

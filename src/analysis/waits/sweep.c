@@ -214,14 +214,14 @@ static bool find_peer_call(struct sweeping *sweeping, struct runner *runner, uin
     struct runner *peer = &sweeping->runners[thread];
     const struct call_times *times = peer->times;
     uint64_t mask = peer->mask, end = peer->entered;
-    if (peer->call && !runner->is_forced) {
-        const struct call_times *latest = &times[(end - 1) & mask];
-        int64_t needed = MIN(time, runner->call->leave);
-        bool may_be_next = is_at_entry && latest->leave == time && latest->enter < time;
-        if (latest->leave < needed || (may_be_next && needed == time)) {
-            heap_push(&peer->parked, (struct timed_thread){needed, runner->swept.thread});
-            return false;
-        }
+    const struct tape_call *latest = peer->call;
+    bool is_in_next = latest && is_at_entry && latest->touches_next && latest->leave == time &&
+                      latest->enter < time;
+    int64_t needed = MIN(time, runner->call->leave);
+    if (latest && !runner->is_forced &&
+        (latest->leave < needed || (is_in_next && needed == time))) {
+        heap_push(&peer->parked, (struct timed_thread){needed, runner->swept.thread});
+        return false;
     }
     runner->is_forced = false;
     uint64_t at = end, oldest = end > mask ? end - mask - 1 : 0;
@@ -234,7 +234,7 @@ static bool find_peer_call(struct sweeping *sweeping, struct runner *runner, uin
     if (is_at_entry && at + 1 < end && times[at & mask].enter < time &&
         times[(at + 1) & mask].enter <= time)
         at++;
-    bool is_in_call = at < end && times[at & mask].enter <= time;
+    bool is_in_call = !is_in_next && at < end && times[at & mask].enter <= time;
     *found = (struct peer_call){
         .enter = is_in_call ? times[at & mask].enter : time,
         .kind = is_in_call ? times[at & mask].kind : NO_ID,

@@ -5,7 +5,8 @@ enum {
     IS_ROOT = 2,
     IS_POLLING = 4,
     HAS_NUMBER = 8,
-    FLAG_BITS = 4,
+    TOUCHES_NEXT = 16,
+    FLAG_BITS = 5,
     ROLE_BITS = 2
 };
 enum { LONGEST_VARINT = 10, CALL_FIELDS = 6, MESSAGE_FIELDS = 3 };
@@ -25,8 +26,8 @@ bool tape_add(struct track_writer *writer, uint32_t thread, const struct tape_ca
         &writer->block, LONGEST_VARINT * (CALL_FIELDS + MESSAGE_FIELDS * call->message_count));
     char *at =
         put(start, call->message_count << FLAG_BITS | (call->group != NO_ID ? IS_COLLECTIVE : 0) |
-                       (call->number ? HAS_NUMBER : 0) | (call->is_root ? IS_ROOT : 0) |
-                       (call->is_polling ? IS_POLLING : 0));
+                       (call->number ? HAS_NUMBER : 0) | (call->touches_next ? TOUCHES_NEXT : 0) |
+                       (call->is_root ? IS_ROOT : 0) | (call->is_polling ? IS_POLLING : 0));
     at = put(at, call->kind + 1U);
     at = put(at, zigzag(call->enter - writer->previous));
     at = put(at, (uint64_t)(call->leave - call->enter));
@@ -54,6 +55,7 @@ static void decode(struct tape_reader *reader)
     call->leave = call->enter + (int64_t)cursor_varint(&cursor);
     call->group = flags & IS_COLLECTIVE ? (uint32_t)cursor_varint(&cursor) : NO_ID;
     call->number = flags & HAS_NUMBER ? cursor_varint(&cursor) : 0;
+    call->touches_next = flags & TOUCHES_NEXT;
     call->is_root = flags & IS_ROOT;
     call->is_polling = flags & IS_POLLING;
     call->message_count = flags >> FLAG_BITS;

@@ -25,7 +25,8 @@ struct tape_call {
     uint32_t group;  /* of collectives, or NO_ID */
     uint64_t number; /* within the group; for another call that waits, among those of its state */
     bool is_root;
-    bool is_polling; /* a run of polls, with the gaps between them */
+    bool touches_next; /* the next call enters as it leaves */
+    bool is_polling;   /* a run of polls, with the gaps between them */
     size_t message_count;
     const struct tape_message *messages; /* in order of their times */
 };

@@ -170,6 +170,9 @@ static bool tape_call(struct taping *taping, const struct call *call, struct pla
                               call->leave,
                               call->kind,
                               NO_ID,
+                              .touches_next =
+                                  call + 1 < taping->calls.items + taping->calls.count &&
+                                  call[1].enter <= call->leave,
                               .message_count = taping->messages.count,
                               .messages = taping->messages.items};
     if (call_blocks(matching, &taped) && call_waits_for_messages(matching, &taped))

@@ -6,6 +6,12 @@ add_executable(gen-shape gen_shape.c)
 target_compile_options(gen-shape PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(gen-shape PRIVATE layup_layers)
 
+add_executable(gen-mpi gen_mpi.c)
+
+add_executable(bench-windows windows.c)
+target_compile_options(bench-windows PRIVATE ${LAYUP_WARNINGS})
+target_link_libraries(bench-windows PRIVATE layup_layers)
+
 add_executable(bench-keys keys.c)
 target_compile_options(bench-keys PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(bench-keys PRIVATE layup_layers util)

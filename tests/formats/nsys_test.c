@@ -1,6 +1,7 @@
 #include "support/reading.h"
 
 #include <sqlite3.h>
+#include <stdio.h>
 
 /* Process 1 has the global id 16777216, and its thread 9 has 16777225. */
 #define CALLS                                                                           \
@@ -121,10 +122,33 @@ static void a_cut_file_keeps_what_can_be_read(void **state)
     assert_int_equal(opened, 512);
 }
 
+/* Ranks 0 and 1 share a communicator, and rank 2 has another under the same handle. */
+static void a_communicator_is_known_by_its_uid(void **state)
+{
+    for (int rank = 0; rank < 3; rank++) {
+        char name[32], sql[1024];
+        snprintf(name, sizeof name, "uid%d.sqlite", rank);
+        snprintf(
+            sql, sizeof sql,
+            "CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value);"
+            "INSERT INTO StringIds VALUES (1,'MPI_Barrier');"
+            "CREATE TABLE MPI_RANKS(globalTid,rank); INSERT INTO MPI_RANKS VALUES (16777225,%d);"
+            "CREATE TABLE MPI_COMMUNICATORS(rank,commHandle,parentHandle,localRank,size,commUid);"
+            "INSERT INTO MPI_COMMUNICATORS VALUES (%d,77,5,0,2,%d);"
+            "CREATE TABLE MPI_COLLECTIVES_EVENTS(start,end,globalTid,textId,commHandle);"
+            "INSERT INTO MPI_COLLECTIVES_EVENTS VALUES (%d,9000,16777225,1,77);",
+            rank, rank, 2 + rank / 2, 1000 * rank);
+        make_export(name, sql);
+    }
+    assert_contains(run_shell("$LAYUP stats uid?.sqlite --report waits --format csv").out,
+                    "1,0.000001,0.000000,1\n0,0.000000,0.000001,0\n2,0.000000,0.000000,");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_table_is_read),
+        cmocka_unit_test(a_communicator_is_known_by_its_uid),
         cmocka_unit_test(a_whole_graph_is_work_on_its_stream),
         cmocka_unit_test(normalised_times_line_up_with_plain_ones),
         cmocka_unit_test(the_list_of_tables_may_be_far_down),

@@ -146,12 +146,14 @@ bool derived_file_read(struct derived_file *file, struct blob blob, struct buffe
         pthread_mutex_unlock(&file->lock);
         return true;
     }
-    if (!read_fully_at(file->fd, buffer_reserve(bytes, blob.size), blob.size, blob.offset))
+    bool is_read =
+        read_fully_at(file->fd, buffer_reserve(bytes, blob.size), blob.size, blob.offset);
+    if (!is_read && errno != EIO)
         return fail_as(err, ERROR_SYSTEM, "cannot read the stored analysis: %s", strerror(errno));
-    bytes->size = blob.size;
-    if ((uint32_t)text_hash(buffer_text(bytes), blob.offset) == blob.checksum)
+    bytes->size = is_read ? blob.size : 0;
+    if (is_read && (uint32_t)text_hash(buffer_text(bytes), blob.offset) == blob.checksum)
         return true;
     if (file->path.size)
         unlink(file->path.data);
-    return fail(err, "the stored analysis was damaged, and has been removed; open the trace again");
+    return fail_as(err, ERROR_DAMAGED, "the stored analysis is damaged; open the trace again");
 }

@@ -30,6 +30,30 @@ static struct analysis_request whole_of(struct store *store)
         .store = store, .selection.window = {0, store_trace(store)->span}, .jobs = 1, .digits = -1};
 }
 
+/* Two may read the same, so the one at the same place comes first. */
+static size_t find_label(const struct label *labels, size_t count, const struct label *others,
+                         size_t place)
+{
+    const char *text = others[place].text;
+    size_t at = place < count && strcmp(labels[place].text, text) == 0 ? place : 0;
+    while (at < count && strcmp(labels[at].text, text) != 0)
+        at++;
+    return at;
+}
+
+/* A row or column without any time may be missing from the other table. */
+static void check_contained(const struct table *part, const struct table *whole)
+{
+    for (size_t i = 0; i < part->row_count * part->column_count; i++) {
+        size_t row = find_label(whole->rows, whole->row_count, part->rows, i / part->column_count);
+        size_t column =
+            find_label(whole->columns, whole->column_count, part->columns, i % part->column_count);
+        bool is_there = row < whole->row_count && column < whole->column_count;
+        assert_int_equal(is_there ? table_at(whole, row, column)->integer : 0,
+                         part->values[i].integer);
+    }
+}
+
 static void check_reads_back(const struct analysis_request *request, enum export_format format)
 {
     const char *path = scratch_path(format == EXPORT_JSON ? "out.json" : "out.csv");
@@ -40,14 +64,8 @@ static void check_reads_back(const struct analysis_request *request, enum export
         struct analysis_request again = whole_of(open_trace(path));
         struct table *after = durations_of(&again);
         assert_string_equal(warnings_of(again.store), "");
-        assert_int_equal(after->row_count, before->row_count);
-        assert_int_equal(after->column_count, before->column_count);
-        for (size_t i = 0; i < before->row_count * before->column_count; i++) {
-            size_t row = i / before->column_count, column = i % before->column_count;
-            assert_string_equal(after->rows[row].text, before->rows[row].text);
-            assert_string_equal(after->columns[column].text, before->columns[column].text);
-            assert_int_equal(after->values[i].integer, before->values[i].integer);
-        }
+        check_contained(before, after);
+        check_contained(after, before);
         table_free(after);
         store_close(again.store);
     }

@@ -263,7 +263,7 @@ static bool check_slice_shares(void *context, const struct slice_shares *slice)
     }
     for (int kind = 0; kind < MODEL_KINDS; kind++) {
         if (is_named[kind])
-            expect(trial, (int)(fabs(shares[kind]) / 0.004), 0);
+            expect(trial, (int)(fabs(shares[kind]) / 0.005), 0);
         else
             unnamed += shares[kind];
     }

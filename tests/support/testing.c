@@ -98,7 +98,7 @@ struct text file_content(const char *path)
 
 uint64_t random_next(uint64_t *seed)
 {
-    return hash_number(++*seed, 0);
+    return hash_number(hash_number(++*seed, 0), 0);
 }
 
 uint64_t random_below(uint64_t *seed, uint64_t limit)

@@ -7,6 +7,7 @@
 /* MPI_Init and MPI_Finalize take a second or so on any machine. */
 #define LEAST_START_UP_NS (2 * NS_PER_SECOND)
 #define LEAST_START_UP_SHARE 0.1
+#define MUCH_IN_OTHER_CALLS 0.25
 enum { LISTED_RANGES = 8 };
 
 const char *ranks_text(const struct diagnosis *diagnosis, const bool *ranks, bool is_capital)
@@ -71,6 +72,9 @@ static bool try_cures(struct diagnosis *diagnosis, struct error *err)
     };
     for (size_t sort = 0; sort < SUSPECT_SORT_COUNT; sort++)
         trials[TRIAL_SUSPECTS + sort].ranks = suspects->ranks[sort];
+    if (suspects->slowest != NO_ID)
+        trials[TRIAL_SUSPECTS + SUSPECT_RANK].ranks_are_idle =
+            diagnosis->workload.ranks[suspects->slowest].role == ROLE_MASTER;
     if (suspects->hiccup)
         trials[TRIAL_SUSPECTS + SUSPECT_RANK] =
             (struct scenario){.shortened_rank = suspects->slowest, .shortening = suspects->hiccup};
@@ -152,7 +156,10 @@ static void summarise(const struct diagnosis *diagnosis, int64_t margin)
         ranks += diagnosis->workload.ranks[rank].role != ROLE_ABSENT;
     }
     diagnosis->findings->all_clear = arena_printf(
-        diagnosis->arena, "Nothing stands out. Parallel efficiency is %.0f%%%s.",
+        diagnosis->arena, "%s Parallel efficiency is %.0f%%%s.",
+        is_worth(diagnosis, split->other_calls, MUCH_IN_OTHER_CALLS)
+            ? "No cause was found, but much time goes to calls that the trace does not explain."
+            : "Nothing stands out.",
         100 * work / ranks / (double)length, margin ? ", start-up and shutdown aside" : "");
 }
 

@@ -52,20 +52,13 @@ static double percent_of_run(const struct diagnosis *diagnosis, int64_t time)
     return 100 * (double)time / (double)diagnosis->length;
 }
 
-static bool has_finding(const struct findings *findings, enum finding_kind kind)
-{
-    for (size_t i = 0; i < findings->items.count; i++)
-        if (findings->items.items[i].kind == kind)
-            return true;
-    return false;
-}
-
-/* Work that is sleep needs no cpu, so sharing is blamed only where ranks seem bound to one cpu and
- * have more work than fits; or where transfers are slow, as they are when a peer is off its cpu. */
+/* Work that is sleep needs no cpu, and sleepers often stay on one. So sharing is blamed only where
+ * ranks seem bound, have more work than fits, and get in each other's way; or where transfers are
+ * slow, as they are when a peer is off its cpu. */
 static bool name_crowd(const struct diagnosis *diagnosis)
 {
     struct crowd crowd = find_crowd(diagnosis);
-    if (crowd.node == NO_ID || has_finding(diagnosis->findings, FINDING_SHARED_CPU))
+    if (crowd.node == NO_ID)
         return false;
     struct arena *arena = diagnosis->arena;
     const char *who =
@@ -77,7 +70,8 @@ static bool name_crowd(const struct diagnosis *diagnosis)
     int64_t length = diagnosis->length;
     struct finding finding = {
         .kind = FINDING_SHARED_CPU, .rank = NO_ID, .is_estimate = true, .report = "migrations"};
-    if (crowd.cpu != NO_CPU && crowd.work > (double)crowd.cpus * (double)length) {
+    bool competes = crowd.cpus == 1 || is_worth(diagnosis, diagnosis->split.transfer, LEAST_GAIN);
+    if (competes && crowd.cpu != NO_CPU && crowd.work > (double)crowd.cpus * (double)length) {
         finding.gain = length - scale_down(length, (int64_t)crowd.cpus, (int64_t)crowd.ranks);
         finding.cost = scale_down(finding.gain, (int64_t)crowd.ranks, 1);
         finding.text = arena_printf(arena,
@@ -178,26 +172,25 @@ static void name_serialisation(const struct diagnosis *diagnosis)
     for (size_t rank = 0; rank < diagnosis->trace->rank_count; rank++)
         ranks += diagnosis->workload.ranks[rank].role != ROLE_ABSENT;
     double busy = ranks * (double)split->work / (double)(split->work + split->serialisation);
-    findings_add(
-        diagnosis->findings,
-        (struct finding){
-            .kind = FINDING_SERIALISATION,
-            .rank = NO_ID,
-            .cost = diagnosis->replay.waited,
-            .gain = split->serialisation,
-            .is_estimate = diagnosis->is_estimate,
-            .text = arena_printf(
-                diagnosis->arena,
-                "The ranks take turns. Even with equal work and an ideal network, only "
-                "%.1f of %.0f would work at a time, since each waits for another's result, "
-                "as in a wavefront, a pipeline or a token ring%s.",
-                busy, ranks,
-                diagnosis->workload.iteration_count < FEW_CALLS
-                    ? ", or since the load moves between them"
-                    : ""),
-            .evidence = {"", NO_ID, wait->thread, wait->time},
-            .report = "critical-path",
-        });
+    findings_add(diagnosis->findings,
+                 (struct finding){
+                     .kind = FINDING_SERIALISATION,
+                     .rank = NO_ID,
+                     .cost = diagnosis->replay.waited,
+                     .gain = split->serialisation,
+                     .is_estimate = diagnosis->is_estimate,
+                     .text = arena_printf(
+                         diagnosis->arena,
+                         "The ranks take turns: only %.1f of %.0f work at a time. That is with "
+                         "equal work and an ideal network, since each waits for another's result, "
+                         "as in a wavefront, a pipeline or a token ring%s.",
+                         busy, ranks,
+                         diagnosis->workload.iteration_count < FEW_CALLS
+                             ? ", or since the load moves between them"
+                             : ""),
+                     .evidence = {"", NO_ID, wait->thread, wait->time},
+                     .report = "critical-path",
+                 });
 }
 
 bool find_slow_communication(struct diagnosis *diagnosis, bool has_named_master, struct error *err)

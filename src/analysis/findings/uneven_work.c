@@ -11,11 +11,13 @@
 #define MOST_OF_THE_GAIN 0.7
 /* A delay this short in so few calls may be chance. */
 enum { FEW_CALLS = 8, CHANCE_NS = 100000000 };
+enum { SAMPLED_RANKS = 256 };
 
 /* The state in which a rank most exceeds the mean of the others. */
 struct state_excess_time {
     uint32_t state;
     int64_t time;
+    bool is_derived;
 };
 
 static bool find_state(const struct diagnosis *diagnosis, uint32_t rank,
@@ -24,17 +26,27 @@ static bool find_state(const struct diagnosis *diagnosis, uint32_t rank,
     const struct trace *trace = diagnosis->trace;
     struct analysis_request request = *diagnosis->request;
     request.selection.rows = NULL;
+    /* A sample of the ranks stands for thousands. */
+    size_t step = trace->rank_count / SAMPLED_RANKS + 1, sampled = 0;
+    bool *threads = xcalloc(trace->thread_count, sizeof *threads);
+    for (size_t other = 0; other < trace->rank_count; other++) {
+        if (other == rank || (step > 1 && hash_number(other, 0) % step))
+            continue;
+        sampled++;
+        memset(threads + trace->ranks[other].first_thread, true, trace->ranks[other].thread_count);
+    }
     struct state_spread *all =
-        spread_of_states(&request, 0, (uint32_t)trace->rank_count, NULL, err);
+        spread_of_states(&request, 0, (uint32_t)trace->rank_count, threads, err);
     struct state_spread *own = all ? spread_of_states(&request, rank, rank + 1, NULL, err) : NULL;
-    *most = (struct state_excess_time){NO_ID, 0};
+    free(threads);
+    *most = (struct state_excess_time){.state = NO_ID};
     for (uint32_t kind = 0; own && kind < trace->kind_count; kind++) {
         uint32_t state = trace_state_of(trace, kind);
-        int64_t others = (all[state].sum - own[state].sum) / (int64_t)(trace->rank_count - 1);
-        if (own[state].sum - others > most->time && trace->kind_intervals[kind] &&
-            !diagnosis->matching->call_kinds[kind] &&
+        int64_t others = all[state].sum / (int64_t)MAX(sampled, 1);
+        if (own[state].sum - others > most->time && !diagnosis->matching->call_kinds[kind] &&
             !(diagnosis->matching->classes->of_kind[kind] & CLASS_WAIT))
-            *most = (struct state_excess_time){state, own[state].sum - others};
+            *most = (struct state_excess_time){state, own[state].sum - others,
+                                               trace->kinds[kind].flags & KIND_DERIVED};
     }
     bool ok = own != NULL;
     free(all);
@@ -69,7 +81,7 @@ static const char *deed_of(const struct diagnosis *diagnosis, uint32_t rank,
                            struct state_excess_time excess, bool is_once)
 {
     const struct rank *about = &diagnosis->trace->ranks[rank];
-    if (excess.time > excess_work(&diagnosis->workload, rank) / 10)
+    if (!excess.is_derived && excess.time > excess_work(&diagnosis->workload, rank) / 10)
         return arena_printf(diagnosis->arena,
                             " Rank %s%s spent %s more in %s than the others did on average.",
                             about->label, about->thread_count > 1 ? ", over all its threads," : "",
@@ -158,14 +170,11 @@ static bool shares_its_cpu(const struct diagnosis *diagnosis, uint32_t rank, con
     return sharers > 1 && others == 0;
 }
 
-static void blame_sharing(const struct diagnosis *diagnosis, uint32_t rank, const bool *culprits,
-                          struct finding *finding)
+static void mention_sharing(const struct diagnosis *diagnosis, uint32_t rank, const bool *culprits,
+                            struct finding *finding)
 {
     if (!shares_its_cpu(diagnosis, rank, culprits))
         return;
-    finding->kind = FINDING_SHARED_CPU;
-    finding->rank = rank;
-    finding->report = "migrations";
     finding->text = arena_printf(
         diagnosis->arena, "%s Rank %s shared cpu %d of %s with another of them; check the binding.",
         finding->text, diagnosis->trace->ranks[rank].label, only_cpu(diagnosis, rank),
@@ -232,7 +241,7 @@ static bool may_be_chance(const struct diagnosis *diagnosis, uint32_t rank, int6
                           struct state_excess_time excess)
 {
     return gain < CHANCE_NS && diagnosis->workload.ranks[rank].calls < FEW_CALLS &&
-           excess.time < excess_work(&diagnosis->workload, rank) / 2;
+           (excess.is_derived || excess.time < excess_work(&diagnosis->workload, rank) / 2);
 }
 
 /* Sets the gain to 0 if it names nobody after all. */
@@ -269,7 +278,7 @@ static bool name_culprit(const struct diagnosis *diagnosis, enum suspect_sort so
     if (diagnosis->recorder_gain >= *gain / 2 && excess.state != NO_ID &&
         is_recorders(diagnosis->trace, excess.state))
         return true;
-    blame_sharing(diagnosis, rank, ranks, &finding);
+    mention_sharing(diagnosis, rank, ranks, &finding);
     findings_add(diagnosis->findings, finding);
     return true;
 }
@@ -293,7 +302,8 @@ static enum suspect_sort choose_suspect(const struct diagnosis *diagnosis, int64
             (suspects->ranks[SUSPECT_NODE] || suspects->ranks[SUSPECT_SET]))
             continue;
         if (suspects->ranks[sort] && (double)gain >= MOST_OF_THE_GAIN * (double)most &&
-            is_worth(diagnosis, gain, LEAST_GAIN) &&
+            is_worth(diagnosis, MIN(gain, excess_work(&diagnosis->workload, suspects->slowest)),
+                     LEAST_GAIN) &&
             (sort != SUSPECT_RANK || suspects->stands_alone || gain >= balance_gain / 2))
             return sort;
     }
@@ -328,7 +338,7 @@ static bool name_imbalance(const struct diagnosis *diagnosis, int64_t gain, cons
     uint32_t busiest = find_busiest(diagnosis, named, busy);
     int64_t lead = workload->ranks[busiest].work - workload->mean_work;
     bool moves = lead < gain / 2;
-    struct state_excess_time excess = {NO_ID, 0};
+    struct state_excess_time excess = {.state = NO_ID};
     bool ok = moves || find_state(diagnosis, busiest, &excess, err);
     int64_t waited = diagnosis->replay.waited;
     if (diagnosis->is_estimate)
@@ -336,7 +346,7 @@ static bool name_imbalance(const struct diagnosis *diagnosis, int64_t gain, cons
     struct finding finding = {
         .kind = FINDING_IMBALANCE,
         .rank = NO_ID,
-        .cost = named ? MAX(0, waited - time_lost(diagnosis, named)) : waited,
+        .cost = named ? MIN(waited, scale_down(gain, (int64_t)workload->peer_count, 1)) : waited,
         .gain = gain,
         .is_estimate = diagnosis->is_estimate || named,
         .evidence = evidence_of(diagnosis, busiest, false),
@@ -358,7 +368,7 @@ static bool name_imbalance(const struct diagnosis *diagnosis, int64_t gain, cons
             format_duration(workload->ranks[busiest].work).text,
             format_duration(workload->mean_work).text, other_job_text(diagnosis, busy),
             deed_of(diagnosis, busiest, excess, false));
-        blame_sharing(diagnosis, busiest, busy, &finding);
+        mention_sharing(diagnosis, busiest, busy, &finding);
     }
     if (ok && (gain >= CHANCE_NS || workload->ranks[busiest].calls >= FEW_CALLS))
         findings_add(diagnosis->findings, finding);

@@ -40,7 +40,7 @@ static double share_saved(const struct workload *workload, const struct scenario
         float work = workload->work[rank * workload->iteration_count + i];
         float cap = is_capped ? workload->iterations[i].median : workload->iterations[i].mean;
         all += (double)work;
-        saved += (double)MAX(0, work - cap);
+        saved += (double)(is_capped && scenario->ranks_are_idle ? work : MAX(0, work - cap));
     }
     return all > 0 ? saved / all : 0;
 }

@@ -8,8 +8,9 @@
 
 /* Zeroed, it changes nothing. The arrays are borrowed. */
 struct scenario {
-    const bool *ranks; /* these work no longer than the median peer, in each iteration */
-    bool is_balanced;  /* no rank but a master works longer than the peers' mean */
+    const bool *ranks;   /* these work no longer than the median peer, in each iteration */
+    bool ranks_are_idle; /* or rather, not at all */
+    bool is_balanced;    /* no rank but a master works longer than the peers' mean */
     /* The longest span of work of this rank is so much shorter. */
     uint32_t shortened_rank;
     int64_t shortening;

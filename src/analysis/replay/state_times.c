@@ -1,5 +1,7 @@
 #include "state_times.h"
 
+#include "layup/store/running.h"
+
 struct state_times {
     const struct analysis_request *request;
     const struct matching *matching;
@@ -50,7 +52,7 @@ static bool add_pieces(void *context, const struct piece *pieces, size_t count)
     return true;
 }
 
-/* A derived state has no intervals, but is in the thread's shape. */
+/* Running has no intervals, but is in the thread's shape. */
 static bool list_thread(void *context, unsigned worker, struct store_reader *reader, size_t thread,
                         struct error *err)
 {
@@ -63,7 +65,8 @@ static bool list_thread(void *context, unsigned worker, struct store_reader *rea
     if (!times->matching->tapes[thread].calls)
         return true;
     bool ok = store_scan(reader, &scan, add_intervals, &listing, err) &&
-              (listing.has_any || store_shape(reader, scan.thread, scan.window, 0, &shape, err)) &&
+              (listing.has_any ||
+               store_shape_with_running(reader, scan.thread, scan.window, 0, &shape, err)) &&
               listing.ok && track_finish(&listing.writer, &times->threads[thread].index, err);
     track_writer_free(&listing.writer);
     return ok;

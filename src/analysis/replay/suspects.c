@@ -134,6 +134,16 @@ static bool *slow_nodes(const struct trace *trace, const struct ranked *order, s
     return NULL;
 }
 
+/* Among a few ranks, the top of an even slope is far above the median too. */
+static bool tops_a_slope(const struct ranked *order, size_t count)
+{
+    bool is_even = count > 3 && count < LEAST_SAMPLES;
+    for (size_t i = 2; is_even && i < count; i++)
+        is_even = order[i - 1].excess - order[i].excess >=
+                  (order[0].excess - order[1].excess) / GAP_FACTOR;
+    return is_even;
+}
+
 struct suspects suspects_find(const struct workload *workload)
 {
     const struct trace *trace = workload->matching->trace;
@@ -154,7 +164,8 @@ struct suspects suspects_find(const struct workload *workload)
         suspects.stands_alone = order[0].excess / GAP_FACTOR >= order[1].excess &&
                                 (suspects.hiccup || is_mostly_slow(workload, order[0].rank));
         suspects.has_twin = is_twin(order[1].excess, order[0].excess);
-        suspects.ranks[SUSPECT_RANK] = first_ranks(trace, order, 1);
+        if (suspects.hiccup || !tops_a_slope(order, count))
+            suspects.ranks[SUSPECT_RANK] = first_ranks(trace, order, 1);
         suspects.ranks[SUSPECT_NODE] = trace->names_nodes ? slow_nodes(trace, order, count) : NULL;
         size_t size = size_of_set(order, count, NOISE_FACTOR * noise);
         suspects.ranks[SUSPECT_SET] = size > 1 ? first_ranks(trace, order, size) : NULL;

@@ -180,15 +180,17 @@ static void add_call(const struct measuring *measuring, struct rank_load *load,
     int64_t length =
         common_length((struct range){call->enter, call->leave}, measuring->workload->run);
     load->calls++;
-    if (!call_blocks(matching, call) || matching->traits[call->kind] & TRAIT_FINALIZE)
+    if (matching->traits[call->kind] & TRAIT_FINALIZE)
         return;
-    if (!hidden || !hidden[trace_state_of(matching->trace, call->kind)])
+    if (call_blocks(matching, call) &&
+        (!hidden || !hidden[trace_state_of(matching->trace, call->kind)]))
         load->blocked = sum_add(load->blocked, length);
     const struct collective_group *group =
         call->group == NO_ID ? NULL : &matching->group.items[call->group];
     bool is_explained = (group && call->number < group->matched && group->has_roots) ||
                         (call->message_count && !matching->facts.doubts_clocks);
-    if (!is_explained && !(matching->trace->kinds[call->kind].flags & KIND_UNFINISHED))
+    if (cost_of_call(matching, call, is_explained) == COST_UNEXPLAINED &&
+        !(matching->trace->kinds[call->kind].flags & KIND_UNFINISHED))
         load->unexplained = sum_add(load->unexplained, length);
 }
 

@@ -2,6 +2,7 @@
 #include "analysis/core/in_view.h"
 #include "analysis/waits/path.h"
 #include "analysis/waits/rank_times.h"
+#include "layup/store/running.h"
 #include "matched_report.h"
 
 /* The time of one state, or of one rank, on the path. */
@@ -55,9 +56,11 @@ static bool credit_pieces(void *context, const struct piece *pieces, size_t coun
         for (size_t i = stretches->count; i > 0 && stretches->items[i - 1].from < piece->end; i--) {
             struct range part = {MAX(piece->begin, stretches->items[i - 1].from),
                                  MIN(piece->end, stretches->items[i - 1].to)};
-            crediting->in_states += range_length(part);
-            if (selection_includes(trace, &crediting->request->selection, crediting->thread,
-                                   piece->kind))
+            bool is_shown = selection_includes(trace, &crediting->request->selection,
+                                               crediting->thread, piece->kind);
+            if (is_shown || !(trace->kinds[piece->kind].flags & KIND_DERIVED))
+                crediting->in_states += range_length(part);
+            if (is_shown)
                 add_credit(&crediting->states[trace_state_of(trace, piece->kind)],
                            crediting->thread, part);
         }
@@ -77,7 +80,7 @@ static bool credit_states(struct crediting *crediting, struct error *err)
             continue;
         crediting->thread = thread;
         struct range all = {stretches->items[stretches->count - 1].from, stretches->items[0].to};
-        ok = store_shape(reader, thread, all, 0, &visitor, err);
+        ok = store_shape_with_running(reader, thread, all, 0, &visitor, err);
     }
     store_give_back(reader);
     return ok;

@@ -165,6 +165,11 @@ static void add_member(struct collective *collective, uint32_t thread, const str
         collective->awaited_entry = call->enter;
         collective->awaited_thread = thread;
     }
+    if (collective->members == 0 || call->enter > collective->last_entry ||
+        (call->enter == collective->last_entry && thread < collective->last_thread)) {
+        collective->last_entry = call->enter;
+        collective->last_thread = thread;
+    }
     int64_t length = call->leave - call->enter, shortest = range_length(collective->shortest);
     if (collective->members++ == 0 || length < shortest ||
         (length == shortest && thread < collective->shortest_thread)) {

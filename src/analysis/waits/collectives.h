@@ -11,10 +11,10 @@
 
 struct collective {
     int64_t awaited_entry; /* the latest; a broadcast's root's; a reduction's last sender's */
-    int64_t first_leave;
+    int64_t first_leave, last_entry;
     struct range shortest; /* the shortest call, whose rank came last by any clock */
     uint32_t awaited_thread, shortest_thread; /* the first is NO_ID where the root is unknown */
-    uint64_t members;
+    uint32_t last_thread, members;
 };
 
 /* The collectives of one name on one communicator. */

@@ -1,5 +1,7 @@
 #include "rank_times.h"
+
 #include "analysis/core/in_view.h"
+#include "layup/store/running.h"
 
 bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank)
 {
@@ -92,8 +94,8 @@ struct state_spread *spread_of_states(const struct analysis_request *request, ui
         for (uint32_t i = 0; ok && i < trace->ranks[rank].thread_count; i++) {
             adding.thread = trace->ranks[rank].first_thread + i;
             if (!threads || threads[adding.thread])
-                ok = store_bin_sums(reader, adding.thread, request->selection.window, 1,
-                                    add_bin_sums, &adding, err);
+                ok = store_sums_with_running(reader, adding.thread, request->selection.window, 1,
+                                             add_bin_sums, &adding, err);
         }
         close_rank(&adding, spreads);
     }

@@ -296,23 +296,36 @@ static bool follow_message(struct sweeping *sweeping, struct runner *runner,
     return true;
 }
 
+static bool follow_member(struct sweeping *sweeping, struct runner *runner, uint32_t thread,
+                          int64_t entry)
+{
+    struct peer_call peer;
+    if (entry > runner->call->leave || thread == runner->swept.thread)
+        return true;
+    if (!find_peer_call(sweeping, runner, thread, entry, true, &peer))
+        return false;
+    depend(sweeping, runner, entry, peer.delays);
+    return true;
+}
+
+/* Data passes through a tree, so a member of a broadcast or a reduction that was still in its call
+ * when the last one came has as a rule waited for that one too. */
 static bool follow_collective(struct sweeping *sweeping, struct runner *runner)
 {
     const struct collective *collective = runner->swept.collective;
     const struct tape_call *call = runner->call;
-    bool waits = call->is_root || !(call_classes(sweeping->matching, call) & CLASS_REDUCE);
-    if (runner->rendezvous == NO_ID) {
-        struct peer_call peer;
-        runner->swept.is_explained = !sweeping->matching->facts.doubts_clocks;
-        if (!waits || !runner->swept.is_explained || collective->awaited_entry > call->leave ||
-            collective->awaited_thread == runner->swept.thread)
-            return true;
-        if (!find_peer_call(sweeping, runner, collective->awaited_thread, collective->awaited_entry,
-                            true, &peer))
-            return false;
-        depend(sweeping, runner, collective->awaited_entry, peer.delays);
+    unsigned classes = call_classes(sweeping->matching, call);
+    bool waits = call->is_root || !(classes & CLASS_REDUCE);
+    if (sweeping->matching->facts.doubts_clocks && runner->rendezvous == NO_ID) {
+        runner->swept.is_explained = false;
         return true;
     }
+    if (!(classes & CLASS_EVERYONE) && collective->last_entry > call->enter &&
+        !follow_member(sweeping, runner, collective->last_thread, collective->last_entry))
+        return false;
+    if (runner->rendezvous == NO_ID)
+        return !waits || follow_member(sweeping, runner, collective->awaited_thread,
+                                       collective->awaited_entry);
     struct rendezvous *rendezvous = &sweeping->rendezvous.items[runner->rendezvous];
     int64_t time = meeting_time(sweeping, &runner->swept);
     if (waits && time <= call->leave && rendezvous->to_enter && !runner->is_forced) {

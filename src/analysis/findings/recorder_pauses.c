@@ -52,14 +52,15 @@ bool find_recorder_pauses(struct diagnosis *diagnosis, struct error *err)
         states[state] = is_recorders(trace, state);
         paused = sum_add(paused, states[state] ? trace->states[state].exclusive : 0);
     }
-    struct scenario trials[] = {{.states = NULL}, {.states = states, .factor = 0}};
+    /* Calls of unknown cause may hold the waits for a pause, or the pause itself. */
+    struct scenario trials[] = {{.states = states},
+                                {.is_free = {[COST_UNEXPLAINED] = true}},
+                                {.is_free = {[COST_UNEXPLAINED] = true}, .states = states}};
     struct replay replay = {0};
-    trials[0].is_free[COST_UNEXPLAINED] = trials[1].is_free[COST_UNEXPLAINED] =
-        replay_lacks_causes(&diagnosis->workload);
     bool ok = !is_worth(diagnosis, paused, LEAST_GAIN) ||
               replay_run(diagnosis->request, &diagnosis->workload, trials, COUNT_OF(trials),
                          &replay, err);
-    int64_t gain = replay.lengths[0] - replay.lengths[1];
+    int64_t gain = MAX(replay.length - replay.lengths[0], replay.lengths[1] - replay.lengths[2]);
     ok = ok &&
          (!is_worth(diagnosis, gain, LEAST_GAIN) || name_recorder(diagnosis, states, gain, err));
     free(states);

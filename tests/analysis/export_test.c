@@ -9,7 +9,7 @@ static struct table *durations_of(const struct analysis_request *request)
 {
     /* Exports hold recorded intervals, so a selection reads back with other gaps. */
     const struct trace *trace = store_trace(request->store);
-    bool hidden[MODEL_STATES + 1] = {0};
+    bool *hidden = xcalloc(trace->state_count, sizeof *hidden);
     if (request->selection.hidden_states)
         memcpy(hidden, request->selection.hidden_states, trace->state_count);
     for (uint32_t kind = 0; kind < trace->kind_count; kind++)
@@ -21,6 +21,7 @@ static struct table *durations_of(const struct analysis_request *request)
     struct error err;
     require_ok(pivot_compute(&recorded, (const char *[]){"rank:thread/type"}, 1, &table, &err),
                &err);
+    free(hidden);
     return table;
 }
 
@@ -30,12 +31,9 @@ static struct analysis_request whole_of(struct store *store)
         .store = store, .selection.window = {0, store_trace(store)->span}, .jobs = 1, .digits = -1};
 }
 
-/* Two may read the same, so the one at the same place comes first. */
-static size_t find_label(const struct label *labels, size_t count, const struct label *others,
-                         size_t place)
+static size_t find_label(const struct label *labels, size_t count, const char *text)
 {
-    const char *text = others[place].text;
-    size_t at = place < count && strcmp(labels[place].text, text) == 0 ? place : 0;
+    size_t at = 0;
     while (at < count && strcmp(labels[at].text, text) != 0)
         at++;
     return at;
@@ -45,9 +43,10 @@ static size_t find_label(const struct label *labels, size_t count, const struct 
 static void check_contained(const struct table *part, const struct table *whole)
 {
     for (size_t i = 0; i < part->row_count * part->column_count; i++) {
-        size_t row = find_label(whole->rows, whole->row_count, part->rows, i / part->column_count);
-        size_t column =
-            find_label(whole->columns, whole->column_count, part->columns, i % part->column_count);
+        size_t row =
+            find_label(whole->rows, whole->row_count, part->rows[i / part->column_count].text);
+        size_t column = find_label(whole->columns, whole->column_count,
+                                   part->columns[i % part->column_count].text);
         bool is_there = row < whole->row_count && column < whole->column_count;
         assert_int_equal(is_there ? table_at(whole, row, column)->integer : 0,
                          part->values[i].integer);

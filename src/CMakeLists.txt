@@ -45,7 +45,8 @@ include(cmake/manual.cmake)
 add_subdirectory(record)
 
 # `layup record` looks for these beside the program, and they are installed with it.
-foreach(library layup_record layup_record_static layup_mpi_mpich layup_mpi_openmpi)
+foreach(library layup_record layup_record_static layup_mpi_mpich layup_mpi_openmpi layup_watch
+                layup_stacks)
   if(TARGET ${library})
     add_dependencies(layup ${library})
   endif()

@@ -18,10 +18,11 @@ foreach(library layup_record layup_record_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME layup-record
                                               POSITION_INDEPENDENT_CODE ON)
 endforeach()
+target_compile_definitions(layup_record PRIVATE LAYUP_SHARED_RECORDER)
 set_target_properties(layup_record PROPERTIES SOVERSION 1 EXPORT_NAME record)
 set_target_properties(layup_record_static PROPERTIES EXPORT_NAME record_static)
 # Its code runs when a thread ends or the process forks, also after a dlclose().
-target_link_options(layup_record PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+target_link_options(layup_record PRIVATE LINKER:-z,nodelete LINKER:-z,now LINKER:--no-undefined)
 
 # The CMake package and the pkg-config file both find the rest from their own place.
 install(TARGETS layup_record layup_record_static EXPORT layup)
@@ -38,6 +39,8 @@ configure_file(layup-record.pc.in layup-record.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/layup-record.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+add_subdirectory(watch)
+add_subdirectory(stacks)
 if(LAYUP_WITH_MPI)
   add_subdirectory(mpi)
 endif()

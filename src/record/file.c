@@ -2,6 +2,8 @@
  * does not know, and give their numbers to files of its own. */
 #include "writer.h"
 
+#include "layup/record/stacks.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -29,6 +31,19 @@ struct recording_header *layup_file_header(void)
 const char *layup_file_folder(void)
 {
     return folder;
+}
+
+const char *layup_file_of_stacks(const char *ending)
+{
+    static char beside[sizeof path + 32];
+    if (header == &before_file)
+        return NULL;
+    const char *name = strrchr(path, '/');
+    size_t size = (size_t)snprintf(beside, sizeof beside, "%s/" STACKS_FOLDER, folder);
+    mkdir(beside, 0777);
+    snprintf(beside + size, sizeof beside - size, "%.*s%s",
+             (int)(strlen(name) - strlen(RECORDING_ENDING)), name, ending);
+    return beside;
 }
 
 /* Writing to stderr can itself raise a signal, which must not reach the program. */

@@ -27,6 +27,22 @@ void layup_mpi_note(const char *text);
 
 /* ---- Calls ---- */
 
+/* MPI calls its own functions, runs callbacks, waits and starts threads. All that belongs to the
+ * outer call, which sets this. */
+extern _Thread_local bool layup_mpi_is_inside __attribute__((tls_model("initial-exec")));
+
+/* A place is an address in a module, numbered from 1; 0 is none. The flags tell of its module. */
+typedef uint32_t layup_place;
+enum { LAYUP_PLACE_NUMBER = 0xffff, LAYUP_PLACE_IN_MPI = 1 << 16, LAYUP_PLACE_IN_OPENMP = 1 << 17 };
+
+/* A few nanoseconds, but a write to a file the first time. It is 0 until the thread has
+ * recorded something. For a call, give the return address less 1. */
+layup_place layup_place_of(uintptr_t address, bool is_data);
+layup_place layup_known_place(uintptr_t address); /* 0 unless layup_place_of() has found it */
+
+/* For the thread's innermost open interval. */
+void layup_mpi_set_site(layup_place place);
+
 /* Like layup_begin() and layup_end(), with which they nest, and either end closes either begin. A
  * time before the thread's latest begin or end counts as that one's. Every begin needs its end,
  * even if the recording is paused. */

@@ -11,21 +11,44 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int errno_before, cancel_state_before;
 static bool has_mpi_rank;
 
-void layup_lock(void)
+static bool take_lock(const struct timespec *deadline)
 {
+    if (layup_writer.lock_depth++)
+        return true;
     int cause = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&lock);
+    if (deadline ? pthread_mutex_timedlock(&lock, deadline) : pthread_mutex_lock(&lock)) {
+        pthread_setcancelstate(cancel_state, &cancel_state);
+        layup_writer.lock_depth--;
+        return false;
+    }
     errno_before = cause;
     cancel_state_before = cancel_state;
+    return true;
+}
+
+void layup_lock(void)
+{
+    take_lock(NULL);
+}
+
+bool layup_lock_soon(void)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    return take_lock(&deadline);
 }
 
 void layup_unlock(void)
 {
-    int cause = errno_before, cancel_state = cancel_state_before;
-    pthread_mutex_unlock(&lock);
-    pthread_setcancelstate(cancel_state, &cancel_state);
-    errno = cause;
+    if (layup_writer.lock_depth == 1) {
+        int cause = errno_before, cancel_state = cancel_state_before;
+        pthread_mutex_unlock(&lock);
+        pthread_setcancelstate(cancel_state, &cancel_state);
+        errno = cause;
+    }
+    layup_writer.lock_depth--;
 }
 
 int64_t layup_now(void)
@@ -37,6 +60,7 @@ static void carry_on_in_child(void)
 {
     layup_writer_forget();
     layup_file_forget();
+    layup_places_forget();
     has_mpi_rank = false;
     layup_unlock();
 }
@@ -75,12 +99,18 @@ static void start(const char *folder)
     header->clocks[0] = measure_wall_clock();
     ask_launcher(header);
     layup_file_choose_folder(folder);
+    layup_writer_start();
     atomic_fetch_or(&layup_mode_bits, MODE_STARTED);
 }
 
 /* Early, so that in a static link it precedes the program's own constructors. */
 __attribute__((constructor(101))) static void start_if_asked(void)
 {
+#ifndef LAYUP_SHARED_RECORDER
+    /* This copy is the program's own, and a process must not be recorded twice. */
+    if (layup_watch_stand_down)
+        layup_watch_stand_down();
+#endif
     layup_lock();
     pthread_atfork(layup_lock, layup_unlock, carry_on_in_child);
     const char *folder = secure_getenv(RECORDING_FOLDER_VARIABLE);

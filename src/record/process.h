@@ -4,6 +4,7 @@
 #define LAYUP_RECORD_PROCESS_H
 #include "layup/record/wall_clock.h"
 #include "mpi_support.h"
+#include "watch_support.h"
 #include <stdatomic.h>
 #include <stddef.h>
 
@@ -27,10 +28,14 @@ static inline bool is_recording_or_paused(void)
     return (current_mode() & ~(unsigned)MODE_PAUSED) == MODE_STARTED;
 }
 
-/* One lock for all that is rare. Between the two the thread cannot be cancelled, and the second
- * puts errno back. */
+/* One lock for all that is rare; it nests. Between the two the thread cannot be cancelled, and the
+ * second puts errno back. */
 void layup_lock(void);
 void layup_unlock(void);
+
+/* For a thread that may hold a lock which this one's owner needs, such as the allocator's. It gives
+ * up after a second. */
+bool layup_lock_soon(void);
 
 /* ---- file.c. All need the lock ---- */
 
@@ -38,6 +43,9 @@ void layup_unlock(void);
 struct recording_header *layup_file_header(void);
 void layup_file_choose_folder(const char *given);
 const char *layup_file_folder(void);
+/* The process's file of this ending in the folder of stacks, which it makes. The text lasts while
+ * the lock is held. NULL until the process has a file. */
+const char *layup_file_of_stacks(const char *ending);
 
 /* Appends and maps a block that starts as `start`, and makes the file if need be. NULL once the
  * recording has stopped. */
@@ -52,6 +60,10 @@ void layup_block_release(struct recording_block *block, size_t size);
 /* From a signal handler, without the lock. If `address` is in this thread's mappings of the file,
  * it puts plain memory there, stops the recording and returns true. */
 bool layup_file_detach(void *address);
+
+/* ---- places.c ---- */
+
+void layup_places_forget(void); /* in a forked child, with the lock */
 
 /* ---- truncation.c ---- */
 

@@ -20,7 +20,8 @@ static void release_writer(void *unused)
     (void)unused;
     struct writer *writer = &layup_writer;
     layup_block_release(writer->block, writer->size);
-    free(writer->has_state);
+    if (writer->has_state != writer->few_states)
+        free(writer->has_state);
     free(writer->name);
     writer->block = NULL;
     writer->has_state = NULL;
@@ -28,10 +29,16 @@ static void release_writer(void *unused)
     writer->used = writer->size = writer->state_limit = writer->polls_end = 0;
 }
 
+/* Only the first keys of a process can be set without allocating. */
+void layup_writer_start(void)
+{
+    has_ending_key = has_ending_key || pthread_key_create(&ending_key, release_writer) == 0;
+}
+
 /* Needs the lock. */
 static void release_when_thread_ends(void)
 {
-    has_ending_key = has_ending_key || pthread_key_create(&ending_key, release_writer) == 0;
+    layup_writer_start();
     if (has_ending_key)
         pthread_setspecific(ending_key, &layup_writer);
 }
@@ -39,7 +46,7 @@ static void release_when_thread_ends(void)
 void layup_writer_forget(void)
 {
     release_writer(NULL);
-    layup_writer = (struct writer){0};
+    layup_writer = (struct writer){.lock_depth = layup_writer.lock_depth};
     other_thread_count = 0;
 }
 
@@ -108,6 +115,7 @@ bool layup_writer_next_block(size_t needed)
     bool ok = layup_block_prepare(block, size) || give_up(ENOSPC);
     if (ok && writer->name) {
         close_record(put_text(put((unsigned char *)(block + 1), RECORD_THREAD_NAME), writer->name));
+        writer->has_open_record = true;
         free(writer->name);
         writer->name = NULL;
     }
@@ -118,15 +126,20 @@ bool layup_writer_next_block(size_t needed)
 static bool make_room_for_state(layup_state state)
 {
     struct writer *writer = &layup_writer;
+    if (!writer->has_state) {
+        writer->has_state = memset(writer->few_states, 0, sizeof writer->few_states);
+        writer->state_limit = sizeof writer->few_states;
+    }
     if (state < writer->state_limit)
         return true;
     uint32_t limit = state + state / 2 + 16;
-    bool *more = realloc(writer->has_state, limit);
+    bool *more = calloc(limit, 1), *fewer = writer->has_state;
     if (!more)
         return false;
-    memset(more + writer->state_limit, 0, limit - writer->state_limit);
-    writer->has_state = more;
+    writer->has_state = memcpy(more, fewer, writer->state_limit);
     writer->state_limit = limit;
+    if (fewer != writer->few_states)
+        free(fewer);
     return true;
 }
 

@@ -18,6 +18,13 @@ struct writer {
 
     bool *has_state; /* whether this thread has written a state's description */
     uint32_t state_limit;
+    bool few_states[32]; /* so that a wait within an allocator can be recorded without it */
+
+    /* What a signal handler must not disturb. */
+    bool has_open_record;
+    uint8_t lock_depth;
+
+    bool has_id; /* it has written its RECORD_THREAD_ID */
 
     /* The latest record of polls, which may grow while nothing follows it. */
     uint32_t polls_end;
@@ -36,6 +43,7 @@ bool layup_writer_next_block(size_t needed);
 bool layup_writer_introduce(layup_state *state); /* one that was never described becomes 0 */
 
 void layup_writer_add_text(enum record_type type, const char *text);
+void layup_writer_start(void);  /* with the lock */
 void layup_writer_forget(void); /* in a forked child, with the lock */
 
 #pragma GCC visibility pop
@@ -43,6 +51,8 @@ void layup_writer_forget(void); /* in a forked child, with the lock */
 /* Where the record goes, or NULL. */
 static inline unsigned char *open_record(size_t needed)
 {
+    layup_writer.has_open_record = true;
+    atomic_signal_fence(memory_order_seq_cst);
     if (layup_writer.size - layup_writer.used < needed && !layup_writer_next_block(needed))
         return NULL;
     return (unsigned char *)layup_writer.block + layup_writer.used;
@@ -58,6 +68,8 @@ static inline void close_record(const unsigned char *end)
 {
     layup_writer.used = (uint32_t)(end - (unsigned char *)layup_writer.block);
     __atomic_store_n(&layup_writer.block->used, layup_writer.used, __ATOMIC_RELEASE);
+    atomic_signal_fence(memory_order_seq_cst);
+    layup_writer.has_open_record = false;
 }
 
 static inline unsigned char *put(unsigned char *at, uint64_t value)

@@ -1,14 +1,18 @@
 #include "layup/store/running.h"
 
+#include "layup/record/stacks.h"
+
 #include "reader.h"
 
 enum { CALLS_UNKNOWN, CALLS_NO_MPI, CALLS_MPI };
 
-static bool is_mpi(const struct catalog *catalog, uint32_t kind)
+/* A recorded thread's start, too, shows that it runs between its calls. */
+static bool implies_running(const struct catalog *catalog, uint32_t kind)
 {
     const struct kind *about = &catalog->kinds.items[kind].kind;
     struct text name = text_of(catalog->states.items[about->state].text);
     return text_starts(name, "MPI_") || text_starts(name, "PMPI_") ||
+           text_is(name, THREAD_START_STATE) ||
            text_is_any_case(text_of(catalog->categories.items[about->category].text), "MPI");
 }
 
@@ -22,7 +26,7 @@ void running_declare(struct store *store)
     struct catalog *catalog = &store->catalog;
     bool has_mpi = false;
     for (uint32_t i = 0; !has_mpi && i < catalog->kinds.count; i++)
-        has_mpi = catalog->kinds.items[i].count && is_mpi(catalog, i);
+        has_mpi = catalog->kinds.items[i].count && implies_running(catalog, i);
     for (size_t i = 0; has_mpi && i < catalog->states.count; i++)
         has_mpi = strcmp(catalog->states.items[i].text, "Running") != 0;
     if (!has_mpi)
@@ -51,7 +55,7 @@ static bool look_for_mpi(void *context, size_t bin, const struct bin_sums *sums,
     (void)bin;
     struct mpi_search *search = context;
     for (size_t i = 0; i < count && !search->is_found; i++)
-        search->is_found = is_mpi(search->catalog, sums[i].kind);
+        search->is_found = implies_running(search->catalog, sums[i].kind);
     return !search->is_found;
 }
 

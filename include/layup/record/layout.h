@@ -9,7 +9,8 @@
 #define RECORDING_ENDING ".lrec"
 #define RECORDING_JOB_FILE "job" RECORDING_ENDING
 
-/* How `layup record` asks for a recording: an absolute path, and a number in hexadecimal. */
+/* How `layup record` asks for a recording: an absolute path; and a number in hexadecimal, followed
+ * by those of the words "+mpi", "+samples", "+threads" and "+io" that apply. */
 #define RECORDING_FOLDER_VARIABLE "LAYUP_RECORD_DIR"
 #define RECORDING_JOB_VARIABLE "LAYUP_RECORD_JOB"
 
@@ -91,5 +92,13 @@ enum record_type {
     RECORD_PAUSED_SEND,    /* as RECORD_SEND; it gets no arrow, but keeps later ones in order */
     RECORD_PAUSED_RECEIVE, /* likewise, as RECORD_RECEIVE */
     RECORD_SEND_CANCELLED, /* as RECORD_SEND_DONE, for a message that was never delivered */
+    RECORD_THREAD_ID,      /* the kernel's number of the thread, which its samples have */
+
+    /* These describe the innermost open interval. A place is a frame in the file of calls. */
+    RECORD_SITE,   /* place: where it was called */
+    RECORD_REGION, /* a number that the threads of one parallel region share */
+    RECORD_LOCK,   /* place or 0, address: what it waited on */
+    RECORD_WOKEN,  /* thread ±TIME place: who ended the wait, when and where */
+    RECORD_FILE,   /* TEXT: what it read or wrote */
 };
 #endif

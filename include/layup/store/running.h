@@ -1,4 +1,5 @@
-/* Running is the time between the intervals of a thread that makes MPI calls. No file records it:
+/* Running is the time between the intervals of a thread that makes MPI calls, or whose start
+ * the recorder saw. No file records it:
  * a store derives it, unless the trace has a state of that name already. Its kinds have the flag
  * KIND_DERIVED. Only the questions below include it, and they follow the rules of store.h. */
 #ifndef LAYUP_STORE_RUNNING_H

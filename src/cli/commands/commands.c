@@ -175,8 +175,8 @@ const struct command commands[] = {
     {
         .name = "record",
         .usage = "[OPTION...] -- COMMAND...",
-        .summary = "Run a program and record it: its MPI calls, and its calls of <layup/record.h>",
-        .details = "An MPI program needs no change. The command keeps its input, output, signals "
+        .summary = "Run a program and record it: MPI calls, OpenMP, threads, slow I/O and samples",
+        .details = "The program needs no change. The command keeps its input, output, signals "
                    "and exit status, and a run that is killed or still going opens too.\n"
                    "The recording goes into the folder of -o, which all nodes must see, and which "
                    "must hold no earlier one. By default that is layup-run, then layup-run-2, and "

@@ -2,7 +2,9 @@
 
 #include "cli/common/console.h"
 #include "cli/launch/child.h"
+#include "cli/launch/installation.h"
 #include "cli/launch/launcher.h"
+#include "cli/launch/namer.h"
 #include "cli/launch/record_folder.h"
 #include "layup/base/file.h"
 
@@ -11,7 +13,8 @@
 struct recording {
     struct record_folder folder;
     enum mpi_kind mpi;
-    bool is_preloaded, has_library_path;
+    unsigned left_out; /* a bit for each of record_parts */
+    bool records_mpi, lacks_namer, is_preloaded, has_library_path;
     ARRAY(const char *) words; /* they end in NULL */
     struct arena arena;
 };
@@ -36,10 +39,12 @@ static bool preload(struct recording *recording, const char *library)
             return false;
         library = name;
     }
+    bool is_first = !recording->is_preloaded;
     recording->is_preloaded = true;
     /* A program built with AddressSanitizer would refuse to start after another library. */
     return prepend_to_variable(recording, "LD_PRELOAD", library) &&
-           prepend_to_variable(recording, "ASAN_OPTIONS", "verify_asan_link_order=0");
+           (!is_first ||
+            prepend_to_variable(recording, "ASAN_OPTIONS", "verify_asan_link_order=0"));
 }
 
 static void insert_export(struct recording *recording, size_t at, const char *variable)
@@ -101,19 +106,29 @@ static bool ask_for_recording(struct recording *recording)
         console_warning("this layup was built without %s, so MPI calls are not recorded; install "
                         "that MPI's development files and build layup again",
                         mpi_kind_name(recording->mpi));
-    const char *job = arena_printf(&recording->arena, "%" PRIx64, recording->folder.note.job);
+    recording->records_mpi = library != NULL;
+    const char *job = arena_printf(&recording->arena, "%" PRIx64 "%s", recording->folder.note.job,
+                                   has_mpi ? "+mpi" : "");
+    const char *watcher = NULL;
+    for (size_t i = 0; i < RECORD_PART_COUNT; i++)
+        if (!(recording->left_out >> i & 1)) {
+            job = arena_printf(&recording->arena, "%s+%s", job, record_parts[i]);
+            watcher = installation_find("liblayup-watch.so", &recording->arena);
+        }
     return setenv(RECORDING_FOLDER_VARIABLE, recording->folder.path, true) == 0 &&
            setenv(RECORDING_JOB_VARIABLE, job, true) == 0 &&
-           (!library || preload(recording, library)) && export_to_other_nodes(recording);
+           (!watcher || preload(recording, watcher)) && (!library || preload(recording, library)) &&
+           export_to_other_nodes(recording);
 }
 
 static const char *why_nothing(const struct recording *recording)
 {
-    if (recording->is_preloaded)
+    if (recording->records_mpi)
         return "no process called MPI_Init through a shared MPI library, or could write to the "
                "folder; a statically linked MPI cannot be recorded";
     if (recording->mpi == MPI_UNKNOWN)
-        return "the command shows no sign of MPI, and made no call of <layup/record.h>; if it "
+        return "the command shows no sign of MPI or threads, and made no call of <layup/record.h>; "
+               "if it "
                "starts an MPI program, say --mpi mpich or --mpi openmpi";
     return "MPI calls were left out, and the program made no call of <layup/record.h>";
 }
@@ -130,6 +145,10 @@ static void summarise(const struct recording *recording, struct record_totals to
                       totals.files == 1 ? "" : "es",
                       format_duration(note->last_time - note->clocks[0].time).text,
                       format_size(totals.bytes).text);
+    if (totals.has_stacks && recording->lacks_namer)
+        buffer_add_string(&line, ", without names or samples, which need a build with libdw-dev");
+    else if (totals.has_stacks && !totals.has_samples && !(recording->left_out >> PART_SAMPLES & 1))
+        buffer_add_string(&line, ", without samples (see kernel.perf_event_paranoid)");
     if (end.signal)
         buffer_printf(&line, "; the command was ended by signal %d (%s)", end.signal,
                       strsignal(end.signal));
@@ -168,7 +187,10 @@ static bool record(struct recording *recording, const char *folder_name, struct 
             return false;
         console_warning("%s; the command runs unrecorded", err->message);
         folder = NULL;
-    } else if (!ask_for_recording(recording)) {
+    }
+    struct namer namer = folder ? namer_start(folder->path, &recording->arena) : (struct namer){0};
+    recording->lacks_namer = !namer.pid;
+    if (folder && !ask_for_recording(recording)) {
         record_folder_close(folder);
         out_of_memory(); /* setenv() fails for no other reason */
     }
@@ -177,6 +199,7 @@ static bool record(struct recording *recording, const char *folder_name, struct 
     if (folder && !end.was_stopped)
         folder->note.failure = end.status;
     note_time(folder);
+    namer_finish(namer);
     struct record_totals totals = folder ? record_folder_close(folder) : (struct record_totals){0};
     if (end.start_error)
         console_error(arena_printf(&recording->arena, "cannot run %s: %s",
@@ -205,7 +228,7 @@ bool record_command(const struct options *options, struct error *err)
                        "one 'layup record' serves a whole job; put it before the launcher, as in: "
                        "layup record -- srun ./app");
 
-    struct recording recording = {.mpi = options->mpi};
+    struct recording recording = {.mpi = options->mpi, .left_out = options->left_out};
     for (size_t i = 0; i <= options->paths.count; i++)
         ARRAY_PUSH(&recording.words, i < options->paths.count ? options->paths.items[i] : NULL);
     bool ok = record(&recording, options->output, err);

@@ -365,6 +365,23 @@ static bool set_mpi(struct options *options, const char *value, struct error *er
     return true;
 }
 
+const char *const record_parts[RECORD_PART_COUNT] = {"samples", "threads", "io"};
+
+static bool set_without(struct options *options, const char *value, struct error *err)
+{
+    for (struct text rest = text_of(value); rest.size;) {
+        struct text word = text_trim(text_split(&rest, ','));
+        size_t part = 0;
+        while (part < RECORD_PART_COUNT && !text_is(word, record_parts[part]))
+            part++;
+        if (part == RECORD_PART_COUNT)
+            return fail_as(err, ERROR_USAGE, "'%.*s' is none of samples, threads and io",
+                           TEXT_ARGS(word));
+        options->left_out |= 1U << part;
+    }
+    return true;
+}
+
 /* ---- The table, in the order of help ---- */
 
 #define FLAG(member) .flag = offsetof(struct options, member)
@@ -429,6 +446,8 @@ const struct option_spec option_specs[] = {
     {"output", 'o', "DIR", OPTIONS_RECORD, "the folder to record into", .set = set_output},
     {"mpi", 0, "NAME", OPTIONS_RECORD, "which MPI's calls to record", .choice = mpi_choice,
      .set = set_mpi},
+    {"without", 0, "LIST", OPTIONS_RECORD, "leave out some of: samples,threads,io",
+     .set = set_without},
 
     {"input-format", 0, "NAME", OPTIONS_READING, "the files' format, instead of recognising it",
      .choice = input_format_choice, .set = set_input_format},

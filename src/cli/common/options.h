@@ -29,6 +29,10 @@ enum option_group {
 enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 
 /* The parsed command line. Strings point into argv, and are NULL where not given. */
+/* What `layup record` takes besides MPI calls, unless it is told not to. */
+enum { PART_SAMPLES, PART_THREADS, PART_IO, RECORD_PART_COUNT };
+extern const char *const record_parts[RECORD_PART_COUNT];
+
 struct options {
     ARRAY(const char *) paths;
     bool help, version;
@@ -72,6 +76,7 @@ struct options {
     enum table_format format;
     const char *output;
     enum mpi_kind mpi;
+    unsigned left_out; /* a bit for each of record_parts */
 
     struct arena arena;
 };

@@ -1,6 +1,7 @@
 #include "record_folder.h"
 
 #include "layup/base/file.h"
+#include "layup/record/stacks.h"
 #include "layup/record/wall_clock.h"
 
 #include <dirent.h>
@@ -122,10 +123,28 @@ static size_t remove_world_links(const char *folder)
     return ranks;
 }
 
+static void count_stacks(const char *folder, struct record_totals *totals)
+{
+    char *path = path_join(folder, STACKS_FOLDER);
+    DIR *stream = opendir(path);
+    free(path);
+    totals->has_stacks = stream != NULL;
+    if (!stream)
+        return;
+    for (const struct dirent *entry; (entry = readdir(stream));) {
+        struct stat status;
+        totals->has_samples |= text_ends(text_of(entry->d_name), STACKS_SAMPLES_ENDING);
+        if (fstatat(dirfd(stream), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+            totals->bytes += (uint64_t)status.st_size;
+    }
+    closedir(stream);
+}
+
 struct record_totals record_folder_close(struct record_folder *folder)
 {
     close(folder->note_fd);
     struct record_totals totals = count_files(folder->path);
+    count_stacks(folder->path, &totals);
     totals.ranks = remove_world_links(folder->path);
     char *note = totals.files ? NULL : path_join(folder->path, RECORDING_JOB_FILE);
     if (note && unlink(note) == 0 && folder->is_new)

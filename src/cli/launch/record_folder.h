@@ -23,6 +23,7 @@ struct record_totals {
     size_t files;
     size_t ranks; /* that the job's MPI worlds had, recorded or not */
     uint64_t bytes;
+    bool has_stacks, has_samples;
 };
 
 /* Counts the processes' files. If there are none, it removes the note, and the folder if layup made

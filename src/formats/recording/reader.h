@@ -1,9 +1,11 @@
 /* The reading of one process's file: recording.c finds its blocks, and records.c reads them. */
 #ifndef LAYUP_FORMATS_RECORDING_READER_H
 #define LAYUP_FORMATS_RECORDING_READER_H
+#include "layup/base/buffer.h"
 #include "layup/base/cursor.h"
 #include "layup/formats/format.h"
 #include "layup/record/layout.h"
+#include "stacks.h"
 
 /* 36 years. Within it no sum of a time, a step and a clock's base overflows. */
 #define RECORDED_TIME_LIMIT (INT64_C(1) << 60)
@@ -17,6 +19,12 @@ struct recorded_call {
     uint32_t kind, depth;
     int64_t begin;
     struct detail detail;
+    bool holds_code; /* it is a parallel region or a task, which samples may fill */
+
+    /* As its records gave them; 0 where there was none. */
+    uint64_t site, region, lock, lock_place, waker_site;
+    uint32_t file, waker; /* or NO_ID */
+    int64_t woken;
 };
 
 struct recorded_thread {
@@ -27,6 +35,24 @@ struct recorded_thread {
     int32_t cpu;
     uint32_t depth; /* also counts the calls whose begins were not recorded, or are lost */
     ARRAY(struct recorded_call) open;
+
+    bool is_running;      /* between its calls, rather than idle */
+    uint64_t latest_call; /* a hash of the state and the site of the one that ended last */
+    size_t next_sample, sample_end;
+};
+
+/* NULL if there is none, or it is hidden. */
+static inline struct recorded_call *innermost_call(const struct recorded_thread *thread)
+{
+    struct recorded_call *last =
+        thread->open.count ? &thread->open.items[thread->open.count - 1] : NULL;
+    return last && last->depth + 1 == thread->depth ? last : NULL;
+}
+
+/* The latest sample between two calls, and how much time it may still stand for. */
+struct lender {
+    uint32_t frame;
+    int64_t credit;
 };
 
 struct recorded_state {
@@ -34,6 +60,7 @@ struct recorded_state {
     struct kind kind; /* with the cpu of its latest use */
     uint32_t kind_id;
     uint32_t counter; /* or NO_ID */
+    bool holds_code, starts_running, ends_running;
 };
 
 /* A non-blocking send of which only the start or only the completion has been read. */
@@ -55,6 +82,14 @@ struct recording_reader {
     ARRAY(struct recorded_state) states;
     ARRAY(struct half_send) sends;
     struct map thread_places, state_places, send_places, stream_threads;
+
+    struct stacks stacks;
+    struct text *site_texts; /* the attributes of each place, once they were needed */
+    struct names files;
+    ARRAY(struct lender) lenders;
+    struct map lender_places;
+
+    struct buffer scratch;
     struct arena arena;
 };
 
@@ -76,8 +111,24 @@ bool recording_hide_calls(struct recorded_thread *thread, uint64_t count);
 /* Reads the values that follow a record's type. */
 typedef bool record_decoder(struct recording_reader *reader, struct recorded_thread *thread,
                             struct cursor *cursor);
-record_decoder recording_read_message, recording_read_send_done;
+record_decoder recording_read_message, recording_read_send_done, recording_read_description;
 void recording_flush_sends(struct recording_reader *reader); /* those never seen to complete */
+
+uint32_t recording_thread_id(struct recording_reader *reader, uint32_t number);
+
+/* With its attributes, which last until the reader's next call. */
+struct detail recording_detail(struct recording_reader *reader, const struct recorded_call *call);
+/* The arrow to a call that has just ended, from whoever ended its wait. */
+void recording_add_wake_up(struct recording_reader *reader, const struct recorded_thread *thread,
+                           const struct recorded_call *call);
+
+/* `id` is the kernel's number of the thread. */
+void recording_find_samples(const struct recording_reader *reader, struct recorded_thread *thread,
+                            uint64_t id);
+/* For the stretch before a thread's next begin or end; `next` tells that event from others. */
+void recording_fill(struct recording_reader *reader, struct recorded_thread *thread,
+                    struct range stretch, uint64_t next);
+void recording_fill_to_end(struct recording_reader *reader, struct recorded_thread *thread);
 
 /* Reads a ±TIME, and fails the cursor if it is out of bounds. */
 static inline int64_t recording_read_time(const struct recording_reader *reader,

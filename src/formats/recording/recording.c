@@ -37,6 +37,7 @@ static bool hash_content(const char *path, uint64_t *hash, struct error *err)
             *hash = hash_number(block.used, hash_number(block.rewrites, *hash));
         }
     }
+    *hash = stacks_hash(path, *hash);
     bool ok = got >= 0 || fail_to_open(path, err);
     close(fd);
     return ok;
@@ -95,6 +96,12 @@ static void describe_process(struct recording_reader *reader)
 
 /* ---- Threads ---- */
 
+uint32_t recording_thread_id(struct recording_reader *reader, uint32_t number)
+{
+    bool main_is_absent = number > 0 && !(reader->header.flags & RECORDING_HAS_MAIN);
+    return sink_numbered_thread(reader->sink, reader->process, number - main_is_absent);
+}
+
 static struct recorded_thread *thread_numbered(struct recording_reader *reader, uint32_t number)
 {
     uint32_t place = map_get(&reader->thread_places, number);
@@ -102,9 +109,7 @@ static struct recorded_thread *thread_numbered(struct recording_reader *reader, 
         return &reader->threads.items[place];
 
     const struct recording_header *header = &reader->header;
-    bool main_is_absent = number > 0 && !(header->flags & RECORDING_HAS_MAIN);
-    struct recorded_thread thread = {
-        .id = sink_numbered_thread(reader->sink, reader->process, number - main_is_absent)};
+    struct recorded_thread thread = {.id = recording_thread_id(reader, number)};
     if (header->flags & RECORDING_IS_FORKED)
         sink_name_thread(reader->sink, thread.id,
                          text_of(arena_printf(&reader->arena, "child %d", header->pid)));
@@ -119,9 +124,10 @@ static void break_off_calls(struct recording_reader *reader, struct recorded_thr
 {
     for (size_t i = 0; i < thread->open.count; i++) {
         const struct recorded_call *call = &thread->open.items[i];
+        struct detail detail = recording_detail(reader, call);
         sink_nested_interval(
             reader->sink, thread->id, sink_flagged_kind(reader->sink, call->kind, KIND_UNFINISHED),
-            (struct range){call->begin, without_drift(reader, time)}, call->depth, &call->detail);
+            (struct range){call->begin, without_drift(reader, time)}, call->depth, &detail);
     }
     thread->open.count = thread->depth = 0;
 }
@@ -133,9 +139,12 @@ static void finish_thread(struct recording_reader *reader, struct recorded_threa
         break_off_calls(reader, thread, thread->time);
     else if (reader->header.flags & RECORDING_STOPPED)
         break_off_calls(reader, thread, MAX(thread->time, reader->header.last_time));
+    else
+        recording_fill_to_end(reader, thread);
     for (size_t i = 0; i < thread->open.count; i++) {
         const struct recorded_call *call = &thread->open.items[i];
-        sink_begin(reader->sink, thread->id, call->kind, call->begin, 0, &call->detail);
+        struct detail detail = recording_detail(reader, call);
+        sink_begin(reader->sink, thread->id, call->kind, call->begin, 0, &detail);
     }
     free(thread->open.items);
 }
@@ -223,6 +232,7 @@ static bool read_recording(const struct reading *reading, struct error *err)
 
     char *records = xmalloc(RECORDING_BLOCK_LIMIT);
     describe_process(&reader);
+    stacks_load(&reader.stacks, reading->path, reader.sink);
     bool has_gaps = read_blocks(&reader, reading->input, records);
     for (size_t i = 0; i < reader.threads.count; i++)
         finish_thread(&reader, &reader.threads.items[i], has_gaps);
@@ -236,6 +246,11 @@ static bool read_recording(const struct reading *reading, struct error *err)
     map_free(&reader.state_places);
     map_free(&reader.send_places);
     map_free(&reader.stream_threads);
+    stacks_free(&reader.stacks);
+    names_free(&reader.files);
+    free(reader.lenders.items);
+    map_free(&reader.lender_places);
+    buffer_free(&reader.scratch);
     arena_free(&reader.arena);
     return true;
 }

@@ -20,14 +20,17 @@ static struct recorded_state *add_state(struct recording_reader *reader, uint64_
         .kind = {sink_state(reader->sink, name), sink_category(reader->sink, category), NO_CPU, 0},
         .kind_id = NO_ID,
         .counter = NO_ID,
+        .holds_code = text_is(name, PARALLEL_STATE) || text_is(name, TASK_STATE),
+        .starts_running = text_is(category, "MPI") || text_is(name, THREAD_START_STATE),
+        .ends_running = text_is(name, "MPI_Finalize") || text_is(name, THREAD_END_STATE),
     };
     ARRAY_PUSH(&reader->states, state);
     map_put(&reader->state_places, number, (uint32_t)reader->states.count - 1);
     return &reader->states.items[reader->states.count - 1];
 }
 
-static bool read_description(struct recording_reader *reader, struct recorded_thread *thread,
-                             struct cursor *cursor)
+static bool read_state(struct recording_reader *reader, struct recorded_thread *thread,
+                       struct cursor *cursor)
 {
     (void)thread;
     uint64_t number = cursor_varint(cursor), colour = cursor_varint(cursor);
@@ -82,24 +85,23 @@ bool recording_hide_calls(struct recorded_thread *thread, uint64_t count)
     return true;
 }
 
-/* NULL if there is none, or it is hidden. */
-static struct recorded_call *innermost_call(const struct recorded_thread *thread)
-{
-    struct recorded_call *last =
-        thread->open.count ? &thread->open.items[thread->open.count - 1] : NULL;
-    return last && last->depth + 1 == thread->depth ? last : NULL;
-}
-
 static bool read_begin(struct recording_reader *reader, struct recorded_thread *thread,
                        struct cursor *cursor)
 {
     uint64_t number = cursor_varint(cursor);
-    int64_t time = take_step(reader, thread, cursor_varint(cursor), cursor);
+    int64_t before = thread->time, time = take_step(reader, thread, cursor_varint(cursor), cursor);
     struct recorded_state *state = state_numbered(reader, number, cursor);
     if (!state || thread->depth == DEPTH_LIMIT)
         return false;
-    struct recorded_call call = {
-        .kind = kind_on(reader, state, thread->cpu), .depth = thread->depth++, .begin = time};
+    recording_fill(reader, thread, (struct range){before, thread->time}, number);
+    thread->is_running = (thread->is_running || state->starts_running) && !state->ends_running;
+    thread->latest_call = 0;
+    struct recorded_call call = {.kind = kind_on(reader, state, thread->cpu),
+                                 .depth = thread->depth++,
+                                 .begin = time,
+                                 .holds_code = state->holds_code,
+                                 .file = NO_ID,
+                                 .waker = NO_ID};
     ARRAY_PUSH(&thread->open, call);
     return true;
 }
@@ -107,16 +109,20 @@ static bool read_begin(struct recording_reader *reader, struct recorded_thread *
 static bool read_end(struct recording_reader *reader, struct recorded_thread *thread,
                      struct cursor *cursor)
 {
-    int64_t time = take_step(reader, thread, cursor_varint(cursor), cursor);
+    int64_t before = thread->time, time = take_step(reader, thread, cursor_varint(cursor), cursor);
     if (cursor->failed || thread->depth == 0)
         return false;
+    recording_fill(reader, thread, (struct range){before, thread->time}, 0);
     const struct recorded_call *call = innermost_call(thread);
     thread->depth--;
     if (!call)
         return true;
     thread->open.count--;
+    thread->latest_call = call->site ? call->site << 32 : call->kind;
+    struct detail detail = recording_detail(reader, call);
     sink_nested_interval(reader->sink, thread->id, call->kind, (struct range){call->begin, time},
-                         call->depth, &call->detail);
+                         call->depth, &detail);
+    recording_add_wake_up(reader, thread, call);
     return true;
 }
 
@@ -143,7 +149,10 @@ static bool read_polls(struct recording_reader *reader, struct recorded_thread *
 {
     uint64_t number = cursor_varint(cursor), step = cursor_varint(cursor);
     uint32_t length = cursor_u32(cursor), calls = cursor_u32(cursor);
+    int64_t before = thread->time;
     struct range time = {.from = take_step(reader, thread, step, cursor)};
+    recording_fill(reader, thread, (struct range){before, thread->time}, number);
+    thread->latest_call = number << 16;
     time.to = take_step(reader, thread, length, cursor);
     struct recorded_state *state = state_numbered(reader, number, cursor);
     if (!state)
@@ -283,6 +292,13 @@ static bool read_cpu(struct recording_reader *reader, struct recorded_thread *th
     return !cursor->failed;
 }
 
+static bool read_thread_id(struct recording_reader *reader, struct recorded_thread *thread,
+                           struct cursor *cursor)
+{
+    recording_find_samples(reader, thread, cursor_varint(cursor));
+    return !cursor->failed;
+}
+
 static const struct {
     record_decoder *decode;
     uint32_t first_version; /* of the format that has this record */
@@ -291,7 +307,7 @@ static const struct {
     [RECORD_END] = {read_end, 1},
     [RECORD_HIDDEN] = {read_hidden, 1},
     [RECORD_CPU] = {read_cpu, 1},
-    [RECORD_STATE] = {read_description, 1},
+    [RECORD_STATE] = {read_state, 1},
     [RECORD_THREAD_NAME] = {read_words, 1},
     [RECORD_FIELDS] = {read_fields, 1},
     [RECORD_POLLS] = {read_polls, 1},
@@ -306,6 +322,12 @@ static const struct {
     [RECORD_PAUSED_SEND] = {recording_read_message, 2},
     [RECORD_PAUSED_RECEIVE] = {recording_read_message, 2},
     [RECORD_SEND_CANCELLED] = {recording_read_send_done, 2},
+    [RECORD_THREAD_ID] = {read_thread_id, 2},
+    [RECORD_SITE] = {recording_read_description, 2},
+    [RECORD_REGION] = {recording_read_description, 2},
+    [RECORD_LOCK] = {recording_read_description, 2},
+    [RECORD_WOKEN] = {recording_read_description, 2},
+    [RECORD_FILE] = {recording_read_description, 2},
 };
 
 bool recording_read_record(struct recording_reader *reader, struct recorded_thread *thread,

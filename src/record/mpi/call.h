@@ -6,11 +6,14 @@
 #ifndef LAYUP_RECORD_MPI_CALL_H
 #define LAYUP_RECORD_MPI_CALL_H
 #include "handles.h"
+#include "routes.h"
 
 enum { FEW_REQUESTS = 16 };
 
 struct call {
     layup_state state;
+    enum call_id id;
+    uintptr_t caller; /* the return address */
     int64_t begin, end;
     int result;
     bool is_poll;                          /* it is written only once it has returned */

@@ -1,10 +1,9 @@
 #include "exports.h"
 
-#include "symbols.h"
-
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 
 struct withdrawal {
     int memory; /* /proc/self/mem, through which read-only pages can be written */
+    bool (*is_missing)(const char *name);
     uintptr_t *addresses;
     size_t count;
 };
@@ -74,19 +74,20 @@ static void hide_own_symbols(struct withdrawal *withdrawal, const struct link_ma
     for (uint32_t i = 0; withdrawal->addresses && i < count; i++) {
         if (symbols[i].st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbols[i].st_info) != STT_FUNC ||
             ELF64_ST_BIND(symbols[i].st_info) != STB_GLOBAL ||
-            find_function(names + symbols[i].st_name))
+            !withdrawal->is_missing(names + symbols[i].st_name))
             continue;
         withdrawal->addresses[withdrawal->count++] = own->l_addr + symbols[i].st_value;
         clear_word(withdrawal, &symbols[i].st_value);
     }
 }
 
-void exports_withdraw_missing(void)
+void exports_withdraw_missing(bool (*is_missing)(const char *name))
 {
     static char inside;
     Dl_info ignored;
     struct link_map *own;
-    struct withdrawal withdrawal = {.memory = open("/proc/self/mem", O_WRONLY | O_CLOEXEC)};
+    struct withdrawal withdrawal = {.memory = open("/proc/self/mem", O_WRONLY | O_CLOEXEC),
+                                    .is_missing = is_missing};
     if (withdrawal.memory < 0)
         return;
     if (dladdr1(&inside, &ignored, (void **)&own, RTLD_DL_LINKMAP))

@@ -2,6 +2,7 @@
  * of the other ranks are recorded. */
 #include "launch.h"
 #if __has_include(<mpi.h>)
+#include "../watch_support.h"
 #include "call.h"
 
 bool is_mpi_running;
@@ -17,6 +18,8 @@ void process_started(struct call *call)
     is_mpi_running = communicators_start(layup_mpi_first_rank(launch_name(size), size));
     layup_mpi_set_rank(world_rank(&world, world.rank), size);
     layup_mpi_guard_file();
+    if (layup_watch_mpi_started)
+        layup_watch_mpi_started();
     call->end = layup_now();
 }
 #endif

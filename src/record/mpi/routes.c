@@ -2,6 +2,7 @@
 
 #include "each.h"
 #include "exports.h"
+#include "sites.h"
 #include "symbols.h"
 #include <pthread.h>
 #include <stdatomic.h>
@@ -31,6 +32,11 @@ static function next_or_refusal(const char *name)
     return next ? next : (function)refuse;
 }
 
+static bool is_missing(const char *name)
+{
+    return !find_function(name);
+}
+
 static void find_routes(void)
 {
     bool is_ours = wrappers_prepare();
@@ -41,7 +47,7 @@ static void find_routes(void)
         lacks_any |= next_functions[id] == (function)refuse;
     }
     if (lacks_any)
-        exports_withdraw_missing();
+        exports_withdraw_missing(is_missing);
     /* Where the bindings are part of MPI's own library, their calls cannot be told from its own. */
     struct code_range bindings = code_around(find_function("pmpi_init_"));
     if (bindings.from != code_around(find_function("PMPI_Comm_rank")).from)
@@ -77,6 +83,7 @@ static inline function profiling_route(enum call_id id, const void *caller)
     __attribute__((visibility("default"))) int symbol parameters; \
     int symbol parameters                                         \
     {                                                             \
+        latest_caller = (uintptr_t)__builtin_return_address(0);   \
         return ((int(*) parameters)target)arguments;              \
     }
 #define EXPORT_BOTH(name, parameters, arguments)                                               \

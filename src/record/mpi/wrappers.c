@@ -2,11 +2,9 @@
 #if __has_include(<mpi.h>)
 #include "call.h"
 #include "each.h"
+#include "sites.h"
 #include <pthread.h>
 #include <stdlib.h>
-
-/* MPI calls its own functions, as do the callbacks that it runs. Those belong to the outer call. */
-static _Thread_local bool is_inside;
 
 static const char *const state_names[CALL_COUNT] = {"MPI_Finalize",
 #define CALL(name, ...) "MPI_" #name,
@@ -29,10 +27,12 @@ static layup_state state_of(enum call_id id)
 /* Requests and communicators are followed even while nothing is recorded, for when it resumes. */
 static bool enter(struct call *call, enum call_id id)
 {
-    if (is_inside || !(is_mpi_running || id == CALL_Init || id == CALL_Init_thread))
+    if (layup_mpi_is_inside || !(is_mpi_running || id == CALL_Init || id == CALL_Init_thread))
         return false;
-    is_inside = true;
+    layup_mpi_is_inside = true;
     call->state = state_of(id);
+    call->id = id;
+    call->caller = latest_caller;
     call->is_poll = call->is_empty = false;
     call->status = NULL;
     call->matched = call->allocated = NULL;
@@ -50,12 +50,18 @@ static void write_fields(struct call *call)
     call->fields.present = 0;
 }
 
+static void write_begin(const struct call *call)
+{
+    layup_mpi_begin_at(call->state, call->begin);
+    layup_mpi_set_site(site_of(call->id, call->caller, call));
+}
+
 static void begin(struct call *call)
 {
     call->described = call->fields;
     if (call->is_poll)
         return;
-    layup_mpi_begin_at(call->state, call->begin);
+    write_begin(call);
     write_fields(call);
 }
 
@@ -79,14 +85,14 @@ static int leave(struct call *call)
         layup_mpi_empty_poll(call->state, call->begin, call->end);
     } else {
         if (call->is_poll)
-            layup_mpi_begin_at(call->state, call->begin);
+            write_begin(call);
         else
             drop_written_fields(call);
         write_fields(call);
         layup_mpi_end_at(call->end);
     }
     free(call->allocated);
-    is_inside = false;
+    layup_mpi_is_inside = false;
     return call->result;
 }
 
@@ -102,7 +108,7 @@ void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int runs);
 static void abandon(void *argument)
 {
     struct call *call = argument;
-    if (!is_inside)
+    if (!layup_mpi_is_inside)
         return;
     returned(call, MPI_ERR_UNKNOWN);
     abandon_receive(call);
@@ -113,7 +119,7 @@ static void abandon(void *argument)
 /* It runs when a wrapper's frame goes away, by a return or by an exception. */
 static void end_watch(struct _pthread_cleanup_buffer *watch)
 {
-    _pthread_cleanup_pop(watch, is_inside);
+    _pthread_cleanup_pop(watch, layup_mpi_is_inside);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -12,10 +12,12 @@ enum { CALLTREE_NODE_LIMIT = 1 << 19 };
 /* Times are clipped to the window, and may be SUM_OVERFLOW. In a tree of callers, the figures and
  * the instance are those of the root's state, where it was reached through this path. */
 struct call_node {
-    uint32_t parent; /* an earlier node, or NO_ID for a root */
-    uint32_t state;  /* NO_ID for a lump: the parent's other children, with all that is in them */
-    uint32_t depth;  /* 0 for a root */
-    uint32_t thread; /* of `instance` */
+    uint32_t parent;  /* an earlier node, or NO_ID for a root */
+    uint32_t state;   /* NO_ID for a lump: the parent's other children, with all that is in them */
+    uint32_t site;    /* a hash of where it was called, which tells siblings apart; else 0 */
+    const char *name; /* the state's with that site; else NULL */
+    uint32_t depth;   /* 0 for a root */
+    uint32_t thread;  /* of `instance` */
     struct range instance; /* the longest */
     int64_t inclusive, exclusive;
     int64_t count; /* of calls that begin in the window */
@@ -29,6 +31,7 @@ struct calltree {
     /* Depth first; siblings by falling total, and a lump last. */
     ARRAY(struct call_node) nodes;
     bool has_lumps;
+    struct arena arena;
 };
 
 /* Top-down; or, with request->state, a root for each state that matches, with its callers as

@@ -127,6 +127,13 @@ static inline bool trace_is_derived(const struct trace *trace, uint32_t kind)
     return trace->kinds[kind].flags & KIND_DERIVED;
 }
 
+/* A function, whose times are estimates from samples. Its state's name starts with "~". */
+static inline bool state_is_sampled(const struct trace *trace, uint32_t state)
+{
+    return trace->states[state].name[0] == '~' &&
+           strcmp(trace->categories[trace->states[state].category], "sampled") == 0;
+}
+
 static inline uint32_t trace_state_of(const struct trace *trace, uint32_t kind)
 {
     assert(kind < trace->kind_count);

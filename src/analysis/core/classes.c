@@ -29,6 +29,7 @@ static const char built_in_rules[] =
     "wait *MPI_Send, *MPI_Ssend, *MPI_Mprobe, *MPI_Neighbor_*, *MPI_Finalize\n"
     "wait *MPI_Scan, *MPI_Exscan\n"
     "wait *omp*barrier*, *omp*taskwait*, pthread_barrier_wait, pthread_join, pthread_cond_*wait\n"
+    "wait omp critical, omp lock, pthread_rwlock_??lock\n"
     "wait pthread_mutex_lock, cu*Synchronize, hip*Synchronize, ze*Synchronize, clFinish\n"
     "memory Memcpy*, Memset*, dma*, category:gpu_memcpy, category:gpu_memset\n"
     "memory CopyHostTo*, CopyDeviceTo*, ze*AppendMemoryCopy*, ze*AppendMemoryFill*\n"
@@ -39,6 +40,7 @@ static const char built_in_rules[] =
     "completion *MPI_Wait*, *MPI_Test*, WAIT, WAITALL, WAITANY, WAITSOME, TEST, TESTALL\n"
     "exchange *nccl*Kernel*SendRecv*, ncclSendRecv*Kernel*\n"
     "io *MPI_File_*, H5Dread, H5Dwrite, pread, pread64, pwrite, pwrite64, fread, fwrite, fsync\n"
+    "io category:I/O\n"
     "step ProfilerStep#*\n";
 
 const char *class_name(enum state_class class)
@@ -123,6 +125,8 @@ static void apply(struct classes *classes, const struct trace *trace, struct cla
     for (size_t i = 0; found && i < trace->kind_count; i++) {
         if (!is_matched[rule->is_on_category ? trace->kinds[i].category : trace->kinds[i].state])
             continue;
+        if (!rule->line && state_is_sampled(trace, trace->kinds[i].state))
+            continue; /* a function that is named like a call is none */
         if (rule->removes)
             classes->of_kind[i] &= (uint16_t)~rule->class;
         else

@@ -1,5 +1,6 @@
 /* A run that ended while ranks were waiting: a deadlock, a mismatch, endless polling or a rank that
  * died. A job that is merely still running has open calls too, so each needs evidence. */
+#include "analysis/core/call_site.h"
 #include "analysis/core/in_view.h"
 #include "detectors.h"
 #include "layup/analysis/state_label.h"
@@ -102,6 +103,12 @@ static const char *name_of(const struct hang *hang, const struct mpi_call *call)
     return state_label(hang->trace, trace_state_of(hang->trace, call->kind), hang->arena);
 }
 
+static const char *site_of(const struct hang *hang, const struct last_call *last)
+{
+    return site_at(hang->calls.request, last->thread, trace_state_of(hang->trace, last->call.kind),
+                   last->call.time.from, hang->arena);
+}
+
 /* " with tag 5", and the communicator if it differs from that of `other`. */
 static void say_envelope(struct hang *hang, const struct mpi_call *call,
                          const struct mpi_call *other)
@@ -153,9 +160,9 @@ static void say_wait(struct hang *hang, uint32_t rank)
 {
     const struct last_call *last = &hang->calls.ranks[rank];
     say(hang,
-        last->standing == STANDING_POLLING ? " Rank %s had polled with %s for %s"
-                                           : " Rank %s had been in %s for %s",
-        label_of(hang, rank), name_of(hang, &last->call),
+        last->standing == STANDING_POLLING ? " Rank %s had polled with %s%s for %s"
+                                           : " Rank %s had been in %s%s for %s",
+        label_of(hang, rank), name_of(hang, &last->call), site_of(hang, last),
         format_duration(range_length(last->call.time)).text);
     if (hang->edges[rank].message)
         say_message(hang, rank);
@@ -213,7 +220,8 @@ static uint32_t say_outside(struct hang *hang, uint32_t rank, int64_t end)
     const char *label = label_of(hang, rank);
     const char *after = last->thread == NO_ID
                             ? ""
-                            : arena_printf(hang->arena, " after %s", name_of(hang, &last->call));
+                            : arena_printf(hang->arena, " after %s%s", name_of(hang, &last->call),
+                                           site_of(hang, last));
     if (!hang->calls.failure) {
         say(hang, "Rank %s made no MPI call for %s%s", label,
             format_duration(end - last->progress).text, after);

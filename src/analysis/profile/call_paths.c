@@ -1,20 +1,22 @@
 #include "call_paths.h"
 
+#include "analysis/core/call_site.h"
 #include "analysis/core/in_view.h"
 
-uint32_t call_paths_child(struct call_paths *paths, uint32_t parent, uint32_t state)
+uint32_t call_paths_child(struct call_paths *paths, uint32_t parent, uint32_t state, uint32_t site)
 {
     struct calltree *tree = &paths->tree;
     uint64_t key = (uint64_t)parent << 32 | state;
+    key = site ? hash_number(site, key) : key;
     uint32_t child = map_get(&paths->child_of, key);
     if (child != NO_ID)
         return child;
     if (state != NO_ID && tree->nodes.count >= paths->limit)
-        return call_paths_child(paths, parent, NO_ID);
+        return call_paths_child(paths, parent, NO_ID, 0);
 
     tree->has_lumps |= state == NO_ID;
     child = (uint32_t)tree->nodes.count;
-    struct call_node node = {.parent = parent, .state = state, .thread = NO_ID};
+    struct call_node node = {.parent = parent, .state = state, .site = site, .thread = NO_ID};
     node.depth = parent < child ? tree->nodes.items[parent].depth + 1 : 0;
     ARRAY_PUSH(&tree->nodes, node);
     map_put(&paths->child_of, key, child);
@@ -61,7 +63,23 @@ struct walker {
     ARRAY(struct open_call) stack;
     uint32_t thread;
     bool may_lump;
+
+    bool wants_sites, has_sites, has_failed; /* the second is the thread's */
+    struct store_reader *reader;
+    struct site_reader sites;
+    struct error *err;
 };
+
+static uint32_t site_of(struct walker *walker, const struct interval *call)
+{
+    struct detail detail;
+    if (!walker->has_sites || !call->detail || walker->has_failed)
+        return 0;
+    walker->has_failed =
+        !store_detail(walker->reader, walker->thread, call->detail, &detail, walker->err);
+    struct text site = walker->has_failed ? TEXT("") : site_text(&walker->sites, &detail);
+    return site.size ? (uint32_t)text_hash(site, 0) | 1 : 0;
+}
 
 static void add_call(struct walker *walker, const struct interval *call)
 {
@@ -79,8 +97,8 @@ static void add_call(struct walker *walker, const struct interval *call)
         lump->exclusive = sum_add(lump->exclusive, call->exclusive);
         return;
     }
-    uint32_t node =
-        call_paths_child(&walker->paths, parent, trace_state_of(walker->trace, call->kind));
+    uint32_t node = call_paths_child(
+        &walker->paths, parent, trace_state_of(walker->trace, call->kind), site_of(walker, call));
     struct range window = walker->selection->window;
     call_node_add(&tree->nodes.items[node],
                   &(struct call_node){.thread = walker->thread,
@@ -115,7 +133,12 @@ static bool walk_thread(void *context, unsigned worker, struct store_reader *rea
         return true;
     struct scan scan = {walker->thread, walker->selection->window, NULL,
                         .exclusive = EXCLUSIVE_IN_WINDOW};
-    return store_scan(reader, &scan, visit_calls, walker, err);
+    walker->has_sites = walker->wants_sites && thread_has_sites(walker->trace, walker->thread);
+    walker->reader = reader;
+    walker->err = err;
+    bool ok = store_scan(reader, &scan, visit_calls, walker, err) && !walker->has_failed;
+    site_reader_free(&walker->sites);
+    return ok;
 }
 
 static void merge(struct call_paths *into, const struct calltree *tree)
@@ -124,7 +147,7 @@ static void merge(struct call_paths *into, const struct calltree *tree)
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const struct call_node *node = &tree->nodes.items[i];
         places[i] = call_paths_child(into, node->parent == NO_ID ? NO_ID : places[node->parent],
-                                     node->state);
+                                     node->state, node->site);
 
         call_node_add(&into->tree.nodes.items[places[i]], node);
     }
@@ -140,7 +163,8 @@ static bool gather_with(const struct analysis_request *request, unsigned jobs,
         walkers[i] = (struct walker){.trace = trace,
                                      .selection = &request->selection,
                                      .paths.limit = CALLTREE_NODE_LIMIT / jobs,
-                                     .may_lump = jobs == 1};
+                                     .may_lump = jobs == 1,
+                                     .wants_sites = !request->state};
     bool ok = store_run(request->store, jobs, request->cancel, trace->thread_count, walk_thread,
                         walkers, err);
     *paths = walkers[0].paths;

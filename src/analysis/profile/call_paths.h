@@ -10,7 +10,7 @@ struct call_paths {
 };
 
 /* Finds or makes a child, which may be a lump. */
-uint32_t call_paths_child(struct call_paths *paths, uint32_t parent, uint32_t state);
+uint32_t call_paths_child(struct call_paths *paths, uint32_t parent, uint32_t state, uint32_t site);
 void call_node_add(struct call_node *node, const struct call_node *more);
 void call_paths_free(struct call_paths *paths);
 

@@ -1,16 +1,18 @@
 /* Turns gathered call paths round, orders them and cuts them down. Nothing here recurses. */
+#include "analysis/core/call_site.h"
 #include "call_paths.h"
 
 void calltree_free(struct calltree *tree)
 {
     free(tree->nodes.items);
+    arena_free(&tree->arena);
     *tree = (struct calltree){0};
 }
 
 /* ---- Order ---- */
 
 struct sort_key {
-    uint32_t parent, state, node;
+    uint32_t parent, state, site, node;
     int64_t total;
 };
 
@@ -20,7 +22,7 @@ static int compare_siblings(const void *left, const void *right)
     if (a->parent != b->parent) /* roots, whose parent wraps round to 0, come first */
         return COMPARE(a->parent + 1, b->parent + 1);
     if (a->total == b->total || a->state == NO_ID || b->state == NO_ID)
-        return COMPARE(a->state, b->state);
+        return a->state != b->state ? COMPARE(a->state, b->state) : COMPARE(a->site, b->site);
     return COMPARE(b->total, a->total);
 }
 
@@ -36,7 +38,7 @@ static struct sort_key *sorted_keys(const struct calltree *tree,
     struct sort_key *keys = xcalloc(tree->nodes.count, sizeof *keys);
     for (uint32_t i = 0; i < tree->nodes.count; i++) {
         const struct call_node *node = &tree->nodes.items[i];
-        keys[i] = (struct sort_key){node->parent, node->state, i, node->total};
+        keys[i] = (struct sort_key){node->parent, node->state, node->site, i, node->total};
     }
     qsort(keys, tree->nodes.count, sizeof *keys, compare);
     return keys;
@@ -92,7 +94,7 @@ static void keep_largest(const struct calltree *tree, size_t limit, bool is_top_
             continue;
         bool is_kept = places[i] != NO_ID;
         uint32_t place = call_paths_child(kept, node.parent == NO_ID ? NO_ID : places[node.parent],
-                                          is_kept ? node.state : NO_ID);
+                                          is_kept ? node.state : NO_ID, is_kept ? node.site : 0);
         if (is_kept)
             places[i] = place;
         else if (is_top_down)
@@ -124,7 +126,7 @@ static void add_callers(const struct calltree *tree, uint32_t call, struct call_
     const struct call_node *nodes = tree->nodes.items;
     uint32_t place = NO_ID;
     for (uint32_t frame = call; frame != NO_ID; frame = nodes[frame].parent) {
-        place = call_paths_child(callers, place, nodes[frame].state);
+        place = call_paths_child(callers, place, nodes[frame].state, 0);
         call_node_add(&callers->tree.nodes.items[place], &nodes[call]);
         if (callers->tree.nodes.items[place].state == NO_ID)
             break;
@@ -167,6 +169,13 @@ bool calltree_compute(const struct analysis_request *request, size_t limit, stru
         put_in_order(&paths, tree);
     }
     call_paths_free(&paths);
+    for (size_t i = 0; ok && i < tree->nodes.count; i++) {
+        struct call_node *node = &tree->nodes.items[i];
+        if (node->site)
+            node->name = arena_printf(
+                &tree->arena, "%s%s", calltree_name(store_trace(request->store), node),
+                site_at(request, node->thread, node->state, node->instance.from, &tree->arena));
+    }
     return ok;
 }
 
@@ -174,6 +183,8 @@ bool calltree_compute(const struct analysis_request *request, size_t limit, stru
 
 const char *calltree_name(const struct trace *trace, const struct call_node *node)
 {
+    if (node->name)
+        return node->name;
     return node->state == NO_ID ? "(others)" : trace->states[node->state].name;
 }
 

@@ -42,6 +42,10 @@ static struct table *table_of(const struct analysis_request *request, const stru
         *table_at(table, i, 0) = time_value(node->inclusive);
         *table_at(table, i, 1) = time_value(node->exclusive);
         *table_at(table, i, 2) = count_value(node->count);
+        if (node->state != NO_ID && state_is_sampled(store_trace(request->store), node->state)) {
+            table_at(table, i, 0)->is_estimate = table_at(table, i, 1)->is_estimate = true;
+            *table_at(table, i, 2) = (struct value){0}; /* samples do not count calls */
+        }
     }
     add_notes(table, request, tree->has_lumps);
     buffer_free(&path);

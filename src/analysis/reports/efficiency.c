@@ -1,5 +1,6 @@
 /* The POP efficiencies, for the window and for each step, and each state's imbalance. */
 #include "analysis/context/shared.h"
+#include "analysis/profile/thread_work.h"
 #include "analysis/replay/replay.h"
 #include "analysis/waits/rank_times.h"
 #include "analysis/waits/useful.h"
@@ -128,6 +129,34 @@ static struct table *step_table(const struct period *steps, size_t count, size_t
     return table;
 }
 
+/* `mpi` has the figures of the ranks, or is NULL without MPI. */
+static bool add_hybrid_table(const struct analysis_request *request, const struct classes *classes,
+                             const struct value *mpi, table_list *tables, struct error *err)
+{
+    struct thread_work work;
+    bool ok = thread_work_compute(request, classes, &work, err);
+    struct period all = {
+        .time = request->selection.window, .sum = work.useful, .most = work.most_useful};
+    size_t workers = work.rank_count ? work.worker_count : 0;
+    thread_work_free(&work);
+    if (!ok || !workers)
+        return ok;
+    struct table *table = report_table("efficiency/threads", mpi ? 3 : 1, figure_names, err);
+    if (!table_list_add(tables, table))
+        return false;
+    static const char *const rows[] = {"hybrid", "MPI", "threads"};
+    for (size_t i = 0; i < table->row_count; i++)
+        table->rows[i].text = rows[mpi ? i : 2];
+    fill_figures(&all, workers, table->values);
+    for (size_t i = 0; mpi && i < FIGURE_COUNT; i++) {
+        *table_at(table, 1, i) = mpi[i];
+        *table_at(table, 2, i) = share_value(table_at(table, 0, i)->real, mpi[i].real);
+    }
+    table_add_note(table, "POP, with u the time that each thread works outside MPI and waits.%s",
+                   mpi ? " The hybrid figures are the product of MPI's and the threads'." : "");
+    return true;
+}
+
 static bool add_efficiencies(const struct analysis_request *request, size_t ranks,
                              table_list *tables, struct error *err)
 {
@@ -138,13 +167,16 @@ static bool add_efficiencies(const struct analysis_request *request, size_t rank
     for (size_t i = 0; i < matching->trace->thread_count; i++)
         has_mpi |= matching->tapes[i].has_mpi;
     if (!has_mpi)
-        return report_unavailable(tables, "efficiency", "the trace has no MPI calls", err);
+        return report_unavailable(tables, "efficiency", "the trace has no MPI calls", err) &&
+               add_hybrid_table(request, matching->classes, NULL, tables, err);
     period_list periods = {0};
     ARRAY_PUSH(&periods, (struct period){.time = request->selection.window});
     bool ok =
         add_steps(request, matching->classes, &periods, err) &&
         useful_times(request, matching, periods.items, periods.count, err) &&
         add_window_table(request, matching, periods.items, ranks, tables, err) &&
+        add_hybrid_table(request, matching->classes, tables->items[tables->count - 1]->values,
+                         tables, err) &&
         (periods.count == 1 ||
          table_list_add(tables, step_table(periods.items + 1, periods.count - 1, ranks, err)));
     free(periods.items);

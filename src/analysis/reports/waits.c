@@ -2,6 +2,7 @@
 #include "analysis/waits/blame.h"
 #include "analysis/waits/rank_times.h"
 #include "matched_report.h"
+#include "wait_sites.h"
 
 typedef ARRAY(struct wait_totals) wait_totals_list;
 
@@ -177,7 +178,8 @@ static bool fill(const struct analysis_request *request, const struct wait_log *
          table_list_add(tables,
                         work_table(matching, request->selection.window, &blame, &ranks, err)) &&
          table_list_add(tables, type_table(matching, "waits/states", &states, err)) &&
-         table_list_add(tables, type_table(matching, "waits/ranks", &ranks, err));
+         table_list_add(tables, type_table(matching, "waits/ranks", &ranks, err)) &&
+         add_wait_sites(request, tables, err);
     free(ranks.items);
     free(states.items);
     blame_free(&blame);

@@ -7,12 +7,4 @@
 const char *state_label(const struct trace *trace, uint32_t state, struct arena *arena);
 
 bool is_state_name(const void *trace, const char *text); /* for struct short_names */
-
-/* The same for a sampled function, in a sentence that itself says that it is an estimate. */
-static inline const char *function_label(const struct trace *trace, uint32_t state,
-                                         struct arena *arena)
-{
-    const char *label = state_label(trace, state, arena);
-    return label + (*label == '~');
-}
 #endif

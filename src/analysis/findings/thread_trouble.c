@@ -1,6 +1,8 @@
 /* Threads that wait for a lock, for the busiest of them, or for a serial section. */
 #include "analysis/core/in_view.h"
-#include "analysis/profile/thread_work.h"
+#include "analysis/profile/sampled_function.h"
+#include "analysis/replay/thread_work.h"
+#include "analysis/waits/rank_times.h"
 #include "detectors.h"
 #include "layup/analysis/state_label.h"
 
@@ -98,7 +100,10 @@ static bool name_uneven_loop(const struct trouble *trouble, const struct holdup 
                      format_duration(loop->most).text, format_duration(loop->mean).text);
     if (function != NO_ID)
         text = arena_printf(arena, "%s In the worst round, its samples are chiefly in %s.", text,
-                            function_label(trace, function, arena));
+                            function_text(trouble->request,
+                                          (struct function_use){function, loop->evidence.thread,
+                                                                loop->evidence.time, NO_ID, false},
+                                          arena));
     add_thread_finding(trouble, (struct finding){.kind = FINDING_THREAD_IMBALANCE,
                                                  .cost = loop->lost,
                                                  .gain = loop->gain / trouble->ranks,
@@ -120,9 +125,13 @@ static void name_serial_section(const struct trouble *trouble)
         work->team);
     uint32_t function = largest_function(trouble->trace, work->serial_of_state, work->serial);
     if (function != NO_ID)
-        text = arena_printf(arena, "%s An estimated %s of that was in %s.", text,
-                            format_duration(work->serial_of_state[function] / trouble->ranks).text,
-                            function_label(trouble->trace, function, arena));
+        text = arena_printf(
+            arena, "%s An estimated %s of that was in %s.", text,
+            format_duration(work->serial_of_state[function] / trouble->ranks).text,
+            function_text(trouble->request,
+                          (struct function_use){function, work->longest_serial.thread,
+                                                trouble->request->selection.window, NO_ID, true},
+                          arena));
     add_thread_finding(trouble,
                        (struct finding){.kind = FINDING_SERIAL_SECTION,
                                         .cost = scale_down(work->serial_gain, work->team, 1),

@@ -1,7 +1,7 @@
 /* The POP efficiencies, for the window and for each step, and each state's imbalance. */
 #include "analysis/context/shared.h"
-#include "analysis/profile/thread_work.h"
 #include "analysis/replay/replay.h"
+#include "analysis/replay/thread_work.h"
 #include "analysis/waits/rank_times.h"
 #include "analysis/waits/useful.h"
 

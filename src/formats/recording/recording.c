@@ -37,7 +37,7 @@ static bool hash_content(const char *path, uint64_t *hash, struct error *err)
             *hash = hash_number(block.used, hash_number(block.rewrites, *hash));
         }
     }
-    *hash = stacks_hash(path, *hash);
+    *hash = recorded_stacks_hash(path, *hash);
     bool ok = got >= 0 || fail_to_open(path, err);
     close(fd);
     return ok;
@@ -232,7 +232,7 @@ static bool read_recording(const struct reading *reading, struct error *err)
 
     char *records = xmalloc(RECORDING_BLOCK_LIMIT);
     describe_process(&reader);
-    stacks_load(&reader.stacks, reading->path, reader.sink);
+    recorded_stacks_load(&reader.stacks, reading->path, reader.sink);
     bool has_gaps = read_blocks(&reader, reading->input, records);
     for (size_t i = 0; i < reader.threads.count; i++)
         finish_thread(&reader, &reader.threads.items[i], has_gaps);
@@ -246,7 +246,7 @@ static bool read_recording(const struct reading *reading, struct error *err)
     map_free(&reader.state_places);
     map_free(&reader.send_places);
     map_free(&reader.stream_threads);
-    stacks_free(&reader.stacks);
+    recorded_stacks_free(&reader.stacks);
     names_free(&reader.files);
     free(reader.lenders.items);
     map_free(&reader.lender_places);

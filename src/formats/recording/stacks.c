@@ -33,7 +33,7 @@ static const char *file_beside(const char *path, const char *ending, struct aren
                         ending ? (int)stem : 0, name, ending ? ending : STACKS_NAMES_FILE);
 }
 
-uint64_t stacks_hash(const char *path, uint64_t hash)
+uint64_t recorded_stacks_hash(const char *path, uint64_t hash)
 {
     static const char *const endings[] = {STACKS_CALLS_ENDING, STACKS_SAMPLES_ENDING, NULL};
     struct arena arena = {0};
@@ -174,7 +174,7 @@ static int compare_samples(const void *a, const void *b)
     return x->thread != y->thread ? COMPARE(x->thread, y->thread) : COMPARE(x->time, y->time);
 }
 
-void stacks_load(struct stacks *stacks, const char *path, struct sink *sink)
+void recorded_stacks_load(struct stacks *stacks, const char *path, struct sink *sink)
 {
     struct loading loading = {stacks, sink, .frames = &stacks->places};
     read_lines(&loading, file_beside(path, STACKS_CALLS_ENDING, &stacks->arena), read_stack_line);
@@ -198,7 +198,7 @@ void stacks_load(struct stacks *stacks, const char *path, struct sink *sink)
     map_free(&loading.address_places);
 }
 
-void stacks_free(struct stacks *stacks)
+void recorded_stacks_free(struct stacks *stacks)
 {
     free(stacks->places.items);
     free(stacks->frames.items);

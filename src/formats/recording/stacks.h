@@ -31,11 +31,11 @@ struct stacks {
 };
 
 /* `path` is the process's own file. Files that are absent are no fault; damage is a warning. */
-void stacks_load(struct stacks *stacks, const char *path, struct sink *sink);
-void stacks_free(struct stacks *stacks);
+void recorded_stacks_load(struct stacks *stacks, const char *path, struct sink *sink);
+void recorded_stacks_free(struct stacks *stacks);
 
 /* Mixes in how far those files have grown. */
-uint64_t stacks_hash(const char *path, uint64_t hash);
+uint64_t recorded_stacks_hash(const char *path, uint64_t hash);
 
 /* A symbol as its author would say it: "Pair::compute", without parameters or a clone's suffix. */
 const char *plain_function_name(struct text symbol, struct arena *arena);

@@ -68,7 +68,7 @@ bool watch_mark(enum watched id, int64_t time, uintptr_t site)
     layup_mpi_begin_at(states[id], time);
     if (site)
         layup_mpi_set_site(layup_place_of(site, false));
-    layup_mpi_end_at(time);
+    layup_mpi_end_at(time + 1); /* or it would lie within whatever follows */
     return true;
 }
 

@@ -25,7 +25,7 @@ static void rest(int milliseconds)
     usleep(1000U * (unsigned)milliseconds);
 }
 
-static inline __attribute__((always_inline)) void burn(int milliseconds)
+static void burn(int milliseconds)
 {
     struct timespec start, now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);

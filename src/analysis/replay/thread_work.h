@@ -1,7 +1,7 @@
 /* How the threads of recorded ranks share their work, and what they wait for. docs/analysis.md has
  * the definitions. Times are clipped to the window. */
-#ifndef LAYUP_ANALYSIS_PROFILE_THREAD_WORK_H
-#define LAYUP_ANALYSIS_PROFILE_THREAD_WORK_H
+#ifndef LAYUP_ANALYSIS_REPLAY_THREAD_WORK_H
+#define LAYUP_ANALYSIS_REPLAY_THREAD_WORK_H
 #include "layup/analysis/classes.h"
 #include "layup/analysis/selection.h"
 #include "layup/base/map.h"

@@ -2,6 +2,7 @@
 
 #include "analysis/core/call_site.h"
 #include "analysis/core/in_view.h"
+#include "analysis/waits/rank_times.h"
 #include "layup/record/stacks.h"
 #include "layup/store/running.h"
 #include "layup/trace/attributes.h"

@@ -1,5 +1,7 @@
 /* Ranks that work longer than the rest. A rank that is late only because it waited has no more
  * work than any other, so a chain of waits is charged to its root. */
+#include "analysis/core/call_site.h"
+#include "analysis/profile/sampled_function.h"
 #include "diagnosis.h"
 
 #include "analysis/waits/rank_times.h"
@@ -40,9 +42,15 @@ static bool find_state(const struct diagnosis *diagnosis, uint32_t rank,
     struct state_spread *own = all ? spread_of_states(&request, rank, rank + 1, NULL, err) : NULL;
     free(threads);
     *most = (struct state_excess_time){.state = NO_ID};
+    /* The others may have spent their time without samples in any function. */
+    uint32_t running = trace_find_state(trace, "Running");
+    int64_t unseen = own && running != NO_ID
+                         ? all[running].sum / (int64_t)MAX(sampled, 1) - own[running].sum
+                         : 0;
     for (uint32_t kind = 0; own && kind < trace->kind_count; kind++) {
         uint32_t state = trace_state_of(trace, kind);
         int64_t others = all[state].sum / (int64_t)MAX(sampled, 1);
+        others += state_is_sampled(trace, state) ? MAX(unseen, 0) : 0;
         if (own[state].sum - others > most->time && !diagnosis->matching->call_kinds[kind] &&
             !(diagnosis->matching->classes->of_kind[kind] & CLASS_WAIT))
             *most = (struct state_excess_time){state, own[state].sum - others,
@@ -71,9 +79,31 @@ static struct label evidence_of(const struct diagnosis *diagnosis, uint32_t rank
                           telling_span(diagnosis, rank, is_once)->time};
 }
 
-static const char *call_text(const struct diagnosis *diagnosis, uint32_t kind)
+static const char *call_text(const struct diagnosis *diagnosis, uint32_t rank, uint32_t kind,
+                             int64_t time)
 {
-    return state_label(diagnosis->trace, trace_state_of(diagnosis->trace, kind), diagnosis->arena);
+    uint32_t state = trace_state_of(diagnosis->trace, kind);
+    return arena_printf(diagnosis->arena, "%s%s",
+                        state_label(diagnosis->trace, state, diagnosis->arena),
+                        site_at(diagnosis->request, diagnosis->workload.ranks[rank].thread, state,
+                                time, diagnosis->arena));
+}
+
+/* Its caller is found by comparing with the rank that is nearest to the median. */
+static const char *function_of(const struct diagnosis *diagnosis, uint32_t rank, uint32_t state)
+{
+    const struct workload *workload = &diagnosis->workload;
+    struct function_use use = {state, workload->ranks[rank].thread,
+                               diagnosis->request->selection.window, NO_ID, false};
+    int64_t nearest = INT64_MAX;
+    for (uint32_t other = 0; other < diagnosis->trace->rank_count; other++) {
+        int64_t distance = llabs(workload->ranks[other].work - workload->median_work);
+        if (other != rank && workload->ranks[other].role != ROLE_ABSENT && distance < nearest) {
+            nearest = distance;
+            use.usual_thread = workload->ranks[other].thread;
+        }
+    }
+    return function_text(diagnosis->request, use, diagnosis->arena);
 }
 
 /* What a rank did instead. A state that explains only a little of it would mislead. */
@@ -81,18 +111,21 @@ static const char *deed_of(const struct diagnosis *diagnosis, uint32_t rank,
                            struct state_excess_time excess, bool is_once)
 {
     const struct rank *about = &diagnosis->trace->ranks[rank];
-    if (!excess.is_derived && excess.time > excess_work(&diagnosis->workload, rank) / 10)
-        return arena_printf(diagnosis->arena,
-                            " Rank %s%s spent %s more in %s than the others did on average.",
-                            about->label, about->thread_count > 1 ? ", over all its threads," : "",
-                            format_duration(excess.time).text,
-                            state_label(diagnosis->trace, excess.state, diagnosis->arena));
+    bool is_function = excess.state != NO_ID && state_is_sampled(diagnosis->trace, excess.state);
+    if (!excess.is_derived &&
+        excess.time > excess_work(&diagnosis->workload, rank) / (is_function ? 4 : 10))
+        return arena_printf(
+            diagnosis->arena, " Rank %s%s spent %s%s more in %s than the others did on average.",
+            about->label, about->thread_count > 1 ? ", over all its threads," : "",
+            is_function ? "an estimated " : "", format_duration(excess.time).text,
+            is_function ? function_of(diagnosis, rank, excess.state)
+                        : state_label(diagnosis->trace, excess.state, diagnosis->arena));
     const struct work_span *span = telling_span(diagnosis, rank, is_once);
     if (span->after == NO_ID || span->before == NO_ID || !diagnosis->is_mpi)
         return "";
-    const char *where =
-        arena_printf(diagnosis->arena, "between %s and %s", call_text(diagnosis, span->after),
-                     call_text(diagnosis, span->before));
+    const char *where = arena_printf(diagnosis->arena, "between %s and %s",
+                                     call_text(diagnosis, rank, span->after, span->time.from),
+                                     call_text(diagnosis, rank, span->before, span->time.to));
     if (is_once)
         return arena_printf(diagnosis->arena, " It was in its own code, %s.", where);
     return arena_printf(diagnosis->arena,

@@ -67,6 +67,7 @@ static void the_program_runs_even_if_the_folder_cannot_be_written(void **state)
 static void mistakes_are_explained(void **state)
 {
     assert_int_equal(RUN_LAYUP("record").status, 2);
+    assert_contains(RUN_LAYUP("record", "--without", "io,mpi", "true").errors, "'mpi' is none of");
     struct outcome missing = RUN_LAYUP("record", "--", "./absent");
     assert_int_equal(missing.status, 127);
     assert_contains(missing.errors, "cannot run ./absent");
@@ -94,7 +95,9 @@ static void the_program_chooses_the_mpi_before_the_launcher(void **state)
     assert_int_equal(MPI_OF("sh", "-c", buffer_string(&script)), MPI_MPICH);
     buffer_free(&script);
 
-    assert_string_equal(RUN_LAYUP("record", "--mpi", "none", mpirun, "a", ":", "b").out,
+    assert_string_equal(RUN_LAYUP("record", "--mpi", "none", "--without", "samples,threads,io",
+                                  mpirun, "a", ":", "b")
+                            .out,
                         "-x LAYUP_RECORD_JOB -x LAYUP_RECORD_DIR a : "
                         "-x LAYUP_RECORD_JOB -x LAYUP_RECORD_DIR b\n");
 }

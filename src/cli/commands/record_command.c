@@ -146,7 +146,7 @@ static void summarise(const struct recording *recording, struct record_totals to
                       format_duration(note->last_time - note->clocks[0].time).text,
                       format_size(totals.bytes).text);
     if (totals.has_stacks && recording->lacks_namer)
-        buffer_add_string(&line, ", without names or samples, which need a build with libdw-dev");
+        buffer_add_string(&line, ", without names or samples, which need libdw");
     else if (totals.has_stacks && !totals.has_samples && !(recording->left_out >> PART_SAMPLES & 1))
         buffer_add_string(&line, ", without samples (see kernel.perf_event_paranoid)");
     if (end.signal)
@@ -189,7 +189,6 @@ static bool record(struct recording *recording, const char *folder_name, struct 
         folder = NULL;
     }
     struct namer namer = folder ? namer_start(folder->path, &recording->arena) : (struct namer){0};
-    recording->lacks_namer = !namer.pid;
     if (folder && !ask_for_recording(recording)) {
         record_folder_close(folder);
         out_of_memory(); /* setenv() fails for no other reason */
@@ -199,7 +198,7 @@ static bool record(struct recording *recording, const char *folder_name, struct 
     if (folder && !end.was_stopped)
         folder->note.failure = end.status;
     note_time(folder);
-    namer_finish(namer);
+    recording->lacks_namer = !namer_finish(namer);
     struct record_totals totals = folder ? record_folder_close(folder) : (struct record_totals){0};
     if (end.start_error)
         console_error(arena_printf(&recording->arena, "cannot run %s: %s",

@@ -19,6 +19,7 @@ struct namer namer_start(const char *folder, struct arena *arena)
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     if (posix_spawn(&namer.pid, program, &actions, NULL, (char *const *)words, environ) != 0) {
         namer.pid = 0;
         close(ends[1]);
@@ -28,10 +29,12 @@ struct namer namer_start(const char *folder, struct arena *arena)
     return namer;
 }
 
-void namer_finish(struct namer namer)
+bool namer_finish(struct namer namer)
 {
+    int status = 0;
     if (!namer.pid)
-        return;
+        return false;
     close(namer.pipe);
-    waitpid(namer.pid, NULL, 0);
+    waitpid(namer.pid, &status, 0);
+    return status == 0;
 }

@@ -11,5 +11,5 @@ struct namer {
 };
 
 struct namer namer_start(const char *folder, struct arena *arena);
-void namer_finish(struct namer namer);
+bool namer_finish(struct namer namer); /* false if it could not do its work */
 #endif

@@ -34,6 +34,7 @@ void sampler_find(void)
 static int become_sampler(void *unused)
 {
     (void)unused;
+    syscall(SYS_close, STDERR_FILENO); /* the loader would complain there if libdw is missing */
     syscall(SYS_execve, program, (char *[]){program, mode, process, path, NULL}, (char *[]){NULL});
     return 1;
 }

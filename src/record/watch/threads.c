@@ -5,11 +5,10 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
 
 /* ---- Who ended a wait ---- */
 
-enum { RELEASE_BITS = 10 };
+enum { RELEASE_BITS = 10, START_SLOT_COUNT = 1024 };
 
 /* The latest release of an object that has waiters. Objects share these by a hash, and `object` is
  * 0 while the rest changes; a clash only loses an arrow. */
@@ -167,6 +166,20 @@ struct start {
     void *argument;
 };
 
+/* What new threads have yet to pick up. To free memory would give each an arena of the heap. */
+static struct start_slot {
+    atomic_bool is_taken;
+    struct start start;
+} start_slots[START_SLOT_COUNT];
+
+static struct start_slot *take_start_slot(void)
+{
+    for (size_t i = 0; i < START_SLOT_COUNT; i++)
+        if (!atomic_exchange(&start_slots[i].is_taken, true))
+            return &start_slots[i];
+    return NULL;
+}
+
 static void end_thread(const bool *has_started)
 {
     if (*has_started && watch_mark(ID_END, layup_now(), 0))
@@ -176,8 +189,9 @@ static void end_thread(const bool *has_started)
 
 static void *run_thread(void *given)
 {
-    struct start start = *(struct start *)given;
-    free(given);
+    struct start_slot *slot = given;
+    struct start start = slot->start;
+    slot->is_taken = false;
     const bool has_started __attribute__((cleanup(end_thread), unused)) =
         active_parts & PART_THREADS && watch_mark(ID_START, layup_now(), (uintptr_t)start.routine);
     is_watched = true;
@@ -192,14 +206,14 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     bool is_wanted = is_watched && !layup_mpi_is_inside &&
                      (!active_parts || (watches(PART_THREADS) &&
                                         !(layup_place_of(CALLER, false) & LAYUP_PLACE_IN_OPENMP)));
-    struct start *start = is_wanted ? malloc(sizeof *start) : NULL;
-    if (!start)
+    struct start_slot *slot = is_wanted ? take_start_slot() : NULL;
+    if (!slot)
         return NEXT(pthread_create)(thread, attributes, routine, argument);
-    *start = (struct start){routine, argument};
+    slot->start = (struct start){routine, argument};
     if (active_parts)
         watch_mark(ID_pthread_create, layup_now(), CALLER);
-    int result = NEXT(pthread_create)(thread, attributes, run_thread, start);
+    int result = NEXT(pthread_create)(thread, attributes, run_thread, slot);
     if (result != 0)
-        free(start);
+        slot->is_taken = false;
     return result;
 }

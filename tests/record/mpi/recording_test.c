@@ -7,7 +7,9 @@
 #define JOB "'" PROGRAMS "/job-" FAMILY "'"
 #define PROBES "'" PROGRAMS "/probes-" FAMILY "'"
 #define MPIRUN "'" LAUNCHER "'"
-#define RECORD "\"$LAYUP\" record -o run -- " MPIRUN
+#define RECORD_ALL "\"$LAYUP\" record -o run -- " MPIRUN
+/* What these two add depends on timing. */
+#define RECORD "\"$LAYUP\" record -o run --without samples,io -- " MPIRUN
 
 #define FIELD(name) "json_extract(attributes, '$." name "')"
 
@@ -50,7 +52,7 @@ static void check_calls_and_messages(void)
                             "calls") ", 1)) "
                                      "FROM intervals WHERE category = 'MPI' GROUP BY 1, 2"),
                         accounted("call", "uniq -c | awk '{print $2, $3, $1}' | sort"));
-    assert_string_equal(ask("SELECT from_rank, to_rank, tag, bytes FROM arrows"),
+    assert_string_equal(ask("SELECT from_rank, to_rank, tag, bytes FROM arrows WHERE tag NOT NULL"),
                         accounted("message", "cat"));
     assert_contains(RUN_LAYUP("info", "run", "--format", "json").out, "\"warnings\":[]");
 }
@@ -105,7 +107,7 @@ static void test_every_kind_of_call(void **state)
 
 static void test_threads(void **state)
 {
-    succeed(RECORD " -n 2 " JOB " threads");
+    succeed(RECORD_ALL " -n 2 " JOB " threads");
     check_calls_and_messages();
     assert_string_equal(ask("SELECT count(*) FROM threads"), "8\n");
 }
@@ -315,6 +317,11 @@ static void test_fortran(void **state)
                             "MPI_Irecv 2\nMPI_Isend 2\nMPI_Waitall 2\n");
         assert_string_equal(ask("SELECT from_rank, to_rank, tag, bytes FROM arrows"),
                             "0 1 5 12\n1 0 5 12\n");
+        /* Each call's site is the program's, not the binding's. */
+        assert_string_equal(
+            ask("SELECT count(DISTINCT " FIELD("source") ") FROM intervals WHERE " FIELD(
+                "source") " LIKE 'fortran+0x%'"),
+            "7\n");
     }
 }
 

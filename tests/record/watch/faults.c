@@ -1,5 +1,5 @@
-/* Threaded programs with a planted fault each: faults NAME. Sleeps stand for work wherever a
- * test looks at the findings, so that those do not depend on the number of cpus. */
+/* Threaded programs with a planted fault each: faults NAME. Sleeps stand for most work, so that the
+ * faults do not depend on the number of cpus. */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>

@@ -6,6 +6,7 @@
 #include "layup/record/layout.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { MS = 1000000 };
 enum { INIT = 1, ALLREDUCE, FINALIZE, START, END, PARALLEL, BARRIER, TASK, MUTEX, STATE_END };
@@ -135,7 +136,9 @@ static const char *findings_of(const char *folder)
 
 static const char *report_of(const char *folder, const char *report)
 {
-    return RUN_LAYUP("stats", folder, "--report", report, "--format", "tsv").out;
+    return run_shell("$LAYUP stats %s --report %s --format csv | tr -d '\"\\r' | tr , '\\t'",
+                     folder, report)
+        .out;
 }
 
 /* In each of 10 steps all ranks spend 100 ms in common, and rank 1 then 50 ms in extra. */
@@ -210,8 +213,9 @@ static void short_stretches_borrow_and_a_sleep_stays_running(void **state)
     const char *tree = report_of("fine", "calltree");
     assert_contains(tree, "~main;~common\t~0.300000");
     assert_contains(tree, "~main;~extra\t~0.100000");
-    assert_contains(RUN_LAYUP("stats", "fine", "--table", "type", "--format", "tsv").out,
-                    "Running\t1.000000");
+    assert_contains(
+        RUN_LAYUP("stats", "fine", "--table", "rank/type", "--hide", "~*", "--hide", "MPI_*").out,
+        "1.000000");
 }
 
 /* 5 times, `serial` ms on the main thread, and a region in which it works 20 ms and the other 100.
@@ -248,7 +252,7 @@ static void an_uneven_loop_and_a_serial_section(void **state)
                     "each worked 500.000 ms, against a mean of 300.000 ms.");
     assert_contains(RUN_LAYUP("findings", "loop").out,
                     "1. thread-imbalance, costing 400.000 ms; a cure would save about 200.000 ms");
-    assert_contains(report_of("loop", "efficiency"), "threads\t60.0%\t60.0%\t100.0%");
+    assert_contains(report_of("loop", "efficiency"), "threads\t0.6\t0.6\t1\n");
 
     write_team("tasks", 0, true);
     assert_contains(RUN_LAYUP("findings", "tasks").out, "Nothing stands out");

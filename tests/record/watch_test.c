@@ -1,6 +1,8 @@
 /* Records unchanged threaded programs. Only what cannot depend on timing is checked. */
 #include "recorded.h"
 
+#include <stdio.h>
+
 #define WHERE_CALLED "json_extract(attributes, '$.caller')"
 
 static bool compile(const char *compiler, const char *program)
@@ -68,7 +70,7 @@ static void threads_and_their_barriers(void **state)
     assert_string_equal(count_of("state = 'pthread_barrier_wait'"), "32\n");
     assert_string_equal(count_of("state = 'pthread_create' OR state = 'pthread_join'"), "8\n");
     assert_string_equal(answer("run", "SELECT count(*) > 0 FROM arrows"), "1\n");
-    assert_contains(RUN_LAYUP("stats", "run", "--table", "type").out, "Running");
+    assert_contains(RUN_LAYUP("stats", "run", "--table", "rank/type").out, "Running");
     if (HAS_NAMES)
         assert_contains(RUN_LAYUP("stats", "run", "--report", "calltree").out,
                         "pthread_barrier_wait in take_uneven_steps at faults.c:");
@@ -104,8 +106,9 @@ static void a_stripped_program_gives_module_and_offset(void **state)
 static void slow_io_has_its_file_and_bytes(void **state)
 {
     record("own", "io");
-    assert_string_equal(
-        count_of("state = 'write' AND bytes = 64 << 20 AND attributes LIKE '%/state.bin%'"), "1\n");
+    assert_string_equal(count_of("state = 'write' AND json_extract(attributes, '$.bytes') = 64 << "
+                                 "20 AND attributes LIKE '%/state.bin%'"),
+                        "1\n");
     run_shell("$LAYUP record -o quiet --without io,samples ./own io");
     assert_string_equal(counts_by_state("quiet"), "thread end,1\nthread start,1\n");
 }
@@ -116,7 +119,7 @@ static void samples_have_whole_stacks(void **state)
     if (strstr(record("own", "serial").errors, ", without "))
         skip();
     assert_contains(RUN_LAYUP("stats", "run", "--report", "calltree", "--format", "csv").out,
-                    "\n~main;~assemble_matrix;~burn,");
+                    "\"~main;~assemble_matrix;~burn\"");
 }
 
 int main(void)

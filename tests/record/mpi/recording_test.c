@@ -194,7 +194,7 @@ static void test_a_script_that_starts_another_node(void **state)
     check_calls_and_messages();
     succeed(RECORD_SCRIPT "--mca mca_base_env_list LC_ALL");
     check_calls_and_messages();
-    assert_string_equal(run_shell("ls -A run | grep -v lrec").out, "");
+    assert_string_equal(run_shell("ls -A -I stacks run | grep -v lrec").out, "");
 }
 
 static void check_corner(const char *mode)

@@ -135,6 +135,7 @@ KEPT void spread_tasks(void)
 KEPT void assemble_matrix(void)
 {
     burn(100);
+    counter++;
 }
 
 static void count_signal(int number)

@@ -40,7 +40,7 @@ static const char built_in_rules[] =
     "completion *MPI_Wait*, *MPI_Test*, WAIT, WAITALL, WAITANY, WAITSOME, TEST, TESTALL\n"
     "exchange *nccl*Kernel*SendRecv*, ncclSendRecv*Kernel*\n"
     "io *MPI_File_*, H5Dread, H5Dwrite, pread, pread64, pwrite, pwrite64, fread, fwrite, fsync\n"
-    "io category:I/O\n"
+    "io category:file I/O\n"
     "step ProfilerStep#*\n";
 
 const char *class_name(enum state_class class)

@@ -126,8 +126,8 @@ static void describe_states(void)
 {
     for (enum watched id = 0; id < WATCHED_COUNT; id++) {
         const char *category = id >= ID_PARALLEL ? "OpenMP" : "pthread";
-        states[id] = layup_describe(names[id], id >= ID_read && id < ID_START ? "I/O" : category,
-                                    LAYUP_ANY_COLOUR);
+        states[id] = layup_describe(
+            names[id], id >= ID_read && id < ID_START ? "file I/O" : category, LAYUP_ANY_COLOUR);
     }
 }
 

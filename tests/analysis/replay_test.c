@@ -92,6 +92,30 @@ static void replay_is_exact(void **state)
     derived_file_least_events = least_events;
 }
 
+static void segments_change_no_result(void **state)
+{
+    (void)state;
+    uint64_t segment_calls = replay_segment_calls;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct simulation program = balanced_program(seed);
+        program.reduces = true;
+        program.noise = 80;
+        struct analysis_request request = open_run(&program);
+        bool *states = states_matching(store_trace(request.store), "solve", &(size_t){0});
+        struct scenario scenario = {.is_balanced = true,
+                                    .is_free = {true},
+                                    .states = seed % 2 ? states : NULL,
+                                    .factor = 2};
+        int64_t unchanged, whole = replayed_length(&request, scenario, &unchanged);
+        replay_segment_calls = 1;
+        assert_in_range(replayed_length(&request, scenario, &unchanged), whole - 16, whole + 16);
+        assert_int_equal(unchanged, simulate_length(&program));
+        replay_segment_calls = segment_calls;
+        free(states);
+        close_run(&request);
+    }
+}
+
 static void assert_predicts(const char *what, const struct simulation *program, int64_t gain,
                             const struct simulation *cured)
 {
@@ -227,6 +251,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(replay_is_exact),
+        cmocka_unit_test(segments_change_no_result),
         cmocka_unit_test(planted_causes_are_found_with_their_gain),
         cmocka_unit_test(a_pipeline_is_serialisation),
         cmocka_unit_test(balanced_programs_have_no_findings),

@@ -284,6 +284,7 @@ static void copy_and_export_follow_the_pane(void **state)
     static const char *const panes[][3] = {
         {"4", "1. straggler", "--step sweep\n"},
         {":report waits\r", "waits (1 of", "--report waits\n"},
+        {":what-if rank:5\r", "Predicted by", "--what-if rank:5\n"},
         {":table rank/all/count\r", "rank/all/count", "--table rank/all/count\n"},
         {"6", "count", "--report histogram --state compute\n"},
         {"7", "Calls, top-down", "--report calltree\n"},
@@ -304,6 +305,7 @@ static void copy_and_export_follow_the_pane(void **state)
         if (i > 0 && i + 1 < COUNT_OF(panes)) /* the others have a text form of their own */
             assert_contains(report, run_shell("\"$LAYUP\" %.*s --format text", size, command).out);
         pty_expect(pty, "Report sent");
+        pty_expect_no(pty, "Saved pane.csv");
         press(pty, ":export pane.csv\r", "Saved pane.csv from the");
         assert_string_equal(file_content(scratch_path("pane.csv")).data,
                             i + 1 < COUNT_OF(panes) ? csv : "sql,n_ns\n1,240\n");

@@ -278,8 +278,8 @@ static bool may_be_chance(const struct diagnosis *diagnosis, uint32_t rank, int6
 }
 
 /* Sets the gain to 0 if it names nobody after all. */
-static bool name_culprit(const struct diagnosis *diagnosis, enum suspect_sort sort, int64_t *gain,
-                         struct error *err)
+static bool name_culprit(const struct diagnosis *diagnosis, enum suspect_sort sort,
+                         int64_t balance_gain, int64_t *gain, struct error *err)
 {
     const bool *ranks = diagnosis->suspects.ranks[sort];
     uint32_t rank = diagnosis->suspects.slowest;
@@ -311,6 +311,11 @@ static bool name_culprit(const struct diagnosis *diagnosis, enum suspect_sort so
     if (diagnosis->recorder_gain >= *gain / 2 && excess.state != NO_ID &&
         is_recorders(diagnosis->trace, excess.state))
         return true;
+    if (!is_once && finding.kind != FINDING_SERIALISATION && balance_gain > 0 &&
+        balance_gain < *gain - *gain / 5)
+        finding.text = arena_printf(
+            diagnosis->arena, "%s If the extra work can only be shared out, the gain is about %s.",
+            finding.text, format_duration(balance_gain).text);
     mention_sharing(diagnosis, rank, ranks, &finding);
     findings_add(diagnosis->findings, finding);
     return true;
@@ -414,7 +419,7 @@ bool find_uneven_work(struct diagnosis *diagnosis, bool *names_master, struct er
     int64_t balance_gain = MIN(gain_of(diagnosis, TRIAL_BALANCED), diagnosis->split.imbalance);
     enum suspect_sort sort = choose_suspect(diagnosis, balance_gain);
     int64_t gain = sort < SUSPECT_SORT_COUNT ? gain_of(diagnosis, TRIAL_SUSPECTS + sort) : 0;
-    if (gain && !name_culprit(diagnosis, sort, &gain, err))
+    if (gain && !name_culprit(diagnosis, sort, balance_gain, &gain, err))
         return false;
     *names_master =
         gain && diagnosis->workload.ranks[diagnosis->suspects.slowest].role == ROLE_MASTER;

@@ -6,6 +6,9 @@
 #include <math.h>
 
 #define MUCH_OF_RUN 0.03
+/* A sweep of 4,096 ranks takes some 30 MB, and 30 ms to start. */
+enum { SEGMENT_LIMIT = 16, SWEEPS_AT_ONCE = 8 };
+uint64_t replay_segment_calls = 1 << 21;
 
 /* How a thread's work changes. */
 struct pace {
@@ -14,6 +17,7 @@ struct pace {
     bool is_main;
 };
 
+/* Of one segment. */
 struct replaying {
     const struct analysis_request *request;
     const struct workload *workload;
@@ -21,11 +25,14 @@ struct replaying {
     const struct scenario *scenarios;
     size_t count;
     bool is_plain; /* no scenario shortens a span, mends a link or changes a state */
-    struct pace *paces;
     struct delays per_cost_ns[COST_COUNT];
     struct state_times *state_times[SCENARIO_LIMIT];
-    struct delays ends; /* from the start of the run */
-    struct replay *replay;
+
+    struct range time;
+    size_t first_iteration;
+    struct pace *paces;
+    struct delays ends; /* from its start */
+    struct replay replay;
 };
 
 /* The share of a rank's work that a scenario takes away, over some iterations. */
@@ -51,8 +58,8 @@ static void set_pace(struct replaying *replaying, uint32_t thread, size_t iterat
     const struct workload *workload = replaying->workload;
     struct pace *pace = &replaying->paces[thread];
     uint32_t rank = replaying->trace->threads[thread].rank;
-    pace->iteration = iteration;
     pace->is_main = workload->ranks[rank].thread == thread;
+    pace->iteration = iteration = pace->is_main ? iteration : 0;
     size_t end = pace->is_main ? iteration + 1 : workload->iteration_count;
     for (size_t i = 0; i < replaying->count; i++)
         pace->per_ns.of[i] = -share_saved(workload, &replaying->scenarios[i], rank, iteration, end);
@@ -90,7 +97,7 @@ static void keep_totals(struct replaying *replaying, const struct swept_call *sw
 {
     const struct selection *selection = &replaying->request->selection;
     const struct tape_call *call = swept->call;
-    struct replay *replay = replaying->replay;
+    struct replay *replay = &replaying->replay;
     if ((selection->rows || selection->hidden_states) &&
         !selection_includes(replaying->trace, selection, swept->thread, call->kind))
         return;
@@ -143,16 +150,80 @@ static void replay_end(void *context, uint32_t thread, int64_t time, const struc
 {
     struct replaying *replaying = context;
     const struct matching *matching = replaying->workload->matching;
-    int64_t from = replaying->workload->run.from;
+    int64_t from = replaying->time.from;
     /* Where clocks disagree, each rank is timed from its own start. */
     int64_t length =
         time -
         (matching->facts.doubts_clocks ? MAX(from, matching->tapes[thread].active.from) : from);
     if (!replaying->paces[thread].is_main || !matching->tapes[thread].calls)
         return;
-    replaying->replay->length = MAX(replaying->replay->length, length);
+    replaying->replay.length = MAX(replaying->replay.length, length);
     for (size_t i = 0; i < SCENARIO_LIMIT; i++)
         replaying->ends.of[i] = fmax(replaying->ends.of[i], (double)length + delays->of[i]);
+}
+
+static bool replay_segment(void *context, unsigned worker, size_t item, struct error *err)
+{
+    (void)worker;
+    struct replaying *replaying = (struct replaying *)context + item;
+    const struct matching *matching = replaying->workload->matching;
+    replaying->paces = xcalloc_scattered(matching->trace->thread_count * sizeof *replaying->paces);
+    for (uint32_t thread = 0; thread < matching->trace->thread_count; thread++)
+        if (matching->tapes[thread].calls)
+            set_pace(replaying, thread, replaying->first_iteration);
+    bool ok = sweep_run(&(struct sweep){matching, replaying->time, replaying->request->cancel,
+                                        replaying, replay_work, replay_call, replay_end},
+                        err);
+    free(replaying->paces);
+    return ok;
+}
+
+/* When the last rank enters such a collective, all ranks have one delay. So what happens after it
+ * can be replayed alone, and the segments' lengths add up. Gives their number, or 0 on failure. */
+static size_t cut_into_segments(struct replaying *segments, struct error *err)
+{
+    const struct workload *workload = segments->workload;
+    const struct matching *matching = workload->matching;
+    if (workload->group == NO_ID || matching->facts.doubts_clocks ||
+        !(matching->classes->of_kind[matching->group.items[workload->group].kind] & CLASS_EVERYONE))
+        return 1;
+    uint64_t calls = 0;
+    for (size_t rank = 0; rank < matching->trace->rank_count; rank++)
+        calls += workload->ranks[rank].calls;
+    size_t wanted =
+               MIN(MIN(calls / replay_segment_calls, workload->iteration_count - 1), SEGMENT_LIMIT),
+           count = 1;
+    struct collective_pages pages = {.matching = matching, .err = err};
+    for (size_t i = 1; i < wanted; i++) {
+        size_t iteration = i * (workload->iteration_count - 1) / wanted;
+        const struct collective *collective = collective_at(
+            &pages, workload->group, workload->first_number + iteration * workload->stride);
+        struct replaying *last = &segments[count - 1];
+        int64_t cut = collective->awaited_entry;
+        if (cut >= collective->first_leave || cut <= last->time.from || cut >= last->time.to)
+            continue;
+        segments[count] = *last;
+        segments[count].first_iteration = iteration;
+        segments[count++].time.from = last->time.to = cut;
+    }
+    return collective_pages_close(&pages) ? count : 0;
+}
+
+static void add_segment(struct replay *replay, const struct replaying *segment)
+{
+    const struct replay *part = &segment->replay;
+    replay->length += part->length;
+    for (size_t i = 0; i < segment->count; i++)
+        replay->lengths[i] +=
+            part->length + llround(fmin(segment->ends.of[i] - (double)part->length,
+                                        (double)TIME_LIMIT / SEGMENT_LIMIT));
+    replay->waited = sum_add(replay->waited, part->waited);
+    for (size_t cost = 0; cost < COST_COUNT; cost++)
+        replay->costs[cost] = sum_add(replay->costs[cost], part->costs[cost]);
+    if (range_length(part->longest_wait.time) > range_length(replay->longest_wait.time))
+        replay->longest_wait = part->longest_wait;
+    if (range_length(part->costliest_transfer.time) > range_length(replay->costliest_transfer.time))
+        replay->costliest_transfer = part->costliest_transfer;
 }
 
 bool replay_run(const struct analysis_request *request, const struct workload *workload,
@@ -161,42 +232,31 @@ bool replay_run(const struct analysis_request *request, const struct workload *w
 {
     assert(count <= SCENARIO_LIMIT);
     const struct matching *matching = workload->matching;
-    size_t thread_count = matching->trace->thread_count;
-    struct replaying replaying = {request,
-                                  workload,
-                                  matching->trace,
-                                  scenarios,
-                                  count,
-                                  .is_plain = true,
-                                  .paces =
-                                      xcalloc_scattered(thread_count * sizeof *replaying.paces),
-                                  .replay = replay};
-    *replay = (struct replay){.costliest_transfer = {"", NO_ID, NO_ID, {0, 0}}};
-    replay->longest_wait.thread = replay->longest_wait.cause = NO_ID;
-    bool ok = true;
+    struct replaying *segments = xcalloc(SEGMENT_LIMIT, sizeof *segments);
+    *segments = (struct replaying){request, workload,         matching->trace,      scenarios,
+                                   count,   .is_plain = true, .time = workload->run};
+    bool ok = true, has_states = false;
     for (size_t i = 0; ok && i < count; i++) {
         const struct scenario *scenario = &scenarios[i];
-        replaying.is_plain &= !scenario->shortening && !scenario->mended_link && !scenario->states;
+        segments->is_plain &= !scenario->shortening && !scenario->mended_link && !scenario->states;
         for (size_t cost = 0; cost < COST_COUNT; cost++)
-            replaying.per_cost_ns[cost].of[i] = scenario->is_free[cost] ? -1 : 0;
+            segments->per_cost_ns[cost].of[i] = scenario->is_free[cost] ? -1 : 0;
         if (scenario->states) {
-            replaying.state_times[i] = state_times_new(request, matching, scenario->states, err);
-            ok = replaying.state_times[i] != NULL;
+            segments->state_times[i] = state_times_new(request, matching, scenario->states, err);
+            ok = has_states = segments->state_times[i] != NULL;
         }
     }
-    for (uint32_t thread = 0; thread < thread_count; thread++)
-        if (matching->tapes[thread].calls)
-            set_pace(&replaying, thread, 0);
-    ok = ok && sweep_run(&(struct sweep){matching, workload->run, request->cancel, &replaying,
-                                         replay_work, replay_call, replay_end},
-                         err);
-    for (size_t i = 0; i < count; i++) {
-        replay->lengths[i] =
-            replay->length +
-            llround(fmin(replaying.ends.of[i], (double)TIME_LIMIT) - (double)replay->length);
-        ok &= state_times_close(replaying.state_times[i]);
-    }
-    free(replaying.paces);
+    size_t segment_count = ok ? cut_into_segments(segments, err) : 0;
+    /* The times of states are read in order. */
+    unsigned workers = has_states ? 1 : CLAMP(request->jobs, 1, SWEEPS_AT_ONCE);
+    ok = segment_count && workers_run(workers, segment_count, replay_segment, segments, err);
+    *replay = (struct replay){.longest_wait = {.thread = NO_ID, .cause = NO_ID},
+                              .costliest_transfer = {"", NO_ID, NO_ID, {0, 0}}};
+    for (size_t i = 0; i < segment_count; i++)
+        add_segment(replay, &segments[i]);
+    for (size_t i = 0; i < count; i++)
+        ok &= state_times_close(segments->state_times[i]);
+    free(segments);
     return ok;
 }
 

@@ -35,6 +35,10 @@ bool replay_run(const struct analysis_request *request, const struct workload *w
                 const struct scenario *scenarios, size_t count, struct replay *replay,
                 struct error *err);
 
+/* A run is cut into segments of at least so many calls, at collectives that all ranks wait in, and
+ * those are replayed side by side. Only tests change it. */
+extern uint64_t replay_segment_calls;
+
 /* Whether some rank waits so long for no known cause that, if this kept its length, it could hide
  * the gain of a cure of work. Such cures are then tried without that waiting, as an estimate. */
 bool replay_lacks_causes(const struct workload *workload);

@@ -29,9 +29,11 @@ static int64_t lower_median(int64_t *values, size_t count)
 /* How far a typical rank's total would stray, if its iterations strayed independently. */
 static int64_t noise_of(const struct workload *workload, int64_t *scratch)
 {
-    /* A handful of figures say nothing about noise: a tenth of the work is then beyond it. */
+    /* A few ranks give no picture of how ranks differ: up to a tenth of the work is then noise. */
+    int64_t least =
+        workload->peer_count < LEAST_SAMPLES ? workload->median_work / 10 / NOISE_FACTOR : 0;
     if (workload->peer_count * workload->iteration_count < LEAST_SAMPLES)
-        return workload->median_work / 10 / NOISE_FACTOR;
+        return least;
     size_t count = 0;
     for (size_t rank = 0; rank < workload->matching->trace->rank_count; rank++) {
         if (workload->ranks[rank].role != ROLE_PEER)
@@ -44,7 +46,8 @@ static int64_t noise_of(const struct workload *workload, int64_t *scratch)
         }
         scratch[count++] = (int64_t)fmin(sqrt(squares), (double)TIME_LIMIT);
     }
-    return lower_median(scratch, count);
+    int64_t noise = lower_median(scratch, count);
+    return MAX(noise, least);
 }
 
 static int64_t hiccup_of(const struct workload *workload, uint32_t slowest, int64_t *scratch)

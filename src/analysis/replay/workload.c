@@ -122,7 +122,8 @@ static bool choose_beat(struct workload *workload, uint64_t *count, struct error
         return true;
     struct tape_reader tape = {0};
     uint64_t first = 0, end = common->beats;
-    for (size_t rank = 0; rank < matching->trace->rank_count; rank++) {
+    for (size_t rank = 0; rank < matching->trace->rank_count && end >= first + ENOUGH_ITERATIONS;
+         rank++) {
         uint32_t thread = workload->ranks[rank].thread;
         if (!matching->tapes[thread].calls)
             continue;

@@ -3,6 +3,8 @@
 #include "analysis/core/in_view.h"
 #include "layup/store/running.h"
 
+#include <pthread.h>
+
 bool rank_is_shown(const struct trace *trace, const struct selection *selection, uint32_t rank)
 {
     for (uint32_t i = 0; i < trace->ranks[rank].thread_count; i++)
@@ -64,46 +66,71 @@ static bool add_bin_sums(void *context, size_t bin, const struct bin_sums *all_s
     return true;
 }
 
-static void close_rank(struct adding *adding, struct state_spread *spreads)
+static void add_spread(struct state_spread *sum, struct state_spread part)
 {
+    sum->sum = sum_add(sum->sum, part.sum);
+    if (part.most > sum->most || (part.most == sum->most && part.most_thread < sum->most_thread)) {
+        sum->most = part.most;
+        sum->most_thread = part.most_thread;
+    }
+}
+
+struct spreading {
+    const struct analysis_request *request;
+    uint32_t first;
+    const bool *threads;
+    struct state_spread *spreads;
+    struct adding of_worker[WORKER_LIMIT];
+    pthread_mutex_t lock;
+};
+
+static bool add_rank(void *context, unsigned worker, struct store_reader *reader, size_t item,
+                     struct error *err)
+{
+    struct spreading *spreading = context;
+    const struct analysis_request *request = spreading->request;
+    const struct trace *trace = store_trace(request->store);
+    const struct rank *rank = &trace->ranks[spreading->first + item];
+    struct adding *adding = &spreading->of_worker[worker];
+    if (!adding->trace)
+        *adding = (struct adding){.trace = trace,
+                                  .selection = &request->selection,
+                                  .times = xcalloc(trace->state_count, sizeof *adding->times),
+                                  .states = xcalloc(trace->state_count, sizeof *adding->states)};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < rank->thread_count; i++) {
+        adding->thread = rank->first_thread + i;
+        if (!spreading->threads || spreading->threads[adding->thread])
+            ok = store_sums_with_running(reader, adding->thread, request->selection.window, 1,
+                                         add_bin_sums, adding, err);
+    }
+    pthread_mutex_lock(&spreading->lock);
     for (size_t i = 0; i < adding->state_count; i++) {
-        struct state_spread *spread = &spreads[adding->states[i].state];
         int64_t *time = &adding->times[adding->states[i].state];
-        spread->sum = sum_add(spread->sum, *time);
-        if (*time > spread->most) {
-            spread->most = *time;
-            spread->most_thread = adding->states[i].thread;
-        }
+        add_spread(&spreading->spreads[adding->states[i].state],
+                   (struct state_spread){*time, *time, adding->states[i].thread});
         *time = 0;
     }
+    pthread_mutex_unlock(&spreading->lock);
     adding->state_count = 0;
+    return ok;
 }
 
 struct state_spread *spread_of_states(const struct analysis_request *request, uint32_t first,
                                       uint32_t end, const bool *threads, struct error *err)
 {
-    const struct trace *trace = store_trace(request->store);
-    struct state_spread *spreads = xcalloc(trace->state_count, sizeof *spreads);
-    struct adding adding = {.trace = trace,
-                            .selection = &request->selection,
-                            .times = xcalloc(trace->state_count, sizeof *adding.times),
-                            .states = xcalloc(trace->state_count, sizeof *adding.states)};
-    struct store_reader *reader = store_take_reader(request->store, request->cancel);
-    bool ok = true;
-    for (uint32_t rank = first; ok && rank < end; rank++) {
-        for (uint32_t i = 0; ok && i < trace->ranks[rank].thread_count; i++) {
-            adding.thread = trace->ranks[rank].first_thread + i;
-            if (!threads || threads[adding.thread])
-                ok = store_sums_with_running(reader, adding.thread, request->selection.window, 1,
-                                             add_bin_sums, &adding, err);
-        }
-        close_rank(&adding, spreads);
+    struct spreading spreading = {
+        request, first, threads,
+        .spreads = xcalloc(store_trace(request->store)->state_count, sizeof *spreading.spreads)};
+    pthread_mutex_init(&spreading.lock, NULL);
+    bool ok = run_in_view(request, end - first, add_rank, &spreading, err);
+    pthread_mutex_destroy(&spreading.lock);
+    for (size_t i = 0; i < WORKER_LIMIT; i++) {
+        free(spreading.of_worker[i].times);
+        free(spreading.of_worker[i].states);
     }
-    store_give_back(reader);
-    free(adding.times);
-    free(adding.states);
     if (ok)
-        return spreads;
-    free(spreads);
+        return spreading.spreads;
+    free(spreading.spreads);
     return NULL;
 }

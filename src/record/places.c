@@ -168,6 +168,7 @@ void layup_places_forget(void)
 {
     if (used_slots)
         memset(slots, 0, sizeof slots);
-    file_size = used_slots = place_count = module_count = 0;
+    file_size = used_slots = place_count = 0;
+    module_count = 0;
     has_failed = false;
 }

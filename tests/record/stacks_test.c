@@ -164,7 +164,7 @@ static void a_straggler_is_traced_to_its_function(void **state)
 {
     write_straggler("slow", true);
     assert_contains(findings_of("slow"),
-                    "Rank 1 spent an estimated 500.000 ms more in dot (called from extra)");
+                    "Rank 1 spent an estimated 500.000 ms more in dot (within extra)");
     assert_contains(report_of("slow", "waits"),
                     "MPI_Allreduce in solve at app.c:7\t0.000000\t0.000000\t0.800000\n"
                     "MPI_Allreduce in Mesh::refine at app+0xb0\t0.000000\t0.000000\t0.200000\n");
@@ -261,7 +261,7 @@ static void an_uneven_loop_and_a_serial_section(void **state)
     assert_contains(RUN_LAYUP("findings", "serial").out,
                     "1. serial-section, costing 500.000 ms; a cure would save about 250.000 ms");
     assert_contains(findings_of("serial"),
-                    "An estimated 500.000 ms of that was in dot (called from extra).");
+                    "An estimated 500.000 ms of that was in dot (within extra).");
 }
 
 /* Two threads take turns with a lock, for 50 ms each. */

@@ -10,6 +10,11 @@ struct callers {
     ARRAY(struct interval) stack;
 };
 
+static bool has_symbol(const struct trace *trace, uint32_t kind)
+{
+    return !strstr(trace->states[trace_state_of(trace, kind)].name, "+0x");
+}
+
 static bool add_calls(void *context, const struct interval *calls, size_t count)
 {
     struct callers *callers = context;
@@ -23,6 +28,8 @@ static bool add_calls(void *context, const struct interval *calls, size_t count)
             (callers->use.is_serial && callers->stack.items[0].depth > 0))
             continue;
         callers->total += callers->sign * call->exclusive;
+        while (depth > 1 && !has_symbol(callers->trace, callers->stack.items[depth - 1].kind))
+            depth--;
         if (depth)
             callers->times[trace_state_of(callers->trace, callers->stack.items[depth - 1].kind)] +=
                 callers->sign * call->exclusive;
@@ -60,7 +67,7 @@ const char *function_text(const struct analysis_request *request, struct functio
         caller = callers.times[state] > callers.times[caller] ? state : caller;
     const char *text = plain_label(trace, use.state, arena);
     if (ok && caller != use.state && callers.total > 0 && callers.times[caller] > callers.total / 2)
-        text = arena_printf(arena, "%s (called from %s)", text, plain_label(trace, caller, arena));
+        text = arena_printf(arena, "%s (within %s)", text, plain_label(trace, caller, arena));
     free(callers.stack.items);
     free(callers.times);
     free(kinds);

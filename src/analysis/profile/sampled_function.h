@@ -11,8 +11,8 @@ struct function_use {
     bool is_serial;        /* only outside parallel regions */
 };
 
-/* "dot (called from solve)", if one caller has most of the function's own time; else "dot", also
- * after a failure. In the arena. O(the threads' sampled intervals in that time). */
+/* "dot (within solve)", if one caller with a symbol has most of the function's own time; else
+ * "dot", also after a failure. In the arena. O(the threads' sampled intervals in that time). */
 const char *function_text(const struct analysis_request *request, struct function_use use,
                           struct arena *arena);
 #endif

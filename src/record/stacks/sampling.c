@@ -264,8 +264,9 @@ int sample_process(pid_t process, const char *path)
     snprintf(folder, sizeof folder, "/proc/%d/task", process);
     sampler.process = process;
     DIR *tasks = opendir(folder);
-    if (tasks)
-        add_new_threads(&sampler, tasks);
+    if (!tasks)
+        return 1;
+    add_new_threads(&sampler, tasks);
     if (!sampler.event_count || !(sampler.dwfl = dwfl_begin(&callbacks)) ||
         !(sampler.out = fopen(path, "wx")))
         return 1;

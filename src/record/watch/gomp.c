@@ -12,13 +12,14 @@ typedef uintptr_t word;
 typedef void body(void *data);
 
 /* X(name, how many arguments follow the body and its data) */
-#define REGIONS(X)                                                                                \
-    X(GOMP_parallel, 2)                                                                           \
-    X(GOMP_parallel_sections, 3) X(GOMP_parallel_loop_static, 6) X(GOMP_parallel_loop_dynamic, 6) \
-        X(GOMP_parallel_loop_guided, 6) X(GOMP_parallel_loop_runtime, 5)                          \
-            X(GOMP_parallel_loop_nonmonotonic_dynamic, 6)                                         \
-                X(GOMP_parallel_loop_nonmonotonic_guided, 6)                                      \
-                    X(GOMP_parallel_loop_nonmonotonic_runtime, 5)                                 \
+#define REGIONS(X)                                                       \
+    X(GOMP_parallel, 2)                                                  \
+    X(GOMP_parallel_sections, 3)                                         \
+    X(GOMP_parallel_loop_static, 6) X(GOMP_parallel_loop_dynamic, 6)     \
+        X(GOMP_parallel_loop_guided, 6) X(GOMP_parallel_loop_runtime, 5) \
+            X(GOMP_parallel_loop_nonmonotonic_dynamic, 6)                \
+                X(GOMP_parallel_loop_nonmonotonic_guided, 6)             \
+                    X(GOMP_parallel_loop_nonmonotonic_runtime, 5)        \
                         X(GOMP_parallel_loop_maybe_nonmonotonic_runtime, 5)
 #define TASKS(X) X(GOMP_task, 8) X(GOMP_taskloop, 9) X(GOMP_taskloop_ull, 9)
 #define WORDS_2(type) type a, type b
@@ -30,9 +31,10 @@ typedef void body(void *data);
 #define PARAMETERS(count) (body * run, void *data, WORDS_##count(word))
 
 /* X(name, its state) */
-#define TEAM_WAITS(X)                                                                           \
-    X(GOMP_barrier, ID_BARRIER)                                                                 \
-    X(GOMP_loop_end, ID_BARRIER) X(GOMP_sections_end, ID_BARRIER) X(GOMP_taskwait, ID_TASKWAIT) \
+#define TEAM_WAITS(X)                                              \
+    X(GOMP_barrier, ID_BARRIER)                                    \
+    X(GOMP_loop_end, ID_BARRIER)                                   \
+    X(GOMP_sections_end, ID_BARRIER) X(GOMP_taskwait, ID_TASKWAIT) \
         X(GOMP_taskgroup_end, ID_TASKWAIT)
 #define LOCKS(X)                        \
     X(GOMP_critical_start, ID_CRITICAL) \
@@ -61,7 +63,8 @@ static function next_of(enum gomp_id id, uintptr_t caller)
     void *object = !address && dladdr((void *)caller, &from)
                        ? dlopen(from.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
                        : NULL;
-    return found[id] = as_function(object ? dlsym(object, names[id]) : address);
+    found[id] = as_function(object ? dlsym(object, names[id]) : address);
+    return found[id];
 }
 
 static bool is_missing(const char *name)

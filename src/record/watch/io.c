@@ -42,7 +42,7 @@ static void record_if_slow(enum watched id, int64_t begin, int fd, FILE *stream,
     errno = errno_before;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TIMED(type, name, parameters, arguments, is_wanted, fd, stream, unit)                   \
     EXPORTED type name parameters                                                               \
     {                                                                                           \
@@ -73,4 +73,4 @@ ON_FILE(int, fsync, (int fd), (fd))
 ON_FILE(int, fdatasync, (int fd), (fd))
 ON_STREAM(fread, void *)
 ON_STREAM(fwrite, const void *)
-// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -58,7 +58,8 @@ function find_next(enum watched id)
     if (id == ID_pthread_mutex_lock)
         is_finding = false;
     errno = errno_before;
-    return next_functions[id] = as_function(address);
+    next_functions[id] = as_function(address);
+    return next_functions[id];
 }
 
 bool watch_mark(enum watched id, int64_t time, uintptr_t site)

@@ -10,18 +10,18 @@
 #define CALLER ((uintptr_t)__builtin_return_address(0) - 1)
 
 /* X(name), for the functions of the C library that are wrapped. */
-#define THREAD_FUNCTIONS(X)                                                            \
-    X(pthread_create)                                                                  \
-    X(pthread_join)                                                                    \
-    X(pthread_mutex_lock) X(pthread_mutex_unlock) X(pthread_rwlock_rdlock)             \
-        X(pthread_rwlock_wrlock) X(pthread_rwlock_unlock) X(pthread_cond_wait)         \
-            X(pthread_cond_timedwait) X(pthread_cond_signal) X(pthread_cond_broadcast) \
-                X(pthread_barrier_wait)
-#define IO_FUNCTIONS(X)                                                                         \
-    X(read)                                                                                     \
-    X(write)                                                                                    \
-    X(pread) X(pwrite) X(pread64) X(pwrite64) X(readv) X(writev) X(fsync) X(fdatasync) X(fread) \
-        X(fwrite)
+#define THREAD_FUNCTIONS(X)                                                     \
+    X(pthread_create)                                                           \
+    X(pthread_join)                                                             \
+    X(pthread_mutex_lock)                                                       \
+    X(pthread_mutex_unlock) X(pthread_rwlock_rdlock) X(pthread_rwlock_wrlock)   \
+        X(pthread_rwlock_unlock) X(pthread_cond_wait) X(pthread_cond_timedwait) \
+            X(pthread_cond_signal) X(pthread_cond_broadcast) X(pthread_barrier_wait)
+#define IO_FUNCTIONS(X) \
+    X(read)             \
+    X(write)            \
+    X(pread)            \
+    X(pwrite) X(pread64) X(pwrite64) X(readv) X(writev) X(fsync) X(fdatasync) X(fread) X(fwrite)
 
 #define WATCHED_ID(name) ID_##name,
 enum watched {
@@ -42,9 +42,9 @@ function as_function(void *address);
 
 extern _Atomic function next_functions[WRAPPED_COUNT];
 function find_next(enum watched id);
-#define NEXT(name)                                                             \
-    ((__typeof__(&name))(next_functions[ID_##name] ? next_functions[ID_##name] \
-                                                   : find_next(ID_##name)))
+#define NEXT(name)                                                               \
+    ((__typeof__(&(name)))(next_functions[ID_##name] ? next_functions[ID_##name] \
+                                                     : find_next(ID_##name)))
 
 enum part { PART_THREADS = 1, PART_IO = 2, PART_SAMPLES = 4 };
 extern atomic_uint active_parts;

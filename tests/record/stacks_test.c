@@ -117,6 +117,7 @@ static void finish_process(const char *folder, int rank)
     struct recording_header header = {.version = RECORDING_VERSION,
                                       .flags = RECORDING_HAS_MAIN,
                                       .size = sizeof header + process.file.size,
+                                      .job = 1,
                                       .rank = rank,
                                       .node = "n"};
     memcpy(header.magic, RECORDING_MAGIC, sizeof header.magic);
@@ -291,6 +292,32 @@ static void a_contended_lock(void **state)
     assert_string_equal(answer("lock", "SELECT count(*) FROM arrows"), "10\n");
 }
 
+/* The other thread waits for a lock from 100 ms on, and the main one from `since`. */
+static void write_standstill(const char *folder, int since)
+{
+    for (int thread = 0; thread < 2; thread++) {
+        call(START, 0, 0, 0);
+        begin(MUTEX, thread ? 100 : since, SITE_A);
+        put(RECORD_LOCK, thread ? THE_LOCK : 0);
+        buffer_add_varint(&process.records, thread ? 0x4c0 : 0x500);
+        finish_thread();
+    }
+    finish_process(folder, 0);
+    call(START, 2000, 2001, 0);
+    finish_thread();
+    finish_process(folder, 1);
+}
+
+static void a_deadlock_of_threads(void **state)
+{
+    write_standstill("dead", 501);
+    assert_contains(findings_of("dead"),
+                    "every thread of rank 0 was blocked for the last 1.500 s. Thread 0 waited for "
+                    "0x500 in solve at app.c:7. Thread 1 waited for table_lock in solve");
+    write_standstill("alive", 1900);
+    assert_null(strstr(findings_of("alive"), "deadlock"));
+}
+
 static void symbols_become_plain_names(void **state)
 {
     static const char *const cases[][2] = {
@@ -321,6 +348,7 @@ int main(void)
         cmocka_unit_test(short_stretches_borrow_and_a_sleep_stays_running),
         cmocka_unit_test(an_uneven_loop_and_a_serial_section),
         cmocka_unit_test(a_contended_lock),
+        cmocka_unit_test(a_deadlock_of_threads),
         cmocka_unit_test(symbols_become_plain_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

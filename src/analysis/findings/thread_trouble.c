@@ -5,6 +5,7 @@
 #include "analysis/waits/rank_times.h"
 #include "detectors.h"
 #include "layup/analysis/state_label.h"
+#include "thread_hang.h"
 
 /* Shares of the window. Some serial work is ordinary. */
 #define LEAST_GAIN 0.1
@@ -145,7 +146,8 @@ bool find_thread_trouble(const struct analysis_request *request, const struct cl
 {
     struct trouble trouble = {request, store_trace(request->store), .findings = findings};
     trouble.ranks = (int64_t)MAX(shown_rank_count(trouble.trace, &request->selection), 1);
-    bool ok = thread_work_compute(request, classes, &trouble.work, err);
+    bool ok = find_thread_hang(request, findings, err) &&
+              thread_work_compute(request, classes, &trouble.work, err);
     for (size_t i = 0; ok && i < trouble.work.holdups.count; i++) {
         const struct holdup *holdup = &trouble.work.holdups.items[i];
         if (!is_worth_saying(&trouble, holdup->gain / trouble.ranks, LEAST_GAIN))

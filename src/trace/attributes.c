@@ -220,6 +220,29 @@ bool attributes_next(struct text *rest, struct buffer *name, struct buffer *valu
     return true;
 }
 
+static struct text unwrapped(struct text value)
+{
+    return is_enclosed(value, '"', '"') || is_enclosed(value, '[', ']') ? inside(value) : value;
+}
+
+struct text attributes_find(struct text members, const char *name)
+{
+    if (!text_find(members, name))
+        return TEXT("");
+    for (struct text member; take_member(&members, &member);)
+        if (text_is(unwrapped(take_until(&member, ':')), name))
+            return unwrapped(text_trim(member));
+    return TEXT("");
+}
+
+bool attributes_next_item(struct text *list, struct text *item)
+{
+    if (!take_item(list, item))
+        return false;
+    *item = unwrapped(*item);
+    return true;
+}
+
 static bool has_member(struct text rest, const char *name)
 {
     for (struct text member; take_member(&rest, &member);) {

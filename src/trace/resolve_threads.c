@@ -8,6 +8,8 @@ struct process_entry {
     const struct catalog_source *source;
     int64_t number;
     bool has_intervals;
+    uint64_t host_intervals;
+    struct range host_life; /* in absolute time */
 };
 
 struct thread_entry {
@@ -30,6 +32,24 @@ static int compare_rank_numbers(const void *a, const void *b)
     return x->number != y->number ? COMPARE(x->number, y->number) : compare_processes(a, b);
 }
 
+/* The process that a profiled program is, among those that its file joins. */
+static const struct process_entry *program_of(const struct process_entry *entries, size_t count)
+{
+    const struct process_entry *most = entries;
+    for (size_t i = 1; i < count; i++)
+        most = entries[i].host_intervals > most->host_intervals ? &entries[i] : most;
+    return most;
+}
+
+/* A profiler writes a file for each of its cycles: one host and pid, one after another. */
+static bool is_later_cycle(const struct process_entry *earlier, const struct process_entry *later)
+{
+    return earlier && earlier->source->joins_processes && later->source->joins_processes &&
+           *later->source->node && strcmp(earlier->source->node, later->source->node) == 0 &&
+           strcmp(earlier->process->id, later->process->id) == 0 && earlier->host_intervals &&
+           later->host_intervals && earlier->host_life.to <= later->host_life.from;
+}
+
 /* Processes without a rank follow those with one, in natural order of file and id. */
 static void number_processes(struct process_entry *entries, size_t count, bool *names_ranks)
 {
@@ -40,6 +60,7 @@ static void number_processes(struct process_entry *entries, size_t count, bool *
     *names_ranks = next > 0;
 
     qsort(entries, count, sizeof *entries, compare_processes);
+    const struct process_entry *previous = NULL;
     for (size_t first = 0, end; first < count; first = end) {
         const struct catalog_source *source = entries[first].source;
         bool is_wanted = false;
@@ -48,10 +69,14 @@ static void number_processes(struct process_entry *entries, size_t count, bool *
                 break;
             is_wanted |= entries[end].has_intervals && entries[end].number == NO_RANK;
         }
-        for (size_t i = first; is_wanted && i < end; i++)
+        if (!is_wanted)
+            continue;
+        const struct process_entry *program = program_of(entries + first, end - first);
+        int64_t number = is_later_cycle(previous, program) ? previous->number : next++;
+        for (size_t i = first; i < end; i++)
             if (entries[i].number == NO_RANK)
-                entries[i].number = next;
-        next += is_wanted;
+                entries[i].number = number;
+        previous = program;
     }
 }
 
@@ -67,12 +92,21 @@ static struct rank *resolve_ranks(struct resolving *resolving)
     for (size_t i = 0; i < count; i++) {
         const struct catalog_process *process = &catalog->processes.items[i];
         const struct catalog_source *source = &catalog->sources.items[process->source];
-        entries[i] = (struct process_entry){
-            process, source, process->rank != NO_RANK ? process->rank : source->rank, false};
+        entries[i] = (struct process_entry){process, source,
+                                            process->rank != NO_RANK ? process->rank : source->rank,
+                                            .host_life = {INT64_MAX, INT64_MIN}};
     }
-    for (size_t i = 0; i < catalog->threads.count; i++)
-        if (catalog->threads.items[i].interval_count)
-            entries[catalog->threads.items[i].process].has_intervals = true;
+    for (size_t i = 0; i < catalog->threads.count; i++) {
+        const struct catalog_thread *thread = &catalog->threads.items[i];
+        struct process_entry *entry = &entries[thread->process];
+        entry->has_intervals |= thread->interval_count > 0;
+        if (!thread->interval_count || *thread->device || !is_digit(*entry->process->id))
+            continue;
+        int64_t clock = entry->source->clock;
+        entry->host_intervals += thread->interval_count;
+        entry->host_life.from = MIN(entry->host_life.from, sum_add(clock, thread->life.from));
+        entry->host_life.to = MAX(entry->host_life.to, sum_add(clock, thread->life.to));
+    }
     number_processes(entries, count, &trace->names_ranks);
 
     qsort(entries, count, sizeof *entries, compare_rank_numbers);

@@ -19,6 +19,9 @@ enum state_class {
     CLASS_COMPLETION = 1 << 10,   /* an MPI call that completes what another began */
     CLASS_EXCHANGE = 1 << 11,     /* sends and receives that may be all-to-all, or between pairs */
     CLASS_IO = 1 << 12,           /* reads or writes a file */
+    CLASS_OPERATOR = 1 << 13,     /* a framework's operator, which owns the work that it launches */
+    CLASS_SYNC = 1 << 14,         /* a host call that waits for a device */
+    CLASS_LOADER = 1 << 15,       /* fetches a batch of input */
 };
 
 struct class_rule {

@@ -13,6 +13,12 @@ void attributes_add_real(struct buffer *members, struct text name, double value)
  * value as a person would read them: strings unescaped, lists and objects on one line. */
 bool attributes_next(struct text *rest, struct buffer *name, struct buffer *value);
 
+/* The value of the member with exactly this name, without its quotes or brackets, and still
+ * escaped; empty if there is none. It copies nothing. */
+struct text attributes_find(struct text members, const char *name);
+/* Takes the next element off such a list, likewise. */
+bool attributes_next_item(struct text *list, struct text *item);
+
 /* Finds a typed field or an attribute by its name, in any case, and leaves it in the buffers. */
 bool detail_find(const struct detail *detail, const char *wanted, struct buffer *name,
                  struct buffer *value);

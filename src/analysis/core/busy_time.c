@@ -18,7 +18,8 @@ struct busy_row {
     const struct selection *selection;
     const struct row *row;
     uint32_t first_cpu_row; /* NO_ID for one row */
-    uint32_t thread;        /* that is being read */
+    const bool *labels;
+    uint32_t thread; /* that is being read */
     size_t bins;
     struct bin_cursor at_slice;
     int64_t *busy;
@@ -30,6 +31,8 @@ struct busy_row {
 static uint32_t slot_of(const struct busy_row *busy, uint32_t kind)
 {
     const struct trace *trace = busy->trace;
+    if (busy->labels && busy->labels[kind] && *trace->threads[busy->thread].device)
+        return NO_ID;
     if (busy->first_cpu_row == NO_ID)
         return kind_in_row(trace, busy->selection, busy->row, kind) ? 0 : NO_ID;
     uint32_t row = trace_row_of(trace, VIEW_NODE_CPU, busy->thread, trace->kinds[kind].cpu);
@@ -42,7 +45,7 @@ static bool visit_bin_sums(void *context, size_t bin, const struct bin_sums *all
 {
     struct busy_row *busy = context;
     for (size_t i = 0; i < count; i++)
-        if (kind_in_row(busy->trace, busy->selection, busy->row, all_sums[i].kind))
+        if (slot_of(busy, all_sums[i].kind) != NO_ID)
             busy->busy[bin] += all_sums[i].exclusive;
     return true;
 }
@@ -142,10 +145,12 @@ static bool add_slices(struct busy_row *busy, struct store_reader *reader, struc
 }
 
 bool row_busy_time(struct store_reader *reader, const struct trace *trace,
-                   const struct selection *selection, const struct row *row, size_t bins,
-                   int64_t *busy, struct error *err)
+                   const struct selection *selection, const struct row *row, const bool *labels,
+                   size_t bins, int64_t *busy, struct error *err)
 {
-    struct busy_row state = {trace, selection, row, NO_ID, .bins = bins, .busy = busy};
+    struct busy_row state = {trace,        selection,   row,
+                             NO_ID,        labels,      row->thread_count ? row->threads[0] : NO_ID,
+                             .bins = bins, .busy = busy};
     memset(busy, 0, bins * sizeof *busy);
     if (row->thread_count == 1 && (int64_t)bins <= range_length(selection->window))
         return store_bin_sums(reader, row->threads[0], selection->window, bins, visit_bin_sums,

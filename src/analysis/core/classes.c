@@ -6,9 +6,15 @@
 enum { RULES_FILE_LIMIT = 1 << 20 };
 
 static const char *const class_names[] = {
-    "mpi",        "communication", "wait",        "all-to-all", "broadcast", "reduce", "memory",
-    "annotation", "step",          "nonblocking", "completion", "exchange",  "io",
+    "mpi",    "communication", "wait", "all-to-all",  "broadcast",  "reduce",
+    "memory", "annotation",    "step", "nonblocking", "completion", "exchange",
+    "io",     "operator",      "sync", "loader",
 };
+
+/* The kernels with which vLLM, SGLang, TensorRT-LLM and PyTorch's symmetric memory bypass NCCL. */
+#define OWN_COLLECTIVES                                                                    \
+    "*cross_device_reduce_*, *multimem_all_*, *_shot_all_reduce*, *ShotAllReduceKernel*, " \
+    "*allreduce_fusion_kernel*, *quickreduce::allreduce*"
 
 /* In the form of the user's file. MPE's old logs leave "MPI_" off the names. */
 static const char built_in_rules[] =
@@ -20,8 +26,14 @@ static const char built_in_rules[] =
     "all-to-all BARRIER, ALLREDUCE, ALLTOALL, ALLTOALLV, ALLGATHER, ALLGATHERV, REDUCE_SCATTER\n"
     "all-to-all *nccl*Kernel*AllReduce*, *nccl*Kernel*AllGather*, *nccl*Kernel*ReduceScatter*\n"
     "all-to-all ncclAllReduce*Kernel*, ncclAllGather*Kernel*, ncclReduceScatter*Kernel*\n"
-    "not all-to-all *MPI_*_init\n"
+    "all-to-all *nccl*Kernel_Generic*, mscclKernel*, gloo:all*, gloo:reduce_scatter*, "
+    "gloo:barrier\n"
+    "all-to-all " OWN_COLLECTIVES "\n"
+    "communication gloo:*, mscclKernel*, " OWN_COLLECTIVES "\n"
+    "not all-to-all *MPI_*_init, category:cpu_op, category:python_function\n"
     "broadcast *MPI_Bcast, *MPI_Scatter, *MPI_Scatterv, BCAST\n"
+    "broadcast *nccl*Kernel_Broadcast*, gloo:broadcast, gloo:scatter\n"
+    "reduce *nccl*Kernel_Reduce_*, gloo:reduce, gloo:gather\n"
     "reduce *MPI_Reduce, *MPI_Gather, *MPI_Gatherv\n"
     "wait *MPI_Wait*, *MPI_Recv, *MPI_Sendrecv*, *MPI_Probe, *MPI_Barrier, *MPI_Allreduce*\n"
     "wait *MPI_Alltoall*, *MPI_Allgather*, *MPI_Reduce*, *MPI_Bcast, *MPI_Win_fence, BARRIER, "
@@ -34,8 +46,14 @@ static const char built_in_rules[] =
     "memory Memcpy*, Memset*, dma*, category:gpu_memcpy, category:gpu_memset\n"
     "memory CopyHostTo*, CopyDeviceTo*, ze*AppendMemoryCopy*, ze*AppendMemoryFill*\n"
     "memory ?CUDA memcpy *, ?CUDA memset?, category:MEMORY_COPY\n"
-    "annotation category:Trace, category:user_annotation, category:gpu_user_annotation\n"
-    "annotation category:cuda_sync, ProfilerStep#*\n"
+    "annotation category:Trace, category:user_annotation\n"
+    "not annotation gloo:*\n"
+    "annotation category:gpu_user_annotation, category:cuda_sync, ProfilerStep#*\n"
+    "operator category:cpu_op, category:Operator, aten::*\n"
+    "sync cu*Synchronize, hip*Synchronize, ze*Synchronize, clFinish\n"
+    "sync cudaMemcpy, cuMemcpyDtoH, cuMemcpyDtoH_v2, hipMemcpy, hipMemcpyDtoH, "
+    "hipMemcpyWithStream\n"
+    "loader enumerate(DataLoader)*, IteratorGetNext*, */dataloader.py(*): __next__\n"
     "nonblocking *MPI_I*send, *MPI_I*recv, *MPI_Test*, *MPI_Start*, ISEND, IRECV, TEST, TESTALL\n"
     "completion *MPI_Wait*, *MPI_Test*, WAIT, WAITALL, WAITANY, WAITSOME, TEST, TESTALL\n"
     "exchange *nccl*Kernel*SendRecv*, ncclSendRecv*Kernel*\n"
@@ -71,7 +89,7 @@ static const char *add_rules(struct classes *classes, struct text line, unsigned
             rule.class = (enum state_class)(1U << i);
     if (!rule.class)
         return "begin with mpi, communication, wait, all-to-all, broadcast, reduce, memory, "
-               "annotation, step, nonblocking, completion, exchange or io";
+               "annotation, step, nonblocking, completion, exchange, io, operator, sync or loader";
     if (!line.size)
         return "put a pattern after the class, such as: wait my_barrier*";
 

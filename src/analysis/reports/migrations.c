@@ -75,7 +75,7 @@ static bool measure_cpu(void *context, unsigned worker, struct store_reader *rea
         struct row one = {.cpu = cpu->cpu, .threads = &cpu->threads[i], .thread_count = 1};
         int64_t time = 0;
         if (row_in_view(selection, trace_row_of(trace, selection->view, *one.threads, cpu->cpu)))
-            ok = row_busy_time(reader, trace, selection, &one, 1, &time, err);
+            ok = row_busy_time(reader, trace, selection, &one, NULL, 1, &time, err);
         usage->thread = time > most ? *one.threads : usage->thread;
         most = MAX(most, time);
         sum = sum_add(sum, time);

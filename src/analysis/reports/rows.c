@@ -1,11 +1,13 @@
 /* For each row: how busy it was, and when it began and finished. */
 #include "analysis/core/busy_time.h"
 
+#include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
 
 struct row_work {
     const struct analysis_request *request;
     const struct row *row;
+    const bool *labels;
     int64_t busy, tasks;
     struct range life, last; /* `last` is the interval that ends last, clipped */
     uint32_t last_thread, last_kind;
@@ -65,8 +67,8 @@ static bool measure_row(void *context, unsigned worker, struct store_reader *rea
     const struct selection *selection = &work->request->selection;
     return !row_in_view(selection, item) ||
            (scan_threads(context, work->row, reader, err) &&
-            row_busy_time(reader, store_trace(work->request->store), selection, work->row, 1,
-                          &work->busy, err));
+            row_busy_time(reader, store_trace(work->request->store), selection, work->row,
+                          work->labels, 1, &work->busy, err));
 }
 
 /* Cpus share their threads, so each thread is read once for all of them. */
@@ -130,9 +132,13 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     const struct rows *rows = &store_trace(request->store)->rows[request->selection.view];
     if (rows->count == 0 && request->selection.view == VIEW_NODE_CPU)
         return report_unavailable(tables, "rows", NO_CPUS_REASON, err);
+    const struct classes *classes = analysis_classes(request, err);
+    if (!classes)
+        return false;
+    bool *labels = classes_select(classes, store_trace(request->store), CLASS_ANNOTATION);
     struct row_work *works = xcalloc(rows->count, sizeof *works);
     for (size_t i = 0; i < rows->count; i++)
-        works[i] = (struct row_work){.request = request, .row = &rows->items[i]};
+        works[i] = (struct row_work){.request = request, .row = &rows->items[i], .labels = labels};
     bool ok = request->selection.view == VIEW_NODE_CPU
                   ? measure_cpus(works, request, err)
                   : run_in_view(request, rows->count, measure_row, works, err);
@@ -144,6 +150,7 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
          (listed ? table_list_add(tables, table_of(works, listed, err))
                  : report_unavailable(tables, "rows", "no shown interval lies in the window", err));
     free(works);
+    free(labels);
     return ok;
 }
 

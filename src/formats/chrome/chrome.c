@@ -135,7 +135,7 @@ static size_t settle(void *context, const struct block *block)
     worker->interpreter.offset = block->offset;
     for (size_t i = 0; i < walk->notes.count; i++)
         apply_note(worker, walk->notes.items[i]);
-    worker->interpreter.has_all_flows = file->notes[NOTE_LAYUP_EXPORT] > 0;
+    worker->interpreter.is_export = file->notes[NOTE_LAYUP_EXPORT] > 0;
     interpret_in_order(&worker->interpreter, &file->asyncs, walk->events.items, walk->events.count);
     return walk->finished;
 }

@@ -14,7 +14,12 @@ unsigned category_traits(struct text category)
         {"cuda_runtime", TRAIT_HOST | TRAIT_LAUNCHES | TRAIT_PROFILER},
         {"cuda_driver", TRAIT_HOST | TRAIT_LAUNCHES | TRAIT_PROFILER},
         {"xpu_runtime", TRAIT_HOST | TRAIT_LAUNCHES | TRAIT_PROFILER},
+        {"xpu_driver", TRAIT_HOST | TRAIT_LAUNCHES | TRAIT_PROFILER},
+        {"mtia_runtime", TRAIT_HOST | TRAIT_LAUNCHES | TRAIT_PROFILER},
+        {"privateuse1_runtime", TRAIT_HOST | TRAIT_LAUNCHES | TRAIT_PROFILER},
+        {"privateuse1_driver", TRAIT_HOST | TRAIT_LAUNCHES | TRAIT_PROFILER},
         {"kernel", TRAIT_DEVICE | TRAIT_LAUNCHED},
+        {"mtia_ccp_events", TRAIT_DEVICE | TRAIT_LAUNCHED | TRAIT_PROFILER},
         {"gpu_memcpy", TRAIT_DEVICE | TRAIT_LAUNCHED | TRAIT_PROFILER},
         {"gpu_memset", TRAIT_DEVICE | TRAIT_LAUNCHED | TRAIT_PROFILER},
         {"cuda_sync", TRAIT_DEVICE | TRAIT_PROFILER},
@@ -134,6 +139,24 @@ static void read_xla_place(struct text name, struct process_facts *facts)
         set_device(facts, TEXT("GPU"), take_digits(&rest));
     else if (take_through(&rest, "tpu:"))
         set_device(facts, TEXT("TPU"), take_digits(&rest));
+    /* Without a stream in its name, it shows the host dispatching to that device. */
+    if (text_starts(rest, "/stream:all"))
+        facts->role = LINE_SUMMARY;
+    else if (facts->task.size && text_is(rest, " Compute"))
+        facts->role = LINE_LABELS;
+}
+
+enum line_role line_role(struct text name)
+{
+    static const char *const labels[] = {
+        "Steps",          "XLA Modules",          "XLA TraceMe",   "TensorFlow Name Scope",
+        "TensorFlow Ops", "Framework Name Scope", "Framework Ops", "Source code",
+        "Launch Stats",
+    };
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (text_is(name, labels[i]))
+            return LINE_LABELS;
+    return text_is(name, "XLA Ops") ? LINE_SUMMARY : LINE_WORK;
 }
 
 struct process_facts read_process_name(struct text name)

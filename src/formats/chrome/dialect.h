@@ -29,6 +29,15 @@ enum producer {
     PRODUCER_COUNT
 };
 
+/* XLA and TensorFlow give a device more lines than it has streams. */
+enum line_role {
+    LINE_WORK,
+    LINE_SUMMARY, /* repeats the device's work, so it counts only where no other line has that */
+    LINE_LABELS,  /* never work */
+};
+
+enum line_role line_role(struct text thread_name);
+
 /* What a process's name says. The texts are parts of that name, or empty. */
 struct process_facts {
     enum producer producer; /* only where the name is proof of it */
@@ -36,6 +45,7 @@ struct process_facts {
     struct text node;
     struct text task; /* TensorFlow's job, replica and task */
     bool is_device;
+    enum line_role role;
     struct text device_type, device_number; /* "GPU", "0" */
 };
 

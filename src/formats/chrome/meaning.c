@@ -5,6 +5,8 @@
 #include "layup/trace/attributes.h"
 #include "microseconds.h"
 
+#include <inttypes.h>
+
 /* Names that stand in for the file's, with space for the cache's wide loads. */
 static const char default_pid[PAIR_HEAD_SIZE] = "0";
 static const char no_category[PAIR_HEAD_SIZE] = "";
@@ -184,6 +186,8 @@ static void add_flow_point(struct interpreter *in, const struct event *event, in
         return;
     if (!text_equal(flow_family(category), LAUNCH_CATEGORY)) /* those go by correlation alone */
         end.key = text_hash(name, end.key);
+    else if (time == 0 && role == END_CHAIN_FINISH && !in->is_export) /* see add_interval() */
+        return;
     if (has(event, MEMBER_LAYUP))
         exported_read_arrow(in->json, event->members[MEMBER_LAYUP], category, &end);
     end.thread = track_of(in, event, 0).id;
@@ -224,7 +228,7 @@ static void add_correlation(struct interpreter *in, const struct event *event, u
     if (!parse_integer(id, &correlation))
         return;
     detail_set(detail, FIELD_CORRELATION, correlation);
-    if (correlation == 0 || in->has_all_flows || !(traits & (TRAIT_LAUNCHES | TRAIT_LAUNCHED)))
+    if (correlation == 0 || in->is_export || !(traits & (TRAIT_LAUNCHES | TRAIT_LAUNCHED)))
         return;
 
     struct arrow_end end = {
@@ -263,6 +267,11 @@ static inline void add_interval(struct interpreter *in, const struct event *even
         return;
     }
     struct pair_value kind = kind_of(in, event);
+    bool is_device_work = kind.flags & TRAIT_LAUNCHED && !in->is_export;
+    if (is_device_work && is_whole && begin == 0 && length == 0) {
+        warn(in, event, "skipped device work whose times the profiler left at 0");
+        return;
+    }
     uint32_t thread = track_of(in, event, kind.flags).id;
     struct detail scratch;
     struct detail *detail = read_detail(in, event, &scratch);
@@ -276,10 +285,37 @@ static inline void add_interval(struct interpreter *in, const struct event *even
         kind.id = exported_kind(in, event, detail);
     }
 
+    /* An annotation of a single kernel has the very same times, and must lie outside it. */
     if (is_whole)
-        sink_interval(in->sink, thread, kind.id, (struct range){begin, begin + length}, detail);
+        sink_nested_interval(in->sink, thread, kind.id, (struct range){begin, begin + length},
+                             is_device_work, detail);
     else
         sink_named_begin(in->sink, thread, kind.id, boundary_of(in, event, begin, 0, true), detail);
+}
+
+static bool read_argument(const struct interpreter *in, const struct event *event, const char *name,
+                          int64_t *value)
+{
+    return parse_integer(
+        json_text(in->json, json_find(in->json, event->members[MEMBER_ARGS], name)), value);
+}
+
+/* PyTorch gives a device's totals with each allocation. The host is its device -1. */
+static void add_memory_samples(struct interpreter *in, const struct event *event, int64_t time)
+{
+    static const char *const totals[][2] = {{"Total Allocated", "allocated"},
+                                            {"Total Reserved", "reserved"}};
+    int64_t device, bytes;
+    if (!read_argument(in, event, "Device Id", &device) || device < 0)
+        return;
+    for (size_t i = 0; i < COUNT_OF(totals) && read_argument(in, event, totals[i][0], &bytes);
+         i++) {
+        uint32_t process = track_of(in, event, 0).parent;
+        buffer_clear(&in->first_text);
+        buffer_printf(&in->first_text, "GPU %" PRId64 " %s", device, totals[i][1]);
+        sink_sample(in->sink, sink_counter(in->sink, process, NO_ID, buffer_text(&in->first_text)),
+                    time, (double)bytes);
+    }
 }
 
 /* An instant that is about more than its thread says so in an attribute. */
@@ -291,6 +327,8 @@ static void add_instant(struct interpreter *in, const struct event *event, int64
     read_detail(in, event, &detail);
     if (has(event, MEMBER_LAYUP))
         kind = exported_kind(in, event, &detail);
+    if (!in->is_export && text_is(text_in(in, event, MEMBER_NAME), "[memory]"))
+        add_memory_samples(in, event, time);
 
     struct text scope = text_in(in, event, MEMBER_SCOPE);
     if (text_is(scope, "g") || text_is(scope, "p")) {

@@ -16,7 +16,7 @@ struct interpreter {
     struct track_table *track_table;
     const struct json *json; /* the block that the events lie in */
     uint64_t offset;         /* of that block in the file */
-    bool has_all_flows;      /* so correlations, which repeat from rank to rank, make no arrows */
+    bool is_export;          /* layup's own, which has all its arrows and counters already */
 
     struct pair_cache tracks, kinds;
     struct buffer first_text, second_text;

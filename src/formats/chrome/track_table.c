@@ -302,23 +302,42 @@ static void name_device(const struct track_table *track_table, const struct trac
     }
 }
 
+static enum line_role role_of(const struct track_table *track_table,
+                              const struct track_entry *track)
+{
+    const struct process_facts *facts = &track_table->processes.items[track->process].facts;
+    return facts->is_device && !track->device.size ? MAX(facts->role, line_role(track->name))
+                                                   : LINE_WORK;
+}
+
 static void describe_tracks(const struct track_table *track_table, struct sink *sink,
                             const struct verdict *verdict)
 {
     struct buffer device = {0};
-    for (size_t i = 0; i < track_table->tracks.count; i++) {
-        const struct track_entry *track = &track_table->tracks.items[i];
-        if (track->id == NO_ID)
-            continue;
-        struct text name = text_trim(track_name(track_table, track, verdict));
-        if (name.size && !text_equal(name, track->device))
-            sink_name_thread(sink, track->id, name);
-        if (track->sort_index)
-            sink_sort_thread(sink, track->id, track->sort_index);
-        name_device(track_table, track, verdict, &device);
-        if (device.size)
-            sink_set_device(sink, track->id, text_trim(buffer_text(&device)));
+    struct map has_streams = {0};
+    for (enum line_role role = LINE_WORK; role <= LINE_LABELS; role++) {
+        for (size_t i = 0; i < track_table->tracks.count; i++) {
+            const struct track_entry *track = &track_table->tracks.items[i];
+            if (track->id == NO_ID || role_of(track_table, track) != role)
+                continue;
+            struct text name = text_trim(track_name(track_table, track, verdict));
+            if (name.size && !text_equal(name, track->device))
+                sink_name_thread(sink, track->id, name);
+            if (track->sort_index)
+                sink_sort_thread(sink, track->id, track->sort_index);
+            name_device(track_table, track, verdict, &device);
+            if (!device.size || role == LINE_LABELS)
+                continue;
+            int64_t rank = track_table->processes.items[track->process].facts.rank;
+            uint64_t key =
+                text_hash(buffer_text(&device), verdict->has_several_ranks ? (uint64_t)rank : 0);
+            if (role == LINE_WORK)
+                map_put(&has_streams, key, 0);
+            if (role == LINE_WORK || map_get(&has_streams, key) == NO_ID)
+                sink_set_device(sink, track->id, text_trim(buffer_text(&device)));
+        }
     }
+    map_free(&has_streams);
     buffer_free(&device);
 }
 

@@ -147,7 +147,16 @@ static void take_kernel(struct export *export, sqlite3_stmt *row, const struct t
     add_correlated(export, row, &kernel, END_FAN_TARGET);
 }
 
-#define COPY_COLUMNS DEVICE_COLUMNS("copyKind") " bytes"
+static void add_memory_kind(struct export *export, const char *name, sqlite3_stmt *row, int column)
+{
+    static const char *const kinds[] = {"Pageable", "Pinned",        "Device",        "Array",
+                                        "Managed",  "Device Static", "Managed Static"};
+    uint64_t kind = (uint64_t)integer_at(row, column);
+    if (!is_null_at(row, column) && kind < COUNT_OF(kinds))
+        attributes_add_text(&export->attributes, text_of(name), text_of(kinds[kind]));
+}
+
+#define COPY_COLUMNS DEVICE_COLUMNS("copyKind") " bytes srcKind dstKind"
 static void take_copy(struct export *export, sqlite3_stmt *row, const struct table_scan *scan)
 {
     static const char *const names[] = {
@@ -170,6 +179,8 @@ static void take_copy(struct export *export, sqlite3_stmt *row, const struct tab
     struct activity copy =
         on_device(export, row, text_of(names[kind < COUNT_OF(names) ? kind : 0]), scan->category);
     set_field(&copy, FIELD_BYTES, row, DEVICE_COLUMN_COUNT);
+    add_memory_kind(export, "source", row, DEVICE_COLUMN_COUNT + 1);
+    add_memory_kind(export, "destination", row, DEVICE_COLUMN_COUNT + 2);
     add_correlated(export, row, &copy, END_FAN_TARGET);
 }
 
@@ -198,6 +209,35 @@ static void take_plain(struct export *export, sqlite3_stmt *row, const struct ta
     add_activity(export, row, &call, false);
 }
 
+/* The size of what precedes the next ", NAME = " of PyTorch's emit_nvtx(), or of all of it. */
+static size_t size_before_argument(struct text text)
+{
+    static const char *const marks[] = {
+        ", seq = ", ", op_id = ", ", sizes = ", ", input_op_ids = ", ", stashed seq = "};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        const char *found = text_find(text, marks[i]);
+        text.size = found ? (size_t)(found - text.data) : text.size;
+    }
+    return text.size;
+}
+
+/* Turns "aten::mm, seq = 3, op_id = 10" into a name and attributes. */
+static struct text without_arguments(struct export *export, struct text text)
+{
+    struct text name = {text.data, size_before_argument(text)};
+    for (struct text rest = text_after(text, name.size + 2); rest.size;) {
+        struct text value = {rest.data, size_before_argument(rest)};
+        rest = text_after(rest, value.size + 2);
+        struct text key = text_trim(text_split(&value, '='));
+        int64_t number;
+        if (parse_integer(text_trim(value), &number))
+            attributes_add_integer(&export->attributes, key, number);
+        else
+            attributes_add_text(&export->attributes, key, text_trim(value));
+    }
+    return name;
+}
+
 #define NVTX_COLUMNS                                                     \
     HOST_COLUMNS("textId")                                               \
     " text eventType domainId color uint64Value int64Value doubleValue " \
@@ -216,6 +256,7 @@ static void take_nvtx(struct export *export, sqlite3_stmt *row, const struct tab
         map_get(&export->domains, key_within(integer_at(row, GLOBAL_ID), integer_at(row, DOMAIN)));
     struct text domain = place == NO_ID ? TEXT("") : export->strings.texts.items[place];
     bool is_mpi = text_is(domain, "MPI");
+    name = without_arguments(export, name);
     struct activity range = on_host(export, row, name, is_mpi ? "MPI" : scan->category);
     if (domain.size && !is_mpi)
         attributes_add_text(&export->attributes, TEXT("domain"), domain);

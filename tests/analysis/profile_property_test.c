@@ -317,7 +317,7 @@ static void check_concurrency(const struct trial *trial)
     int64_t wanted[BIN_LIMIT] = {0};
     double busy[BIN_LIMIT];
     struct error err;
-    require_ok(concurrency_compute(&trial->request, bins, busy, &err), &err);
+    require_ok(concurrency_compute(&trial->request, NULL, bins, busy, &err), &err);
     for (uint32_t row = 0; row < MODEL_THREAD_LIMIT; row++)
         add_row_busy(trial, row, bins, wanted);
     for (size_t bin = 0; bin < bins; bin++) {

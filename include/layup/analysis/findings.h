@@ -22,6 +22,7 @@
     X(FINDING_WARM_UP, "warm-up", find_slow_steps)                                 \
     X(FINDING_IDLE_GPU, "idle-gpu", find_device_trouble)                           \
     X(FINDING_EXPOSED_COMMUNICATION, "exposed-communication", find_device_trouble) \
+    X(FINDING_COPIES, "copies", find_device_trouble)                               \
     X(FINDING_LOCK, "lock", find_thread_trouble)                                   \
     X(FINDING_THREAD_IMBALANCE, "thread-imbalance", find_thread_trouble)           \
     X(FINDING_SERIAL_SECTION, "serial-section", find_thread_trouble)               \

@@ -52,6 +52,11 @@ static inline struct value share_value(double part, double whole)
                      : (struct value){0};
 }
 
+static inline struct value real_value(double number)
+{
+    return (struct value){.type = VALUE_REAL, .real = number};
+}
+
 static inline struct value text_value(struct table *table, const char *text)
 {
     return (struct value){.type = VALUE_TEXT, .text = arena_copy(&table->arena, text_of(text))};

@@ -18,7 +18,7 @@ struct iterations {
 
 struct step_guide {
     bool *kinds;                /* for each kind, whether it is a step */
-    ARRAY(uint32_t) threads;    /* rising, and one a rank at most; none if there are no steps */
+    ARRAY(uint32_t) threads;    /* rising; one for each rank and profiler cycle that has steps */
     struct iterations inferred; /* without edges, unless no step is marked */
 };
 

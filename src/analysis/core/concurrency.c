@@ -13,6 +13,7 @@ struct bin_load {
 struct census {
     const struct trace *trace;
     const struct selection *selection;
+    const bool *labels;
     size_t bins;
     struct bin_load *loads;
     pthread_mutex_t lock; /* of the loads */
@@ -39,8 +40,8 @@ static bool count_row(void *context, unsigned worker, struct store_reader *reade
     const struct row *row = &census->trace->rows[census->selection->view].items[item];
     if (census->of_cpus)
         memcpy(busy, census->of_cpus + item * census->bins, census->bins * sizeof *busy);
-    bool ok = census->of_cpus ||
-              row_busy_time(reader, census->trace, census->selection, row, census->bins, busy, err);
+    bool ok = census->of_cpus || row_busy_time(reader, census->trace, census->selection, row,
+                                               census->labels, census->bins, busy, err);
     pthread_mutex_lock(&census->lock);
     for (size_t bin = 0; bin < census->bins; bin++)
         add_busy_time(&census->loads[bin], busy[bin]);
@@ -49,8 +50,8 @@ static bool count_row(void *context, unsigned worker, struct store_reader *reade
     return ok;
 }
 
-bool concurrency_compute(const struct analysis_request *request, size_t bins, double *busy_rows,
-                         struct error *err)
+bool concurrency_compute(const struct analysis_request *request, const struct classes *classes,
+                         size_t bins, double *busy_rows, struct error *err)
 {
     if (bins == 0)
         return true;
@@ -59,8 +60,11 @@ bool concurrency_compute(const struct analysis_request *request, size_t bins, do
     for (size_t bin = 0; bin < bins; bin++)
         loads[bin].length = range_edge(window, bin + 1, bins) - range_edge(window, bin, bins);
 
-    struct census census = {store_trace(request->store), &request->selection, bins, loads,
-                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool *labels =
+        classes ? classes_select(classes, store_trace(request->store), CLASS_ANNOTATION) : NULL;
+    struct census census = {
+        store_trace(request->store),      &request->selection, labels, bins, loads,
+        .lock = PTHREAD_MUTEX_INITIALIZER};
     size_t rows = census.trace->rows[request->selection.view].count;
     bool ok = true;
     if (request->selection.view == VIEW_NODE_CPU && rows * bins <= TABLE_CELL_LIMIT) {
@@ -74,6 +78,7 @@ bool concurrency_compute(const struct analysis_request *request, size_t bins, do
             (double)loads[bin].whole + (double)loads[bin].rest / (double)MAX(loads[bin].length, 1);
     pthread_mutex_destroy(&census.lock);
     free(loads);
+    free(labels);
     return ok;
 }
 

@@ -59,6 +59,11 @@ bool find_uneven_work(struct diagnosis *diagnosis, bool *names_master, struct er
 /* Shared cpus, the network and serialisation. */
 bool find_slow_communication(struct diagnosis *diagnosis, bool has_named_master, struct error *err);
 
+/* A sentence, after a blank, if a slow loader or GPU explains a rank's extra work; else NULL.
+ * `in_one_state` is the most of that work that a single state has. */
+bool find_training_deed(const struct diagnosis *diagnosis, uint32_t rank, int64_t in_one_state,
+                        const char **text, struct error *err);
+
 /* How much longer the other shown ranks were blocked than the least blocked culprit. */
 int64_t time_lost(const struct diagnosis *diagnosis, const bool *culprits);
 

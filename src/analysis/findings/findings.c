@@ -28,12 +28,14 @@ void findings_note(struct findings *findings, const char *note)
     ARRAY_PUSH(&findings->notes, note);
 }
 
-/* Without a prediction, the cost shared among the ranks stands in for the gain. */
+/* Without a prediction, the cost shared among the ranks stands in for the gain. Idle time of no
+ * known cause may be beyond cure, and counts half. */
 static int64_t weight_of(const struct finding *finding, const struct trace *trace)
 {
     if (finding->kind == FINDING_HANG)
         return INT64_MAX;
-    return finding->gain ? finding->gain : finding->cost / (int64_t)MAX(trace->rank_count, 1);
+    int64_t share = finding->cost / (int64_t)MAX(trace->rank_count, 1);
+    return finding->gain ? finding->gain : finding->kind == FINDING_IDLE_GPU ? share / 2 : share;
 }
 
 static int compare_weightiest_first(const void *a, const void *b, void *trace)

@@ -20,6 +20,7 @@ struct state_excess_time {
     uint32_t state;
     int64_t time;
     bool is_derived;
+    const char *deed; /* where something broader than a state explains it; else NULL */
 };
 
 static bool find_state(const struct diagnosis *diagnosis, uint32_t rank,
@@ -54,9 +55,9 @@ static bool find_state(const struct diagnosis *diagnosis, uint32_t rank,
         if (own[state].sum - others > most->time && !diagnosis->matching->call_kinds[kind] &&
             !(diagnosis->matching->classes->of_kind[kind] & CLASS_WAIT))
             *most = (struct state_excess_time){state, own[state].sum - others,
-                                               trace->kinds[kind].flags & KIND_DERIVED};
+                                               trace->kinds[kind].flags & KIND_DERIVED, NULL};
     }
-    bool ok = own != NULL;
+    bool ok = own && (diagnosis->is_mpi || find_training_deed(diagnosis, rank, most->time, &most->deed, err));
     free(all);
     free(own);
     return ok;
@@ -112,8 +113,9 @@ static const char *deed_of(const struct diagnosis *diagnosis, uint32_t rank,
 {
     const struct rank *about = &diagnosis->trace->ranks[rank];
     bool is_function = excess.state != NO_ID && state_is_sampled(diagnosis->trace, excess.state);
-    if (!excess.is_derived &&
-        excess.time > excess_work(&diagnosis->workload, rank) / (is_function ? 4 : 10))
+    if (excess.deed)
+        return excess.deed;
+    if (!excess.is_derived && excess.time > excess_work(&diagnosis->workload, rank) / (is_function ? 4 : 10))
         return arena_printf(
             diagnosis->arena, " Rank %s%s spent %s%s more in %s than the others did on average.",
             about->label, about->thread_count > 1 ? ", over all its threads," : "",
@@ -273,7 +275,7 @@ static enum finding_kind kind_of(const struct diagnosis *diagnosis, enum suspect
 static bool may_be_chance(const struct diagnosis *diagnosis, uint32_t rank, int64_t gain,
                           struct state_excess_time excess)
 {
-    return gain < CHANCE_NS && diagnosis->workload.ranks[rank].calls < FEW_CALLS &&
+    return gain < CHANCE_NS && diagnosis->workload.ranks[rank].calls < FEW_CALLS && !excess.deed &&
            (excess.is_derived || excess.time < excess_work(&diagnosis->workload, rank) / 2);
 }
 

@@ -17,7 +17,8 @@ struct step_pair {
 struct comparison {
     const struct step_list *list;
     const struct trace *trace;
-    int64_t numbers[SIDE_COUNT];
+    const struct step *steps[SIDE_COUNT];
+    bool is_on_device;
     struct step_pair *pairs; /* for each thread of the guide */
 };
 
@@ -32,7 +33,7 @@ static bool find_times(void *context, int64_t number, bool is_first, uint32_t st
     (void)is_first, (void)state;
     struct step_pair *pair = context;
     for (enum side side = SLOW; side < SIDE_COUNT; side++)
-        if (number == pair->comparison->numbers[side])
+        if (number == pair->comparison->steps[side]->number)
             pair->times[side] = time;
     return !is_whole(pair);
 }
@@ -45,6 +46,8 @@ static bool add_bin_sums(void *context, size_t bin, const struct bin_sums *all_s
     const struct trace *trace = pair->comparison->trace;
     for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++) {
         pair->gaps -= sums->exclusive;
+        if (pair->comparison->is_on_device && list->classes->of_kind[sums->kind] & CLASS_ANNOTATION)
+            continue;
         if (!selection_includes(trace, &list->request->selection, pair->thread, sums->kind))
             continue;
         if (!(list->classes->of_kind[sums->kind] & (CLASS_WAIT | CLASS_COMMUNICATION)))
@@ -68,6 +71,7 @@ static bool bin_sums_pair(struct step_pair *pair, struct store_reader *reader, s
         if (!store_bin_sums(reader, pair->thread, pair->times[pair->side], 1, add_bin_sums, pair,
                             err))
             return false;
+        pair->gaps = pair->comparison->is_on_device ? 0 : pair->gaps;
         pair->work[pair->side] += pair->gaps;
         if (pair->states) {
             struct state_excess *own = &pair->states[pair->comparison->trace->state_count];
@@ -86,6 +90,12 @@ static bool examine_rank(void *context, unsigned worker, struct store_reader *re
     struct step_pair *pair = &comparison->pairs[item];
     *pair = (struct step_pair){.comparison = comparison,
                                .thread = comparison->list->guide.threads.items[item]};
+    if (comparison->is_on_device) {
+        pair->thread = comparison->list->streams[item];
+        for (enum side side = SLOW; pair->thread != NO_ID && side < SIDE_COUNT; side++)
+            pair->times[side] = comparison->steps[side]->longest.time;
+        return !is_whole(pair) || bin_sums_pair(pair, reader, err);
+    }
     return step_scan(comparison->list, reader, pair->thread, find_times, pair, err) &&
            (!is_whole(pair) || bin_sums_pair(pair, reader, err));
 }
@@ -133,22 +143,38 @@ static bool is_shared(const struct step_pair *pairs, size_t count, const struct 
     return beyond_half > 0;
 }
 
+static bool find_culprit(struct comparison *comparison, struct step_pair **culprit,
+                         struct error *err)
+{
+    const struct analysis_request *request = comparison->list->request;
+    size_t count = comparison->list->guide.threads.count;
+    *culprit = NULL;
+    if (!store_run(request->store, request->jobs, request->cancel, count, examine_rank, comparison,
+                   err))
+        return false;
+    for (struct step_pair *pair = comparison->pairs; pair < comparison->pairs + count; pair++)
+        if (is_whole(pair) && (!*culprit || extra_work(pair) > extra_work(*culprit)))
+            *culprit = pair;
+    return true;
+}
+
 bool step_explain(const struct step_list *list, const struct step *step, struct step_cause *cause,
                   struct error *err)
 {
     *cause = (struct step_cause){.thread = NO_ID};
-    const struct analysis_request *request = list->request;
     size_t count = list->guide.threads.count;
     struct comparison comparison = {list,
-                                    store_trace(request->store),
-                                    {step->number, list->median->number},
+                                    store_trace(list->request->store),
+                                    {step, list->median},
+                                    true,
                                     xcalloc(count, sizeof *comparison.pairs)};
-    bool ok = store_run(request->store, request->jobs, request->cancel, count, examine_rank,
-                        &comparison, err);
     struct step_pair *culprit = NULL;
-    for (struct step_pair *pair = comparison.pairs; ok && pair < comparison.pairs + count; pair++)
-        if (is_whole(pair) && (!culprit || extra_work(pair) > extra_work(culprit)))
-            culprit = pair;
+    bool ok = step->device < 0 || find_culprit(&comparison, &culprit, err);
+    if (ok &&
+        (!culprit || extra_work(culprit) < (step_length(step) - step_length(list->median)) / 2)) {
+        comparison.is_on_device = false;
+        ok = find_culprit(&comparison, &culprit, err);
+    }
     ok = ok && (!culprit || describe(culprit, cause, err));
     cause->is_shared = culprit && is_shared(comparison.pairs, count, culprit);
     free(comparison.pairs);

@@ -1,5 +1,6 @@
 #include "step_list.h"
 #include "analysis/core/in_view.h"
+#include "step_work.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -81,6 +82,7 @@ bool step_scan(const struct step_list *list, struct store_reader *reader, uint32
 
 struct gathering {
     struct step_list *list;
+    struct devices devices;
     struct map index_of_number;
     pthread_mutex_t lock;
 };
@@ -100,7 +102,7 @@ static bool keep_step(void *context, int64_t number, bool is_first, uint32_t sta
     own->is_cut = own->steps.count == STEP_LIMIT;
     if (!own->is_cut)
         ARRAY_PUSH(&own->steps, (struct step){number, 1, length, length, where, time.from, time.to,
-                                              is_first, false});
+                                              is_first, false, length, -1});
     return !own->is_cut;
 }
 
@@ -121,6 +123,8 @@ static void merge_step(struct gathering *gathering, const struct step *own)
     step->earliest = MIN(step->earliest, own->earliest);
     step->latest = MAX(step->latest, own->latest);
     step->is_first |= own->is_first;
+    step->host = MAX(step->host, own->host);
+    step->device = MAX(step->device, own->device);
     if (own->total > step_length(step) ||
         (own->total == step_length(step) && own->longest.thread < step->longest.thread))
         step->longest = own->longest;
@@ -136,6 +140,9 @@ static bool gather_rank(void *context, unsigned worker, struct store_reader *rea
                                            ? list->guide.inferred.thread
                                            : list->guide.threads.items[item]};
     bool ok = step_scan(list, reader, own.thread, keep_step, &own, err);
+    if (ok && own.steps.count && gathering->devices.all.count && !list->guide.inferred.edges.count)
+        ok = steps_add_device_work(&gathering->devices, reader, own.steps.items, own.steps.count,
+                                   &list->streams[item], err);
     pthread_mutex_lock(&gathering->lock);
     list->is_cut |= own.is_cut;
     for (size_t i = 0; i < own.steps.count; i++)
@@ -180,11 +187,17 @@ bool step_list_compute(struct step_list *list, const struct analysis_request *re
 {
     *list = (struct step_list){.request = request, .classes = classes};
     struct gathering gathering = {.list = list, .lock = PTHREAD_MUTEX_INITIALIZER};
-    bool ok = step_guide_start(&list->guide, request, classes, source, err) &&
-              store_run(request->store, request->jobs, request->cancel,
-                        list->guide.inferred.edges.count ? 1 : list->guide.threads.count,
-                        gather_rank, &gathering, err);
+    struct analysis_request whole = {request->store,
+                                     .selection.window = {0, store_trace(request->store)->span}};
+    devices_find(&gathering.devices, &whole, classes);
+    bool ok = step_guide_start(&list->guide, request, classes, source, err);
+    list->streams = xcalloc(list->guide.threads.count, sizeof *list->streams);
+    memset(list->streams, 0xff, list->guide.threads.count * sizeof *list->streams);
+    ok = ok && store_run(request->store, request->jobs, request->cancel,
+                         list->guide.inferred.edges.count ? 1 : list->guide.threads.count,
+                         gather_rank, &gathering, err);
     map_free(&gathering.index_of_number);
+    devices_free(&gathering.devices);
     ARRAY_SORT(&list->steps, compare_numbers);
     if (ok && list->steps.count)
         judge(list);
@@ -195,6 +208,7 @@ void step_list_free(struct step_list *list)
 {
     step_guide_free(&list->guide);
     free(list->steps.items);
+    free(list->streams);
     *list = (struct step_list){0};
 }
 

@@ -12,18 +12,22 @@ struct step {
     struct label longest;     /* where it took longest; that is the step's length */
     int64_t earliest, latest; /* begin and end, on any rank */
     bool is_first, is_slow;   /* first in the whole run */
+    /* The longest on any rank. A step that launches work lasts until that is done, and so may
+     * differ from its interval on the host. `device` is -1 for one that launches none. */
+    int64_t host, device;
 };
 
 struct step_list {
     const struct analysis_request *request;
     const struct classes *classes;
     struct step_guide guide;
+    uint32_t *streams; /* for each thread of the guide: the one that computes most, or NO_ID */
     ARRAY(struct step) steps;  /* by number */
     const struct step *median; /* the lower of two; NULL without steps */
     bool is_cut;               /* a rank had more than STEP_LIMIT */
 };
 
-/* O(steps of all ranks). Free the list also after a failure. */
+/* O(steps and device work of all ranks). Free the list also after a failure. */
 bool step_list_compute(struct step_list *list, const struct analysis_request *request,
                        const struct classes *classes, enum step_source source, struct error *err);
 void step_list_free(struct step_list *list);
@@ -44,7 +48,7 @@ struct state_excess {
 };
 
 /* A slow step against the median one, on the rank whose time outside waits grew most: the others
- * are slow because they wait for that one. */
+ * are slow because they wait for that one. Where kernels explain it, the thread is a stream. */
 struct step_cause {
     uint32_t thread; /* NO_ID if no rank has both steps */
     struct range time;

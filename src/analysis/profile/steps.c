@@ -1,5 +1,6 @@
 #include "layup/analysis/steps.h"
 
+#include "analysis/core/in_view.h"
 #include "iterations.h"
 
 #include <stdio.h>
@@ -24,10 +25,14 @@ static bool choose_threads(struct step_guide *guide, const struct analysis_reque
     const struct trace *trace = store_trace(request->store);
     struct selection rows = request->selection;
     rows.hidden_states = NULL; /* a step that is not drawn still marks an iteration */
-    uint32_t served_rank = NO_ID;
+    const struct thread *served = NULL;
     for (uint32_t thread = 0; thread < trace->thread_count; thread++) {
         /* PyTorch repeats the steps on the device's streams. */
-        if (*trace->threads[thread].device || trace->threads[thread].rank == served_rank)
+        const struct thread *own = &trace->threads[thread];
+        bool is_served =
+            served && served->rank == own->rank &&
+            (served->source == own->source || common_length(served->life, own->life) > 0);
+        if (*own->device || is_served)
             continue;
         struct interval step;
         bool is_found;
@@ -36,7 +41,7 @@ static bool choose_threads(struct step_guide *guide, const struct analysis_reque
         if (!is_found || !selection_includes(trace, &rows, thread, step.kind))
             continue;
         ARRAY_PUSH(&guide->threads, thread);
-        served_rank = trace->threads[thread].rank;
+        served = own;
     }
     return true;
 }

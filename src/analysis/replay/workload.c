@@ -46,7 +46,7 @@ static size_t find_ranks(struct workload *workload, struct range window)
             continue;
         count++;
         lives.from = MIN(lives.from, trace->threads[*chosen].life.from);
-        run.to = MAX(run.to, MIN(end, trace->threads[*chosen].life.to));
+        run.to = MAX(run.to, MIN(end, tape_life(matching, *chosen).to));
     }
     run.from = MAX(window.from, run.from == INT64_MAX ? lives.from : run.from);
     run.to = MIN(window.to, run.to);

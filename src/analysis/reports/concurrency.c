@@ -2,6 +2,7 @@
 #include "analysis/core/in_view.h"
 
 #include "layup/analysis/concurrency.h"
+#include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
 
 static void fill(struct table *table, const struct analysis_request *request, const double *busy)
@@ -40,7 +41,8 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     if (!table_list_add(tables, table))
         return false;
     double *busy = xcalloc(bins, sizeof *busy);
-    bool ok = concurrency_compute(request, bins, busy, err);
+    const struct classes *classes = analysis_classes(request, err);
+    bool ok = classes && concurrency_compute(request, classes, bins, busy, err);
     if (ok)
         fill(table, request, busy);
     free(busy);

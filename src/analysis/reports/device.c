@@ -1,8 +1,9 @@
 /* Each device's compute, exposed communication and idle time, and its gaps by cause. */
-#include "analysis/profile/device_use.h"
+#include "analysis/device/device_use.h"
 
 #include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
+#include "layup/analysis/state_label.h"
 
 enum { HOST_STATE_LIMIT = 20 };
 
@@ -40,7 +41,7 @@ static void fill_breakdown(struct value *cells, const struct device_use *use)
     cells[1] = time_value(device_exposed(use));
     cells[2] = time_value(use->busy - use->compute_or_communication);
     cells[3] = time_value(device_idle(use));
-    cells[4] = share_value((double)use->busy, (double)range_length(use->span));
+    cells[4] = share_value((double)use->busy, (double)device_time(use));
     cells[5] =
         share_value((double)(use->communication - device_exposed(use)), (double)use->communication);
 }
@@ -53,7 +54,7 @@ static struct table *breakdown_table(const struct device_uses *uses, struct erro
     if (!table)
         return NULL;
     table_add_note(table, "The four times add up to the part of the window between the device's "
-                          "first work and its last.");
+                          "first work and its last, less any time between a profiler's cycles.");
     table_add_note(table, "exposed: communication without compute. memory: copies and fills "
                           "without either. overlap: the share of communication hidden by compute; "
                           "n/a without communication.");
@@ -83,6 +84,60 @@ static struct table *idle_table(const struct device_uses *uses, struct error *er
         "The idle time, by cause. host: until the next work's launch call ended. kernel: the rest "
         "of the gap, if under 30 us. other: the rest, if longer. unknown: no launch is recorded.");
     return table;
+}
+
+static int compare_longest_first(const void *a, const void *b)
+{
+    const struct idle_gap *x = a, *y = b;
+    int order = COMPARE(range_length(y->time), range_length(x->time));
+    order = order ? order : COMPARE(x->time.from, y->time.from);
+    return order ? order : COMPARE(x->stream, y->stream);
+}
+
+static bool fill_gap(const struct devices *devices, struct table *table, size_t row,
+                     struct idle_gap *gap, struct error *err)
+{
+    const struct trace *trace = devices->trace;
+    table->rows[row] = (struct label){arena_printf(&table->arena, "%s at %s",
+                                                   device_name(trace, gap->stream, &table->arena),
+                                                   format_duration(gap->time.from).text),
+                                      NO_ID, gap->stream, gap->time};
+    struct value *cells = table_at(table, row, 0);
+    cells[0] = time_value(range_length(gap->time));
+    cells[1] = text_value(table, gap_columns[gap->cause]);
+    cells[3] =
+        text_value(table, state_label(trace, trace_state_of(trace, gap->kind), &table->arena));
+    host_state_list states = {0};
+    struct device_use alone = {.host_waits = {&gap->wait, 1, 1}};
+    bool ok = gap->cause != GAP_HOST || device_host_states(devices, &alone, 1, &states, err);
+    if (states.count && states.items->state != NO_ID)
+        cells[2] = text_value(table, state_label(trace, states.items->state, &table->arena));
+    free(states.items);
+    return ok;
+}
+
+static bool add_longest_gaps(const struct device_uses *uses, table_list *tables, struct error *err)
+{
+    static const char *const columns[] = {"length", "cause", "host in", "next work", NULL};
+    ARRAY(struct idle_gap) gaps = {0};
+    for (size_t i = 0; i < uses->devices->all.count; i++)
+        for (size_t k = 0;
+             k < LONGEST_GAP_COUNT && range_length(uses->of_device[i].longest_gaps[k].time); k++)
+            ARRAY_PUSH(&gaps, uses->of_device[i].longest_gaps[k]);
+    if (gaps.count == 0)
+        return true;
+    ARRAY_SORT(&gaps, compare_longest_first);
+    struct table *table =
+        report_table("device/gaps", MIN(gaps.count, LONGEST_GAP_COUNT), columns, err);
+    bool ok = table_list_add(tables, table);
+    for (size_t i = 0; ok && i < table->row_count; i++)
+        ok = fill_gap(uses->devices, table, i, &gaps.items[i], err);
+    if (ok)
+        table_add_note(table,
+                       "The longest stretches in which a device had no work, with the cause of "
+                       "most of each, and the state that held the host longest.");
+    free(gaps.items);
+    return ok;
 }
 
 static struct table *streams_table(const struct device_uses *uses, struct error *err)
@@ -160,7 +215,8 @@ static bool add_tables(const struct device_uses *uses, table_list *tables, struc
               table_list_add(tables, idle_table(uses, err)) &&
               device_host_states(devices, uses->of_device, devices->all.count, &states, err) &&
               (states.count == 0 || table_list_add(tables, host_table(uses, &states, err))) &&
-              table_list_add(tables, streams_table(uses, err));
+              table_list_add(tables, streams_table(uses, err)) &&
+              add_longest_gaps(uses, tables, err);
     free(states.items);
     return ok;
 }

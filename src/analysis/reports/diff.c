@@ -2,6 +2,7 @@
 #include "analysis/core/in_view.h"
 #include "layup/analysis/context.h"
 
+#include "analysis/device/operator_times.h"
 #include "analysis/profile/step_list.h"
 
 #include "layup/analysis/pivot.h"
@@ -79,14 +80,18 @@ static void run_free(struct run *run)
     step_list_free(&run->list);
 }
 
-static struct change *change_of(struct changes *changes, const struct run *run, uint32_t state)
+static struct change *change_named(struct changes *changes, struct text name)
 {
-    const char *name = run->trace->states[state].name;
-    uint32_t id =
-        names_add(&changes->names, run->is_step[state] ? step_family(name) : text_of(name));
+    uint32_t id = names_add(&changes->names, name);
     if (id == changes->items.count)
         ARRAY_PUSH(&changes->items, (struct change){.name = changes->names.texts.items[id].data});
     return &changes->items.items[id];
+}
+
+static struct change *change_of(struct changes *changes, const struct run *run, uint32_t state)
+{
+    const char *name = run->trace->states[state].name;
+    return change_named(changes, run->is_step[state] ? step_family(name) : text_of(name));
 }
 
 static bool add_run(struct changes *changes, const struct run *run, enum side side,
@@ -126,14 +131,23 @@ static struct value count_per_step(const struct change *change, const struct run
                               (double)change->count[side] / (double)runs[side].list.steps.count};
 }
 
+enum diff_part { DIFF_STATES, DIFF_PER_STEP, DIFF_OPERATORS };
+
 static struct table *changes_table(const struct changes *changes, const struct run *runs,
-                                   bool is_per_step, struct error *err)
+                                   enum diff_part part, struct error *err)
 {
+    static const char *const titles[] = {"diff/states", "diff/per-step", "diff/ops"};
+    static const char *const notes[] = {
+        "Exclusive time, added up over threads.",
+        "Exclusive time, added up over threads, from the first step's begin to the last one's end, "
+        "divided by the number of steps.",
+        "Device time, by the operator that launched the work, whatever its kernels are called.",
+    };
+    bool is_per_step = part == DIFF_PER_STEP;
     static const char *const columns[] = {"change",       "growth",      "before", "after",
                                           "count before", "count after", "state",  NULL};
     size_t rows = MIN(changes->items.count, DIFF_ROW_LIMIT);
-    struct table *table =
-        report_table(is_per_step ? "diff/per-step" : "diff/states", rows, columns, err);
+    struct table *table = report_table(titles[part], rows, columns, err);
     if (!table)
         return NULL;
     for (size_t i = 0; i < rows; i++) {
@@ -154,10 +168,7 @@ static struct table *changes_table(const struct changes *changes, const struct r
                                      : !change->is_present[AFTER] ? "vanished"
                                                                   : "both");
     }
-    table_add_note(table, "Exclusive time, added up over threads%s.",
-                   is_per_step ? ", from the first step's begin to the last one's end, divided "
-                                 "by the number of steps"
-                               : "");
+    table_add_note(table, "%s", notes[part]);
     if (rows < changes->items.count)
         table_add_note(table, "%s states with smaller changes are left out.",
                        format_count(changes->items.count - rows).text);
@@ -178,7 +189,38 @@ static bool add_changes(const struct run *runs, bool is_per_step, table_list *ta
                 changes.items.items[i].time[side] /= (int64_t)run->list.steps.count;
     }
     ARRAY_SORT(&changes.items, compare_largest_first);
-    ok = ok && table_list_add(tables, changes_table(&changes, runs, is_per_step, err));
+    ok =
+        ok && table_list_add(tables, changes_table(&changes, runs,
+                                                   is_per_step ? DIFF_PER_STEP : DIFF_STATES, err));
+    names_free(&changes.names);
+    free(changes.items.items);
+    return ok;
+}
+
+/* Only where both runs have operators that launch work. */
+static bool add_operators(const struct run *runs, table_list *tables, struct error *err)
+{
+    struct changes changes = {0};
+    bool ok = true, has_owners = true;
+    for (enum side side = BEFORE; ok && has_owners && side < SIDE_COUNT; side++) {
+        struct devices devices;
+        struct operator_times times;
+        devices_find(&devices, runs[side].request, runs[side].classes);
+        ok = operator_times_compute(&times, &devices, false, err);
+        const struct operator_list *list = &times.lists[BY_OPERATOR];
+        has_owners = list->has_owners;
+        for (size_t i = 0; i < list->items.count; i++) {
+            struct change *change = change_named(&changes, text_of(list->items.items[i].name));
+            change->is_present[side] = true;
+            change->time[side] = list->items.items[i].device;
+            change->count[side] = list->items.items[i].calls;
+        }
+        operator_times_free(&times);
+        devices_free(&devices);
+    }
+    ARRAY_SORT(&changes.items, compare_largest_first);
+    ok = ok && (!has_owners ||
+                table_list_add(tables, changes_table(&changes, runs, DIFF_OPERATORS, err)));
     names_free(&changes.names);
     free(changes.items.items);
     return ok;
@@ -238,6 +280,7 @@ bool diff_compute(const struct analysis_request *before, const struct analysis_r
               add_changes(runs, false, tables, err);
     if (ok && runs[BEFORE].list.median && runs[AFTER].list.median)
         ok = add_changes(runs, true, tables, err);
+    ok = ok && add_operators(runs, tables, err);
     double grown = (double)(runs[AFTER].length - runs[BEFORE].length);
     if (runs[BEFORE].length > 0)
         *growth = grown / (double)runs[BEFORE].length;

@@ -1,8 +1,9 @@
 /* Each kernel's host call, queue delay and device time, with the first call set apart. */
-#include "analysis/profile/kernel_times.h"
+#include "analysis/device/kernel_times.h"
 
 #include "layup/analysis/context.h"
 #include "layup/analysis/report.h"
+#include "layup/trace/attributes.h"
 
 enum { KERNEL_ROW_LIMIT = 100000, WARM_UP_NOTE_LIMIT = 3 };
 
@@ -40,13 +41,20 @@ static struct table *start_table(const char *title, const char *const *columns,
 static struct table *means_table(const struct trace *trace, const struct kernel_times *times,
                                  struct error *err)
 {
-    static const char *const columns[] = {"device",   "host",      "queue", "1st device",
-                                          "1st host", "1st queue", "calls", NULL};
+    static const char *const columns[] = {"device",    "host",  "queue", "1st device", "1st host",
+                                          "1st queue", "calls", "total", "share",      NULL};
     struct table *table = start_table("kernels", columns, trace, times, err);
     if (!table)
         return NULL;
+    double all = 0;
+    for (size_t i = 0; i < times->kernels.count; i++)
+        all += (double)times->kernels.items[i].first.device +
+               (double)times->kernels.items[i].later.device;
     for (size_t i = 0; i < table->row_count; i++) {
         const struct kernel *kernel = &times->kernels.items[i];
+        int64_t total = sum_add(kernel->first.device, kernel->later.device);
+        *table_at(table, i, 7) = time_value(total);
+        *table_at(table, i, 8) = share_value((double)total, all);
         fill_means(table_at(table, i, 0), &kernel->later);
         fill_means(table_at(table, i, 3), &kernel->first);
         *table_at(table, i, 6) = count_value(kernel->first.count + kernel->later.count);
@@ -86,6 +94,52 @@ static struct table *totals_table(const struct trace *trace, const struct kernel
     return table;
 }
 
+static bool fill_launch(struct table *table, size_t row, struct text attributes)
+{
+    struct value *cells = table_at(table, row, 0);
+    static const char *const shapes[] = {"grid", "block"};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        const char *text = "";
+        for (struct text rest = attributes_find(attributes, shapes[i]), item;
+             attributes_next_item(&rest, &item);)
+            text = arena_printf(&table->arena, "%s%s%.*s", text, *text ? "x" : "", TEXT_ARGS(item));
+        if (*text)
+            cells[i] = text_value(table, text);
+    }
+    int64_t registers;
+    double percent;
+    if (parse_integer(attributes_find(attributes, "registers per thread"), &registers))
+        cells[2] = count_value(registers);
+    if (parse_real(attributes_find(attributes, "est. achieved occupancy %"), &percent))
+        cells[3] = share_value(percent, 100);
+    return cells[0].type != VALUE_NONE || cells[2].type != VALUE_NONE;
+}
+
+static bool add_launches(const struct analysis_request *request, const struct kernel_times *times,
+                         table_list *tables, struct error *err)
+{
+    static const char *const columns[] = {"grid", "block", "registers", "occupancy", NULL};
+    struct table *table =
+        start_table("kernels/launch", columns, store_trace(request->store), times, err);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = table != NULL, has_any = false;
+    for (size_t i = 0; ok && i < table->row_count; i++) {
+        const struct kernel *kernel = &times->kernels.items[i];
+        struct detail detail = {0};
+        ok = !kernel->detail ||
+             store_detail(reader, kernel->first_run.thread, kernel->detail, &detail, err);
+        has_any |= ok && fill_launch(table, i, detail.attributes);
+    }
+    store_give_back(reader);
+    if (!ok || !has_any) {
+        table_free(table);
+        return ok;
+    }
+    table_add_note(table, "Of each kernel's first call in the window. registers: for each thread. "
+                          "occupancy: as the profiler estimates it.");
+    return table_list_add(tables, table);
+}
+
 static bool compute(const struct analysis_request *request, table_list *tables, struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
@@ -103,7 +157,8 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
                                 err);
     else if (ok)
         ok = table_list_add(tables, means_table(trace, &times, err)) &&
-             table_list_add(tables, totals_table(trace, &times, err));
+             table_list_add(tables, totals_table(trace, &times, err)) &&
+             add_launches(request, &times, tables, err);
     kernel_times_free(&times);
     devices_free(&devices);
     return ok;

@@ -11,9 +11,13 @@
     X(waits) \
     X(critical_path) \
     X(messages) \
+    X(collectives) \
     X(steps) \
     X(device) \
+    X(ops) \
     X(kernels) \
+    X(copies) \
+    X(memory) \
     X(migrations) \
     X(clocks) \
     X(rules) \

@@ -24,7 +24,11 @@ static void note_inference(struct table *table, const struct trace *trace,
 
 static struct table *lengths_table(const struct step_list *list, struct error *err)
 {
-    static const char *const columns[] = {"length", "of median", "slow", "rank", "spread", NULL};
+    bool has_device = false;
+    for (size_t i = 0; i < list->steps.count; i++)
+        has_device |= list->steps.items[i].device >= 0;
+    const char *const columns[] = {
+        "length", "of median", "slow", "rank", "spread", has_device ? "device" : NULL, NULL};
     const struct trace *trace = store_trace(list->request->store);
     struct table *table = report_table("steps", list->steps.count, columns, err);
     if (!table)
@@ -36,7 +40,9 @@ static struct table *lengths_table(const struct step_list *list, struct error *e
         table->rows[i] = step->longest;
         table->rows[i].text = step_name(trace, step, &table->arena);
         struct value *cells = table_at(table, i, 0);
-        cells[0] = time_value(length);
+        cells[0] = time_value(step->host);
+        if (step->device >= 0)
+            cells[5] = time_value(step->device);
         cells[1] = share_value((double)length, (double)median);
         cells[2] = text_value(table, step->is_slow ? "yes" : "no");
         if (step->longest.state == NO_ID)
@@ -51,6 +57,11 @@ static struct table *lengths_table(const struct step_list *list, struct error *e
     else
         table_add_note(table, "length: the whole step, on the rank where it took longest. spread: "
                               "(longest - shortest) / longest, over ranks.");
+    if (has_device)
+        table_add_note(
+            table, "device: from the begin of the work that the step launched to its end, less "
+                   "the time behind earlier work. The host may run ahead, so all but length "
+                   "count a step from the end of the one before until its device work is done.");
     if (list->is_cut)
         table_add_note(table, "Only each rank's first %s steps count; narrow the window.",
                        format_count(STEP_LIMIT).text);

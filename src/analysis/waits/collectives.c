@@ -26,8 +26,10 @@ static void load_page(struct collective_pages *pages, struct collective_page *pa
     struct blob blob = matching->group.items[page->group].pages.items[page->number];
     struct buffer bytes = {0};
     for (size_t i = 0; i < PAGE_SIZE; i++)
-        page->items[i] = (struct collective){
-            .awaited_entry = INT64_MIN, .first_leave = INT64_MAX, .awaited_thread = NO_ID};
+        page->items[i] = (struct collective){.awaited_entry = INT64_MIN,
+                                             .first_leave = INT64_MAX,
+                                             .awaited_thread = NO_ID,
+                                             .bytes = -1};
     pages->has_failed =
         pages->has_failed || !derived_file_read(matching->file, blob, &bytes, pages->err);
     if (!pages->has_failed && bytes.size == sizeof page->items)
@@ -139,44 +141,66 @@ static struct match_count *count_of(struct collective_counters *counters, uint64
     return count;
 }
 
-static uint32_t group_of(struct collective_joiner *joiner, uint64_t key, uint32_t kind,
-                         const struct detail *detail)
+static uint32_t group_of(struct collective_joiner *joiner, const struct collective_group *about)
 {
-    uint32_t id = map_get(&joiner->group_by_key, key);
+    struct matching *matching = joiner->matching;
+    uint32_t id = map_get(&joiner->group_by_key, about->key);
     if (id != NO_ID)
         return id;
-    id = (uint32_t)joiner->matching->group.count;
-    ARRAY_PUSH(&joiner->matching->group,
-               (struct collective_group){.key = key,
-                                         .has_communicator = detail_has(detail, FIELD_COMMUNICATOR),
-                                         .communicator = detail->fields[FIELD_COMMUNICATOR],
-                                         .kind = kind});
-    map_put(&joiner->group_by_key, key, id);
+    id = (uint32_t)matching->group.count;
+    ARRAY_PUSH(&matching->group, *about);
+    map_put(&joiner->group_by_key, about->key, id);
+    if (!about->operation)
+        matching->group.items[id].operation = operation_named(
+            text_of(matching->trace->states[trace_state_of(matching->trace, about->kind)].name));
     return id;
 }
 
 /* Ties go to the lowest thread, so the order of joining does not matter. */
-static void add_member(struct collective *collective, uint32_t thread, const struct call *call,
-                       bool is_awaited)
+static void add_member(struct collective *collective, const struct collective_part *part)
 {
-    if (is_awaited &&
-        (call->enter > collective->awaited_entry ||
-         (call->enter == collective->awaited_entry && thread < collective->awaited_thread))) {
-        collective->awaited_entry = call->enter;
-        collective->awaited_thread = thread;
+    struct range time = part->time;
+    if (part->is_awaited &&
+        (time.from > collective->awaited_entry ||
+         (time.from == collective->awaited_entry && part->thread < collective->awaited_thread))) {
+        collective->awaited_entry = time.from;
+        collective->awaited_thread = part->thread;
     }
-    if (collective->members == 0 || call->enter > collective->last_entry ||
-        (call->enter == collective->last_entry && thread < collective->last_thread)) {
-        collective->last_entry = call->enter;
-        collective->last_thread = thread;
+    if (collective->members == 0 || time.from > collective->last_entry ||
+        (time.from == collective->last_entry && part->thread < collective->last_thread)) {
+        collective->last_entry = time.from;
+        collective->last_thread = part->thread;
     }
-    int64_t length = call->leave - call->enter, shortest = range_length(collective->shortest);
+    int64_t length = range_length(time), shortest = range_length(collective->shortest);
     if (collective->members++ == 0 || length < shortest ||
-        (length == shortest && thread < collective->shortest_thread)) {
-        collective->shortest = (struct range){call->enter, call->leave};
-        collective->shortest_thread = thread;
+        (length == shortest && part->thread < collective->shortest_thread)) {
+        collective->shortest = time;
+        collective->shortest_thread = part->thread;
     }
-    collective->first_leave = MIN(collective->first_leave, call->leave);
+    collective->first_leave = MIN(collective->first_leave, time.to);
+    collective->total = sum_add(collective->total, length);
+    collective->bytes = MAX(collective->bytes, part->bytes);
+}
+
+bool collective_add(struct collective_joiner *joiner, const struct collective_group *about,
+                    const struct collective_part *part, uint32_t *group_id, struct error *err)
+{
+    pthread_mutex_lock(&joiner->lock);
+    *group_id = group_of(joiner, about);
+    struct collective_group *group = &joiner->matching->group.items[*group_id];
+    group->members += part->number == 0;
+    group->calls++;
+    group->most = MAX(group->most, part->number + 1);
+    if (part->number / PAGE_SIZE == group->pages.count)
+        ARRAY_PUSH(&group->pages, (struct blob){0});
+    struct collective_page *page = page_at(&joiner->pages, *group_id, part->number / PAGE_SIZE);
+    page->is_changed = true;
+    add_member(&page->items[part->number % PAGE_SIZE], part);
+    bool ok = !joiner->pages.has_failed;
+    if (!ok)
+        *err = joiner->failure;
+    pthread_mutex_unlock(&joiner->lock);
+    return ok;
 }
 
 bool collective_join(struct collective_joiner *joiner, struct collective_counters *counters,
@@ -201,22 +225,18 @@ bool collective_join(struct collective_joiner *joiner, struct collective_counter
         classes & CLASS_EVERYONE ||
         (detail_has(&detail, FIELD_ROOT) && taped->is_root == ((classes & CLASS_BROADCAST) != 0));
 
-    pthread_mutex_lock(&joiner->lock);
-    taped->group = group_of(joiner, key + count->place, call->kind, &detail);
-    struct collective_group *group = &matching->group.items[taped->group];
-    group->members += taped->number == 0;
-    group->calls++;
-    group->most = MAX(group->most, taped->number + 1);
-    if (taped->number / PAGE_SIZE == group->pages.count)
-        ARRAY_PUSH(&group->pages, (struct blob){0});
-    struct collective_page *page = page_at(&joiner->pages, taped->group, taped->number / PAGE_SIZE);
-    page->is_changed = true;
-    add_member(&page->items[taped->number % PAGE_SIZE], thread, call, is_awaited);
-    bool ok = !joiner->pages.has_failed;
-    if (!ok)
-        *err = joiner->failure;
-    pthread_mutex_unlock(&joiner->lock);
-    return ok;
+    struct collective_group about = {.key = key + count->place,
+                                     .has_communicator = detail_has(&detail, FIELD_COMMUNICATOR),
+                                     .is_guess = (classes & CLASS_EVERYONE) == CLASS_EXCHANGE,
+                                     .communicator = detail.fields[FIELD_COMMUNICATOR],
+                                     .kind = call->kind};
+    struct collective_part part = {taped->number,
+                                   thread,
+                                   {call->enter, call->leave},
+                                   detail_has(&detail, FIELD_BYTES) ? detail.fields[FIELD_BYTES]
+                                                                    : -1,
+                                   is_awaited};
+    return collective_add(joiner, &about, &part, &taped->group, err);
 }
 
 /* Keeps the collectives that every member came to, if the counts make the matching believable. */
@@ -235,23 +255,23 @@ static void judge_group(struct collective_joiner *joiner, uint32_t id)
     /* An MPI run may be cut short within a collective. A profile of kernels may also begin late. */
     unsigned classes = joiner->matching->classes->of_kind[group->kind];
     bool counts_agree = group->most - whole <= (classes & CLASS_MPI ? 1U : 0U);
-    /* Exchanges between pairs, in turn, do not all run at one moment. */
-    bool is_guess = (classes & CLASS_EVERYONE) == CLASS_EXCHANGE;
     if (group->members < 2)
         return;
-    if (!(group->has_communicator || counts_agree) || (is_guess && 4 * apart > whole)) {
+    /* Exchanges between pairs, in turn, do not all run at one moment. */
+    if (group->is_adrift || !(group->has_communicator || counts_agree) ||
+        (group->is_guess && 4 * apart > whole)) {
         facts->unmatched_calls += group->calls;
         return;
     }
     uint64_t matched_calls = (whole - rootless) * group->members;
     group->matched = whole;
     group->has_roots = rootless == 0;
-    facts->guesses_exchanges |= is_guess;
+    facts->guesses_exchanges |= group->is_guess;
     facts->assumes_world |= matched_calls && !group->has_communicator;
     facts->matched_calls += matched_calls;
     facts->unmatched_calls += group->calls - matched_calls;
     facts->rootless_calls += rootless * group->members;
-    if (classes & CLASS_ALL_TO_ALL) {
+    if (classes & CLASS_EVERYONE && !group->is_guess && !rootless) {
         facts->barriers += whole;
         facts->backward_barriers += apart;
         facts->backward_in_communicators += group->has_communicator ? apart : 0;

@@ -4,6 +4,7 @@
 #define LAYUP_ANALYSIS_COLLECTIVES_H
 
 #include "calls.h"
+#include "operation.h"
 #include "tape.h"
 
 #include "analysis/core/in_view.h"
@@ -15,13 +16,20 @@ struct collective {
     struct range shortest; /* the shortest call, whose rank came last by any clock */
     uint32_t awaited_thread, shortest_thread; /* the first is NO_ID where the root is unknown */
     uint32_t last_thread, members;
+    int64_t total; /* of the members' lengths */
+    int64_t bytes; /* the most that one member gives; -1 if that is not known */
 };
 
-/* The collectives of one name on one communicator. */
+/* The collectives of one name on one communicator or process group. */
 struct collective_group {
     uint64_t key;
     bool has_communicator, has_roots; /* the second, also where none is needed */
+    bool is_guess;                    /* its calls may be between pairs of members */
+    bool is_adrift;                   /* its calls do not line up */
     int64_t communicator;
+    char name[24]; /* of a process group, or empty */
+    enum operation operation;
+    uint32_t size; /* as the trace states it, or 0 */
     uint32_t kind, members;
     uint64_t most, calls; /* by one member, and by all */
     uint64_t matched;     /* so many of the first are matched */
@@ -53,6 +61,19 @@ struct collective_joiner;
 struct collective_joiner *collective_joiner_new(struct matching *matching);
 /* Decides which groups are matched, and counts them. Frees the joiner, also after a failure. */
 bool collective_joiner_finish(struct collective_joiner *joiner, struct error *err);
+
+/* One member's call. */
+struct collective_part {
+    uint64_t number;
+    uint32_t thread;
+    struct range time;
+    int64_t bytes;
+    bool is_awaited;
+};
+
+/* The group is found by its key, or else added. */
+bool collective_add(struct collective_joiner *joiner, const struct collective_group *about,
+                    const struct collective_part *part, uint32_t *group_id, struct error *err);
 
 /* Counts one rank's collectives, which must be given thread by thread and in order. Zeroed, it is
  * at the start. */

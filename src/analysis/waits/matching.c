@@ -1,3 +1,4 @@
+#include "process_groups.h"
 #include "taping.h"
 
 enum { DOUBT_ONE_IN = 20 };
@@ -132,7 +133,8 @@ static bool build(struct matching *matching, const struct analysis_request *requ
         return false;
     struct building building = {matching, .joiner = collective_joiner_new(matching)};
     struct error ignored;
-    bool ok = run_in_view(request, matching->trace->rank_count, match_rank, &building, err);
+    bool ok = process_groups_match(matching, building.joiner, request, err) &&
+              run_in_view(request, matching->trace->rank_count, match_rank, &building, err);
     ok &= collective_joiner_finish(building.joiner, ok ? err : &ignored);
     struct matching_facts *facts = &matching->facts;
     for (size_t i = 0; i < WORKER_LIMIT; i++) {
@@ -142,6 +144,8 @@ static bool build(struct matching *matching, const struct analysis_request *requ
     }
     facts->doubts_clocks = facts->backward_messages * DOUBT_ONE_IN > facts->messages ||
                            facts->backward_barriers * DOUBT_ONE_IN > facts->barriers;
+    if (!facts->doubts_clocks)
+        process_groups_start_together(matching);
     return ok && save(matching, err);
 }
 
@@ -190,7 +194,7 @@ void matching_seek(const struct matching *matching, struct tape_reader *reader, 
 const char *matching_lack(const struct matching *matching)
 {
     if (!matching->has_calls)
-        return "the trace has no MPI calls, and no NCCL kernels that involve several "
+        return "the trace has no MPI calls, and no NCCL or gloo collectives that involve several "
                "ranks; see the report rules";
     if (matching->trace->rank_count < 2)
         return "the trace has only one rank; open the files of all ranks together";
@@ -208,9 +212,9 @@ void matching_add_notes(const struct matching *matching, struct table *table)
         table_add_note(table, "Collectives name no communicator: the k-th of each name is taken "
                               "to be the same one on all ranks.");
     if (matching->facts.guesses_exchanges)
-        table_add_note(
-            table, "Estimates: SendRecv kernels name no peers. They run together, equally often on "
-                   "each rank, so each is taken to wait for the last rank to begin it.");
+        table_add_note(table, "Estimates: SendRecv and generic kernels name no peers. They run "
+                              "together, equally often on "
+                              "each rank, so each is taken to wait for the last rank to begin it.");
     if (matching->facts.rootless_calls)
         table_add_note(table,
                        "%s broadcast and reduce calls name no root: they count as blocked, but are "

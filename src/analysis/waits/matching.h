@@ -36,6 +36,7 @@ struct thread_tape {
     /* From the end of MPI_Init to the entry of MPI_Finalize; its life, where it has neither. */
     struct range active;
     bool has_init, has_mpi;
+    bool is_backend; /* its calls are a process group's; see process_groups.h */
     /* Its most frequent call that waits, collectives and polls aside, and how often it makes it. */
     uint32_t beat_state;
     uint64_t beats;
@@ -78,6 +79,13 @@ void matching_free(struct matching *matching); /* accepts NULL */
 /* Sets a reader to a thread's first call that ends at or after `from`. */
 void matching_seek(const struct matching *matching, struct tape_reader *reader, uint32_t thread,
                    int64_t from, struct error *err);
+
+/* The time that a tape speaks for. */
+static inline struct range tape_life(const struct matching *matching, uint32_t thread)
+{
+    return matching->tapes[thread].is_backend ? matching->tapes[thread].active
+                                              : matching->trace->threads[thread].life;
+}
 
 static inline unsigned call_classes(const struct matching *matching, const struct tape_call *call)
 {

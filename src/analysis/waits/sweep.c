@@ -405,9 +405,8 @@ static void enter_next_call(struct sweeping *sweeping, struct runner *runner)
     uint32_t thread = runner->swept.thread;
     const struct tape_call *call = tape_next(&runner->tape);
     runner->call = call = call && call->enter <= sweep->window.to ? call : NULL;
-    int64_t until = call
-                        ? call->enter
-                        : MIN(sweeping->matching->trace->threads[thread].life.to, sweep->window.to);
+    int64_t until =
+        call ? call->enter : MIN(tape_life(sweeping->matching, thread).to, sweep->window.to);
     until = MAX(until, runner->worked_from);
     if (sweep->work)
         sweep->work(sweep->context, thread, runner->worked_from, until, &runner->delays);
@@ -543,7 +542,7 @@ static size_t size_histories(struct sweeping *sweeping)
     double share = MIN(1, (double)sweep_history_budget / (double)all_calls);
     size_t sum = 0;
     for (size_t i = 0; i < matching->trace->thread_count; i++) {
-        struct range life = matching->trace->threads[i].life;
+        struct range life = tape_life(matching, (uint32_t)i);
         if (!matching->tapes[i].index.size || life.to < window.from || life.from > window.to)
             continue;
         size_t size = LEAST_HISTORY;
@@ -573,7 +572,7 @@ static void start_runners(struct sweeping *sweeping)
         runner->entry_delays = sweep->work ? (struct delays *)aligned + used : NULL;
         used += runner->mask + 1;
         runner->swept.thread = i;
-        runner->worked_from = MAX(matching->trace->threads[i].life.from, sweep->window.from);
+        runner->worked_from = MAX(tape_life(matching, i).from, sweep->window.from);
         matching_seek(matching, &runner->tape, i, sweep->window.from, sweeping->err);
         sweeping->running++;
         enter_next_call(sweeping, runner);

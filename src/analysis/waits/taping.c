@@ -252,7 +252,7 @@ bool tape_rank(const struct matching *matching, struct collective_joiner *joiner
     bool ok = true;
     for (uint32_t i = 0; ok && i < about->thread_count; i++) {
         taping.thread = about->first_thread + i;
-        ok = tape_thread(&taping);
+        ok = matching->tapes[taping.thread].is_backend || tape_thread(&taping);
     }
     collective_counters_free(&taping.counters);
     map_free(&taping.count_of_state);

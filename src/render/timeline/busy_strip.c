@@ -1,5 +1,6 @@
 /* How many rows are busy, as a chart under the bars. Its top stands for all shown rows. */
 #include "layup/analysis/concurrency.h"
+#include "layup/analysis/context.h"
 #include "render/widgets/report_view.h"
 #include "timeline.h"
 
@@ -23,7 +24,9 @@ static void *compute_busy(const struct scene *scene, const atomic_bool *cancel, 
     size_t count = (size_t)MIN(scene->layout.busy.width, range_length(scene->window));
     struct busy *busy = xcalloc(1, sizeof *busy + count * sizeof *busy->rows);
     *busy = (struct busy){concurrency_most(&request), count};
-    if (busy->most == 0 || concurrency_compute(&request, count, busy->rows, err))
+    const struct classes *classes = analysis_classes(&request, err);
+    if (classes &&
+        (busy->most == 0 || concurrency_compute(&request, classes, count, busy->rows, err)))
         return busy;
     free(busy);
     return NULL;

@@ -18,6 +18,9 @@ struct sweep {
     struct device_use *use;
     struct cover all, compute, communication, compute_or_communication;
     int64_t latest_end; /* of the work so far, not clipped */
+    uint32_t latest_stream;
+    host_wait_visitor *visit; /* or NULL */
+    void *context;
     bool has_work_in_window;
     size_t wait_limit;
     int64_t shortest_wait_kept;
@@ -55,6 +58,16 @@ static void keep_wait(struct sweep *sweep, struct host_wait wait)
     ARRAY_PUSH(&sweep->use->host_waits, wait);
 }
 
+static void keep_gap(struct device_use *use, struct idle_gap gap)
+{
+    size_t at = LONGEST_GAP_COUNT;
+    for (; at > 0 && range_length(use->longest_gaps[at - 1].time) < range_length(gap.time); at--)
+        if (at < LONGEST_GAP_COUNT)
+            use->longest_gaps[at] = use->longest_gaps[at - 1];
+    if (at < LONGEST_GAP_COUNT)
+        use->longest_gaps[at] = gap;
+}
+
 static struct range clip(const struct sweep *sweep, struct range time)
 {
     struct range window = sweep->uses->devices->request->selection.window;
@@ -76,15 +89,22 @@ static bool add_gap(struct sweep *sweep, struct gaps *gaps, int64_t previous_end
     int64_t launched = CLAMP(call.time.to, whole.from, whole.to);
     struct range late = clip(sweep, (struct range){whole.from, launched});
     enum gap_cause cause = whole.to - launched < KERNEL_GAP_NS ? GAP_KERNEL : GAP_OTHER;
+    cause = work->launcher == NO_ID ? GAP_UNKNOWN : cause;
     gaps->time[GAP_HOST] += range_length(late);
-    gaps->time[work->launcher == NO_ID ? GAP_UNKNOWN : cause] +=
-        range_length(gap) - range_length(late);
+    gaps->time[cause] += range_length(gap) - range_length(late);
     if (range_length(gap) > range_length(gaps->longest)) {
         gaps->longest = gap;
         gaps->ending_stream = work->stream;
     }
-    if (gaps == &sweep->use->idle)
-        keep_wait(sweep, (struct host_wait){work->launcher, late});
+    if (gaps != &sweep->use->idle)
+        return true;
+    struct host_wait wait = {work->launcher, late};
+    keep_gap(sweep->use,
+             (struct idle_gap){gap, range_length(late) > range_length(gap) / 2 ? GAP_HOST : cause,
+                               work->stream, work->kind, wait});
+    keep_wait(sweep, wait);
+    if (sweep->visit && range_length(late) > 0)
+        sweep->visit(sweep->context, wait);
     return true;
 }
 
@@ -106,10 +126,15 @@ static bool add_work(void *context, const struct work *work, struct error *err)
     if (sweep->use->stream == NO_ID) {
         sweep->use->stream = work->stream;
         sweep->use->span.from = time.from;
+    } else if (is_later_cycle(devices, sweep->latest_stream, work->stream)) {
+        sweep->use->unrecorded +=
+            MAX(0, range_length(clip(sweep, (struct range){sweep->latest_end, work->time.from})));
     } else if (!add_gap(sweep, &sweep->use->idle, sweep->latest_end, work, err)) {
         return false;
     }
     sweep->latest_end = MAX(sweep->latest_end, work->time.to);
+    sweep->latest_stream = work->stream;
+    sweep->use->work_count += range_length(time) > 0;
     sweep->has_work_in_window |= time.from == work->time.from && time.to == work->time.to;
     if (sweep->uses->of_stream && !work->is_first &&
         !add_gap(sweep, &sweep->uses->of_stream[work->stream], work->previous_end, work, err))
@@ -165,6 +190,24 @@ bool device_uses_compute(struct device_uses *uses, const struct devices *devices
 
     return store_run(request->store, request->jobs, request->cancel, devices->all.count,
                      sweep_device, uses, err);
+}
+
+bool device_host_waits(const struct devices *devices, const struct device *device,
+                       host_wait_visitor *visit, void *context, struct error *err)
+{
+    struct device_use use = {.stream = NO_ID};
+    struct store_reader *reader =
+        store_take_reader(devices->request->store, devices->request->cancel);
+    struct sweep sweep = {.uses = &(struct device_uses){.devices = devices},
+                          .calls = {.trace = devices->trace, .reader = reader},
+                          .use = &use,
+                          .visit = visit,
+                          .context = context,
+                          .shortest_wait_kept = INT64_MAX};
+    bool ok = device_walk(devices, device, WALK_WITH_NEIGHBOURS, reader, add_work, &sweep, err);
+    launch_calls_free(&sweep.calls);
+    store_give_back(reader);
+    return ok;
 }
 
 void device_uses_free(struct device_uses *uses)

@@ -37,6 +37,15 @@ void devices_find(struct devices *devices, const struct analysis_request *reques
             ARRAY_PUSH(&devices->all, (struct device){streams + i, 1});
     }
 
+    devices->host_life = xcalloc(trace->source_count, sizeof *devices->host_life);
+    for (size_t i = 0; i < trace->source_count; i++)
+        devices->host_life[i] = (struct range){INT64_MAX, INT64_MIN};
+    for (const struct thread *own = trace->threads; own < trace->threads + trace->thread_count;
+         own++) {
+        struct range *life = &devices->host_life[own->source];
+        if (!*own->device)
+            *life = (struct range){MIN(life->from, own->life.from), MAX(life->to, own->life.to)};
+    }
     devices->is_work = xcalloc(trace->kind_count, sizeof *devices->is_work);
     devices->is_shown_work = xcalloc(trace->kind_count, sizeof *devices->is_shown_work);
     const bool *hidden = request->selection.hidden_states;
@@ -53,6 +62,7 @@ void devices_free(struct devices *devices)
 {
     free(devices->all.items);
     free(devices->streams.items);
+    free(devices->host_life);
     free(devices->is_work);
     free(devices->is_shown_work);
     *devices = (struct devices){0};
@@ -90,6 +100,7 @@ static bool keep_work(void *context, const struct interval *intervals, size_t co
         feed->batch.items[feed->batch.count++] = (struct work){.time = {next->begin, next->end},
                                                                .stream = feed->stream,
                                                                .kind = next->kind,
+                                                               .detail = next->detail,
                                                                .launcher = NO_ID};
         feed->next_index = next->index + 1;
     }

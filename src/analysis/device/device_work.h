@@ -1,6 +1,6 @@
 /* A trace's devices, and the work of each over all its streams, tied to what launched it. */
-#ifndef LAYUP_ANALYSIS_PROFILE_DEVICE_WORK_H
-#define LAYUP_ANALYSIS_PROFILE_DEVICE_WORK_H
+#ifndef LAYUP_ANALYSIS_DEVICE_DEVICE_WORK_H
+#define LAYUP_ANALYSIS_DEVICE_DEVICE_WORK_H
 #include "layup/analysis/classes.h"
 #include "layup/analysis/selection.h"
 
@@ -16,8 +16,9 @@ struct devices {
     const struct classes *classes;
     ARRAY(struct device) all; /* by rank and name */
     ARRAY(uint32_t) streams;
-    bool *is_work;       /* for each kind: neither an annotation nor a mere wait */
-    bool *is_shown_work; /* likewise, and not hidden */
+    bool *is_work;           /* for each kind: neither an annotation nor a mere wait */
+    bool *is_shown_work;     /* likewise, and not hidden */
+    struct range *host_life; /* for each source: of its host threads; inverted if it has none */
 };
 
 /* O(kinds + threads * log threads). Free them also after a failure. */
@@ -31,12 +32,21 @@ static inline const char *why_no_device_work(const struct devices *devices)
                               : "the trace has no GPU streams";
 }
 
+/* Whether two streams are from different cycles of a profiler, between which nothing is known. */
+static inline bool is_later_cycle(const struct devices *devices, uint32_t earlier, uint32_t later)
+{
+    struct range a = devices->host_life[devices->trace->threads[earlier].source];
+    struct range b = devices->host_life[devices->trace->threads[later].source];
+    return a.from < a.to && a.to <= b.from && b.from < b.to;
+}
+
 /* "GPU 0", or "rank 3 GPU 0" in a trace of several ranks. */
 const char *device_name(const struct trace *trace, uint32_t stream, struct arena *arena);
 
 /* A kernel, a copy or a fill. */
 struct work {
     struct range time; /* never clipped */
+    uint64_t detail;
     uint32_t stream, kind;
     uint32_t launcher;    /* the thread that launched it, or NO_ID */
     int64_t launched;     /* a moment of that call */

@@ -1,6 +1,6 @@
 /* For each kernel: how long its host calls took, how long it was queued and how long it ran. */
-#ifndef LAYUP_ANALYSIS_PROFILE_KERNEL_TIMES_H
-#define LAYUP_ANALYSIS_PROFILE_KERNEL_TIMES_H
+#ifndef LAYUP_ANALYSIS_DEVICE_KERNEL_TIMES_H
+#define LAYUP_ANALYSIS_DEVICE_KERNEL_TIMES_H
 #include "device_work.h"
 
 /* Sums of whole lengths. All but `device` are over the `launched` calls, whose launch is known. */
@@ -16,6 +16,7 @@ struct kernel {
     uint32_t state;
     struct call_sums first, later; /* each device has a first call of its own */
     struct label first_run;        /* the earliest */
+    uint64_t detail;               /* of that one */
 };
 
 /* A kernel's first call on a device, which held the host far longer than its next few calls. */

@@ -84,8 +84,9 @@ static bool measure(struct device_kernels *own, const struct work *work, struct 
 static bool add_first(struct device_kernels *own, const struct work *work, uint32_t state,
                       struct error *err)
 {
-    struct device_kernel entry = {
-        .kernel = {.state = state, .first_run = {"", state, work->stream, work->time}}};
+    struct device_kernel entry = {.kernel = {.state = state,
+                                             .first_run = {"", state, work->stream, work->time},
+                                             .detail = work->detail}};
     if (!measure(own, work, &entry.kernel.first, err))
         return false;
     if (entry.kernel.first.launched && own->launched_count <= 1)
@@ -153,8 +154,10 @@ static void merge_kernel(struct gathering *gathering, const struct kernel *own)
     struct kernel *kernel = &times->kernels.items[index];
     add_sums(&kernel->first, &own->first);
     add_sums(&kernel->later, &own->later);
-    if (compare_places(&own->first_run, &kernel->first_run) < 0)
+    if (compare_places(&own->first_run, &kernel->first_run) < 0) {
         kernel->first_run = own->first_run;
+        kernel->detail = own->detail;
+    }
 }
 
 /* Otherwise a first call in the window may not be the first of the run. */

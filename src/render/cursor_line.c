@@ -142,6 +142,12 @@ static void draw_cursor_line(const struct frame *frame)
     if (!at_cursor) {
         pen.style = role_style(scene, ROLE_ERROR);
         pen_text(&pen, result->failure.message);
+    } else if (band->kind == BAND_DEVICE) {
+        pen_text(&pen, "the share of each cell in which any stream works on ");
+        pen.style = role_style(scene, ROLE_HEADING);
+        pen_name(
+            &pen,
+            scene->model->trace->threads[scene_row(scene, scene->cursor_band)->threads[0]].device);
     } else if (band->kind == BAND_COUNTER) {
         pen_text(&pen, "counter ");
         pen.style = role_style(scene, ROLE_HEADING);

@@ -11,5 +11,9 @@
 bool concurrency_compute(const struct analysis_request *request, const struct classes *classes,
                          size_t bins, double *busy_rows, struct error *err);
 
+/* Likewise the share of each bin in which any stream of a device works. `stream` is its first. */
+bool device_busy_shares(const struct analysis_request *request, const struct classes *classes,
+                        uint32_t stream, size_t bins, double *shares, struct error *err);
+
 size_t concurrency_most(const struct analysis_request *request); /* the number of shown rows */
 #endif

@@ -13,6 +13,7 @@ enum band_kind {
     BAND_ROW,     /* what is innermost on a row, or on one thread of an opened rank */
     BAND_STACK,   /* one line of a thread's call stack */
     BAND_COUNTER, /* a counter's chart */
+    BAND_DEVICE,  /* how busy a device is, above its streams */
     BAND_KIND_COUNT
 };
 
@@ -27,6 +28,11 @@ struct band {
     bool is_open, is_pinned, has_more_counters;
     bool is_far; /* from the typical row; known only while all rows are fitted */
 };
+
+static inline bool band_is_chart(const struct band *band)
+{
+    return band->kind == BAND_COUNTER || band->kind == BAND_DEVICE;
+}
 
 /* A view's bands, from top to bottom. */
 struct band_list {

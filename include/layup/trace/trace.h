@@ -65,6 +65,12 @@ struct thread {
     size_t cpu_count;
 };
 
+/* A device's streams are neighbours among the threads. */
+static inline bool share_device(const struct thread *a, const struct thread *b)
+{
+    return *a->device && a->rank == b->rank && strcmp(a->device, b->device) == 0;
+}
+
 struct counter {
     const char *name;
     uint32_t rank, thread; /* either may be NO_ID */

@@ -82,6 +82,30 @@ bool concurrency_compute(const struct analysis_request *request, const struct cl
     return ok;
 }
 
+bool device_busy_shares(const struct analysis_request *request, const struct classes *classes,
+                        uint32_t stream, size_t bins, double *shares, struct error *err)
+{
+    const struct trace *trace = store_trace(request->store);
+    struct range window = request->selection.window;
+    ARRAY(uint32_t) streams = {0};
+    for (uint32_t i = stream;
+         i < trace->thread_count && share_device(&trace->threads[stream], &trace->threads[i]); i++)
+        ARRAY_PUSH(&streams, i);
+    struct row row = {.cpu = NO_CPU, .threads = streams.items, .thread_count = streams.count};
+    bool *labels = classes_select(classes, trace, CLASS_ANNOTATION);
+    int64_t *busy = xcalloc(bins, sizeof *busy);
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    bool ok = row_busy_time(reader, trace, &request->selection, &row, labels, bins, busy, err);
+    for (size_t bin = 0; bin < bins; bin++)
+        shares[bin] = (double)busy[bin] / (double)MAX(1, range_edge(window, bin + 1, bins) -
+                                                             range_edge(window, bin, bins));
+    store_give_back(reader);
+    free(busy);
+    free(labels);
+    free(streams.items);
+    return ok;
+}
+
 size_t concurrency_most(const struct analysis_request *request)
 {
     size_t shown = 0;

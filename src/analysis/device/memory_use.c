@@ -68,7 +68,7 @@ static bool keep_allocation(void *context, const struct instant *instant)
 static int compare_allocations(const void *a, const void *b)
 {
     const struct allocation *x = a, *y = b;
-    int order = COMPARE(x->device, y->device);
+    int order = COMPARE((uint64_t)x->device, (uint64_t)y->device); /* the host last */
     order = order ? order : COMPARE(x->time, y->time);
     return order ? order : COMPARE(x->order, y->order);
 }

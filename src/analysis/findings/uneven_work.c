@@ -410,6 +410,14 @@ static bool name_imbalance(const struct diagnosis *diagnosis, int64_t gain, cons
             deed_of(diagnosis, busiest, excess, false));
         mention_sharing(diagnosis, busiest, busy, &finding);
     }
+    const struct wait *longest = &diagnosis->replay.longest_wait;
+    if (!diagnosis->is_mpi && longest->cause != NO_ID) {
+        const struct trace *trace = diagnosis->trace;
+        finding.text = arena_printf(arena, "%s The longest wait, of %s, was for rank %s.",
+                                    finding.text, format_duration(range_length(longest->time)).text,
+                                    trace->ranks[trace->threads[longest->cause].rank].label);
+        finding.evidence = (struct label){"", NO_ID, longest->cause, longest->time};
+    }
     if (ok && (gain >= CHANCE_NS || workload->ranks[busiest].calls >= FEW_CALLS))
         findings_add(diagnosis->findings, finding);
     free(busy);

@@ -1,7 +1,8 @@
 #include "step_work.h"
 
 struct step_work {
-    struct range time;   /* from its first work's begin to the last end; inverted without work */
+    struct range time; /* from its first work's begin to the last end; inverted without work */
+    int64_t starved;   /* within that: the devices were done, and the next work not launched yet */
     int64_t earlier_end; /* of work that was launched between the step before and this one */
 };
 
@@ -11,6 +12,7 @@ struct tying {
     struct step_work *works;
     size_t count, at;
     bool has_launches;
+    int64_t latest_end;
     uint32_t first_thread;
     int64_t *compute; /* for each thread of the rank */
 };
@@ -23,6 +25,8 @@ static bool add_work(void *context, const struct work *work, struct error *err)
         int64_t *sum = &tying->compute[work->stream - tying->first_thread];
         *sum = sum_add(*sum, range_length(work->time));
     }
+    int64_t done = tying->latest_end;
+    tying->latest_end = MAX(done, work->time.to);
     /* Work at the very start was launched before the profile began. */
     if (work->launcher == NO_ID && tying->has_launches)
         return true;
@@ -35,11 +39,14 @@ static bool add_work(void *context, const struct work *work, struct error *err)
     if (tying->at == tying->count)
         return true;
     struct step_work *own = &tying->works[tying->at];
-    if (launched < tying->steps[tying->at].longest.time.from)
+    if (launched < tying->steps[tying->at].longest.time.from) {
         own->earlier_end = MAX(own->earlier_end, work->time.to);
-    else
-        own->time =
-            (struct range){MIN(own->time.from, work->time.from), MAX(own->time.to, work->time.to)};
+        return true;
+    }
+    if (own->time.from <= done)
+        own->starved += MAX(0, MIN(launched, work->time.from) - done);
+    own->time =
+        (struct range){MIN(own->time.from, work->time.from), MAX(own->time.to, work->time.to)};
     return true;
 }
 
@@ -53,7 +60,7 @@ static void stretch_steps(struct step *steps, const struct step_work *works, siz
         if (work.from <= work.to) {
             /* What the first step's work was queued behind may not be in the trace. */
             int64_t free_from = i == 0 && work.from > time->to ? work.from : MAX(end, device_end);
-            step->device = MAX(0, work.to - MAX(work.from, device_end));
+            step->device = MAX(0, work.to - MAX(work.from, device_end) - works[i].starved);
             time->to = MAX(time->to, work.to);
             time->from = CLAMP(free_from, time->from, time->to);
             step->shortest = step->total = range_length(*time);

@@ -110,7 +110,8 @@ static struct table *table_of(const struct tallies *tallies, const struct matchi
         table->rows[i].text = arena_copy(&table->arena, text_of(tally->name));
         struct value *cells = table_at(table, i, 0);
         cells[2] = count_value(tally->calls);
-        cells[3] = count_value(tally->size);
+        if (tally->size > 1 || tally->has_waits)
+            cells[3] = count_value(tally->size);
         cells[4] = whole_value(tally->bytes);
         if (!tally->has_lengths)
             continue;

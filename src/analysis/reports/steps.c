@@ -60,7 +60,8 @@ static struct table *lengths_table(const struct step_list *list, struct error *e
     if (has_device)
         table_add_note(
             table, "device: from the begin of the work that the step launched to its end, less "
-                   "the time behind earlier work. The host may run ahead, so all but length "
+                   "the time behind earlier work or waiting for a launch. The host may run ahead, "
+                   "so all but length "
                    "count a step from the end of the one before until its device work is done.");
     if (list->is_cut)
         table_add_note(table, "Only each rank's first %s steps count; narrow the window.",

@@ -67,13 +67,26 @@ static void order_rows(struct band_builder *builder, size_t count)
         note_drawn_rows(builder->band_list, count);
 }
 
-/* A rank's counter goes under its first thread, and a counter of no rank under the first row. */
+/* The last stream of the device whose name begins the counter's; or else the first thread. */
+static uint32_t thread_of_counter(const struct trace *trace, const struct counter *counter)
+{
+    const struct rank *rank = &trace->ranks[counter->rank];
+    for (uint32_t i = rank->first_thread + rank->thread_count;
+         i-- > rank->first_thread && *trace->threads[i].device;) {
+        const char *device = trace->threads[i].device;
+        if (text_starts(text_of(counter->name), device) && counter->name[strlen(device)] == ' ')
+            return i;
+    }
+    return rank->first_thread;
+}
+
+/* A rank's counter goes under one of its threads, and a counter of no rank under the first row. */
 static uint32_t row_of_counter(const struct trace *trace, enum view view,
                                const struct counter *counter)
 {
     uint32_t row = trace_row_of(trace, view, counter->thread, NO_CPU);
     if (row == NO_ID && counter->rank != NO_ID)
-        row = trace_row_of(trace, view, trace->ranks[counter->rank].first_thread, NO_CPU);
+        row = trace_row_of(trace, view, thread_of_counter(trace, counter), NO_CPU);
     return row == NO_ID ? 0 : row;
 }
 
@@ -90,6 +103,12 @@ static void list_counters(struct band_builder *builder, size_t row_count)
     size_t owners = 0;
     for (uint32_t i = (uint32_t)trace->counter_count; i-- > 0;) {
         uint32_t row = row_of_counter(trace, builder->view, &trace->counters[i]);
+        /* A quiet stream must not take its device's memory with it. */
+        const struct row *rows = trace->rows[builder->view].items;
+        while (row > 0 && builder->band_list->band_of_row[row] == NO_ID &&
+               share_device(&trace->threads[rows[row].threads[0]],
+                            &trace->threads[rows[row - 1].threads[0]]))
+            row--;
         owners +=
             builder->first_counter[row] == NO_ID && builder->band_list->band_of_row[row] != NO_ID;
         builder->next_counter[i] = builder->first_counter[row];
@@ -149,10 +168,28 @@ static const struct outlier_score *scores_of(const struct band_builder *builder)
     return options->fit.view == builder->view ? options->fit.score : NULL;
 }
 
+/* A sort or a pin takes streams apart, and then no line could stand for them. */
+static bool begins_device(const struct band_builder *builder, size_t place)
+{
+    const struct trace *trace = builder->model->trace;
+    const struct row_order *sort = &builder->model->options.sort;
+    const struct row *rows = trace->rows[builder->view].items;
+    if (builder->view != VIEW_RANK_THREAD || place < builder->pinned ||
+        (sort->rows && sort->view == builder->view))
+        return false;
+    const struct thread *own = &trace->threads[rows[builder->order[place]].threads[0]];
+    return *own->device &&
+           (place == builder->pinned ||
+            !share_device(own, &trace->threads[rows[builder->order[place - 1]].threads[0]]));
+}
+
 static void add_rows(struct band_builder *builder)
 {
     struct band_list *band_list = builder->band_list;
     for (size_t i = 0; i < band_list->row_count; i++) {
+        if (begins_device(builder, i))
+            ARRAY_PUSH(&builder->bands,
+                       (struct band){BAND_DEVICE, builder->order[i], .thread = NO_ID});
         size_t head = builder->bands.count;
         struct band band = {BAND_ROW, builder->order[i], NO_ID, .is_pinned = i < builder->pinned};
         band.is_far = scores_of(builder) && scores_of(builder)[band.row].is_far;

@@ -212,8 +212,8 @@ static void draw_matches(const struct frame *frame)
     if (!found)
         found = current(frame, &name_cells_job);
     for (size_t band = 0; found && band < found->visible.count; band++)
-        if (scene_band_list(frame->scene)->bands[visible_band(found->visible, band)].kind !=
-            BAND_COUNTER)
+        if (!band_is_chart(
+                &scene_band_list(frame->scene)->bands[visible_band(found->visible, band)]))
             draw_band_matches(frame, found, band);
 }
 

@@ -15,7 +15,7 @@ static bool stack_line_holds(const struct track *track, const struct interval *i
 bool band_track(const struct scene *scene, size_t place, size_t index, struct track *track)
 {
     const struct band_list *band_list = scene_band_list(scene);
-    if (place >= band_list->count || band_list->bands[place].kind == BAND_COUNTER)
+    if (place >= band_list->count || band_is_chart(&band_list->bands[place]))
         return false;
     const struct band *band = &band_list->bands[place];
     const struct row *row = scene_row(scene, place);

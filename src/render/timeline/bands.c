@@ -9,6 +9,7 @@ const struct band_painter *const band_painters[BAND_KIND_COUNT] = {
     [BAND_ROW] = &row_painter,
     [BAND_STACK] = &stack_painter,
     [BAND_COUNTER] = &counter_painter,
+    [BAND_DEVICE] = &device_painter,
 };
 
 uint64_t painter_key(const struct scene *scene, enum band_kind kind)

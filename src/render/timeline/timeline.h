@@ -18,7 +18,7 @@ uint64_t painter_key(const struct scene *scene, enum band_kind kind);
 void draw_row_label(const struct scene *scene, size_t band, struct pen *pen);
 void draw_colour_key(const struct frame *frame);
 
-extern const struct band_painter row_painter, stack_painter, counter_painter;
+extern const struct band_painter row_painter, stack_painter, counter_painter, device_painter;
 extern const struct band_painter *const band_painters[BAND_KIND_COUNT];
 
 /* The window of the bars on the screen, which lags the scene's while new ones are computed. */

@@ -8,6 +8,9 @@ target_link_libraries(gen-shape PRIVATE layup_layers)
 
 add_executable(gen-mpi gen_mpi.c)
 
+add_executable(gen-torch gen_torch.c)
+target_compile_options(gen-torch PRIVATE ${LAYUP_WARNINGS})
+
 add_executable(bench-windows windows.c)
 target_compile_options(bench-windows PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(bench-windows PRIVATE layup_layers)

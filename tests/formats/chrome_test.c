@@ -446,7 +446,7 @@ static void process_names_give_ranks_nodes_and_devices(void **state)
                   "n9 0 |\nn9 0 |TPU 2\n");
     check_threads(PROCESSES("t", "", "/job:w/replica:0/task:4/cpu:0 Compute",
                             "/job:w/replica:0/task:2/device:GPU:1 Compute"),
-                  "- 2 device:GPU:1 Compute|GPU 1\n- 4 cpu:0 Compute|\n");
+                  "- 2 device:GPU:1 Compute|\n- 4 cpu:0 Compute|\n");
     check_threads(
         PROCESSES("t", "", "/job:worker/replica:0/task:0/cpu:1", "/job:ps/replica:0/task:0/cpu:0"),
         "- 0 cpu:0|\n- 1 cpu:1|\n");

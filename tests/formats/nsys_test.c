@@ -144,10 +144,25 @@ static void a_communicator_is_known_by_its_uid(void **state)
                     "1,0.000001,0.000000,1\n0,0.000000,0.000001,0\n2,0.000000,0.000000,");
 }
 
+static void operators_and_copies_keep_their_arguments(void **state)
+{
+    make_export("emitted.sqlite", CALLS
+                "CREATE TABLE NVTX_EVENTS(start,end,eventType,text,globalTid);"
+                "INSERT INTO NVTX_EVENTS VALUES (0,25,59,'aten::mm, seq = 3, op_id = 8, sizes = "
+                "[[4, 2], [2, 8]]',16777225);"
+                "CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start,end,globalPid,deviceId,streamId,"
+                "correlationId,copyKind,bytes,srcKind,dstKind);"
+                "INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (30,50,16777216,0,7,7,1,64,0,2);");
+    const char *out = run_shell("$LAYUP stats emitted.sqlite --report ops --report copies").out;
+    assert_contains(out, "aten::mm [4,2] [2,8]");
+    assert_contains(out, "Memcpy HtoD (Pageable -> Device)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_table_is_read),
+        cmocka_unit_test(operators_and_copies_keep_their_arguments),
         cmocka_unit_test(a_communicator_is_known_by_its_uid),
         cmocka_unit_test(a_whole_graph_is_work_on_its_stream),
         cmocka_unit_test(normalised_times_line_up_with_plain_ones),

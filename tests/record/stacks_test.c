@@ -172,6 +172,10 @@ static void a_straggler_is_traced_to_its_function(void **state)
     const char *tree = report_of("slow", "calltree");
     assert_contains(tree, "~main;~extra;~dot\t~0.500000\t~0.500000\tn/a\n");
     assert_contains(tree, "MPI_Allreduce in solve at app.c:7\t1.040000\t1.040000\t24\n");
+    assert_contains(RUN_LAYUP("stats", "slow", "--report", "calltree", "--view", "rank", "--rows",
+                              "0,1", "--format", "csv")
+                        .out,
+                    "~1.000000,~1.500000,~-0.500000");
 }
 
 static void no_function_is_blamed_where_the_others_lack_samples(void **state)

@@ -39,7 +39,8 @@ static bool time_windows(const char *name, int64_t divisor, struct analysis_requ
         times[i] = monotonic_ns() - start;
     }
     qsort(times, PLACES, sizeof *times, compare_times);
-    printf("%s_%d %.0f\n", name, (int)divisor, (double)times[PLACES / 2] / 1e6);
+    int64_t median = times[PLACES / 2];
+    printf("%s_%d %.0f\n", name, (int)divisor, (double)median / 1e6);
     return true;
 }
 

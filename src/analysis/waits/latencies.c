@@ -20,7 +20,7 @@ void latencies_keep_least(struct min_latencies *latencies, struct min_latency la
 {
     uint64_t key = pair_key(latency.from, latency.to);
     uint32_t id = map_get(&latencies->by_pair, key);
-    if (id == NO_ID) {
+    if (id >= latencies->items.count) {
         id = (uint32_t)latencies->items.count;
         struct min_latency first = {.from = latency.from, .to = latency.to, .least = latency.least};
         ARRAY_PUSH(&latencies->items, first);

@@ -418,7 +418,8 @@ static void enter_next_call(struct sweeping *sweeping, struct runner *runner)
         if (sweep->end)
             sweep->end(sweep->context, thread, until, &runner->delays);
     }
-    while (runner->parked.count && (!runner->call || runner->parked.items->time <= call->leave))
+    while (runner->parked.count &&
+           (!runner->call || runner->parked.items->time <= runner->call->leave))
         wake(sweeping, heap_pop(&runner->parked));
 }
 

@@ -122,7 +122,7 @@ static void assert_predicts(const char *what, const struct simulation *program, 
     int64_t length = simulate_length(program), saved = length - simulate_length(cured);
     /* The first seed of each gives the table in docs/analysis.md. */
     bool is_right = imaxabs(gain - saved) <= saved / 10;
-    if (program->seed == EXCHANGE_HALO || !is_right)
+    if ((program->seed == EXCHANGE_HALO && program->ranks > 8) || !is_right)
         printf("%s, seed %d, %d ranks: run %s, predicted %s, saved %s\n", what, (int)program->seed,
                program->ranks, format_duration(length).text, format_duration(gain).text,
                format_duration(saved).text);
@@ -161,6 +161,8 @@ static void planted_causes_are_found_with_their_gain(void **state)
         program.fault = FAULT_STRAGGLER;
         assert_int_equal(expect_cause(&program, &healthy, "straggler", " worked "),
                          program.culprit);
+        program.fault = FAULT_TWO_STRAGGLERS;
+        expect_cause(&program, &healthy, "straggler", " and ");
         program.fault = FAULT_SLOW_NODE;
         expect_cause(&program, &healthy, "slow-node", node);
         program.fault = FAULT_GRADIENT;
@@ -180,6 +182,23 @@ static void planted_causes_are_found_with_their_gain(void **state)
         program.fault = FAULT_SLOW_LINK;
         program.severity *= (double)program.work / 4 / (double)program.latency;
         expect_cause(&program, &healthy, "network", node);
+        program.fault = FAULT_SLOW_PAIR;
+        expect_cause(&program, &healthy, "network", "between node n0 and node n1");
+    }
+}
+
+static void a_straggler_is_found_among_few_ranks_and_in_noise(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 2 * SEEDS; seed++) {
+        struct simulation program = balanced_program(seed);
+        program.ranks = 2 + 2 * (int)(seed % 3);
+        program.culprit %= program.ranks;
+        program.noise *= 2;
+        struct simulation healthy = program;
+        program.fault = FAULT_STRAGGLER;
+        assert_int_equal(expect_cause(&program, &healthy, "straggler", " worked "),
+                         program.culprit);
     }
 }
 
@@ -253,6 +272,7 @@ int main(void)
         cmocka_unit_test(replay_is_exact),
         cmocka_unit_test(segments_change_no_result),
         cmocka_unit_test(planted_causes_are_found_with_their_gain),
+        cmocka_unit_test(a_straggler_is_found_among_few_ranks_and_in_noise),
         cmocka_unit_test(a_pipeline_is_serialisation),
         cmocka_unit_test(balanced_programs_have_no_findings),
         cmocka_unit_test(what_if_agrees_with_a_rerun),

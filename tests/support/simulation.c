@@ -23,6 +23,8 @@ static double slowdown(const struct simulation *program, int rank, int step)
     switch (program->fault) {
     case FAULT_STRAGGLER:
         return rank == program->culprit ? severity : 1;
+    case FAULT_TWO_STRAGGLERS:
+        return (rank - program->culprit) % (program->ranks / 2) == 0 ? severity : 1;
     case FAULT_SLOW_NODE:
         return is_on_culprits_node(program, rank) ? severity : 1;
     case FAULT_GRADIENT:
@@ -40,6 +42,8 @@ static int64_t latency(const struct simulation *program, int from, int to)
 {
     bool is_slow = program->fault == FAULT_SLOW_LINK &&
                    is_on_culprits_node(program, from) != is_on_culprits_node(program, to);
+    is_slow |= program->fault == FAULT_SLOW_PAIR &&
+               from / SIMULATED_RANKS_PER_NODE + to / SIMULATED_RANKS_PER_NODE == 1;
     return is_slow ? (int64_t)((double)program->latency * program->severity) : program->latency;
 }
 

@@ -19,11 +19,13 @@ enum exchange {
 enum fault {
     FAULT_NONE,
     FAULT_STRAGGLER,
+    FAULT_TWO_STRAGGLERS, /* the culprit, and the rank half way round */
     FAULT_SLOW_NODE,
     FAULT_GRADIENT, /* work rises with the rank, about the same mean */
     FAULT_MOVING,   /* in each step another rank has more, about the same mean */
     FAULT_HICCUP,
     FAULT_SLOW_LINK, /* to and from the culprit's node */
+    FAULT_SLOW_PAIR, /* between the first two nodes */
 };
 
 struct simulation {

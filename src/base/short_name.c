@@ -111,8 +111,10 @@ static uint32_t claim_difference(struct labelling *job, const struct name_forms 
     struct text word = {name.data + from, to - from};
     if (word.size == 0 || !fits(word, job->width - 1))
         return NO_ID;
-    if (word.data == name.data && forms->core.data != name.data)
-        return claim(job, first_words(name, job->width - 1), "…", TEXT(""));
+    if (word.data == name.data && forms->core.data != name.data) { /* they differ in a prefix */
+        struct text start = first_words(name, job->width - 1);
+        return start.size > word.size ? claim(job, start, "…", TEXT("")) : NO_ID;
+    }
     struct text head = first_words(forms->core, job->width - 1 - text_columns(word));
     if (head.data == name.data && head.size > from)
         head = first_words((struct text){name.data, from}, job->width);

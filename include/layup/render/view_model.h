@@ -54,7 +54,7 @@ const char *colouring_name(enum colouring colouring); /* "cpu" */
 bool can_colour_by(const struct trace *trace, enum colouring colouring);
 
 enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
-enum { TALLEST_BAR = 4 };       /* lines */
+enum { TALLEST_BAR = 2 };       /* lines */
 enum { TALL_BAND_LIMIT = 128 }; /* with more bands than this, each has one line */
 
 /* How far a row's times are from those of the typical row. */

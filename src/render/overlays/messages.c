@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 enum { THREADS_IN_SIGHT_LIMIT = 512, WAITS_EXAMINED = 96, PARTS_LIMIT = 16 };
+enum { MOST_CROSSINGS = 8, SELECTED_CROSSINGS = 3 }; /* lines through the average column */
 
 struct messages {
     link_list links;
@@ -83,7 +84,9 @@ static bool take_cause(struct gathering *gathering, const struct hit *hit, struc
             until = held_until(&ends.list.items[i], &hit->interval);
         }
     }
-    if (cause)
+    struct range window = gathering->scene->window;
+    if (cause && MAX(cause->tail.time, cause->head.time) >= window.from &&
+        MIN(cause->tail.time, cause->head.time) < window.to)
         add_arrow(gathering, cause, until - hit->interval.begin);
     free(ends.list.items);
     return ok;
@@ -96,6 +99,21 @@ static int heaviest_first(const void *left, const void *right)
         return COMPARE(b->weight, a->weight);
     return a->head.time != b->head.time ? COMPARE(a->head.time, b->head.time)
                                         : COMPARE(a->head.band, b->head.band);
+}
+
+/* How many of the first links leave the bars readable. Long, flat lines cover the most. */
+static size_t count_legible(const struct scene *scene, const link_list *links, int64_t crossings)
+{
+    struct range window = scene->window;
+    double left = (double)crossings * (double)range_length(window);
+    for (size_t i = 0; i < links->count; i++) {
+        const struct link *link = &links->items[i];
+        left -= (double)llabs(CLAMP(link->head.time, window.from, window.to) -
+                              CLAMP(link->tail.time, window.from, window.to));
+        if (left < 0)
+            return i;
+    }
+    return links->count;
 }
 
 /* Looks at the longest wait of each thread in each of a few parts of the window. */
@@ -134,7 +152,8 @@ static bool take_longest(struct gathering *gathering, const atomic_bool *cancel,
 
     link_list *links = &gathering->messages->links;
     ARRAY_SORT(links, heaviest_first);
-    links->count = MIN(links->count, (size_t)scene->layout.bars.width / 10);
+    links->count =
+        MIN(count_legible(scene, links, SELECTED_CROSSINGS), (size_t)scene->layout.bars.width / 10);
     return ok;
 }
 
@@ -161,11 +180,17 @@ static void *compute_messages(const struct scene *scene, const atomic_bool *canc
 
     /* About two lines in three columns can still be told apart. */
     messages->is_selection = messages->ends / 2 > (uint64_t)scene->layout.bars.width * 2 / 3;
-    if (ok && messages->is_selection)
-        ok = take_longest(&gathering, cancel, err);
     for (size_t i = 0; ok && !messages->is_selection && i < gathering.threads.count; i++)
         ok = store_arrows(gathering.reader, gathering.threads.items[i], scene->window, take_arrow,
                           &gathering, err);
+
+    messages->is_selection |=
+        count_legible(scene, &messages->links, MOST_CROSSINGS) < messages->links.count;
+    if (ok && messages->is_selection) {
+        messages->ends = MAX(messages->ends, 2 * messages->links.count);
+        messages->links.count = 0;
+        ok = take_longest(&gathering, cancel, err);
+    }
 
     store_give_back(gathering.reader);
     free(gathering.threads.items);

@@ -3,6 +3,8 @@
 #include "layout.h"
 #include "render/model/thread_survey.h"
 
+enum { WIDEST_GAP = 4 };
+
 enum gap { GAP_NONE, GAP_ROW, GAP_GROUP, GAP_KINDS };
 
 struct sharing {
@@ -78,15 +80,9 @@ void band_places_choose(const struct scene *scene, struct layout *layout)
         widen_gaps(&sharing, 1, sharing.spare >= 3 * (int)list->count);
     deepen_stacks(&sharing);
     widen_gaps(&sharing, 2, 1);
-    /* A second line shows shares twice as finely. Bars grow further only on a screen that would be
-     * half empty. */
-    int *flat = &sharing.height_of_levels[1];
-    if (!has_stacks)
-        grant(&sharing, flat, sharing.bands_of_levels[1]);
-    widen_gaps(&sharing, 3, 2);
-    while (!has_stacks && *flat < TALLEST_BAR && sharing.spare > layout->bars.height / 3 &&
-           grant(&sharing, flat, sharing.bands_of_levels[1]))
-        continue;
+    if (!has_stacks) /* a second line shows shares twice as finely */
+        grant(&sharing, &sharing.height_of_levels[1], sharing.bands_of_levels[1]);
+    widen_gaps(&sharing, WIDEST_GAP, WIDEST_GAP - 1);
 
     int top = sharing.spare > 0;
     for (size_t i = 0; i < list->count; i++) {

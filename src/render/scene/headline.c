@@ -26,7 +26,7 @@ bool headline_find(const struct scene *scene, unsigned jobs, const atomic_bool *
 
     *headline =
         (struct headline){scene->model->document->id, .rank = NO_ID, .evidence = ANY_EVIDENCE};
-    const char *text = ok ? "Nothing stands out" : err->message;
+    const char *text = ok ? "No findings" : err->message;
     if (ok && findings.items.count) {
         const struct finding *top = findings.items.items;
         headline->is_found = true;
@@ -36,7 +36,7 @@ bool headline_find(const struct scene *scene, unsigned jobs, const atomic_bool *
         headline->evidence.time = top->evidence.time;
         text = top->text;
     }
-    snprintf(headline->text, sizeof headline->text, "%s%s", ok ? "" : "No findings: ", text);
+    snprintf(headline->text, sizeof headline->text, "%s%s", ok ? "" : "Findings failed: ", text);
     findings_free(&findings);
     return ok || (err->kind != ERROR_CANCELLED && err->kind != ERROR_DAMAGED);
 }

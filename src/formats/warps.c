@@ -1,5 +1,4 @@
 /* What a GPU kernel prints among a program's other output: @WARP,BEGIN,END and @SM:END. */
-#include "layup/formats/format.h"
 #include "line_reading.h"
 
 #include "layup/formats/format.h"

@@ -42,4 +42,3 @@ int colour(const struct fixture *fixture, const char *state)
     return paint_of_state(fixture->view_model, trace_find_state(fixture->view_model->trace, state))
         ->colour;
 }
-

@@ -54,7 +54,7 @@ struct theme *theme_load(const char *name, enum colour_depth depth, struct buffe
 struct theme *theme_parse(const char *path, struct text content, enum colour_depth depth,
                           struct buffer *problems);
 const struct theme *theme_ref(const struct theme *theme);
-void theme_unref(const struct theme *theme); /* accepts NULL */
+void theme_unref(const struct theme *shared); /* accepts NULL */
 
 void theme_list(struct buffer *names); /* a line for each: built-in ones, then the user's */
 #endif

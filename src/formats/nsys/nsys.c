@@ -4,7 +4,6 @@
 #include "layup/formats/format.h"
 
 #include "layup/base/cursor.h"
-#include "layup/formats/format.h"
 
 enum { STEPS_BETWEEN_CHECKS = 10000 };
 static const char string_query[] = "SELECT value FROM StringIds WHERE id = ?";

@@ -2,7 +2,6 @@
 
 #include "glyphs.h"
 #include "layup/base/file.h"
-#include "layup/render/grid.h"
 
 enum { CELL_WIDTH = 8, CELL_HEIGHT = 16, BASELINE = 12, MARGIN = 8 };
 enum { GROUND = 0x121212, INK = 0xd0d0d0 }; /* in place of the terminal's own colours */

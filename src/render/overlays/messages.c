@@ -133,7 +133,7 @@ static bool take_longest(struct gathering *gathering, const atomic_bool *cancel,
                     (CLASS_WAIT | CLASS_ALL_TO_ALL | CLASS_BROADCAST | CLASS_REDUCE)) == CLASS_WAIT;
     }
 
-    size_t parts = CLAMP(WAITS_EXAMINED / gathering->threads.count, 1, PARTS_LIMIT);
+    size_t parts = CLAMP(WAITS_EXAMINED / MAX(gathering->threads.count, 1), 1, PARTS_LIMIT);
     for (size_t i = 0; ok && i < gathering->threads.count; i++) {
         struct hit hit = {.thread = gathering->threads.items[i]};
         const bool *kinds = *trace->threads[hit.thread].device ? work : waits;

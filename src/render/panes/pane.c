@@ -214,7 +214,7 @@ bool pane_click(struct scene *scene, const struct results *results, int x, int y
             pane_sort(scene, results);
         limit_scroll(scene, results);
     } else if (pane_at(tab_at(scene, x, y))) {
-        scene->pane = tab_at(scene, x, y);
+        scene->pane = (enum pane_id)tab_at(scene, x, y);
     }
     scene_settle(scene);
     return true;

@@ -283,6 +283,55 @@ static void process_groups_are_matched_apart(void **state)
     assert_cell("waits", "0", "waited", 0);
 }
 
+/* Rank 3 holds up rank 2 in their tensor group, and through the data groups all. */
+static void a_wait_on_one_stream_is_no_work_on_another(void **state)
+{
+    (void)state;
+    static const char *const pairs[] = {
+        "\"Process Group Name\":\"t0\"", "\"Process Group Name\":\"t1\"",
+        "\"Process Group Name\":\"d0\"", "\"Process Group Name\":\"d1\""};
+    for (int rank = 0; rank < RANKS; rank++) {
+        for (int i = 0; i < STEPS; i++) {
+            int at = 33000 * i, work = rank == 3 ? 30000 : 10000, met = rank >= 2 ? 31000 : 11000;
+            event("kernel", "gemm", STREAM, at, work, "");
+            event("kernel", ALL_REDUCE, 20, at + work, met - work, pairs[rank / 2]);
+            event("kernel", "gemm", STREAM, at + met, 1000, "");
+            event("kernel", ALL_REDUCE, 24, at + met + 1000, 32000 - met, pairs[2 + rank % 2]);
+        }
+        end_file(rank);
+    }
+    open_run();
+    const struct finding *found = top_finding(FINDING_STRAGGLER, "Rank 3 worked");
+    assert_int_equal(found->cost, 3 * STEPS * 20000 * US);
+    assert_in_range(found->gain, 190000 * US, 200000 * US);
+}
+
+static void a_straggler_has_a_slow_gpu_or_a_slow_loader(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"a", "b", "c", "d"};
+    for (int loads = 0; loads < 2; loads++) {
+        for (int rank = 0; rank < RANKS; rank++) {
+            for (int i = 0; i < STEPS; i++) {
+                int at = 10000 * i, wait = rank == 1 && loads ? 4000 : 10;
+                event("user_annotation", "enumerate(DataLoader)#_Iter.__next__", HOST, at, wait,
+                      "");
+                event("python_function", "queue.py(154): get", HOST, at + 1, wait - 2, "");
+                at += wait;
+                for (int k = 0, length = rank == 1 && !loads ? 2000 : 1000; k < 4;
+                     k++, at += length)
+                    event("kernel", names[k], STREAM, at, length, "");
+                event("kernel", ALL_REDUCE, STREAM, at, 10000 * (i + 1) - at, "");
+            }
+            end_file(rank);
+        }
+        open_run();
+        top_finding(FINDING_STRAGGLER,
+                    loads ? "Rank 1 waited 39.900 ms longer for its input, in enumerate(DataLoader)"
+                          : "Rank 1's kernels ran 40.000 ms longer");
+    }
+}
+
 /* The kind of each call is the collective that it truly belongs to. */
 static void random_losses_leave_the_true_matches(void **state)
 {
@@ -453,6 +502,8 @@ int main(void)
         RUN_TEST(every_backend_gives_the_straggler),
         RUN_TEST(a_lost_record_shifts_no_match),
         RUN_TEST(process_groups_are_matched_apart),
+        RUN_TEST(a_wait_on_one_stream_is_no_work_on_another),
+        RUN_TEST(a_straggler_has_a_slow_gpu_or_a_slow_loader),
         RUN_TEST(random_losses_leave_the_true_matches),
         RUN_TEST(work_belongs_to_its_operator_module_and_line),
         RUN_TEST(memory_has_a_peak_and_holders),

@@ -4,7 +4,10 @@
 #include "call_site.h"
 #include "layup/trace/attributes.h"
 
+#include <math.h>
 #include <pthread.h>
+
+#define OPERATIONS_LIMIT 1e30 /* more means that the shapes are damaged */
 
 struct gathering {
     const struct devices *devices;
@@ -86,8 +89,8 @@ static double count_operations(const char *name, struct text shapes)
             !attributes_next_item(&shapes, &left) || !attributes_next_item(&shapes, &right))
             continue;
         double a[2] = {0}, b[2] = {0}, count = count_elements(left, a);
-        return count_elements(right, b) > 0 && (int64_t)a[1] == (int64_t)b[0] ? 2 * count * b[1]
-                                                                              : 0;
+        count *= count_elements(right, b) > 0 && fabs(a[1] - b[0]) < 1 ? 2 * b[1] : 0;
+        return count > 0 && count < OPERATIONS_LIMIT ? count : 0;
     }
     return 0;
 }

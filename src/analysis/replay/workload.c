@@ -365,6 +365,7 @@ bool workload_compute(const struct analysis_request *request, const struct match
                       struct workload *workload, struct error *err)
 {
     const struct trace *trace = matching->trace;
+    matching = matching->for_replay ? matching->for_replay : matching;
     *workload = (struct workload){.matching = matching,
                                   .ranks = xcalloc(trace->rank_count, sizeof *workload->ranks),
                                   .group = NO_ID,

@@ -47,6 +47,8 @@ static void classify_kinds(struct matching *matching)
             continue;
         matching->traits[i] = (uint8_t)traits_of(trace->states[trace_state_of(trace, i)].name);
         matching->has_calls = true;
+        if (!matching->for_replay && is_backend_call(matching->classes->of_kind[i]))
+            matching->for_replay = xcalloc(1, sizeof *matching->for_replay);
         matching->has_nonblocking_collectives |= matching->traits[i] & TRAIT_NONBLOCKING_COLLECTIVE;
     }
 }
@@ -66,11 +68,17 @@ uint64_t matching_key(const struct trace *trace, const struct classes *classes)
 
 /* ---- The file's head: the facts, the tapes, and then each group with its pages ---- */
 
+/* Those for replay follow the others. */
+static size_t count_tapes(const struct matching *matching)
+{
+    return matching->trace->thread_count * (matching->for_replay ? 2 : 1);
+}
+
 static bool save(const struct matching *matching, struct error *err)
 {
     struct buffer head = {0};
     buffer_add(&head, &matching->facts, sizeof matching->facts);
-    buffer_add(&head, matching->tapes, matching->trace->thread_count * sizeof *matching->tapes);
+    buffer_add(&head, matching->tapes, count_tapes(matching) * sizeof *matching->tapes);
     for (size_t i = 0; i < matching->group.count; i++) {
         const struct collective_group *group = &matching->group.items[i];
         buffer_add(&head, group, sizeof *group);
@@ -94,7 +102,7 @@ static bool load(struct matching *matching, const struct store *store)
     struct cursor cursor = cursor_over(buffer_text(&head), LITTLE_END_FIRST);
     if (matching->file) {
         take(&cursor, &matching->facts, sizeof matching->facts);
-        take(&cursor, matching->tapes, matching->trace->thread_count * sizeof *matching->tapes);
+        take(&cursor, matching->tapes, count_tapes(matching) * sizeof *matching->tapes);
     }
     while (matching->file && cursor_left(&cursor)) {
         struct collective_group group = {0};
@@ -144,9 +152,16 @@ static bool build(struct matching *matching, const struct analysis_request *requ
     }
     facts->doubts_clocks = facts->backward_messages * DOUBT_ONE_IN > facts->messages ||
                            facts->backward_barriers * DOUBT_ONE_IN > facts->barriers;
-    if (!facts->doubts_clocks)
-        process_groups_start_together(matching);
+    process_groups_finish(matching);
     return ok && save(matching, err);
+}
+
+static void share_with_replay(struct matching *matching)
+{
+    if (!matching->for_replay)
+        return;
+    *matching->for_replay = *matching;
+    matching->for_replay->tapes += matching->trace->thread_count;
 }
 
 struct matching *matching_new(const struct analysis_request *request, const struct classes *classes,
@@ -157,13 +172,18 @@ struct matching *matching_new(const struct analysis_request *request, const stru
     matching->trace = trace;
     matching->classes = classes;
     matching->key = matching_key(trace, classes);
-    matching->tapes = xcalloc(trace->thread_count, sizeof *matching->tapes);
-    for (size_t i = 0; i < trace->thread_count; i++)
-        matching->tapes[i].active = trace->threads[i].life;
     classify_kinds(matching);
+    matching->tapes = xcalloc(count_tapes(matching), sizeof *matching->tapes);
+    for (size_t i = 0; i < count_tapes(matching); i++) {
+        matching->tapes[i].holder = (uint32_t)(i % trace->thread_count);
+        matching->tapes[i].active = trace->threads[i % trace->thread_count].life;
+    }
+    share_with_replay(matching);
     bool has_any = matching->has_calls || (trace->rank_count > 1 && trace->arrow_count);
-    if (!has_any || load(matching, request->store) || build(matching, request, err))
+    if (!has_any || load(matching, request->store) || build(matching, request, err)) {
+        share_with_replay(matching);
         return matching;
+    }
     matching_free(matching);
     return NULL;
 }
@@ -177,6 +197,7 @@ void matching_free(struct matching *matching)
     free(matching->group.items);
     derived_file_close(matching->file);
     free(matching->tapes);
+    free(matching->for_replay);
     free(matching->call_kinds);
     free(matching->collective_kinds);
     free(matching->traits);

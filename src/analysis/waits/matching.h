@@ -37,6 +37,7 @@ struct thread_tape {
     struct range active;
     bool has_init, has_mpi;
     bool is_backend; /* its calls are a process group's; see process_groups.h */
+    uint32_t holder; /* the thread whose tape has its calls: itself, except `for_replay` */
     /* Its most frequent call that waits, collectives and polls aside, and how often it makes it. */
     uint32_t beat_state;
     uint64_t beats;
@@ -66,6 +67,9 @@ struct matching {
     struct thread_tape *tapes; /* for each thread */
     ARRAY(struct collective_group) group;
     struct matching_facts facts;
+    /* The same with other tapes, or NULL without process groups. A device's streams, or a host's
+     * workers, share one tape there: apart, each would seem to work while another waits. */
+    struct matching *for_replay;
 };
 
 /* What a matching depends on, apart from the trace's files. O(threads + kinds). */

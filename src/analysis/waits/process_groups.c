@@ -176,48 +176,37 @@ static void line_up_groups(const struct grouping *grouping)
 /* ---- Taping ---- */
 
 struct joined_call {
-    struct group_call call; /* its thread is that of its tape */
-    uint32_t group;
+    struct group_call call;
+    uint32_t group, tape;
 };
 
+/* Members leave a collective together, so all ranks agree on this order. */
 static int compare_tapes(const void *a, const void *b)
 {
     const struct joined_call *x = a, *y = b;
-    int order = COMPARE(x->call.thread, y->call.thread);
+    int order = COMPARE(x->tape, y->tape);
+    order = order ? order : COMPARE(x->call.time.to, y->call.time.to);
     order = order ? order : compare_entries(&x->call, &y->call);
     return order ? order : COMPARE(x->call.number, y->call.number);
-}
-
-/* A backend's workers on the host take turns, so their calls share the first one's tape. Apart,
- * each would seem to work while the other waits. */
-static uint32_t tape_thread_of(const struct matching *matching, uint32_t thread)
-{
-    const struct thread *threads = matching->trace->threads, *own = &threads[thread];
-    for (uint32_t i = matching->trace->ranks[own->rank].first_thread; !*own->device && i < thread;
-         i++)
-        if (matching->tapes[i].is_backend && !*threads[i].device &&
-            threads[i].source == own->source)
-            return i;
-    return thread;
 }
 
 /* Of calls that overlap, each begins when the one before has left. */
 static bool write_tape(struct matching *matching, const struct joined_call *calls, size_t count,
                        struct error *err)
 {
-    uint32_t thread = calls->call.thread;
+    uint32_t thread = calls->tape;
     struct thread_tape *tape = &matching->tapes[thread];
     struct track_writer writer = {.file = matching->file};
-    int64_t reached = calls->call.time.from;
+    int64_t reached = INT64_MIN;
     tape->calls = count;
-    tape->active.from = MIN(tape->active.from, reached);
+    tape->active.from = MIN(tape->active.from, calls->call.time.from);
     bool ok = true;
     for (const struct joined_call *next = calls; ok && next < calls + count; next++) {
         struct tape_call taped = {.enter = MAX(reached, next->call.time.from),
-                                  .leave = MAX(reached, next->call.time.to),
+                                  .leave = next->call.time.to,
                                   .kind = next->call.kind,
                                   .group = next->group,
-                                  .number = next->call.number};
+                                  .number = next->group == NO_ID ? 0 : next->call.number};
         reached = taped.leave;
         ok = tape_add(&writer, thread, &taped, err);
     }
@@ -227,19 +216,49 @@ static bool write_tape(struct matching *matching, const struct joined_call *call
     return ok;
 }
 
+static bool write_tapes(struct matching *matching, struct joined_call *calls, size_t count,
+                        struct error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        calls[i].tape = matching->tapes[calls[i].call.thread].holder;
+    qsort(calls, count, sizeof *calls, compare_tapes);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && calls[end].tape == calls[first].tape)
+            end++;
+        if (!write_tape(matching, calls + first, end - first, err))
+            return false;
+    }
+    return true;
+}
+
+/* The first of a device's streams, or of a host's workers, holds the calls of all. */
+static void choose_holders(const struct matching *matching, const struct rank *rank)
+{
+    struct map holders = {0};
+    for (uint32_t i = rank->first_thread; i < rank->first_thread + rank->thread_count; i++) {
+        const struct thread *thread = &matching->trace->threads[i];
+        uint64_t key = text_hash(text_of(thread->device), thread->source);
+        if (!matching->tapes[i].is_backend)
+            continue;
+        if (map_get(&holders, key) == NO_ID)
+            map_put(&holders, key, i);
+        matching->for_replay->tapes[i].is_backend = true;
+        matching->for_replay->tapes[i].holder = map_get(&holders, key);
+    }
+    map_free(&holders);
+}
+
 static bool tape_members(void *context, unsigned worker, size_t rank, struct error *err)
 {
     struct grouping *grouping = context;
     struct matching *matching = grouping->matching;
-    const member_list *members = &grouping->of_rank[rank];
     ARRAY(struct joined_call) joined = {0};
     bool ok = true;
-    for (const struct member *member = members->items;
-         member && member < members->items + members->count; member++) {
+    for (size_t k = 0; k < grouping->of_rank[rank].count; k++) {
+        const struct member *member = &grouping->of_rank[rank].items[k];
         bool has_root = member->group.operation >= OPERATION_BROADCAST;
         for (size_t i = 0; ok && i < member->calls.count; i++) {
-            struct joined_call own = {member->calls.items[i], NO_ID};
-            own.call.thread = tape_thread_of(matching, own.call.thread);
+            struct joined_call own = {member->calls.items[i], .group = NO_ID};
             struct collective_part part = {
                 own.call.number, own.call.thread, own.call.time, own.call.bytes,
                 !has_root && matching->classes->of_kind[own.call.kind] & CLASS_EVERYONE};
@@ -249,13 +268,10 @@ static bool tape_members(void *context, unsigned worker, size_t rank, struct err
             ARRAY_PUSH(&joined, own);
         }
     }
-    ARRAY_SORT(&joined, compare_tapes);
-    for (size_t first = 0, end = 0; ok && first < joined.count; first = end) {
-        while (end < joined.count &&
-               joined.items[end].call.thread == joined.items[first].call.thread)
-            end++;
-        ok = write_tape(matching, joined.items + first, end - first, err);
-    }
+    choose_holders(matching, &matching->trace->ranks[rank]);
+    ok = ok &&
+         (!joined.count || (write_tapes(matching, joined.items, joined.count, err) &&
+                            write_tapes(matching->for_replay, joined.items, joined.count, err)));
     free(joined.items);
     return ok;
 }
@@ -264,18 +280,18 @@ bool process_groups_match(struct matching *matching, struct collective_joiner *j
                           const struct analysis_request *request, struct error *err)
 {
     const struct trace *trace = matching->trace;
+    if (!matching->for_replay)
+        return true;
     struct grouping grouping = {matching, joiner, xcalloc(trace->kind_count, sizeof(bool)),
                                 xcalloc(trace->kind_count, sizeof(bool)),
                                 .of_rank = xcalloc(trace->rank_count, sizeof(member_list))};
-    bool has_any = false;
     for (size_t i = 0; i < trace->kind_count; i++) {
-        unsigned classes = matching->classes->of_kind[i];
-        bool is_backend = (classes & (CLASS_COMMUNICATION | CLASS_MPI)) == CLASS_COMMUNICATION;
+        bool is_backend = is_backend_call(matching->classes->of_kind[i]);
         (is_backend ? grouping.backend_kinds : grouping.other_calls)[i] = matching->call_kinds[i];
-        has_any |= grouping.backend_kinds[i];
     }
-    bool ok = !has_any || run_in_view(request, trace->rank_count, gather_rank, &grouping, err);
-    if (ok && has_any) {
+    matching->for_replay->file = matching->file;
+    bool ok = run_in_view(request, trace->rank_count, gather_rank, &grouping, err);
+    if (ok) {
         line_up_groups(&grouping);
         ok = workers_run(CLAMP(request->jobs, 1, WORKER_LIMIT), trace->rank_count, tape_members,
                          &grouping, err);
@@ -293,9 +309,15 @@ bool process_groups_match(struct matching *matching, struct collective_joiner *j
     return ok;
 }
 
-void process_groups_start_together(struct matching *matching)
+/* A rank that enters its first collective late was late, although its stream has no earlier life;
+ * unless its clock may be the cause. */
+void process_groups_finish(struct matching *matching)
 {
-    for (size_t i = 0; i < matching->trace->thread_count; i++)
-        if (matching->tapes[i].is_backend)
-            matching->tapes[i].active.from = 0;
+    for (size_t i = 0; matching->for_replay && i < matching->trace->thread_count; i++) {
+        struct thread_tape *tape = &matching->for_replay->tapes[i];
+        if (!tape->is_backend)
+            *tape = matching->tapes[i];
+        else if (!matching->facts.doubts_clocks)
+            tape->active.from = 0;
+    }
 }

@@ -4,11 +4,15 @@
 #define LAYUP_ANALYSIS_WAITS_PROCESS_GROUPS_H
 #include "matching.h"
 
+static inline bool is_backend_call(unsigned classes)
+{
+    return is_call(classes) && (classes & (CLASS_COMMUNICATION | CLASS_MPI)) == CLASS_COMMUNICATION;
+}
+
 /* Sets `is_backend` in the tapes of those threads. */
 bool process_groups_match(struct matching *matching, struct collective_joiner *joiner,
                           const struct analysis_request *request, struct error *err);
 
-/* Once the clocks are known to agree: a rank that enters its first collective late was late,
- * although its stream has no earlier life. */
-void process_groups_start_together(struct matching *matching);
+/* Completes the tapes for replay, once all others are written and the facts are known. */
+void process_groups_finish(struct matching *matching);
 #endif

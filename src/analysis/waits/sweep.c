@@ -299,6 +299,7 @@ static bool follow_message(struct sweeping *sweeping, struct runner *runner,
 static bool follow_member(struct sweeping *sweeping, struct runner *runner, uint32_t thread,
                           int64_t entry)
 {
+    thread = sweeping->matching->tapes[thread].holder;
     struct peer_call peer;
     if (entry > runner->call->leave || thread == runner->swept.thread)
         return true;

@@ -133,7 +133,8 @@ static bool describe_sync(const struct tally *tally, const struct devices *devic
     bool ok = host_call_at(&calls, example.thread, example.time.from, &call, err);
     uint8_t *roles = site_roles(tally->trace, devices->classes);
     const struct interval *outer = call_site_of(roles, call).outer_operator;
-    causes->sync_operator = outer ? trace_state_of(tally->trace, outer->kind) : NO_ID;
+    if (outer && trace_state_of(tally->trace, outer->kind) != example.state)
+        causes->sync_operator = trace_state_of(tally->trace, outer->kind);
     free(roles);
     launch_calls_free(&calls);
     return ok;

@@ -139,8 +139,9 @@ static struct table *changes_table(const struct changes *changes, const struct r
     static const char *const titles[] = {"diff/states", "diff/per-step", "diff/ops"};
     static const char *const notes[] = {
         "Exclusive time, added up over threads.",
-        "Exclusive time, added up over threads, from the first step's begin to the last one's end, "
-        "divided by the number of steps.",
+        ("Exclusive time, added up over threads, from the first step's begin to the last one's "
+         "end, "
+         "divided by the number of steps."),
         "Device time, by the operator that launched the work, whatever its kernels are called.",
     };
     bool is_per_step = part == DIFF_PER_STEP;

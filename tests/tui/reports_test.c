@@ -69,6 +69,41 @@ static void reports_are_chosen_in_three_ways(void **state)
     pty_quit(pty);
 }
 
+static void gpu_reports_lead_to_their_evidence(void **state)
+{
+    (void)state;
+    scratch_file("gpu.json",
+                 TEXT("["
+                      "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::to\",\"pid\":9,\"tid\":9,"
+                      "\"ts\":0,\"dur\":30},"
+                      "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::mm\",\"pid\":9,\"tid\":9,"
+                      "\"ts\":40,\"dur\":20},"
+                      "{\"ph\":\"X\",\"cat\":\"cuda_runtime\",\"name\":\"go\",\"pid\":9,\"tid\":9,"
+                      "\"ts\":50,\"dur\":5,\"args\":{\"correlation\":1}},"
+                      "{\"ph\":\"X\",\"cat\":\"gpu_memcpy\",\"name\":\"Memcpy "
+                      "HtoD\",\"pid\":0,\"tid\":7,\"ts\":10,\"dur\":11},"
+                      "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"sgemm\",\"pid\":0,\"tid\":7,"
+                      "\"ts\":60,\"dur\":70,\"args\":{\"correlation\":1}},"
+                      "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"ncclKernel_AllReduce\",\"pid\":"
+                      "0,\"tid\":7,\"ts\":130,\"dur\":9},"
+                      "{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":9,\"tid\":9,\"ts\":5,\"args\":{"
+                      "\"Device Id\":0,\"Bytes\":8,\"Total Allocated\":8}}]"));
+    static const char *const visits[][3] = {
+        {":report ops\r", "(no launch", "sgemm   70.000 us   "},
+        {":report copies\r", "GB/s", "Memcpy HtoD   11.000 us   "},
+        {":report collectives\r", "all-reduce", "ncclKernel_AllReduce   9.000 us   "},
+        {":report memory\r", "memory (1 of", "aten::to   30.000 us   "},
+    };
+    for (size_t i = 0; i < COUNT_OF(visits); i++) {
+        struct pty *pty = pty_start(80, 30, "exec \"$LAYUP\" gpu.json");
+        pty_expect(pty, "GPU 0 busy");
+        pty_expect(pty, "allocated");
+        press(pty, visits[i][0], visits[i][1]);
+        press(pty, "\r", visits[i][2]);
+        pty_quit(pty);
+    }
+}
+
 static void every_report_fits_any_size(void **state)
 {
     (void)state;
@@ -345,6 +380,7 @@ int main(void)
         cmocka_unit_test(every_press_of_a_held_key_counts),
         cmocka_unit_test(the_headline_leads_to_the_straggler),
         cmocka_unit_test(reports_are_chosen_in_three_ways),
+        cmocka_unit_test(gpu_reports_lead_to_their_evidence),
         cmocka_unit_test(every_report_fits_any_size),
         cmocka_unit_test(messages_are_a_matrix),
         cmocka_unit_test(a_bucket_leads_to_each_of_its_instances),

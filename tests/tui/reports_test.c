@@ -87,7 +87,7 @@ static void gpu_reports_lead_to_their_evidence(void **state)
                       "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"ncclKernel_AllReduce\",\"pid\":"
                       "0,\"tid\":7,\"ts\":130,\"dur\":9},"
                       "{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":9,\"tid\":9,\"ts\":5,\"args\":{"
-                      "\"Device Id\":0,\"Bytes\":8,\"Total Allocated\":8}}]"));
+                      "\"Device Id\":0,\"Bytes\":8,\"Total Allocated\":8,\"Total Reserved\":8}}]"));
     static const char *const visits[][3] = {
         {":report ops\r", "(no launch", "sgemm   70.000 us   "},
         {":report copies\r", "GB/s", "Memcpy HtoD   11.000 us   "},

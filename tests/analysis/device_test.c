@@ -373,11 +373,13 @@ static void compares_two_runs(void **state)
     struct analysis_request after = whole(stepped_run(20, 6, 2, 1190));
     table_list tables = {0};
     struct error err;
-    double growth;
+    struct verdict verdict;
     before.context = analysis_context_new(before.store);
     after.context = analysis_context_new(after.store);
-    require_ok(diff_compute(&before, &after, &tables, &growth, &err), &err);
-    assert_float_equal(growth, 4100.0 / 4000, 1e-6);
+    require_ok(diff_compute((struct diff_runs){&before, 1}, (struct diff_runs){&after, 1}, &tables,
+                            &verdict, &err),
+               &err);
+    assert_float_equal(verdict.growth, 4100.0 / 4000, 1e-6);
     assert_contains(tables.items[0]->notes.items[0], "number of steps");
     assert_int_equal(cell(&tables, "diff/per-step", "work", 0), 600 * US);
     const struct table *states = titled(&tables, "diff/states");

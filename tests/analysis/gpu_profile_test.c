@@ -411,8 +411,10 @@ static void work_belongs_to_its_operator_module_and_line(void **state)
     two_layers("Cijk_Ailk", 11);
     open_run();
     struct error err;
-    double growth;
-    require_ok(diff_compute(&before, &request, &tables, &growth, &err), &err);
+    struct verdict verdict;
+    require_ok(diff_compute((struct diff_runs){&before, 1}, (struct diff_runs){&request, 1},
+                            &tables, &verdict, &err),
+               &err);
     assert_int_equal(cell_in("diff/ops", "aten::addmm", "change").integer, 6 * US);
     analysis_context_free(before.context);
     store_close(before.store);

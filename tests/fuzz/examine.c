@@ -164,8 +164,9 @@ static void ask_diff(struct exam *exam)
     struct analysis_request whole = exam->request;
     whole.selection.window = (struct range){0, exam->trace->span};
     table_list tables = {0};
-    double growth;
-    answered(exam, diff_compute(&exam->request, &whole, &tables, &growth, &exam->err));
+    struct verdict verdict;
+    answered(exam, diff_compute((struct diff_runs){&exam->request, 1},
+                                (struct diff_runs){&whole, 1}, &tables, &verdict, &exam->err));
     write_tables(exam, &tables);
 }
 

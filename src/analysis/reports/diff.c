@@ -3,13 +3,10 @@
 #include "layup/analysis/context.h"
 
 #include "analysis/device/operator_times.h"
-#include "analysis/profile/step_list.h"
+#include "verdict.h"
 
 #include "layup/analysis/pivot.h"
 
-#include <math.h>
-
-enum side { BEFORE, AFTER, SIDE_COUNT };
 enum { DIFF_ROW_LIMIT = 100000 };
 
 struct run {
@@ -17,14 +14,14 @@ struct run {
     const struct trace *trace;
     const struct classes *classes;
     struct step_list list;
-    bool *is_step;        /* for each state */
-    struct range stepped; /* from the first step's begin to the last one's end */
+    bool *is_step, *is_wait; /* for each state; NULL where that is not asked */
+    struct range stepped;    /* from the first step's begin to the last one's end */
     int64_t length, rank_count;
 };
 
 struct change {
     const char *name;
-    bool is_present[SIDE_COUNT];
+    bool is_present[SIDE_COUNT], is_wait;
     int64_t time[SIDE_COUNT], count[SIDE_COUNT];
 };
 
@@ -50,23 +47,37 @@ static void count_ranks(struct run *run)
     free(is_shown);
 }
 
+static bool check_timeline(const struct analysis_request *request, struct error *err)
+{
+    const struct trace *trace = store_trace(request->store);
+    return !trace_has_only_tables(trace) ||
+           fail(err, "%s holds tables, and no timeline; compare the traces themselves",
+                trace->sources[0].path);
+}
+
+static int64_t length_of(const struct analysis_request *request)
+{
+    return common_length(request->selection.window,
+                         (struct range){0, store_trace(request->store)->span});
+}
+
 static bool run_start(struct run *run, const struct analysis_request *request, struct error *err)
 {
     const struct trace *trace = store_trace(request->store);
-    struct range window = request->selection.window;
     *run = (struct run){.request = request, .trace = trace, .stepped = {INT64_MAX, 0}};
-    if (trace_has_only_tables(trace))
-        return fail(err, "%s holds tables, and no timeline; compare the traces themselves",
-                    trace->sources[0].path);
-    run->length = MAX(0, MIN(window.to, trace->span) - MAX(window.from, 0));
+    run->length = length_of(request);
     run->classes = analysis_classes(request, err);
     if (!run->classes ||
         !step_list_compute(&run->list, request, run->classes, STEPS_MARKED_OR_INFERRED, err))
         return false;
     run->is_step = xcalloc(trace->state_count, sizeof *run->is_step);
     count_ranks(run);
-    for (uint32_t kind = 0; kind < trace->kind_count; kind++)
+    run->is_wait = xcalloc(trace->state_count, sizeof *run->is_wait);
+    for (uint32_t kind = 0; kind < trace->kind_count; kind++) {
         run->is_step[trace_state_of(trace, kind)] |= run->list.guide.kinds[kind];
+        run->is_wait[trace_state_of(trace, kind)] |=
+            (run->classes->of_kind[kind] & (CLASS_WAIT | CLASS_MPI)) != 0;
+    }
     for (size_t i = 0; i < run->list.steps.count; i++) {
         run->stepped.from = MIN(run->stepped.from, run->list.steps.items[i].earliest);
         run->stepped.to = MAX(run->stepped.to, run->list.steps.items[i].latest);
@@ -77,6 +88,7 @@ static bool run_start(struct run *run, const struct analysis_request *request, s
 static void run_free(struct run *run)
 {
     free(run->is_step);
+    free(run->is_wait);
     step_list_free(&run->list);
 }
 
@@ -91,10 +103,13 @@ static struct change *change_named(struct changes *changes, struct text name)
 static struct change *change_of(struct changes *changes, const struct run *run, uint32_t state)
 {
     const char *name = run->trace->states[state].name;
-    return change_named(changes, run->is_step[state] ? step_family(name) : text_of(name));
+    bool is_step = run->is_step && run->is_step[state];
+    struct change *change = change_named(changes, is_step ? step_family(name) : text_of(name));
+    change->is_wait |= run->is_wait && run->is_wait[state];
+    return change;
 }
 
-static bool add_run(struct changes *changes, const struct run *run, enum side side,
+static bool add_run(struct changes *changes, const struct run *run, enum diff_side side,
                     struct range window, struct error *err)
 {
     static const char *const specs[] = {"type/all/sum(duration)", "type/all/count"};
@@ -124,7 +139,7 @@ static int compare_largest_first(const void *a, const void *b)
 }
 
 static struct value count_per_step(const struct change *change, const struct run *runs,
-                                   enum side side)
+                                   enum diff_side side)
 {
     return (struct value){.type = VALUE_REAL,
                           .real =
@@ -157,11 +172,11 @@ static struct table *changes_table(const struct changes *changes, const struct r
         table->rows[i].text = arena_copy(&table->arena, text_of(change->name));
         struct value *cells = table_at(table, i, 0);
         if (change->time[BEFORE] != SUM_OVERFLOW && change->time[AFTER] != SUM_OVERFLOW) {
-            cells[0] = time_value(grown);
-            cells[1] = share_value((double)grown, (double)change->time[BEFORE]);
+            cells[DIFF_CHANGE] = time_value(grown);
+            cells[DIFF_GROWTH] = share_value((double)grown, (double)change->time[BEFORE]);
         }
-        for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-            cells[2 + side] = time_value(change->time[side]);
+        for (enum diff_side side = BEFORE; side < SIDE_COUNT; side++) {
+            cells[DIFF_TIMES + side] = time_value(change->time[side]);
             cells[4 + side] =
                 is_per_step ? count_per_step(change, runs, side) : count_value(change->count[side]);
         }
@@ -176,26 +191,27 @@ static struct table *changes_table(const struct changes *changes, const struct r
     return table;
 }
 
-static bool add_changes(const struct run *runs, bool is_per_step, table_list *tables,
-                        struct error *err)
+/* Largest first. */
+static bool find_changes(const struct run *runs, bool is_per_step, struct changes *changes,
+                         struct error *err)
 {
-    struct changes changes = {0};
     bool ok = true;
-    for (enum side side = BEFORE; ok && side < SIDE_COUNT; side++) {
+    for (enum diff_side side = BEFORE; ok && side < SIDE_COUNT; side++) {
         const struct run *run = &runs[side];
-        ok = add_run(&changes, run, side,
+        ok = add_run(changes, run, side,
                      is_per_step ? run->stepped : run->request->selection.window, err);
-        for (size_t i = 0; is_per_step && i < changes.items.count; i++)
-            if (changes.items.items[i].time[side] != SUM_OVERFLOW)
-                changes.items.items[i].time[side] /= (int64_t)run->list.steps.count;
+        for (size_t i = 0; is_per_step && i < changes->items.count; i++)
+            if (changes->items.items[i].time[side] != SUM_OVERFLOW)
+                changes->items.items[i].time[side] /= (int64_t)run->list.steps.count;
     }
-    ARRAY_SORT(&changes.items, compare_largest_first);
-    ok =
-        ok && table_list_add(tables, changes_table(&changes, runs,
-                                                   is_per_step ? DIFF_PER_STEP : DIFF_STATES, err));
-    names_free(&changes.names);
-    free(changes.items.items);
+    ARRAY_SORT(&changes->items, compare_largest_first);
     return ok;
+}
+
+static void changes_free(struct changes *changes)
+{
+    names_free(&changes->names);
+    free(changes->items.items);
 }
 
 /* Only where both runs have operators that launch work. */
@@ -203,7 +219,7 @@ static bool add_operators(const struct run *runs, table_list *tables, struct err
 {
     struct changes changes = {0};
     bool ok = true, has_owners = true;
-    for (enum side side = BEFORE; ok && has_owners && side < SIDE_COUNT; side++) {
+    for (enum diff_side side = BEFORE; ok && has_owners && side < SIDE_COUNT; side++) {
         struct devices devices;
         struct operator_times times;
         devices_find(&devices, runs[side].request, runs[side].classes);
@@ -222,8 +238,7 @@ static bool add_operators(const struct run *runs, table_list *tables, struct err
     ARRAY_SORT(&changes.items, compare_largest_first);
     ok = ok && (!has_owners ||
                 table_list_add(tables, changes_table(&changes, runs, DIFF_OPERATORS, err)));
-    names_free(&changes.names);
-    free(changes.items.items);
+    changes_free(&changes);
     return ok;
 }
 
@@ -272,22 +287,100 @@ static struct table *summary_table(const struct run *before, const struct run *a
     return table;
 }
 
-bool diff_compute(const struct analysis_request *before, const struct analysis_request *after,
-                  table_list *tables, double *growth, struct error *err)
+struct timed_run {
+    int64_t length;
+    size_t index;
+};
+
+static int compare_lengths(const void *a, const void *b)
+{
+    const struct timed_run *x = a, *y = b;
+    return x->length != y->length ? COMPARE(x->length, y->length) : COMPARE(x->index, y->index);
+}
+
+/* Starts the run of median length: the shorter of two. */
+static bool side_start(struct diff_runs side, struct run *run, struct side_facts *facts,
+                       size_t *median, struct error *err)
+{
+    for (size_t i = 0; i < side.count; i++)
+        if (!check_timeline(&side.items[i], err))
+            return false;
+    struct timed_run *timed = xcalloc(side.count, sizeof *timed);
+    for (size_t i = 0; i < side.count; i++)
+        timed[i] = (struct timed_run){length_of(&side.items[i]), i};
+    qsort(timed, side.count, sizeof *timed, compare_lengths);
+    *median = timed[(side.count - 1) / 2].index;
+    bool ok = run_start(run, &side.items[*median], err);
+    *facts = (struct side_facts){.list = &run->list,
+                                 .length = run->length,
+                                 .rank_count = run->rank_count,
+                                 .run_count = side.count,
+                                 .shortest = timed[0].length,
+                                 .longest = timed[side.count - 1].length};
+    free(timed);
+    return ok;
+}
+
+static bool add_verdict(const struct changes *changes, struct side_facts *facts,
+                        struct table *summary, struct verdict *verdict, struct error *err)
+{
+    const char *state = NULL;
+    for (size_t i = 0; !state && i < changes->items.count; i++) {
+        const struct change *change = &changes->items.items[i];
+        const int64_t *time = change->time;
+        if (change->is_wait || time[BEFORE] == SUM_OVERFLOW || time[AFTER] == SUM_OVERFLOW ||
+            (time[AFTER] > time[BEFORE]) != (facts[AFTER].length > facts[BEFORE].length))
+            continue;
+        state = change->name;
+        facts[BEFORE].state_time = time[BEFORE];
+        facts[AFTER].state_time = time[AFTER];
+    }
+    if (!verdict_compute(facts, state, verdict, err))
+        return false;
+    table_add_note(summary, "%s", verdict->sentence);
+    for (enum diff_side side = BEFORE; side < SIDE_COUNT; side++)
+        if (facts[side].run_count > 1)
+            table_add_note(summary, "%s is the median of %zu runs, which last from %s to %s.",
+                           side == BEFORE ? "Before" : "After", facts[side].run_count,
+                           format_duration(facts[side].shortest).text,
+                           format_duration(facts[side].longest).text);
+    return true;
+}
+
+bool diff_compute(struct diff_runs before, struct diff_runs after, table_list *tables,
+                  struct verdict *verdict, struct error *err)
 {
     struct run runs[SIDE_COUNT] = {0};
-    bool ok = run_start(&runs[BEFORE], before, err) && run_start(&runs[AFTER], after, err) &&
+    struct side_facts facts[SIDE_COUNT];
+    struct changes changes = {0}, per_step = {0};
+    size_t median[SIDE_COUNT] = {0};
+    bool ok = side_start(before, &runs[BEFORE], &facts[BEFORE], &median[BEFORE], err) &&
+              side_start(after, &runs[AFTER], &facts[AFTER], &median[AFTER], err) &&
               table_list_add(tables, summary_table(&runs[BEFORE], &runs[AFTER], err)) &&
-              add_changes(runs, false, tables, err);
+              find_changes(runs, false, &changes, err) &&
+              add_verdict(&changes, facts, tables->items[tables->count - 1], verdict, err) &&
+              table_list_add(tables, changes_table(&changes, runs, DIFF_STATES, err));
     if (ok && runs[BEFORE].list.median && runs[AFTER].list.median)
-        ok = add_changes(runs, true, tables, err);
+        ok = find_changes(runs, true, &per_step, err) &&
+             table_list_add(tables, changes_table(&per_step, runs, DIFF_PER_STEP, err));
     ok = ok && add_operators(runs, tables, err);
-    double grown = (double)(runs[AFTER].length - runs[BEFORE].length);
-    if (runs[BEFORE].length > 0)
-        *growth = grown / (double)runs[BEFORE].length;
-    else
-        *growth = grown > 0 ? HUGE_VAL : 0;
+    memcpy(verdict->median, median, sizeof median);
+    changes_free(&changes);
+    changes_free(&per_step);
     run_free(&runs[BEFORE]);
     run_free(&runs[AFTER]);
     return ok;
+}
+
+struct table *diff_states(const struct analysis_request *before,
+                          const struct analysis_request *after, struct error *err)
+{
+    struct run runs[] = {{.request = before, .trace = store_trace(before->store)},
+                         {.request = after, .trace = store_trace(after->store)}};
+    struct changes changes = {0};
+    struct table *table = find_changes(runs, false, &changes, err)
+                              ? changes_table(&changes, runs, DIFF_STATES, err)
+                              : NULL;
+    changes_free(&changes);
+    return table;
 }

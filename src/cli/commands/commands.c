@@ -107,6 +107,8 @@ const struct command commands[] = {
         .usage = "[OPTION...] BEFORE AFTER",
         .summary = "Show what changed between two runs",
         .details =
+            "A sentence says what changed and why. With --vs each side may be several runs, and "
+            "--fail-above then passes a change within their spread.\n"
             "It lists each state's change in time and count, largest first, and for each step "
             "where the runs have steps. Name a run of many files by its folder.",
         .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_STEPS | OPTIONS_DIFF,
@@ -116,6 +118,8 @@ const struct command commands[] = {
                 {"layup diff before/ after/", "where the time went"},
                 {"layup diff main.json patch.json --fail-above 5%",
                  "in CI: exit with 3 if it got slower"},
+                {"layup diff main-*/ --vs patch-*/ --fail-above 5%",
+                 "the same, on a noisy machine"},
             },
         .run = diff_command,
     },

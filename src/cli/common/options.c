@@ -265,6 +265,15 @@ static bool set_fail_above(struct options *options, const char *value, struct er
            fail_as(err, ERROR_USAGE, "'%s' is not a percentage; write one such as 5%%", value);
 }
 
+static bool set_versus(struct options *options, const char *value, struct error *err)
+{
+    if (options->before_count || !options->paths.count)
+        return fail_as(err, ERROR_USAGE, "put it once, between the runs before and those after");
+    options->before_count = options->paths.count;
+    ARRAY_PUSH(&options->paths, value);
+    return true;
+}
+
 static bool set_bins(struct options *options, const char *value, struct error *err)
 {
     int64_t number;
@@ -412,6 +421,8 @@ const struct option_spec option_specs[] = {
      "make iteration N the window; or name the state that is one iteration", .set = set_step},
     {"fail-above", 0, "PERCENT", OPTIONS_DIFF, "exit with 3 if the run grew by more than this",
      .set = set_fail_above},
+    {"vs", 0, "FILE", OPTIONS_DIFF, "several runs on each side: those after begin with this one",
+     .set = set_versus},
     {"bins", 0, "N", OPTIONS_TABLES, "how many bins Time Bin has; 50 by default", .set = set_bins},
     {"digits", 0, "N", OPTIONS_TABLES,
      "decimals of a second; by default 6, or 9 where a bin is under 100 us", .set = set_digits},
@@ -489,6 +500,14 @@ struct shell_command options_command(const struct options *options)
         .hide = options->hide,
         .step = options->step,
     };
+}
+
+struct options options_for_path(const struct options *options, size_t index)
+{
+    struct options one = *options;
+    one.paths.items += index;
+    one.paths.count = 1;
+    return one;
 }
 
 void options_free(struct options *options)

@@ -69,9 +69,10 @@ struct options {
     bool has_step_number;
     int64_t step_number;
     bool has_fail_above;
-    double fail_above; /* percent */
-    size_t bins;       /* 0 if not given */
-    int digits;        /* negative if not given */
+    double fail_above;   /* percent */
+    size_t before_count; /* of the paths that stand before --vs; 0 if not given */
+    size_t bins;         /* 0 if not given */
+    int digits;          /* negative if not given */
     bool has_format;
     enum table_format format;
     const char *output;
@@ -106,5 +107,7 @@ extern const size_t option_spec_count;
 
 /* The files, how they are read, and the selection. It borrows from the options. */
 struct shell_command options_command(const struct options *options);
+/* The same for one of the paths. It borrows from the options, and is not freed. */
+struct options options_for_path(const struct options *options, size_t index);
 void options_free(struct options *options);
 #endif

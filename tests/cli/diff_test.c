@@ -41,7 +41,8 @@ static void the_sentence_names_what_was_changed(void **state)
          "38% faster: load balance rose from 57% to 100%."},
         {{4, 8, 70, 10, 10, 0},
          {4, 8, 140, 20, 10, 0},
-         "88% slower: the mean time outside MPI rose from 200.000 ms to 400.000 ms."},
+         "88% slower: the mean time outside MPI rose from 200.000 ms to 400.000 ms; the work that "
+         "grew most is solve"},
         {{4, 8, 40, 40, 10, 0},
          {4, 8, 40, 40, 20, 0},
          "20% slower: the busiest rank's communication and waiting rose from 80.000 ms to 160.000 "

@@ -275,16 +275,20 @@ static struct table *summary_table(const struct run *before, const struct run *a
         summarise(table, 2, "steps", count_value(steps[BEFORE]), count_value(steps[AFTER]));
         summarise(table, 3, "median step", median_step(before), median_step(after));
     }
+    return table;
+}
+
+static void add_warnings(const struct run *before, const struct run *after, struct table *table)
+{
     if (before->rank_count != after->rank_count)
         table_add_note(table, "Warning: the runs differ in their number of ranks, so times that "
                               "are added up over ranks do not compare.");
-    if (steps[BEFORE] != steps[AFTER])
+    if (steps_differ(&before->list, &after->list, 100))
         table_add_note(table, "Warning: the runs differ in their number of steps, so their "
                               "lengths and totals do not compare.");
     if (before->list.is_cut || after->list.is_cut)
         table_add_note(table, "Warning: only each rank's first %s steps count.",
                        format_count(STEP_LIMIT).text);
-    return table;
 }
 
 struct timed_run {
@@ -321,8 +325,9 @@ static bool side_start(struct diff_runs side, struct run *run, struct side_facts
     return ok;
 }
 
-static bool add_verdict(const struct changes *changes, struct side_facts *facts,
-                        struct table *summary, struct verdict *verdict, struct error *err)
+static bool add_verdict(const struct run *runs, const struct changes *changes,
+                        struct side_facts *facts, struct table *summary, struct verdict *verdict,
+                        struct error *err)
 {
     const char *state = NULL;
     for (size_t i = 0; !state && i < changes->items.count; i++) {
@@ -338,6 +343,7 @@ static bool add_verdict(const struct changes *changes, struct side_facts *facts,
     if (!verdict_compute(facts, state, verdict, err))
         return false;
     table_add_note(summary, "%s", verdict->sentence);
+    add_warnings(&runs[BEFORE], &runs[AFTER], summary);
     for (enum diff_side side = BEFORE; side < SIDE_COUNT; side++)
         if (facts[side].run_count > 1)
             table_add_note(summary, "%s is the median of %zu runs, which last from %s to %s.",
@@ -358,7 +364,7 @@ bool diff_compute(struct diff_runs before, struct diff_runs after, table_list *t
               side_start(after, &runs[AFTER], &facts[AFTER], &median[AFTER], err) &&
               table_list_add(tables, summary_table(&runs[BEFORE], &runs[AFTER], err)) &&
               find_changes(runs, false, &changes, err) &&
-              add_verdict(&changes, facts, tables->items[tables->count - 1], verdict, err) &&
+              add_verdict(runs, &changes, facts, tables->items[tables->count - 1], verdict, err) &&
               table_list_add(tables, changes_table(&changes, runs, DIFF_STATES, err));
     if (ok && runs[BEFORE].list.median && runs[AFTER].list.median)
         ok = find_changes(runs, true, &per_step, err) &&

@@ -50,18 +50,25 @@ static bool say_if_within_steps(const struct side_facts *sides, struct buffer *o
     return true;
 }
 
-/* Inferred steps may be cut differently in two runs, so only marked ones count. */
-static bool has_marked_steps(const struct side_facts *side)
+bool steps_differ(const struct step_list *before, const struct step_list *after, size_t parts)
 {
-    return side->list->median && side->list->median->longest.state != NO_ID &&
-           !side->list->is_cut && is_whole_run(side);
+    size_t fewer = MIN(before->steps.count, after->steps.count);
+    bool is_inferred =
+        fewer && (before->median->longest.state == NO_ID || after->median->longest.state == NO_ID);
+    return MAX(before->steps.count, after->steps.count) - fewer > (is_inferred ? fewer / parts : 0);
+}
+
+static bool has_all_steps(const struct side_facts *side)
+{
+    return side->list->median && !side->list->is_cut && is_whole_run(side);
 }
 
 static bool say_if_unlike(const struct side_facts *sides, struct buffer *out)
 {
     uint64_t before = (uint64_t)sides[BEFORE].rank_count, after = (uint64_t)sides[AFTER].rank_count;
     const char *what = "rank";
-    if (before == after && has_marked_steps(&sides[BEFORE]) && has_marked_steps(&sides[AFTER])) {
+    if (before == after && has_all_steps(&sides[BEFORE]) && has_all_steps(&sides[AFTER]) &&
+        steps_differ(sides[BEFORE].list, sides[AFTER].list, 10)) {
         before = sides[BEFORE].list->steps.count;
         after = sides[AFTER].list->steps.count;
         what = "step";

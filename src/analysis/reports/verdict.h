@@ -13,6 +13,10 @@ struct side_facts {
     int64_t state_time;        /* in the state that is passed with these, over all threads */
 };
 
+/* In number. Inference may find a step more or less, so inferred ones may differ by one in `parts`.
+ */
+bool steps_differ(const struct step_list *before, const struct step_list *after, size_t parts);
+
 /* `state` is the work, as against waiting, that changed most in the same direction as the length;
  * or NULL. O(MPI calls + steps * log steps). */
 bool verdict_compute(const struct side_facts sides[SIDE_COUNT], const char *state,

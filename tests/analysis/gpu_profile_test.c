@@ -420,6 +420,28 @@ static void work_belongs_to_its_operator_module_and_line(void **state)
     store_close(before.store);
 }
 
+static void backward_work_goes_by_its_forward_operator(void **state)
+{
+    (void)state;
+    two_layers("sgemm", 8);
+    event("cpu_op", "autograd::engine::evaluate_function: AddmmBackward0", HOST, 600, 50, "");
+    event("cpu_op", "AddmmBackward0", HOST, 602, 40, "");
+    launch("kernel", "sgemm", 610, 620, 30, "");
+    event("cpu_op", "aten::add_", HOST, 700, 20, "");
+    launch("kernel", "add", 710, 720, 5, "");
+    buffer_printf(
+        &json,
+        ",{\"ph\":\"s\",\"id\":1,\"cat\":\"fwdbwd\",\"name\":\"fwdbwd\",\"pid\":%d,\"ts\":204},"
+        "{\"ph\":\"f\",\"id\":1,\"cat\":\"fwdbwd\",\"name\":\"fwdbwd\",\"pid\":%d,\"ts\":602,"
+        "\"bp\":\"e\"}",
+        HOST, HOST);
+    open_run();
+    assert_cell("ops/modules", "Linear", "device", 20 * US);
+    assert_cell("ops/modules", "Linear (backward)", "device", 30 * US);
+    assert_cell("ops/modules", "(no module)", "device", 5 * US);
+    assert_cell("ops/lines", "model.py(7): forward (backward)", "device", 30 * US);
+}
+
 static void memory_has_a_peak_and_holders(void **state)
 {
     (void)state;
@@ -508,6 +530,7 @@ int main(void)
         RUN_TEST(a_straggler_has_a_slow_gpu_or_a_slow_loader),
         RUN_TEST(random_losses_leave_the_true_matches),
         RUN_TEST(work_belongs_to_its_operator_module_and_line),
+        RUN_TEST(backward_work_goes_by_its_forward_operator),
         RUN_TEST(memory_has_a_peak_and_holders),
         RUN_TEST(tiny_kernels_are_launch_bound),
         RUN_TEST(synchronisation_is_named_with_its_caller),

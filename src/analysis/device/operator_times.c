@@ -12,21 +12,30 @@
 struct gathering {
     const struct devices *devices;
     const uint8_t *roles;
-    bool wants_shapes;
+    bool wants_shapes, has_stacks;
     struct operator_times *times;
     pthread_mutex_t lock;
 };
 
 /* The latest owner in one grouping, whose next work is no new call. */
 struct owner {
-    uint64_t id; /* 1 + that of its interval */
+    uint64_t id; /* of its interval, and of the pass; 0 for none */
     uint32_t row;
     bool is_product;
+};
+
+/* Where the forward pass made the latest backward operator, which runs outside all modules. */
+struct origin {
+    struct launch_calls calls;
+    uint64_t operator_id;
+    struct arrow_point tail;
+    struct call_site site;
 };
 
 struct device_operators {
     const struct gathering *gathering;
     struct launch_calls calls;
+    struct origin origin;
     struct operator_times times;
     struct owner owners[GROUPING_COUNT];
     struct buffer name;
@@ -124,8 +133,41 @@ static void begin_call(struct device_operators *own, enum grouping grouping, str
     list->items.items[owner->row].operations += operations;
 }
 
+static uint64_t id_of(const struct trace *trace, uint32_t thread, const struct interval *interval)
+{
+    return trace->threads[thread].first_interval_id + interval->index + 1;
+}
+
+static bool keep_tail(void *context, const struct arrow *arrow, bool at_head)
+{
+    if (!at_head || arrow->type != ARROW_FLOW)
+        return true;
+    *(struct arrow_point *)context = arrow->tail;
+    return false;
+}
+
+/* PyTorch draws a flow from each operator to its backward one. */
+static bool find_origin(struct device_operators *own, uint32_t thread,
+                        const struct interval *backward, struct error *err)
+{
+    struct origin *origin = &own->origin;
+    uint64_t id = id_of(own->calls.trace, thread, backward);
+    if (id == origin->operator_id)
+        return true;
+    origin->operator_id = id;
+    origin->tail.thread = NO_ID;
+    const struct host_call *call = NULL;
+    bool ok =
+        store_arrows(own->calls.reader, thread, (struct range){backward->begin, backward->end},
+                     keep_tail, &origin->tail, err) &&
+        host_call_at(&origin->calls, origin->tail.thread, origin->tail.time, &call, err);
+    origin->site = call_site_of(own->gathering->roles, call);
+    return ok;
+}
+
 static bool find_owner(struct device_operators *own, enum grouping grouping,
-                       const struct work *work, const struct interval *interval, struct error *err)
+                       const struct work *work, const struct interval *interval, bool is_backward,
+                       struct error *err)
 {
     static const char *const lacks[] = {"(no operator)", "(no module)", "(no source line)"};
     const struct trace *trace = own->calls.trace;
@@ -137,13 +179,18 @@ static bool find_owner(struct device_operators *own, enum grouping grouping,
             own->owners[BY_SHAPE].row = NO_ID;
         return true;
     }
-    uint64_t id = trace->threads[work->launcher].first_interval_id + interval->index + 1;
+    uint64_t id =
+        2 * id_of(trace, is_backward ? own->origin.tail.thread : work->launcher, interval) +
+        is_backward;
     if (id == owner->id)
         return true;
     owner->id = id;
     const char *name = trace->states[trace_state_of(trace, interval->kind)].name;
     if (grouping != BY_OPERATOR) {
-        begin_call(own, grouping, grouping == BY_MODULE ? module_class(name) : text_of(name), 0);
+        buffer_clear(&own->name);
+        buffer_add_text(&own->name, grouping == BY_MODULE ? module_class(name) : text_of(name));
+        buffer_add_string(&own->name, is_backward ? " (backward)" : "");
+        begin_call(own, grouping, buffer_text(&own->name), 0);
         return true;
     }
     struct detail detail = {0};
@@ -169,13 +216,22 @@ static bool add_work(void *context, const struct work *work, struct error *err)
     if (!host_call_at(&own->calls, work->launcher, work->launched, &call, err))
         return false;
     struct call_site site = call_site_of(own->gathering->roles, call);
+    bool is_backward =
+        own->gathering->has_stacks && site.outer_operator && !site.parts[SITE_MODULE];
+    if (is_backward && !find_origin(own, work->launcher, site.outer_operator, err))
+        return false;
+    is_backward &= own->origin.tail.thread != NO_ID;
+    if (is_backward) {
+        site.parts[SITE_MODULE] = own->origin.site.parts[SITE_MODULE];
+        site.parts[SITE_LINE] = own->origin.site.parts[SITE_LINE];
+    }
     int64_t length = range_length(work->time);
     struct label where = {"", trace_state_of(own->calls.trace, work->kind), work->stream,
                           work->time};
     own->times.total = sum_add(own->times.total, length);
     for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++) {
-        if (grouping != BY_SHAPE &&
-            !find_owner(own, grouping, work, site.parts[parts[grouping]], err))
+        if (grouping != BY_SHAPE && !find_owner(own, grouping, work, site.parts[parts[grouping]],
+                                                is_backward && grouping != BY_OPERATOR, err))
             return false;
         const struct owner *owner = &own->owners[grouping];
         if (owner->row != NO_ID)
@@ -195,6 +251,7 @@ static bool gather_device(void *context, unsigned worker, struct store_reader *r
     struct gathering *gathering = context;
     const struct devices *devices = gathering->devices;
     struct device_operators own = {gathering, .calls = {.trace = devices->trace, .reader = reader}};
+    own.origin.calls = own.calls;
     bool ok =
         device_walk(devices, &devices->all.items[item], WALK_WINDOW, reader, add_work, &own, err);
     pthread_mutex_lock(&gathering->lock);
@@ -209,6 +266,7 @@ static bool gather_device(void *context, unsigned worker, struct store_reader *r
     }
     pthread_mutex_unlock(&gathering->lock);
     launch_calls_free(&own.calls);
+    launch_calls_free(&own.origin.calls);
     operator_times_free(&own.times);
     buffer_free(&own.name);
     return ok;
@@ -227,7 +285,10 @@ bool operator_times_compute(struct operator_times *times, const struct devices *
     if (devices->all.count == 0)
         return true;
     uint8_t *roles = site_roles(devices->trace, devices->classes);
-    struct gathering gathering = {devices, roles, wants_shapes, times, PTHREAD_MUTEX_INITIALIZER};
+    bool has_stacks = memchr(roles, SITE_LINE, devices->trace->kind_count) ||
+                      memchr(roles, SITE_MODULE, devices->trace->kind_count);
+    struct gathering gathering = {devices,    roles, wants_shapes,
+                                  has_stacks, times, PTHREAD_MUTEX_INITIALIZER};
     bool ok = run_in_view(devices->request, devices->all.count, gather_device, &gathering, err);
     for (size_t i = 0; i < GROUPING_COUNT; i++)
         ARRAY_SORT(&times->lists[i].items, compare_most_time_first);

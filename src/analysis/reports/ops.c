@@ -14,7 +14,7 @@ static struct table *table_of(const struct operator_times *times, enum grouping 
         "Work belongs to the innermost operator around its launch, or without one to the innermost "
         "annotation. calls: those that launched work. TFLOP/s: of matrix products, with "
         "record_shapes=True.",
-        "The innermost nn.Module around the launch. The backward pass runs outside all modules.",
+        "The innermost nn.Module around the launch. Backward work goes by its forward operator.",
         "The innermost Python function outside PyTorch, with the line on which it begins.",
         "Each operator, by the shapes of its inputs.",
     };

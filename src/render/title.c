@@ -110,7 +110,15 @@ static void draw_title(const struct frame *frame)
 
     struct pen name = pen;
     name.end = MIN(pen.end, MAX(area.width / 4, area.width - 90));
-    pen_printf(&name, "%s%s", is_wide ? " layup  " : " ", scene->model->title);
+    if (scene->stacked.name) {
+        name.end = MIN(pen.end, area.width / 2);
+        if (scene->stacked.has_focus)
+            name.style = role_style(scene, ROLE_SELECTED);
+        pen_printf(&name, "%c%s: %s ", scene->stacked.has_focus ? '>' : ' ', scene->stacked.name,
+                   scene->model->title);
+    } else {
+        pen_printf(&name, "%s%s", is_wide ? " layup  " : " ", scene->model->title);
+    }
     pen.x = name.x;
 
     pen.style = role_style(scene, ROLE_BAR_FAINT);

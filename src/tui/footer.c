@@ -153,17 +153,42 @@ static void draw_hints(struct pen *pen, const struct theme *theme, const struct 
     }
 }
 
+/* Clears the line, and writes the status. False if there is none. */
+static bool draw_status(const struct app *app, struct rect area, struct grid *grid, struct pen *pen)
+{
+    const struct theme *theme = app->scene.model->theme;
+    struct style style = theme->roles[app->status.size ? app->status_role : ROLE_BAR];
+    grid_fill(grid, area, ' ', style);
+    *pen = pen_in(grid, area, 0, style);
+    if (app->status.size)
+        pen_printf(pen, " %s", buffer_string(&app->status));
+    return app->status.size > 0;
+}
+
+void footer_draw_comparison(const struct app *app, struct rect area, struct grid *grid)
+{
+    static const struct hint hints[] = {
+        {"quit", NULL, "quit"},
+        {"zoom-in", "zoom-out", "zoom"},
+        {"pan-left", "pan-right", "pan"},
+        {"focus", NULL, "other run"},
+        {"fit", "fit-run", "fit"},
+        {"next-view", NULL, "view"},
+        {"left", "right", "cursor"},
+        {"down", "up", "row"},
+        {0},
+    };
+    struct pen pen;
+    if (!draw_status(app, area, grid, &pen))
+        draw_hints(&pen, app->scene.model->theme, hints);
+}
+
 void footer_draw(const struct app *app, struct grid *grid)
 {
     const struct theme *theme = app->scene.model->theme;
-    struct rect area = app->scene.layout.footer;
-    struct style style = theme->roles[app->status.size ? app->status_role : ROLE_BAR];
-    grid_fill(grid, area, ' ', style);
-    struct pen pen = pen_in(grid, area, 0, style);
-    if (app->status.size) {
-        pen_printf(&pen, " %s", buffer_string(&app->status));
+    struct pen pen;
+    if (draw_status(app, app->scene.layout.footer, grid, &pen))
         return;
-    }
     pen.style = theme->roles[ROLE_BAR_WARNING];
     if (reopen_describe(app, &pen))
         return;

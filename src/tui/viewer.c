@@ -57,26 +57,6 @@ static void take_key(struct app *app, const struct key *key)
     pass_key(app, key);
 }
 
-static void take_signal(struct app *app, int number)
-{
-    if (number == SIGTSTP) {
-        app_suspend(app);
-    } else if (number == SIGCONT) {
-        app_resume(app);
-    } else if (number == SIGWINCH) {
-        app_measure(app);
-    } else {
-        app->is_quitting = true;
-    }
-}
-
-/* Where SIGHUP is ignored, as under nohup, the viewer just quits. */
-static void hang_up(struct app *app)
-{
-    app->is_quitting = true;
-    raise(SIGHUP);
-}
-
 static int wait_limit(const struct loop *loop)
 {
     int limit = keyboard_timeout(loop->keyboard);
@@ -96,7 +76,7 @@ static void take_events(struct loop *loop)
                                {signals_descriptor(), POLLIN, 0}};
     poll(sources, COUNT_OF(sources), wait_limit(loop));
     for (int number; (number = signals_next()) != 0;)
-        take_signal(app, number);
+        app_take_signal(app, number);
     tasks_collect(app);
     reopen_update(app);
 
@@ -106,7 +86,7 @@ static void take_events(struct loop *loop)
         else if (poll(sources, 1, 0) <= 0)
             break;
         else if (!keyboard_read(loop->keyboard, sources[0].fd))
-            hang_up(app);
+            app_hang_up(app);
     }
 }
 

@@ -94,6 +94,14 @@ struct scene {
     const char *step;                   /* as in struct analysis_request */
     const struct shell_command *source; /* the files, and how they are read */
 
+    /* Where it is one of two runs that are compared. It then has no pane and no footer. */
+    struct {
+        const char *name;   /* "before"; NULL for a run alone */
+        struct range whole; /* both runs, in this one's time */
+        int label_width;    /* the same for both, so that their times line up */
+        bool has_focus;
+    } stacked;
+
     struct range window;
     enum view view;
     int64_t cursor_time;

@@ -144,6 +144,9 @@ const struct view_model *view_model_new(const struct view_model_request *request
  * much as view_model_new(). */
 const struct view_model *view_model_with_options(const struct view_model *model,
                                                  const struct view_options *options);
+/* The same, where states look like those of the same name in a model of another document. */
+const struct view_model *view_model_painted_like(const struct view_model *model,
+                                                 const struct view_model *other);
 const struct view_model *view_model_ref(const struct view_model *model);
 void view_model_unref(const struct view_model *model); /* accepts NULL */
 

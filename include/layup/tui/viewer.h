@@ -2,7 +2,7 @@
  * on every way out. One at a time. */
 #ifndef LAYUP_TUI_VIEWER_H
 #define LAYUP_TUI_VIEWER_H
-#include "layup/render/scene.h"
+#include "layup/render/comparison.h"
 
 /* What the terminal that TERM names can show. Touches nothing. */
 enum colour_depth viewer_colour_depth(void);
@@ -34,4 +34,9 @@ struct viewer_source {
  * member to NULL, so that a reload can close the first store. */
 bool viewer_run(struct scene *start, const struct viewer_source *source,
                 const char *setting_problems, struct error *err);
+
+/* The same for two runs, whose scenes keep their references. The sentence is for the windows
+ * `asked`. */
+bool viewer_compare(const struct comparison *start, const struct range asked[SIDE_COUNT],
+                    const char *setting_problems, struct error *err);
 #endif

@@ -124,6 +124,23 @@ const struct command commands[] = {
         .run = diff_command,
     },
     {
+        .name = "compare",
+        .usage = "[OPTION...] BEFORE AFTER",
+        .summary = "Show two runs stacked, under one zoom and cursor",
+        .details = "The runs have the same colours, and are aligned at their starts, or at the "
+                   "iteration of --step. The pane has each state's change in the window. Tab goes "
+                   "to the other run. Without a terminal, or with --size, it writes one frame.",
+        .groups = PICTURE_OPTIONS,
+        .needs_files = true,
+        .examples =
+            {
+                {"layup compare before/ after/", "see what changed"},
+                {"layup compare before/ after/ --step 20 --size 120x40",
+                 "one iteration of each, for a job's log"},
+            },
+        .run = compare_command,
+    },
+    {
         .name = "sql",
         .usage = "[OPTION...] FILE... QUERY",
         .summary = "Ask in SQL about intervals, instants, arrows, counters and threads",

@@ -35,6 +35,7 @@ bool stats_command(const struct options *options, struct error *err);
 bool info_command(const struct options *options, struct error *err);
 bool findings_command(const struct options *options, struct error *err);
 bool diff_command(const struct options *options, struct error *err);
+bool compare_command(const struct options *options, struct error *err);
 bool sql_command(const struct options *options, struct error *err);
 bool export_command(const struct options *options, struct error *err);
 bool import_command(const struct options *options, struct error *err);

@@ -5,37 +5,6 @@
 
 #include "layup/analysis/pivot.h"
 #include "layup/render/pane.h"
-#include "layup/tui/viewer.h"
-
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-enum { USUAL_WIDTH = 120, USUAL_HEIGHT = 40 };
-
-static void choose_size(const struct options *options, struct scene *scene)
-{
-    struct winsize size;
-    scene->width = USUAL_WIDTH;
-    scene->height = USUAL_HEIGHT;
-    if (options->width) {
-        scene->width = options->width;
-        scene->height = options->height;
-    } else if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col && size.ws_row) {
-        scene->width = size.ws_col;
-        scene->height = size.ws_row - 1; /* leaves a line for the shell's prompt */
-    }
-    scene_settle(scene);
-}
-
-/* A pipe or a file will be looked at on some other terminal than this one. */
-static enum colour_depth choose_depth(const struct options *options)
-{
-    bool is_terminal = console_is_terminal(options);
-    if (!wants_colour(options, is_terminal))
-        return COLOURS_NONE;
-    enum colour_depth depth = is_terminal ? viewer_colour_depth() : COLOURS_256;
-    return depth == COLOURS_NONE && options->colour == COLOUR_ALWAYS ? COLOURS_256 : depth;
-}
 
 static bool choose_table(const struct options *options, struct view_setup *setup, struct error *err)
 {
@@ -58,11 +27,12 @@ static bool choose_table(const struct options *options, struct view_setup *setup
 
 bool show_command(const struct options *options, struct error *err)
 {
-    enum colour_depth depth = choose_depth(options);
+    enum colour_depth depth = frame_depth(options);
     struct view_setup setup;
     if (!view_setup_open(options, (struct term_caps){.depth = depth}, &setup, err))
         return false;
-    choose_size(options, &setup.scene);
+    frame_size(options, &setup.scene.width, &setup.scene.height);
+    scene_settle(&setup.scene);
 
     struct results results = {0};
     struct grid grid = {0};

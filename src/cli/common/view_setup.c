@@ -3,13 +3,43 @@
 #include "console.h"
 #include "layup/base/lines.h"
 #include "layup/render/outliers.h"
+#include "layup/tui/viewer.h"
 #include "view_arguments.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 bool wants_colour(const struct options *options, bool is_terminal)
 {
     if (options->colour == COLOUR_AUTO)
         return is_terminal && !term_caps_forbid_colour();
     return options->colour == COLOUR_ALWAYS;
+}
+
+enum { USUAL_WIDTH = 120, USUAL_HEIGHT = 40 };
+
+void frame_size(const struct options *options, int *width, int *height)
+{
+    struct winsize size;
+    *width = USUAL_WIDTH;
+    *height = USUAL_HEIGHT;
+    if (options->width) {
+        *width = options->width;
+        *height = options->height;
+    } else if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col && size.ws_row) {
+        *width = size.ws_col;
+        *height = size.ws_row - 1; /* leaves a line for the shell's prompt */
+    }
+}
+
+/* A pipe or a file will be looked at on some other terminal than this one. */
+enum colour_depth frame_depth(const struct options *options)
+{
+    bool is_terminal = console_is_terminal(options);
+    if (!wants_colour(options, is_terminal))
+        return COLOURS_NONE;
+    enum colour_depth depth = is_terminal ? viewer_colour_depth() : COLOURS_256;
+    return depth == COLOURS_NONE && options->colour == COLOUR_ALWAYS ? COLOURS_256 : depth;
 }
 
 static void write_title(const struct options *options, struct buffer *title)

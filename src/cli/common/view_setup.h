@@ -22,4 +22,7 @@ void view_setup_close(struct view_setup *setup);
 
 /* Whether to draw in colour, by --color and NO_COLOR. */
 bool wants_colour(const struct options *options, bool is_terminal);
+/* For a frame on standard output. The size is that of --size, or the terminal's, or a usual one. */
+enum colour_depth frame_depth(const struct options *options);
+void frame_size(const struct options *options, int *width, int *height);
 #endif

@@ -172,7 +172,7 @@ static uint16_t choose_paint(struct mixer *mixer, const struct state *state, siz
     return mixer->shared[colour];
 }
 
-static void paint_states(struct mixer *mixer, const struct trace *trace)
+static struct ranked_state *rank_states(const struct trace *trace)
 {
     struct ranked_state *ranked = xcalloc(trace->state_count, sizeof *ranked);
     for (uint32_t i = 0; i < trace->state_count; i++)
@@ -181,7 +181,12 @@ static void paint_states(struct mixer *mixer, const struct trace *trace)
     if (running != NO_ID)
         ranked[running].time = INT64_MAX; /* work lies at the bottom of every stack of shares */
     qsort(ranked, trace->state_count, sizeof *ranked, larger_first);
+    return ranked;
+}
 
+static void paint_states(struct mixer *mixer, const struct trace *trace)
+{
+    struct ranked_state *ranked = rank_states(trace);
     colour_main_states(mixer, trace, ranked);
     add_paint(mixer, DEFAULT_COLOUR, ' ');
     for (size_t i = 0; i < trace->state_count; i++) {
@@ -189,6 +194,40 @@ static void paint_states(struct mixer *mixer, const struct trace *trace)
         mixer->palette->of_state[state] = choose_paint(mixer, &trace->states[state], i);
     }
     mixer->palette->mixture = add_paint(mixer, as_shown(mixer, MIXTURE_COLOUR), '#');
+    free(ranked);
+}
+
+/* Keeps the other's paints, and adds one for each state that it lacks. */
+static void paint_states_like(struct mixer *mixer, const struct trace *trace,
+                              const struct view_model *other)
+{
+    struct palette *palette = mixer->palette;
+    palette->count = other->palette->mixture;
+    for (size_t i = 0; i < palette->count; i++) {
+        struct palette_entry entry = palette->entries[i] = other->palette->entries[i];
+        if (entry.letter >= 'A' && entry.letter <= 'Z')
+            mixer->has_letter[entry.letter - 'A'] = true;
+        if (i > OWN_PAINT_LIMIT && entry.colour >= 0)
+            mixer->shared[entry.colour] = (uint16_t)i;
+        else if (entry.colour >= 0 && mixer->taken_count < MAIN_STATES)
+            mixer->taken[mixer->taken_count++] = entry.colour;
+    }
+    struct ranked_state *ranked = rank_states(trace);
+    for (size_t i = 0; i < trace->state_count; i++) {
+        const struct state *state = &trace->states[ranked[i].state];
+        uint32_t same = trace_find_state(other->trace, state->name);
+        uint16_t *paint = &palette->of_state[ranked[i].state];
+        if (same != NO_ID) {
+            *paint = other->palette->of_state[same];
+        } else if (palette->count > OWN_PAINT_LIMIT + 256) {
+            *paint = (uint16_t)(palette->count - 1);
+        } else {
+            *paint = choose_paint(mixer, state, MAX(palette->count - 1, MAIN_STATES));
+            if (palette->entries[*paint].colour >= 0 && mixer->taken_count < MAIN_STATES)
+                mixer->taken[mixer->taken_count++] = palette->entries[*paint].colour;
+        }
+    }
+    palette->mixture = add_paint(mixer, as_shown(mixer, MIXTURE_COLOUR), '#');
     free(ranked);
 }
 
@@ -255,8 +294,9 @@ static void paint_kinds(struct palette *palette, const struct view_model *model)
     }
 }
 
-struct palette *palette_new(const struct view_model *model, const struct palette *same_theme)
+struct palette *palette_new(const struct view_model *model, const struct view_model *like)
 {
+    const struct palette *same_theme = like && like->trace == model->trace ? like->palette : NULL;
     const struct trace *trace = model->trace;
     const struct theme *theme = model->theme;
     struct palette *palette = xcalloc(1, sizeof *palette);
@@ -268,6 +308,8 @@ struct palette *palette_new(const struct view_model *model, const struct palette
     struct mixer mixer = {.theme = theme, .palette = palette};
     if (same_theme)
         memcpy(palette->of_state, same_theme->of_state, trace->state_count * sizeof(uint16_t));
+    else if (like)
+        paint_states_like(&mixer, trace, like);
     else
         paint_states(&mixer, trace);
     palette->count = palette->mixture + 1U;

@@ -26,8 +26,8 @@ struct palette {
     uint16_t *on_bars; /* each kind's, by the model's colouring; by thread, see paint_of_key() */
 };
 
-/* The states' paints are copied from `same_theme`, unless that is NULL. */
-struct palette *palette_new(const struct view_model *model, const struct palette *same_theme);
+/* Unless `like` is NULL, states have the paints of those of the same name in it. */
+struct palette *palette_new(const struct view_model *model, const struct view_model *like);
 void palette_free(struct palette *palette);
 
 static inline const struct palette_entry *paint_of_state(const struct view_model *model,

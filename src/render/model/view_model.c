@@ -65,7 +65,7 @@ static const struct view_model *build(struct view_model *model, const struct vie
     for (enum view view = 0; view < VIEW_COUNT; view++)
         list_bands(model, earlier, view);
     bool has_same_theme = earlier && earlier->theme == model->theme;
-    model->palette = palette_new(model, has_same_theme ? earlier->palette : NULL);
+    model->palette = palette_new(model, has_same_theme ? earlier : NULL);
     return model;
 }
 
@@ -109,6 +109,15 @@ const struct view_model *view_model_with_options(const struct view_model *model,
         .jobs = model->jobs,
     };
     return build(copy, model, options);
+}
+
+const struct view_model *view_model_painted_like(const struct view_model *model,
+                                                 const struct view_model *other)
+{
+    struct view_model *copy = (struct view_model *)view_model_with_options(model, &model->options);
+    palette_free(copy->palette);
+    copy->palette = palette_new(copy, other);
+    return copy;
 }
 
 const struct view_model *view_model_ref(const struct view_model *model)

@@ -27,8 +27,33 @@ static struct rect take_bottom(struct rect *rest, int lines)
     return (struct rect){rest->x, rest->y + rest->height, rest->width, height};
 }
 
+static void place_bars(const struct scene *scene, struct rect bars, struct layout *layout)
+{
+    layout->bars = bars;
+    layout->labels = (struct rect){0, bars.y, bars.x, bars.height};
+    layout->page = (size_t)MAX(bars.height, 1);
+    band_places_choose(scene, layout);
+}
+
+static struct layout stacked_layout(const struct scene *scene)
+{
+    struct layout layout = {0};
+    struct rect rest = {0, 0, scene->width, scene->height};
+    layout.title = take_top(&rest, scene->height >= 2);
+    layout.cursor_line = take_bottom(&rest, scene->is_interactive && scene->height >= 6);
+    layout.colour_key =
+        take_bottom(&rest, scene->model->options.colouring != BY_STATE && scene->height >= 6);
+    rest.x += scene->stacked.label_width;
+    rest.width -= scene->stacked.label_width;
+    layout.axis = take_top(&rest, scene->height >= 4);
+    place_bars(scene, rest, &layout);
+    return layout;
+}
+
 struct layout layout_of(const struct scene *scene)
 {
+    if (scene->stacked.name)
+        return stacked_layout(scene);
     struct layout layout = {.can_dock = scene->width >= DOCKING_WIDTH};
     bool is_docked = layout.can_dock && !scene->hides_pane;
     int height = scene->height;
@@ -68,10 +93,7 @@ struct layout layout_of(const struct scene *scene)
     layout.axis = take_top(&rest, height >= 5);
     layout.busy = take_bottom(&rest, scene->shows_busy ? MIN(height / 10, 4) : 0);
     take_bottom(&rest, layout.busy.height > 2);
-    layout.bars = rest;
-    layout.labels = (struct rect){0, rest.y, labels, rest.height};
-    layout.page = (size_t)MAX(rest.height, 1);
-    band_places_choose(scene, &layout);
+    place_bars(scene, rest, &layout);
     return layout;
 }
 

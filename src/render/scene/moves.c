@@ -8,7 +8,7 @@ enum { FIT_MARGIN = 10 }; /* parts of the fitted range that are left on either s
 /* How far the window may go: over every event, and wherever it was put at the start. */
 static struct range reach(const struct scene *scene)
 {
-    struct range extent = scene->model->trace->extent;
+    struct range extent = scene->stacked.name ? scene->stacked.whole : scene->model->trace->extent;
     return (struct range){MIN(extent.from, scene->window.from), MAX(extent.to, scene->window.to)};
 }
 
@@ -39,7 +39,8 @@ void scene_zoom(struct scene *scene, bool inward)
         return;
 
     /* Halving drops odd nanoseconds, so nearly the whole run means the whole run. */
-    if (!inward && length < run.to && wanted >= run.to - run.to / 8) {
+    int64_t whole = range_length(run);
+    if (!inward && length < whole && wanted >= whole - whole / 8) {
         scene->window = run;
     } else {
         int64_t offset = scale_down(scene->cursor_time - scene->window.from, wanted, length);

@@ -128,6 +128,8 @@ struct range scene_focus_range(const struct scene *scene)
 
 struct range scene_whole_run(const struct scene *scene)
 {
+    if (scene->stacked.name)
+        return scene->stacked.whole;
     return (struct range){0, MAX(scene->model->trace->span, 1)};
 }
 

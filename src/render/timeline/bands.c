@@ -68,13 +68,15 @@ static void draw_band(const struct frame *frame, size_t band)
     const struct layout *layout = &scene->layout;
     const struct band_painter *painter = band_painters[scene_band_list(scene)->bands[band].kind];
 
-    struct style style = role_style(scene, band == scene->cursor_band ? ROLE_SELECTED : ROLE_TEXT);
+    bool is_selected =
+        band == scene->cursor_band && (!scene->stacked.name || scene->stacked.has_focus);
+    struct style style = role_style(scene, is_selected ? ROLE_SELECTED : ROLE_TEXT);
     struct rect area = scene_band_area(scene, band);
     int line = area.y - layout->bars.y;
     struct pen pen = pen_in(frame->grid, layout->labels, line, style);
     pen.end--;
     draw_sign(scene, &scene_band_list(scene)->bands[band], &pen);
-    if (band == scene->cursor_band)
+    if (is_selected)
         pen.style = style;
     painter->draw_label(scene, band, &pen);
 
@@ -93,7 +95,7 @@ static void draw_quiet_count(const struct frame *frame)
     char text[40];
     snprintf(text, sizeof text, "+%zu", count);
     if (count && pen_if_fits(&pen, 0, text) && pen_if_fits(&pen, 1, "quiet") &&
-        frame->scene->is_interactive)
+        frame->scene->is_interactive && !frame->scene->stacked.name)
         pen_if_fits(&pen, 0, "; X shows");
 }
 

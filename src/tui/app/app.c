@@ -4,6 +4,7 @@
 #include "tui/term/signals.h"
 #include "tui/term/terminal.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -41,6 +42,26 @@ void app_suspend(struct app *app)
     terminal_leave(app->terminal);
     signals_stop_program();
     app_resume(app);
+}
+
+void app_take_signal(struct app *app, int number)
+{
+    if (number == SIGTSTP) {
+        app_suspend(app);
+    } else if (number == SIGCONT) {
+        app_resume(app);
+    } else if (number == SIGWINCH) {
+        app_measure(app);
+    } else {
+        app->is_quitting = true;
+    }
+}
+
+/* Where SIGHUP is ignored, as under nohup, the viewer just quits. */
+void app_hang_up(struct app *app)
+{
+    app->is_quitting = true;
+    raise(SIGHUP);
 }
 
 /* Results point into their model, so they are freed with it. */

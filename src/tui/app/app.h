@@ -89,6 +89,8 @@ void app_say(struct app *app, enum role role, const char *format, ...) PRINTF_LI
 void app_measure(struct app *app); /* takes the terminal's size */
 void app_suspend(struct app *app);
 void app_resume(struct app *app);
+void app_take_signal(struct app *app, int number);
+void app_hang_up(struct app *app); /* the terminal has gone */
 
 /* Call it before every jump, so that the user can go back. */
 void app_remember_place(struct app *app);

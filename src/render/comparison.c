@@ -40,12 +40,21 @@ void comparison_start(struct comparison *comparison)
     comparison->focus = BEFORE;
 }
 
+static struct buffer heading_of(const struct comparison *comparison)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "%s%s", comparison->scope, comparison->sentence);
+    return text;
+}
+
 static void divide_screen(struct comparison *comparison)
 {
     int width = comparison->width, height = comparison->height;
     int footer = comparison->is_interactive && height > 2;
     comparison->footer = (struct rect){0, height - footer, width, footer};
-    int lines = paragraph_height(comparison->sentence, MAX(width - 2, 1));
+    struct buffer heading = heading_of(comparison);
+    int lines = paragraph_height(buffer_string(&heading), MAX(width - 2, 1));
+    buffer_free(&heading);
     lines = MIN(MIN(lines, SENTENCE_LINES), height / 6);
     comparison->heading = (struct rect){1, 0, MAX(width - 2, 0), lines};
 
@@ -196,8 +205,10 @@ void comparison_draw(const struct comparison *comparison, struct grid *grid)
     grid_reset(grid, comparison->width, comparison->height, has_unicode);
     grid_fill(grid, (struct rect){0, 0, grid->width, grid->height}, ' ',
               role_style(first, ROLE_TEXT));
-    draw_paragraph(grid, comparison->heading, 0, comparison->sentence,
+    struct buffer heading = heading_of(comparison);
+    draw_paragraph(grid, comparison->heading, 0, buffer_string(&heading),
                    role_style(first, ROLE_FINDING));
+    buffer_free(&heading);
 
     struct grid part = {0};
     for (enum diff_side side = BEFORE; side < SIDE_COUNT; side++) {

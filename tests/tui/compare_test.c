@@ -63,7 +63,7 @@ static void a_step_aligns_the_runs_and_states_look_alike(void **state)
 {
     (void)state;
     const char *frame = RUN_LAYUP("compare", "uneven.csv", "late.csv", "--step", "2").out;
-    assert_contains(frame, "The same length.");
+    assert_contains(frame, "Step 2: The same length.");
     struct text before = bars_under(frame, "before:"), after = bars_under(frame, "after:");
     assert_contains(frame, "SSSSSSSS");
     assert_memory_equal(before.data, after.data, 70);

@@ -14,6 +14,7 @@ struct comparison {
     int width, height;
     bool is_interactive; /* the last line is left for a footer */
 
+    const char *scope; /* "Step 20: ", or "" where the sentence is for the whole runs */
     const char *sentence;
     const struct table *difference; /* by diff_states(), or NULL while there is none */
     bool is_difference_stale;

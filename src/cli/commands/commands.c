@@ -118,7 +118,7 @@ const struct command commands[] = {
                 {"layup diff before/ after/", "where the time went"},
                 {"layup diff main.json patch.json --fail-above 5%",
                  "in CI: exit with 3 if it got slower"},
-                {"layup diff main-*/ --vs patch-*/ --fail-above 5%",
+                {"layup diff main-*.json --vs patch-*.json --fail-above 5%",
                  "the same, on a noisy machine"},
             },
         .run = diff_command,

@@ -5,6 +5,9 @@
 
 #include "layup/tui/viewer.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static bool arrange(struct comparison *comparison, struct view_setup *setups, struct error *err)
 {
     comparison_start(comparison);
@@ -58,6 +61,14 @@ static bool compare(const struct options *options, bool is_interactive, struct v
         console_warnings(scene->model->trace);
         asked[side] = scene->window;
     }
+    char scope[160] = "";
+    if (options->has_step_number)
+        snprintf(scope, sizeof scope, "Step %" PRId64 ": ", options->step_number);
+    else if (options->has_from || options->has_to)
+        snprintf(scope, sizeof scope,
+                 "From %s to %s: ", format_time_exactly(asked[BEFORE].from).text,
+                 options->has_to ? format_time_exactly(options->to).text : "the end");
+    comparison.scope = scope;
     frame_size(options, &comparison.width, &comparison.height);
     if (!is_interactive)
         return write_frame(options, comparison, setups, err);

@@ -296,18 +296,18 @@ static void paint_kinds(struct palette *palette, const struct view_model *model)
 
 struct palette *palette_new(const struct view_model *model, const struct view_model *like)
 {
-    const struct palette *same_theme = like && like->trace == model->trace ? like->palette : NULL;
+    bool is_copy = like && like->trace == model->trace;
     const struct trace *trace = model->trace;
     const struct theme *theme = model->theme;
     struct palette *palette = xcalloc(1, sizeof *palette);
-    if (same_theme)
-        *palette = *same_theme;
+    if (is_copy)
+        *palette = *like->palette;
     palette->of_state = xcalloc(trace->state_count, sizeof *palette->of_state);
     palette->of_kind = xcalloc(trace->kind_count, sizeof *palette->of_kind);
     palette->on_bars = xcalloc(trace->kind_count, sizeof *palette->on_bars);
     struct mixer mixer = {.theme = theme, .palette = palette};
-    if (same_theme)
-        memcpy(palette->of_state, same_theme->of_state, trace->state_count * sizeof(uint16_t));
+    if (is_copy)
+        memcpy(palette->of_state, like->palette->of_state, trace->state_count * sizeof(uint16_t));
     else if (like)
         paint_states_like(&mixer, trace, like);
     else

@@ -19,6 +19,7 @@ foreach(library layup_record layup_record_static)
                                               POSITION_INDEPENDENT_CODE ON)
 endforeach()
 target_compile_definitions(layup_record PRIVATE LAYUP_SHARED_RECORDER)
+target_compile_options(layup_record PRIVATE -fno-plt)
 set_target_properties(layup_record PROPERTIES SOVERSION 1 EXPORT_NAME record)
 set_target_properties(layup_record_static PROPERTIES EXPORT_NAME record_static)
 # Its code runs when a thread ends or the process forks, also after a dlclose().

@@ -66,6 +66,19 @@ void layup_mpi_begin_at(layup_state state, int64_t time)
         close_begin(at, time);
 }
 
+bool layup_mpi_begin_from(layup_state state, int64_t time, uintptr_t site)
+{
+    unsigned char *at = open_begin(state);
+    if (!at)
+        return true;
+    layup_place place = layup_known_place(site);
+    bool is_known = place && !(place & LAYUP_PLACE_IN_MPI);
+    at = put_step(at, time);
+    close_record(is_known ? put(put(at, RECORD_SITE), place & LAYUP_PLACE_NUMBER) : at);
+    layup_writer.depth++;
+    return is_known;
+}
+
 static inline bool end_is_wanted(void)
 {
     if (!layup_writer.hidden)

@@ -43,6 +43,10 @@ layup_place layup_known_place(uintptr_t address); /* 0 unless layup_place_of() h
 /* For the thread's innermost open interval. */
 void layup_mpi_set_site(layup_place place);
 
+/* layup_mpi_begin_at(), and in the same step the site, if that is a known place outside MPI. False
+ * if the site is still to be set. */
+bool layup_mpi_begin_from(layup_state state, int64_t time, uintptr_t site);
+
 /* Like layup_begin() and layup_end(), with which they nest, and either end closes either begin. A
  * time before the thread's latest begin or end counts as that one's. Every begin needs its end,
  * even if the recording is paused. */

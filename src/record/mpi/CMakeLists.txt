@@ -48,7 +48,8 @@ function(add_mpi_library compiler)
 
   add_library(${library} MODULE ${sources})
   target_include_directories(${library} SYSTEM PRIVATE ${folder})
-  target_compile_options(${library} PRIVATE ${LAYUP_WARNINGS} -ftls-model=initial-exec -fexceptions)
+  target_compile_options(${library} PRIVATE ${LAYUP_WARNINGS} -ftls-model=initial-exec -fexceptions
+                                            -fno-plt)
   if(has_mpi_4)
     target_compile_definitions(${library} PRIVATE LAYUP_HAVE_MPI_4)
   endif()

@@ -2,6 +2,7 @@
 #if __has_include(<mpi.h>)
 #include "call.h"
 #include "each.h"
+#include "layup/record/wall_clock.h"
 #include "sites.h"
 #include <pthread.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static bool enter(struct call *call, enum call_id id)
     call->request_count = 0;
     call->fields.present = 0;
     call->communicator = NULL;
-    call->begin = layup_now();
+    call->begin = read_clock(CLOCK_MONOTONIC);
     return true;
 }
 
@@ -52,8 +53,8 @@ static void write_fields(struct call *call)
 
 static void write_begin(const struct call *call)
 {
-    layup_mpi_begin_at(call->state, call->begin);
-    layup_mpi_set_site(site_of(call->id, call->caller, call));
+    if (!layup_mpi_begin_from(call->state, call->begin, call->caller - 1))
+        layup_mpi_set_site(site_of(call->id, call->caller, call));
 }
 
 static void begin(struct call *call)
@@ -67,7 +68,7 @@ static void begin(struct call *call)
 
 static void returned(struct call *call, int result)
 {
-    call->end = layup_now();
+    call->end = read_clock(CLOCK_MONOTONIC);
     call->result = result;
 }
 
@@ -91,7 +92,8 @@ static int leave(struct call *call)
         write_fields(call);
         layup_mpi_end_at(call->end);
     }
-    free(call->allocated);
+    if (call->allocated)
+        free(call->allocated);
     layup_mpi_is_inside = false;
     return call->result;
 }

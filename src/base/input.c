@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 enum { MAGIC_SIZE = 4, QUEUE_STEP = 1 << 16, CANCEL_CHECK_MS = 100, PIPE_SIZE = 1 << 20 };
+enum { USUAL_PACKING = 10 }; /* unpacked bytes of a trace for each packed one */
 
 struct queue {
     struct buffer bytes;
@@ -86,7 +87,9 @@ static void report_progress(struct input *input, uint64_t bytes)
 
 static size_t read_file(struct input *input, char *into, size_t size)
 {
-    while (!input->file_has_ended && !is_cancelled(input->watch.cancel)) {
+    if (input->watch.limit)
+        size = (size_t)MIN(size, input->size - MIN(input->size, input->file_offset));
+    while (size && !input->file_has_ended && !is_cancelled(input->watch.cancel)) {
         struct pollfd waiting = {.fd = input->fd, .events = POLLIN};
         if (!input->is_regular && poll(&waiting, 1, CANCEL_CHECK_MS) <= 0)
             continue;
@@ -176,6 +179,8 @@ static void adopt_file(struct input *input, int fd)
     }
     input->is_regular = S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
     input->size = input->is_regular ? (uint64_t)status.st_size : 0;
+    if (input->watch.limit)
+        input->size = MIN(input->size, input->watch.limit);
     input->stamp = file_stamp_of(&status);
     if (!input->is_regular)
         fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE); /* fewer switches, if it is a pipe and may grow */
@@ -199,6 +204,8 @@ struct input *input_open(const char *path, struct input_watch watch, struct erro
     input->packed = input->ready;
     input->ready = (struct queue){0};
     input->unpacker = unpacker_new(packing);
+    if (watch.limit)
+        input->size = MIN(input->size, watch.limit / USUAL_PACKING);
     return input;
 }
 

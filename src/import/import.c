@@ -8,8 +8,10 @@
 #include "realign.h"
 #include "survey.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct opening {
     const struct import_request *request;
@@ -105,6 +107,31 @@ static const char *start_atomic_file(struct opening *opening, struct atomic_file
     return folder;
 }
 
+/* Reads the starts of the first files. Gives NULL where that would save little, or is of no use. */
+static struct store *import_starts(const struct opening *opening, struct builder_setup setup)
+{
+    enum { LEAST_SAVING = 8, LEAST_OF_A_FILE = 1 << 16 };
+    struct inputs starts = opening->inputs;
+    uint64_t budget = opening->request->byte_budget, total = 0;
+    for (size_t i = 0; i < starts.files.count; i++) {
+        if (starts.files.items[i].is_archive)
+            return NULL;
+        total += starts.files.items[i].size;
+    }
+    if (!budget || total / LEAST_SAVING < budget || starts.has_stream || setup.part_count)
+        return NULL;
+
+    starts.files.count = CLAMP(budget / LEAST_OF_A_FILE, 1, starts.files.count);
+    starts.byte_limit = budget / starts.files.count;
+    struct error ignored; /* the whole import meets any real fault again */
+    struct store *store = read_into_store(opening->request, &starts, setup, TEXT(""), &ignored)
+                              ? open_file(opening, setup.path, &ignored)
+                              : NULL;
+    if (store)
+        store_set_partial(store, budget);
+    return store;
+}
+
 static struct store *import_into_cache(struct opening *opening, const char *name, struct error *err)
 {
     const struct import_request *request = opening->request;
@@ -120,14 +147,22 @@ static struct store *import_into_cache(struct opening *opening, const char *name
         .parts = opening->parts.paths.items,
         .part_count = opening->parts.paths.count,
     };
+    struct store *store = import_starts(opening, setup);
+    if (store || truncate(setup.path, 0) != 0) {
+        if (!store)
+            fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(errno));
+        atomic_file_end(&file);
+        return store;
+    }
+
     struct text warning = buffer_text(&opening->parts.warning);
     const char *path =
         may_be_kept(&opening->inputs) ? arena_printf(&opening->arena, "%s/%s", folder, name) : NULL;
     if (path)
         cache_remove_derived(folder, path);
-    struct store *store = read_aligned(request, &opening->inputs, setup, warning, path, err)
-                              ? open_file(opening, file.path.data, err)
-                              : NULL;
+    store = read_aligned(request, &opening->inputs, setup, warning, path, err)
+                ? open_file(opening, file.path.data, err)
+                : NULL;
 
     /* Every object has a checksum, so a cache file need not wait for the disk. */
     struct error ignored;

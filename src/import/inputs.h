@@ -27,8 +27,9 @@ struct inputs {
     uint64_t name_hash;             /* of the files and folders that were named, and the options */
     struct buffer warnings;         /* about the files that are left out; each ends in a NUL */
     bool has_stream;
-    bool is_lone;    /* the request came to one file */
-    bool is_divided; /* these are some of the files of a divided import */
+    bool is_lone;        /* the request came to one file */
+    bool is_divided;     /* these are some of the files of a divided import */
+    uint64_t byte_limit; /* if not 0, only so much of each file is read */
     struct arena arena;
 };
 

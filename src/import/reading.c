@@ -24,6 +24,8 @@ static bool run_reader(const struct job *job, const struct reading *reading, boo
 {
     const struct format *format = format_recognise(reading, err);
     if (format) {
+        if (format->needs_end && job->inputs->byte_limit)
+            return fail(err, "its start alone is of no use");
         if (format->needs_seek && !input_spool(reading->input, job->setup->scratch_folder, err))
             return false;
         sink_set_format(reading->sinks[0], format->name);
@@ -67,7 +69,8 @@ static bool read_file(void *context, unsigned team, size_t index, struct error *
     struct job *job = context;
     const struct input_file *file = &job->inputs->files.items[index];
     unsigned first_sink = team * job->setup->jobs / job->teams;
-    struct input_watch watch = {job->request->cancel, &job->reporter.bytes_read};
+    struct input_watch watch = {job->request->cancel, &job->reporter.bytes_read,
+                                job->inputs->byte_limit};
     struct reading reading = {
         .path = file->given,
         .input = input_open(file->given, watch, err),

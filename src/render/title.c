@@ -105,6 +105,8 @@ static void draw_title(const struct frame *frame)
 
     if (scene->model->trace->warning_count)
         put_last(&pen, count_warnings(scene).text, role_style(scene, ROLE_BAR_WARNING));
+    if (scene->model->trace->partial_bytes)
+        put_last(&pen, "PARTIAL ", role_style(scene, ROLE_BAR_WARNING));
     if (is_working(frame))
         put_last(&pen, "working… ", role_style(scene, ROLE_BAR_WARNING));
 
@@ -151,9 +153,13 @@ static void draw_headline(const struct frame *frame)
     if (is_found)
         pen_glyph(&pen, scene->model->caps.has_unicode ? U'▶' : '>', pen.style);
     pen.x += is_found;
-    pen_text(&pen, headline                ? headline->text
-                   : scene->is_interactive ? "Looking for findings…"
-                                           : "");
+    uint64_t partial = scene->model->trace->partial_bytes;
+    if (partial)
+        pen_printf(&pen, "Only the first %s so far: no figure is final", format_size(partial).text);
+    else
+        pen_text(&pen, headline                ? headline->text
+                       : scene->is_interactive ? "Looking for findings…"
+                                               : "");
 }
 
 const struct screen_element headline_element = {draw_headline, NULL};

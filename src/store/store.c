@@ -171,6 +171,12 @@ const char *store_cache_path(const struct store *store)
     return store->cache_path.data;
 }
 
+void store_set_partial(struct store *store, uint64_t bytes)
+{
+    store->resolved.trace.partial_bytes = bytes;
+    store->resolved.trace.warning_count = 0;
+}
+
 void store_set_cache_path(struct store *store, const char *path)
 {
     buffer_clear(&store->cache_path);

@@ -120,6 +120,7 @@ static void draw(struct loop *loop)
     app->needs_drawing = false;
     loop->due = 0;
     jobs_note_frame(app);
+    reopen_read_on(app);
 }
 
 static bool run_loop(struct loop *loop, const char *setting_problems)
@@ -134,6 +135,7 @@ static bool run_loop(struct loop *loop, const char *setting_problems)
     app_apply_settings(app, setting_problems);
     app_measure(app);
     fit_if_crowded(app);
+    app->reads_on = app_is_partial(app);
 
     while (!app->is_quitting) {
         theme_update(app);

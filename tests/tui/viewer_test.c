@@ -280,6 +280,26 @@ static void reloading_keeps_the_place(void **state)
     pty_quit(pty);
 }
 
+static void a_large_file_is_shown_before_it_is_read(void **state)
+{
+    (void)state;
+    struct buffer rows = {0};
+    buffer_add_string(&rows, "rank,state,start_ns,end_ns,note\n");
+    for (int i = 0; i < 40000; i++)
+        buffer_printf(&rows, "0,early,%d,%d,x%01000d\n", 1000 + i, 1001 + i, 0);
+    buffer_add_string(&rows, "1,last,0,50000,\n");
+    scratch_file("large.csv", buffer_text(&rows));
+    buffer_free(&rows);
+
+    struct pty *pty = pty_start(130, 24, "exec \"$LAYUP\" large.csv");
+    pty_expect(pty, "Read: 40,001 intervals");
+    assert_contains(pty_expect_no(pty, "PARTIAL"), "last");
+    pty_expect(pty, "50.00 us");
+    struct text sent = pty_output(pty);
+    assert_non_null(memmem(sent.data, sent.size, "PARTIAL", 7));
+    pty_quit(pty);
+}
+
 static void reloading_is_safe_beside_other_task(void **state)
 {
     (void)state;
@@ -411,6 +431,7 @@ int main(void)
         cmocka_unit_test(a_chart_is_one_key_away),
         cmocka_unit_test(a_file_of_tables_gets_the_whole_screen),
         cmocka_unit_test(reloading_keeps_the_place),
+        cmocka_unit_test(a_large_file_is_shown_before_it_is_read),
         cmocka_unit_test(reloading_is_safe_beside_other_task),
         cmocka_unit_test(pieces_are_named_and_can_be_joined),
         cmocka_unit_test(no_key_or_name_is_used_twice),

@@ -11,6 +11,7 @@ struct input;
 struct input_watch {
     const atomic_bool *cancel;  /* ends the stream, also while it waits on a pipe */
     _Atomic uint64_t *progress; /* grows by the bytes taken from the file, before unpacking */
+    uint64_t limit; /* if not 0, the file seems to be cut after about so many unpacked bytes */
 };
 
 /* "-" is standard input. The watch's members may be NULL, and must outlive the input. */

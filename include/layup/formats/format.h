@@ -38,6 +38,7 @@ struct format {
     const char *title; /* for people: "SLOG-1" */
     bool is_text;      /* the reader gets UTF-8 without a byte order mark */
     bool needs_seek;   /* the reader gets an input that can seek */
+    bool needs_end;    /* it cannot read just the start of a file */
     enum likeness (*recognise)(struct text head, const struct read_options *options);
     /* Keeps what precedes any damage, and warns. Fails only if the whole file is unusable; the
      * caller puts the path before the message. The caller also reports input_problem(), and a file

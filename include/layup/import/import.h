@@ -22,6 +22,10 @@ struct import_request {
     bool refresh;              /* read the files even if the cache has them */
     bool checks_whole;         /* a store file that was there already gets store_check() */
 
+    /* If not 0, files that are many times larger and not in the cache may give a partial trace,
+     * from about so many bytes. That is never cached. */
+    uint64_t byte_budget;
+
     /* May be NULL. It is shown a trace that was just read; if it adds corrections, the files are
      * read once more with them. */
     bool (*measure_clocks)(struct store *store, const struct import_request *request,

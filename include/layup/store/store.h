@@ -27,6 +27,9 @@ const struct trace *store_trace(const struct store *store);
 const char *store_cache_path(const struct store *store);
 void store_set_cache_path(struct store *store, const char *path);
 
+/* Sets the trace's partial_bytes, and drops its warnings, which would be about the cuts. */
+void store_set_partial(struct store *store, uint64_t bytes);
+
 /* Adds a correction, of at most CORRECTION_LIMIT, to the clock of each rank of the trace. Zero
  * moves with the earliest interval. No reader may be out, and the earlier trace is gone afterwards.
  */

@@ -120,6 +120,9 @@ struct trace {
     int64_t span;        /* the latest end of an interval */
     struct range extent; /* from the earliest to the latest event of any sort; holds [0, span] */
     uint64_t interval_count, instant_count, arrow_count, sample_count;
+
+    /* If not 0, only about so many of the files' bytes were read, and no figure is final. */
+    uint64_t partial_bytes;
 };
 
 /* The row that shows a thread's time on a cpu, or NO_ID. The cpu matters only in node:cpu.

@@ -14,6 +14,7 @@ struct reopening {
     const atomic_bool *cancel;
     void (*progress)(void *context, const char *line); /* from any thread, until open() returns */
     void *context;
+    uint64_t byte_budget; /* as in struct import_request */
 };
 
 /* The files that the viewer shows, and how to open them again. */

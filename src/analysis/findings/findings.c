@@ -72,6 +72,8 @@ bool findings_compute(const struct analysis_request *request, struct findings *f
         findings_note(findings, "n/a: the file holds tables, and no timeline");
         return true;
     }
+    if (store_trace(request->store)->partial_bytes)
+        return fail(err, "findings must wait until the whole trace has been read");
     const struct classes *classes =
         check_total_time(request, err) ? analysis_classes(request, err) : NULL;
     if (!classes ||

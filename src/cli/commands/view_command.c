@@ -28,6 +28,7 @@ static const struct document *open_again(const void *options, const struct reope
     struct import_request import = import_request_from(options);
     import.reading.connected = reopening->is_connected;
     import.refresh = reopening->distrusts_cache;
+    import.byte_budget = reopening->byte_budget;
     import.cancel = reopening->cancel;
     import.progress = pass_progress;
     import.context = &listener;
@@ -63,8 +64,20 @@ static bool run_viewer(const struct options *options, struct view_setup *setup, 
     return ok;
 }
 
-bool view_command(const struct options *options, struct error *err)
+/* These options name times, rows or states, which the start of a trace may not have. */
+static bool needs_whole_trace(const struct options *options)
 {
+    return options->has_from || options->has_to || options->has_step_number || options->rows ||
+           options->hide || options->sort || options->pins.count || options->opened.count ||
+           options->alignment != ALIGN_CLOCK;
+}
+
+bool view_command(const struct options *given, struct error *err)
+{
+    enum { FIRST_BYTES = 4 << 20 }; /* some 30 ms */
+    struct options first = *given;
+    const struct options *options = &first;
+    first.byte_budget = needs_whole_trace(given) ? 0 : FIRST_BYTES;
     enum colour_depth depth = wants_colour(options, true) ? viewer_colour_depth() : COLOURS_NONE;
     struct view_setup setup;
     if (!view_setup_open(options, (struct term_caps){.depth = depth}, &setup, err))

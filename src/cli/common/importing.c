@@ -44,6 +44,7 @@ struct import_request import_request_from(const struct options *options)
         .alignment = options->alignment,
         .jobs = options->jobs,
         .refresh = options->refresh,
+        .byte_budget = options->byte_budget,
         .measure_clocks = measure_clocks,
     };
 }

@@ -40,8 +40,9 @@ struct options {
     struct read_options reading;
     const char *unit; /* as it was typed */
     enum alignment alignment;
-    unsigned jobs; /* 0 if not given */
-    bool refresh;  /* read the files even if the cache has them */
+    unsigned jobs;        /* 0 if not given */
+    uint64_t byte_budget; /* as in struct import_request */
+    bool refresh;         /* read the files even if the cache has them */
 
     bool has_shard;
     unsigned shard, shard_count; /* the count is 0 for auto */

@@ -95,6 +95,7 @@ const struct format nsys_format = {
     .name = "nsys",
     .title = "Nsight Systems SQLite",
     .needs_seek = true,
+    .needs_end = true,
     .recognise = recognise,
     .read = read_nsys,
     .deep_probe = deep_probe,

@@ -210,6 +210,20 @@ static size_t like_band(const struct band_list *band_list, const struct band *ol
     return best;
 }
 
+/* Zero is the earliest interval, and more of the same files may hold an earlier one. */
+static void keep_source_times(struct scene *scene, const struct trace *fuller)
+{
+    const struct trace *partial = scene->model->trace;
+    if (!partial->thread_count || !fuller->thread_count)
+        return;
+    int64_t shift = sum_add(fuller->threads->shift, -partial->threads->shift);
+    int64_t *times[] = {&scene->window.from, &scene->window.to, &scene->cursor_time};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        *times[i] = sum_add(*times[i], shift);
+    scene->range.is_set &= shift == 0;
+    scene->range.is_growing &= shift == 0;
+}
+
 static void set_other_trace(struct scene *scene, const struct view_model *model,
                             struct band *cursor)
 {
@@ -226,6 +240,8 @@ static void set_other_trace(struct scene *scene, const struct view_model *model,
         *table = 0;
 
     bool was_whole = scene->window.from == 0 && scene->window.to == scene_whole_run(scene).to;
+    if (scene->model->trace->partial_bytes)
+        keep_source_times(scene, model->trace);
     scene->model = model;
     scene->chosen.is_set = scene->followed.is_set = false;
     struct range extent = model->trace->extent;

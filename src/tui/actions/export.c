@@ -168,6 +168,8 @@ static const struct task_type copy_type = {.size = sizeof(struct export_task),
 
 static void start_export(struct app *app, const char *path, bool may_replace)
 {
+    if (!app_require_whole(app))
+        return;
     struct export_task *self = task_add(app, *path ? &save_type : &copy_type, 0);
     self->request =
         (struct share_request){app->scene, app->source->folder, .cancel = &self->task.cancel};

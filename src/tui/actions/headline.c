@@ -36,7 +36,8 @@ static const struct task_type headline_type = {.size = sizeof(struct headline_ta
 void headline_update(struct app *app)
 {
     const struct scene *scene = &app->scene;
-    if (!scene->model->stored && !scene_headline(scene) && !task_find(app, &headline_type, 0))
+    if (!scene->model->stored && !app_is_partial(app) && !scene_headline(scene) &&
+        !task_find(app, &headline_type, 0))
         task_add(app, &headline_type, 0);
 }
 

@@ -101,7 +101,7 @@ static void complete_mark(struct app *app, struct completions *completions)
 static void set_mark(struct app *app, const char *name)
 {
     struct error err;
-    if (!require_timeline(app))
+    if (!require_timeline(app) || !app_require_whole(app))
         return;
     if (!bookmarks_change(&app->marks, name, &app->scene, &err))
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);

@@ -1,5 +1,7 @@
 #include "reopen.h"
 
+#include "row_actions.h"
+
 #include "tui/term/signals.h"
 
 #include <stdio.h>
@@ -27,13 +29,18 @@ static void note_progress(void *context, const char *line)
 
 static bool run_reopen(struct task *task, struct error *err)
 {
+    enum { GROWTH = 8 }; /* so all partial imports together add at most a seventh to the work */
     struct reopen_task *self = (struct reopen_task *)task;
-    struct reopening request = {self->is_connected, self->distrusts_cache, &task->cancel,
-                                note_progress, self};
+    const struct view_model *old = task->scene.model;
+    struct reopening request = {self->is_connected,
+                                self->distrusts_cache,
+                                &task->cancel,
+                                note_progress,
+                                self,
+                                old->trace->partial_bytes * GROWTH};
     const struct document *document = self->source->open(self->source->context, &request, err);
     if (!document)
         return false;
-    const struct view_model *old = task->scene.model;
     self->model = view_model_new(&(struct view_model_request){
         document, old->theme, old->caps.has_unicode, old->title,
         .hide_pattern = self->source->hide_pattern, old->jobs, self->is_connected});
@@ -44,7 +51,7 @@ static bool run_reopen(struct task *task, struct error *err)
 static void announce(struct app *app, const struct view_model *model)
 {
     const struct trace *trace = model->trace;
-    const char *what = "Reloaded";
+    const char *what = app_is_partial(app) ? "Read" : "Reloaded";
     if (model->is_connected != app->scene.model->is_connected)
         what = model->is_connected ? "The pieces of each call are joined" : "Calls are in pieces";
     uint64_t count = model->stored ? trace->table_count : trace->interval_count;
@@ -58,12 +65,19 @@ static void finish_reopen(struct app *app, struct task *task)
     struct reopen_task *self = (struct reopen_task *)task;
     app->damage.kind = ERROR_FAILED; /* this was the repair */
     if (!task->has_succeeded) {
-        app_say(app, ROLE_BAR_ERROR, "Not opened again: %s", task->failure.message);
+        app_say(app, ROLE_BAR_ERROR, "%s: %s",
+                app_is_partial(app) ? "The rest was not read" : "Not opened again",
+                task->failure.message);
 
         return;
     }
-    announce(app, self->model);
+    if (!self->model->trace->partial_bytes)
+        announce(app, self->model);
+    bool may_fit = app_is_partial(app) && !scene_wants_fit(&app->scene);
     app_set_document(app, self->model);
+    if (may_fit)
+        fit_if_crowded(app);
+    app->reads_on = app_is_partial(app);
 }
 
 static void destroy_reopen(struct task *task)
@@ -92,7 +106,8 @@ static void start_reopen(struct app *app, bool is_connected)
     self->is_connected = is_connected;
     self->distrusts_cache = app->has_met_damage;
     pthread_mutex_init(&self->lock, NULL);
-    snprintf(self->progress, sizeof self->progress, "Opening again…");
+    snprintf(self->progress, sizeof self->progress,
+             app_is_partial(app) ? "Reading…" : "Opening again…");
 }
 
 void act_reload(struct app *app, int unused)
@@ -100,6 +115,15 @@ void act_reload(struct app *app, int unused)
     (void)unused;
     start_reopen(app, app->scene.model->is_connected);
     app->has_met_damage = false;
+}
+
+void reopen_read_on(struct app *app)
+{
+    if (!app->reads_on)
+        return;
+    app->reads_on = false;
+    start_reopen(app, app->scene.model->is_connected);
+    tasks_update(app);
 }
 
 void reopen_update(struct app *app)
@@ -132,7 +156,7 @@ void act_toggle_connected(struct app *app, int unused)
 
 bool reopen_cancel(struct app *app)
 {
-    if (!task_cancel(app, &reopen_type, 0))
+    if (app_is_partial(app) || !task_cancel(app, &reopen_type, 0))
         return false;
     app_say(app, ROLE_BAR, "Cancelled; the trace is shown as it was");
     return true;
@@ -144,7 +168,7 @@ bool reopen_describe(const struct app *app, struct pen *pen)
     if (!self)
         return false;
     pthread_mutex_lock(&self->lock);
-    pen_printf(pen, " %s  Esc cancels", self->progress);
+    pen_printf(pen, " %s  %s", self->progress, app_is_partial(app) ? "q quits" : "Esc cancels");
     pthread_mutex_unlock(&self->lock);
     return true;
 }

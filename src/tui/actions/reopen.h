@@ -7,6 +7,9 @@ void act_reload(struct app *app, int unused);
 void act_toggle_connected(struct app *app, int unused);
 bool reopen_cancel(struct app *app); /* false if there was nothing to cancel */
 
+/* Reads more of a partial trace. Call it after a frame, with which the reading would compete. */
+void reopen_read_on(struct app *app);
+
 /* Imports the trace again on the first corruption error; later errors only appear in the status
  * line. Also asks for a frame when there is progress to show. */
 void reopen_update(struct app *app);

@@ -22,6 +22,13 @@ void app_say(struct app *app, enum role role, const char *format, ...)
     app->needs_drawing = true;
 }
 
+bool app_require_whole(struct app *app)
+{
+    if (app_is_partial(app))
+        app_say(app, ROLE_BAR_WARNING, "That must wait until the whole trace has been read");
+    return !app_is_partial(app);
+}
+
 void app_measure(struct app *app)
 {
     terminal_measure(app->terminal, &app->scene.width, &app->scene.height);

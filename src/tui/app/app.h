@@ -59,6 +59,7 @@ struct app {
     pthread_t thread;    /* the event loop's */
     struct error damage; /* of kind ERROR_DAMAGED if a task has just found the store corrupt */
     bool has_met_damage; /* since the user last reloaded */
+    bool reads_on;       /* more of a partial trace is to be read */
 
     struct terminal *terminal;
     struct flow_control *flow;
@@ -86,6 +87,14 @@ struct app {
 };
 
 void app_say(struct app *app, enum role role, const char *format, ...) PRINTF_LIKE(3, 4);
+static inline bool app_is_partial(const struct app *app)
+{
+    return app->scene.model->trace->partial_bytes != 0;
+}
+
+/* False, with a message, while only a part of the trace has been read. */
+bool app_require_whole(struct app *app);
+
 void app_measure(struct app *app); /* takes the terminal's size */
 void app_suspend(struct app *app);
 void app_resume(struct app *app);

@@ -125,7 +125,7 @@ static void a_pinned_row_stays_in_sight(void **state)
     (void)state;
     struct pty *pty = open_ranks(100, 63);
     int x, y;
-    press(pty, "zjjjp", "3 is pinned");
+    press(pty, "zgjjjp", "3 is pinned");
     press(pty, "G", "rank 99  thread");
     pty_locate(pty, "\n*", &x, &y);
     pty_click(pty, 20, y + 1);

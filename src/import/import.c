@@ -156,8 +156,9 @@ static struct store *import_into_cache(struct opening *opening, const char *name
     }
 
     struct text warning = buffer_text(&opening->parts.warning);
-    const char *path =
-        may_be_kept(&opening->inputs) ? arena_printf(&opening->arena, "%s/%s", folder, name) : NULL;
+    const char *path = !request->is_growing && may_be_kept(&opening->inputs)
+                           ? arena_printf(&opening->arena, "%s/%s", folder, name)
+                           : NULL;
     if (path)
         cache_remove_derived(folder, path);
     store = read_aligned(request, &opening->inputs, setup, warning, path, err)
@@ -211,4 +212,15 @@ struct store *import_open(const struct import_request *request, struct error *er
     inputs_free(&opening.inputs);
     arena_free(&opening.arena);
     return store;
+}
+
+uint64_t import_stamp(const struct import_request *request)
+{
+    struct inputs inputs = {0};
+    struct error ignored;
+    uint64_t stamp = inputs_list(request, &inputs, &ignored) ? inputs_state_hash(&inputs) : 0;
+    for (size_t i = 0; i < inputs.files.count; i++)
+        stamp += inputs.files.items[i].is_recent;
+    inputs_free(&inputs);
+    return stamp;
 }

@@ -107,6 +107,8 @@ static void draw_title(const struct frame *frame)
         put_last(&pen, count_warnings(scene).text, role_style(scene, ROLE_BAR_WARNING));
     if (scene->model->trace->partial_bytes)
         put_last(&pen, "PARTIAL ", role_style(scene, ROLE_BAR_WARNING));
+    if (scene->is_following)
+        put_last(&pen, "following ", role_style(scene, ROLE_BAR_STRONG));
     if (is_working(frame))
         put_last(&pen, "working… ", role_style(scene, ROLE_BAR_WARNING));
 

@@ -9,6 +9,7 @@
 #include "tui/actions/keymap.h"
 #include "tui/actions/reopen.h"
 #include "tui/actions/row_actions.h"
+#include "tui/actions/tail.h"
 #include "tui/actions/theme_actions.h"
 #include "tui/app/jobs.h"
 #include "tui/term/flow_control.h"
@@ -140,6 +141,7 @@ static bool run_loop(struct loop *loop, const char *setting_problems)
     while (!app->is_quitting) {
         theme_update(app);
         headline_update(app);
+        tail_update(app);
         fit_update(app);
         search_task_update(app);
         jobs_update(app);

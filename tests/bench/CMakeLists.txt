@@ -19,6 +19,10 @@ add_executable(bench-keys keys.c)
 target_compile_options(bench-keys PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(bench-keys PRIVATE layup_layers util)
 
+add_executable(bench-first-picture first_picture.c)
+target_compile_options(bench-first-picture PRIVATE ${LAYUP_WARNINGS})
+target_link_libraries(bench-first-picture PRIVATE layup_layers util)
+
 add_executable(bench-frames frames.c)
 target_compile_options(bench-frames PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(bench-frames PRIVATE layup_layers)

@@ -7,6 +7,7 @@ static struct pty *open_made(const char *name, struct buffer *content, const cha
     buffer_free(content);
     struct pty *pty = pty_start(80, 24, "exec \"$LAYUP\" %s '%s'", options, path);
     pty_expect(pty, "q quit");
+    pty_expect_no(pty, "Looking for findings"); /* the top finding moves the fitted rows */
     return pty;
 }
 

@@ -22,6 +22,8 @@ struct import_request {
     bool refresh;              /* read the files even if the cache has them */
     bool checks_whole;         /* a store file that was there already gets store_check() */
 
+    bool is_growing; /* the files will soon change, so the result is not cached */
+
     /* If not 0, files that are many times larger and not in the cache may give a partial trace,
      * from about so many bytes. That is never cached. */
     uint64_t byte_budget;
@@ -40,6 +42,9 @@ struct import_request {
 
 /* The caller closes the store. A .layup file is opened as it is, and several are joined. */
 struct store *import_open(const struct import_request *request, struct error *err);
+
+/* A number that changes when the files do. It reads none of them. */
+uint64_t import_stamp(const struct import_request *request);
 
 /* Writes one portable file, whole or not at all. */
 bool import_write(const struct import_request *request, const char *path, struct error *err);

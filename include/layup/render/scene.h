@@ -89,6 +89,7 @@ struct scene {
     const struct view_model *model;
     int width, height;
     bool is_interactive; /* there is a footer, and a cursor on the bars */
+    bool is_following;   /* the files are read again as they grow */
 
     /* Borrowed; either may be NULL. */
     const char *step;                   /* as in struct analysis_request */

@@ -12,9 +12,10 @@ struct reopening {
     bool is_connected;
     bool distrusts_cache;
     const atomic_bool *cancel;
-    void (*progress)(void *context, const char *line); /* from any thread, until open() returns */
+    void (*progress)(void *context, const char *line); /* from any thread; or NULL */
     void *context;
     uint64_t byte_budget; /* as in struct import_request */
+    bool is_growing;      /* likewise */
 };
 
 /* The files that the viewer shows, and how to open them again. */
@@ -23,6 +24,7 @@ struct viewer_source {
     const struct document *(*open)(const void *context, const struct reopening *request,
                                    struct error *err);
     const void *context;
+    uint64_t (*stamp)(const void *context); /* changes when the files do; on such a thread too */
     const char *hide_pattern; /* hides the states that first appear in a reload; or NULL */
     const char *pipe_name;    /* an input that can be read only once, or NULL */
     const char *identity;     /* the same whenever these files are opened; NULL for a pipe */

@@ -18,7 +18,7 @@ const struct command commands[] = {
                    "FILE is a file, a folder, or - for standard input. Its format is known by its "
                    "content, and gzip and zstd are unpacked. A trace is read once and never "
                    "changed; its index is kept in $LAYUP_CACHE_DIR, or else $XDG_CACHE_HOME/layup.",
-        .groups = PICTURE_OPTIONS,
+        .groups = PICTURE_OPTIONS | OPTIONS_VIEWER,
         .needs_files = true,
         .examples =
             {

@@ -9,6 +9,7 @@
 
 #include "layup/tui/viewer.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 static void pass_progress(void *context, const struct import_progress *progress)
@@ -30,11 +31,18 @@ static const struct document *open_again(const void *options, const struct reope
     import.refresh = reopening->distrusts_cache;
     import.byte_budget = reopening->byte_budget;
     import.cancel = reopening->cancel;
-    import.progress = pass_progress;
+    import.is_growing = reopening->is_growing;
+    import.progress = reopening->progress ? pass_progress : NULL;
     import.context = &listener;
 
     struct store *store = open_aligned(&import, err);
     return store ? document_new(store) : NULL;
+}
+
+static uint64_t stamp_files(const void *options)
+{
+    struct import_request import = import_request_from(options);
+    return import_stamp(&import);
 }
 
 static void write_identity(const struct options *options, struct buffer *out)
@@ -52,9 +60,10 @@ static bool run_viewer(const struct options *options, struct view_setup *setup, 
     struct buffer identity = {0};
     write_identity(options, &identity);
 
-    struct viewer_source source = {open_again, options, .hide_pattern = options->hide,
+    struct viewer_source source = {open_again, options, stamp_files, .hide_pattern = options->hide,
                                    .pipe_name = find_pipe(options)};
     source.folder = folder;
+    setup->scene.is_following = options->follow;
     source.identity = source.pipe_name ? NULL : buffer_string(&identity);
     if (source.identity && options->paths.count == 1)
         trace_picker_remember(source.identity);
@@ -72,15 +81,37 @@ static bool needs_whole_trace(const struct options *options)
            options->alignment != ALIGN_CLOCK;
 }
 
+/* A job that has just been started has written nothing yet. */
+static bool open_when_written(const struct options *options, struct term_caps caps,
+                              struct view_setup *setup, struct error *err)
+{
+    enum { PAUSE_MS = 200 };
+    for (bool has_said = false;; has_said = true) {
+        uint64_t stamp = options->follow ? stamp_files(options) : 0;
+        if (view_setup_open(options, caps, setup, err))
+            return true;
+        if (!options->follow || err->kind == ERROR_USAGE || err->kind == ERROR_CANCELLED)
+            return false;
+        if (!has_said)
+            console_warning("%s; waiting for more, until Ctrl-C", err->message);
+        while (stamp_files(options) == stamp)
+            poll(NULL, 0, PAUSE_MS);
+    }
+}
+
 bool view_command(const struct options *given, struct error *err)
 {
     enum { FIRST_BYTES = 4 << 20 }; /* some 30 ms */
     struct options first = *given;
     const struct options *options = &first;
+    if (given->follow && find_pipe(given))
+        return fail_as(err, ERROR_USAGE,
+                       "--follow: %s is a pipe; save it to a file, and follow that",
+                       find_pipe(given));
     first.byte_budget = needs_whole_trace(given) ? 0 : FIRST_BYTES;
     enum colour_depth depth = wants_colour(options, true) ? viewer_colour_depth() : COLOURS_NONE;
     struct view_setup setup;
-    if (!view_setup_open(options, (struct term_caps){.depth = depth}, &setup, err))
+    if (!open_when_written(options, (struct term_caps){.depth = depth}, &setup, err))
         return false;
 
     console_warnings(setup.scene.model->trace);

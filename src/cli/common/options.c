@@ -427,6 +427,7 @@ const struct option_spec option_specs[] = {
     {"digits", 0, "N", OPTIONS_TABLES,
      "decimals of a second; by default 6, or 9 where a bin is under 100 us", .set = set_digits},
 
+    {"follow", 0, NULL, OPTIONS_VIEWER, "show the files as they grow, like tail -f", FLAG(follow)},
     {"sort", 0, "STATE", OPTIONS_LOOK, "put the rows with the most time in this state first",
      .set = set_sort},
     {"reverse", 0, NULL, OPTIONS_LOOK, "with --sort, put those with the least time first",

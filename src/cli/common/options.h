@@ -24,18 +24,19 @@ enum option_group {
     OPTIONS_STEPS = 1 << 10,
     OPTIONS_DIFF = 1 << 11,
     OPTIONS_RECORD = 1 << 12,
+    OPTIONS_VIEWER = 1 << 13,
 };
 
 enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
 
-/* The parsed command line. Strings point into argv, and are NULL where not given. */
 /* What `layup record` takes besides MPI calls, unless it is told not to. */
 enum { PART_SAMPLES, PART_THREADS, PART_IO, RECORD_PART_COUNT };
 extern const char *const record_parts[RECORD_PART_COUNT];
 
+/* The parsed command line. Strings point into argv, and are NULL where not given. */
 struct options {
     ARRAY(const char *) paths;
-    bool help, version;
+    bool help, version, follow;
 
     struct read_options reading;
     const char *unit; /* as it was typed */

@@ -5,6 +5,7 @@
 #include "mouse.h"
 #include "pane_actions.h"
 #include "reopen.h"
+#include "tail.h"
 #include "tui/term/terminal.h"
 
 static void act_command(struct app *app, int unused)
@@ -78,6 +79,7 @@ static void act_quit(struct app *app, int unused)
 static const struct action program_actions[] = {
     {"connected", "C", "Views", "Join a call's pieces", .run = act_toggle_connected},
     {"reload", "r", "Program", "Reload the trace", .run = act_reload},
+    {"follow", "W", "Program", "Follow growing files", .run = act_toggle_tail},
     {"export", "e", "Program", "Save the window to a file", .run = act_export, .usage = "FILE",
      .run_with = export_to, .complete = complete_path},
     {"copy", "y", "Program", "Copy a report", .run = act_copy},

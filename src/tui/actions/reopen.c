@@ -27,6 +27,20 @@ static void note_progress(void *context, const char *line)
     signals_wake();
 }
 
+const struct view_model *reopen_model(const struct viewer_source *source,
+                                      const struct reopening *request, const struct view_model *old,
+                                      struct error *err)
+{
+    const struct document *document = source->open(source->context, request, err);
+    if (!document)
+        return NULL;
+    const struct view_model *model = view_model_new(&(struct view_model_request){
+        document, old->theme, old->caps.has_unicode, old->title,
+        .hide_pattern = source->hide_pattern, old->jobs, request->is_connected});
+    document_unref(document);
+    return model;
+}
+
 static bool run_reopen(struct task *task, struct error *err)
 {
     enum { GROWTH = 8 }; /* so all partial imports together add at most a seventh to the work */
@@ -37,15 +51,9 @@ static bool run_reopen(struct task *task, struct error *err)
                                 &task->cancel,
                                 note_progress,
                                 self,
-                                old->trace->partial_bytes * GROWTH};
-    const struct document *document = self->source->open(self->source->context, &request, err);
-    if (!document)
-        return false;
-    self->model = view_model_new(&(struct view_model_request){
-        document, old->theme, old->caps.has_unicode, old->title,
-        .hide_pattern = self->source->hide_pattern, old->jobs, self->is_connected});
-    document_unref(document);
-    return true;
+                                .byte_budget = old->trace->partial_bytes * GROWTH};
+    self->model = reopen_model(self->source, &request, old, err);
+    return self->model != NULL;
 }
 
 static void announce(struct app *app, const struct view_model *model)
@@ -92,15 +100,20 @@ static const struct task_type reopen_type = {.size = sizeof(struct reopen_task),
                                              .finish = finish_reopen,
                                              .destroy = destroy_reopen};
 
+bool reopen_is_possible(struct app *app)
+{
+    if (app->source->pipe_name)
+        app_say(app, ROLE_BAR_ERROR, "%s is a pipe, which cannot be read again; save it to a file",
+                app->source->pipe_name);
+    return !app->source->pipe_name;
+}
+
 static void start_reopen(struct app *app, bool is_connected)
 {
     if (task_find(app, &reopen_type, 0))
         return; /* the footer shows its progress */
-    if (app->source->pipe_name) {
-        app_say(app, ROLE_BAR_ERROR, "%s is a pipe, which cannot be read again; save it to a file",
-                app->source->pipe_name);
+    if (!reopen_is_possible(app))
         return;
-    }
     struct reopen_task *self = task_add(app, &reopen_type, 0);
     self->source = app->source;
     self->is_connected = is_connected;

@@ -3,6 +3,12 @@
 #define LAYUP_TUI_ACTIONS_REOPEN_H
 #include "tui/app/app.h"
 
+/* For a task's thread: a model like `old`, without its options, of the files as they are now. */
+const struct view_model *reopen_model(const struct viewer_source *source,
+                                      const struct reopening *request, const struct view_model *old,
+                                      struct error *err);
+bool reopen_is_possible(struct app *app); /* says so if not */
+
 void act_reload(struct app *app, int unused);
 void act_toggle_connected(struct app *app, int unused);
 bool reopen_cancel(struct app *app); /* false if there was nothing to cancel */

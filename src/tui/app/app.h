@@ -52,6 +52,12 @@ struct row_state {
     int64_t sorted_at;      /* the cursor's time when the rows were sorted by what was under it */
 };
 
+struct tail_state {
+    uint64_t stamp;   /* of the files, just before the last refresh */
+    int64_t pause_ms; /* before the next */
+    bool has_failed;
+};
+
 struct app {
     struct scene scene;
     struct results results;
@@ -74,6 +80,7 @@ struct app {
     struct drag_state drag;
     struct row_state rows;
     struct find_state find;
+    struct tail_state tail;
     int dialog_scroll;                /* in lines */
     const struct theme *wanted_theme; /* a reference, while a change of theme is under way */
     struct buffer theme_problems;     /* in its file */

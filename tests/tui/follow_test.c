@@ -70,9 +70,9 @@ static void lines_cut_anywhere_are_all_there_in_the_end(void **state)
             continue;
     }
     append("cut.csv", left);
-    const char *screen = pty_expect(pty, "201 intervals");
-    assert_contains(screen, "0.000 us – 8.000 us");
-    assert_null(strstr(screen, "warning"));
+    pty_expect(pty, "201 intervals");
+    pty_expect(pty, "0.000 us – 8.000 us");
+    pty_expect_no(pty, "warning");
     pty_quit(pty);
     buffer_free(&rest);
 }

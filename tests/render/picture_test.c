@@ -191,6 +191,57 @@ static void quiet_threads_start_folded_but_idle_ranks_do_not(void **state)
     buffer_free(&csv);
 }
 
+/* One step of 1,000 us, named on the host and on the stream. Memory is low, and then high. */
+static const char gpu_step[] =
+    "[{'ph':'X','cat':'user_annotation','name':'Step','pid':9,'tid':9,'ts':0,'dur':1000},"
+    "{'ph':'X','cat':'cuda_runtime','name':'cudaLaunchKernel','pid':9,'tid':9,'ts':0,'dur':100,"
+    "'args':{'correlation':1}},"
+    "{'ph':'X','cat':'gpu_user_annotation','name':'Step','pid':0,'tid':7,'ts':0,'dur':1000},"
+    "{'ph':'X','cat':'kernel','name':'gemm','pid':0,'tid':7,'ts':800,'dur':200,"
+    "'args':{'device':0,'stream':7,'correlation':1}},"
+    "{'ph':'C','name':'memory','pid':9,'tid':9,'ts':0,'args':{'bytes':1}},"
+    "{'ph':'C','name':'memory','pid':9,'tid':9,'ts':900,'args':{'bytes':5}}]";
+
+static struct store *open_gpu_step(void)
+{
+    char json[sizeof gpu_step];
+    for (size_t i = 0; i < sizeof json; i++)
+        json[i] = (char)(gpu_step[i] == '\'' ? '"' : gpu_step[i]);
+    return open_trace(scratch_file("step.json", text_of(json)));
+}
+
+static void an_annotation_has_no_share_of_a_stream(void **state)
+{
+    store_close(open_gpu_step());
+    const char *command = "LC_ALL=C.UTF-8 \"$LAYUP\" show step.json --size 130x30 --view";
+    const char *screen = run_shell("%s %s", command, "rank:thread").out;
+    assert_contains(screen, "   S   G   C");
+    assert_contains(screen, "  90   ·  10");
+    assert_contains(screen, "   ·  20   ·");
+    assert_contains(run_shell("%s %s", command, "rank").out, "  45  10   5");
+}
+
+static void messages_pass_behind_charts(void **state)
+{
+    struct fixture fixture;
+    set_up(&fixture, open_gpu_step(), COLOURS_256);
+    struct scene *scene = &fixture.scene;
+    scene->height = 16;
+    render(&fixture);
+    size_t counter = 0;
+    while (scene_band_list(scene)->bands[counter].kind != BAND_COUNTER)
+        require(++counter < scene_band_list(scene)->count);
+    struct rect area = scene_band_area(scene, counter);
+    int dots = 0;
+    for (int x = area.x; x < area.x + area.width; x++) {
+        uint32_t glyph = grid_at(&fixture.grid, x, area.y + area.height - 1)->character;
+        assert_in_range(glyph, U'▁', U'█');
+        dots += grid_at(&fixture.grid, x, area.y + area.height)->character >> 8 == 0x28;
+    }
+    assert_true(dots > 0);
+    tear_down(&fixture);
+}
+
 static void the_culprit_keeps_a_line_among_many_ranks(void **state)
 {
     static const int culprits[] = {0, 1, 199, 510, 511};
@@ -240,6 +291,9 @@ int main(void)
         cmocka_unit_test(bands_never_overlap_and_like_ones_are_alike),
         cmocka_unit_test(few_messages_are_all_drawn_and_of_many_the_longest_waits),
         cmocka_unit_test(quiet_threads_start_folded_but_idle_ranks_do_not),
+        cmocka_unit_test(an_annotation_has_no_share_of_a_stream),
+
+        cmocka_unit_test(messages_pass_behind_charts),
         cmocka_unit_test(the_culprit_keeps_a_line_among_many_ranks),
         cmocka_unit_test(a_state_has_one_colour_in_every_run),
     };

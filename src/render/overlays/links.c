@@ -92,6 +92,13 @@ static void put(const struct frame *frame, int x, int y, uint32_t glyph, bool is
     grid_put(frame->grid, x, y, glyph, style);
 }
 
+/* A cell has one glyph, so a dot would change the value that a chart shows. */
+static bool is_in_chart(const struct scene *scene, int y)
+{
+    size_t band = scene_band_at(scene, y);
+    return band != NO_BAND && band_is_chart(&scene_band_list(scene)->bands[band]);
+}
+
 static void put_dot(const struct frame *frame, double x, double y, uint32_t ascii,
                     bool is_highlighted)
 {
@@ -103,7 +110,7 @@ static void put_dot(const struct frame *frame, double x, double y, uint32_t asci
     int across = (int)(x * DOTS_ACROSS), down = (int)(y * DOTS_DOWN);
     int column = bars.x + across / DOTS_ACROSS, line = bars.y + down / DOTS_DOWN;
     uint32_t old = grid_at(frame->grid, column, line)->character;
-    if (old != ' ' && !is_block(old) && !is_braille(old))
+    if (is_block(old) ? is_in_chart(frame->scene, line) : old != ' ' && !is_braille(old))
         return;
     uint32_t dots =
         (is_braille(old) ? old : BRAILLE) | bits[down % DOTS_DOWN][across % DOTS_ACROSS];

@@ -18,6 +18,7 @@ typedef ARRAY(struct link) link_list;
 void links_add(link_list *links, const struct scene *scene, struct arrow_point tail,
                struct arrow_point head, int64_t weight);
 
-/* Over the bars, sparing their names. O(cells of the line that are on the screen). */
+/* Over the bars, sparing their names, and behind charts. O(cells of the line that are on the
+ * screen). */
 void link_draw(const struct frame *frame, const struct link *link, bool is_highlighted);
 #endif

@@ -93,7 +93,7 @@ static void *compute_states(const struct scene *scene, const atomic_bool *cancel
     ok = ok && pivot_compute(&request, specs, hidden ? 1 : count, tables, err);
     if (tables[1]) {
         table_view_make(&states->breakdown, tables[1], NULL);
-        share_table_make(&states->shares, &states->breakdown, scene);
+        ok = ok && share_table_make(&states->shares, &states->breakdown, scene, &request, err);
     }
     if (ok)
         list_states(states, tables[0], hidden);

@@ -1,5 +1,6 @@
 #include "share_table.h"
 
+#include "layup/analysis/context.h"
 #include "render/grid/colour.h"
 #include "render/model/palette.h"
 #include "render/scene/screen.h"
@@ -9,6 +10,7 @@
 enum { ALL = SHARE_COLUMN_LIMIT, CELL_WIDTH = 4, SUMMARY_LINES = 2, COLDEST = 235 };
 static const float least_main_share = 0.005F; /* in some row */
 
+/* NULL in node:cpu: a cpu has the window once, however many threads visit it. */
 static const struct row *row_of(const struct scene *scene, const struct label *label)
 {
     const struct trace *trace = scene->model->trace;
@@ -16,33 +18,103 @@ static const struct row *row_of(const struct scene *scene, const struct label *l
     return row == NO_ID ? NULL : &trace->rows[scene->view].items[row];
 }
 
-void share_table_make(struct share_table *shares, const struct table_view *view,
-                      const struct scene *scene)
+struct row_times {
+    const struct trace *trace;
+    const bool *labels;      /* of each kind */
+    const size_t *column_of; /* of each state, plus 1; or 0 */
+    double *times;           /* of each column */
+};
+
+static bool take_off_labels(void *context, size_t bin, const struct bin_sums *sums, size_t count)
+{
+    (void)bin;
+    const struct row_times *own = context;
+    for (size_t i = 0; i < count; i++) {
+        const struct kind *kind = &own->trace->kinds[sums[i].kind];
+        if (own->labels[sums[i].kind] && own->column_of[kind->state])
+            own->times[own->column_of[kind->state] - 1] -= (double)sums[i].exclusive;
+    }
+    return true;
+}
+
+/* The table's cells, less the annotations of devices. A host's state may have the same name. */
+static bool read_times(double *times, const struct table *table, const struct scene *scene,
+                       const struct analysis_request *request, struct error *err)
+{
+    const struct trace *trace = scene->model->trace;
+    const struct classes *classes = analysis_classes(request, err);
+    if (!classes)
+        return false;
+    bool *labels = classes_select(classes, trace, CLASS_ANNOTATION), ok = true;
+    size_t *column_of = xcalloc(trace->state_count, sizeof *column_of);
+    for (size_t column = 0; column < table->column_count; column++)
+        column_of[table->columns[column].state] = column + 1;
+    struct store_reader *reader = store_take_reader(request->store, request->cancel);
+    for (size_t i = 0; ok && i < table->row_count; i++, times += table->column_count) {
+        const struct row *row = row_of(scene, &table->rows[i]);
+        struct row_times own = {trace, labels, column_of, times};
+        for (size_t column = 0; column < table->column_count; column++)
+            times[column] = value_magnitude(table_at(table, i, column));
+        for (size_t t = 0; ok && row && t < row->thread_count; t++)
+            ok = !*trace->threads[row->threads[t]].device ||
+                 store_bin_sums(reader, row->threads[t], request->selection.window, 1,
+                                take_off_labels, &own, err);
+    }
+    store_give_back(reader);
+    free(column_of);
+    free(labels);
+    return ok;
+}
+
+/* Returns how many there are. Equal ones keep the view's order. */
+static size_t choose_columns(struct share_table *shares, const double *times)
+{
+    const struct table *table = shares->view->table;
+    double *sums = xcalloc(table->column_count, sizeof *sums);
+    for (size_t cell = 0; cell < table->row_count * table->column_count; cell++)
+        sums[cell % table->column_count] += times[cell];
+    size_t count = MIN(table->column_count, (size_t)SHARE_COLUMN_LIMIT);
+    for (size_t place = 0; place < count; place++) {
+        size_t best = shares->view->columns[0];
+        for (size_t i = 1; i < table->column_count; i++)
+            best = sums[shares->view->columns[i]] > sums[best] ? shares->view->columns[i] : best;
+        shares->columns[place] = best;
+        sums[best] = -1;
+    }
+    free(sums);
+    return count;
+}
+
+bool share_table_make(struct share_table *shares, const struct table_view *view,
+                      const struct scene *scene, const struct analysis_request *request,
+                      struct error *err)
 {
     const struct table *table = view->table;
     *shares = (struct share_table){
-        view, 0, xcalloc(table->row_count + SUMMARY_LINES, sizeof *shares->shares)};
+        .view = view, .shares = xcalloc(table->row_count + SUMMARY_LINES, sizeof *shares->shares)};
+    double *times = xcalloc(table->row_count * table->column_count, sizeof *times);
+    bool ok = read_times(times, table, scene, request, err);
+    size_t count = choose_columns(shares, times);
     float *mean = shares->shares[table->row_count], *most = shares->shares[table->row_count + 1];
     for (size_t i = 0; i < table->row_count; i++) {
         const struct row *row = row_of(scene, &table->rows[i]);
         double whole =
             (double)range_length(scene_focus_range(scene)) * (double)(row ? row->thread_count : 1);
+        const double *own_times = &times[i * table->column_count];
         float *own = shares->shares[i];
-        for (size_t place = 0; place < table->column_count; place++) {
-            float share =
-                (float)(value_magnitude(table_at(table, i, view->columns[place])) / whole);
-            own[ALL] += share;
-            if (place < SHARE_COLUMN_LIMIT)
-                own[place] = share;
-        }
+        for (size_t column = 0; column < table->column_count; column++)
+            own[ALL] += (float)(own_times[column] / whole);
+        for (size_t place = 0; place < count; place++)
+            own[place] = (float)(own_times[shares->columns[place]] / whole);
         for (size_t place = 0; place <= ALL; place++) {
             mean[place] += own[place] / (float)table->row_count;
             most[place] = MAX(most[place], own[place]);
         }
     }
-    while (shares->column_count < SHARE_COLUMN_LIMIT &&
-           most[shares->column_count] >= least_main_share)
+    while (shares->column_count < count && most[shares->column_count] >= least_main_share)
         shares->column_count++;
+    free(times);
+    return ok;
 }
 
 void share_table_free(struct share_table *shares)
@@ -80,8 +152,7 @@ static void draw_share(struct pen *pen, float share, struct style style)
 static const struct palette_entry *paint_at(const struct share_table *shares,
                                             const struct scene *scene, size_t place)
 {
-    return paint_of_state(scene->model,
-                          shares->view->table->columns[shares->view->columns[place]].state);
+    return paint_of_state(scene->model, shares->view->table->columns[shares->columns[place]].state);
 }
 
 static void draw_headings(const struct share_table *shares, const struct scene *scene,

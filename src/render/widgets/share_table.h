@@ -7,15 +7,17 @@
 enum { SHARE_COLUMN_LIMIT = 12 };
 
 struct share_table {
-    const struct table_view *view; /* borrowed */
-    size_t column_count;           /* the view's first, and so its largest */
+    const struct table_view *view;                    /* borrowed */
+    size_t columns[SHARE_COLUMN_LIMIT], column_count; /* the table's largest, in that order */
     /* For each row, then the mean and the largest: the share of each column, then of all states. */
     float (*shares)[SHARE_COLUMN_LIMIT + 1];
 };
 
-/* A share is of the row's time in the window, which counts each of its threads. O(cells). */
-void share_table_make(struct share_table *shares, const struct table_view *view,
-                      const struct scene *scene);
+/* A share is of the row's time in the window, which counts each of its threads. An annotation on a
+ * device is not work, and has none. O(cells + streams * log n). */
+bool share_table_make(struct share_table *shares, const struct table_view *view,
+                      const struct scene *scene, const struct analysis_request *request,
+                      struct error *err);
 void share_table_free(struct share_table *shares); /* accepts a zeroed one */
 /* Scrolls to keep the marked row in sight. */
 void share_table_draw(const struct share_table *shares, const struct scene *scene,

@@ -21,7 +21,7 @@ struct pair {
     struct comparison comparison;
     struct keyboard *keyboard;
     struct flow_control flow;
-    struct grid grid, shown;
+    struct grid grid;
     int64_t due; /* when the next frame must be drawn; 0 if none is needed */
 
     struct verdict verdict;
@@ -183,11 +183,7 @@ static void draw(struct pair *pair)
     comparison_draw(&pair->comparison, &pair->grid);
     const struct app *speaker = &pair->apps[pair->apps[AFTER].status.size ? AFTER : BEFORE];
     footer_draw_comparison(speaker, pair->comparison.footer, &pair->grid);
-    terminal_show(pair->flow.terminal, &pair->grid);
-    flow_control_note_frame(&pair->flow, &pair->shown, &pair->grid);
-    struct grid spare = pair->shown;
-    pair->shown = pair->grid;
-    pair->grid = spare;
+    flow_control_note_frame(&pair->flow, terminal_show(pair->flow.terminal, &pair->grid));
     pair->due = 0;
     for (enum diff_side side = BEFORE; side < SIDE_COUNT; side++) {
         pair->apps[side].needs_drawing = false;
@@ -284,7 +280,6 @@ bool viewer_compare(const struct comparison *start, const struct range asked[SID
     keyboard_free(pair->keyboard);
     keymap_reset();
     grid_free(&pair->grid);
-    grid_free(&pair->shown);
     table_free(pair->difference);
     free(pair);
     if (signals_ending())

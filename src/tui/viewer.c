@@ -31,7 +31,7 @@ struct loop {
     struct app app;
     struct keyboard *keyboard;
     struct flow_control flow;
-    struct grid grid, shown;
+    struct grid grid;
     int64_t due; /* when the next frame must be drawn; 0 if none is needed */
     bool is_terminal_busy;
 };
@@ -113,11 +113,7 @@ static void draw(struct loop *loop)
     footer_draw(app, &loop->grid);
     if (app->dialog)
         app->dialog->draw(app, &loop->grid);
-    terminal_show(app->terminal, &loop->grid);
-    flow_control_note_frame(&loop->flow, &loop->shown, &loop->grid);
-    struct grid spare = loop->shown;
-    loop->shown = loop->grid;
-    loop->grid = spare;
+    flow_control_note_frame(&loop->flow, terminal_show(app->terminal, &loop->grid));
     app->needs_drawing = false;
     loop->due = 0;
     jobs_note_frame(app);
@@ -191,7 +187,6 @@ bool viewer_run(struct scene *start, const struct viewer_source *source,
     signals_release();
     keyboard_free(loop.keyboard);
     grid_free(&loop.grid);
-    grid_free(&loop.shown);
     results_free(&app->results);
     view_model_unref(app->scene.model);
     keymap_reset();

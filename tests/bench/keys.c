@@ -1,6 +1,7 @@
 /* bench-keys LAYUP TRACE: presses keys in the real viewer, on a 200x60 terminal, and prints lines
- * of "NAME VALUE": the milliseconds from a key to the frame that answers it, and the peak memory.
- * Where rows or panes take longer than a frame, that frame shows that they are being computed. */
+ * of "NAME VALUE": the milliseconds from a key to the frame that answers it, the kilobytes sent for
+ * a key, and the peak memory. Where rows or panes take longer than a frame, that frame shows that
+ * they are being computed. */
 #include "layup/base/array.h"
 #include "layup/base/number.h"
 
@@ -14,20 +15,30 @@
 
 enum { PAUSE_MS = 25, FRAME_GAP_MS = 2, PATIENCE_MS = 1000, START_MS = 60000, VIEWS = 4 };
 
-/* Reads until nothing has come for `gap_ms`. Gives the time of the last byte, or 0 if none came. */
-static int64_t read_burst(int terminal, int first_ms, int gap_ms)
+/* Reads until nothing has come for `gap_ms`. Gives the time of the last byte, or 0 if none came.
+ * Adds the bytes to `size`. */
+static int64_t read_burst(int terminal, int first_ms, int gap_ms, int64_t *size)
 {
     char bytes[1 << 16];
     int64_t last = 0;
-    for (struct pollfd source = {terminal, POLLIN, 0};
-         poll(&source, 1, last ? gap_ms : first_ms) > 0 && read(terminal, bytes, sizeof bytes) > 0;)
+    struct pollfd source = {terminal, POLLIN, 0};
+    for (ssize_t got; poll(&source, 1, last ? gap_ms : first_ms) > 0 &&
+                      (got = read(terminal, bytes, sizeof bytes)) > 0;
+         *size += got)
         last = monotonic_ns();
     return last;
 }
 
-static int compare_times(const void *a, const void *b)
+static int compare_figures(const void *a, const void *b)
 {
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static void print_spread(const char *name, int64_t *figures, size_t count, double unit)
+{
+    qsort(figures, count, sizeof *figures, compare_figures);
+    int64_t median = figures[count / 2], high = figures[(count * 99 + 99) / 100 - 1];
+    printf("%s_median %.1f\n%s_p99 %.1f\n", name, (double)median / unit, name, (double)high / unit);
 }
 
 int main(int argc, char **argv)
@@ -42,30 +53,31 @@ int main(int argc, char **argv)
         execl(argv[1], argv[1], argv[2], (char *)NULL);
         _exit(127);
     }
-    if (viewer < 0 || !read_burst(terminal, START_MS, PATIENCE_MS)) {
+    if (viewer < 0 || !read_burst(terminal, START_MS, PATIENCE_MS, &(int64_t){0})) {
         fputs("usage: bench-keys LAYUP TRACE\n", stderr);
         return 2;
     }
 
-    int64_t times[VIEWS * sizeof tour];
+    int64_t times[VIEWS * sizeof tour], sizes[VIEWS * sizeof tour];
     size_t count = 0;
     for (size_t i = 0; i < VIEWS * strlen(tour); i++) {
         int64_t pressed = monotonic_ns();
         if (write(terminal, &tour[i % strlen(tour)], 1) != 1)
             return 1;
-        int64_t answered = read_burst(terminal, PATIENCE_MS, FRAME_GAP_MS);
-        if (answered) /* a key that changes nothing sends nothing */
-            times[count++] = answered - pressed;
-        read_burst(terminal, PAUSE_MS, PAUSE_MS);
+        int64_t size = 0, answered = read_burst(terminal, PATIENCE_MS, FRAME_GAP_MS, &size);
+        read_burst(terminal, PAUSE_MS, PAUSE_MS, &size);
+        if (answered) { /* a key that changes nothing sends nothing */
+            times[count] = answered - pressed;
+            sizes[count++] = size;
+        }
     }
 
     struct rusage usage;
     kill(viewer, SIGKILL);
     if (wait4(viewer, NULL, 0, &usage) != viewer || count == 0)
         return 1;
-    qsort(times, count, sizeof *times, compare_times);
-    int64_t median = times[count / 2], slow = times[(count * 99 + 99) / 100 - 1];
-    printf("key_median %.1f\nkey_p99 %.1f\nmegabytes %ld\n", (double)median / 1e6,
-           (double)slow / 1e6, usage.ru_maxrss / 1024);
+    print_spread("key", times, count, 1e6);
+    print_spread("kilobytes", sizes, count, 1e3);
+    printf("megabytes %ld\n", usage.ru_maxrss / 1024);
     return 0;
 }

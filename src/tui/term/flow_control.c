@@ -21,14 +21,9 @@ static int ms_to_wait(const struct flow_control *flow)
     return is_answered(flow) ? 0 : (int)MAX(left, 0);
 }
 
-void flow_control_note_frame(struct flow_control *flow, const struct grid *before,
-                             const struct grid *now)
+void flow_control_note_frame(struct flow_control *flow, int changed_cells)
 {
-    bool is_resized = before->width != now->width || before->height != now->height;
-    for (int i = 0; i < now->width * now->height; i++)
-        flow->changed_cells += is_resized ||
-                               before->cells[i].character != now->cells[i].character ||
-                               !style_equal(before->cells[i].style, now->cells[i].style);
+    flow->changed_cells += (size_t)changed_cells;
 }
 
 void flow_control_ask_if_due(struct flow_control *flow)

@@ -14,8 +14,7 @@ struct flow_control {
     size_t changed_cells; /* since the last question */
 };
 
-void flow_control_note_frame(struct flow_control *flow, const struct grid *before,
-                             const struct grid *now);
+void flow_control_note_frame(struct flow_control *flow, int changed_cells);
 void flow_control_ask_if_due(struct flow_control *flow);
 bool flow_control_holds_frames(const struct flow_control *flow);
 

@@ -2,7 +2,9 @@
 
 #include "layup/base/array.h"
 #include "layup/base/file.h"
+#include "painter.h"
 #include "signals.h"
+#include "terminfo.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -11,7 +13,6 @@
 #include <termios.h>
 #include <unistd.h>
 
-#define NCURSES_WIDECHAR 1
 #include <curses.h>
 
 #define PASTE_ON "\033[?2004h"
@@ -25,8 +26,8 @@ static const char modes_off[] = MOUSE_OFF PASTE_OFF;
 struct terminal {
     FILE *tty;
     SCREEN *screen;
-    bool has_colours, has_mouse;
-    bool is_direct; /* its colours are 0xRRGGBB, not indexes */
+    struct painter *painter;
+    bool has_mouse;
 };
 
 /* All that a signal handler needs, made ready beforehand. */
@@ -37,18 +38,12 @@ static struct {
     char sequence[256];
 } rescue;
 
-static const char *capability(const char *name)
-{
-    const char *value = tigetstr(name);
-    return value && (intptr_t)value != -1 ? value : "";
-}
-
 static void prepare_rescue(void)
 {
     static const char *const undoing[] = {"sgr0", "rmkx", "rmcup", "cnorm"};
     size_t size = (size_t)snprintf(rescue.sequence, sizeof rescue.sequence, "%s", modes_off);
     for (size_t i = 0; i < COUNT_OF(undoing) && size < sizeof rescue.sequence; i++) {
-        const char *value = capability(undoing[i]);
+        const char *value = terminfo_string(undoing[i]);
         size += (size_t)snprintf(rescue.sequence + size, sizeof rescue.sequence - size, "%.*s",
                                  (int)strcspn(value, "$"), value); /* without any padding */
     }
@@ -70,7 +65,7 @@ static bool start_screen(struct terminal *terminal, const char *type, struct err
         return fail(err, "cannot open the terminal: %s; try layup show", strerror(errno));
     rescue.fd = fileno(terminal->tty);
     terminal->screen = newterm(type, terminal->tty, terminal->tty);
-    if (!terminal->screen || !*capability("cup"))
+    if (!terminal->screen || !*terminfo_string("cup"))
         return fail(
             err, "a terminal of type '%s' cannot run the viewer; set TERM or try layup show", type);
     prepare_rescue();
@@ -80,13 +75,8 @@ static bool start_screen(struct terminal *terminal, const char *type, struct err
     noecho();
     nonl();
     keypad(stdscr, TRUE);
-    typeahead(-1);
     curs_set(0);
-    leaveok(stdscr, TRUE);
-    terminal->has_colours = has_colors() && start_color() == OK;
-    if (terminal->has_colours)
-        use_default_colors();
-    terminal->is_direct = COLORS > 256;
+    terminal->painter = painter_new();
     terminal_resume(terminal);
     return true;
 }
@@ -110,6 +100,7 @@ void terminal_close(struct terminal *terminal)
     }
     if (terminal->tty)
         fclose(terminal->tty);
+    painter_free(terminal->painter);
     free(terminal);
 }
 
@@ -125,7 +116,7 @@ void terminal_leave(struct terminal *terminal)
     if (!isendwin())
         endwin();
     /* Leaving the screen restores a saved cursor, which in some terminals hides it again. */
-    const char *show_cursor = rescue.is_armed ? capability("cnorm") : "";
+    const char *show_cursor = rescue.is_armed ? terminfo_string("cnorm") : "";
     write_fully(terminal_descriptor(terminal), show_cursor, strcspn(show_cursor, "$"));
     rescue.is_armed = false;
 }
@@ -141,6 +132,7 @@ void terminal_resume(struct terminal *terminal)
     reset_prog_mode();
     clearok(curscr, TRUE);
     refresh();
+    terminal_redraw(terminal);
     send(terminal, terminal->has_mouse ? PASTE_ON MOUSE_ON : PASTE_ON);
 }
 
@@ -169,8 +161,7 @@ static void add_base64(struct buffer *buffer, struct text bytes)
 
 void terminal_redraw(struct terminal *terminal)
 {
-    (void)terminal;
-    clearok(curscr, TRUE);
+    painter_forget(terminal->painter);
 }
 
 /* GNU screen prints the rest of a string that is over 768 bytes long, but passes short DCS strings
@@ -220,52 +211,16 @@ void terminal_measure(struct terminal *terminal, int *width, int *height)
     struct winsize size;
     if (ioctl(terminal_descriptor(terminal), TIOCGWINSZ, &size) == 0 && size.ws_col && size.ws_row)
         resize_term(MIN(size.ws_row, GRID_SIDE_LIMIT), MIN(size.ws_col, GRID_SIDE_LIMIT));
-    clearok(curscr, TRUE);
+    terminal_redraw(terminal);
     *width = COLS;
     *height = LINES;
 }
 
-static int curses_colour(const struct terminal *terminal, int colour)
+int terminal_show(struct terminal *terminal, const struct grid *grid)
 {
-    return terminal->is_direct && colour >= 8 ? (int)colour_rgb(colour) : colour;
-}
-
-static int pair_of(const struct terminal *terminal, struct style style)
-{
-    if (!terminal->has_colours ||
-        (style.foreground == DEFAULT_COLOUR && style.background == DEFAULT_COLOUR))
-        return 0;
-    int pair = alloc_pair(curses_colour(terminal, style.foreground),
-                          curses_colour(terminal, style.background));
-    return MAX(pair, 0);
-}
-
-static attr_t attributes_of(struct style style)
-{
-    return (style.flags & STYLE_BOLD ? A_BOLD : 0) | (style.flags & STYLE_DIM ? A_DIM : 0) |
-           (style.flags & STYLE_REVERSE ? A_REVERSE : 0) |
-           (style.flags & STYLE_UNDERLINE ? A_UNDERLINE : 0);
-}
-
-void terminal_show(struct terminal *terminal, const struct grid *grid)
-{
-    struct style style = PLAIN_STYLE;
-    int pair = 0;
-    erase();
-    for (int y = 0; y < grid->height; y++) {
-        for (int x = 0; x < grid->width; x++) {
-            const struct cell *cell = grid_at(grid, x, y);
-            if (cell->character == 0)
-                continue;
-            if (!style_equal(cell->style, style)) {
-                style = cell->style;
-                pair = pair_of(terminal, style);
-            }
-            cchar_t glyph;
-            wchar_t text[] = {(wchar_t)cell->character, 0};
-            setcchar(&glyph, text, attributes_of(style), 0, &pair);
-            mvadd_wch(y, x, &glyph);
-        }
-    }
-    refresh();
+    struct buffer bytes = {0};
+    int changes = painter_paint(terminal->painter, grid, &bytes);
+    send(terminal, buffer_string(&bytes));
+    buffer_free(&bytes);
+    return changes;
 }

@@ -1,4 +1,4 @@
-/* The screen of /dev/tty, through ncurses. */
+/* The screen of /dev/tty, whose modes ncurses sets. */
 #ifndef LAYUP_TUI_TERM_TERMINAL_H
 #define LAYUP_TUI_TERM_TERMINAL_H
 #include "layup/render/grid.h"
@@ -30,7 +30,7 @@ void terminal_ask_status(struct terminal *terminal);
 int terminal_descriptor(const struct terminal *terminal);
 void terminal_measure(struct terminal *terminal, int *width, int *height);
 
-/* Sends only what differs from the last picture. */
-void terminal_show(struct terminal *terminal, const struct grid *grid);
+/* Sends only what differs from the last picture, and gives the count of those cells. */
+int terminal_show(struct terminal *terminal, const struct grid *grid);
 void terminal_redraw(struct terminal *terminal); /* the next frame repaints every cell */
 #endif

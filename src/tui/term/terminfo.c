@@ -55,3 +55,9 @@ enum colour_depth viewer_colour_depth(void)
         count = MIN(guess_colours(text_of(type)), colours_of(terminfo_name()));
     return count >= 256 ? COLOURS_256 : count >= 8 ? COLOURS_8 : COLOURS_NONE;
 }
+
+const char *terminfo_string(const char *name)
+{
+    const char *value = tigetstr(name);
+    return value && (intptr_t)value != -1 ? value : "";
+}

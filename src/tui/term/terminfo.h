@@ -5,4 +5,7 @@
 /* TERM if this machine knows it, else the name of a built-in description of its kind, for which
  * it sets TERMINFO. NULL if ncurses takes neither. */
 const char *terminfo_name(void);
+
+/* A capability of the current terminal; empty if it has none. */
+const char *terminfo_string(const char *name);
 #endif

@@ -6,7 +6,8 @@
 #include <locale.h>
 #include <vterm.h>
 
-int setupterm(const char *type, int fd, int *problem); /* term.h takes many ordinary words */
+/* Last: it makes macros of ordinary words. */
+#include <term.h>
 
 enum { WIDTH = 14, HEIGHT = 4 };
 
@@ -81,6 +82,7 @@ static void check_random_pictures(const char *type, int colours)
     grid_free(&grid);
     vterm_free(terminal);
     painter_free(painter);
+    del_curterm(cur_term);
 }
 
 static void the_screen_shows_each_picture(void **state)
@@ -113,6 +115,7 @@ static void only_what_shows_is_sent(void **state)
     buffer_free(&out);
     grid_free(&grid);
     painter_free(painter);
+    del_curterm(cur_term);
 }
 
 int main(void)

@@ -24,7 +24,7 @@ static double slowdown(const struct simulation *program, int rank, int step)
     case FAULT_STRAGGLER:
         return rank == program->culprit ? severity : 1;
     case FAULT_TWO_STRAGGLERS:
-        return (rank - program->culprit) % (program->ranks / 2) == 0 ? severity : 1;
+        return (rank - program->culprit) % MAX(program->ranks / 2, 1) == 0 ? severity : 1;
     case FAULT_SLOW_NODE:
         return is_on_culprits_node(program, rank) ? severity : 1;
     case FAULT_GRADIENT:

@@ -27,7 +27,8 @@ static bool add_sums(void *context, size_t bin, const struct bin_sums *all_sums,
     struct thread_sums *own = context;
     for (const struct bin_sums *sums = all_sums; sums < all_sums + count; sums++) {
         unsigned classes = own->matching->classes->of_kind[sums->kind];
-        if (own->is_stream && !(classes & (CLASS_ANNOTATION | CLASS_COMMUNICATION | CLASS_WAIT | CLASS_MEMORY)))
+        if (own->is_stream &&
+            !(classes & (CLASS_ANNOTATION | CLASS_COMMUNICATION | CLASS_WAIT | CLASS_MEMORY)))
             own->kernels += sums->exclusive;
         if (own->is_stream || !(classes & CLASS_LOADER))
             continue;
@@ -36,12 +37,14 @@ static bool add_sums(void *context, size_t bin, const struct bin_sums *all_sums,
             at++;
         if (at == own->loaders.count)
             ARRAY_PUSH(&own->loaders, (struct bin_sums){.kind = sums->kind});
-        own->loaders.items[at].inclusive = sum_add(own->loaders.items[at].inclusive, sums->inclusive);
+        own->loaders.items[at].inclusive =
+            sum_add(own->loaders.items[at].inclusive, sums->inclusive);
     }
     return true;
 }
 
-static bool sum_rank(void *context, unsigned worker, struct store_reader *reader, size_t rank, struct error *err)
+static bool sum_rank(void *context, unsigned worker, struct store_reader *reader, size_t rank,
+                     struct error *err)
 {
     (void)worker;
     const struct diagnosis *diagnosis = ((const struct summing *)context)->diagnosis;
@@ -51,7 +54,8 @@ static bool sum_rank(void *context, unsigned worker, struct store_reader *reader
     for (uint32_t i = 0; ok && i < trace->ranks[rank].thread_count; i++) {
         uint32_t thread = trace->ranks[rank].first_thread + i;
         struct thread_sums own = {diagnosis->matching, .is_stream = *trace->threads[thread].device};
-        ok = store_bin_sums(reader, thread, diagnosis->request->selection.window, 1, add_sums, &own, err);
+        ok = store_bin_sums(reader, thread, diagnosis->request->selection.window, 1, add_sums, &own,
+                            err);
         times->kernels += own.kernels;
         for (size_t k = 0; k < own.loaders.count; k++) {
             if (own.loaders.items[k].inclusive > times->loader) {
@@ -80,11 +84,16 @@ bool find_training_deed(const struct diagnosis *diagnosis, uint32_t rank, int64_
     int64_t half = MAX(excess_work(&diagnosis->workload, rank) / 2, 0);
     *text = NULL;
     if (more.loader > half && more.loader >= more.kernels)
-        *text = arena_printf(diagnosis->arena, " Rank %s waited %s longer for its input, in %s, than the others did on average.",
-                             trace->ranks[rank].label, format_duration(more.loader).text,
-                             state_label(trace, more.loader_state, diagnosis->arena));
+        *text = arena_printf(
+            diagnosis->arena,
+            " Rank %s waited %s longer for its input, in %s, than the others did on average.",
+            trace->ranks[rank].label, format_duration(more.loader).text,
+            state_label(trace, more.loader_state, diagnosis->arena));
     else if (more.kernels > half && more.kernels / 3 * 2 > in_one_state)
-        *text = arena_printf(diagnosis->arena, " Rank %s's kernels ran %s longer than the others' did on average, and no one kernel explains that: its GPU is slower, or has more to do.",
-                             trace->ranks[rank].label, format_duration(more.kernels).text);
+        *text =
+            arena_printf(diagnosis->arena,
+                         " Rank %s's kernels ran %s longer than the others' did on average, and no "
+                         "one kernel explains that: its GPU is slower, or has more to do.",
+                         trace->ranks[rank].label, format_duration(more.kernels).text);
     return ok;
 }

@@ -57,7 +57,8 @@ static bool find_state(const struct diagnosis *diagnosis, uint32_t rank,
             *most = (struct state_excess_time){state, own[state].sum - others,
                                                trace->kinds[kind].flags & KIND_DERIVED, NULL};
     }
-    bool ok = own && (diagnosis->is_mpi || find_training_deed(diagnosis, rank, most->time, &most->deed, err));
+    bool ok = own && (diagnosis->is_mpi ||
+                      find_training_deed(diagnosis, rank, most->time, &most->deed, err));
     free(all);
     free(own);
     return ok;
@@ -115,7 +116,8 @@ static const char *deed_of(const struct diagnosis *diagnosis, uint32_t rank,
     bool is_function = excess.state != NO_ID && state_is_sampled(diagnosis->trace, excess.state);
     if (excess.deed)
         return excess.deed;
-    if (!excess.is_derived && excess.time > excess_work(&diagnosis->workload, rank) / (is_function ? 4 : 10))
+    if (!excess.is_derived &&
+        excess.time > excess_work(&diagnosis->workload, rank) / (is_function ? 4 : 10))
         return arena_printf(
             diagnosis->arena, " Rank %s%s spent %s%s more in %s than the others did on average.",
             about->label, about->thread_count > 1 ? ", over all its threads," : "",

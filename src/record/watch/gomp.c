@@ -12,15 +12,19 @@ typedef uintptr_t word;
 typedef void body(void *data);
 
 /* X(name, how many arguments follow the body and its data) */
-#define REGIONS(X)                                                       \
-    X(GOMP_parallel, 2)                                                  \
-    X(GOMP_parallel_sections, 3)                                         \
-    X(GOMP_parallel_loop_static, 6) X(GOMP_parallel_loop_dynamic, 6)     \
-        X(GOMP_parallel_loop_guided, 6) X(GOMP_parallel_loop_runtime, 5) \
-            X(GOMP_parallel_loop_nonmonotonic_dynamic, 6)                \
-                X(GOMP_parallel_loop_nonmonotonic_guided, 6)             \
-                    X(GOMP_parallel_loop_nonmonotonic_runtime, 5)        \
-                        X(GOMP_parallel_loop_maybe_nonmonotonic_runtime, 5)
+// clang-format off
+#define REGIONS(X) \
+    X(GOMP_parallel, 2) \
+    X(GOMP_parallel_sections, 3) \
+    X(GOMP_parallel_loop_static, 6) \
+    X(GOMP_parallel_loop_dynamic, 6) \
+    X(GOMP_parallel_loop_guided, 6) \
+    X(GOMP_parallel_loop_runtime, 5) \
+    X(GOMP_parallel_loop_nonmonotonic_dynamic, 6) \
+    X(GOMP_parallel_loop_nonmonotonic_guided, 6) \
+    X(GOMP_parallel_loop_nonmonotonic_runtime, 5) \
+    X(GOMP_parallel_loop_maybe_nonmonotonic_runtime, 5)
+// clang-format on
 #define TASKS(X) X(GOMP_task, 8) X(GOMP_taskloop, 9) X(GOMP_taskloop_ull, 9)
 #define WORDS_2(type) type a, type b
 #define WORDS_3(type) WORDS_2(type), type c
@@ -31,14 +35,18 @@ typedef void body(void *data);
 #define PARAMETERS(count) (body * run, void *data, WORDS_##count(word))
 
 /* X(name, its state) */
-#define TEAM_WAITS(X)                                              \
-    X(GOMP_barrier, ID_BARRIER)                                    \
-    X(GOMP_loop_end, ID_BARRIER)                                   \
-    X(GOMP_sections_end, ID_BARRIER) X(GOMP_taskwait, ID_TASKWAIT) \
-        X(GOMP_taskgroup_end, ID_TASKWAIT)
-#define LOCKS(X)                        \
+// clang-format off
+#define TEAM_WAITS(X) \
+    X(GOMP_barrier, ID_BARRIER) \
+    X(GOMP_loop_end, ID_BARRIER) \
+    X(GOMP_sections_end, ID_BARRIER) \
+    X(GOMP_taskwait, ID_TASKWAIT) \
+    X(GOMP_taskgroup_end, ID_TASKWAIT)
+#define LOCKS(X) \
     X(GOMP_critical_start, ID_CRITICAL) \
-    X(GOMP_critical_name_start, ID_CRITICAL) X(omp_set_lock, ID_OMP_LOCK)
+    X(GOMP_critical_name_start, ID_CRITICAL) \
+    X(omp_set_lock, ID_OMP_LOCK)
+// clang-format on
 #define ALL_FUNCTIONS(X) REGIONS(X) TASKS(X) TEAM_WAITS(X) LOCKS(X) X(omp_get_num_threads, 0)
 
 #define GOMP_ID(name, about) OF_##name,
@@ -141,9 +149,10 @@ REGIONS(REGION)
 /* ---- Tasks. Their data is libgomp's to copy, so each body gets a stand-in that knows it ---- */
 
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define STAND_INS(X) \
-    EIGHT(X, 00)     \
-    EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03) EIGHT(X, 04) EIGHT(X, 05) EIGHT(X, 06) EIGHT(X, 07)
+// clang-format off
+#define STAND_INS(X)
+
+// clang-format on
 enum { STAND_IN_COUNT = 64 };
 static body *_Atomic task_bodies[STAND_IN_COUNT];
 

@@ -10,18 +10,34 @@
 #define CALLER ((uintptr_t)__builtin_return_address(0) - 1)
 
 /* X(name), for the functions of the C library that are wrapped. */
-#define THREAD_FUNCTIONS(X)                                                     \
-    X(pthread_create)                                                           \
-    X(pthread_join)                                                             \
-    X(pthread_mutex_lock)                                                       \
-    X(pthread_mutex_unlock) X(pthread_rwlock_rdlock) X(pthread_rwlock_wrlock)   \
-        X(pthread_rwlock_unlock) X(pthread_cond_wait) X(pthread_cond_timedwait) \
-            X(pthread_cond_signal) X(pthread_cond_broadcast) X(pthread_barrier_wait)
+// clang-format off
+#define THREAD_FUNCTIONS(X) \
+    X(pthread_create) \
+    X(pthread_join) \
+    X(pthread_mutex_lock) \
+    X(pthread_mutex_unlock) \
+    X(pthread_rwlock_rdlock) \
+    X(pthread_rwlock_wrlock) \
+    X(pthread_rwlock_unlock) \
+    X(pthread_cond_wait) \
+    X(pthread_cond_timedwait) \
+    X(pthread_cond_signal) \
+    X(pthread_cond_broadcast) \
+    X(pthread_barrier_wait)
 #define IO_FUNCTIONS(X) \
-    X(read)             \
-    X(write)            \
-    X(pread)            \
-    X(pwrite) X(pread64) X(pwrite64) X(readv) X(writev) X(fsync) X(fdatasync) X(fread) X(fwrite)
+    X(read) \
+    X(write) \
+    X(pread) \
+    X(pwrite) \
+    X(pread64) \
+    X(pwrite64) \
+    X(readv) \
+    X(writev) \
+    X(fsync) \
+    X(fdatasync) \
+    X(fread) \
+    X(fwrite)
+// clang-format on
 
 #define WATCHED_ID(name) ID_##name,
 enum watched {

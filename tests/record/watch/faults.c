@@ -42,7 +42,7 @@ static void run_threads(void *(*routine)(void *), int count)
     pthread_t threads[THREADS];
     pthread_barrier_init(&step_barrier, NULL, (unsigned)count);
     for (long i = 0; i < count; i++)
-        pthread_create(&threads[i], NULL, routine, (void *)i);
+        pthread_create(&threads[i], NULL, routine, i ? &threads[i] : NULL);
     for (int i = 0; i < count; i++)
         pthread_join(threads[i], NULL);
 }

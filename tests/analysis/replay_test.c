@@ -215,6 +215,21 @@ static void a_pipeline_is_serialisation(void **state)
     }
 }
 
+static void a_network_is_blamed_only_between_nodes(void **state)
+{
+    (void)state;
+    for (int nodes = 1; nodes <= 2; nodes++) {
+        struct simulation program = {.ranks = nodes * SIMULATED_RANKS_PER_NODE,
+                                     .steps = 20,
+                                     .exchange = EXCHANGE_HALO,
+                                     .work = 10 * MS,
+                                     .latency = 5 * MS};
+        struct simulation ideal = program;
+        ideal.latency = 1;
+        expect_cause(&program, &ideal, "network", nodes == 1 ? "other programs" : "Moving data");
+    }
+}
+
 static void balanced_programs_have_no_findings(void **state)
 {
     (void)state;
@@ -274,6 +289,7 @@ int main(void)
         cmocka_unit_test(planted_causes_are_found_with_their_gain),
         cmocka_unit_test(a_straggler_is_found_among_few_ranks_and_in_noise),
         cmocka_unit_test(a_pipeline_is_serialisation),
+        cmocka_unit_test(a_network_is_blamed_only_between_nodes),
         cmocka_unit_test(balanced_programs_have_no_findings),
         cmocka_unit_test(what_if_agrees_with_a_rerun),
     };

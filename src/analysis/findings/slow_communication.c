@@ -146,22 +146,30 @@ static bool name_slow_link(const struct diagnosis *diagnosis, int64_t *gain, str
 static void name_transfer(const struct diagnosis *diagnosis)
 {
     int64_t cost = diagnosis->replay.costs[COST_TRANSFER], gain = diagnosis->split.transfer;
-    findings_add(
-        diagnosis->findings,
-        (struct finding){
-            .kind = FINDING_NETWORK,
-            .rank = NO_ID,
-            .cost = cost,
-            .gain = gain,
-            .is_estimate = diagnosis->is_estimate,
-            .text = arena_printf(diagnosis->arena,
-                                 "Moving data takes %.0f%% of the run. Calls took %s after "
-                                 "their peers were ready, and no one link stands out. The "
-                                 "gain is that of an ideal network.",
-                                 percent_of_run(diagnosis, gain), format_duration(cost).text),
-            .evidence = diagnosis->replay.costliest_transfer,
-            .report = "efficiency",
-        });
+    double percent = percent_of_run(diagnosis, gain);
+    /* Between ranks of one node, a peer that is off its cpu looks just like a slow transfer. */
+    const char *text =
+        diagnosis->trace->names_nodes && diagnosis->trace->node_count == 1
+            ? arena_printf(diagnosis->arena,
+                           "Large messages, or other programs on the cpus, take %.0f%% of the run. "
+                           "Calls took %s after their peers were ready, all within one node. To "
+                           "tell which it is, run again on an idle node.",
+                           percent, format_duration(cost).text)
+            : arena_printf(diagnosis->arena,
+                           "Moving data takes %.0f%% of the run. Calls took %s after "
+                           "their peers were ready, and no one link stands out. The "
+                           "gain is that of an ideal network.",
+                           percent, format_duration(cost).text);
+    findings_add(diagnosis->findings, (struct finding){
+                                          .kind = FINDING_NETWORK,
+                                          .rank = NO_ID,
+                                          .cost = cost,
+                                          .gain = gain,
+                                          .is_estimate = diagnosis->is_estimate,
+                                          .text = text,
+                                          .evidence = diagnosis->replay.costliest_transfer,
+                                          .report = "efficiency",
+                                      });
 }
 
 static void name_serialisation(const struct diagnosis *diagnosis)

@@ -150,8 +150,9 @@ REGIONS(REGION)
 
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
 // clang-format off
-#define STAND_INS(X)
-
+#define STAND_INS(X) \
+    EIGHT(X, 00) EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03) \
+    EIGHT(X, 04) EIGHT(X, 05) EIGHT(X, 06) EIGHT(X, 07)
 // clang-format on
 enum { STAND_IN_COUNT = 64 };
 static body *_Atomic task_bodies[STAND_IN_COUNT];

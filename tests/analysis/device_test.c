@@ -380,7 +380,8 @@ static void compares_two_runs(void **state)
                             &verdict, &err),
                &err);
     assert_float_equal(verdict.growth, 4100.0 / 4000, 1e-6);
-    assert_contains(tables.items[0]->notes.items[0], "number of steps");
+    assert_contains(tables.items[0]->notes.items[0], "6 steps instead of 4");
+    assert_contains(tables.items[0]->notes.items[1], "number of steps");
     assert_int_equal(cell(&tables, "diff/per-step", "work", 0), 600 * US);
     const struct table *states = titled(&tables, "diff/states");
     assert_int_equal(states->row_count, 4);

@@ -43,7 +43,7 @@ struct import_request {
 /* The caller closes the store. A .layup file is opened as it is, and several are joined. */
 struct store *import_open(const struct import_request *request, struct error *err);
 
-/* A number that changes when the files do. It reads none of them. */
+/* A number that changes when the files do. It reads no events. */
 uint64_t import_stamp(const struct import_request *request);
 
 /* Writes one portable file, whole or not at all. */

@@ -37,8 +37,8 @@ static bool hash_content(const char *path, uint64_t *hash, struct error *err)
             *hash = hash_number(block.used, hash_number(block.rewrites, *hash));
         }
     }
-    *hash = recorded_stacks_hash(path, *hash);
     bool ok = got >= 0 || fail_to_open(path, err);
+    *hash = recorded_stacks_hash(path, *hash);
     close(fd);
     return ok;
 }

@@ -44,7 +44,8 @@ static enum unpacking gzip_step(gzip_state *state, bool *has_ended)
 static void gzip_start(gzip_state *state)
 {
     enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
-    return (state->state ? inflateReset(state) : inflateInit2(state, GZIP_WINDOW_BITS)) == Z_OK;
+    if ((state->state ? inflateReset(state) : inflateInit2(state, GZIP_WINDOW_BITS)) != Z_OK)
+        out_of_memory();
 }
 
 static void gzip_stop(gzip_state *state)

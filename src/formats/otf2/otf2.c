@@ -18,6 +18,9 @@ static bool read_otf2(const struct reading *reading, struct error *err)
 #ifdef LAYUP_HAVE_OTF2
     return archive_read(reading, err);
 #else
+    return fail(err,
+                "this is an OTF2 archive, and layup was built without libotf2; install version "
+                "3 or later (Debian: libopen-trace-format2-dev) and build layup again");
 #endif
 }
 

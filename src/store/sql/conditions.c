@@ -17,7 +17,8 @@ static bool is_list(sqlite3_index_info *info, int index)
 #if SQLITE_VERSION_NUMBER >= 3038000
     return sqlite3_vtab_in(info, index, -1);
 #else
-    /* it may be */
+    (void)info, (void)index;
+    return true; /* it may be */
 #endif
 }
 

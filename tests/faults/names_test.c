@@ -166,8 +166,10 @@ static void the_viewer_sends_none_and_copies_a_command_that_runs(void **state)
     struct outcome outcome = run_shell("PATH=$PWD/bin:$PATH; %s", command);
     assert_int_equal(outcome.status, 0);
     assert_null(strstr(outcome.errors, "matches no state"));
-    assert_true(lacks_the_controls(pty_output(pty)));
-    pty_quit(pty);
+    pty_type(pty, "q");
+    assert_int_equal(pty_wait(pty), 0);
+    assert_true(lacks_the_controls(pty_output(pty))); /* earlier, it may end within a character */
+    pty_free(pty);
 
     pty = pty_start(200, 40, "exec $LAYUP");
     pty_expect(pty, "touch ran");

@@ -1,9 +1,12 @@
 #include "layup/render/comparison.h"
 
+#include "layup/render/annotations.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
 #include "render/model/row_labels.h"
 #include "render/scene/screen.h"
+
+#include <stdio.h>
 
 enum { DOCKING_WIDTH = 110, NARROWEST_PANE = 48, WIDEST_PANE = 64, SENTENCE_LINES = 3 };
 enum { PANE_HEADINGS = 2, LEAST_HEIGHT_FOR_PANE = 18, NUMBER_WIDTH = 9 };
@@ -73,20 +76,43 @@ static void divide_screen(struct comparison *comparison)
     comparison->runs[AFTER] = (struct rect){0, rest.y + half, rest.width, half};
 }
 
-void comparison_settle(struct comparison *comparison)
+int comparison_pane_rows(const struct comparison *comparison)
 {
-    comparison->width = CLAMP(comparison->width, 1, GRID_SIDE_LIMIT);
-    comparison->height = CLAMP(comparison->height, 1, GRID_SIDE_LIMIT);
-    divide_screen(comparison);
+    return MAX(comparison->pane.height - PANE_HEADINGS, 0);
+}
 
-    enum diff_side focus = comparison->focus;
-    struct scene *leader = comparison->scenes[focus], *other = comparison->scenes[!focus];
-    int64_t shift = shifted(comparison->origins[!focus], -comparison->origins[focus]);
+static int64_t count_changes(const struct comparison *comparison)
+{
+    return comparison->difference ? (int64_t)comparison->difference->row_count : 0;
+}
+
+static void follow(struct scene *other, const struct scene *leader, int64_t shift)
+{
     if (other->view != leader->view)
         scene_set_view(other, leader->view);
     other->window.from = shifted(leader->window.from, shift);
     other->window.to = MAX(shifted(leader->window.to, shift), other->window.from + 1);
     other->cursor_time = shifted(leader->cursor_time, shift);
+    other->range = leader->range;
+    other->range.anchor = shifted(leader->range.anchor, shift);
+    other->range.end = shifted(leader->range.end, shift);
+    memcpy(other->search, leader->search, sizeof other->search);
+    other->hides_messages = leader->hides_messages;
+    other->shows_path = leader->shows_path;
+}
+
+void comparison_settle(struct comparison *comparison)
+{
+    comparison->width = CLAMP(comparison->width, 1, GRID_SIDE_LIMIT);
+    comparison->height = CLAMP(comparison->height, 1, GRID_SIDE_LIMIT);
+    divide_screen(comparison);
+    int64_t last_top = MAX(count_changes(comparison) - comparison_pane_rows(comparison), 0);
+    comparison->pane_top = CLAMP(comparison->pane_top, 0, last_top);
+    comparison->has_pane_focus &= comparison->pane.height > 0;
+
+    enum diff_side focus = comparison->focus;
+    struct scene *leader = comparison->scenes[focus], *other = comparison->scenes[!focus];
+    follow(other, leader, shifted(comparison->origins[!focus], -comparison->origins[focus]));
 
     int width = comparison->runs[BEFORE].width;
     int labels = MAX(labels_width(scene_band_list(leader), leader->model->trace, width),
@@ -97,7 +123,9 @@ void comparison_settle(struct comparison *comparison)
         scene->height = comparison->runs[side].height;
         scene->is_interactive = comparison->is_interactive;
         scene->stacked.label_width = labels;
-        scene->stacked.has_focus = comparison->is_interactive && side == focus;
+        scene->stacked.footer = comparison->footer;
+        scene->stacked.has_focus =
+            comparison->is_interactive && side == focus && !comparison->has_pane_focus;
         scene_settle(scene);
     }
 }
@@ -165,6 +193,24 @@ static void draw_change(const struct comparison *comparison, size_t row, int nam
     pen_time(pen, &cells[DIFF_CHANGE], true);
 }
 
+static void draw_pane_title(const struct comparison *comparison, struct grid *grid)
+{
+    const struct scene *scene = comparison->scenes[BEFORE];
+    bool has_focus = comparison->has_pane_focus;
+    struct pen pen = pen_in(grid, comparison->pane, 0,
+                            role_style(scene, has_focus ? ROLE_SELECTED : ROLE_HEADING));
+    pen_printf(&pen, "%cDifference in the %s", has_focus ? '>' : ' ',
+               scene->range.is_set ? "range" : "window");
+    pen.style = role_style(scene, ROLE_FAINT);
+    long long top = comparison->pane_top, count = count_changes(comparison);
+    char place[80];
+    snprintf(place, sizeof place, ", %lld–%lld of %lld", top + 1,
+             top + comparison_pane_rows(comparison), count);
+    if (comparison->is_interactive && count > comparison_pane_rows(comparison))
+        pen_if_fits(&pen, 0, place);
+    pen_if_fits(&pen, 0, ", over all threads ");
+}
+
 static void draw_difference(const struct comparison *comparison, struct grid *grid)
 {
     const struct scene *scene = comparison->scenes[BEFORE];
@@ -175,26 +221,22 @@ static void draw_difference(const struct comparison *comparison, struct grid *gr
     else
         grid_fill(grid, (struct rect){0, area.y, area.width, MIN(area.height, 1)}, GLYPH_RULE,
                   border);
-    struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_HEADING));
-    pen_text(&pen, " Difference in the window");
-    pen.style = faint;
-    pen_if_fits(&pen, 0, ", over all threads ");
+    draw_pane_title(comparison, grid);
 
     area.x++;
     area.width = MIN(area.width - 2, WIDEST_PANE + NUMBER_WIDTH);
     int name_width = MAX(area.width - 3 * NUMBER_WIDTH - 2, 1);
-    pen = pen_in(grid, area, 1, faint);
+    struct pen pen = pen_in(grid, area, 1, faint);
     pen_field(&pen, "  state", name_width + 2, TO_LEFT);
     static const char *const headings[] = {"before", "after", "change"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         pen_field(&pen, headings[i], NUMBER_WIDTH, TO_RIGHT);
 
-    size_t count = comparison->difference ? comparison->difference->row_count : 0;
-    size_t room = (size_t)MAX(area.height - PANE_HEADINGS, 0);
-    for (size_t row = 0; row < MIN(count, room); row++) {
-        pen = pen_in(grid, area, PANE_HEADINGS + (int)row,
+    int64_t rows = MIN(count_changes(comparison), comparison_pane_rows(comparison));
+    for (int line = 0; line < rows; line++) {
+        pen = pen_in(grid, area, PANE_HEADINGS + line,
                      comparison->is_difference_stale ? faint : role_style(scene, ROLE_TEXT));
-        draw_change(comparison, row, name_width, &pen);
+        draw_change(comparison, (size_t)(comparison->pane_top + line), name_width, &pen);
     }
 }
 
@@ -216,6 +258,7 @@ void comparison_draw(const struct comparison *comparison, struct grid *grid)
         struct rect area = comparison->runs[side];
         grid_reset(&part, scene->width, scene->height, has_unicode);
         frame_draw(scene, comparison->results[side], &part);
+        annotations_draw(scene, comparison->results[side], NULL, 0, &part);
         for (int y = 0; y < area.height; y++)
             memcpy(&grid->cells[(ptrdiff_t)(area.y + y) * grid->width], grid_at(&part, 0, y),
                    (size_t)area.width * sizeof *part.cells);

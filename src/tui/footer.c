@@ -2,6 +2,7 @@
 
 #include "layup/render/pane.h"
 #include "tui/actions/keymap.h"
+#include "tui/actions/pair_actions.h"
 #include "tui/actions/reopen.h"
 
 #include <assert.h>
@@ -110,11 +111,40 @@ static const struct hint hints_for_tables[] = {
     {0},
 };
 
+static const struct hint hints_for_pair[] = {
+    {"zoom-in", "zoom-out", "zoom"},
+    {"pan-left", "pan-right", "pan"},
+    {"focus", NULL, "other run"},
+    {"states", NULL, "pane"},
+    {"search", NULL, "search"},
+    {"range", NULL, "range"},
+    {"fit", "fit-run", "fit"},
+    {"next-view", NULL, "view"},
+    {"open", NULL, "open"},
+    {"hide", NULL, "hide"},
+    {"back", NULL, "back"},
+    {"command", NULL, "command"},
+    {0},
+};
+
+static const struct hint hints_for_difference[] = {
+    {"focus", NULL, "rows"},
+    {"down", "up", "scroll"},
+    {"zoom-in", "zoom-out", "zoom"},
+    {"pan-left", "pan-right", "pan"},
+    {0},
+};
+
 static const struct hint lasting_hints[] = {{"help", NULL, "help"}, {"quit", NULL, "quit"}, {0}};
 enum { LASTING_HINTS_WIDTH = 16 };
 
-static const struct hint *hints_for(const struct scene *scene)
+static const struct hint *hints_for(const struct app *app)
 {
+    const struct scene *scene = &app->scene;
+    if (app->pair && app->pair->comparison.has_pane_focus)
+        return hints_for_difference;
+    if (app->pair && !scene->range.is_growing)
+        return *scene->search ? hints_for_search : hints_for_pair;
     if (scene->focus == FOCUS_PANE && scene->pane == PANE_TABLES)
         return hints_for_tables + (scene->model->stored ? 2 : 0);
     if (scene->focus == FOCUS_PANE && scene->pane == PANE_FINDINGS)
@@ -137,9 +167,12 @@ static struct short_text first_key(const char *action_name)
 }
 
 /* An action that has no key has no hint. */
-static void draw_hints(struct pen *pen, const struct theme *theme, const struct hint *hints)
+static void draw_hints(struct pen *pen, const struct app *app, const struct hint *hints)
 {
+    const struct theme *theme = app->scene.model->theme;
     for (const struct hint *hint = hints; hint->action; hint++) {
+        if (app->pair && !pair_action(action_named(hint->action)))
+            continue;
         struct short_text key = first_key(hint->action), partner = first_key(hint->partner);
         char keys[100];
         int size = snprintf(keys, sizeof keys, " %s%s%s ", key.text, *partner.text ? "/" : "",
@@ -153,53 +186,27 @@ static void draw_hints(struct pen *pen, const struct theme *theme, const struct 
     }
 }
 
-/* Clears the line, and writes the status. False if there is none. */
-static bool draw_status(const struct app *app, struct rect area, struct grid *grid, struct pen *pen)
-{
-    const struct theme *theme = app->scene.model->theme;
-    struct style style = theme->roles[app->status.size ? app->status_role : ROLE_BAR];
-    grid_fill(grid, area, ' ', style);
-    *pen = pen_in(grid, area, 0, style);
-    if (app->status.size)
-        pen_printf(pen, " %s", buffer_string(&app->status));
-    return app->status.size > 0;
-}
-
-void footer_draw_comparison(const struct app *app, struct rect area, struct grid *grid)
-{
-    static const struct hint hints[] = {
-        {"quit", NULL, "quit"},
-        {"zoom-in", "zoom-out", "zoom"},
-        {"pan-left", "pan-right", "pan"},
-        {"focus", NULL, "other run"},
-        {"fit", "fit-run", "fit"},
-        {"next-view", NULL, "view"},
-        {"left", "right", "cursor"},
-        {"down", "up", "row"},
-        {0},
-    };
-    struct pen pen;
-    if (!draw_status(app, area, grid, &pen))
-        draw_hints(&pen, app->scene.model->theme, hints);
-}
-
 void footer_draw(const struct app *app, struct grid *grid)
 {
     const struct theme *theme = app->scene.model->theme;
-    struct pen pen;
-    if (draw_status(app, app->scene.layout.footer, grid, &pen))
+    struct style style = theme->roles[app->status.size ? app->status_role : ROLE_BAR];
+    grid_fill(grid, app->scene.layout.footer, ' ', style);
+    struct pen pen = pen_in(grid, app->scene.layout.footer, 0, style);
+    if (app->status.size) {
+        pen_printf(&pen, " %s", buffer_string(&app->status));
         return;
+    }
     pen.style = theme->roles[ROLE_BAR_WARNING];
     if (reopen_describe(app, &pen))
         return;
     pen.end -= LASTING_HINTS_WIDTH;
     const struct scene *scene = &app->scene;
-    const struct hint *hints = hints_for(scene);
+    const struct hint *hints = hints_for(app);
     if (hints == hints_for_rows && scene->model->options.fit.lines)
-        draw_hints(&pen, theme, hint_for_fitted_rows);
+        draw_hints(&pen, app, hint_for_fitted_rows);
     else if (hints == hints_for_rows && scene_band_list(scene)->row_count > scene->layout.page)
-        draw_hints(&pen, theme, hint_for_many_rows);
-    draw_hints(&pen, theme, hints);
+        draw_hints(&pen, app, hint_for_many_rows);
+    draw_hints(&pen, app, hints);
     pen.end += LASTING_HINTS_WIDTH;
-    draw_hints(&pen, theme, lasting_hints);
+    draw_hints(&pen, app, lasting_hints);
 }

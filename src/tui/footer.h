@@ -4,5 +4,4 @@
 #include "tui/app/app.h"
 
 void footer_draw(const struct app *app, struct grid *grid);
-void footer_draw_comparison(const struct app *app, struct rect area, struct grid *grid);
 #endif

@@ -7,6 +7,7 @@
 #include "tui/actions/find_actions.h"
 #include "tui/actions/headline.h"
 #include "tui/actions/keymap.h"
+#include "tui/actions/pair_actions.h"
 #include "tui/actions/reopen.h"
 #include "tui/actions/row_actions.h"
 #include "tui/actions/tail.h"
@@ -24,11 +25,13 @@
 #include <stdio.h>
 
 /* How long a frame waits for its results before it is drawn without them. */
-enum { PATIENCE_MS = 9, NS_PER_MS = 1000000 };
+enum { PATIENCE_MS = 9 };
 enum { BUSY_RETRY_MS = 20 }; /* nothing signals that a terminal has sent all */
 
 struct loop {
-    struct app app;
+    struct app apps[SIDE_COUNT]; /* one for each run that is shown */
+    size_t app_count;
+    struct pair pair; /* where there are two */
     struct keyboard *keyboard;
     struct flow_control flow;
     struct grid grid;
@@ -36,26 +39,33 @@ struct loop {
     bool is_terminal_busy;
 };
 
-static void pass_key(struct app *app, const struct key *key)
+static struct app *focused(struct loop *loop)
 {
-    if (key->type != MOUSE_RELEASE) /* or it would take away what the press had to say */
-        buffer_clear(&app->status);
-    if (app->dialog && key_is(key, "Ctrl-l"))
+    return &loop->apps[loop->pair.comparison.focus];
+}
+
+static void pass_key(struct loop *loop, struct key key)
+{
+    /* A release would take away what the press had to say. */
+    for (size_t i = 0; i < loop->app_count && key.type != MOUSE_RELEASE; i++)
+        buffer_clear(&loop->apps[i].status);
+    struct app *app = focused(loop);
+    if (app->dialog && key_is(&key, "Ctrl-l"))
         terminal_redraw(app->terminal);
-    else if (app->dialog && !key_is(key, "Ctrl-z"))
-        app->dialog->take_key(app, key);
-    else
-        actions_take_key(app, key);
-    scene_settle(&app->scene);
+    else if (app->dialog && !key_is(&key, "Ctrl-z"))
+        app->dialog->take_key(app, &key);
+    else if (!app->pair || key.type == PRESSED_KEY || pair_aim_mouse(app->pair, &key))
+        actions_take_key(focused(loop), &key);
+    app_settle(focused(loop));
     app->needs_drawing = true;
 }
 
-static void take_key(struct app *app, const struct key *key)
+static void take_key(struct loop *loop, const struct key *key)
 {
     /* Escape with a key close behind it looks like Alt, which only a prompt has a use for. */
-    if (key->has_alt && !prompt_wants_alt(app, key))
-        pass_key(app, &(struct key){.type = PRESSED_KEY, .name = "Esc"});
-    pass_key(app, key);
+    if (key->has_alt && !prompt_wants_alt(focused(loop), key))
+        pass_key(loop, (struct key){.type = PRESSED_KEY, .name = "Esc"});
+    pass_key(loop, *key);
 }
 
 static int wait_limit(const struct loop *loop)
@@ -72,22 +82,25 @@ static int wait_limit(const struct loop *loop)
 
 static void take_events(struct loop *loop)
 {
-    struct app *app = &loop->app;
-    struct pollfd sources[] = {{terminal_descriptor(app->terminal), POLLIN, 0},
+    struct pollfd sources[] = {{terminal_descriptor(loop->flow.terminal), POLLIN, 0},
                                {signals_descriptor(), POLLIN, 0}};
     poll(sources, COUNT_OF(sources), wait_limit(loop));
     for (int number; (number = signals_next()) != 0;)
-        app_take_signal(app, number);
-    tasks_collect(app);
-    reopen_update(app);
+        app_take_signal(focused(loop), number);
+    for (size_t i = 0; i < loop->app_count; i++)
+        tasks_collect(&loop->apps[i]);
+    if (loop->apps->pair)
+        pair_settle(&loop->pair);
+    else
+        reopen_update(loop->apps);
 
-    for (struct key key; !app->is_quitting;) {
+    for (struct key key; !focused(loop)->is_quitting;) {
         if (keyboard_next(loop->keyboard, &key))
-            take_key(app, &key);
+            take_key(loop, &key);
         else if (poll(sources, 1, 0) <= 0)
             break;
         else if (!keyboard_read(loop->keyboard, sources[0].fd))
-            app_hang_up(app);
+            app_hang_up(focused(loop));
     }
 }
 
@@ -103,99 +116,182 @@ static void draw_annotations(const struct app *app, struct grid *grid)
     free(flags);
 }
 
+/* The other run may have an error to show. */
+static const struct app *speaker(struct loop *loop)
+{
+    for (size_t i = 0; i < loop->app_count && !focused(loop)->status.size; i++)
+        if (loop->apps[i].status.size)
+            return &loop->apps[i];
+    return focused(loop);
+}
+
 static void draw(struct loop *loop)
 {
-    struct app *app = &loop->app;
+    struct app *app = focused(loop);
     const struct scene *scene = &app->scene;
-    grid_reset(&loop->grid, scene->width, scene->height, scene->model->caps.has_unicode);
-    frame_draw(scene, &app->results, &loop->grid);
-    draw_annotations(app, &loop->grid);
-    footer_draw(app, &loop->grid);
+    if (app->pair) {
+        comparison_draw(&app->pair->comparison, &loop->grid);
+    } else {
+        grid_reset(&loop->grid, scene->width, scene->height, scene->model->caps.has_unicode);
+        frame_draw(scene, &app->results, &loop->grid);
+        draw_annotations(app, &loop->grid);
+    }
+    footer_draw(speaker(loop), &loop->grid);
     if (app->dialog)
         app->dialog->draw(app, &loop->grid);
     flow_control_note_frame(&loop->flow, terminal_show(app->terminal, &loop->grid));
-    app->needs_drawing = false;
     loop->due = 0;
-    jobs_note_frame(app);
+    for (size_t i = 0; i < loop->app_count; i++) {
+        loop->apps[i].needs_drawing = false;
+        jobs_note_frame(&loop->apps[i]);
+    }
     reopen_read_on(app);
 }
 
-static bool run_loop(struct loop *loop, const char *setting_problems)
+/* Starts the work that the scenes call for. Gives whether a frame should wait for some of it. */
+static bool update(struct loop *loop)
 {
-    struct app *app = &loop->app;
-    loop->flow = (struct flow_control){.terminal = app->terminal, .keyboard = loop->keyboard};
-    app->flow = &loop->flow;
-    flow_control_ask_if_due(app->flow);
-    struct error problem;
-    if (!bookmarks_open(&app->marks, app->source->identity, &problem))
-        app_say(app, ROLE_BAR_WARNING, "%s", problem.message);
-    app_apply_settings(app, setting_problems);
-    app_measure(app);
-    fit_if_crowded(app);
-    app->reads_on = app_is_partial(app);
-
-    while (!app->is_quitting) {
+    for (struct app *app = loop->apps; app < loop->apps + loop->app_count; app++) {
         theme_update(app);
-        headline_update(app);
+        if (!app->pair)
+            headline_update(app);
         tail_update(app);
         fit_update(app);
         search_task_update(app);
+    }
+    if (loop->apps->pair) {
+        pair_settle(&loop->pair);
+        pair_update(&loop->pair);
+    }
+    bool is_awaiting = loop->pair.comparison.is_difference_stale;
+    for (struct app *app = loop->apps; app < loop->apps + loop->app_count; app++) {
         jobs_update(app);
         tasks_update(app);
+        is_awaiting |= jobs_are_worth_awaiting(app);
         if (app->needs_drawing && !loop->due)
-            loop->due = monotonic_ns() + (int64_t)PATIENCE_MS * NS_PER_MS;
-        bool is_due = loop->due && (!jobs_are_worth_awaiting(app) || monotonic_ns() >= loop->due);
-        loop->is_terminal_busy = is_due && flow_control_holds_frames(app->flow);
-        if (is_due && !loop->is_terminal_busy)
-            draw(loop);
-        flow_control_ask_if_due(app->flow);
-        take_events(loop);
+            loop->due = monotonic_ns() + PATIENCE_MS * NS_PER_MS;
     }
-    return !app->has_failed;
+    return is_awaiting;
 }
 
-bool viewer_run(struct scene *start, const struct viewer_source *source,
-                const char *setting_problems, struct error *err)
+static void run_loop(struct loop *loop, struct terminal *terminal, const char *setting_problems)
 {
-    const char *type = terminfo_name();
-    if (!type)
-        return fail(err, "no terminal descriptions found; install ncurses-base or try layup show");
-    if (!signals_catch(terminal_rescue, err))
-        return false;
+    loop->flow = (struct flow_control){.terminal = terminal, .keyboard = loop->keyboard};
+    for (size_t i = 0; i < loop->app_count; i++) {
+        loop->apps[i].terminal = terminal;
+        loop->apps[i].flow = &loop->flow;
+    }
+    struct app *first = loop->apps;
+    flow_control_ask_if_due(&loop->flow);
+    app_apply_settings(first, setting_problems);
+    app_measure(first);
+    for (size_t i = 0; i < loop->app_count; i++)
+        if (!loop->apps[i].scene.model->options.fit.lines)
+            fit_if_crowded(&loop->apps[i]);
+    first->reads_on = app_is_partial(first);
 
-    struct loop loop = {.app = {.scene = *start, .failure = err}, .keyboard = keyboard_new(type)};
-    struct app *app = &loop.app;
-    app->source = source;
-    app->thread = pthread_self();
-    start->model = NULL;
+    while (!focused(loop)->is_quitting) {
+        bool is_awaiting = update(loop);
+        bool is_due = loop->due && (!is_awaiting || monotonic_ns() >= loop->due);
+        loop->is_terminal_busy = is_due && flow_control_holds_frames(&loop->flow);
+        if (is_due && !loop->is_terminal_busy)
+            draw(loop);
+        flow_control_ask_if_due(&loop->flow);
+        take_events(loop);
+    }
+    if (signals_ending() != SIGHUP)
+        flow_control_drain(&loop->flow);
+}
+
+/* Takes over the scene's reference to its model. */
+static struct app *add_app(struct loop *loop, struct scene *start, struct error *err)
+{
+    struct app *app = &loop->apps[loop->app_count++];
+    app->scene = *start;
     app->scene.is_interactive = true;
-    const struct trace *trace = app->scene.model->trace;
-    if (trace->warning_count)
-        app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);
-    bool ok = loop.keyboard ||
-              fail(err, "cannot read keys from a terminal of type '%s': %s", type, strerror(errno));
-    app->terminal = ok ? terminal_open(type, err) : NULL;
-    ok = app->terminal && run_loop(&loop, setting_problems);
+    app->thread = pthread_self();
+    app->failure = err;
+    start->model = NULL;
+    return app;
+}
 
-    if (app->flow && signals_ending() != SIGHUP)
-        flow_control_drain(app->flow);
-    terminal_close(app->terminal);
-    app->terminal = NULL;
-    if (!signals_ending())
-        export_announce_unfinished(app);
-    tasks_end_all(app);
-    signals_release();
-    keyboard_free(loop.keyboard);
-    grid_free(&loop.grid);
+static void free_app(struct app *app)
+{
     results_free(&app->results);
     view_model_unref(app->scene.model);
-    keymap_reset();
     theme_unref(app->wanted_theme);
     buffer_free(&app->theme_problems);
     bookmarks_free(&app->marks);
     prompt_history_free(&app->prompt_history);
     buffer_free(&app->status);
+}
+
+static struct loop *loop_new(struct error *err)
+{
+    if (!terminfo_name())
+        fail(err, "no terminal descriptions found; install ncurses-base or try layup show");
+    else if (signals_catch(terminal_rescue, err))
+        return xcalloc(1, sizeof(struct loop));
+    return NULL;
+}
+
+static bool run_and_free(struct loop *loop, const char *setting_problems, struct error *err)
+{
+    const char *type = terminfo_name();
+    loop->keyboard = keyboard_new(type);
+    if (!loop->keyboard)
+        fail(err, "cannot read keys from a terminal of type '%s': %s", type, strerror(errno));
+    struct terminal *terminal = loop->keyboard ? terminal_open(type, err) : NULL;
+    bool ok = terminal != NULL;
+    if (ok)
+        run_loop(loop, terminal, setting_problems);
+    terminal_close(terminal);
+
+    for (struct app *app = loop->apps; app < loop->apps + loop->app_count; app++) {
+        app->terminal = NULL;
+        if (!signals_ending())
+            export_announce_unfinished(app);
+        tasks_end_all(app);
+        ok &= !app->has_failed;
+    }
+    signals_release();
+    for (size_t i = 0; i < loop->app_count; i++)
+        free_app(&loop->apps[i]);
+    pair_free(&loop->pair);
+    keyboard_free(loop->keyboard);
+    keymap_reset();
+    grid_free(&loop->grid);
+    free(loop);
     if (signals_ending())
         raise(signals_ending());
-    return ok && !app->has_failed;
+    return ok;
+}
+
+bool viewer_run(struct scene *start, const struct viewer_source *source,
+                const char *setting_problems, struct error *err)
+{
+    struct loop *loop = loop_new(err);
+    if (!loop)
+        return false;
+    struct app *app = add_app(loop, start, err);
+    app->source = source;
+    const struct trace *trace = app->scene.model->trace;
+    if (trace->warning_count)
+        app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);
+    struct error problem;
+    if (!bookmarks_open(&app->marks, source->identity, &problem))
+        app_say(app, ROLE_BAR_WARNING, "%s", problem.message);
+    return run_and_free(loop, setting_problems, err);
+}
+
+bool viewer_compare(const struct comparison *start, const struct range asked[SIDE_COUNT],
+                    const char *setting_problems, struct error *err)
+{
+    struct loop *loop = loop_new(err);
+    if (!loop)
+        return false;
+    for (enum diff_side side = BEFORE; side < SIDE_COUNT; side++)
+        add_app(loop, start->scenes[side], err);
+    pair_start(&loop->pair, loop->apps, start, asked);
+    return run_and_free(loop, setting_problems, err);
 }

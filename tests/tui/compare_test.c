@@ -99,11 +99,56 @@ static void keys_move_both_runs_and_the_pane_follows(void **state)
     pty_expect(pty, "60 ms   200 ms  +140 ms");
     pty_expect_no(pty, "nothing on 0");
 
-    pty_type(pty, "F/");
-    pty_expect(pty, "/ does nothing in a comparison");
+    pty_type(pty, "Fr");
+    pty_expect(pty, "'reload' does nothing in a comparison");
     pty_resize(pty, 80, 24);
     pty_expect(pty, "─────");
     pty_expect(pty, "80 ms   400 ms  +320 ms");
+    pty_quit(pty);
+}
+
+static void help_search_and_the_prompt_serve_both_runs(void **state)
+{
+    (void)state;
+    struct pty *pty = pty_start(160, 40, "exec \"$LAYUP\" compare even.csv uneven.csv");
+    pty_expect(pty, "80 ms   400 ms  +320 ms");
+    pty_type(pty, "?");
+    pty_expect(pty, "Focus the other run");
+    pty_expect(pty, "Any key closes");
+    pty_expect_no(pty, "Reload the trace");
+    pty_type(pty, "x:range 0 100ms\r");
+    pty_expect(pty, "Difference in the range");
+    pty_expect(pty, "20 ms   100 ms   +80 ms");
+    pty_type(pty, ":cancel\r:filter 1\r");
+    pty_expect(pty, "40 ms   360 ms  +320 ms");
+    pty_type(pty, ":goto 5ms\rx");
+    pty_expect(pty, "Hid solve");
+    pty_expect_no(pty, "-160 ms");
+    pty_type(pty, "\tX");
+    pty_expect(pty, "200 ms    40 ms  -160 ms");
+    pty_type(pty, "/Barrier\r");
+    pty_expect(pty, "MPI_Barrier   90");
+    pty_type(pty, ":sql\r");
+    pty_expect(pty, "'sql' does nothing in a comparison");
+    pty_quit(pty);
+}
+
+static void the_mouse_chooses_a_run_and_the_pane_scrolls(void **state)
+{
+    (void)state;
+    struct pty *pty = pty_start(80, 24, "exec \"$LAYUP\" compare late.csv uneven.csv");
+    pty_expect(pty, "1–4 of ");
+    pty_expect_no(pty, "Comparing");
+    pty_type(pty, "1j");
+    pty_expect(pty, ">Difference in the window, 2–5 of ");
+    int x, y;
+    pty_locate(pty, "Difference", &x, &y);
+    pty_wheel(pty, x, y + 1, 1);
+    pty_expect(pty, "1–4 of ");
+    pty_locate(pty, "after: uneven.csv", &x, &y);
+    pty_click(pty, 70, y + 5);
+    pty_expect(pty, ">after: uneven.csv");
+    pty_expect(pty, "nothing on 1");
     pty_quit(pty);
 }
 
@@ -125,6 +170,8 @@ int main(void)
         cmocka_unit_test(a_step_aligns_the_runs_and_states_look_alike),
         cmocka_unit_test(any_size_is_drawn_and_bad_arguments_are_refused),
         cmocka_unit_test(keys_move_both_runs_and_the_pane_follows),
+        cmocka_unit_test(help_search_and_the_prompt_serve_both_runs),
+        cmocka_unit_test(the_mouse_chooses_a_run_and_the_pane_scrolls),
         cmocka_unit_test(a_signal_restores_the_terminal),
     };
     return cmocka_run_group_tests(tests, make_runs, NULL);

@@ -8,6 +8,7 @@
 /* Times lie within plus or minus this (127 years), so that any difference of two fits. */
 #define TIME_LIMIT INT64_C(4000000000000000000)
 #define NS_PER_SECOND INT64_C(1000000000)
+#define NS_PER_MS INT64_C(1000000)
 
 /* A unit of time: nanoseconds = value * 10^shift * multiplier / divisor. Zeroed, it is unset. */
 struct unit {

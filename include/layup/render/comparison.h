@@ -10,7 +10,7 @@ struct comparison {
     struct scene *scenes[SIDE_COUNT];
     const struct results *results[SIDE_COUNT];
     int64_t origins[SIDE_COUNT]; /* the moments that are aligned, each in its run's time */
-    enum diff_side focus;        /* whose window, cursor and view the other follows */
+    enum diff_side focus; /* whose window, cursor, view, range and search the other follows */
     int width, height;
     bool is_interactive; /* the last line is left for a footer */
 
@@ -18,6 +18,8 @@ struct comparison {
     const char *sentence;
     const struct table *difference; /* by diff_states(), or NULL while there is none */
     bool is_difference_stale;
+    bool has_pane_focus;
+    int64_t pane_top; /* the first row of the difference that is shown */
 
     struct rect heading, runs[SIDE_COUNT], pane, footer; /* these follow from the rest */
 };
@@ -27,10 +29,11 @@ struct comparison {
 void comparison_start(struct comparison *comparison);
 /* Call it after any change of the size, the sentence or the scene that has the focus. */
 void comparison_settle(struct comparison *comparison);
+int comparison_pane_rows(const struct comparison *comparison); /* how many fit */
 /* Resets the grid. O(cells). */
 void comparison_draw(const struct comparison *comparison, struct grid *grid);
 
-/* These are slow. They answer for the scenes' windows. */
+/* These are slow. They answer for the scenes' ranges, or else their windows. */
 struct table *comparison_difference(const struct scene *before, const struct scene *after,
                                     const atomic_bool *cancel, struct error *err);
 bool comparison_verdict(const struct scene *before, const struct scene *after,

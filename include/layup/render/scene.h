@@ -95,11 +95,12 @@ struct scene {
     const char *step;                   /* as in struct analysis_request */
     const struct shell_command *source; /* the files, and how they are read */
 
-    /* Where it is one of two runs that are compared. It then has no pane and no footer. */
+    /* Where it is one of two runs that are compared. It then has no pane. */
     struct {
         const char *name;   /* "before"; NULL for a run alone */
         struct range whole; /* both runs, in this one's time */
         int label_width;    /* the same for both, so that their times line up */
+        struct rect footer; /* which both share, on the whole screen */
         bool has_focus;
     } stacked;
 

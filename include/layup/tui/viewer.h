@@ -38,8 +38,7 @@ struct viewer_source {
 bool viewer_run(struct scene *start, const struct viewer_source *source,
                 const char *setting_problems, struct error *err);
 
-/* The same for two runs, whose scenes keep their references. The sentence is for the windows
- * `asked`. */
+/* The same for two runs. The sentence is for the windows `asked`. */
 bool viewer_compare(const struct comparison *start, const struct range asked[SIDE_COUNT],
                     const char *setting_problems, struct error *err);
 #endif

@@ -37,7 +37,7 @@ static void place_bars(const struct scene *scene, struct rect bars, struct layou
 
 static struct layout stacked_layout(const struct scene *scene)
 {
-    struct layout layout = {0};
+    struct layout layout = {.footer = scene->stacked.footer};
     struct rect rest = {0, 0, scene->width, scene->height};
     layout.title = take_top(&rest, scene->height >= 2);
     layout.cursor_line = take_bottom(&rest, scene->is_interactive && scene->height >= 6);

@@ -3,6 +3,7 @@
 #include "export.h"
 #include "keymap.h"
 #include "mouse.h"
+#include "pair_actions.h"
 #include "pane_actions.h"
 #include "reopen.h"
 #include "tail.h"
@@ -145,6 +146,14 @@ size_t action_next_by_group(size_t index)
 
 void action_run(struct app *app, const struct action *action, const char *words)
 {
+    if (app->pair && !pair_action(action)) {
+        app_say(app, ROLE_BAR, "'%s' does nothing in a comparison; open one run for that",
+                action->name);
+        return;
+    }
+    if (app->pair && pair_acts_in_pane(app->pair, action))
+        return;
+    action = app->pair ? pair_action(action) : action;
     if (*words && action->run_with)
         action->run_with(app, words);
     else if (*words)
@@ -166,7 +175,7 @@ void actions_take_key(struct app *app, const struct key *key)
     const struct action *action = keymap_action(key->name);
     if (action)
         action_run(app, action, keymap_words(key->name));
-    else if (!key->name[1] && key->name[0] >= '1' && key->name[0] < '1' + PANE_COUNT)
+    else if (!app->pair && !key->name[1] && key->name[0] >= '1' && key->name[0] < '1' + PANE_COUNT)
         pane_open(app, (enum pane_id)(key->name[0] - '1'));
     else
         app_say(app, ROLE_BAR, "%s does nothing here; ? lists the keys", key->name);

@@ -1,6 +1,6 @@
 /* The `:` prompt, at which any action can be named. */
-#include "actions.h"
 #include "layup/base/suggest.h"
+#include "pair_actions.h"
 
 #include <stdio.h>
 
@@ -47,7 +47,8 @@ static void complete_command(struct app *app, struct completions *completions)
         for (size_t i = 0; (action = action_at(i)) != NULL; i++) {
             char choice[80];
             snprintf(choice, sizeof choice, "%s%s", action->name, action->run_with ? " " : "");
-            completions_offer(completions, choice);
+            if (!app->pair || pair_action(action))
+                completions_offer(completions, choice);
         }
     } else if (action && action->complete) {
         completions->word = text_after(line, (size_t)(name.data - line.data) + name.size + 1);

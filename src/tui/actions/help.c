@@ -2,16 +2,34 @@
 #include "keymap.h"
 #include "layup/tui/key_list.h"
 #include "mouse.h"
+#include "pair_actions.h"
 
 #include <stdio.h>
 
 enum { KEYS_WIDTH = 12, COLUMN_WIDTH = 39, COLUMN_LIMIT = 5, MARGIN = 1 };
+
+void key_list_visit(key_visitor *visit, void *context)
+{
+    static const struct key_entry gestures[] = {
+        {"Mouse", "wheel", .help = "Zoom; scroll on labels and panes"},
+        {"Mouse", "drag", .help = "Pan; on the axis, select a range"},
+        {"Mouse", "click", .help = "Choose a place, tab or heading"},
+    };
+    for (size_t i = 0; action_at(i); i = action_next_by_group(i)) {
+        const struct action *action = action_at(i);
+        visit(context, &(struct key_entry){action->group, action->keys, action->name, action->usage,
+                                           action->help});
+    }
+    for (size_t i = 0; i < COUNT_OF(gestures); i++)
+        visit(context, &gestures[i]);
+}
 
 /* The help is written on a long sheet, of which `body` shows a part. */
 struct help_layout {
     struct grid *grid;
     const struct theme *theme;
     struct rect body;
+    bool is_for_pair;
     int scroll, columns;
     int heights[COLUMN_LIMIT];
     int column;        /* being written */
@@ -58,6 +76,13 @@ static void write_entry(struct help_layout *layout, const char *keys, const char
 static void write_key(void *context, const struct key_entry *entry)
 {
     struct help_layout *layout = context;
+    const char *help = entry->help;
+    if (layout->is_for_pair && entry->action) {
+        const struct action *action = pair_action(action_named(entry->action));
+        if (!action)
+            return;
+        help = action->help;
+    }
     if (!text_is(text_of(layout->group), entry->group))
         write_heading(layout, layout->group = entry->group);
     const char *keys = entry->action ? keymap_keys(action_named(entry->action)) : entry->keys;
@@ -66,7 +91,7 @@ static void write_key(void *context, const struct key_entry *entry)
         snprintf(command, sizeof command, ":%s", entry->action);
         keys = command;
     }
-    write_entry(layout, keys, entry->help);
+    write_entry(layout, keys, help);
 }
 
 /* Gives the sheet's height. */
@@ -82,7 +107,7 @@ static int write_help(struct help_layout layout)
 static void draw_help(struct app *app, struct grid *grid)
 {
     const struct theme *theme = app->scene.model->theme;
-    struct help_layout layout = {.grid = grid, .theme = theme};
+    struct help_layout layout = {.grid = grid, .theme = theme, .is_for_pair = app->pair != NULL};
     layout.columns = CLAMP((grid->width - 2 * MARGIN) / COLUMN_WIDTH, 1, COLUMN_LIMIT);
     int height = write_help(layout); /* only measures, as the body has no room yet */
 

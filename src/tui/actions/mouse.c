@@ -5,7 +5,7 @@
 #include "layup/render/title.h"
 #include "layup/render/visible_bands.h"
 
-static bool is_within(struct rect area, const struct key *key)
+bool mouse_is_within(struct rect area, const struct key *key)
 {
     return key->x >= area.x && key->x < area.x + area.width && key->y >= area.y &&
            key->y < area.y + area.height;
@@ -46,15 +46,15 @@ static void turn_wheel(struct app *app, const struct key *key)
     const struct layout *layout = &scene->layout;
     int64_t direction = key->button == WHEEL_UP || key->button == WHEEL_LEFT ? -1 : 1;
     bool is_sideways = key->button >= WHEEL_LEFT;
-    if (is_within(layout->pane, key) || is_within(layout->tabs, key)) {
+    if (mouse_is_within(layout->pane, key) || mouse_is_within(layout->tabs, key)) {
         pane_move(scene, &app->results, is_sideways ? 0 : direction * WHEEL_LINES,
                   is_sideways ? direction : 0);
     } else if (is_sideways) {
         int64_t cell = range_length(scene->window) / MAX(layout->bars.width, 1);
         scene_pan(scene, direction * MAX(cell, 1));
-    } else if (is_within(layout->labels, key)) {
+    } else if (mouse_is_within(layout->labels, key)) {
         scroll_to(scene, (int64_t)scene->first_band + direction * WHEEL_LINES);
-    } else if (is_within(layout->bars, key) || is_within(layout->axis, key)) {
+    } else if (mouse_is_within(layout->bars, key) || mouse_is_within(layout->axis, key)) {
         point_at_column(scene, key->x);
         scene_zoom(scene, direction < 0);
     }
@@ -75,15 +75,15 @@ static void press(struct app *app, const struct key *key)
     *drag = (struct drag_state){DRAG_NONE, key->x, key->y, scene->window, scene->first_band, false};
     if (pane_click(scene, &app->results, key->x, key->y))
         return;
-    if (is_within(title_warnings_area(scene), key)) {
+    if (mouse_is_within(title_warnings_area(scene), key)) {
         command_run(app, "warnings");
-    } else if (is_within(layout->strip, key)) {
+    } else if (mouse_is_within(layout->strip, key)) {
         drag->on = DRAG_STRIP;
         app_remember_place(app);
         centre_on_strip(scene, key->x);
-    } else if (is_within(layout->axis, key)) {
+    } else if (mouse_is_within(layout->axis, key)) {
         drag->on = DRAG_AXIS;
-    } else if (is_within(layout->bars, key) || is_within(layout->labels, key)) {
+    } else if (mouse_is_within(layout->bars, key) || mouse_is_within(layout->labels, key)) {
         drag->on = DRAG_ROWS;
     }
 }

@@ -9,5 +9,6 @@ struct app;
 enum { LEFT_BUTTON = 1, WHEEL_UP = 4, WHEEL_DOWN = 5, WHEEL_LEFT = 6, WHEEL_RIGHT = 7 };
 enum { WHEEL_LINES = 3 };
 
+bool mouse_is_within(struct rect area, const struct key *key);
 void mouse_take(struct app *app, const struct key *key);
 #endif

@@ -4,7 +4,7 @@
 
 #include <poll.h>
 
-enum { LEAST_PAUSE_MS = 500, NAP_MS = 20, NS_PER_MS = 1000000 };
+enum { LEAST_PAUSE_MS = 500, NAP_MS = 20 };
 
 struct tail_task {
     struct task task;

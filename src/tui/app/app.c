@@ -1,5 +1,6 @@
 #include "app.h"
 
+#include "pair.h"
 #include "tui/term/flow_control.h"
 #include "tui/term/signals.h"
 #include "tui/term/terminal.h"
@@ -29,10 +30,21 @@ bool app_require_whole(struct app *app)
     return !app_is_partial(app);
 }
 
+void app_settle(struct app *app)
+{
+    scene_settle(&app->scene);
+    if (app->pair)
+        pair_settle(app->pair);
+}
+
 void app_measure(struct app *app)
 {
-    terminal_measure(app->terminal, &app->scene.width, &app->scene.height);
-    scene_settle(&app->scene);
+    if (app->pair)
+        terminal_measure(app->terminal, &app->pair->comparison.width,
+                         &app->pair->comparison.height);
+    else
+        terminal_measure(app->terminal, &app->scene.width, &app->scene.height);
+    app_settle(app);
     app->needs_drawing = true;
 }
 

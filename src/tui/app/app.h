@@ -70,7 +70,8 @@ struct app {
     struct terminal *terminal;
     struct flow_control *flow;
 
-    const struct viewer_source *source;
+    const struct viewer_source *source; /* for a run alone; else NULL */
+    struct pair *pair;                  /* for one of two that are compared; else NULL */
 
     const struct dialog *dialog; /* or NULL */
     struct prompt prompt;
@@ -102,6 +103,7 @@ static inline bool app_is_partial(const struct app *app)
 /* False, with a message, while only a part of the trace has been read. */
 bool app_require_whole(struct app *app);
 
+void app_settle(struct app *app);  /* scene_settle(), also for a run that follows this one */
 void app_measure(struct app *app); /* takes the terminal's size */
 void app_suspend(struct app *app);
 void app_resume(struct app *app);

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 
-enum { MANY_CELLS = 300, NS_PER_MS = 1000000 };
+enum { MANY_CELLS = 300 };
 enum { FIRST_ANSWER_MS = 400, ANSWER_MS = 5000 }; /* after these, an answer is given up */
 
 static bool is_answered(const struct flow_control *flow)

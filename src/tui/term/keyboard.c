@@ -8,7 +8,7 @@
 #include <termkey.h>
 #include <unistd.h>
 
-enum { PASTE_BEGIN = 200, PASTE_END = 201, NS_PER_MS = 1000000 };
+enum { PASTE_BEGIN = 200, PASTE_END = 201 };
 
 /* Half a sequence is waited for much longer, since giving up on it types stray keys. */
 enum { ESCAPE_WAIT_MS = 50, SEQUENCE_WAIT_MS = 500 };

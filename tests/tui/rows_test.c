@@ -170,6 +170,34 @@ static void hiding_outlasts_a_reload(void **state)
     pty_quit(pty);
 }
 
+/* The new rank 0 gives every other row another number. */
+static void opened_rows_and_the_order_outlast_a_reload(void **state)
+{
+    (void)state;
+    static const char first[] = "rank,thread,state,start_ms,end_ms\n"
+                                "1,0,work,0,10\n2,0,work,0,90\n2,0,inner,0,40\n2,7,help,0,100\n"
+                                "3,0,work,0,20\n";
+    struct buffer csv = {0};
+    buffer_add_string(&csv, first);
+    struct pty *pty = open_made("grows.csv", &csv, "--view rank");
+    press(pty, ":sort work\r", "most time in work");
+    press(pty, "\r", "2:7");
+    press(pty, "j\r", "The stack is 2 deep");
+    press(pty, "jj0", "inner   40");
+
+    buffer_printf(&csv, "%s0,0,work,0,30\n2,0,deepest,0,30\n", first);
+    scratch_file("grows.csv", buffer_text(&csv));
+    buffer_free(&csv);
+    press(pty, "r", "Reloaded");
+    pty_expect(pty, "2:7");
+    pty_expect(pty, "depth 3");
+    press(pty, "j", "deepest   30");
+    press(pty, "jj", "rank 0  thread");
+    press(pty, "j", "rank 3  thread");
+    press(pty, "j", "rank 1  thread");
+    pty_quit(pty);
+}
+
 static void a_migrating_thread_is_followed_across_cpus(void **state)
 {
     (void)state;
@@ -250,6 +278,7 @@ int main(void)
         cmocka_unit_test(the_cursor_leaves_a_tick_whole),
         cmocka_unit_test(the_breakdown_follows_a_sorted_row),
         cmocka_unit_test(hiding_outlasts_a_reload),
+        cmocka_unit_test(opened_rows_and_the_order_outlast_a_reload),
         cmocka_unit_test(a_migrating_thread_is_followed_across_cpus),
         cmocka_unit_test(a_rank_opens_into_threads_and_stacks),
         cmocka_unit_test(a_very_deep_stack_scrolls),

@@ -23,6 +23,9 @@ struct stack_plan {
 /* Reads all of the thread's intervals. The caller is its first holder. */
 struct stack_plan *stack_plan_new(struct store *store, uint32_t thread, const atomic_bool *cancel,
                                   struct error *err);
+/* The same lines, to stand in for those of a thread in another document. */
+struct stack_plan *stack_plan_copy(const struct stack_plan *plan, uint32_t thread);
+bool stack_plan_equal(const struct stack_plan *a, const struct stack_plan *b);
 void stack_plan_hold(struct stack_plan *plan);
 void stack_plan_release(struct stack_plan *plan); /* accepts NULL */
 

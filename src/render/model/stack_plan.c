@@ -65,6 +65,31 @@ struct stack_plan *stack_plan_new(struct store *store, uint32_t thread, const at
     return NULL;
 }
 
+struct stack_plan *stack_plan_copy(const struct stack_plan *plan, uint32_t thread)
+{
+    struct stack_plan *copy = xcalloc(1, sizeof *copy);
+    atomic_init(&copy->holders, 1);
+    copy->thread = thread;
+    copy->depth_count = plan->depth_count;
+    copy->first_line = xcalloc(plan->depth_count + 1, sizeof *copy->first_line);
+    memcpy(copy->first_line, plan->first_line, (plan->depth_count + 1) * sizeof *copy->first_line);
+    for (size_t i = 0; i < plan->displaced.count; i++)
+        ARRAY_PUSH(&copy->displaced, plan->displaced.items[i]);
+    return copy;
+}
+
+bool stack_plan_equal(const struct stack_plan *a, const struct stack_plan *b)
+{
+    bool is_same = a->thread == b->thread && a->depth_count == b->depth_count &&
+                   a->displaced.count == b->displaced.count;
+    for (size_t i = 0; is_same && i <= a->depth_count; i++)
+        is_same = a->first_line[i] == b->first_line[i];
+    for (size_t i = 0; is_same && i < a->displaced.count; i++)
+        is_same = a->displaced.items[i].index == b->displaced.items[i].index &&
+                  a->displaced.items[i].lane == b->displaced.items[i].lane;
+    return is_same;
+}
+
 void stack_plan_hold(struct stack_plan *plan)
 {
     refcount_add(&plan->holders);

@@ -92,35 +92,3 @@ void app_replace_model(struct app *app, const struct view_model *model)
     view_model_unref(old);
     app->needs_drawing = true;
 }
-
-void app_set_document(struct app *app, const struct view_model *model)
-{
-    const struct view_model *old = app->scene.model;
-    const struct view_options *before = &old->options;
-    const struct trace *trace = model->trace;
-    bool *hidden = old->hidden_states ? xcalloc(trace->state_count, sizeof *hidden) : NULL;
-    for (size_t i = 0; hidden && !model->stored && i < trace->state_count; i++) {
-        uint32_t state = trace_find_state(old->trace, trace->states[i].name);
-        hidden[i] = state == NO_ID ? model->hidden_states && model->hidden_states[i]
-                                   : old->hidden_states[state];
-    }
-    struct view_options options = {before->theme,
-                                   before->colouring,
-                                   before->row_pattern,
-                                   hidden,
-                                   .shows_quiet_rows = before->shows_quiet_rows,
-                                   .fit.lines = before->fit.lines};
-    for (size_t i = 0; i < before->pin_count; i++) {
-        struct pin pin = before->pins[i];
-        const struct rows *rows = &trace->rows[pin.view];
-        const char *label = old->trace->rows[pin.view].items[pin.row].label;
-        for (pin.row = 0; pin.row < rows->count; pin.row++) {
-            if (strcmp(rows->items[pin.row].label, label) == 0) {
-                options.pins[options.pin_count++] = pin;
-                break;
-            }
-        }
-    }
-    app_replace_model(app, view_model_with_options(model, &options));
-    free(hidden);
-}

@@ -196,6 +196,10 @@ void footer_draw(const struct app *app, struct grid *grid)
         pen_printf(&pen, " %s", buffer_string(&app->status));
         return;
     }
+    if (*app->news.state) {
+        pen.style = theme->roles[app->news.is_failure ? ROLE_BAR_ERROR : ROLE_BAR_WARNING];
+        pen_printf(&pen, " %s ", app->news.state);
+    }
     pen.style = theme->roles[ROLE_BAR_WARNING];
     if (reopen_describe(app, &pen))
         return;

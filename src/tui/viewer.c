@@ -23,6 +23,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* How long a frame waits for its results before it is drawn without them. */
 enum { PATIENCE_MS = 9 };
@@ -35,6 +36,7 @@ struct loop {
     struct keyboard *keyboard;
     struct flow_control flow;
     struct grid grid;
+    int news;    /* as in struct viewer_source, until the pipe closes */
     int64_t due; /* when the next frame must be drawn; 0 if none is needed */
     bool is_terminal_busy;
 };
@@ -80,11 +82,24 @@ static int wait_limit(const struct loop *loop)
     return limit < 0 ? until_frame : MIN(limit, until_frame);
 }
 
+static void take_news(struct loop *loop)
+{
+    struct app *app = loop->apps;
+    if (read(loop->news, &app->news, sizeof app->news) > 0)
+        app_say(app, app->news.is_failure ? ROLE_BAR_ERROR : ROLE_BAR, "%s: %s", app->news.state,
+                app->news.text);
+    else
+        loop->news = 0;
+}
+
 static void take_events(struct loop *loop)
 {
     struct pollfd sources[] = {{terminal_descriptor(loop->flow.terminal), POLLIN, 0},
-                               {signals_descriptor(), POLLIN, 0}};
+                               {signals_descriptor(), POLLIN, 0},
+                               {loop->news ? loop->news : -1, POLLIN, 0}};
     poll(sources, COUNT_OF(sources), wait_limit(loop));
+    if (sources[2].revents)
+        take_news(loop);
     for (int number; (number = signals_next()) != 0;)
         app_take_signal(focused(loop), number);
     for (size_t i = 0; i < loop->app_count; i++)
@@ -275,6 +290,7 @@ bool viewer_run(struct scene *start, const struct viewer_source *source,
         return false;
     struct app *app = add_app(loop, start, err);
     app->source = source;
+    loop->news = source->news;
     const struct trace *trace = app->scene.model->trace;
     if (trace->warning_count)
         app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);

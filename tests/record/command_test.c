@@ -3,6 +3,8 @@
 #include "cli/launch/mpi_choice.h"
 #include "support/pty_screen.h"
 
+#include <signal.h>
+
 static void input_output_and_status_pass_through(void **state)
 {
     struct outcome outcome = run_shell(
@@ -39,6 +41,72 @@ static void ctrl_c_ends_the_program_and_leaves_the_summary(void **state)
     pty_expect(pty, "to view it: layup keys");
     assert_int_equal(pty_wait(pty), 128 + 2);
     pty_free(pty);
+}
+
+/* The job records something, talks, and then takes its exit status from the pipe FOLDER.status. */
+static struct pty *start_viewed_job(const char *folder)
+{
+    struct pty *pty = pty_start(100, 24,
+                                "mkfifo %s.status; exec $LAYUP record --view -o %s sh -c '\"$0\" "
+                                "plain 3; echo chatter; cat; read -r s <$1.status; echo last words "
+                                ">&2; exit $s' '%s' %s",
+                                folder, folder, SCENES, folder);
+    pty_expect(pty, "job running: q leaves the job running");
+    pty_expect(pty, "work");
+    return pty;
+}
+
+static void the_viewer_tells_how_the_job_ended(void **state)
+{
+    struct pty *pty = start_viewed_job("fails");
+    run_shell("echo 3 >fails.status");
+    pty_expect(pty, "job failed (exit 3): recorded 1 process");
+    pty_type(pty, "l");
+    pty_expect(pty, "job failed (exit 3)  w/s zoom");
+    assert_null(text_find(pty_output(pty), "chatter"));
+    pty_type(pty, "q");
+    pty_expect(pty, "last words");
+    pty_expect(pty, "output is in fails/log/output.txt");
+    assert_int_equal(pty_wait(pty), 3);
+    assert_true(pty_is_restored(pty));
+    pty_free(pty);
+    assert_string_equal(run_shell("cat fails/log/output.txt").out, "chatter\nlast words\n");
+    assert_string_equal(counts_by_state("fails"), "work,3\n");
+}
+
+static void the_job_outlives_the_viewer(void **state)
+{
+    struct pty *pty = start_viewed_job("outlives");
+    pty_type(pty, "\003");
+    pty_expect(pty, "the command runs on");
+    run_shell("echo 0 >outlives.status");
+    pty_expect(pty, "to view it: layup outlives");
+    assert_int_equal(pty_wait(pty), 0);
+    pty_free(pty);
+}
+
+static void a_signal_ends_the_job_and_its_viewer(void **state)
+{
+    struct pty *pty = start_viewed_job("ended");
+    kill(pty_process(pty), SIGTERM);
+    pty_expect(pty, "to view it: layup ended");
+    assert_int_equal(pty_wait(pty), 128 + SIGTERM);
+    assert_true(pty_is_restored(pty));
+    pty_free(pty);
+}
+
+static void with_nothing_to_view_the_output_is_shown(void **state)
+{
+    struct pty *pty =
+        pty_start(100, 24, "exec $LAYUP record --view -o none sh -c 'echo $((6*7))x'");
+    pty_expect(pty, "42x");
+    pty_expect(pty, "nothing was recorded");
+    assert_int_equal(pty_wait(pty), 0);
+    pty_free(pty);
+
+    struct outcome batch = RUN_LAYUP("record", "--view", "-o", "batch", "sh", "-c", "echo out");
+    assert_string_equal(batch.out, "out\n");
+    assert_contains(batch.errors, "--view needs a terminal");
 }
 
 static void an_earlier_recording_is_never_replaced(void **state)
@@ -109,6 +177,10 @@ int main(void)
         cmocka_unit_test(signals_are_passed_on),
         cmocka_unit_test(a_signal_to_the_group_arrives_once),
         cmocka_unit_test(ctrl_c_ends_the_program_and_leaves_the_summary),
+        cmocka_unit_test(the_viewer_tells_how_the_job_ended),
+        cmocka_unit_test(the_job_outlives_the_viewer),
+        cmocka_unit_test(a_signal_ends_the_job_and_its_viewer),
+        cmocka_unit_test(with_nothing_to_view_the_output_is_shown),
         cmocka_unit_test(an_earlier_recording_is_never_replaced),
         cmocka_unit_test(the_program_runs_even_if_the_folder_cannot_be_written),
         cmocka_unit_test(mistakes_are_explained),

@@ -18,6 +18,13 @@ struct reopening {
     bool is_growing;      /* likewise */
 };
 
+/* Word of the job that writes the files. Small enough to pass through a pipe in one piece. */
+struct viewer_news {
+    char state[40]; /* stays in the footer */
+    char text[400]; /* is shown until the next key */
+    bool is_failure;
+};
+
 /* The files that the viewer shows, and how to open them again. */
 struct viewer_source {
     /* Runs on a background thread, and must not print. */
@@ -29,6 +36,7 @@ struct viewer_source {
     const char *pipe_name;    /* an input that can be read only once, or NULL */
     const char *identity;     /* the same whenever these files are opened; NULL for a pipe */
     const char *folder;       /* that relative paths start from, or NULL */
+    int news;                 /* the reading end of a pipe of struct viewer_news, or 0 */
 };
 
 /* Returns when the user quits. A signal that ends the program does so once the terminal is

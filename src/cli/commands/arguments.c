@@ -13,8 +13,13 @@ struct parser {
     bool only_files; /* after "--" */
 };
 
-static const struct option_spec *long_option(struct text name, struct error *err)
+/* --view takes a value, except after `record`. */
+static const struct option_spec *long_option(const struct command *command, struct text name,
+                                             struct error *err)
 {
+    for (size_t i = 0; i < option_spec_count; i++)
+        if (command->groups & option_specs[i].group && text_is(name, option_specs[i].name))
+            return &option_specs[i];
     struct suggestion near = {.typed = name};
     for (size_t i = 0; i < option_spec_count; i++) {
         if (text_is(name, option_specs[i].name))
@@ -52,7 +57,7 @@ static bool take_option(struct parser *parser, const char *word, struct error *e
     const char *value;
     if (word[1] == '-') {
         size_t length = strcspn(word + 2, "=");
-        spec = long_option((struct text){word + 2, length}, err);
+        spec = long_option(parser->command, (struct text){word + 2, length}, err);
         value = word[2 + length] ? word + 3 + length : NULL;
     } else {
         spec = short_option(word, err);

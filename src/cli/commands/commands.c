@@ -207,6 +207,7 @@ const struct command commands[] = {
         .examples =
             {
                 {"layup record -o run -- mpirun -n 4 ./app", "record; then: layup run"},
+                {"layup record --view -- mpirun -n 4 ./app", "and watch it while it runs"},
                 {"layup record --mpi openmpi -- srun python3 train.py",
                  "where neither the program nor the launcher shows its MPI"},
             },

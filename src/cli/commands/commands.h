@@ -50,4 +50,7 @@ bool completion_command(const struct options *options, struct error *err);
 void complete_words(char *const *words, size_t count, struct buffer *out);
 
 option_choice cache_choice, completion_choice;
+
+/* view_command(), with the `news` of struct viewer_source. */
+bool view_job(const struct options *options, int news, struct error *err);
 #endif

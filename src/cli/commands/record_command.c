@@ -7,14 +7,16 @@
 #include "cli/launch/namer.h"
 #include "cli/launch/record_folder.h"
 #include "layup/base/file.h"
+#include "record_viewer.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 struct recording {
     struct record_folder folder;
     enum mpi_kind mpi;
     unsigned left_out; /* a bit for each of record_parts */
-    bool records_mpi, lacks_namer, is_preloaded, has_library_path;
+    bool wants_viewer, records_mpi, lacks_namer, is_preloaded, has_library_path;
     ARRAY(const char *) words; /* they end in NULL */
     struct arena arena;
 };
@@ -133,8 +135,8 @@ static const char *why_nothing(const struct recording *recording)
     return "MPI calls were left out, and the program made no call of <layup/record.h>";
 }
 
-static void summarise(const struct recording *recording, struct record_totals totals,
-                      struct child_end end)
+static const char *summarise(struct recording *recording, struct record_totals totals,
+                             struct child_end end)
 {
     const struct recording_header *note = &recording->folder.note;
     struct buffer line = {0};
@@ -154,8 +156,14 @@ static void summarise(const struct recording *recording, struct record_totals to
                       strsignal(end.signal));
     else if (end.status)
         buffer_printf(&line, "; the command exited with %d", end.status);
-    console_error(buffer_string(&line));
+    const char *summary = arena_copy(&recording->arena, buffer_text(&line));
+    buffer_free(&line);
+    return summary;
+}
 
+static void advise(const struct recording *recording, struct record_totals totals)
+{
+    struct buffer line = {0};
     if (totals.files < totals.ranks)
         console_warning("only %zu of %zu ranks were recorded; every node must get LD_PRELOAD, and "
                         "see layup's libraries and the folder at the same paths",
@@ -163,7 +171,6 @@ static void summarise(const struct recording *recording, struct record_totals to
     if (totals.files) {
         const char *name = recording->folder.name;
         bool needs_dot = name[0] == '-' || command_named(name) || strcmp(name, "help") == 0;
-        buffer_clear(&line);
         buffer_printf(&line, "to view it: layup %s", needs_dot ? "./" : "");
         buffer_add_shell_word(&line, name);
         console_error(buffer_string(&line));
@@ -188,23 +195,31 @@ static bool record(struct recording *recording, const char *folder_name, struct 
         console_warning("%s; the command runs unrecorded", err->message);
         folder = NULL;
     }
+    struct record_viewer viewer = folder && recording->wants_viewer
+                                      ? record_viewer_start(folder->name, &recording->arena)
+                                      : NO_RECORD_VIEWER;
     struct namer namer = folder ? namer_start(folder->path, &recording->arena) : (struct namer){0};
     if (folder && !ask_for_recording(recording)) {
         record_folder_close(folder);
         out_of_memory(); /* setenv() fails for no other reason */
     }
 
-    struct child_end end = child_run(recording->words.items, note_time, folder);
+    struct child_end end = child_run(recording->words.items, viewer.log, note_time, folder);
     if (folder && !end.was_stopped)
         folder->note.failure = end.status;
     note_time(folder);
     recording->lacks_namer = !namer_finish(namer);
     struct record_totals totals = folder ? record_folder_close(folder) : (struct record_totals){0};
+    const char *summary = folder ? summarise(recording, totals, end) : NULL;
     if (end.start_error)
-        console_error(arena_printf(&recording->arena, "cannot run %s: %s",
-                                   recording->words.items[0], strerror(end.start_error)));
-    else if (folder)
-        summarise(recording, totals, end);
+        summary = arena_printf(&recording->arena, "cannot run %s: %s", recording->words.items[0],
+                               strerror(end.start_error));
+    record_viewer_finish(&viewer, end, summary, totals.files > 0);
+    if (viewer.pid && folder && folder->is_new && !totals.files)
+        rmdir(folder->path); /* unless it holds the command's output */
+    if (summary)
+        console_error(summary);
+    advise(recording, totals);
     child_end_likewise(end);
 }
 
@@ -227,7 +242,8 @@ bool record_command(const struct options *options, struct error *err)
                        "one 'layup record' serves a whole job; put it before the launcher, as in: "
                        "layup record -- srun ./app");
 
-    struct recording recording = {.mpi = options->mpi, .left_out = options->left_out};
+    struct recording recording = {
+        .mpi = options->mpi, .left_out = options->left_out, .wants_viewer = options->follow};
     for (size_t i = 0; i <= options->paths.count; i++)
         ARRAY_PUSH(&recording.words, i < options->paths.count ? options->paths.items[i] : NULL);
     bool ok = record(&recording, options->output, err);

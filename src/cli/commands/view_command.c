@@ -54,7 +54,8 @@ static void write_identity(const struct options *options, struct buffer *out)
     }
 }
 
-static bool run_viewer(const struct options *options, struct view_setup *setup, struct error *err)
+static bool run_viewer(const struct options *options, int news, struct view_setup *setup,
+                       struct error *err)
 {
     char *folder = getcwd(NULL, 0);
     struct buffer identity = {0};
@@ -63,6 +64,7 @@ static bool run_viewer(const struct options *options, struct view_setup *setup, 
     struct viewer_source source = {open_again, options, stamp_files, .hide_pattern = options->hide,
                                    .pipe_name = find_pipe(options)};
     source.folder = folder;
+    source.news = news;
     setup->scene.is_following = options->follow;
     source.identity = source.pipe_name ? NULL : buffer_string(&identity);
     if (source.identity && options->paths.count == 1)
@@ -82,24 +84,27 @@ static bool needs_whole_trace(const struct options *options)
 }
 
 /* A job that has just been started has written nothing yet. */
-static bool open_when_written(const struct options *options, struct term_caps caps,
+static bool open_when_written(const struct options *options, int news, struct term_caps caps,
                               struct view_setup *setup, struct error *err)
 {
     enum { PAUSE_MS = 200 };
     for (bool has_said = false;; has_said = true) {
+        struct pollfd job = {news ? news : -1, 0, 0};
+        bool has_job_ended = poll(&job, 1, 0) > 0;
         uint64_t stamp = options->follow ? stamp_files(options) : 0;
         if (view_setup_open(options, caps, setup, err))
             return true;
-        if (!options->follow || err->kind == ERROR_USAGE || err->kind == ERROR_CANCELLED)
+        if (!options->follow || has_job_ended || err->kind == ERROR_USAGE ||
+            err->kind == ERROR_CANCELLED)
             return false;
-        if (!has_said)
+        if (!has_said && !news)
             console_warning("%s; waiting for more, until Ctrl-C", err->message);
-        while (stamp_files(options) == stamp)
-            poll(NULL, 0, PAUSE_MS);
+        while (stamp_files(options) == stamp && poll(&job, 1, PAUSE_MS) <= 0)
+            continue;
     }
 }
 
-bool view_command(const struct options *given, struct error *err)
+bool view_job(const struct options *given, int news, struct error *err)
 {
     enum { FIRST_BYTES = 4 << 20 }; /* some 30 ms */
     struct options first = *given;
@@ -111,11 +116,17 @@ bool view_command(const struct options *given, struct error *err)
     first.byte_budget = needs_whole_trace(given) ? 0 : FIRST_BYTES;
     enum colour_depth depth = wants_colour(options, true) ? viewer_colour_depth() : COLOURS_NONE;
     struct view_setup setup;
-    if (!open_when_written(options, (struct term_caps){.depth = depth}, &setup, err))
+    if (!open_when_written(options, news, (struct term_caps){.depth = depth}, &setup, err))
         return false;
 
-    console_warnings(setup.scene.model->trace);
-    bool ok = run_viewer(options, &setup, err);
+    if (!news) /* what they say of a job that has only begun is soon out of date */
+        console_warnings(setup.scene.model->trace);
+    bool ok = run_viewer(options, news, &setup, err);
     view_setup_close(&setup);
     return ok;
+}
+
+bool view_command(const struct options *options, struct error *err)
+{
+    return view_job(options, 0, err);
 }

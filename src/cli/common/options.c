@@ -456,6 +456,8 @@ const struct option_spec option_specs[] = {
      .set = set_shard},
 
     {"output", 'o', "DIR", OPTIONS_RECORD, "the folder to record into", .set = set_output},
+    {"view", 0, NULL, OPTIONS_RECORD,
+     "follow the recording in the viewer; the command's output goes to a file", FLAG(follow)},
     {"mpi", 0, "NAME", OPTIONS_RECORD, "which MPI's calls to record", .choice = mpi_choice,
      .set = set_mpi},
     {"without", 0, "LIST", OPTIONS_RECORD, "leave out some of: samples,threads,io",

@@ -23,9 +23,18 @@ static struct child_end not_started(int cause)
                               .status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN};
 }
 
+static void leave_terminal(int log)
+{
+    if (isatty(STDIN_FILENO))
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (isatty(fd))
+            dup2(log, fd);
+}
+
 /* Returns the child's pid, or -1 and errno. The pipe closes when the exec succeeds, and else tells
  * why. */
-static pid_t start(const char *const *words, const sigset_t *mask)
+static pid_t start(const char *const *words, int log, const sigset_t *mask)
 {
     int report[2], cause = 0;
     if (pipe2(report, O_CLOEXEC) != 0)
@@ -36,6 +45,8 @@ static pid_t start(const char *const *words, const sigset_t *mask)
         signal(SIGCHLD, on_child);
         signal(SIGXFSZ, SIG_DFL);
         sigprocmask(SIG_SETMASK, mask, NULL);
+        if (log >= 0)
+            leave_terminal(log);
         execvp(words[0], (char *const *)words);
         cause = errno;
         _exit(write(report[1], &cause, sizeof cause) < 0 ? STATUS_CANNOT_RUN : STATUS_NOT_FOUND);
@@ -109,15 +120,22 @@ static bool is_request_to_stop(int signal)
     return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
 }
 
-struct child_end child_run(const char *const *words, void (*tick)(void *context), void *context)
+static sigset_t awaited_signals(void)
 {
-    sigset_t awaited, before;
+    sigset_t awaited;
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGCHLD);
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         sigaddset(&awaited, passed_on[i]);
+    return awaited;
+}
+
+struct child_end child_run(const char *const *words, int log, void (*tick)(void *context),
+                           void *context)
+{
+    sigset_t awaited = awaited_signals(), before;
     sigprocmask(SIG_BLOCK, &awaited, &before);
-    pid_t child = start(words, &before);
+    pid_t child = start(words, log, &before);
     if (child < 0)
         return not_started(errno);
     signal(SIGPIPE, SIG_IGN);
@@ -140,9 +158,18 @@ struct child_end child_run(const char *const *words, void (*tick)(void *context)
         waitpid(witness.pid, NULL, 0);
     struct child_end end = {.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
     end.status = end.signal ? STATUS_SIGNALLED + end.signal : WEXITSTATUS(status);
+    end.is_ending_asked = was_stopped;
     end.was_stopped = was_stopped || end.status == STATUS_OF_TIMEOUT ||
                       is_request_to_stop(end.status - STATUS_SIGNALLED);
     return end;
+}
+
+void child_await(pid_t child)
+{
+    sigset_t awaited = awaited_signals();
+    while (waitpid(child, NULL, WNOHANG) == 0)
+        if (is_request_to_stop(sigtimedwait(&awaited, NULL, &(struct timespec){.tv_sec = 1})))
+            kill(child, SIGTERM);
 }
 
 void child_end_likewise(struct child_end end)

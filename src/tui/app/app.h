@@ -82,6 +82,7 @@ struct app {
     struct row_state rows;
     struct find_state find;
     struct tail_state tail;
+    struct viewer_news news;          /* the latest */
     int dialog_scroll;                /* in lines */
     const struct theme *wanted_theme; /* a reference, while a change of theme is under way */
     struct buffer theme_problems;     /* in its file */
@@ -116,6 +117,6 @@ void app_remember_place(struct app *app);
 /* Takes over the reference. */
 void app_replace_model(struct app *app, const struct view_model *model);
 /* Shows another document, given as a model without options. States stay hidden by name, and rows
- * stay pinned by label. */
+ * stay pinned, opened and sorted by label. */
 void app_set_document(struct app *app, const struct view_model *model);
 #endif

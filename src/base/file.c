@@ -143,3 +143,11 @@ const char *path_last_part(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+bool fail_in_scratch(const char *folder, struct error *err)
+{
+    return fail(err,
+                "cannot write a temporary file in %s: %s; free space, or set LAYUP_CACHE_DIR to "
+                "another folder",
+                folder, strerror(errno));
+}

@@ -369,6 +369,17 @@ void input_rewind(struct input *input)
         skip_byte_order_marks(input);
 }
 
+void input_seek(struct input *input, uint64_t offset)
+{
+    uint64_t marks = input->file_offset - queued(&input->ready).size - input->offset;
+    input->file_offset = marks + offset;
+    input->offset = offset;
+    input->ready.bytes.size = input->ready.taken = 0;
+    input->file_has_ended = lseek(input->fd, (off_t)input->file_offset, SEEK_SET) < 0;
+    if (input->file_has_ended)
+        note_unreadable(input, input->file_offset);
+}
+
 uint64_t input_size(const struct input *input)
 {
     return input->size;

@@ -32,6 +32,7 @@ struct hand {
     struct buffer bytes;
     struct block block;
     uint64_t number;
+    bool ends_input;
 };
 
 /* Makes the hand's bytes its block's text. */
@@ -53,7 +54,8 @@ static void read_block(struct pipeline *pipeline, struct hand *hand)
     char *scratch = buffer_reserve(&hand->bytes, BLOCK_SIZE + BLOCK_PADDING);
     size_t got = input_read(input, scratch, BLOCK_SIZE);
     hand->bytes.size += got;
-    hand->block.is_last = pipeline->drained = got < BLOCK_SIZE;
+    hand->ends_input = pipeline->drained = got < BLOCK_SIZE;
+    hand->block.is_last = hand->ends_input && !pipeline->reading->place;
     seal_block(hand);
 
     size_t cut = pipeline->drained ? 0 : pipeline->parser->cut(pipeline->shared, hand->block.text);
@@ -99,7 +101,7 @@ static bool rescan_with_unsettled(struct pipeline *pipeline, struct hand *hand)
 {
     hand->block.offset -= pipeline->unsettled.size;
     buffer_add_text(&pipeline->unsettled, hand->block.text);
-    if (pipeline->unsettled.size < pipeline->rescan_size && !hand->block.is_last)
+    if (pipeline->unsettled.size < pipeline->rescan_size && !hand->ends_input)
         return false;
 
     struct buffer joined = pipeline->unsettled;
@@ -159,10 +161,13 @@ static bool work(void *context, unsigned worker, size_t item, struct error *err)
 bool blocks_parse(const struct reading *reading, const struct block_parser *parser, void *shared,
                   struct error *err)
 {
+    uint64_t first_block = reading->place ? reading->place->block : 0;
     struct pipeline pipeline = {
         .reading = reading,
         .parser = parser,
         .shared = shared,
+        .blocks_read = first_block,
+        .turn = first_block,
         .read_lock = PTHREAD_MUTEX_INITIALIZER,
         .turn_lock = PTHREAD_MUTEX_INITIALIZER,
         .turn_passed = PTHREAD_COND_INITIALIZER,
@@ -170,6 +175,11 @@ bool blocks_parse(const struct reading *reading, const struct block_parser *pars
     bool is_one_block = input_peek(reading->input, BLOCK_SIZE).size < BLOCK_SIZE;
     unsigned hands = is_one_block ? 1 : reading->sink_count;
     bool ok = workers_run(hands, hands, work, &pipeline, err);
+    if (reading->place) {
+        *reading->place = (struct read_place){
+            input_offset(reading->input) - pipeline.unsettled.size, pipeline.blocks_read};
+        ok = ok && (!pipeline.stopped || fail(err, "a record is too long"));
+    }
 
     buffer_free(&pipeline.after_cut);
     buffer_free(&pipeline.unsettled);

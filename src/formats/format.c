@@ -155,3 +155,16 @@ const struct format *format_recognise(const struct reading *reading, struct erro
     const char *chosen = reading->options->format;
     return chosen ? chosen_format(reading->input, chosen, err) : likeliest_format(reading, err);
 }
+
+bool format_read(const struct format *format, const struct reading *reading, struct error *err)
+{
+    const struct read_steps *steps = format->steps;
+    if (!steps)
+        return format->read(reading, err);
+    void *state = xcalloc(1, steps->size);
+    bool ok = steps->start(state, reading, err) && steps->advance(state, reading, err) &&
+              steps->conclude(state, reading, err);
+    steps->release(state);
+    free(state);
+    return ok;
+}

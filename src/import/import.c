@@ -2,13 +2,13 @@
 #include "layup/import/import.h"
 
 #include "cache_folder.h"
+#include "following.h"
 #include "layup/base/atomic_file.h"
 #include "layup/base/file.h"
 #include "parts.h"
 #include "realign.h"
 #include "survey.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,8 +53,8 @@ static struct store *open_existing(const struct opening *opening, const char *pa
 static bool may_take_from(const struct opening *opening, const char *folder)
 {
     struct error ignored;
-    return folder && !opening->request->refresh && !opening->inputs.has_stream &&
-           cache_check_folder(folder, &ignored);
+    return folder && !opening->request->refresh && !opening->request->follower &&
+           !opening->inputs.has_stream && cache_check_folder(folder, &ignored);
 }
 
 /* What came through a pipe could never be found again, and lives only while it is open. */
@@ -148,15 +148,15 @@ static struct store *import_into_cache(struct opening *opening, const char *name
         .part_count = opening->parts.paths.count,
     };
     struct store *store = import_starts(opening, setup);
-    if (store || truncate(setup.path, 0) != 0) {
-        if (!store)
-            fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(errno));
+    if (!store && request->follower && !setup.part_count)
+        store = follower_read(request, &opening->inputs, folder);
+    if (store) {
         atomic_file_end(&file);
         return store;
     }
 
     struct text warning = buffer_text(&opening->parts.warning);
-    const char *path = !request->is_growing && may_be_kept(&opening->inputs)
+    const char *path = !request->follower && may_be_kept(&opening->inputs)
                            ? arena_printf(&opening->arena, "%s/%s", folder, name)
                            : NULL;
     if (path)

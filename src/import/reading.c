@@ -2,34 +2,22 @@
 
 #include "layup/base/file.h"
 #include "layup/base/workers.h"
-#include "progress.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-struct job {
-    const struct import_request *request;
-    const struct inputs *inputs;
-    const struct builder_setup *setup;
-    struct text warnings;
-    atomic_bool *asks_again;
-    struct builder *builder;
-    struct reporter reporter;
-    unsigned teams; /* each reads one file at a time, with its share of the sinks */
-};
-
 /* A folder's file that is of no use is passed over: in silence if it is no trace at all. */
-static bool run_reader(const struct job *job, const struct reading *reading, bool may_pass_over,
-                       struct error *err)
+static bool run_reader(const struct filling *filling, const struct reading *reading,
+                       bool may_pass_over, struct error *err)
 {
     const struct format *format = format_recognise(reading, err);
     if (format) {
-        if (format->needs_end && job->inputs->byte_limit)
+        if (format->needs_end && filling->inputs->byte_limit)
             return fail(err, "its start alone is of no use");
-        if (format->needs_seek && !input_spool(reading->input, job->setup->scratch_folder, err))
+        if (format->needs_seek && !input_spool(reading->input, filling->setup->scratch_folder, err))
             return false;
         sink_set_format(reading->sinks[0], format->name);
-        if (format->read(reading, err))
+        if (format_read(format, reading, err))
             return true;
     }
     if (err->kind == ERROR_SYSTEM)
@@ -39,16 +27,16 @@ static bool run_reader(const struct job *job, const struct reading *reading, boo
     return may_pass_over;
 }
 
-static bool read_input(const struct job *job, const struct input_file *file,
+static bool read_input(const struct filling *filling, const struct input_file *file,
                        const struct reading *reading, struct error *err)
 {
     /* A process that was killed early leaves an empty file among the good ones. */
-    bool has_company = job->inputs->files.count > 1 || job->inputs->is_divided;
+    bool has_company = filling->inputs->files.count > 1 || filling->inputs->is_divided;
     if (has_company && input_peek(reading->input, 1).size == 0 && !input_problem(reading->input)) {
         sink_warn(reading->sinks[0], AT_NOWHERE, 0, "the file is empty");
         return true;
     }
-    bool ok = run_reader(job, reading, has_company && file->is_found, err);
+    bool ok = run_reader(filling, reading, has_company && file->is_found, err);
     bool has_changed = input_has_changed(reading->input);
     ok = input_check_system(reading->input, err) && ok;
     if (has_changed && !ok)
@@ -64,41 +52,69 @@ static bool read_input(const struct job *job, const struct input_file *file,
     return ok;
 }
 
-static bool read_file(void *context, unsigned team, size_t index, struct error *err)
+bool filling_open(struct filling *filling, struct reading *reading, uint64_t byte_limit,
+                  struct error *err)
 {
-    struct job *job = context;
-    const struct input_file *file = &job->inputs->files.items[index];
-    unsigned first_sink = team * job->setup->jobs / job->teams;
-    struct input_watch watch = {job->request->cancel, &job->reporter.bytes_read,
-                                job->inputs->byte_limit};
-    struct reading reading = {
-        .path = file->given,
-        .input = input_open(file->given, watch, err),
-        .options = &job->request->reading,
-        .scratch_folder = job->setup->scratch_folder,
-        .sinks = builder_sinks(job->builder) + first_sink,
-        .sink_count = (team + 1) * job->setup->jobs / job->teams - first_sink,
-        .shard = job->setup->shard.number,
-        .shard_count = MAX(job->setup->shard.count, 1),
-        .asks_again = job->asks_again,
-    };
-    if (!reading.input)
-        return false;
-    for (unsigned i = 0; i < reading.sink_count; i++)
-        sink_set_source(reading.sinks[i], (uint32_t)index);
-    bool ok = read_input(job, file, &reading, err);
-    for (unsigned i = 0; i < reading.sink_count; i++)
-        sink_set_source(reading.sinks[i], NO_ID);
-    input_close(reading.input);
-
-    if (!ok)
-        error_prefix(err, "%s: ", strcmp(file->given, "-") == 0 ? file->path : file->given);
-    return registry_check(builder_registry(job->builder), err) && ok;
+    struct input_watch watch = {filling->request->cancel, &filling->reporter.bytes_read,
+                                byte_limit};
+    reading->input = input_open(reading->path, watch, err);
+    return reading->input != NULL;
 }
 
-static void add_sources(struct catalog *catalog, const struct inputs *inputs)
+static bool read_file(struct filling *filling, size_t file, struct reading *reading,
+                      struct error *err)
 {
-    for (size_t i = 0; i < inputs->files.count; i++) {
+    return filling_open(filling, reading, filling->inputs->byte_limit, err) &&
+           read_input(filling, &filling->inputs->files.items[file], reading, err);
+}
+
+struct pass {
+    struct filling *filling;
+    file_task *task;
+    unsigned teams; /* each reads one file at a time, with its share of the sinks */
+};
+
+static bool run_file_task(void *context, unsigned team, size_t index, struct error *err)
+{
+    const struct pass *pass = context;
+    struct filling *filling = pass->filling;
+    const struct input_file *file = &filling->inputs->files.items[index];
+    unsigned first_sink = team * filling->setup->jobs / pass->teams;
+    struct reading reading = {
+        .path = file->given,
+        .options = &filling->request->reading,
+        .scratch_folder = filling->setup->scratch_folder,
+        .sinks = builder_sinks(filling->builder) + first_sink,
+        .sink_count = (team + 1) * filling->setup->jobs / pass->teams - first_sink,
+        .shard = filling->setup->shard.number,
+        .shard_count = MAX(filling->setup->shard.count, 1),
+        .asks_again = filling->asks_again,
+    };
+    for (unsigned i = 0; i < reading.sink_count; i++)
+        sink_set_source(reading.sinks[i], (uint32_t)index);
+    bool ok = pass->task(filling, index, &reading, err);
+    for (unsigned i = 0; i < reading.sink_count; i++)
+        sink_set_source(reading.sinks[i], NO_ID);
+    if (!ok && reading.input)
+        error_prefix(err, "%s: ", strcmp(file->given, "-") == 0 ? file->path : file->given);
+    input_close(reading.input);
+    return registry_check(builder_registry(filling->builder), err) && ok;
+}
+
+bool filling_each_file(struct filling *filling, file_task *task, struct error *err)
+{
+    size_t count = filling->inputs->files.count;
+    struct pass pass = {filling, task, (unsigned)MIN(filling->setup->jobs, count)};
+    return workers_run(pass.teams, count, run_file_task, &pass, err);
+}
+
+struct builder *builder_for(const struct import_request *request, const struct inputs *inputs,
+                            struct builder_setup *setup, struct error *err)
+{
+    setup->jobs = request->jobs ? MIN(request->jobs, WORKER_LIMIT) : workers_default();
+    setup->cancel = request->cancel;
+    struct builder *builder = builder_new(setup, err);
+    for (size_t i = 0; builder && i < inputs->files.count; i++) {
         struct catalog_source source = {
             .path = inputs->files.items[i].path,
             .format = "",
@@ -106,15 +122,16 @@ static void add_sources(struct catalog *catalog, const struct inputs *inputs)
             .node = "",
             .last_time = -TIME_LIMIT,
         };
-        ARRAY_PUSH(&catalog->sources, source);
+        ARRAY_PUSH(&builder_catalog(builder)->sources, source);
     }
+    return builder;
 }
 
-/* Warns of the files that gave nothing, and takes those that are no traces out of the catalog. */
-static void account_for_files(const struct job *job)
+/* Warns of the files that gave nothing, and takes the format from those that are no traces. */
+static void account_for_files(const struct filling *filling)
 {
-    struct catalog *catalog = registry_catalog(builder_registry(job->builder));
-    struct sink *sink = builder_sinks(job->builder)[0];
+    struct catalog *catalog = builder_catalog(filling->builder);
+    struct sink *sink = builder_sinks(filling->builder)[0];
     bool *has_warning = xcalloc(catalog->sources.count, sizeof *has_warning);
     for (size_t i = 0; i < catalog->warnings.count; i++)
         has_warning[catalog->warnings.items[i].source] = true;
@@ -123,7 +140,7 @@ static void account_for_files(const struct job *job)
     const char *first = NULL;
     for (uint32_t i = 0; i < catalog->sources.count; i++) {
         struct catalog_source *source = &catalog->sources.items[i];
-        if (source->event_count || job->inputs->files.items[i].is_archive)
+        if (source->event_count || filling->inputs->files.items[i].is_archive)
             continue;
         if (has_warning[i] || source->is_job_note) {
             source->format = "";
@@ -141,37 +158,30 @@ static void account_for_files(const struct job *job)
     else if (passed_over)
         sink_warn(sink, AT_NOWHERE, 0, "passed over %zu files that are not traces, such as %s",
                   passed_over, first);
-    for (struct text rest = job->warnings; rest.size;) {
-        struct catalog_warning warning = {.source = NO_ID, .unit = AT_NOWHERE, .count = 1};
-        warning.what = arena_copy(&catalog->arena, text_split(&rest, '\0'));
-        ARRAY_PUSH(&catalog->warnings, warning);
-    }
-    catalog_share_job_ends(catalog);
-    catalog_drop_unread_sources(catalog);
 }
 
-static bool check_something_was_read(const struct job *job, struct error *err)
+static bool check_something_was_read(const struct filling *filling, struct error *err)
 {
-    const struct catalog *catalog = registry_catalog(builder_registry(job->builder));
+    const struct catalog *catalog = builder_catalog(filling->builder);
     for (size_t i = 0; i < catalog->threads.count; i++)
         if (catalog->threads.items[i].interval_count)
             return true;
-    if (catalog->tables.count || job->inputs->is_divided)
+    if (catalog->tables.count || filling->inputs->is_divided)
         return true;
 
-    const char *name = job->request->paths[0];
-    const char *others = job->request->path_count > 1 ? " and the other files" : "";
+    const char *name = filling->request->paths[0];
+    const char *others = filling->request->path_count > 1 ? " and the other files" : "";
     if (strcmp(name, "-") == 0)
         name = "standard input";
-    if (catalog->warnings.count == 0 && job->inputs->warnings.size)
+    if (catalog->warnings.count == 0 && filling->inputs->warnings.size)
         return fail(err, "%s%s: no interval could be read: %s", name, others,
-                    job->inputs->warnings.data);
+                    filling->inputs->warnings.data);
     if (catalog->warnings.count == 0)
         return fail(err, "%s%s: no interval to show; check that the program recorded any", name,
                     others);
     struct buffer cause = {0};
     const struct catalog_warning *first = &catalog->warnings.items[0];
-    if (job->inputs->files.count > 1 && first->source != NO_ID)
+    if (filling->inputs->files.count > 1 && first->source != NO_ID)
         buffer_printf(&cause, "%s: ", path_last_part(catalog->sources.items[first->source].path));
     catalog_word_warning(first, &cause);
     fail(err, "%s%s: no interval could be read: %s", name, others, buffer_string(&cause));
@@ -179,37 +189,45 @@ static bool check_something_was_read(const struct job *job, struct error *err)
     return false;
 }
 
+void filling_start(struct filling *filling)
+{
+    filling->reporter = (struct reporter){.request = filling->request, .builder = filling->builder};
+    for (size_t i = 0; !filling->inputs->has_stream && i < filling->inputs->files.count; i++)
+        filling->reporter.bytes_total += filling->inputs->files.items[i].size;
+    reporter_start(&filling->reporter);
+}
+
+void filling_stop(struct filling *filling)
+{
+    reporter_stop(&filling->reporter);
+}
+
+bool filling_finish(struct filling *filling, struct text warnings, struct error *err)
+{
+    account_for_files(filling);
+    while (warnings.size)
+        sink_warn(builder_sinks(filling->builder)[0], AT_NOWHERE, 0, "%s",
+                  text_split(&warnings, '\0').data);
+    catalog_share_job_ends(builder_catalog(filling->builder));
+    return builder_finish(filling->builder, err) && check_something_was_read(filling, err);
+}
+
 static bool try_reading(const struct import_request *request, const struct inputs *inputs,
                         struct builder_setup setup, struct text warnings, atomic_bool *asks_again,
                         struct error *err)
 {
-    setup.jobs = request->jobs ? MIN(request->jobs, WORKER_LIMIT) : workers_default();
-    setup.cancel = request->cancel;
-    struct job job = {
-        .warnings = warnings,
-        .asks_again = asks_again,
-        .request = request,
-        .inputs = inputs,
-        .setup = &setup,
-        .builder = builder_new(&setup, err),
-        .teams = (unsigned)MIN(setup.jobs, inputs->files.count),
-    };
-    if (!job.builder)
+    if (truncate(setup.path, 0) != 0 && errno != ENOENT)
+        return fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s", setup.scratch_folder,
+                       strerror(errno));
+    struct builder *builder = builder_for(request, inputs, &setup, err);
+    if (!builder)
         return false;
-    job.reporter.request = request;
-    job.reporter.builder = job.builder;
-    for (size_t i = 0; !inputs->has_stream && i < inputs->files.count; i++)
-        job.reporter.bytes_total += inputs->files.items[i].size;
-    reporter_start(&job.reporter);
-
-    add_sources(registry_catalog(builder_registry(job.builder)), inputs);
-    bool ok = workers_run(job.teams, inputs->files.count, read_file, &job, err);
-    if (ok)
-        account_for_files(&job);
-    ok = ok && builder_finish(job.builder, err) && check_something_was_read(&job, err);
-
-    reporter_stop(&job.reporter);
-    builder_free(job.builder);
+    struct filling filling = {request, inputs, &setup, builder, .asks_again = asks_again};
+    filling_start(&filling);
+    bool ok =
+        filling_each_file(&filling, read_file, err) && filling_finish(&filling, warnings, err);
+    filling_stop(&filling);
+    builder_free(builder);
     return ok;
 }
 
@@ -219,10 +237,5 @@ bool read_into_store(const struct import_request *request, const struct inputs *
     atomic_bool asks_again = false;
     bool ok =
         try_reading(request, inputs, setup, warnings, inputs->has_stream ? NULL : &asks_again, err);
-    if (!asks_again)
-        return ok;
-    if (truncate(setup.path, 0) != 0)
-        return fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s", setup.scratch_folder,
-                       strerror(errno));
-    return try_reading(request, inputs, setup, warnings, NULL, err);
+    return asks_again ? try_reading(request, inputs, setup, warnings, NULL, err) : ok;
 }

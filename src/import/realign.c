@@ -2,9 +2,6 @@
 
 #include "cache_folder.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 bool read_aligned(const struct import_request *request, const struct inputs *inputs,
                   struct builder_setup setup, struct text warnings, const char *cache_path,
                   struct error *err)
@@ -30,9 +27,7 @@ bool read_aligned(const struct import_request *request, const struct inputs *inp
     if (cache_path && (!ok || corrections.leads.count))
         cache_remove_derived(setup.scratch_folder, cache_path);
     if (ok && corrections.leads.count)
-        ok = truncate(setup.path, 0) == 0 ? read_into_store(request, inputs, setup, warnings, err)
-                                          : fail_as(err, ERROR_SYSTEM, "cannot write in %s: %s",
-                                                    setup.scratch_folder, strerror(errno));
+        ok = read_into_store(request, inputs, setup, warnings, err);
     corrections_free(&corrections);
     return ok;
 }

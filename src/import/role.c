@@ -51,7 +51,7 @@ static bool try_reader(const struct format *format, struct reading reading,
     reading.sinks = &sink;
     reading.sink_count = reading.shard_count = 1;
     sink_set_source(sink, 0);
-    bool ok = format->read(&reading, err);
+    bool ok = format_read(format, &reading, err);
     ok = has_events || asks_again || (registry_check(registry, err) && ok);
     sink_free(sink);
     registry_free(registry);

@@ -144,6 +144,7 @@ const struct screen_element title_element = {draw_title, NULL};
 
 static void draw_headline(const struct frame *frame)
 {
+    enum { NOTABLE_LAG_SECONDS = 10 };
     const struct scene *scene = frame->scene;
     const struct headline *headline = scene_headline(scene);
     bool is_found = headline && headline->is_found;
@@ -155,6 +156,9 @@ static void draw_headline(const struct frame *frame)
     if (is_found)
         pen_glyph(&pen, scene->model->caps.has_unicode ? U'▶' : '>', pen.style);
     pen.x += is_found;
+    if (headline &&
+        scene->model->trace->span - headline->span > NOTABLE_LAG_SECONDS * NS_PER_SECOND)
+        pen_printf(&pen, "Up to %s: ", format_duration(headline->span).text);
     uint64_t partial = scene->model->trace->partial_bytes;
     if (partial)
         pen_printf(&pen, "Only the first %s so far: no figure is final", format_size(partial).text);

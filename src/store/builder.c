@@ -1,5 +1,6 @@
 /* A builder's life, and its first half: from sinks to spills. */
 #include "building.h"
+#include "live/live.h"
 
 enum {
     EVENTS_IN_ALL_BATCHES = 1 << 21,
@@ -8,8 +9,8 @@ enum {
     PAYLOAD_BYTES_PER_EVENT = 64,
 };
 
-bool build_worker_spill(struct build_worker *worker_state, size_t stream, struct batch *batch,
-                        struct error *err)
+static bool spill_batch(struct build_worker *worker_state, size_t stream, struct batch *batch,
+                        bool is_provisional, struct error *err)
 {
     struct builder *builder = worker_state->builder;
     if (batch->events.count == 0)
@@ -18,21 +19,67 @@ bool build_worker_spill(struct build_worker *worker_state, size_t stream, struct
     if ((stream == STREAM_INTERVALS || stream == STREAM_INSTANTS) &&
         !details_detach(&worker_state->details, batch, builder->objects, err))
         return false;
-    return spill_add(&builder->spills[stream], batch, &worker_state->encoded, err);
+    return spill_add(&builder->spills[stream], batch, is_provisional, &worker_state->encoded, err);
 }
 
-void build_worker_tidy(struct build_worker *worker_state)
+static bool take_batch(void *context, enum stream stream, struct batch *batch, struct error *err)
+{
+    struct build_worker *worker_state = context;
+    bool is_provisional = worker_state->builder->is_provisional;
+    for (size_t i = 0; is_provisional && stream == STREAM_ARROW_ENDS && i < batch->events.count;
+         i++)
+        batch->events.items[i].kind = PROVISIONAL_END;
+    return spill_batch(worker_state, stream, batch, is_provisional, err);
+}
+
+static bool spill_product(struct build_worker *worker_state, enum product product,
+                          struct error *err)
+{
+    struct batch *batch = &worker_state->products[product];
+    bool ok = spill_batch(worker_state,
+                          product == PRODUCT_UNSETTLED_ENDS ? STREAM_UNSETTLED_ENDS : STREAM_ARROWS,
+                          batch, product == PRODUCT_PROVISIONAL_ARROWS, err);
+    batch->events.count = 0;
+    buffer_clear(&batch->payloads);
+    return ok;
+}
+
+bool build_worker_produce(struct build_worker *worker_state, enum product product,
+                          struct event event, struct text payload, struct error *err)
+{
+    batch_add(&worker_state->products[product], event, payload);
+    return worker_state->products[product].events.count <
+               worker_state->builder->setup.batch_events ||
+           spill_product(worker_state, product, err);
+}
+
+/* Releases the memory that spilling uses. */
+static void tidy_worker(struct build_worker *worker_state)
 {
     sort_space_free(&worker_state->sort_space);
     buffer_free(&worker_state->encoded);
     detail_writer_free(&worker_state->details);
-    batch_free(&worker_state->arrows);
+    for (size_t i = 0; i < PRODUCT_COUNT; i++)
+        batch_free(&worker_state->products[i]);
 }
 
-static bool take_batch(void *worker_state, enum stream stream, struct batch *batch,
-                       struct error *err)
+static bool drain_one(void *context, unsigned worker, size_t item, struct error *err)
 {
-    return build_worker_spill(worker_state, stream, batch, err);
+    (void)worker;
+    struct builder *builder = context;
+    sink_drain(builder->sinks[item]);
+    sink_set_source(builder->sinks[item], NO_ID);
+    bool ok = true;
+    for (enum product product = 0; ok && product < PRODUCT_COUNT; product++)
+        ok = spill_product(&builder->workers[item], product, err);
+    tidy_worker(&builder->workers[item]);
+    return ok;
+}
+
+bool builder_drain(struct builder *builder, struct error *err)
+{
+    return workers_run(builder->setup.jobs, builder->setup.jobs, drain_one, builder, err) &&
+           registry_check(builder->registry, err);
 }
 
 struct builder *builder_new(const struct builder_setup *setup, struct error *err)
@@ -45,9 +92,12 @@ struct builder *builder_new(const struct builder_setup *setup, struct error *err
     for (size_t i = 0; i < SPILL_COUNT; i++)
         spill_start(&builder->spills[i], setup->scratch_folder);
 
-    ARRAY_PUSH(&builder->layout.parts, (struct part){.path = ""});
     builder->registry = registry_new(setup->cancel);
-    builder->objects = object_file_create(setup->path, err);
+    builder->catalog = registry_catalog(builder->registry);
+    if (!setup->path)
+        live_start(builder);
+    builder->objects = setup->path ? object_file_create(setup->path, err)
+                                   : object_file_create_plain(setup->scratch_folder, err);
     bool ok = builder->objects;
     if (ok)
         registry_set_corrections(builder->registry, setup->corrections);
@@ -71,7 +121,7 @@ void builder_free(struct builder *builder)
         return;
     for (unsigned i = 0; i < builder->setup.jobs; i++) {
         struct build_worker *worker_state = &builder->workers[i];
-        build_worker_tidy(worker_state);
+        tidy_worker(worker_state);
         pairing_free(worker_state->pairing);
         matcher_free(&worker_state->matcher);
         tree_writer_free(worker_state->tree);
@@ -81,6 +131,7 @@ void builder_free(struct builder *builder)
     }
     for (size_t i = 0; i < SPILL_COUNT; i++)
         spill_free(&builder->spills[i]);
+    live_free(builder->live);
     store_layout_free(&builder->layout);
     object_file_writer_free(builder->objects);
     registry_free(builder->registry);
@@ -90,6 +141,11 @@ void builder_free(struct builder *builder)
 struct registry *builder_registry(struct builder *builder)
 {
     return builder->registry;
+}
+
+struct catalog *builder_catalog(struct builder *builder)
+{
+    return builder->catalog;
 }
 
 struct sink *const *builder_sinks(struct builder *builder)

@@ -1,12 +1,13 @@
 /* A builder's second half: each spill is merged, by all workers on a range of tracks each, into
  * the consumer that turns it into another spill or into stored objects. */
 #include "building.h"
+#include "live/live.h"
 
 enum { RANGES_PER_JOB = 16, MERGE_MEMORY = 32 << 20 };
 
 static struct catalog *catalog_of(const struct build_worker *worker_state)
 {
-    return registry_catalog(worker_state->builder->registry);
+    return worker_state->builder->catalog;
 }
 
 static bool pair_event(void *context, const struct event *event, struct text payload,
@@ -24,20 +25,12 @@ static bool end_pairing(void *context, uint32_t thread, struct error *err)
     return true;
 }
 
-static bool spill_arrows(struct build_worker *worker_state, struct error *err)
-{
-    bool ok = build_worker_spill(worker_state, STREAM_ARROWS, &worker_state->arrows, err);
-    worker_state->arrows.events.count = 0;
-    buffer_clear(&worker_state->arrows.payloads);
-    return ok;
-}
-
 static bool take_arrow(void *context, struct event point, struct text payload, struct error *err)
 {
     struct build_worker *worker_state = context;
-    batch_add(&worker_state->arrows, point, payload);
-    return worker_state->arrows.events.count < worker_state->builder->setup.batch_events ||
-           spill_arrows(worker_state, err);
+    enum product product =
+        worker_state->has_unsettled_key ? PRODUCT_PROVISIONAL_ARROWS : PRODUCT_ARROWS;
+    return build_worker_produce(worker_state, product, point, payload, err);
 }
 
 /* A kept end's payload is its key, then the end. */
@@ -55,6 +48,8 @@ static bool match_event(void *context, const struct event *event, struct text pa
                         struct error *err)
 {
     struct build_worker *worker_state = context;
+    if (worker_state->builder->live)
+        return live_match(worker_state, event, payload, err);
     return (!worker_state->builder->setup.is_joinable ||
             keep_end(worker_state, event, payload, err)) &&
            matcher_add(&worker_state->matcher, event, payload, err);
@@ -69,7 +64,8 @@ static bool end_matching(void *context, uint32_t track, struct error *err)
             return false;
         worker_state->builder->layout.arrow_ends.items[track] = whole.address;
     }
-    return matcher_end(&worker_state->matcher, err);
+    return worker_state->builder->live ? live_end_key(worker_state, err)
+                                       : matcher_end(&worker_state->matcher, err);
 }
 
 static bool add_interval(void *context, const struct event *event, struct text payload,
@@ -169,6 +165,7 @@ static const struct track_consumer consumers[SPILL_COUNT] = {
 struct merge_pass {
     struct builder *builder;
     size_t stream;
+    struct track_consumer consumer;
     track_ranges ranges;
 };
 
@@ -182,38 +179,36 @@ static bool merge_range(void *context, unsigned worker, size_t item, struct erro
 
     struct merge_setup setup = {MERGE_MEMORY / builder->setup.jobs, builder->setup.cancel,
                                 &builder->events_merged};
-    struct track_consumer consumer = consumers[pass->stream];
+    struct track_consumer consumer = pass->consumer;
     consumer.context = worker_state;
-    return spill_merge(&builder->spills[pass->stream], pass->ranges.items[item], &setup, &consumer,
-                       err);
+    const struct spill *spill = &builder->spills[pass->stream];
+    struct track_range tracks = pass->ranges.items[item];
+    return spill->is_indexed && builder->live->previous
+               ? live_merge(worker_state, pass->stream, tracks, &setup, &consumer, err)
+               : spill_merge(spill, tracks, &setup, &consumer, err);
+}
+
+bool builder_merge(struct builder *builder, size_t stream, struct track_consumer consumer,
+                   struct error *err)
+{
+    struct merge_pass pass = {.builder = builder, .stream = stream, .consumer = consumer};
+    struct spill *spill = &builder->spills[stream];
+    unsigned jobs = builder->setup.jobs;
+    spill_divide(spill, jobs * RANGES_PER_JOB, &pass.ranges);
+    bool ok = workers_run(jobs, pass.ranges.count, merge_range, &pass, err);
+    free(pass.ranges.items);
+    if (spill->is_indexed) {
+        spill_drop_provisional(spill);
+    } else {
+        spill_free(spill);
+        spill_start(spill, builder->setup.scratch_folder);
+    }
+    return ok && registry_check(builder->registry, err);
 }
 
 static bool merge_stream(struct builder *builder, size_t stream, struct error *err)
 {
-    struct merge_pass pass = {.builder = builder, .stream = stream};
-    unsigned jobs = builder->setup.jobs;
-    spill_divide(&builder->spills[stream], jobs * RANGES_PER_JOB, &pass.ranges);
-    bool ok = workers_run(jobs, pass.ranges.count, merge_range, &pass, err);
-    free(pass.ranges.items);
-    spill_free(&builder->spills[stream]);
-    return ok && registry_check(builder->registry, err);
-}
-
-static bool drain_one(void *context, unsigned worker, size_t item, struct error *err)
-{
-    (void)worker;
-    struct builder *builder = context;
-    sink_drain(builder->sinks[item]);
-    sink_set_source(builder->sinks[item], NO_ID);
-    bool ok = spill_arrows(&builder->workers[item], err);
-    build_worker_tidy(&builder->workers[item]);
-    return ok;
-}
-
-static bool drain_all(struct builder *builder, struct error *err)
-{
-    return workers_run(builder->setup.jobs, builder->setup.jobs, drain_one, builder, err) &&
-           registry_check(builder->registry, err);
+    return builder_merge(builder, stream, consumers[stream], err);
 }
 
 static void prepare(struct builder *builder)
@@ -227,15 +222,18 @@ static void prepare(struct builder *builder)
 
     for (unsigned i = 0; i < builder->setup.jobs; i++) {
         struct build_worker *worker_state = &builder->workers[i];
-        worker_state->matcher = (struct matcher){.take = take_arrow, .context = worker_state};
-        worker_state->pairing = pairing_new(builder->sinks[i]);
+        worker_state->matcher.take = take_arrow;
+        worker_state->matcher.context = worker_state;
+        if (!worker_state->pairing)
+            worker_state->pairing = pairing_new(builder->sinks[i]);
     }
 }
 
 static void complete_layout(struct builder *builder)
 {
-    const struct catalog *catalog = registry_catalog(builder->registry);
+    const struct catalog *catalog = builder->catalog;
     struct store_layout *layout = &builder->layout;
+    ARRAY_PUSH(&layout->parts, (struct part){.path = ""});
     if (builder->setup.shard.count)
         ARRAY_PUSH(&layout->shards, builder->setup.shard);
     while (layout->threads.count < catalog->threads.count)
@@ -248,17 +246,19 @@ static void complete_layout(struct builder *builder)
 
 bool builder_finish(struct builder *builder, struct error *err)
 {
-    struct catalog *catalog = registry_catalog(builder->registry);
     registry_set_corrections(builder->registry, NULL); /* some events pass the sinks again */
-    if (!drain_all(builder, err))
+    if (!builder_drain(builder, err))
         return false;
     prepare(builder);
     if (!merge_stream(builder, STREAM_UNPAIRED, err))
         return false;
-    registry_forget_names(builder->registry);
+    if (!builder->live)
+        registry_forget_names(builder->registry);
+    else if (!live_end_reading(builder, err))
+        return false;
     complete_layout(builder);
-    if (!builder_join_parts(builder, err) || !drain_all(builder, err) ||
-        !merge_stream(builder, STREAM_ARROW_ENDS, err) || !drain_all(builder, err))
+    if (!builder_join_parts(builder, err) || !builder_drain(builder, err) ||
+        !merge_stream(builder, STREAM_ARROW_ENDS, err) || !builder_drain(builder, err))
         return false;
 
     static const size_t stored[] = {STREAM_INTERVALS, STREAM_INSTANTS, STREAM_ARROWS,
@@ -269,10 +269,13 @@ bool builder_finish(struct builder *builder, struct error *err)
     for (unsigned i = 0; i < builder->setup.jobs; i++) {
         struct build_worker *worker_state = &builder->workers[i];
         if (worker_state->tree)
-            tree_add_totals(worker_state->tree, catalog);
+            tree_add_totals(worker_state->tree, builder->catalog);
         tree_writer_free(worker_state->tree);
         worker_state->tree = NULL;
     }
-    catalog_sort_names(catalog);
-    return contents_save(builder->objects, catalog, &builder->layout, err);
+    catalog_drop_unread_sources(builder->catalog);
+    if (builder->live)
+        return true;
+    catalog_sort_names(builder->catalog);
+    return contents_save(builder->objects, builder->catalog, &builder->layout, err);
 }

@@ -12,8 +12,12 @@
 #include "spill.h"
 #include "tree.h"
 
-/* After the sinks' streams comes that of matched arrows, by thread and time. */
-enum { STREAM_ARROWS = STREAM_COUNT, SPILL_COUNT };
+/* After the sinks' streams come those of matched arrows, by thread and time, and of the ends that a
+ * live builder must match again in its next round. */
+enum { STREAM_ARROWS = STREAM_COUNT, STREAM_UNSETTLED_ENDS, SPILL_COUNT };
+
+/* What matching makes. */
+enum product { PRODUCT_ARROWS, PRODUCT_PROVISIONAL_ARROWS, PRODUCT_UNSETTLED_ENDS, PRODUCT_COUNT };
 
 /* What one thread works with. */
 struct build_worker {
@@ -23,8 +27,10 @@ struct build_worker {
     struct detail_writer details;
 
     struct pairing *pairing;
+    bool is_in_track; /* a live builder's pairing of a thread has been moved to this worker */
     struct matcher matcher;
-    struct batch arrows;
+    struct batch products[PRODUCT_COUNT];
+    bool has_unsettled_key; /* the matcher's arrows are provisional */
     struct tree_writer *tree;
     struct series_writer series;
     struct buffer point;
@@ -33,6 +39,9 @@ struct build_worker {
 struct builder {
     struct builder_setup setup;
     struct registry *registry;
+    struct catalog *catalog; /* the registry's, or a copy for a snapshot */
+    struct live *live;       /* or NULL */
+    bool is_provisional;     /* what the sinks hold */
     struct object_file_writer *objects;
     struct store_layout layout;
     struct spill spills[SPILL_COUNT];
@@ -45,9 +54,11 @@ struct builder {
  * The sinks must have no more names to look up, and the layout must be complete. */
 bool builder_join_parts(struct builder *builder, struct error *err);
 
-/* Sorts a batch and adds it to a spill. */
-bool build_worker_spill(struct build_worker *worker_state, size_t stream, struct batch *batch,
-                        struct error *err);
-/* Releases the memory that spilling uses. */
-void build_worker_tidy(struct build_worker *worker_state);
+bool builder_drain(struct builder *builder, struct error *err); /* every sink and product */
+/* Merges a spill into a consumer, whose context becomes each worker. */
+bool builder_merge(struct builder *builder, size_t stream, struct track_consumer consumer,
+                   struct error *err);
+
+bool build_worker_produce(struct build_worker *worker_state, enum product product,
+                          struct event event, struct text payload, struct error *err);
 #endif

@@ -161,6 +161,27 @@ bool contents_save(struct object_file_writer *objects, const struct catalog *cat
     return object_file_commit(objects, err);
 }
 
+void contents_copy_catalog(const struct catalog *catalog, struct catalog *copy)
+{
+    assert(catalog->tables.count == 0);
+    for (const struct schema_table *table = schema; table < schema + schema_size; table++) {
+        if (table->is_in_layout)
+            continue;
+        struct any_array array;
+        memcpy(&array, (const char *)catalog + table->offset, sizeof array);
+        size_t size = array.count * table->item_size;
+        array.items = size ? memcpy(xmalloc(size), array.items, size) : NULL;
+        array.capacity = array.count;
+        for (const struct column *column = table->columns; column->name; column++) {
+            for (size_t row = 0; column->type == AS_TEXT && row < array.count; row++) {
+                void *member = array.items + row * table->item_size + column->offset;
+                *(const char **)member = arena_copy(&copy->arena, text_of(*(const char **)member));
+            }
+        }
+        memcpy((char *)copy + table->offset, &array, sizeof array);
+    }
+}
+
 struct loading {
     sqlite3 *database;
     struct arena *arena;

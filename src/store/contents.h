@@ -11,6 +11,7 @@ struct part {
     const char *path;
     uint64_t heap_size;
     uint64_t stamp; /* not saved: see struct object_file_reader */
+    bool is_plain;  /* likewise */
 };
 
 struct thread_data {
@@ -38,6 +39,9 @@ void store_layout_free(struct store_layout *layout);
 /* Ends the object file, writes the tables and commits. Fills in part 0. */
 bool contents_save(struct object_file_writer *objects, const struct catalog *catalog,
                    struct store_layout *layout, struct error *err);
+
+/* The catalog must have no tables, and its threads no cpus yet. */
+void contents_copy_catalog(const struct catalog *catalog, struct catalog *copy);
 
 /* Checks every id, so that they can be trusted afterwards. Free both also after a failure. */
 bool contents_load(int fd, const char *path, struct catalog *catalog, struct store_layout *layout,

@@ -5,7 +5,9 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
+#include <unistd.h>
 
 enum {
     SQLITE_PAGE_SIZE = 8192,
@@ -29,6 +31,7 @@ struct object_file_writer {
     pthread_mutex_t lock;
     sqlite3 *database;
     sqlite3_stmt *insert;
+    int fd; /* of a plain file, whose `path` is its folder; else -1 */
     uint64_t size;
     char row[ROW_SIZE];
     /* After a failure, SQLite would give other threads an error that names no cause. */
@@ -68,12 +71,25 @@ static bool start(struct object_file_writer *objects)
                               &objects->insert, NULL) == SQLITE_OK;
 }
 
-struct object_file_writer *object_file_create(const char *path, struct error *err)
+static struct object_file_writer *new_writer(const char *path, int fd)
 {
     struct object_file_writer *objects = xcalloc(1, sizeof *objects);
     objects->path = path;
+    objects->fd = fd;
     objects->size = NO_ADDRESS + 1;
     pthread_mutex_init(&objects->lock, NULL);
+    return objects;
+}
+
+struct object_file_writer *object_file_create_plain(const char *folder, struct error *err)
+{
+    int fd = file_nameless(folder, err);
+    return fd < 0 ? NULL : new_writer(folder, fd);
+}
+
+struct object_file_writer *object_file_create(const char *path, struct error *err)
+{
+    struct object_file_writer *objects = new_writer(path, -1);
     if (start(objects))
         return objects;
     object_file_fail(objects, err);
@@ -87,13 +103,19 @@ void object_file_writer_free(struct object_file_writer *objects)
         return;
     sqlite3_finalize(objects->insert);
     sqlite3_close(objects->database);
+    if (objects->fd >= 0)
+        close(objects->fd);
     pthread_mutex_destroy(&objects->lock);
     free(objects);
 }
 
 static bool insert_row(struct object_file_writer *objects, size_t size, struct error *err)
 {
-    sqlite3_bind_int64(objects->insert, 1, (sqlite3_int64)((objects->size - 1) / ROW_SIZE));
+    uint64_t row = (objects->size - 1) / ROW_SIZE;
+    if (objects->fd >= 0)
+        return write_fully_at(objects->fd, objects->row, size, row * ROW_SIZE) ||
+               fail_in_scratch(objects->path, err);
+    sqlite3_bind_int64(objects->insert, 1, (sqlite3_int64)row);
     sqlite3_bind_blob(objects->insert, 2, objects->row, (int)size, SQLITE_STATIC);
     bool ok = sqlite3_step(objects->insert) == SQLITE_DONE || object_file_fail(objects, err);
     sqlite3_reset(objects->insert);
@@ -144,6 +166,17 @@ sqlite3 *object_file_end(struct object_file_writer *objects, uint64_t *size, str
     return used == 0 || insert_row(objects, used, err) ? objects->database : NULL;
 }
 
+int object_file_share(struct object_file_writer *objects, uint64_t *size, struct error *err)
+{
+    *size = objects->size;
+    if (!insert_row(objects, objects->size % ROW_SIZE, err))
+        return -1;
+    int fd = fcntl(objects->fd, F_DUPFD_CLOEXEC, 0);
+    if (fd < 0)
+        fail_to_open(objects->path, err);
+    return fd;
+}
+
 bool object_file_commit(struct object_file_writer *objects, struct error *err)
 {
     return sqlite3_exec(objects->database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
@@ -183,6 +216,8 @@ static int turn_to(struct object_file_reader *objects, int64_t row)
 static bool read_bytes(struct object_file_reader *objects, uint64_t address, void *into,
                        size_t size, struct error *err)
 {
+    if (!objects->database)
+        return read_fully_at(objects->fd, into, size, address) || fail_to_open(objects->path, err);
     for (size_t done = 0; done < size;) {
         int64_t row = (int64_t)((address + done) / ROW_SIZE);
         size_t offset = (address + done) % ROW_SIZE, part = MIN(size - done, ROW_SIZE - offset);

@@ -16,6 +16,11 @@ enum {
 struct object_file_writer;
 
 struct object_file_writer *object_file_create(const char *path, struct error *err);
+/* The objects alone, in a nameless file, where they can be read while more are added. */
+struct object_file_writer *object_file_create_plain(const char *folder, struct error *err);
+/* Makes a plain file's objects readable, and gives their size and a new descriptor; -1 on failure.
+ */
+int object_file_share(struct object_file_writer *objects, uint64_t *size, struct error *err);
 void object_file_writer_free(struct object_file_writer *objects); /* accepts NULL */
 
 /* For any thread. */
@@ -28,9 +33,9 @@ bool object_file_commit(struct object_file_writer *objects, struct error *err);
 bool object_file_fail(struct object_file_writer *objects,
                       struct error *err); /* explains the database's last error */
 
-/* For one thread. Zeroed, it is closed. */
+/* For one thread. Zeroed, it is closed. To open a plain file, set `path`, `size` and `fd`. */
 struct object_file_reader {
-    sqlite3 *database;
+    sqlite3 *database; /* NULL for a plain file */
     sqlite3_blob *page;
     int64_t page_row;
     const char *path; /* borrowed, for messages */

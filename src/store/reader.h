@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 struct store {
+    atomic_int references; /* a live builder keeps one to its latest snapshot */
     int fd;
     struct catalog catalog;
     struct store_layout layout;
@@ -22,6 +23,12 @@ struct store {
     struct map running_of_cpu;     /* the kinds of Running */
     atomic_uchar *calls_of_thread; /* whether each of the catalog's makes MPI calls, once known */
 };
+
+/* An empty store, to be given its descriptor, catalog and layout, and then to be resolved. Each
+ * warning ends in a NUL. */
+struct store *store_new(void);
+bool store_resolve(struct store *store, enum alignment alignment, struct text warnings,
+                   struct error *err);
 
 /* Adds the state Running and its kinds to the catalog, if the trace calls for them. */
 void running_declare(struct store *store);

@@ -23,15 +23,28 @@ static void add_word(struct buffer *out, const void *native)
     buffer_add(out, bytes, sizeof bytes);
 }
 
+static void index_block(struct series_writer *writer, const struct series_block *block)
+{
+    const void *members[] = {&block->address, &block->count, &block->first_time, &block->last_time,
+                             &block->least,   &block->most,  &block->last};
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        add_word(&writer->index, members[i]);
+}
+
+void series_keep_block(struct series_writer *writer, struct series_block block)
+{
+    index_block(writer, &block);
+    extend(&writer->whole, block.first_time, block.least);
+    extend(&writer->whole, block.last_time, block.most);
+    writer->whole.count += block.count - 2;
+}
+
 static bool write_block(struct series_writer *writer, struct error *err)
 {
     struct series_block *block = &writer->block;
     if (!object_file_add(writer->objects, &writer->points, &block->address, err))
         return false;
-    const void *members[] = {&block->address, &block->count, &block->first_time, &block->last_time,
-                             &block->least,   &block->most,  &block->last};
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        add_word(&writer->index, members[i]);
+    index_block(writer, block);
     block->count = 0;
     buffer_clear(&writer->points);
     return true;

@@ -26,6 +26,8 @@ bool series_add(struct series_writer *writer, int64_t time, struct text payload,
                 struct error *err);
 /* Describes the whole series, with the index's address. */
 bool series_end(struct series_writer *writer, struct series_block *whole, struct error *err);
+/* Starts a series with a full block that is already written. */
+void series_keep_block(struct series_writer *writer, struct series_block block);
 void series_writer_free(struct series_writer *writer);
 
 size_t series_block_count(struct text index);

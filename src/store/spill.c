@@ -3,7 +3,6 @@
 #include "bits.h"
 #include "layup/base/file.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 enum {
@@ -27,6 +26,9 @@ void spill_free(struct spill *spill)
         close(spill->fd);
     for (size_t i = 0; i < spill->runs.count; i++)
         free(spill->runs.items[i].starts.items);
+    for (size_t i = 0; i < spill->indexes.count; i++)
+        free(spill->indexes.items[i].runs.items);
+    free(spill->indexes.items);
     free(spill->runs.items);
     free(spill->track_events.items);
     pthread_mutex_destroy(&spill->lock);
@@ -136,10 +138,44 @@ static void count_events(struct spill *spill, const struct buffer *encoded)
     }
 }
 
-bool spill_add(struct spill *spill, const struct batch *sorted, struct buffer *encoded,
-               struct error *err)
+static void index_run(struct spill *spill, const struct batch *sorted)
 {
-    struct run run = {0};
+    while (spill->indexes.count < spill->track_events.count)
+        ARRAY_PUSH(&spill->indexes, (struct track_index){.changed_from = INT64_MAX});
+    const struct event *events = sorted->events.items;
+    for (size_t first = 0, end = 0; first < sorted->events.count; first = end) {
+        while (end < sorted->events.count && events[end].track == events[first].track)
+            end++;
+        struct track_index *index = &spill->indexes.items[events[first].track];
+        struct track_in_run part = {(uint32_t)spill->runs.count,
+                                    (uint32_t)(end - first),
+                                    {events[first].time, events[end - 1].time}};
+        ARRAY_PUSH(&index->runs, part);
+        index->changed_from = MIN(index->changed_from, part.begins.from);
+    }
+}
+
+void spill_drop_provisional(struct spill *spill)
+{
+    for (size_t track = 0; track < spill->indexes.count; track++) {
+        struct track_index *index = &spill->indexes.items[track];
+        size_t kept = 0;
+        index->changed_from = INT64_MAX;
+        for (size_t i = 0; i < index->runs.count; i++) {
+            struct track_in_run part = index->runs.items[i];
+            if (spill->runs.items[part.run].is_provisional)
+                index->changed_from = MIN(index->changed_from, part.begins.from);
+            else
+                index->runs.items[kept++] = part;
+        }
+        index->runs.count = kept;
+    }
+}
+
+bool spill_add(struct spill *spill, const struct batch *sorted, bool is_provisional,
+               struct buffer *encoded, struct error *err)
+{
+    struct run run = {.is_provisional = is_provisional};
     encode_run(sorted, &run, encoded);
 
     pthread_mutex_lock(&spill->lock);
@@ -151,6 +187,8 @@ bool spill_add(struct spill *spill, const struct batch *sorted, struct buffer *e
     bool ok = fd >= 0;
     if (ok) {
         count_events(spill, encoded);
+        if (spill->is_indexed)
+            index_run(spill, sorted);
         ARRAY_PUSH(&spill->runs, run);
     }
     pthread_mutex_unlock(&spill->lock);
@@ -160,10 +198,7 @@ bool spill_add(struct spill *spill, const struct batch *sorted, struct buffer *e
         return false;
     }
     return write_fully_at(fd, encoded->data, encoded->size, run.offset) ||
-           fail(err,
-                "cannot write a temporary file in %s: %s; free space, or set LAYUP_CACHE_DIR to "
-                "another folder",
-                spill->folder, strerror(errno));
+           fail_in_scratch(spill->folder, err);
 }
 
 void spill_divide(const struct spill *spill, size_t parts, track_ranges *ranges)

@@ -34,6 +34,18 @@ struct run {
     uint64_t offset;
     uint32_t size;
     ARRAY(struct track_start) starts; /* some of them, a few kilobytes apart */
+    bool is_provisional;
+};
+
+struct track_in_run {
+    uint32_t run, count;
+    struct range begins;
+};
+
+/* Where a track's events are, in a spill that is merged again as it grows. */
+struct track_index {
+    ARRAY(struct track_in_run) runs;
+    int64_t changed_from; /* the earliest event that came or went since the last merge */
 };
 
 struct spill {
@@ -43,14 +55,18 @@ struct spill {
     uint64_t size, event_count;
     ARRAY(struct run) runs;
     ARRAY(uint64_t) track_events;
+    bool is_indexed; /* set it before the first run */
+    ARRAY(struct track_index) indexes;
 };
 
 void spill_start(struct spill *spill, const char *folder);
 void spill_free(struct spill *spill);
 
 /* `encoded` is working memory. */
-bool spill_add(struct spill *spill, const struct batch *sorted, struct buffer *encoded,
-               struct error *err);
+bool spill_add(struct spill *spill, const struct batch *sorted, bool is_provisional,
+               struct buffer *encoded, struct error *err);
+/* After each merge of an indexed spill. */
+void spill_drop_provisional(struct spill *spill);
 
 struct track_range {
     uint32_t first, end;
@@ -76,4 +92,15 @@ struct merge_setup {
 bool spill_merge(const struct spill *spill, struct track_range tracks,
                  const struct merge_setup *setup, const struct track_consumer *consumer,
                  struct error *err);
+
+/* A place in a track's order: `count` events come before it, and the next one is at `time`. */
+struct track_place {
+    uint64_t count;
+    int64_t time;
+};
+
+/* Merges one track of an indexed spill from a place on, without reading the runs before it. */
+bool spill_merge_from(const struct spill *spill, uint32_t track, struct track_place place,
+                      const struct merge_setup *setup, const struct track_consumer *consumer,
+                      struct error *err);
 #endif

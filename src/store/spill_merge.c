@@ -25,6 +25,8 @@ struct run_stream {
 struct merge {
     const struct spill *spill;
     struct track_range tracks;
+    ARRAY(uint32_t) runs;
+    uint64_t unwanted; /* how many of the first events */
     size_t read_size;
     struct run_stream *streams;
     struct run_stream **objects;
@@ -145,8 +147,8 @@ static size_t starts_below(const struct run *run, uint32_t track)
 
 static void open_streams(struct merge *merge)
 {
-    for (size_t i = 0; i < merge->spill->runs.count && !merge->has_failed; i++) {
-        const struct run *run = &merge->spill->runs.items[i];
+    for (size_t i = 0; i < merge->runs.count && !merge->has_failed; i++) {
+        const struct run *run = &merge->spill->runs.items[merge->runs.items[i]];
         struct run_stream *stream = &merge->streams[i];
         size_t first = starts_below(run, merge->tracks.first + 1);
         size_t end = starts_below(run, merge->tracks.end);
@@ -166,7 +168,8 @@ static bool run_merge(struct merge *merge, const struct merge_setup *setup,
     for (size_t events = 1; merge->live && !merge->has_failed; events++) {
         struct run_stream *stream = merge->objects[0];
         uint32_t track = stream->event.track;
-        if (!consumer->event(consumer->context, &stream->event, stream->payload, merge->err))
+        if (events > merge->unwanted &&
+            !consumer->event(consumer->context, &stream->event, stream->payload, merge->err))
             return false;
         if (!advance(merge, stream))
             merge->objects[0] = merge->objects[--merge->live];
@@ -184,24 +187,46 @@ static bool run_merge(struct merge *merge, const struct merge_setup *setup,
     return !merge->has_failed;
 }
 
+static bool merge_runs(struct merge *merge, const struct merge_setup *setup,
+                       const struct track_consumer *consumer)
+{
+    size_t count = merge->runs.count;
+    merge->read_size = CLAMP(setup->memory / MAX(count, 1), LEAST_READ, LARGEST_READ);
+    merge->streams = xcalloc(count, sizeof *merge->streams);
+    merge->objects = xcalloc(count, sizeof *merge->objects);
+    open_streams(merge);
+    bool ok = run_merge(merge, setup, consumer);
+    for (size_t i = 0; i < count; i++)
+        buffer_free(&merge->streams[i].held);
+    free(merge->streams);
+    free(merge->objects);
+    free(merge->runs.items);
+    return ok;
+}
+
 bool spill_merge(const struct spill *spill, struct track_range tracks,
                  const struct merge_setup *setup, const struct track_consumer *consumer,
                  struct error *err)
 {
-    size_t count = spill->runs.count;
+    struct merge merge = {.spill = spill, .tracks = tracks, .err = err};
+    for (uint32_t i = 0; i < spill->runs.count; i++)
+        ARRAY_PUSH(&merge.runs, i);
+    return merge_runs(&merge, setup, consumer);
+}
+
+bool spill_merge_from(const struct spill *spill, uint32_t track, struct track_place place,
+                      const struct merge_setup *setup, const struct track_consumer *consumer,
+                      struct error *err)
+{
     struct merge merge = {
-        .spill = spill,
-        .tracks = tracks,
-        .read_size = CLAMP(setup->memory / MAX(count, 1), LEAST_READ, LARGEST_READ),
-        .streams = xcalloc(count, sizeof *merge.streams),
-        .objects = xcalloc(count, sizeof *merge.objects),
-        .err = err,
-    };
-    open_streams(&merge);
-    bool ok = run_merge(&merge, setup, consumer);
-    for (size_t i = 0; i < count; i++)
-        buffer_free(&merge.streams[i].held);
-    free(merge.streams);
-    free(merge.objects);
-    return ok;
+        .spill = spill, .tracks = {track, track + 1}, .unwanted = place.count, .err = err};
+    const struct track_index *index = &spill->indexes.items[track];
+    for (size_t i = 0; i < index->runs.count; i++) {
+        struct track_in_run part = index->runs.items[i];
+        if (place.count && part.begins.to < place.time)
+            merge.unwanted -= part.count;
+        else
+            ARRAY_PUSH(&merge.runs, part.run);
+    }
+    return merge_runs(&merge, setup, consumer);
 }

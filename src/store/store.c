@@ -31,21 +31,32 @@ static void add_warnings(struct catalog *catalog, struct text lines)
     }
 }
 
-static bool load(struct store *store, const char *path, enum alignment alignment,
-                 struct text warnings, struct error *err)
+struct store *store_new(void)
+{
+    struct store *store = xcalloc(1, sizeof *store);
+    store->references = 1;
+    store->fd = -1;
+    pthread_mutex_init(&store->lock, NULL);
+    return store;
+}
+
+bool store_resolve(struct store *store, enum alignment alignment, struct text warnings,
+                   struct error *err)
+{
+    add_warnings(&store->catalog, warnings);
+    running_declare(store);
+    catalog_sort_names(&store->catalog);
+    return catalog_resolve(&store->catalog, alignment, &store->resolved, err);
+}
+
+static bool load(struct store *store, const char *path, struct error *err)
 {
     store->fd = open(path, O_RDONLY | O_CLOEXEC);
     uint64_t stamp = store->fd < 0 ? 0 : file_stamp(store->fd);
     if (!stamp)
         return fail_to_open(path, err);
-    if (!contents_load(store->fd, path, &store->catalog, &store->layout, err))
-        return false;
-    if (!stamp_parts(&store->layout, stamp, err))
-        return false;
-    add_warnings(&store->catalog, warnings);
-    running_declare(store);
-    catalog_sort_names(&store->catalog);
-    return catalog_resolve(&store->catalog, alignment, &store->resolved, err);
+    return contents_load(store->fd, path, &store->catalog, &store->layout, err) &&
+           stamp_parts(&store->layout, stamp, err);
 }
 
 struct store *store_open(const char *path, enum alignment alignment, struct error *err)
@@ -56,9 +67,8 @@ struct store *store_open(const char *path, enum alignment alignment, struct erro
 struct store *store_open_with_warnings(const char *path, enum alignment alignment,
                                        struct text warnings, struct error *err)
 {
-    struct store *store = xcalloc(1, sizeof *store);
-    pthread_mutex_init(&store->lock, NULL);
-    if (load(store, path, alignment, warnings, err))
+    struct store *store = store_new();
+    if (load(store, path, err) && store_resolve(store, alignment, warnings, err))
         return store;
     store_close(store);
     return NULL;
@@ -66,7 +76,7 @@ struct store *store_open_with_warnings(const char *path, enum alignment alignmen
 
 static void close_part(struct open_part *part)
 {
-    if (!part->objects.database)
+    if (!part->objects.path)
         return;
     object_file_close(&part->objects);
     if (part->fd >= 0)
@@ -145,7 +155,7 @@ void store_list_corrections(const struct store *store, const struct clock_lead *
 
 void store_close(struct store *store)
 {
-    if (!store)
+    if (!store || atomic_fetch_sub(&store->references, 1) > 1)
         return;
     assert(store->readers_out == 0);
     free_idle_readers(store);
@@ -246,7 +256,7 @@ struct object_file_reader *reader_objects(struct store_reader *reader, uint32_t 
                                           struct error *err)
 {
     for (size_t i = 0; i < OPEN_PARTS; i++)
-        if (reader->parts[i].objects.database && reader->parts[i].number == part)
+        if (reader->parts[i].objects.path && reader->parts[i].number == part)
             return &reader->parts[i].objects;
 
     const struct part *about = &reader->store->layout.parts.items[part];
@@ -258,13 +268,17 @@ struct object_file_reader *reader_objects(struct store_reader *reader, uint32_t 
         fail(err, "%s: cannot open it: %s", about->path, strerror(errno));
         return NULL;
     }
+    if (about->is_plain) {
+        slot->objects = (struct object_file_reader){
+            .path = about->path, .size = about->heap_size, .fd = reader->store->fd};
+        return &slot->objects;
+    }
     if (object_file_open(&slot->objects, part ? slot->fd : reader->store->fd, about->path,
                          about->heap_size, err)) {
         slot->objects.stamp = about->stamp;
         return &slot->objects;
     }
-    if (slot->fd >= 0)
-        close(slot->fd);
+    close_part(slot);
     return NULL;
 }
 

@@ -1,46 +1,9 @@
-#include "tree.h"
-
-#include "sketch.h"
+#include "tree_writing.h"
 
 enum {
     SUMS_KIND_LIMIT = 1 << 14,
     INTERVALS_PER_SUM = 4, /* with fewer, decoding the chunks is as quick as reading the sums */
     LEAST_SKETCHED = 64,
-};
-
-struct summary {
-    struct range time;
-    uint64_t count, address;
-    bool has_sums;
-    ARRAY(struct bin_sums) sums;
-    struct sketch sketch;
-};
-
-struct level {
-    struct summary children[TREE_FANOUT];
-    size_t count;
-};
-
-struct kind_total {
-    int64_t exclusive, count;
-};
-
-struct tree_writer {
-    struct object_file_writer *objects;
-    const struct catalog *catalog;
-    const struct catalog_kind *kinds;
-    size_t kind_count;
-    uint32_t *slots; /* for each kind; NO_ID between uses */
-    struct kind_total *totals;
-    struct buffer object, sums, sketches;
-    ARRAY(int64_t) exclusive;
-
-    struct chunk chunk;
-    size_t chunk_limit;
-    struct level levels[TREE_LEVELS];
-    uint64_t count;
-    struct range life;
-    struct map cpus;
 };
 
 struct tree_writer *tree_writer_new(struct object_file_writer *objects,
@@ -221,9 +184,18 @@ static void make_palette(struct tree_writer *writer)
     }
     chunk->palette.count = size;
 
-    for (size_t i = 0; i < size; i++) {
-        int32_t cpu = writer->kinds[chunk->palette.items[i]].kind.cpu;
+    for (size_t i = 0; i < size; i++)
         writer->slots[chunk->palette.items[i]] = NO_ID;
+}
+
+void tree_count_sums(struct tree_writer *writer, const struct summary *summary)
+{
+    for (size_t i = 0; i < summary->sums.count; i++) {
+        const struct bin_sums *sums = &summary->sums.items[i];
+        struct kind_total *total = &writer->totals[sums->kind];
+        total->exclusive = sum_add(total->exclusive, sums->exclusive);
+        total->count += sums->count;
+        int32_t cpu = writer->kinds[sums->kind].kind.cpu;
         if (cpu != NO_CPU)
             map_put(&writer->cpus, (uint64_t)cpu, 0);
     }
@@ -243,12 +215,9 @@ static void summarise_chunk(struct tree_writer *writer, struct summary *summary)
     summary->count = chunk->intervals.count - chunk->carried;
     summary->has_sums = true;
     summary->sums.count = chunk->all_sums.count;
-    for (size_t i = 0; i < chunk->all_sums.count; i++) {
-        struct bin_sums sums = summary->sums.items[i] = chunk->all_sums.items[i];
-        struct kind_total *total = &writer->totals[sums.kind];
-        total->exclusive = sum_add(total->exclusive, sums.exclusive);
-        total->count += sums.count;
-    }
+    memcpy(summary->sums.items, chunk->all_sums.items,
+           summary->sums.count * sizeof *summary->sums.items);
+    tree_count_sums(writer, summary);
     sketch_of_chunk(&summary->sketch, chunk);
 }
 
@@ -294,6 +263,15 @@ static bool fail_too_deep(const struct catalog *catalog, uint32_t thread, struct
                 about->id, format_count(DEPTH_LIMIT).text);
 }
 
+/* Under a deep stack chunks are longer, or most of each would be the stack again. */
+void tree_open_chunk(struct tree_writer *writer, int64_t begin)
+{
+    struct chunk *chunk = &writer->chunk;
+    chunk->time.from = begin;
+    writer->chunk_limit = chunk->carried + MAX(CHUNK_INTERVALS, 2 * chunk->carried);
+    ARRAY_RESERVE(&chunk->intervals, writer->chunk_limit);
+}
+
 static bool start_chunk(struct tree_writer *writer, const struct event *first, struct error *err)
 {
     struct chunk *chunk = &writer->chunk;
@@ -305,10 +283,7 @@ static bool start_chunk(struct tree_writer *writer, const struct event *first, s
     if (chunk->carried > DEPTH_LIMIT)
         return fail_too_deep(writer->catalog, first->track, err);
 
-    /* Under a deep stack chunks are longer, or most of each would be the stack again. */
-    chunk->time.from = begin;
-    writer->chunk_limit = chunk->carried + MAX(CHUNK_INTERVALS, 2 * chunk->carried);
-    ARRAY_RESERVE(&chunk->intervals, writer->chunk_limit);
+    tree_open_chunk(writer, begin);
     return true;
 }
 
@@ -349,6 +324,14 @@ static void hand_over_cpus(struct map *cpus, struct catalog_thread *thread)
     map_clear(cpus);
 }
 
+static bool has_level_above(const struct tree_writer *writer, size_t height)
+{
+    while (++height < TREE_LEVELS)
+        if (writer->levels[height].count)
+            return true;
+    return false;
+}
+
 bool tree_end_thread(struct tree_writer *writer, struct catalog_thread *thread, uint64_t *root,
                      struct error *err)
 {
@@ -356,7 +339,7 @@ bool tree_end_thread(struct tree_writer *writer, struct catalog_thread *thread, 
     if (!write_chunk(writer, writer->life.to, err))
         return false;
     size_t height = 0;
-    for (; writer->levels[height + 1].count; height++)
+    for (; has_level_above(writer, height); height++)
         if (!close_level(writer, height, err))
             return false;
     if (!write_branch(writer, height, root, err))

@@ -324,18 +324,30 @@ void pairing_add(struct pairing *pairing, const struct event *event, struct text
         place_whole(pairing, event, boundary.key, detail);
 }
 
-void pairing_end_thread(struct pairing *pairing)
+void pairing_move(struct pairing *pairing, struct sink *sink)
 {
-    if (!sink_stopped(pairing->sink))
-        finish_misnamed(pairing);
+    pairing->sink = sink;
+    if (pairing->thread != NO_ID)
+        start_thread(pairing, pairing->thread);
+}
+
+void pairing_write_open(struct pairing *pairing)
+{
     for (size_t i = 0; i < pairing->open.count && !sink_stopped(pairing->sink); i++) {
-        struct open_interval *interval = &pairing->open.items[i];
-        if (interval->progress != OPEN)
+        struct open_interval interval = pairing->open.items[i];
+        if (interval.progress == MISNAMED)
+            emit(pairing, &interval, interval.end, buffer_text(&interval.end_detail));
+        if (interval.progress != OPEN)
             continue;
-        interval->kind = sink_flagged_kind(pairing->sink, interval->kind, KIND_UNFINISHED);
-        emit(pairing, interval, pairing->last_time, TEXT(""));
+        interval.kind = sink_flagged_kind(pairing->sink, interval.kind, KIND_UNFINISHED);
+        emit(pairing, &interval, pairing->last_time, TEXT(""));
         sink_warn(pairing->sink, AT_NOWHERE, 0, "an interval never ended; it lasts to %s",
                   pairing->is_in_job ? "the job's last sign of life" : "the file's last timestamp");
     }
+}
+
+void pairing_end_thread(struct pairing *pairing)
+{
+    pairing_write_open(pairing);
     forget_thread(pairing);
 }

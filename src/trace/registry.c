@@ -34,6 +34,8 @@ void registry_free(struct registry *registry)
     catalog_free(&registry->catalog);
     registry_forget_names(registry);
     names_free(&registry->warnings);
+    for (size_t i = 0; i < COUNT_OF(registry->marked); i++)
+        buffer_free(&registry->marked[i]);
     pthread_mutex_destroy(&registry->lock);
     free(registry);
 }
@@ -41,6 +43,47 @@ void registry_free(struct registry *registry)
 struct catalog *registry_catalog(struct registry *registry)
 {
     return &registry->catalog;
+}
+
+void registry_set_cancel(struct registry *registry, const atomic_bool *cancel)
+{
+    registry->cancel = cancel;
+}
+
+static void keep_or_restore(struct registry *registry, bool restores)
+{
+    struct catalog *catalog = &registry->catalog;
+    const struct {
+        void *items;
+        size_t size;
+    } arrays[] = {
+        {catalog->sources.items, catalog->sources.count * sizeof(struct catalog_source)},
+        {catalog->processes.items, catalog->processes.count * sizeof(struct catalog_process)},
+        {catalog->threads.items, catalog->threads.count * sizeof(struct catalog_thread)},
+        {catalog->warnings.items, catalog->warnings.count * sizeof(struct catalog_warning)},
+    };
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        struct buffer *marked = &registry->marked[i];
+        if (restores && marked->size)
+            memcpy(arrays[i].items, marked->data, marked->size);
+        buffer_clear(marked);
+        if (!restores && arrays[i].size)
+            buffer_add(marked, arrays[i].items, arrays[i].size);
+    }
+}
+
+void registry_mark(struct registry *registry)
+{
+    keep_or_restore(registry, false);
+}
+
+void registry_revert(struct registry *registry)
+{
+    for (size_t i = 0; i < registry->catalog.warnings.count; i++) {
+        registry->catalog.warnings.items[i].count = 0;
+        registry->catalog.warnings.items[i].place = UINT64_MAX;
+    }
+    keep_or_restore(registry, true);
 }
 
 bool registry_check(struct registry *registry, struct error *err)

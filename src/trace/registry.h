@@ -18,6 +18,7 @@ struct registry {
     struct error cause;
     struct catalog catalog;
     struct names warnings;
+    struct buffer marked[4]; /* the bytes of those arrays that registry_revert() restores */
 };
 
 struct sink {

@@ -69,7 +69,7 @@ static void read_file(const char *format_name, const char *path, size_t size)
     const struct format *format = format_recognise(&reading, &err);
     if (format)
         format->recognise(input_peek(input, FORMAT_HEAD_SIZE), &options);
-    insist((format && format->read(&reading, &err)) || err.message[0]);
+    insist((format && format_read(format, &reading, &err)) || err.message[0]);
     sink_drain(sink);
     check_catalog(registry_catalog(registry));
 

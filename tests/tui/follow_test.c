@@ -42,7 +42,8 @@ static void a_replaced_file_is_read_again(void **state)
     pty_type(pty, "W");
     pty_expect(pty, "following");
     scratch_file("new.csv", TEXT(""));
-    assert_contains(pty_expect(pty, "Not refreshed"), "work");
+    pty_expect(pty, "Not refreshed");
+    pty_expect(pty, "work");
     scratch_file("new.csv", TEXT("rank,state,start_ns,end_ns\n0,again,0,2000\n"));
     pty_expect(pty, "again");
     pty_expect_no(pty, "Not refreshed");

@@ -60,6 +60,9 @@ struct findings {
 /* A hang comes first, and then the largest gain. Free the list also after a failure. */
 bool findings_compute(const struct analysis_request *request, struct findings *findings,
                       struct error *err);
+/* Looks only for a hang, which is quick unless some call has been open for long. */
+bool findings_of_hang(const struct analysis_request *request, struct findings *findings,
+                      struct error *err);
 void findings_free(struct findings *findings);
 
 /* "1. straggler, costing 1.575 s; a cure would save about 225.000 ms", for the finding at this

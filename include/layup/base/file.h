@@ -41,6 +41,7 @@ uint64_t file_stamp_of(const struct stat *status);
 /* A descriptor for a new file in `folder` that has no name, so that nothing is ever left behind.
  * -1 on failure. */
 int file_nameless(const char *folder, struct error *err);
+bool fail_in_scratch(const char *folder, struct error *err); /* reports errno for a write to one */
 
 /* These retry after short transfers. On failure they set errno; reading past the end sets EIO. */
 bool write_fully(int fd, const void *bytes, size_t size);

@@ -45,6 +45,9 @@ bool input_spool(struct input *input, const char *folder, struct error *err);
 bool input_allow_rewind(struct input *input, const char *folder, struct error *err);
 void input_rewind(struct input *input);
 
+/* Moves an input that can seek to a place that input_offset() gave, also of an earlier opening. */
+void input_seek(struct input *input, uint64_t offset);
+
 /* These need an input that can seek, and do not move the stream. */
 uint64_t input_size(const struct input *input);
 size_t input_read_at(struct input *input, uint64_t offset, void *into, size_t size);

@@ -16,6 +16,12 @@ struct read_options {
     bool connected;      /* the pieces of a call become one interval */
 };
 
+/* How far a growing file has been read. */
+struct read_place {
+    uint64_t offset; /* of the first byte that is left, as input_offset() counts */
+    uint64_t block;  /* for sink_set_block() */
+};
+
 struct reading {
     const char *path; /* as the user gave it */
     struct input *input;
@@ -28,6 +34,21 @@ struct reading {
     /* A reader that finds that its quick way was wrong sets this and stops the sinks. The import
      * then starts again, with NULL here. It is also NULL where an input can be read only once. */
     atomic_bool *asks_again;
+    /* Set if the file is followed. The end of the input is then not the end of the file: the reader
+     * leaves a last record that may be incomplete, and notes here where to go on. */
+    struct read_place *place;
+};
+
+/* A reader that can go on where it stopped. Its state is `size` zeroed bytes at first. Only `start`
+ * is called once; each call may bring another input and other sinks. A failure while following only
+ * means that the file must be read from its start. */
+struct read_steps {
+    size_t size;
+    bool (*start)(void *state, const struct reading *reading, struct error *err);
+    bool (*advance)(void *state, const struct reading *reading, struct error *err);
+    /* Does what the end of the file calls for, without an input, and leaves the state as it is. */
+    bool (*conclude)(void *state, const struct reading *reading, struct error *err);
+    void (*release)(void *state); /* what it holds, even if `start` failed */
 };
 
 enum likeness { LIKE_NOT, LIKE_MAYBE, LIKE_SURELY };
@@ -44,6 +65,7 @@ struct format {
      * caller puts the path before the message. The caller also reports input_problem(), and a file
      * without events. */
     bool (*read)(const struct reading *reading, struct error *err);
+    const struct read_steps *steps; /* in place of `read`, for a format that can be followed */
 
     /* The rest is optional. */
 
@@ -72,4 +94,5 @@ bool format_is_companion(const struct format *format, const char *path);
 /* The format of a reading's newly opened input, which is left ready for that format's reader, apart
  * from seeking. NULL if it is empty or unknown; the message does not name the file. */
 const struct format *format_recognise(const struct reading *reading, struct error *err);
+bool format_read(const struct format *format, const struct reading *reading, struct error *err);
 #endif

@@ -22,7 +22,10 @@ struct import_request {
     bool refresh;              /* read the files even if the cache has them */
     bool checks_whole;         /* a store file that was there already gets store_check() */
 
-    bool is_growing; /* the files will soon change, so the result is not cached */
+    /* If set, the files are growing. The cache is left alone, and where it can, the follower reads
+     * only what they have gained since its last use. A last record that may be incomplete is then
+     * left out. */
+    struct follower *follower;
 
     /* If not 0, files that are many times larger and not in the cache may give a partial trace,
      * from about so many bytes. That is never cached. */
@@ -42,6 +45,11 @@ struct import_request {
 
 /* The caller closes the store. A .layup file is opened as it is, and several are joined. */
 struct store *import_open(const struct import_request *request, struct error *err);
+
+/* Holds what has been read of growing files, in memory and in nameless files. Any thread may use
+ * it. */
+struct follower *follower_new(void);
+void follower_free(struct follower *follower); /* its stores stay open */
 
 /* A number that changes when the files do. It reads no events. */
 uint64_t import_stamp(const struct import_request *request);

@@ -79,7 +79,9 @@ struct bucket_walk {
 /* The top finding for the whole run. */
 struct headline {
     uint64_t document; /* the id of the one that it is for; 0 until it is known */
-    bool is_found;
+    bool is_fresh;     /* all findings were sought in that one; else it waits for them */
+    int64_t span;      /* of the run when it was found, which may since have grown */
+    bool is_found, is_hang;
     uint32_t rank; /* the culprit, or NO_ID */
     struct evidence evidence;
     char text[240];
@@ -181,9 +183,11 @@ size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu);
 /* The headline, or NULL while it is not known for the scene's document. */
 const struct headline *scene_headline(const struct scene *scene);
 bool scene_blames(const struct scene *scene, const struct row *row); /* its rank is the culprit */
-/* Analyses the whole run, which may take seconds. A failure to find anything is no error. */
-bool headline_find(const struct scene *scene, unsigned jobs, const atomic_bool *cancel,
-                   struct headline *headline, struct error *err);
+bool scene_is_analysed(const struct scene *scene); /* it has a headline, and that is fresh */
+/* Analyses the whole run, which may take seconds, or seeks only a hang. A failure to find anything
+ * is no error. */
+bool headline_find(const struct scene *scene, bool only_hang, unsigned jobs,
+                   const atomic_bool *cancel, struct headline *headline, struct error *err);
 /* Whether the rows should start fitted: there are more ranks than lines, and the user has not
  * arranged them. */
 bool scene_wants_fit(const struct scene *scene);

@@ -3,13 +3,14 @@
  * thread. Memory follows the number of threads and names, not of events. */
 #ifndef LAYUP_STORE_BUILDER_H
 #define LAYUP_STORE_BUILDER_H
+#include "layup/store/store.h"
 #include "layup/store/store_file.h"
 #include "layup/trace/events.h"
 
 struct builder;
 
 struct builder_setup {
-    const char *path;           /* of the file to write, which must be empty or absent */
+    const char *path; /* of the file to write, which must be empty or absent. NULL makes it live */
     const char *scratch_folder; /* for nameless files, about 10 bytes an interval */
     unsigned jobs;              /* from 1 to WORKER_LIMIT */
     const atomic_bool *cancel;
@@ -33,6 +34,21 @@ struct sink *const *builder_sinks(struct builder *builder); /* one for each job 
 
 /* Call it once no sink is in use. */
 bool builder_finish(struct builder *builder, struct error *err);
+/* After builder_finish(), the catalog of what was built. */
+struct catalog *builder_catalog(struct builder *builder);
+
+/* ---- A live builder: see src/store/live/live.h ----
+ * Each round is: lasting events, builder_seal(), provisional events, builder_finish() and
+ * builder_snapshot(). It costs what is new or provisional, with all that begins after that on its
+ * thread, and about a chunk for each thread. A round fails if it would undo a pairing of an earlier
+ * one. After any failure, only free the builder. */
+
+void builder_set_cancel(struct builder *builder, const atomic_bool *cancel);
+bool builder_seal(struct builder *builder, struct error *err);
+/* The store outlasts the builder. Each warning ends in a NUL. */
+struct store *builder_snapshot(struct builder *builder, struct text warnings, struct error *err);
+/* Whether the scratch files hold so much that is outdated that it is time to start again. */
+bool builder_is_wasteful(const struct builder *builder);
 
 /* How far builder_finish() has come, from 0 to 1; negative before it. For any thread. */
 double builder_progress(const struct builder *builder);

@@ -65,6 +65,12 @@ struct catalog *registry_catalog(struct registry *registry);
 void registry_set_corrections(struct registry *registry, const struct corrections *corrections);
 /* Releases the memory for looking ids up, once no sink will do that again. */
 void registry_forget_names(struct registry *registry);
+/* For an import that goes on after a provisional end. The second takes back what was said of the
+ * files, processes and threads since the first, and leaves newer warnings with a count of 0. Ids
+ * stay good. No sink may be in use. */
+void registry_mark(struct registry *registry);
+void registry_revert(struct registry *registry);
+void registry_set_cancel(struct registry *registry, const atomic_bool *cancel);
 /* False, with the cause, once the sinks have stopped. */
 bool registry_check(struct registry *registry, struct error *err);
 
@@ -91,5 +97,9 @@ struct pairing;
 struct pairing *pairing_new(struct sink *sink);
 void pairing_add(struct pairing *pairing, const struct event *event, struct text payload);
 void pairing_end_thread(struct pairing *pairing);
+/* Writes what that would, and changes nothing. */
+void pairing_write_open(struct pairing *pairing);
+/* Goes on with another sink, and with what the catalog says by now. */
+void pairing_move(struct pairing *pairing, struct sink *sink);
 void pairing_free(struct pairing *pairing); /* accepts NULL */
 #endif

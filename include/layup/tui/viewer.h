@@ -15,7 +15,7 @@ struct reopening {
     void (*progress)(void *context, const char *line); /* from any thread; or NULL */
     void *context;
     uint64_t byte_budget; /* as in struct import_request */
-    bool is_growing;      /* likewise */
+    bool is_growing;      /* only what is new need be read, as by its follower */
 };
 
 /* Word of the job that writes the files. Small enough to pass through a pipe in one piece. */

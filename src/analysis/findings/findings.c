@@ -1,5 +1,6 @@
 #include "analysis/core/in_view.h"
 #include "saved_findings.h"
+#include "thread_hang.h"
 
 #include "layup/analysis/report.h"
 
@@ -82,6 +83,14 @@ bool findings_compute(const struct analysis_request *request, struct findings *f
     for (struct text rest = buffer_text(&classes->problems); rest.size;)
         findings_note(findings, arena_copy(&findings->arena, text_split(&rest, '\n')));
     return true;
+}
+
+bool findings_of_hang(const struct analysis_request *request, struct findings *findings,
+                      struct error *err)
+{
+    const struct classes *classes = analysis_classes(request, err);
+    return classes && find_hang(request, classes, findings, err) &&
+           find_thread_hang(request, findings, err);
 }
 
 void findings_free(struct findings *findings)

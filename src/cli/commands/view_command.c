@@ -12,6 +12,11 @@
 #include <poll.h>
 #include <unistd.h>
 
+struct files {
+    const struct options *options;
+    struct follower *follower;
+};
+
 static void pass_progress(void *context, const struct import_progress *progress)
 {
     enum { WIDTH = 64 }; /* leaves a narrow footer space to say how to cancel */
@@ -22,16 +27,17 @@ static void pass_progress(void *context, const struct import_progress *progress)
     buffer_free(&line);
 }
 
-static const struct document *open_again(const void *options, const struct reopening *reopening,
+static const struct document *open_again(const void *context, const struct reopening *reopening,
                                          struct error *err)
 {
+    const struct files *files = context;
     struct reopening listener = *reopening;
-    struct import_request import = import_request_from(options);
+    struct import_request import = import_request_from(files->options);
     import.reading.connected = reopening->is_connected;
     import.refresh = reopening->distrusts_cache;
     import.byte_budget = reopening->byte_budget;
     import.cancel = reopening->cancel;
-    import.is_growing = reopening->is_growing;
+    import.follower = reopening->is_growing ? files->follower : NULL;
     import.progress = reopening->progress ? pass_progress : NULL;
     import.context = &listener;
 
@@ -39,9 +45,9 @@ static const struct document *open_again(const void *options, const struct reope
     return store ? document_new(store) : NULL;
 }
 
-static uint64_t stamp_files(const void *options)
+static uint64_t stamp_files(const void *files)
 {
-    struct import_request import = import_request_from(options);
+    struct import_request import = import_request_from(((const struct files *)files)->options);
     return import_stamp(&import);
 }
 
@@ -61,7 +67,8 @@ static bool run_viewer(const struct options *options, int news, struct view_setu
     struct buffer identity = {0};
     write_identity(options, &identity);
 
-    struct viewer_source source = {open_again, options, stamp_files, .hide_pattern = options->hide,
+    struct files files = {options, follower_new()};
+    struct viewer_source source = {open_again, &files, stamp_files, .hide_pattern = options->hide,
                                    .pipe_name = find_pipe(options)};
     source.folder = folder;
     source.news = news;
@@ -70,6 +77,7 @@ static bool run_viewer(const struct options *options, int news, struct view_setu
     if (source.identity && options->paths.count == 1)
         trace_picker_remember(source.identity);
     bool ok = viewer_run(&setup->scene, &source, buffer_string(&setup->theme_problems), err);
+    follower_free(files.follower);
     free(folder);
     buffer_free(&identity);
     return ok;
@@ -88,10 +96,11 @@ static bool open_when_written(const struct options *options, int news, struct te
                               struct view_setup *setup, struct error *err)
 {
     enum { PAUSE_MS = 200 };
+    const struct files files = {options, NULL};
     for (bool has_said = false;; has_said = true) {
         struct pollfd job = {news ? news : -1, 0, 0};
         bool has_job_ended = poll(&job, 1, 0) > 0;
-        uint64_t stamp = options->follow ? stamp_files(options) : 0;
+        uint64_t stamp = options->follow ? stamp_files(&files) : 0;
         if (view_setup_open(options, caps, setup, err))
             return true;
         if (!options->follow || has_job_ended || err->kind == ERROR_USAGE ||
@@ -99,7 +108,7 @@ static bool open_when_written(const struct options *options, int news, struct te
             return false;
         if (!has_said && !news)
             console_warning("%s; waiting for more, until Ctrl-C", err->message);
-        while (stamp_files(options) == stamp && poll(&job, 1, PAUSE_MS) <= 0)
+        while (stamp_files(&files) == stamp && poll(&job, 1, PAUSE_MS) <= 0)
             continue;
     }
 }

@@ -121,7 +121,7 @@ bool view_setup_still(struct view_setup *setup, struct error *err)
     const struct view_model *model = scene->model;
     if (!model->stored && scene->layout.headline.height &&
         model->trace->interval_count <= MOST_INTERVALS_FOR_HEADLINE &&
-        !headline_find(scene, model->jobs, NULL, &scene->headline, err))
+        !headline_find(scene, false, model->jobs, NULL, &scene->headline, err))
         return false;
     if (!scene_wants_fit(scene))
         return true;

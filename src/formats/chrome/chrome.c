@@ -170,25 +170,40 @@ static bool check_is_trace(const struct chrome_file *file, struct error *err)
                      "events with a \"ph\"");
 }
 
-static bool read_chrome(const struct reading *reading, struct error *err)
+static bool start(void *state, const struct reading *reading, struct error *err)
+{
+    (void)reading, (void)err;
+    struct chrome_file *file = state;
+    file->track_table = track_table_new();
+    file->facts.rank = NO_RANK;
+    return true;
+}
+
+static bool advance(void *state, const struct reading *reading, struct error *err)
 {
     static const struct block_parser parser = {cut, new_worker, free_worker, scan, settle, emit};
-    struct chrome_file file = {
-        .track_table = track_table_new(),
-        .facts = {.path = reading->path, .rank = NO_RANK},
-    };
+    return blocks_parse(reading, &parser, state, err);
+}
 
+static bool conclude(void *state, const struct reading *reading, struct error *err)
+{
+    struct chrome_file *file = state;
     struct sink *sink = reading->sinks[0];
-    bool ok = blocks_parse(reading, &parser, &file, err);
-    embedded_sched_finish(file.scheduler, sink);
-    if (ok && !sink_stopped(sink)) {
-        file.facts.has_schema_version = file.notes[NOTE_SCHEMA_VERSION] > 0;
-        track_table_finish(file.track_table, sink, &file.facts);
-        ok = check_is_trace(&file, err);
-    }
-    track_table_free(file.track_table);
-    async_free(&file.asyncs);
-    return ok;
+    embedded_sched_conclude(file->scheduler, sink);
+    if (sink_stopped(sink))
+        return true;
+    file->facts.path = reading->path;
+    file->facts.has_schema_version = file->notes[NOTE_SCHEMA_VERSION] > 0;
+    track_table_finish(file->track_table, sink, &file->facts);
+    return check_is_trace(file, err);
+}
+
+static void release(void *state)
+{
+    struct chrome_file *file = state;
+    embedded_sched_free(file->scheduler);
+    track_table_free(file->track_table);
+    async_free(&file->asyncs);
 }
 
 /* Any JSON may be a trace, since "traceEvents" can come late. The reader says what else it is. */
@@ -217,5 +232,6 @@ const struct format chrome_format = {
     .title = "Chrome JSON",
     .is_text = true,
     .recognise = recognise_chrome,
-    .read = read_chrome,
+    .steps =
+        &(const struct read_steps){sizeof(struct chrome_file), start, advance, conclude, release},
 };

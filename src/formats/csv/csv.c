@@ -100,15 +100,18 @@ static void survey(void *context, const struct block *block)
                   (struct text){block->text.data, worker->size}, worker->first_line, true);
 }
 
-/* Passes all rows to `use`, from an input that is at its start. */
+/* Passes the rows that are left to `use`. */
 static bool walk_rows(struct table_file *file, struct reading reading, bool is_in_order,
                       void (*use)(void *worker, const struct block *block), struct error *err)
 {
     const struct block_parser parser = {cut, new_worker, free_worker, scan, settle, use};
     if (is_in_order)
         reading.sink_count = 1;
-    skip_bytes(file->input, file->layout.header.end);
-    file->next_line = file->layout.first_line;
+    file->input = reading.input;
+    if (input_offset(file->input) == 0) {
+        skip_bytes(file->input, file->layout.header.end);
+        file->next_line = file->layout.first_line;
+    }
     return blocks_parse(&reading, &parser, file, err);
 }
 
@@ -129,8 +132,10 @@ static bool choose_times(struct table_file *file, const struct reading *reading,
         return true;
     }
 
+    if (reading->place)
+        return fail(err, "its times depend on all of its rows");
     file->survey = (struct time_survey){0};
-    if (!input_allow_rewind(file->input, reading->scratch_folder, err) ||
+    if (!input_allow_rewind(reading->input, reading->scratch_folder, err) ||
         !walk_rows(file, *reading, true, survey, err))
         return false;
     input_rewind(file->input);
@@ -147,25 +152,41 @@ static void take_rank_from_name(const struct reading *reading)
         sink_set_file_rank(reading->sinks[0], pid);
 }
 
-static bool read_csv(const struct reading *reading, struct error *err)
+static bool start(void *state, const struct reading *reading, struct error *err)
 {
-    struct table_file file = {.input = reading->input, .claims.lock = PTHREAD_MUTEX_INITIALIZER};
+    struct table_file *file = state;
+    pthread_mutex_init(&file->claims.lock, NULL);
     struct text head = input_peek(reading->input, SURVEY_SIZE);
-    bool ok = layout_find(&file.layout, head, reading->options, err) &&
-              choose_times(&file, reading, head, err);
-    if (ok) {
-        if (file.times.guess)
-            sink_warn(reading->sinks[0], AT_NOWHERE, 0,
-                      "guessed that times without a unit are %s; --unit settles it",
-                      file.times.guess);
-        if (file.layout.header.writer->names_file_by_pid)
-            take_rank_from_name(reading);
-        /* A later row of units holds for the rows below it. */
-        ok = walk_rows(&file, *reading, file.layout.has_units_row, emit, err);
-    }
-    rank_claims_settle(&file.claims, reading->sinks[0]);
-    layout_free(&file.layout);
-    return ok;
+    if (!layout_find(&file->layout, head, reading->options, err) ||
+        !choose_times(file, reading, head, err))
+        return false;
+    if (file->times.guess)
+        sink_warn(reading->sinks[0], AT_NOWHERE, 0,
+                  "guessed that times without a unit are %s; --unit settles it", file->times.guess);
+    if (file->layout.header.writer->names_file_by_pid)
+        take_rank_from_name(reading);
+    return !(reading->place && file->layout.has_units_row) || fail(err, "its units may change");
+}
+
+/* A later row of units holds for the rows below it. */
+static bool advance(void *state, const struct reading *reading, struct error *err)
+{
+    struct table_file *file = state;
+    return walk_rows(file, *reading, file->layout.has_units_row, emit, err);
+}
+
+static bool conclude(void *state, const struct reading *reading, struct error *err)
+{
+    (void)err;
+    rank_claims_settle(&((struct table_file *)state)->claims, reading->sinks[0]);
+    return true;
+}
+
+static void release(void *state)
+{
+    struct table_file *file = state;
+    rank_claims_free(&file->claims);
+    layout_free(&file->layout);
 }
 
 /* Whether the rows below a would-be header are as wide as it is. */
@@ -230,5 +251,6 @@ const struct format csv_format = {
     .title = "CSV or TSV",
     .is_text = true,
     .recognise = recognise,
-    .read = read_csv,
+    .steps =
+        &(const struct read_steps){sizeof(struct table_file), start, advance, conclude, release},
 };

@@ -98,7 +98,7 @@ static void claim_rank(struct rows *rows, uint32_t process, int64_t rank)
     pthread_mutex_unlock(&claims->lock);
 }
 
-void rank_claims_settle(struct rank_claims *claims, struct sink *sink)
+void rank_claims_settle(const struct rank_claims *claims, struct sink *sink)
 {
     for (size_t i = 0; i < claims->all.count; i++) {
         struct rank_claim claim = claims->all.items[i];
@@ -109,6 +109,10 @@ void rank_claims_settle(struct rank_claims *claims, struct sink *sink)
         else
             sink_set_rank(sink, claim.process, claim.rank);
     }
+}
+
+void rank_claims_free(struct rank_claims *claims)
+{
     free(claims->all.items);
     map_free(&claims->known);
     map_free(&claims->claimed);

@@ -19,8 +19,9 @@ struct rank_claims {
     bool has_repeats;          /* one number is on two nodes, so the numbers are no ranks */
 };
 
-/* Assigns the processes their ranks, once all rows are read, and frees the claims. */
-void rank_claims_settle(struct rank_claims *claims, struct sink *sink);
+/* Assigns the processes their ranks, once all rows are read. */
+void rank_claims_settle(const struct rank_claims *claims, struct sink *sink);
+void rank_claims_free(struct rank_claims *claims);
 
 /* One thread's. Start with the first five members set, and the rest zeroed. */
 struct rows {

@@ -18,6 +18,7 @@ struct paje_file {
     struct grammar grammar;
     struct actions actions;
     uint64_t lines_settled;
+    bool has_feeds;
 };
 
 struct scanned_line {
@@ -214,43 +215,48 @@ static struct unit unit_of(const struct reading *reading)
     return text_find(head, "\"Memory Node\"") && text_find(head, "Worker") ? UNIT_MS : UNIT_S;
 }
 
-static void end_open_states(struct actions *actions, struct sink *sink)
+static bool start(void *state, const struct reading *reading, struct error *err)
 {
-    struct ended_states ended = {0};
-    actions->entities.sink = sink;
-    actions->stacks.ended = &ended;
-    sink_set_block(sink, UINT64_MAX);
-    stacks_finish(&actions->stacks, actions->last_time);
-    ended_states_write(&ended, sink);
-    ended_states_free(&ended);
-    actions->stacks.ended = NULL;
+    (void)err;
+    struct paje_file *file = state;
+    file->asks_again = reading->asks_again;
+    file->actions.unit = unit_of(reading);
+    file->actions.last_time = INT64_MIN;
+    file->actions.entities.sink = reading->sinks[0];
+    file->actions.stacks.entities = &file->actions.entities;
+    entities_start(&file->actions.entities);
+    /* Blocks are cut at line feeds, which a file with lone CRs lacks. */
+    file->has_feeds = text_find(input_peek(reading->input, FORMAT_HEAD_SIZE), "\n");
+    return file->has_feeds || !reading->place || fail(err, "it has no line feeds");
 }
 
-static bool read_paje(const struct reading *reading, struct error *err)
+static bool advance(void *state, const struct reading *reading, struct error *err)
 {
     static const struct block_parser parser = {cut, new_worker, free_worker, scan, settle, emit};
-    struct paje_file file = {
-        .input = reading->input,
-        .asks_again = reading->asks_again,
-        .actions = {.unit = unit_of(reading), .last_time = INT64_MIN},
-    };
-    file.actions.entities.sink = reading->sinks[0];
-    file.actions.stacks.entities = &file.actions.entities;
-    entities_start(&file.actions.entities);
+    struct paje_file *file = state;
+    file->input = reading->input;
+    if (file->has_feeds && !reading->asks_again &&
+        !input_allow_rewind(file->input, reading->scratch_folder, err))
+        return false;
+    if (file->has_feeds && (reading->asks_again || is_in_time_order(reading, file->actions.unit)))
+        return blocks_parse(reading, &parser, file, err);
+    return apply_sorted(reading, &file->grammar, &file->actions, err);
+}
 
-    /* Blocks are cut at line feeds, which a file with lone CRs lacks. */
-    bool has_feeds = text_find(input_peek(file.input, FORMAT_HEAD_SIZE), "\n");
-    bool ok = !has_feeds || reading->asks_again ||
-              input_allow_rewind(file.input, reading->scratch_folder, err);
-    if (ok && has_feeds && (reading->asks_again || is_in_time_order(reading, file.actions.unit)))
-        ok = blocks_parse(reading, &parser, &file, err);
-    else if (ok)
-        ok = apply_sorted(reading, &file.grammar, &file.actions, err);
-    if (ok)
-        end_open_states(&file.actions, reading->sinks[0]);
-    actions_free(&file.actions);
-    grammar_free(&file.grammar);
-    return ok;
+static bool conclude(void *state, const struct reading *reading, struct error *err)
+{
+    (void)err;
+    const struct actions *actions = &((struct paje_file *)state)->actions;
+    sink_set_block(reading->sinks[0], UINT64_MAX);
+    stacks_write_open(&actions->stacks, actions->last_time, reading->sinks[0]);
+    return true;
+}
+
+static void release(void *state)
+{
+    struct paje_file *file = state;
+    actions_free(&file->actions);
+    grammar_free(&file->grammar);
 }
 
 static enum likeness recognise(struct text head, const struct read_options *options)
@@ -271,5 +277,6 @@ const struct format paje_format = {
     .title = "Paje",
     .is_text = true,
     .recognise = recognise,
-    .read = read_paje,
+    .steps =
+        &(const struct read_steps){sizeof(struct paje_file), start, advance, conclude, release},
 };

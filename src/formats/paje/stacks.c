@@ -152,18 +152,24 @@ void stacks_destroy(struct stacks *stacks, uint32_t container, int64_t time)
     free(waiting.items);
 }
 
-void stacks_finish(struct stacks *stacks, int64_t time)
+void stacks_write_open(const struct stacks *stacks, int64_t time, struct sink *sink)
 {
-    struct sink *sink = stacks->entities->sink;
     for (size_t i = 0; i < stacks->all.count; i++) {
-        struct stack *stack = &stacks->all.items[i];
-        for (size_t depth = 0; depth < stack->open.count && !stack->was_set; depth++) {
-            struct open_state *state = &stack->open.items[depth];
-            state->kind = sink_flagged_kind(sink, state->kind, KIND_UNFINISHED);
-            sink_warn(sink, AT_NOWHERE, 0,
-                      "an interval never ended; it lasts to the file's last timestamp");
+        const struct stack *stack = &stacks->all.items[i];
+        struct text attributes = buffer_text(&stack->attributes);
+        for (size_t depth = 0; depth < stack->open.count; depth++) {
+            struct open_state state = stack->open.items[depth];
+            if (!stack->was_set) {
+                state.kind = sink_flagged_kind(sink, state.kind, KIND_UNFINISHED);
+                sink_warn(sink, AT_NOWHERE, 0,
+                          "an interval never ended; it lasts to the file's last timestamp");
+            }
+            sink_nested_interval(
+                sink, stack->thread, state.kind,
+                (struct range){state.begin, MAX(time, stack->latest)}, depth,
+                &(struct detail){.attributes = {attributes.data, state.attributes_size}});
+            attributes = text_after(attributes, state.attributes_size);
         }
-        pop_all(stacks, stack, time);
     }
 }
 

@@ -31,6 +31,7 @@ struct state_change {
 void stacks_change(struct stacks *stacks, const struct state_change *change);
 void stacks_destroy(struct stacks *stacks, uint32_t container,
                     int64_t time); /* with its children */
-void stacks_finish(struct stacks *stacks, int64_t time);
+/* Writes the open states as lasting to that time. */
+void stacks_write_open(const struct stacks *stacks, int64_t time, struct sink *sink);
 void stacks_free(struct stacks *stacks);
 #endif

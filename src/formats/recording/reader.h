@@ -38,7 +38,12 @@ struct recorded_thread {
 
     bool is_running;      /* between its calls, rather than idle */
     uint64_t latest_call; /* a hash of the state and the site of the one that ended last */
+    uint64_t kernel_id;   /* which its samples have; 0 if unknown */
     size_t next_sample, sample_end;
+
+    uint64_t block_offset;    /* of its latest block */
+    size_t block_read;        /* how many bytes of that block's records have been read */
+    struct buffer last_polls; /* a record after those, which the recorder may still change */
 };
 
 /* NULL if there is none, or it is hidden. */
@@ -76,6 +81,10 @@ struct recording_reader {
     uint32_t process;
     uint32_t message_kind, launch_kind; /* NO_ID until needed */
     double drift;
+    uint64_t next_block; /* its offset */
+    uint64_t cut;        /* the size of a file that is cut short, or 0 */
+    bool has_gaps, is_in_gap;
+    uint64_t first_names_size;
     enum record_type record_type; /* of the record that is being decoded */
 
     ARRAY(struct recorded_thread) threads;
@@ -122,9 +131,9 @@ struct detail recording_detail(struct recording_reader *reader, const struct rec
 void recording_add_wake_up(struct recording_reader *reader, const struct recorded_thread *thread,
                            const struct recorded_call *call);
 
-/* `id` is the kernel's number of the thread. */
-void recording_find_samples(const struct recording_reader *reader, struct recorded_thread *thread,
-                            uint64_t id);
+void recording_find_samples(const struct recording_reader *reader, struct recorded_thread *thread);
+/* Reads what the files of stacks have gained, and forgets the samples that are used up. */
+void recording_load_stacks(struct recording_reader *reader, const char *path);
 /* For the stretch before a thread's next begin or end; `next` tells that event from others. */
 void recording_fill(struct recording_reader *reader, struct recorded_thread *thread,
                     struct range stretch, uint64_t next);

@@ -132,10 +132,13 @@ static void break_off_calls(struct recording_reader *reader, struct recorded_thr
     thread->open.count = thread->depth = 0;
 }
 
-static void finish_thread(struct recording_reader *reader, struct recorded_thread *thread,
-                          bool file_has_gaps)
+/* On a copy of the thread. */
+static void end_thread(struct recording_reader *reader, struct recorded_thread *thread)
 {
-    if (file_has_gaps || thread->has_lost_records)
+    struct cursor polls = cursor_over(buffer_text(&thread->last_polls), LITTLE_END_FIRST);
+    if (cursor_left(&polls))
+        thread->has_lost_records = !recording_read_record(reader, thread, &polls);
+    if (reader->has_gaps || reader->cut || thread->has_lost_records)
         break_off_calls(reader, thread, thread->time);
     else if (reader->header.flags & RECORDING_STOPPED)
         break_off_calls(reader, thread, MAX(thread->time, reader->header.last_time));
@@ -146,7 +149,6 @@ static void finish_thread(struct recording_reader *reader, struct recorded_threa
         struct detail detail = recording_detail(reader, call);
         sink_begin(reader->sink, thread->id, call->kind, call->begin, 0, &detail);
     }
-    free(thread->open.items);
 }
 
 /* ---- Blocks ---- */
@@ -156,15 +158,45 @@ static void warn_of_damage(struct recording_reader *reader, uint64_t offset)
     sink_warn(reader->sink, AT_BYTE, offset, "skipped a damaged part of the recording");
 }
 
-/* `records` starts at `offset` in the file, and may be cut short. */
-static void read_block(struct recording_reader *reader, const struct recording_block *block,
-                       struct text records, uint64_t offset)
+static bool is_last_run_of_polls(struct cursor cursor)
+{
+    enum { LENGTH_AND_CALLS = 8 };
+    if (cursor_u8(&cursor) != RECORD_POLLS)
+        return false;
+    cursor_varint(&cursor);
+    cursor_varint(&cursor);
+    return cursor_left(&cursor) == LENGTH_AND_CALLS;
+}
+
+/* Reads on in a thread's latest block. A whole block leaves its last run of polls if that may grow.
+ */
+static void read_records(struct recording_reader *reader, struct recorded_thread *thread,
+                         struct text records, bool is_whole, bool may_grow)
+{
+    struct cursor cursor = cursor_over(records, LITTLE_END_FIRST);
+    while (cursor_left(&cursor) && !thread->has_lost_records &&
+           !(may_grow && is_last_run_of_polls(cursor))) {
+        size_t place = thread->block_read + records.size - cursor_left(&cursor);
+        thread->has_lost_records = !recording_read_record(reader, thread, &cursor);
+        if (thread->has_lost_records && is_whole)
+            warn_of_damage(reader, thread->block_offset + sizeof(struct recording_block) + place);
+    }
+    size_t left = thread->has_lost_records ? 0 : cursor_left(&cursor);
+    thread->block_read += records.size - left;
+    buffer_clear(&thread->last_polls);
+    if (may_grow && left)
+        buffer_add_text(&thread->last_polls, text_after(records, records.size - left));
+}
+
+static struct recorded_thread *enter_block(struct recording_reader *reader,
+                                           const struct recording_block *block, uint64_t offset)
 {
     struct recorded_thread *thread = thread_numbered(reader, block->thread);
+    read_records(reader, thread, buffer_text(&thread->last_polls), true, false);
     if (thread->has_lost_records || block->sequence != thread->next_sequence ||
         block->depth != thread->depth || block->time != thread->time) {
         if (!thread->has_lost_records && block->sequence == thread->next_sequence)
-            warn_of_damage(reader, offset);
+            warn_of_damage(reader, offset + sizeof *block);
         break_off_calls(reader, thread, thread->time);
         thread->has_lost_records = !recording_hide_calls(thread, block->depth);
     }
@@ -172,87 +204,146 @@ static void read_block(struct recording_reader *reader, const struct recording_b
     thread->time = block->time;
     thread->cpu = NO_CPU;
 
-    struct cursor cursor = cursor_over(records, LITTLE_END_FIRST);
-    bool is_whole = records.size == block->used - sizeof *block;
-    while (cursor_left(&cursor) && !thread->has_lost_records) {
-        size_t place = records.size - cursor_left(&cursor);
-        thread->has_lost_records = !recording_read_record(reader, thread, &cursor);
-        if (thread->has_lost_records && is_whole)
-            warn_of_damage(reader, offset + place);
-    }
+    thread->block_offset = offset;
+    thread->block_read = 0;
+    return thread;
 }
 
-/* Returns whether blocks may be missing. While the file is written, the header's size and each
- * block's `used` are read before what they cover, and so give a whole past of every thread. */
-static bool read_blocks(struct recording_reader *reader, struct input *input, char *records)
+static void read_block(struct recording_reader *reader, const struct reading *reading,
+                       struct recorded_thread *thread, const struct recording_block *block,
+                       char *records)
 {
-    bool has_gaps = false, is_in_gap = false;
-    for (uint64_t at = RECORDING_UNIT; at < reader->header.size && !sink_stopped(reader->sink);) {
-        struct recording_block block;
-        bool is_cut = input_read_at(input, at, &block, sizeof block) < sizeof block;
-        if (!is_cut && !is_block(&block)) {
-            if (!is_in_gap)
+    size_t done = sizeof *block + thread->block_read, wanted = block->used - MIN(done, block->used);
+    size_t size = input_read_at(reading->input, thread->block_offset + done, records, wanted);
+    if (size < wanted)
+        reader->cut = input_size(reading->input);
+    if (size == wanted || !reading->place)
+        read_records(reader, thread, (struct text){records, size}, size == wanted, reading->place);
+}
+
+/* While the file is written, the header's size and each block's `used` are read before what they
+ * cover, and so give a whole past of every thread. */
+static void read_blocks(struct recording_reader *reader, const struct reading *reading,
+                        char *records)
+{
+    struct recording_block block;
+    reader->cut = 0;
+    for (struct recorded_thread *thread = reader->threads.items;
+         thread && thread < reader->threads.items + reader->threads.count; thread++)
+        if (input_read_at(reading->input, thread->block_offset, &block, sizeof block) ==
+                sizeof block &&
+            is_block(&block))
+            read_block(reader, reading, thread, &block, records);
+
+    while (reader->next_block < reader->header.size && !reader->cut &&
+           !sink_stopped(reader->sink)) {
+        uint64_t at = reader->next_block;
+        if (input_read_at(reading->input, at, &block, sizeof block) < sizeof block) {
+            reader->cut = input_size(reading->input);
+        } else if (is_block(&block)) {
+            read_block(reader, reading, enter_block(reader, &block, at), &block, records);
+            reader->is_in_gap = false;
+            reader->next_block += block.size;
+        } else {
+            if (!reader->is_in_gap)
                 warn_of_damage(reader, at);
-            has_gaps = is_in_gap = true;
-            at += RECORDING_UNIT;
-            continue;
+            reader->has_gaps = reader->is_in_gap = true;
+            reader->next_block += RECORDING_UNIT;
         }
-        is_in_gap = false;
-        if (!is_cut) {
-            size_t wanted = block.used - sizeof block;
-            size_t size = input_read_at(input, at + sizeof block, records, wanted);
-            read_block(reader, &block, (struct text){records, size}, at + sizeof block);
-            is_cut = size < wanted;
-        }
-        if (is_cut) {
-            sink_warn(reader->sink, AT_BYTE, input_size(input),
-                      "the recording is cut short; kept what came before");
-            return true;
-        }
-        at += block.size;
     }
-    return has_gaps;
 }
 
-static bool read_recording(const struct reading *reading, struct error *err)
+/* ---- The steps ---- */
+
+static bool start(void *state, const struct reading *reading, struct error *err)
 {
-    struct recording_reader reader = {
-        .sink = reading->sinks[0], .message_kind = NO_ID, .launch_kind = NO_ID};
-    const struct recording_header *header = &reader.header;
-    if (!read_header(reading->input, &reader.header, err))
+    struct recording_reader *reader = state;
+    const struct recording_header *header = &reader->header;
+    reader->sink = reading->sinks[0];
+    reader->message_kind = reader->launch_kind = NO_ID;
+    reader->next_block = RECORDING_UNIT;
+    reader->first_names_size = UINT64_MAX;
+    if (!read_header(reading->input, &reader->header, err))
         return false;
-    reader.drift = drift_of(header);
-    sink_set_clock(reader.sink, header->clocks[0].base);
-    sink_set_job(reader.sink, header->job, header->flags & RECORDING_IS_JOB);
-    if (header->flags & RECORDING_IS_JOB) {
-        sink_note_time(reader.sink, header->last_time);
-        sink_set_failure(reader.sink, (uint8_t)header->failure);
-        return true;
-    }
-
-    char *records = xmalloc(RECORDING_BLOCK_LIMIT);
-    describe_process(&reader);
-    recorded_stacks_load(&reader.stacks, reading->path, reader.sink);
-    bool has_gaps = read_blocks(&reader, reading->input, records);
-    for (size_t i = 0; i < reader.threads.count; i++)
-        finish_thread(&reader, &reader.threads.items[i], has_gaps);
-    recording_flush_sends(&reader);
-
-    free(records);
-    free(reader.threads.items);
-    free(reader.states.items);
-    free(reader.sends.items);
-    map_free(&reader.thread_places);
-    map_free(&reader.state_places);
-    map_free(&reader.send_places);
-    map_free(&reader.stream_threads);
-    recorded_stacks_free(&reader.stacks);
-    names_free(&reader.files);
-    free(reader.lenders.items);
-    map_free(&reader.lender_places);
-    buffer_free(&reader.scratch);
-    arena_free(&reader.arena);
+    reader->drift = drift_of(header);
+    sink_set_clock(reader->sink, header->clocks[0].base);
+    sink_set_job(reader->sink, header->job, header->flags & RECORDING_IS_JOB);
+    if (!(header->flags & RECORDING_IS_JOB))
+        describe_process(reader);
     return true;
+}
+
+static bool read_header_again(struct recording_reader *reader, struct input *input,
+                              struct error *err)
+{
+    struct recording_header *header = &reader->header, now;
+    if (!read_header(input, &now, err))
+        return false;
+    header->size = MAX(header->size, now.size);
+    header->last_time = now.last_time;
+    header->failure = now.failure;
+    return memcmp(header, &now, sizeof now) == 0 || fail(err, "its header has changed");
+}
+
+static bool advance(void *state, const struct reading *reading, struct error *err)
+{
+    struct recording_reader *reader = state;
+    reader->sink = reading->sinks[0];
+    if (reading->place && !read_header_again(reader, reading->input, err))
+        return false;
+    if (reader->header.flags & RECORDING_IS_JOB)
+        return true;
+    recording_load_stacks(reader, reading->path);
+    /* Addresses are named some time after they are met, and what has been read keeps its names. */
+    reader->first_names_size = MIN(reader->first_names_size, reader->stacks.names_size);
+    if (reader->stacks.names_size > 2 * reader->first_names_size)
+        return fail(err, "many addresses have got their names");
+    char *records = xmalloc(RECORDING_BLOCK_LIMIT);
+    read_blocks(reader, reading, records);
+    free(records);
+    return true;
+}
+
+static bool conclude(void *state, const struct reading *reading, struct error *err)
+{
+    (void)err;
+    struct recording_reader *reader = state;
+    reader->sink = reading->sinks[0];
+    if (reader->header.flags & RECORDING_IS_JOB) {
+        sink_note_time(reader->sink, reader->header.last_time);
+        sink_set_failure(reader->sink, (uint8_t)reader->header.failure);
+    }
+    if (reader->cut)
+        sink_warn(reader->sink, AT_BYTE, reader->cut,
+                  "the recording is cut short; kept what came before");
+    for (size_t i = 0; i < reader->threads.count; i++) {
+        struct recorded_thread copy = reader->threads.items[i];
+        end_thread(reader, &copy);
+    }
+    recording_flush_sends(reader);
+    return true;
+}
+
+static void release(void *state)
+{
+    struct recording_reader *reader = state;
+    for (size_t i = 0; i < reader->threads.count; i++) {
+        free(reader->threads.items[i].open.items);
+        buffer_free(&reader->threads.items[i].last_polls);
+    }
+    free(reader->threads.items);
+    free(reader->states.items);
+    free(reader->sends.items);
+    map_free(&reader->thread_places);
+    map_free(&reader->state_places);
+    map_free(&reader->send_places);
+    map_free(&reader->stream_threads);
+    recorded_stacks_free(&reader->stacks);
+    names_free(&reader->files);
+    free(reader->lenders.items);
+    map_free(&reader->lender_places);
+    buffer_free(&reader->scratch);
+    arena_free(&reader->arena);
 }
 
 const struct format recording_format = {
@@ -260,7 +351,8 @@ const struct format recording_format = {
     .title = "its own recordings",
     .needs_seek = true,
     .recognise = recognise,
-    .read = read_recording,
+    .steps = &(const struct read_steps){sizeof(struct recording_reader), start, advance, conclude,
+                                        release},
     .ending = RECORDING_ENDING,
     .hash_content = hash_content,
     .shared_file = RECORDING_JOB_FILE,

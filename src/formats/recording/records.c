@@ -295,7 +295,8 @@ static bool read_cpu(struct recording_reader *reader, struct recorded_thread *th
 static bool read_thread_id(struct recording_reader *reader, struct recorded_thread *thread,
                            struct cursor *cursor)
 {
-    recording_find_samples(reader, thread, cursor_varint(cursor));
+    thread->kernel_id = cursor_varint(cursor);
+    recording_find_samples(reader, thread);
     return !cursor->failed;
 }
 

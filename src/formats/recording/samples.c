@@ -94,21 +94,37 @@ static struct lender *lender_of(struct recording_reader *reader, uint64_t key)
     return &reader->lenders.items[place];
 }
 
-void recording_find_samples(const struct recording_reader *reader, struct recorded_thread *thread,
-                            uint64_t id)
+void recording_find_samples(const struct recording_reader *reader, struct recorded_thread *thread)
 {
     const struct stack_sample *samples = reader->stacks.samples.items;
     size_t bounds[2] = {0, 0};
     for (size_t k = 0; k < 2; k++)
         for (size_t high = reader->stacks.samples.count; bounds[k] < high;) {
             size_t middle = (bounds[k] + high) / 2;
-            if (samples[middle].thread < id + k)
+            if (samples[middle].thread < thread->kernel_id + k)
                 bounds[k] = middle + 1;
             else
                 high = middle;
         }
     thread->next_sample = bounds[0];
     thread->sample_end = MAX(bounds[0], bounds[1]);
+}
+
+void recording_load_stacks(struct recording_reader *reader, const char *path)
+{
+    struct stacks *stacks = &reader->stacks;
+    struct stack_sample *old = stacks->samples.items;
+    memset(&stacks->samples, 0, sizeof stacks->samples);
+    for (size_t i = 0; i < reader->threads.count; i++)
+        for (size_t at = reader->threads.items[i].next_sample;
+             at < reader->threads.items[i].sample_end; at++)
+            ARRAY_PUSH(&stacks->samples, old[at]);
+    free(old);
+    recorded_stacks_load(stacks, path, reader->sink);
+    reader->site_texts = NULL;
+    for (size_t i = 0; i < reader->threads.count; i++)
+        if (reader->threads.items[i].kernel_id)
+            recording_find_samples(reader, &reader->threads.items[i]);
 }
 
 void recording_fill(struct recording_reader *reader, struct recorded_thread *thread,

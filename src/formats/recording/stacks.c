@@ -15,13 +15,9 @@ struct listed_module {
 struct loading {
     struct stacks *stacks;
     struct sink *sink;
-    frame_list *frames; /* of the file that is being read */
-    ARRAY(struct listed_module) modules;
-
-    /* Frames at one address share their names, which the first of them gets. */
-    ARRAY(struct frame) addresses;
-    struct map address_places;
-    ARRAY(uint32_t) address_of_frame;
+    struct stack_file *file; /* that is being read */
+    frame_list *frames;      /* of that file */
+    struct arena arena;
 };
 
 static const char *file_beside(const char *path, const char *ending, struct arena *arena)
@@ -76,20 +72,20 @@ static void add_frame(struct loading *loading, uint32_t parent, const struct lis
     struct arena *arena = &loading->stacks->arena;
     uint64_t key =
         hash_number(offset, module->stamp ? module->stamp : text_hash(text_of(module->name), 0));
-    uint32_t place = map_get(&loading->address_places, key);
+    uint32_t place = map_get(&loading->stacks->address_places, key);
     if (place == NO_ID) {
-        place = (uint32_t)loading->addresses.count;
-        map_put(&loading->address_places, key, place);
-        struct frame address = {.role = module->role,
+        place = (uint32_t)loading->stacks->addresses.count;
+        map_put(&loading->stacks->address_places, key, place);
+        struct frame address = {.address = place,
+                                .role = module->role,
                                 .source =
                                     arena_printf(arena, "%s+0x%" PRIx64, module->name, offset),
                                 .functions = arena_allocate(arena, 1, sizeof(const char *)),
                                 .function_count = 1};
         address.functions[0] = module->name;
-        ARRAY_PUSH(&loading->addresses, address);
+        ARRAY_PUSH(&loading->stacks->addresses, address);
     }
-    ARRAY_PUSH(&loading->address_of_frame, place);
-    ARRAY_PUSH(loading->frames, (struct frame){.parent = parent});
+    ARRAY_PUSH(loading->frames, (struct frame){.parent = parent, .address = place});
 }
 
 static bool read_stack_line(struct loading *loading, struct text line)
@@ -100,14 +96,15 @@ static bool read_stack_line(struct loading *loading, struct text line)
         return text_is(type, "e");
     if (text_is(type, "m")) {
         const char *name = path_last_part(arena_copy(&loading->stacks->arena, line));
-        ARRAY_PUSH(&loading->modules, (struct listed_module){first, name, role_of(text_of(name))});
+        ARRAY_PUSH(&loading->file->modules,
+                   (struct listed_module){first, name, role_of(text_of(name))});
         return true;
     }
     if (!take_number(&line, ' ', &second) || !take_number(&line, ' ', &third))
         return false;
     if (text_is(type, "f") && first <= loading->frames->count &&
-        second - 1 < loading->modules.count)
-        add_frame(loading, (uint32_t)first - 1, &loading->modules.items[second - 1], third);
+        second - 1 < loading->file->modules.count)
+        add_frame(loading, (uint32_t)first - 1, &loading->file->modules.items[second - 1], third);
     else if (text_is(type, "s") && second <= RECORDED_TIME_LIMIT &&
              third <= loading->stacks->frames.count)
         ARRAY_PUSH(&loading->stacks->samples,
@@ -123,12 +120,12 @@ static bool read_name_line(struct loading *loading, struct text line)
     uint64_t stamp, offset;
     if (!take_number(&line, '\t', &stamp) || !take_number(&line, '\t', &offset))
         return false;
-    uint32_t place = map_get(&loading->address_places, hash_number(offset, stamp));
-    if (place == NO_ID)
+    uint32_t place = map_get(&loading->stacks->address_places, hash_number(offset, stamp));
+    if (place == NO_ID || loading->stacks->addresses.items[place].is_named)
         return true;
-    struct frame *address = &loading->addresses.items[place];
+    struct frame *address = &loading->stacks->addresses.items[place];
     struct text source = text_split(&line, '\t');
-    if (source.size)
+    if (source.size && !text_is(source, address->source))
         address->source = arena_copy(arena, source);
     size_t count = 0;
     for (struct text rest = line; rest.size;)
@@ -146,21 +143,28 @@ static bool read_name_line(struct loading *loading, struct text line)
 }
 
 /* A last line without its end is still being written, or was cut by a kill. */
-static void read_lines(struct loading *loading, const char *path,
+static void read_lines(struct loading *loading, const char *path, struct stack_file *file,
                        bool (*read)(struct loading *, struct text))
 {
     struct stat status;
     struct error cause;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (file->is_damaged || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        (uint64_t)status.st_size <= file->offset)
         return;
     struct input *input = input_open(path, (struct input_watch){0}, &cause);
-    struct lines lines = {.input = input};
-    bool ok = input != NULL;
-    uint64_t left = (uint64_t)status.st_size;
-    for (struct text line; ok && lines_next(&lines, &line) && line.size < left;
-         left -= line.size + 1)
+    struct lines lines = {.input = input, .number = file->line};
+    bool ok = input && input_can_seek(input);
+    if (ok)
+        input_seek(input, file->offset);
+    loading->file = file;
+    for (struct text line;
+         ok && lines_next(&lines, &line) && file->offset + line.size < (uint64_t)status.st_size;) {
         ok = read(loading, line);
-    if (!ok || input_problem(input))
+        file->offset += line.size + 1;
+        file->line++;
+    }
+    file->is_damaged = !ok || input_problem(input);
+    if (file->is_damaged)
         sink_warn(loading->sink, AT_NOWHERE, 0,
                   STACKS_FOLDER "/%s is damaged at line %" PRIu64 "; the rest of it is left out",
                   path_last_part(path), (uint64_t)lines.number);
@@ -174,28 +178,32 @@ static int compare_samples(const void *a, const void *b)
     return x->thread != y->thread ? COMPARE(x->thread, y->thread) : COMPARE(x->time, y->time);
 }
 
+static void name_frames(const struct stacks *stacks, frame_list *frames)
+{
+    for (size_t i = 0; i < frames->count; i++) {
+        uint32_t parent = frames->items[i].parent;
+        frames->items[i] = stacks->addresses.items[frames->items[i].address];
+        frames->items[i].parent = parent;
+    }
+}
+
 void recorded_stacks_load(struct stacks *stacks, const char *path, struct sink *sink)
 {
     struct loading loading = {stacks, sink, .frames = &stacks->places};
-    read_lines(&loading, file_beside(path, STACKS_CALLS_ENDING, &stacks->arena), read_stack_line);
+    read_lines(&loading, file_beside(path, STACKS_CALLS_ENDING, &loading.arena),
+               &stacks->calls_file, read_stack_line);
     loading.frames = &stacks->frames;
-    loading.modules.count = 0;
-    read_lines(&loading, file_beside(path, STACKS_SAMPLES_ENDING, &stacks->arena), read_stack_line);
-    if (loading.addresses.count)
-        read_lines(&loading, file_beside(path, NULL, &stacks->arena), read_name_line);
-    for (size_t i = 0; i < loading.address_of_frame.count; i++) {
-        struct frame *frame = i < stacks->places.count
-                                  ? &stacks->places.items[i]
-                                  : &stacks->frames.items[i - stacks->places.count];
-        uint32_t parent = frame->parent;
-        *frame = loading.addresses.items[loading.address_of_frame.items[i]];
-        frame->parent = parent;
-    }
+    read_lines(&loading, file_beside(path, STACKS_SAMPLES_ENDING, &loading.arena),
+               &stacks->samples_file, read_stack_line);
+    /* From its start, since another process may have met a new address first. */
+    struct stack_file names = {0};
+    if (stacks->addresses.count)
+        read_lines(&loading, file_beside(path, NULL, &loading.arena), &names, read_name_line);
+    stacks->names_size = names.offset;
+    name_frames(stacks, &stacks->places);
+    name_frames(stacks, &stacks->frames);
     ARRAY_SORT(&stacks->samples, compare_samples);
-    free(loading.modules.items);
-    free(loading.addresses.items);
-    free(loading.address_of_frame.items);
-    map_free(&loading.address_places);
+    arena_free(&loading.arena);
 }
 
 void recorded_stacks_free(struct stacks *stacks)
@@ -203,5 +211,9 @@ void recorded_stacks_free(struct stacks *stacks)
     free(stacks->places.items);
     free(stacks->frames.items);
     free(stacks->samples.items);
+    free(stacks->calls_file.modules.items);
+    free(stacks->samples_file.modules.items);
+    free(stacks->addresses.items);
+    map_free(&stacks->address_places);
     arena_free(&stacks->arena);
 }

@@ -8,7 +8,8 @@
 enum module_role { MODULE_PROGRAM, MODULE_LIBC, MODULE_OPENMP, MODULE_RECORDER };
 
 struct frame {
-    uint32_t parent; /* an earlier frame, or NO_ID */
+    uint32_t parent;  /* an earlier frame, or NO_ID */
+    uint32_t address; /* its place among the `addresses` */
     enum module_role role;
     const char *source; /* "solver.c:12", or else "libsolver.so+0x1f3" */
     /* From the outermost to the one inlined deepest; at least one. */
@@ -24,13 +25,27 @@ struct stack_sample {
 
 typedef ARRAY(struct frame) frame_list;
 
+struct stack_file {
+    uint64_t offset, line; /* how far it has been read */
+    bool is_damaged;
+    ARRAY(struct listed_module) modules;
+};
+
+/* Zeroed, it is empty. */
 struct stacks {
     frame_list places, frames;          /* of calls, and of samples */
     ARRAY(struct stack_sample) samples; /* by thread and time */
+
+    struct stack_file calls_file, samples_file;
+    uint64_t names_size; /* of that file, in bytes */
+    /* Frames at one address share their names. */
+    frame_list addresses;
+    struct map address_places;
     struct arena arena;
 };
 
-/* `path` is the process's own file. Files that are absent are no fault; damage is a warning. */
+/* Adds what the files have gained. `path` is the process's own file. Files that are absent are no
+ * fault; damage is a warning. */
 void recorded_stacks_load(struct stacks *stacks, const char *path, struct sink *sink);
 void recorded_stacks_free(struct stacks *stacks);
 

@@ -8,6 +8,7 @@ struct embedded_sched;
 
 /* Reads whole lines. The first call makes `*embedded`, which starts as NULL. */
 void embedded_sched_read(struct embedded_sched **embedded, struct sink *sink, struct text lines);
-/* Ends what still runs, and frees the reader. Accepts NULL. */
-void embedded_sched_finish(struct embedded_sched *embedded, struct sink *sink);
+/* Writes what still runs. Both accept NULL. */
+void embedded_sched_conclude(struct embedded_sched *embedded, struct sink *sink);
+void embedded_sched_free(struct embedded_sched *embedded);
 #endif

@@ -54,13 +54,11 @@ static struct cpu *find_cpu(struct machine *machine, int64_t number)
     return &machine->cpus.items[place];
 }
 
-static void end_stay(struct machine *machine, const struct cpu *cpu, int64_t time,
-                     struct text end_state)
+static void write_stay(struct machine *machine, const struct cpu *cpu, int64_t time,
+                       struct text end_state)
 {
-    struct task *task = find_task(machine, cpu->pid);
-    if (!task)
+    if (cpu->pid <= IDLE_PID)
         return;
-    task->is_running = false;
     buffer_clear(&machine->scratch);
     attributes_add_integer(&machine->scratch, TEXT("priority"), cpu->priority);
     if (end_state.size)
@@ -113,7 +111,10 @@ static void follow_switch(struct machine *machine, const struct sched_line *line
     if (!follows && cpu->pid >= 0)
         sink_warn(machine->sink, AT_LINE, machine->line_number,
                   "events were lost: a switch leaves a thread that the cpu was not known to run");
-    end_stay(machine, cpu, time, follows ? change.previous_state : TEXT(""));
+    write_stay(machine, cpu, time, follows ? change.previous_state : TEXT(""));
+    struct task *leaving = find_task(machine, cpu->pid);
+    if (leaving)
+        leaving->is_running = false;
     begin_stay(machine, cpu, (int32_t)line->cpu, &change.next, time);
 }
 
@@ -222,10 +223,14 @@ void machine_follow(struct machine *machine, const struct sched_line *line, int6
     }
 }
 
-void machine_finish(struct machine *machine, int64_t time)
+void machine_write_open(struct machine *machine, int64_t time)
 {
     for (size_t i = 0; i < machine->cpus.count; i++)
-        end_stay(machine, &machine->cpus.items[i], time, TEXT(""));
+        write_stay(machine, &machine->cpus.items[i], time, TEXT(""));
+}
+
+void machine_free(struct machine *machine)
+{
     map_free(&machine->task_places);
     map_free(&machine->cpu_places);
     free(machine->tasks.items);

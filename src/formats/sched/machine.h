@@ -21,6 +21,7 @@ struct machine {
 
 void machine_follow(struct machine *machine, const struct sched_line *line, int64_t time);
 
-/* Ends what still runs at `time`, and frees the machine. */
-void machine_finish(struct machine *machine, int64_t time);
+/* Writes what still runs as lasting to `time`. More events may follow. */
+void machine_write_open(struct machine *machine, int64_t time);
+void machine_free(struct machine *machine);
 #endif

@@ -92,28 +92,53 @@ static void read_line(struct reader *reader, struct text text)
     }
 }
 
-static bool read_sched(const struct reading *reading, struct error *err)
+static bool start(void *state, const struct reading *reading, struct error *err)
 {
-    struct sink *sink = reading->sinks[0];
-    struct reader reader = {
-        .lines = {.input = reading->input},
-        .machine = {.sink = sink},
-        .unit = reading->options->unit,
-    };
-    struct text text;
-    while (!sink_stopped(sink) && lines_next(&reader.lines, &text))
-        read_line(&reader, text);
-    lines_finish(&reader.lines, sink);
-    if (!reader.machine.has_switched && !reader.first_bare_switch)
+    (void)err;
+    ((struct reader *)state)->unit = reading->options->unit;
+    return true;
+}
+
+static bool advance(void *state, const struct reading *reading, struct error *err)
+{
+    struct reader *reader = state;
+    struct sink *sink = reader->machine.sink = reading->sinks[0];
+    struct lines *lines = &reader->lines;
+    *lines = (struct lines){.input = reading->input, .number = lines->number};
+    size_t left = 0;
+    for (struct text text; !sink_stopped(sink) && lines_next(lines, &text);) {
+        if (reading->place && lines->unended) {
+            left = text.size;
+            lines->number--;
+        } else {
+            read_line(reader, text);
+        }
+    }
+    lines_finish(lines, sink);
+    if (reading->place)
+        reading->place->offset = input_offset(reading->input) - left;
+    return !(reading->place && lines->too_long) || fail(err, "a line is too long");
+}
+
+static bool conclude(void *state, const struct reading *reading, struct error *err)
+{
+    struct reader *reader = state;
+    struct sink *sink = reader->machine.sink = reading->sinks[0];
+    if (!reader->machine.has_switched && !reader->first_bare_switch)
         sink_warn(sink, AT_NOWHERE, 0,
                   "the file has no sched_switch event; record with `trace-cmd record -e sched` or "
                   "`perf sched record`");
-    machine_finish(&reader.machine, reader.last_time);
-    return reader.machine.has_switched || !reader.first_bare_switch ||
+    machine_write_open(&reader->machine, reader->last_time);
+    return reader->machine.has_switched || !reader->first_bare_switch ||
            fail(err,
                 "line %" PRIu64 ": the sched_switch events lack the cpu field, or the time; "
                 "print them with `perf script --ns -F comm,tid,cpu,time,event,trace`",
-                reader.first_bare_switch);
+                reader->first_bare_switch);
+}
+
+static void release(void *state)
+{
+    machine_free(&((struct reader *)state)->machine);
 }
 
 struct embedded_sched {
@@ -133,12 +158,18 @@ void embedded_sched_read(struct embedded_sched **embedded, struct sink *sink, st
     }
 }
 
-void embedded_sched_finish(struct embedded_sched *embedded, struct sink *sink)
+void embedded_sched_conclude(struct embedded_sched *embedded, struct sink *sink)
 {
     if (!embedded)
         return;
     embedded->reader.machine.sink = sink;
-    machine_finish(&embedded->reader.machine, embedded->reader.last_time);
+    machine_write_open(&embedded->reader.machine, embedded->reader.last_time);
+}
+
+void embedded_sched_free(struct embedded_sched *embedded)
+{
+    if (embedded)
+        release(&embedded->reader);
     free(embedded);
 }
 
@@ -186,5 +217,5 @@ const struct format sched_format = {
     .title = "Linux scheduler text",
     .is_text = true,
     .recognise = recognise,
-    .read = read_sched,
+    .steps = &(const struct read_steps){sizeof(struct reader), start, advance, conclude, release},
 };

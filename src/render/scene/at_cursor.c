@@ -83,7 +83,7 @@ uint64_t cursor_key(const struct scene *scene)
     uint64_t key = hash_number((uint64_t)scene->cursor_time, bands_key(scene));
     if (scene->chosen.is_set)
         key = hash_number(scene->chosen.thread, hash_number(scene->chosen.interval.index, key));
-    return hash_number(scene->cursor_band, hash_number(scene->headline.document, key));
+    return hash_number(scene->cursor_band, hash_number(scene_is_analysed(scene), key));
 }
 
 /* ---- The interval at the cursor ---- */
@@ -242,7 +242,7 @@ bool scene_last_arrival(const struct scene *scene, const struct hit *hit, const 
                         struct arrow *arrow, bool *found, struct error *err)
 {
     *found = false;
-    if (!scene_headline(scene) || scene->model->trace->rank_count < 2)
+    if (!scene_is_analysed(scene) || scene->model->trace->rank_count < 2)
         return true;
     struct analysis_request request = scene_request(scene, cancel);
     const struct classes *classes = analysis_classes(&request, err);

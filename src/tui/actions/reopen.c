@@ -51,7 +51,9 @@ static bool run_reopen(struct task *task, struct error *err)
                                 &task->cancel,
                                 note_progress,
                                 self,
-                                .byte_budget = old->trace->partial_bytes * GROWTH};
+                                .byte_budget = old->trace->partial_bytes * GROWTH,
+                                .is_growing =
+                                    old->trace->partial_bytes && task->scene.is_following};
     self->model = reopen_model(self->source, &request, old, err);
     return self->model != NULL;
 }

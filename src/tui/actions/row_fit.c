@@ -9,7 +9,7 @@ static uint64_t fit_key(const struct app *app, uint32_t slot)
 {
     (void)slot;
     const struct scene *scene = &app->scene;
-    uint64_t key = hash_number(scene->headline.document, scene->model->generation);
+    uint64_t key = hash_number(scene_is_analysed(scene), scene->model->generation);
     key = hash_number((uint64_t)scene->window.from, key);
     return hash_number((uint64_t)scene->window.to, hash_number(scene->view, key));
 }

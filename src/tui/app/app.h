@@ -56,6 +56,8 @@ struct tail_state {
     uint64_t stamp;   /* of the files, just before the last refresh */
     int64_t pause_ms; /* before the next */
     bool has_failed;
+    bool is_growing;       /* the last refresh read only what was new */
+    int64_t next_findings; /* on monotonic_ns()'s clock; no earlier, while it is */
 };
 
 struct app {

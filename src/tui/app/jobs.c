@@ -61,6 +61,14 @@ void jobs_update(struct app *app)
     }
 }
 
+bool jobs_are_pending(const struct app *app)
+{
+    for (uint32_t job = 0; job_at(job); job++)
+        if (results_lack(&app->results, job_at(job), &app->scene))
+            return true;
+    return false;
+}
+
 bool jobs_are_worth_awaiting(const struct app *app)
 {
     for (const struct task *task = app->tasks; task; task = task->next)

@@ -293,7 +293,8 @@ static void a_large_file_is_shown_before_it_is_read(void **state)
 
     struct pty *pty = pty_start(130, 24, "exec \"$LAYUP\" large.csv");
     pty_expect(pty, "Read: 40,001 intervals");
-    assert_contains(pty_expect_no(pty, "PARTIAL"), "last");
+    pty_expect_no(pty, "PARTIAL");
+    pty_expect(pty, "last");
     pty_expect(pty, "50.00 us");
     struct text sent = pty_output(pty);
     assert_non_null(memmem(sent.data, sent.size, "PARTIAL", 7));

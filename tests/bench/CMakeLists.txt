@@ -15,6 +15,10 @@ add_executable(bench-windows windows.c)
 target_compile_options(bench-windows PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(bench-windows PRIVATE layup_layers)
 
+add_executable(bench-refresh refresh.c)
+target_compile_options(bench-refresh PRIVATE ${LAYUP_WARNINGS})
+target_link_libraries(bench-refresh PRIVATE layup_layers)
+
 add_executable(bench-keys keys.c)
 target_compile_options(bench-keys PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(bench-keys PRIVATE layup_layers util)

@@ -9,7 +9,7 @@
 /* Last: it makes macros of ordinary words. */
 #include <term.h>
 
-enum { WIDTH = 14, HEIGHT = 4 };
+enum { WIDTH = 14, HEIGHT = 4, BIG_WIDTH = 60, BIG_HEIGHT = 16 };
 
 static int pick(uint64_t *seed, int count)
 {
@@ -29,7 +29,7 @@ static void scribble(struct grid *grid, uint64_t *seed, int colours)
     static const char *const texts[] = {" ", "              ", "a", "a b", "▃▃", "漢字"};
     struct style style = {pick(seed, 3) * (colours / 2) - 1, pick(seed, 3) * (colours / 2) - 1,
                           pick(seed, 2) ? 0 : (unsigned)pick(seed, 16)};
-    struct pen pen = {grid, pick(seed, WIDTH), pick(seed, HEIGHT), WIDTH, style};
+    struct pen pen = {grid, pick(seed, grid->width), pick(seed, grid->height), grid->width, style};
     pen_text(&pen, texts[pick(seed, COUNT_OF(texts))]);
 }
 
@@ -93,6 +93,67 @@ static void the_screen_shows_each_picture(void **state)
     check_random_pictures("vt100", 0);
 }
 
+/* Part of an endless noisy picture, seen from (left, top), between labels and a pane that stay. */
+static void draw_view(struct grid *grid, int left, int top, int margin)
+{
+    grid_reset(grid, BIG_WIDTH, BIG_HEIGHT, true);
+    for (int i = 0; i < BIG_WIDTH * BIG_HEIGHT; i++) {
+        int x = i % BIG_WIDTH, y = i / BIG_WIDTH;
+        bool moves =
+            x >= margin && x < BIG_WIDTH - margin && y >= margin && y < BIG_HEIGHT - margin;
+        uint64_t seed = moves
+                            ? hash_number((uint64_t)x + (uint64_t)left, (uint64_t)y + (uint64_t)top)
+                            : (uint64_t)i;
+        struct style style = {pick(&seed, 8) - 1, pick(&seed, 8) - 1, 0};
+        grid_put(grid, x, y, pick(&seed, 4) ? 0x2583 : ' ', style);
+    }
+}
+
+/* Gives the share of a whole picture's bytes that a move takes on average, in percent. */
+static size_t check_moving_pictures(const char *type, int scribbles)
+{
+    enum { ROUNDS = 400 };
+    struct painter *painter = painter_for(type);
+    VTerm *terminal = vterm_new(BIG_HEIGHT, BIG_WIDTH);
+    vterm_set_utf8(terminal, 1);
+    VTermScreen *screen = vterm_obtain_screen(terminal);
+    vterm_screen_reset(screen, 1);
+    struct grid grid = {0};
+    struct buffer out = {0};
+    uint64_t seed = 1;
+    size_t whole = 1, sum = 0;
+    for (int round = 0, left = 0, top = 0; round < ROUNDS; round++) {
+        if (pick(&seed, 2))
+            left += pick(&seed, 21) - 10;
+        else
+            top += pick(&seed, 7) - 3;
+        draw_view(&grid, left, top, round / 100);
+        for (int i = pick(&seed, scribbles + 1); i > 0; i--)
+            scribble(&grid, &seed, 8);
+        buffer_clear(&out);
+        painter_paint(painter, &grid, &out);
+        whole = round ? whole : out.size;
+        sum += out.size;
+        vterm_input_write(terminal, out.data, out.size);
+        for (int i = 0; i < BIG_WIDTH * BIG_HEIGHT; i++)
+            check_cell(screen, &grid, i % BIG_WIDTH, i / BIG_WIDTH);
+    }
+    buffer_free(&out);
+    grid_free(&grid);
+    vterm_free(terminal);
+    painter_free(painter);
+    del_curterm(cur_term);
+    return 100 * sum / ROUNDS / MAX(whole, 1);
+}
+
+static void what_has_only_moved_is_not_sent_again(void **state)
+{
+    (void)state;
+    assert_in_range(check_moving_pictures("xterm-256color", 0), 1, 25);
+    assert_in_range(check_moving_pictures("xterm-256color", 20), 1, 60);
+    assert_in_range(check_moving_pictures("screen", 20), 1, 60);
+}
+
 static void only_what_shows_is_sent(void **state)
 {
     (void)state;
@@ -122,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_screen_shows_each_picture),
+        cmocka_unit_test(what_has_only_moved_is_not_sent_again),
         cmocka_unit_test(only_what_shows_is_sent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

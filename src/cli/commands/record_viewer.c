@@ -55,13 +55,15 @@ static _Noreturn void view(const char *folder, int news, struct arena *arena)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     installation_supply_locale();
     const char *path = folder[0] == '-' ? arena_printf(arena, "./%s", folder) : folder;
-    struct options options = {.digits = -1, .follow = true, .paths = {&path, 1}};
+    struct options options = {.digits = -1, .follow = true, .paths = {.items = &path, .count = 1}};
     struct error err;
     if (!view_job(&options, news, &err) && err.kind != ERROR_CANCELLED)
         console_error(err.message);
     struct pollfd end = {news, 0, 0};
     if (poll(&end, 1, 0) == 0)
-        console_error("the command runs on, and is recorded; Ctrl-C stops it");
+        console_error(tcgetpgrp(STDERR_FILENO) == getpgrp()
+                          ? "the command runs on, and is recorded; Ctrl-C stops it"
+                          : "the command runs on, and is recorded");
     _exit(0);
 }
 

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 void app_say(struct app *app, enum role role, const char *format, ...)
 {
@@ -50,6 +51,11 @@ void app_measure(struct app *app)
 
 void app_resume(struct app *app)
 {
+    /* After `bg`, waiting for the terminal would stop the job that shares the process group. */
+    if (*app->news.state && tcgetpgrp(terminal_descriptor(app->terminal)) != getpgrp()) {
+        app->is_quitting = true;
+        return;
+    }
     terminal_resume(app->terminal);
     app->is_quitting |= signals_ending() != 0;
     app_measure(app);

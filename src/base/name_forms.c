@@ -143,11 +143,12 @@ static struct text python_function(struct text name)
 struct name_forms name_forms_of(const char *name, struct arena *arena)
 {
     struct text whole = text_of(name);
-    char *plain = text_starts(whole, "_Z") && whole.size <= READ_LIMIT / 2
-                      ? demangle(name, NULL, NULL, NULL)
+    bool is_estimate = name[0] == '~';
+    char *plain = text_starts(text_after(whole, is_estimate), "_Z") && whole.size <= READ_LIMIT / 2
+                      ? demangle(name + is_estimate, NULL, NULL, NULL)
                       : NULL;
     if (plain)
-        whole = text_of(arena_copy(arena, text_of(plain)));
+        whole = text_of(arena_printf(arena, "%s%s", is_estimate ? "~" : "", plain));
     free(plain);
 
     struct name_forms forms = {{whole}, 1, {whole.data, strnlen(whole.data, READ_LIMIT)}};

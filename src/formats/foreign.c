@@ -21,9 +21,17 @@ bool is_layup_store(struct text head)
     return is_sqlite(head) && has_at(head, APPLICATION_ID_AT, TEXT("LAYU"));
 }
 
-static bool is_rocpd(struct text head)
+static bool is_rpd(struct text head)
 {
-    return is_sqlite(head) && text_find(head, "rocpd_");
+    return is_sqlite(head) && text_find(head, "rocpd_op");
+}
+
+static bool is_paraver_names(struct text head)
+{
+    head = text_trim(head);
+    return text_starts(head, "LEVEL CPU SIZE") || text_starts(head, "LEVEL NODE SIZE") ||
+           ((text_starts(head, "DEFAULT_OPTIONS") || text_starts(head, "STATES")) &&
+            text_find(head, "\nEVENT_TYPE"));
 }
 
 static bool is_xlsx(struct text head)
@@ -105,13 +113,13 @@ static const struct {
      "open the text that this writes: perf script --ns --header -i % > perf.txt"},
     {"\x17\x08\x44tracing", NULL, "trace-cmd's binary recording",
      "open the text that this writes: trace-cmd report -t -i % > trace.txt"},
-    {"#Paraver (", NULL, "a Paraver trace",
-     "no converter is known; record the run as OTF2, with Score-P or EZTrace"},
+    {NULL, is_paraver_names, "a .pcf or .row file without its Paraver trace",
+     "open the .prv file of the same name"},
     {NULL, is_layup_store, "a file that layup imported, but packed or piped",
      "it must be a plain file: unpack or save it, and open that"},
-    {NULL, is_rocpd, "a rocpd database of AMD's profiler",
-     "open the archive that this writes: rocpd convert -i % --output-format otf2"},
-    {NULL, is_sqlite, "an SQLite database, but no export of Nsight Systems",
+    {NULL, is_rpd, "an .rpd database of AMD's older rocmProfileData",
+     "open the file that its script writes: rpd2tracing.py % trace.json"},
+    {NULL, is_sqlite, "an SQLite database, but from neither Nsight Systems nor rocprofv3",
      "if a table of it holds intervals, open what this writes: "
      "sqlite3 -header -csv % 'SELECT * FROM its_name' > table.csv"},
     {NULL, is_xlsx, "an Excel workbook",
@@ -138,6 +146,12 @@ static void add_advice(struct buffer *out, const char *advice, const char *path)
 
 bool foreign_explain(struct text head, const char *path, struct error *err)
 {
+    if (text_ends(text_of(path), ".mpit") || text_ends(text_of(path), ".mpits")) { /* no magic */
+        error_set(err, ERROR_FAILED,
+                  "this is part of Extrae's unmerged trace, which layup does not read; open the "
+                  "file that this writes: mpi2prv -f TRACE.mpits -o trace.prv");
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(foreign); i++) {
         if (foreign[i].magic ? !text_starts(head, foreign[i].magic) : !foreign[i].fits(head))
             continue;

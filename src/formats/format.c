@@ -3,6 +3,7 @@
 #include "foreign.h"
 
 #include "layup/base/buffer.h"
+#include "layup/base/file.h"
 
 /* X(NAME) stands for NAME_format. Among formats that are equally likely, the first wins. */
 /* clang-format off */
@@ -14,9 +15,12 @@
     X(irlog) \
     X(otf2) \
     X(nsys) \
+    X(rocpd) \
     X(chrome) \
     X(paje) \
+    X(paraver) \
     X(stats) \
+    X(perf) \
     X(sched) \
     X(csv) \
     X(warps) \
@@ -54,6 +58,38 @@ bool format_is_companion(const struct format *format, const char *path)
         if (text_ends(text_of(path), *ending))
             return true;
     return false;
+}
+
+static const char *const packings[] = {"", ".gz", ".zst"};
+
+static struct text without_packing(const char *path)
+{
+    struct text name = text_of(path);
+    for (size_t i = 1; i < COUNT_OF(packings); i++)
+        if (text_ends(name, packings[i]))
+            return (struct text){path, name.size - strlen(packings[i])};
+    return name;
+}
+
+const struct format *format_with_side_files(const char *path)
+{
+    for (size_t i = 0; i < known_format_count; i++)
+        if (known_formats[i]->side_files &&
+            text_ends(without_packing(path), known_formats[i]->ending))
+            return known_formats[i];
+    return NULL;
+}
+
+const char *side_file_of(const char *path, const char *ending, struct arena *arena)
+{
+    const struct format *format = format_with_side_files(path);
+    for (size_t i = 0; format && i < COUNT_OF(packings); i++) {
+        int stem = (int)(without_packing(path).size - strlen(format->ending));
+        const char *side = arena_printf(arena, "%.*s%s%s", stem, path, ending, packings[i]);
+        if (!file_is_absent(side))
+            return side;
+    }
+    return NULL;
 }
 
 static void list_formats(struct buffer *list, bool by_title)

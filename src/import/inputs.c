@@ -102,6 +102,22 @@ static bool hash_companions(struct input_file *file, const struct format *format
     return ok;
 }
 
+static bool hash_side_files(struct inputs *inputs, struct input_file *file, struct error *err)
+{
+    const struct format *format = format_with_side_files(file->path);
+    for (size_t i = 0; format && format->side_files[i]; i++) {
+        struct stat status;
+        const char *path = side_file_of(file->path, format->side_files[i], &inputs->arena);
+        if (!path)
+            continue;
+        if (stat(path, &status) != 0)
+            return fail_to_open(path, err);
+        hash_status(file, &status);
+        names_add(&inputs->side_files, text_of(path));
+    }
+    return true;
+}
+
 /* The file's own name is kept even if it is a link, since ranks may be numbered by it. */
 static bool add_file(struct inputs *inputs, const char *given, const char *folder,
                      const struct stat *status, bool is_found, struct error *err)
@@ -118,6 +134,8 @@ static bool add_file(struct inputs *inputs, const char *given, const char *folde
     if (format->hash_content && !format->hash_content(given, &file.identity, err))
         return false;
     if (format->companions && !hash_companions(&file, format, err))
+        return false;
+    if (!hash_side_files(inputs, &file, err))
         return false;
     ARRAY_PUSH(&inputs->files, file);
     return true;
@@ -243,6 +261,8 @@ bool inputs_list(const struct import_request *request, struct inputs *inputs, st
     struct input_file *files = inputs->files.items;
     size_t count = 0;
     for (size_t i = 0; i < inputs->files.count; i++) {
+        if (names_find(&inputs->side_files, text_of(files[i].path)) != NO_ID)
+            continue;
         if (count > 0 && strcmp(files[count - 1].path, files[i].path) == 0)
             files[count - 1].is_found &= files[i].is_found;
         else
@@ -281,6 +301,7 @@ struct short_text and_other_files(size_t count)
 void inputs_free(struct inputs *inputs)
 {
     free(inputs->files.items);
+    names_free(&inputs->side_files);
     buffer_free(&inputs->warnings);
     arena_free(&inputs->arena);
 }

@@ -26,6 +26,7 @@ struct inputs {
     ARRAY(struct input_file) files; /* in natural order, each name once */
     uint64_t name_hash;             /* of the files and folders that were named, and the options */
     struct buffer warnings;         /* about the files that are left out; each ends in a NUL */
+    struct names side_files; /* paths that are read with one of the files, and are not among them */
     bool has_stream;
     bool is_lone;        /* the request came to one file */
     bool is_divided;     /* these are some of the files of a divided import */

@@ -29,7 +29,7 @@ static bool read_instant(const struct scene *scene, struct store_reader *reader,
         !store_detail(reader, near.threads[0], near.items[0].detail, &detail, err))
         return false;
     struct buffer text = {0}, name = {0}, value = {0};
-    buffer_add_string(&text, trace->states[trace_state_of(trace, near.items[0].kind)].name);
+    buffer_add_string(&text, trace->states[trace_state_of(trace, near.items[0].kind)].shown_name);
     if (near.count > 1)
         buffer_add_string(&text, " (and more)");
     while (text.size < sizeof reading->instant &&
@@ -106,7 +106,7 @@ static void describe(struct pen *pen, const struct scene *scene, const struct cu
     struct pen name = *pen;
     name.style = role_style(scene, ROLE_HEADING);
     name.end = MIN(pen->end, pen->x + MAX(pen_space_left(pen) / 3, pen_space_left(pen) - 84));
-    pen_name(&name, trace->states[kind->state].name);
+    pen_name(&name, trace->states[kind->state].shown_name);
     pen->x = name.x;
 
     pen_if_fits(pen, 3, format_duration(length).text);

@@ -11,9 +11,11 @@ static bool implies_running(const struct catalog *catalog, uint32_t kind)
 {
     const struct kind *about = &catalog->kinds.items[kind].kind;
     struct text name = text_of(catalog->states.items[about->state].text);
+    struct text category = text_of(catalog->categories.items[about->category].text);
+    if (text_is(category, SAMPLED_CATEGORY))
+        return false; /* a thread without samples sleeps, whatever its functions are called */
     return text_starts(name, "MPI_") || text_starts(name, "PMPI_") ||
-           text_is(name, THREAD_START_STATE) ||
-           text_is_any_case(text_of(catalog->categories.items[about->category].text), "MPI");
+           text_is(name, THREAD_START_STATE) || text_is_any_case(category, "MPI");
 }
 
 static uint64_t only_cpu(const struct catalog_thread *thread)

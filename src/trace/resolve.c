@@ -47,6 +47,10 @@ static void resolve_names(struct resolving *resolving)
     trace->kind_count = catalog->kinds.count;
     trace->tables = (const struct table *const *)catalog->tables.items;
     trace->table_count = catalog->tables.count;
+    for (uint32_t i = 0; i < trace->state_count; i++)
+        states[i].shown_name = states[i].name[0] != '~' && state_is_sampled(trace, i)
+                                   ? arena_printf(&resolving->out->arena, "~%s", states[i].name)
+                                   : states[i].name;
 }
 
 /* For each process, what to add to its times. A sum that does not fit is caught by take_in(). */

@@ -6,6 +6,7 @@ static const struct {
     unsigned traits;
 } formats[] = {
     {"sched", TRAIT_SCHEDULER | TRAIT_CPU_TURNS},
+    {"perf", TRAIT_SAMPLES | TRAIT_CPU_TURNS},
     {"slog1", TRAIT_CPU_TURNS},
     {"warps", TRAIT_SM_CLOCKS},
     {"recording", TRAIT_NODE_CLOCKS | TRAIT_ALL_MESSAGES},

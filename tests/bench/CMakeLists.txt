@@ -1,6 +1,7 @@
 # The programs that ./run uses.
-add_executable(gen-trace gen_trace.c gen_formats.c)
+add_executable(gen-trace gen_trace.c gen_formats.c gen_profilers.c)
 target_compile_options(gen-trace PRIVATE ${LAYUP_WARNINGS})
+target_link_libraries(gen-trace PRIVATE layup_layers)
 
 add_executable(gen-shape gen_shape.c)
 target_compile_options(gen-shape PRIVATE ${LAYUP_WARNINGS})

@@ -22,6 +22,8 @@
  *   csv     node,rank,thread,cpu,state,start,end in seconds, in the order of chrome. A node has
  *           4 ranks and a cpu for each of their threads; now and then two threads swap cpus.
  *
+ * gen_profilers.c adds the formats paraver (with pcf), perf and rocpd.
+ *
  * The answers, on stderr:
  *
  *   {"intervals":N,"span_s":X,"rows":{"rank":N,"rank:thread":N},
@@ -284,7 +286,7 @@ static void write_events(const struct format *format, const struct job *job)
         char *p = buffer;
         while (i < event_count && p < buffer + BUFFER_BYTES)
             p = format->event(p, job, &events[i++]);
-        if (fwrite(buffer, (size_t)(p - buffer), 1, stdout) != 1)
+        if (p > buffer && fwrite(buffer, (size_t)(p - buffer), 1, stdout) != 1)
             die("cannot write the trace");
     }
 }
@@ -342,6 +344,9 @@ static const struct format *parse_format(const char *name)
     for (size_t i = 0; i < FORMAT_COUNT; i++)
         if (strcmp(name, formats[i].name) == 0)
             return &formats[i];
+    for (size_t i = 0; i < PROFILER_FORMAT_COUNT; i++)
+        if (strcmp(name, profiler_formats[i].name) == 0)
+            return &profiler_formats[i];
     usage();
 }
 

@@ -57,4 +57,7 @@ struct format {
 };
 
 extern const struct format formats[FORMAT_COUNT];
+
+enum { PROFILER_FORMAT_COUNT = 4 };
+extern const struct format profiler_formats[PROFILER_FORMAT_COUNT];
 #endif

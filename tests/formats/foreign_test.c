@@ -9,13 +9,13 @@ static void what_is_not_read_is_named_with_its_converter(void **state)
         {TEXT("NVIDIA Tegra Profiler Report 2024"), "nsys export --type sqlite "},
         {TEXT("PERFILE2h\0\0\0"), "perf script --ns"},
         {TEXT("\x17\x08\x44tracing6\0"), "trace-cmd report -t"},
-        {TEXT("#Paraver (01/02/24 at 10:00):5_ns:1(2):1:2(1:1,1:1)\n"), "Paraver"},
+        {TEXT("LEVEL CPU SIZE 1\n1.fir\n"), "open the .prv"},
         {TEXT("\n\4\x40\1\x50\2\n\2\x50\1"), "traceconv json"},
         {TEXT("PK\3\4....xl/workbook.xml"), "--convert-to csv"},
         {TEXT("PK\3\4...."), "unzip"},
         {TEXT("\3757zXZ\0"), "xz -dc"},
         {TEXT("BZh91AY&SY"), "bzip2 -dc"},
-        {TEXT("SQLite format 3\0CREATE TABLE rocpd_op"), "rocpd convert"},
+        {TEXT("SQLite format 3\0CREATE TABLE rocpd_op"), "rpd2tracing.py"},
         {TEXT("SQLite format 3\0"), "sqlite3 -header -csv"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

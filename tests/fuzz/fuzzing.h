@@ -17,6 +17,7 @@ extern const size_t fuzz_target_count;
 void fuzz_reader(const struct fuzz_target *target, struct text input); /* the one of that name */
 void fuzz_otf2(const struct fuzz_target *target, struct text input);
 void fuzz_nsys(const struct fuzz_target *target, struct text input);
+void fuzz_paraver(const struct fuzz_target *target, struct text input);
 void fuzz_files(const struct fuzz_target *target, struct text input);
 void fuzz_events(const struct fuzz_target *target, struct text input);
 void fuzz_layup(const struct fuzz_target *target, struct text input);

@@ -108,6 +108,15 @@ void fuzz_otf2(const struct fuzz_target *target, struct text input)
     read_file(target->name, anchor, 0);
 }
 
+/* The input is the .prv, the .pcf and the .row, one after another. */
+void fuzz_paraver(const struct fuzz_target *target, struct text input)
+{
+    const char *path = fresh_file("run.prv", take_file(&input));
+    fresh_file("run.pcf", take_file(&input));
+    fresh_file("run.row", input);
+    read_file(target->name, path, 0);
+}
+
 /* "#TABLE,COLUMN,..." makes a table, and gives the statement that adds its rows. */
 static sqlite3_stmt *add_table(sqlite3 *database, struct text line)
 {

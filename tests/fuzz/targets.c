@@ -12,17 +12,19 @@
 enum { FEW = 40, MANY = 300 };
 
 const struct fuzz_target fuzz_targets[] = {
-    {"chrome", fuzz_reader, MANY}, {"clog2", fuzz_reader, MANY},
-    {"csv", fuzz_reader, MANY},    {"irlog", fuzz_reader, MANY},
-    {"nsys", fuzz_nsys, MANY},     {"otf2", fuzz_otf2, MANY},
-    {"paje", fuzz_reader, MANY},   {"recording", fuzz_reader, MANY},
-    {"rlog", fuzz_reader, MANY},   {"sched", fuzz_reader, MANY},
-    {"slog1", fuzz_reader, MANY},  {"slog2", fuzz_reader, MANY},
-    {"stats", fuzz_reader, MANY},  {"warps", fuzz_reader, MANY},
-    {"files", fuzz_files, FEW},    {"events", fuzz_events, FEW},
-    {"layup", fuzz_layup, FEW},    {"forged", fuzz_forged, FEW},
-    {"theme", fuzz_theme, MANY},   {"settings", fuzz_settings, MANY},
-    {"marks", fuzz_marks, MANY},   {"arguments", fuzz_arguments, MANY},
+    {"chrome", fuzz_reader, MANY},       {"clog2", fuzz_reader, MANY},
+    {"csv", fuzz_reader, MANY},          {"irlog", fuzz_reader, MANY},
+    {"nsys", fuzz_nsys, MANY},           {"otf2", fuzz_otf2, MANY},
+    {"paje", fuzz_reader, MANY},         {"recording", fuzz_reader, MANY},
+    {"rlog", fuzz_reader, MANY},         {"sched", fuzz_reader, MANY},
+    {"slog1", fuzz_reader, MANY},        {"slog2", fuzz_reader, MANY},
+    {"stats", fuzz_reader, MANY},        {"warps", fuzz_reader, MANY},
+    {"paraver", fuzz_paraver, MANY},     {"perf", fuzz_reader, MANY},
+    {"rocpd", fuzz_reader, MANY},        {"files", fuzz_files, FEW},
+    {"events", fuzz_events, FEW},        {"layup", fuzz_layup, FEW},
+    {"forged", fuzz_forged, FEW},        {"theme", fuzz_theme, MANY},
+    {"settings", fuzz_settings, MANY},   {"marks", fuzz_marks, MANY},
+    {"arguments", fuzz_arguments, MANY},
 };
 const size_t fuzz_target_count = COUNT_OF(fuzz_targets);
 

@@ -78,6 +78,9 @@ struct format {
     /* For an archive: the endings of the files that hold the events of NAME.ENDING, up to a NULL.
      * They lie in the folder NAME, and NAME with the first ending lies beside it. */
     const char *const *companions;
+    /* The endings of files that lie beside NAME.ENDING and describe it, up to a NULL. Here any of
+     * the names may also end in ".gz" or ".zst". */
+    const char *const *side_files;
     /* Mixes the content into the hash, for a file that can change and keep its size and dates. */
     bool (*hash_content)(const char *path, uint64_t *hash, struct error *err);
     const char *shared_file; /* the name of a file that every shard of an import needs */
@@ -90,6 +93,11 @@ const struct format *format_named(const char *name); /* or NULL */
 /* The format whose `ending` the path has. For any other path, one whose members are all zero. */
 const struct format *format_by_ending(const char *path);
 bool format_is_companion(const struct format *format, const char *path);
+
+/* The format that has side files and the path's ending, or NULL. */
+const struct format *format_with_side_files(const char *path);
+/* The path of such a trace's side file, in the arena. NULL if there is none. */
+const char *side_file_of(const char *path, const char *ending, struct arena *arena);
 
 /* The format of a reading's newly opened input, which is left ready for that format's reader, apart
  * from seeking. NULL if it is empty or unknown; the message does not name the file. */

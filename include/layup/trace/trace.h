@@ -25,16 +25,18 @@ enum source_trait {
     TRAIT_SM_CLOCKS = 1 << 2,    /* each multiprocessor of a GPU may have its own clock */
     TRAIT_NODE_CLOCKS = 1 << 3,  /* each node has its own clock, which messages must align */
     TRAIT_ALL_MESSAGES = 1 << 4, /* a message without an arrow was never received */
+    TRAIT_SAMPLES = 1 << 5,      /* it shows a thread only while that runs, and not when it ends */
 };
 
 bool source_has(const struct source *source, enum source_trait trait);
 
 struct state {
     const char *name;
-    uint32_t colour;   /* the file's, or NO_COLOUR */
-    uint32_t category; /* the one that it spends most time in */
-    int64_t exclusive; /* over the whole run */
-    uint64_t count;    /* of intervals: 0 for a name that only instants or arrows have */
+    const char *shown_name; /* for the screen: a sampled function's starts with "~" */
+    uint32_t colour;        /* the file's, or NO_COLOUR */
+    uint32_t category;      /* the one that it spends most time in */
+    int64_t exclusive;      /* over the whole run */
+    uint64_t count;         /* of intervals: 0 for a name that only instants or arrows have */
 };
 
 struct rank {
@@ -136,11 +138,10 @@ static inline bool trace_is_derived(const struct trace *trace, uint32_t kind)
     return trace->kinds[kind].flags & KIND_DERIVED;
 }
 
-/* A function, whose times are estimates from samples. Its state's name starts with "~". */
+/* A function, whose times are estimates from samples. */
 static inline bool state_is_sampled(const struct trace *trace, uint32_t state)
 {
-    return trace->states[state].name[0] == '~' &&
-           strcmp(trace->categories[trace->states[state].category], "sampled") == 0;
+    return strcmp(trace->categories[trace->states[state].category], "sampled") == 0;
 }
 
 static inline uint32_t trace_state_of(const struct trace *trace, uint32_t kind)

@@ -41,6 +41,7 @@ static const char built_in_rules[] =
     "wait *MPI_Send, *MPI_Ssend, *MPI_Mprobe, *MPI_Neighbor_*, *MPI_Finalize\n"
     "wait *MPI_Scan, *MPI_Exscan\n"
     "wait *omp*barrier*, *omp*taskwait*, pthread_barrier_wait, pthread_join, pthread_cond_*wait\n"
+    "wait category:Paraver wait\n"
     "wait omp critical, omp lock, pthread_rwlock_??lock\n"
     "wait pthread_mutex_lock, cu*Synchronize, hip*Synchronize, ze*Synchronize, clFinish\n"
     "memory Memcpy*, Memset*, dma*, category:gpu_memcpy, category:gpu_memset\n"

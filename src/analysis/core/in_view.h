@@ -84,10 +84,11 @@ static inline int digits_to_show(const struct analysis_request *request, int64_t
     return finest < SHORT_NS ? 9 : 6;
 }
 
-/* In a scheduler's trace, an interval is a turn on a cpu and not a piece of work. */
+/* A scheduler's trace and samples show turns on a cpu, and not when a piece of work is done. */
 static inline bool thread_is_scheduled(const struct trace *trace, uint32_t thread)
 {
-    return source_has(&trace->sources[trace->threads[thread].source], TRAIT_SCHEDULER);
+    const struct source *source = &trace->sources[trace->threads[thread].source];
+    return source_has(source, TRAIT_SCHEDULER) || source_has(source, TRAIT_SAMPLES);
 }
 
 #define NO_CPUS_REASON \

@@ -89,6 +89,11 @@ bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
     return true;
 }
 
+static bool is_sampled(const struct pivot_grid *grid, const struct label *label)
+{
+    return label->state != NO_ID && state_is_sampled(grid->rows.scope->trace, label->state);
+}
+
 static bool fill_values(const struct pivot_grid *grid, const size_t *row_places,
                         const size_t *column_places, struct table *table, struct error *err)
 {
@@ -107,7 +112,11 @@ static bool fill_values(const struct pivot_grid *grid, const size_t *row_places,
                             "which is too large to hold; check --unit, or narrow the window",
                             table->title, table->rows[row].text, table->columns[column].text);
             if (sum != EMPTY_CELL)
-                *table_at(table, row, column) = (struct value){.type = type, .integer = sum};
+                *table_at(table, row, column) =
+                    (struct value){.type = type,
+                                   .is_estimate = is_sampled(grid, &table->rows[row]) ||
+                                                  is_sampled(grid, &table->columns[column]),
+                                   .integer = sum};
         }
     }
     return true;

@@ -61,12 +61,17 @@ const struct collective *collective_at(struct collective_pages *pages, uint32_t 
     return &page_at(pages, group, number / PAGE_SIZE)->items[number % PAGE_SIZE];
 }
 
+static bool is_rootless(const struct collective *collective)
+{
+    return !collective->has_root || collective->awaited_thread == NO_ID;
+}
+
 const struct collective *collective_of(struct collective_pages *pages, const struct tape_call *call)
 {
     if (call->group == NO_ID || call->number >= pages->matching->group.items[call->group].matched)
         return NULL;
     const struct collective *collective = collective_at(pages, call->group, call->number);
-    return collective->awaited_thread == NO_ID ? NULL : collective;
+    return is_rootless(collective) ? NULL : collective;
 }
 
 bool collective_pages_close(struct collective_pages *pages)
@@ -177,6 +182,7 @@ static void add_member(struct collective *collective, const struct collective_pa
         collective->shortest = time;
         collective->shortest_thread = part->thread;
     }
+    collective->has_root |= !part->lacks_root;
     collective->first_leave = MIN(collective->first_leave, time.to);
     collective->total = sum_add(collective->total, length);
     collective->bytes = MAX(collective->bytes, part->bytes);
@@ -222,8 +228,7 @@ bool collective_join(struct collective_joiner *joiner, struct collective_counter
                      detail.fields[FIELD_ROOT] == trace->ranks[trace->threads[thread].rank].number;
     unsigned classes = matching->classes->of_kind[call->kind];
     bool is_awaited =
-        classes & CLASS_EVERYONE ||
-        (detail_has(&detail, FIELD_ROOT) && taped->is_root == ((classes & CLASS_BROADCAST) != 0));
+        classes & CLASS_EVERYONE || taped->is_root == ((classes & CLASS_BROADCAST) != 0);
 
     struct collective_group about = {.key = key + count->place,
                                      .has_communicator = detail_has(&detail, FIELD_COMMUNICATOR),
@@ -235,7 +240,8 @@ bool collective_join(struct collective_joiner *joiner, struct collective_counter
                                    {call->enter, call->leave},
                                    detail_has(&detail, FIELD_BYTES) ? detail.fields[FIELD_BYTES]
                                                                     : -1,
-                                   is_awaited};
+                                   is_awaited,
+                                   !(classes & CLASS_EVERYONE) && !detail_has(&detail, FIELD_ROOT)};
     return collective_add(joiner, &about, &part, &taped->group, err);
 }
 
@@ -249,7 +255,7 @@ static void judge_group(struct collective_joiner *joiner, uint32_t id)
         const struct collective *collective = collective_at(&joiner->pages, id, whole);
         if (collective->members != group->members)
             break;
-        rootless += collective->awaited_thread == NO_ID;
+        rootless += is_rootless(collective);
         apart += collective->first_leave < collective->awaited_entry;
     }
     /* An MPI run may be cut short within a collective. A profile of kernels may also begin late. */

@@ -16,6 +16,7 @@ struct collective {
     struct range shortest; /* the shortest call, whose rank came last by any clock */
     uint32_t awaited_thread, shortest_thread; /* the first is NO_ID where the root is unknown */
     uint32_t last_thread, members;
+    bool has_root; /* some member names it, or none is needed */
     int64_t total; /* of the members' lengths */
     int64_t bytes; /* the most that one member gives; -1 if that is not known */
 };
@@ -69,6 +70,7 @@ struct collective_part {
     struct range time;
     int64_t bytes;
     bool is_awaited;
+    bool lacks_root; /* it needs one and names none; in Paraver only the root itself does */
 };
 
 /* The group is found by its key, or else added. */

@@ -259,9 +259,13 @@ static bool tape_members(void *context, unsigned worker, size_t rank, struct err
         bool has_root = member->group.operation >= OPERATION_BROADCAST;
         for (size_t i = 0; ok && i < member->calls.count; i++) {
             struct joined_call own = {member->calls.items[i], .group = NO_ID};
-            struct collective_part part = {
-                own.call.number, own.call.thread, own.call.time, own.call.bytes,
-                !has_root && matching->classes->of_kind[own.call.kind] & CLASS_EVERYONE};
+            struct collective_part part = {own.call.number,
+                                           own.call.thread,
+                                           own.call.time,
+                                           own.call.bytes,
+                                           !has_root && matching->classes->of_kind[own.call.kind] &
+                                                            CLASS_EVERYONE,
+                                           .lacks_root = false};
             grouping->left_over[worker] += own.call.number == NO_ID;
             ok = own.call.number == NO_ID ||
                  collective_add(grouping->joiner, &member->group, &part, &own.group, err);

@@ -3,8 +3,6 @@
 
 #include "layup/trace/attributes.h"
 
-#include <inttypes.h>
-
 /* Every scan here begins with these columns, and those of a device's work with three more. */
 enum { START, END, GLOBAL_ID, NAME, HOST_COLUMN_COUNT };
 enum { CORRELATION = HOST_COLUMN_COUNT, DEVICE, STREAM, DEVICE_COLUMN_COUNT };
@@ -74,20 +72,10 @@ static void add_correlated(struct export *export, sqlite3_stmt *row, struct acti
                            enum end_role role)
 {
     int64_t correlation = integer_at(row, CORRELATION);
-    if (correlation > 0) {
-        detail_set(&activity->detail, FIELD_CORRELATION, correlation);
-        struct arrow_end end = {
-            .key = hash_number(key_within(integer_at(row, GLOBAL_ID), correlation),
-                               sink_file_key(export->sink)),
-            .role = role,
-            .type = ARROW_LAUNCH,
-            .thread = activity->thread,
-            .kind = sink_named_kind(export->sink, TEXT("launch"), TEXT(""), NO_CPU),
-            .time = integer_at(row, START),
-        };
-        detail_set(&end.detail, FIELD_CORRELATION, correlation);
-        sink_arrow_end(export->sink, &end);
-    }
+    struct launch_end end = {key_within(integer_at(row, GLOBAL_ID), correlation), correlation,
+                             integer_at(row, START), role, activity->thread};
+    if (correlation > 0)
+        add_launch_end(export->sink, end, &activity->detail);
     add_activity(export, row, activity, false);
 }
 
@@ -118,10 +106,9 @@ static void take_call(struct export *export, sqlite3_stmt *row, const struct tab
 
 static void add_dimensions(struct export *export, const char *name, sqlite3_stmt *row, int x)
 {
+    int64_t sizes[] = {integer_at(row, x), integer_at(row, x + 1), integer_at(row, x + 2)};
     if (!is_null_at(row, x))
-        buffer_printf(&export->attributes, "%s\"%s\":[%" PRId64 ",%" PRId64 ",%" PRId64 "]",
-                      export->attributes.size ? "," : "", name, integer_at(row, x),
-                      integer_at(row, x + 1), integer_at(row, x + 2));
+        attributes_add_dimensions(&export->attributes, name, sizes);
 }
 
 #define KERNEL_COLUMNS                                            \

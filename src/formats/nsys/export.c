@@ -5,14 +5,6 @@
 
 enum { THREAD_BITS = 0xffffff };
 
-/* A lack of memory must not pass for something that the file lacks. */
-static int noted(int status)
-{
-    if (status == SQLITE_NOMEM)
-        out_of_memory();
-    return status;
-}
-
 static bool has_column(struct export *export, const char *table, const char *column)
 {
     return noted(sqlite3_table_column_metadata(export->database, NULL, table, column, NULL, NULL,
@@ -109,16 +101,10 @@ uint32_t export_stream(struct export *export, int64_t global_pid, int64_t device
 {
     uint64_t key = hash_number((uint64_t)stream, key_within(global_pid, device));
     uint32_t thread = map_get(&export->streams, key);
-    if (thread != NO_ID)
-        return thread;
-    char gpu[32], name[32], id[64];
-    snprintf(gpu, sizeof gpu, "GPU %" PRId64, device);
-    snprintf(name, sizeof name, "stream %" PRId64, stream);
-    snprintf(id, sizeof id, "%s %s", gpu, name);
-    thread = sink_thread(export->sink, find_process(export, global_pid), text_of(id));
-    sink_set_device(export->sink, thread, text_of(gpu));
-    sink_name_thread(export->sink, thread, text_of(name));
-    map_put(&export->streams, key, thread);
+    if (thread == NO_ID) {
+        thread = gpu_stream(export->sink, find_process(export, global_pid), device, stream);
+        map_put(&export->streams, key, thread);
+    }
     return thread;
 }
 

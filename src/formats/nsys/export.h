@@ -1,9 +1,7 @@
 /* An Nsight Systems export being read: its tables, strings, threads and cpus. */
 #ifndef LAYUP_FORMATS_NSYS_EXPORT_H
 #define LAYUP_FORMATS_NSYS_EXPORT_H
-#include "layup/base/buffer.h"
-#include "layup/base/database.h"
-#include "layup/trace/sink.h"
+#include "formats/gpu_database.h"
 
 /* From `since` on, a thread ran on this cpu whenever it ran. */
 struct placement {

@@ -277,7 +277,7 @@ const char *colour_key_name(const struct view_model *model, uint32_t key, struct
     case BY_THREAD:
         return trace->rows[VIEW_RANK_THREAD].items[key].label;
     default:
-        return trace->states[key].name;
+        return trace->states[key].shown_name;
     }
 }
 

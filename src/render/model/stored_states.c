@@ -27,7 +27,8 @@ static void add_states(struct stored_states *states, const struct table *table,
         uint32_t id = names_add(&states->names, text_of(labels[i].text));
         if (id < states->list.count)
             continue;
-        struct state state = {labels[i].text, NO_COLOUR, 0, time_along(table, side, i), 0};
+        struct state state = {
+            labels[i].text, labels[i].text, NO_COLOUR, 0, time_along(table, side, i), 0};
         ARRAY_PUSH(&states->list, state);
     }
 }

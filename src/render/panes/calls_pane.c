@@ -127,6 +127,12 @@ static struct rect node_area(const struct flames *flames, size_t index, struct s
     return (struct rect){area.x + left, area.y + (int)(node->depth - top), right - left, 1};
 }
 
+static const char *shown_name(const struct trace *trace, const struct call_node *node)
+{
+    return node->name || node->state == NO_ID ? calltree_name(trace, node)
+                                              : trace->states[node->state].shown_name;
+}
+
 static void draw_node(const struct scene *scene, struct grid *grid, const struct call_node *node,
                       struct rect box, bool has_cursor)
 {
@@ -141,7 +147,7 @@ static void draw_node(const struct scene *scene, struct grid *grid, const struct
     uint32_t edge = uses_letters(model) ? '|' : glyph_left(1);
     pen_glyph(&pen, has_cursor ? GLYPH_MORE_RIGHT : edge, style);
     if (pen_space_left(&pen) >= 3)
-        pen_name(&pen, calltree_name(model->trace, node));
+        pen_name(&pen, shown_name(model->trace, node));
 }
 
 static void draw_reading(const struct scene *scene, struct grid *grid, struct rect area,
@@ -150,7 +156,7 @@ static void draw_reading(const struct scene *scene, struct grid *grid, struct re
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_HEADING));
     if (node->state != NO_ID)
         pen_swatch(&pen, scene->model, node->state);
-    pen_name(&pen, calltree_name(scene->model->trace, node));
+    pen_name(&pen, shown_name(scene->model->trace, node));
     bool is_known = node->inclusive != SUM_OVERFLOW && node->exclusive != SUM_OVERFLOW;
     struct buffer text = {0};
     buffer_printf(&text, "%.1f%% of all, inclusive %s, exclusive %s, count %s",

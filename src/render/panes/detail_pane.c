@@ -92,7 +92,7 @@ static size_t add_target(const struct writer *writer, struct evidence evidence)
 static void add_name(const struct writer *writer, uint32_t kind)
 {
     struct line line = {.role = ROLE_HEADING, .swatch = trace_state_of(writer->trace, kind)};
-    add_wrapped(writer, line, text_of(writer->trace->states[line.swatch].name));
+    add_wrapped(writer, line, text_of(writer->trace->states[line.swatch].shown_name));
 }
 
 static void add_moment(const struct writer *writer, const char *label, int64_t time)
@@ -180,7 +180,7 @@ static void add_stack_entry(const struct writer *writer, uint32_t thread,
                         .target = add_target(writer, evidence)};
     struct short_text length = format_duration(interval->end - interval->begin);
     line.text = arena_printf(&content->arena, "%10s  ", length.text);
-    line.name = writer->trace->states[line.swatch].name;
+    line.name = writer->trace->states[line.swatch].shown_name;
     line.whole = arena_printf(&content->arena, "%s  %s", length.text, line.name);
     ARRAY_PUSH(&content->lines, line);
 }

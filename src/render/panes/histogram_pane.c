@@ -64,7 +64,7 @@ static void draw_histogram(const struct scene *scene, const void *value, struct 
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_HEADING));
     if (titled->state != NO_ID) {
         pen_swatch(&pen, scene->model, titled->state);
-        pen_name(&pen, scene->model->trace->states[titled->state].name);
+        pen_name(&pen, scene->model->trace->states[titled->state].shown_name);
     }
     report_view_draw(&titled->report_view, scene, grid, rect_below(area, 1));
 }

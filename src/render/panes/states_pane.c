@@ -174,7 +174,8 @@ static void draw_list(const struct scene *scene, const struct states *states, st
         }
         pen_text(&pen, " ");
         pen.style = cursor_style(scene, at == scene->panes[scene->pane].row, role);
-        pen_name_field(&pen, scene->model->trace->states[entry.state].name, name_width, TO_LEFT);
+        pen_name_field(&pen, scene->model->trace->states[entry.state].shown_name, name_width,
+                       TO_LEFT);
         pen.style = role_style(scene, role);
         pen_field(&pen, entry.time == SUM_OVERFLOW ? "n/a" : format_duration(entry.time).text,
                   time_width, TO_RIGHT);
@@ -292,7 +293,7 @@ static void draw_legend(const struct frame *frame)
         struct state_time entry = states->list.items[i];
         if (entry.is_hidden)
             continue;
-        const char *name = scene->model->trace->states[entry.state].name;
+        const char *name = scene->model->trace->states[entry.state].shown_name;
         struct short_text share = format_share(states, entry.time);
         name = short_name(&frame->grid->names, name, LONGEST_NAME);
         int width = text_columns(text_of(name));

@@ -1,0 +1,46 @@
+/* One thread's reading of one process's tables in a rocpd database. */
+#ifndef LAYUP_FORMATS_ROCPD_READER_H
+#define LAYUP_FORMATS_ROCPD_READER_H
+#include "btree.h"
+
+enum rocpd_table {
+    KERNELS, /* those with events, in the order of reading */
+    COPIES,
+    REGIONS,
+    MARKS,
+    EVENT_TABLE_COUNT,
+    EVENTS = EVENT_TABLE_COUNT, /* those that they point into */
+    STRINGS,
+    SYMBOLS,
+    AGENTS,
+    TRACKS,
+    THREADS,
+    PROCESSES,
+    NODES,
+    COUNTERS,
+    METADATA,
+    ROCPD_TABLE_COUNT
+};
+
+struct rocpd_layout {
+    const char *name; /* without the uuid */
+    const char *columns;
+};
+extern const struct rocpd_layout rocpd_layouts[ROCPD_TABLE_COUNT];
+
+enum { LAUNCH_BITS = 1 << 27 };
+
+struct rocpd_reader {
+    struct sink *sink;
+    size_t set; /* a merged file has a set of tables for each file that went into it */
+    /* Shared: a bit for each stack id with device work, so that other calls need no arrow's end. */
+    _Atomic uint8_t *launches;
+    struct btree_cursor cursors[ROCPD_TABLE_COUNT];
+    struct map processes, threads, streams, kinds; /* by hashes of the file's ids */
+    struct buffer name, category, attributes;
+};
+
+/* Passes on the row at which the cursor of a table with events stands. */
+void rocpd_take_row(struct rocpd_reader *reader, enum rocpd_table table);
+void rocpd_reader_free(struct rocpd_reader *reader);
+#endif

@@ -6,6 +6,8 @@
 
 #include <sys/stat.h>
 
+enum { PREFETCH_AHEAD = 8 };
+
 /* Every ARRAY has this shape. It is copied in and out, which keeps the types apart. */
 struct any_array {
     char *items;
@@ -126,6 +128,11 @@ static bool save_table(struct saving *saving, const struct schema_table *table, 
     sqlite3_stmt *insert = create_table(saving, table);
     bool ok = insert != NULL;
     for (size_t row = 0; ok && row < array.count; row++) {
+        /* Sorted names lie all over memory. */
+        if (table->columns[0].type == AS_TEXT && row + PREFETCH_AHEAD < array.count)
+            __builtin_prefetch(*(const char **)(void *)(array.items +
+                                                        (row + PREFETCH_AHEAD) * table->item_size +
+                                                        table->columns[0].offset));
         sqlite3_bind_int64(insert, 1, (sqlite3_int64)row);
         for (int i = 0; ok && table->columns[i].name; i++)
             ok = bind_column(saving, insert, i + 2, table->columns[i].type,

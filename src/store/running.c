@@ -7,15 +7,34 @@
 enum { CALLS_UNKNOWN, CALLS_NO_MPI, CALLS_MPI };
 
 /* A recorded thread's start, too, shows that it runs between its calls. */
+static bool name_implies_running(const char *state)
+{
+    return strncmp(state, "MPI_", 4) == 0 || strncmp(state, "PMPI_", 5) == 0 ||
+           strcmp(state, THREAD_START_STATE) == 0;
+}
+
+static bool is_mpi_category(const char *category)
+{
+    return text_is_any_case(text_of(category), "MPI");
+}
+
 static bool implies_running(const struct catalog *catalog, uint32_t kind)
 {
     const struct kind *about = &catalog->kinds.items[kind].kind;
-    struct text name = text_of(catalog->states.items[about->state].text);
-    struct text category = text_of(catalog->categories.items[about->category].text);
-    if (text_is(category, SAMPLED_CATEGORY))
-        return false; /* a thread without samples sleeps, whatever its functions are called */
-    return text_starts(name, "MPI_") || text_starts(name, "PMPI_") ||
-           text_is(name, THREAD_START_STATE) || text_is_any_case(category, "MPI");
+    return name_implies_running(catalog->states.items[about->state].text) ||
+           is_mpi_category(catalog->categories.items[about->category].text);
+}
+
+/* There may be a million names, which are much quicker to read in their own order than in the
+ * kinds'. */
+static bool may_have_mpi(const struct catalog *catalog)
+{
+    bool is_found = false;
+    for (size_t i = 0; !is_found && i < catalog->categories.count; i++)
+        is_found = is_mpi_category(catalog->categories.items[i].text);
+    for (size_t i = 0; !is_found && i < catalog->states.count; i++)
+        is_found = name_implies_running(catalog->states.items[i].text);
+    return is_found;
 }
 
 static uint64_t only_cpu(const struct catalog_thread *thread)
@@ -26,6 +45,8 @@ static uint64_t only_cpu(const struct catalog_thread *thread)
 void running_declare(struct store *store)
 {
     struct catalog *catalog = &store->catalog;
+    if (!may_have_mpi(catalog))
+        return;
     bool has_mpi = false;
     for (uint32_t i = 0; !has_mpi && i < catalog->kinds.count; i++)
         has_mpi = catalog->kinds.items[i].count && implies_running(catalog, i);

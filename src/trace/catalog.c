@@ -2,6 +2,8 @@
 
 #include "order.h"
 
+enum { PREFETCH_AHEAD = 16 };
+
 typedef int name_order(const char *a, const char *b);
 
 /* A million names lie all over memory, so most comparisons go by a key that is at hand. */
@@ -72,6 +74,7 @@ static void sort_names(catalog_names *names, name_order *order, uint32_t **new_i
     qsort_r(numbered, count, sizeof *numbered, compare_numbered, &sorting);
 
     for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&names->items[numbered[MIN(i + PREFETCH_AHEAD, count - 1)].old_id]);
         struct catalog_name name = names->items[numbered[i].old_id];
         if (i == 0 || compare_numbered(&numbered[i - 1], &numbered[i], &sorting) != 0)
             sorted[kept++] = name;

@@ -1,5 +1,6 @@
-/* gen-shape SHAPE EVENTS [FOLDER]: writes Chrome JSON in one of the shapes that make viewers slow,
- * to standard output or, for `files`, into the folder. The output depends only on the arguments. */
+/* gen-shape SHAPE EVENTS [...]: writes Chrome JSON, or for `csv` a table, in one of the shapes that
+ * make viewers slow, to standard output or, for `files`, into the folder. The output depends only
+ * on the arguments. */
 #include "layup/base/array.h"
 #include "layup/base/number.h"
 
@@ -109,6 +110,17 @@ static void samples(struct writer *writer, uint64_t events)
     }
 }
 
+static void write_table(uint64_t events, uint64_t threads, uint64_t states)
+{
+    puts("rank,thread,state,start_ns,end_ns");
+    for (uint64_t i = 0; i < events; i++) {
+        uint64_t thread = i % threads, begin = i / threads * STEP_NS;
+        printf("%" PRIu64 ",%" PRIu64 ",state_%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", thread / 4,
+               thread % 4, hash_number(i, 1) % states, begin,
+               begin + 1 + hash_number(i, 2) % STEP_NS);
+    }
+}
+
 static bool write_files(uint64_t events, const char *folder)
 {
     enum { FILES = 4096 };
@@ -142,6 +154,13 @@ int main(int argc, char **argv)
         argc >= 3 && parse_integer(text_of(argv[2]), &events) && events >= LEAST_EVENTS;
     if (has_count && argc == 4 && strcmp(argv[1], "files") == 0)
         return !write_files((uint64_t)events, argv[3]);
+    int64_t threads, states;
+    if (has_count && argc == 5 && strcmp(argv[1], "csv") == 0 &&
+        parse_integer(text_of(argv[3]), &threads) && parse_integer(text_of(argv[4]), &states) &&
+        threads > 0 && states > 0) {
+        write_table((uint64_t)events, (uint64_t)threads, (uint64_t)states);
+        return fflush(stdout) != 0;
+    }
     for (size_t i = 0; has_count && i < COUNT_OF(shapes); i++) {
         if (strcmp(argv[1], shapes[i].name) == 0) {
             shapes[i].write(&(struct writer){stdout, ",\n", 0}, (uint64_t)events);
@@ -150,7 +169,8 @@ int main(int argc, char **argv)
     }
     fputs(
         "usage: gen-shape usual|rows|names|deep|spanning|shuffled|one-line|arrows|samples EVENTS\n"
-        "       gen-shape files EVENTS FOLDER\n",
+        "       gen-shape files EVENTS FOLDER\n"
+        "       gen-shape csv EVENTS THREADS STATES\n",
         stderr);
     return 2;
 }

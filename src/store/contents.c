@@ -177,7 +177,9 @@ void contents_copy_catalog(const struct catalog *catalog, struct catalog *copy)
         struct any_array array;
         memcpy(&array, (const char *)catalog + table->offset, sizeof array);
         size_t size = array.count * table->item_size;
-        array.items = size ? memcpy(xmalloc(size), array.items, size) : NULL;
+        if (!size)
+            continue;
+        array.items = memcpy(xmalloc(size), array.items, size);
         array.capacity = array.count;
         for (const struct column *column = table->columns; column->name; column++) {
             for (size_t row = 0; column->type == AS_TEXT && row < array.count; row++) {

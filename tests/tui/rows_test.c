@@ -144,7 +144,8 @@ static void the_cursor_leaves_a_tick_whole(void **state)
     pty_locate(pty, "│10 ms", &x, &y);
     pty_expect(pty, "▼");
     pty_click(pty, x + 3, y);
-    assert_non_null(strstr(pty_expect_no(pty, "▼"), "│10 ms"));
+    pty_expect_no(pty, "▼");
+    pty_expect(pty, "│10 ms");
     pty_quit(pty);
 }
 

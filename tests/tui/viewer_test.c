@@ -409,7 +409,8 @@ static void a_pin_follows_its_row_through_a_reload(void **state)
     pty_expect(pty, "*  2");
     scratch_file("pinned.csv", TEXT(GROWING "0,work,0,4000\n"));
     pty_type(pty, "r");
-    assert_contains(pty_expect(pty, "Reloaded: 3 intervals"), "*  2");
+    pty_expect(pty, "Reloaded: 3 intervals");
+    pty_expect(pty, "*  2");
     pty_quit(pty);
 }
 

@@ -98,7 +98,12 @@ void buffer_add_safe(struct buffer *buffer, struct text text)
 void buffer_add_json(struct buffer *buffer, struct text text)
 {
     buffer_add_byte(buffer, '"');
-    while (text.size) {
+    size_t plain = 0;
+    while (plain < text.size && text.data[plain] >= ' ' && text.data[plain] <= '~' &&
+           text.data[plain] != '"' && text.data[plain] != '\\')
+        plain++;
+    buffer_add(buffer, text.data, plain);
+    for (text = text_after(text, plain); text.size;) {
         uint32_t character = text_next_character(&text);
         if (character == '"' || character == '\\')
             buffer_add_byte(buffer, '\\');

@@ -2,7 +2,6 @@
 
 #include "layup/base/array.h"
 #include "layup/base/buffer.h"
-#include "layup/base/cursor.h"
 
 static bool has_at(struct text head, size_t offset, struct text magic)
 {
@@ -51,54 +50,6 @@ static bool is_bzip2(struct text head)
     return text_starts(head, "BZh") && has_at(head, 4, TEXT("1AY&SY"));
 }
 
-/* Whether the bytes are protobuf fields from first to last. */
-static bool is_protobuf(struct text message)
-{
-    enum { VARINT = 0, FIXED_64 = 1, SIZED = 2, FIXED_32 = 5 };
-    struct cursor cursor = cursor_over(message, LITTLE_END_FIRST);
-    while (cursor_left(&cursor) && !cursor.failed) {
-        uint64_t tag = cursor_varint(&cursor), type = tag & 7;
-        if (tag >> 3 == 0)
-            return false;
-        if (type == VARINT)
-            cursor_varint(&cursor);
-        else if (type == SIZED)
-            cursor_bytes(&cursor, cursor_varint(&cursor));
-        else if (type == FIXED_64 || type == FIXED_32)
-            cursor_bytes(&cursor, type == FIXED_64 ? 8 : 4);
-        else
-            return false;
-    }
-    return !cursor.failed;
-}
-
-static bool has_binary_byte(struct text text)
-{
-    for (size_t i = 0; i < text.size; i++)
-        if ((unsigned char)text.data[i] < '\t')
-            return true;
-    return false;
-}
-
-/* It has no magic: it is a list of packets, each of which begins with the byte of a line feed. */
-static bool is_perfetto(struct text head)
-{
-    enum { PACKET_TAG = 0x0a, ENOUGH_PACKETS = 8 };
-    struct cursor cursor = cursor_over(head, LITTLE_END_FIRST);
-    bool is_binary = false;
-    for (size_t i = 0; i < ENOUGH_PACKETS && cursor_left(&cursor); i++) {
-        if (cursor_varint(&cursor) != PACKET_TAG)
-            return false;
-        struct text packet = cursor_bytes(&cursor, cursor_varint(&cursor));
-        if (cursor.failed)
-            break;
-        if (!is_protobuf(packet))
-            return false;
-        is_binary |= has_binary_byte(packet);
-    }
-    return is_binary;
-}
-
 /* The first that fits counts. In the advice, % stands for the file. */
 static const struct {
     const char *magic;
@@ -130,8 +81,6 @@ static const struct {
      "7zXZ",
      NULL, "packed with xz", "run: xz -dc % | layup -"},
     {NULL, is_bzip2, "packed with bzip2", "run: bzip2 -dc % | layup -"},
-    {NULL, is_perfetto, "a Perfetto protobuf trace",
-     "open the file that this writes: traceconv json % trace.json"},
 };
 
 static void add_advice(struct buffer *out, const char *advice, const char *path)

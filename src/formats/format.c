@@ -24,7 +24,9 @@
     X(sched) \
     X(csv) \
     X(warps) \
-    X(recording)
+    X(recording) \
+    X(xplane) \
+    X(perfetto)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct format name##_format;

@@ -131,3 +131,32 @@ bool copies_drop_packed(struct inputs *inputs, struct memo *memo, const atomic_b
     close_gaps(inputs);
     return ok;
 }
+
+static uint64_t hash_stem(struct text name, const char *ending)
+{
+    return text_hash((struct text){name.data, name.size - strlen(ending)}, 0);
+}
+
+void copies_drop_conversions(struct inputs *inputs)
+{
+    static const char original[] = ".xplane.pb";
+    static const char *const converted[] = {".trace.json", "perfetto_trace.json"};
+    struct input_file *files = inputs->files.items;
+    struct map originals = {0}; /* by stem, and by folder */
+    for (size_t i = 0; i < inputs->files.count; i++) {
+        struct text name = without_packing(files[i].path);
+        if (text_ends(name, original) && files[i].verdict.role == FILE_TRACE) {
+            map_put(&originals, hash_stem(name, original), 0);
+            map_put(&originals, text_hash(folder_part(files[i].path), 0), 0);
+        }
+    }
+    for (size_t i = 0; originals.count && i < inputs->files.count; i++) {
+        struct text name = without_packing(files[i].path);
+        for (size_t k = 0; k < COUNT_OF(converted); k++)
+            if (text_ends(name, converted[k]) &&
+                map_get(&originals, hash_stem(name, converted[k])) != NO_ID)
+                files[i].path = NULL;
+    }
+    map_free(&originals);
+    close_gaps(inputs);
+}

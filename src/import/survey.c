@@ -213,6 +213,7 @@ bool survey(const struct import_request *request, struct inputs *inputs, struct 
         if (!files[i].is_stream && !files[i].is_recent)
             memo_keep(memo, (struct memo_entry){key_of(&files[i]), files[i].verdict.role,
                                                 files[i].verdict.reason});
+    copies_drop_conversions(inputs);
     return leave_out(inputs, err) && copies_drop_packed(inputs, memo, request->cancel, err);
 }
 

@@ -122,6 +122,14 @@ static bool add_link(struct matcher *matcher, const struct arrow_end *end, struc
     return true;
 }
 
+static bool add_to_trail(struct matcher *matcher, const struct arrow_end *end, struct error *err)
+{
+    bool ok = !matcher->has_link || join(matcher, &matcher->last_link, end, err);
+    matcher->last_link = *end;
+    matcher->has_link = end->role == END_TRAIL_STEP;
+    return ok;
+}
+
 /* A target belongs to the latest source before it, or else to the first. */
 static bool end_fan(struct matcher *matcher, struct error *err)
 {
@@ -159,6 +167,8 @@ bool matcher_add(struct matcher *matcher, const struct event *event, struct text
     arrow_end_decode(payload, &end);
     if (end.role == END_SEND || end.role == END_RECEIVE)
         return add_message_end(matcher, &end, err);
+    if (end.role == END_TRAIL_STEP || end.role == END_TRAIL_STOP)
+        return add_to_trail(matcher, &end, err);
     if (end.role != END_FAN_SOURCE && end.role != END_FAN_TARGET)
         return add_link(matcher, &end, err);
     arrow_ends *ends = end.role == END_FAN_SOURCE ? &matcher->fan_sources : &matcher->fan_targets;

@@ -20,10 +20,34 @@ void attributes_add_text(struct buffer *members, struct text name, struct text v
     buffer_add_json(members, value);
 }
 
+/* printf() would take longer than all the rest of an event. */
+static void add_digits(struct buffer *members, uint64_t value)
+{
+    char digits[20], *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    buffer_add(members, first, (size_t)(digits + sizeof digits - first));
+}
+
 void attributes_add_integer(struct buffer *members, struct text name, int64_t value)
 {
     add_name(members, name);
-    buffer_printf(members, "%" PRId64, value);
+    if (value < 0)
+        buffer_add_byte(members, '-');
+    add_digits(members, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+void attributes_add_unsigned(struct buffer *members, struct text name, uint64_t value)
+{
+    add_name(members, name);
+    add_digits(members, value);
+}
+
+void attributes_add_json(struct buffer *members, struct text name, struct text json)
+{
+    add_name(members, name);
+    buffer_add_text(members, json);
 }
 
 void attributes_add_real(struct buffer *members, struct text name, double value)

@@ -48,8 +48,8 @@ void arrow_end_encode(const struct arrow_end *end, struct buffer *out)
 {
     struct detail fields = end->detail;
     fields.attributes = TEXT("");
-    buffer_add_varint(out, end->role | end->type << 3 | (unsigned)end->binds_next << 5 |
-                               (unsigned)end->is_hidden << 6);
+    buffer_add_varint(out, (end->role & 7) | end->type << 3 | (unsigned)end->binds_next << 5 |
+                               (unsigned)end->is_hidden << 6 | (end->role & 8) << 4);
     buffer_add_varint(out, end->thread);
     buffer_add_varint(out, end->kind);
     buffer_add_signed(out, end->time);
@@ -67,7 +67,7 @@ bool arrow_end_decode(struct text payload, struct arrow_end *end)
 {
     struct cursor cursor = cursor_over(payload, LITTLE_END_FIRST);
     uint64_t flags = cursor_varint(&cursor);
-    end->role = (enum end_role)(flags & 7);
+    end->role = (enum end_role)((flags & 7) | (flags >> 4 & 8));
     end->type = (enum arrow_type)(flags >> 3 & 3);
     end->binds_next = flags >> 5 & 1;
     end->is_hidden = flags >> 6 & 1;
@@ -76,7 +76,7 @@ bool arrow_end_decode(struct text payload, struct arrow_end *end)
     end->time = cursor_signed(&cursor);
     end->posted_before = cursor_signed(&cursor);
     end->completed_after = cursor_signed(&cursor);
-    return detail_decode(&cursor, &end->detail) && end->role <= END_FAN_TARGET &&
+    return detail_decode(&cursor, &end->detail) && end->role <= END_TRAIL_STOP &&
            end->type <= ARROW_FLOW && end->time >= -TIME_LIMIT && end->time <= TIME_LIMIT &&
            is_delay(end->posted_before) && is_delay(end->completed_after);
 }

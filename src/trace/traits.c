@@ -7,6 +7,8 @@ static const struct {
 } formats[] = {
     {"sched", TRAIT_SCHEDULER | TRAIT_CPU_TURNS},
     {"perf", TRAIT_SAMPLES | TRAIT_CPU_TURNS},
+    {"perfetto", TRAIT_SCHEDULER | TRAIT_CPU_TURNS},
+    {"xplane", TRAIT_NAMED_OWNERS},
     {"slog1", TRAIT_CPU_TURNS},
     {"warps", TRAIT_SM_CLOCKS},
     {"recording", TRAIT_NODE_CLOCKS | TRAIT_ALL_MESSAGES},

@@ -1,5 +1,5 @@
 # The programs that ./run uses.
-add_executable(gen-trace gen_trace.c gen_formats.c gen_profilers.c)
+add_executable(gen-trace gen_trace.c gen_formats.c gen_profilers.c gen_protobuf.c)
 target_compile_options(gen-trace PRIVATE ${LAYUP_WARNINGS})
 target_link_libraries(gen-trace PRIVATE layup_layers)
 

@@ -184,6 +184,8 @@ static char *csv_event(char *p, const struct job *job, const struct event *e)
 const struct format formats[FORMAT_COUNT] = {
     {"chrome", false, chrome_head, chrome_event, chrome_tail},
     {"kineto", false, kineto_head, kineto_event, kineto_tail},
+    {"perfetto", true, perfetto_head, perfetto_event, perfetto_tail},
+    {"xplane", false, xplane_head, xplane_event, xplane_tail},
     {"paje", true, paje_head, paje_event, paje_tail},
     {"csv", false, csv_head, csv_event, NULL},
 };

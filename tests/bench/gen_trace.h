@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { RANKS_PER_NODE = 4, MAX_CALLEES = 7, MAX_EVENT_BYTES = 1024, FORMAT_COUNT = 4 };
+enum { RANKS_PER_NODE = 4, MAX_CALLEES = 7, MAX_EVENT_BYTES = 1024, FORMAT_COUNT = 6 };
 
 /* clang-format off */
 enum state_id {
@@ -55,6 +55,14 @@ struct format {
     char *(*event)(char *p, const struct job *job, const struct event *event);
     void (*tail)(const struct job *job); /* may be NULL */
 };
+
+/* In gen_protobuf.c. */
+void perfetto_head(const struct job *job);
+char *perfetto_event(char *p, const struct job *job, const struct event *e);
+void perfetto_tail(const struct job *job);
+void xplane_head(const struct job *job);
+char *xplane_event(char *p, const struct job *job, const struct event *e);
+void xplane_tail(const struct job *job);
 
 extern const struct format formats[FORMAT_COUNT];
 

@@ -10,7 +10,6 @@ static void what_is_not_read_is_named_with_its_converter(void **state)
         {TEXT("PERFILE2h\0\0\0"), "perf script --ns"},
         {TEXT("\x17\x08\x44tracing6\0"), "trace-cmd report -t"},
         {TEXT("LEVEL CPU SIZE 1\n1.fir\n"), "open the .prv"},
-        {TEXT("\n\4\x40\1\x50\2\n\2\x50\1"), "traceconv json"},
         {TEXT("PK\3\4....xl/workbook.xml"), "--convert-to csv"},
         {TEXT("PK\3\4...."), "unzip"},
         {TEXT("\3757zXZ\0"), "xz -dc"},

@@ -66,6 +66,8 @@ static void read_file(const char *format_name, const char *path, size_t size)
 
     struct reading reading = {path,  input,           &options,        P_tmpdir,
                               &sink, .sink_count = 1, .shard_count = 1};
+    atomic_bool asks_again = false;
+    reading.asks_again = size % 3 ? NULL : &asks_again;
     const struct format *format = format_recognise(&reading, &err);
     if (format)
         format->recognise(input_peek(input, FORMAT_HEAD_SIZE), &options);

@@ -20,7 +20,7 @@ const struct fuzz_target fuzz_targets[] = {
     {"slog1", fuzz_reader, MANY},        {"slog2", fuzz_reader, MANY},
     {"stats", fuzz_reader, MANY},        {"warps", fuzz_reader, MANY},
     {"paraver", fuzz_paraver, MANY},     {"perf", fuzz_reader, MANY},
-    {"rocpd", fuzz_reader, MANY},        {"files", fuzz_files, FEW},
+    {"rocpd", fuzz_reader, MANY},        {"perfetto", fuzz_reader, MANY}, {"xplane", fuzz_reader, MANY}, {"files", fuzz_files, FEW},
     {"events", fuzz_events, FEW},        {"layup", fuzz_layup, FEW},
     {"forged", fuzz_forged, FEW},        {"theme", fuzz_theme, MANY},
     {"settings", fuzz_settings, MANY},   {"marks", fuzz_marks, MANY},

@@ -7,6 +7,9 @@
 /* For readers: each appends one member to `members`. */
 void attributes_add_text(struct buffer *members, struct text name, struct text value);
 void attributes_add_integer(struct buffer *members, struct text name, int64_t value);
+void attributes_add_unsigned(struct buffer *members, struct text name, uint64_t value);
+/* The caller may append the rest of the value. */
+void attributes_add_json(struct buffer *members, struct text name, struct text json);
 void attributes_add_real(struct buffer *members, struct text name, double value);
 
 /* Takes the next member off `rest`, and replaces the buffers' contents with its name and its

@@ -127,6 +127,8 @@ enum end_role {
     END_CHAIN_FINISH,
     END_FAN_SOURCE, /* joined to every target, unless a chain with this key made an arrow */
     END_FAN_TARGET,
+    END_TRAIL_STEP, /* each is joined to the step before it, unless a stop lies between */
+    END_TRAIL_STOP,
 };
 
 struct arrow_end {

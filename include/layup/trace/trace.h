@@ -20,12 +20,13 @@ struct source {
 
 /* What analyses must know about the format that a source came from. */
 enum source_trait {
-    TRAIT_SCHEDULER = 1 << 0,    /* it records a scheduler, so its states are threads, not work */
+    TRAIT_SCHEDULER = 1 << 0,    /* it records a scheduler, so states on cpus are threads */
     TRAIT_CPU_TURNS = 1 << 1,    /* an interval ends whenever its thread leaves a cpu */
     TRAIT_SM_CLOCKS = 1 << 2,    /* each multiprocessor of a GPU may have its own clock */
     TRAIT_NODE_CLOCKS = 1 << 3,  /* each node has its own clock, which messages must align */
     TRAIT_ALL_MESSAGES = 1 << 4, /* a message without an arrow was never received */
     TRAIT_SAMPLES = 1 << 5,      /* it shows a thread only while that runs, and not when it ends */
+    TRAIT_NAMED_OWNERS = 1 << 6, /* device work names its operator and module in attributes */
 };
 
 bool source_has(const struct source *source, enum source_trait trait);

@@ -60,7 +60,15 @@ static const char built_in_rules[] =
     "exchange *nccl*Kernel*SendRecv*, ncclSendRecv*Kernel*\n"
     "io *MPI_File_*, H5Dread, H5Dwrite, pread, pread64, pwrite, pwrite64, fread, fwrite, fsync\n"
     "io category:file I/O\n"
-    "step ProfilerStep#*\n";
+    "step ProfilerStep#*, category:xla_step\n"
+    "annotation category:xla_step\n"
+    "communication category:xla_collective\n"
+    /* XLA calls a launch by the name of its kernel. */
+    "not communication category:xla_launch\n"
+    "not all-to-all category:xla_launch\n"
+    "not broadcast category:xla_launch\n"
+    "not reduce category:xla_launch\n"
+    "not exchange category:xla_launch\n";
 
 const char *class_name(enum state_class class)
 {

@@ -22,6 +22,7 @@ struct owner {
     uint64_t id; /* of its interval, and of the pass; 0 for none */
     uint32_t row;
     bool is_product;
+    uint32_t first_kind; /* of its work, where only the work names it */
 };
 
 /* Where the forward pass made the latest backward operator, which runs outside all modules. */
@@ -208,6 +209,27 @@ static bool find_owner(struct device_operators *own, enum grouping grouping,
     return true;
 }
 
+/* XLA's kernels name their owner. The same kernel again must belong to another call. */
+static bool take_named_owner(struct device_operators *own, enum grouping grouping,
+                             const struct work *work, struct text attributes)
+{
+    struct text name = attributes_find(attributes, grouping == BY_MODULE ? "hlo_module" : "hlo_op");
+    if (!name.size && grouping == BY_OPERATOR)
+        name = attributes_find(attributes, "tf_op");
+    if (!name.size || grouping == BY_LINE)
+        return false;
+    struct owner *owner = &own->owners[grouping];
+    uint64_t id = text_hash(name, 0) | UINT64_C(1) << 63;
+    if (id != owner->id || work->kind == owner->first_kind) {
+        *owner = (struct owner){.id = id, .first_kind = work->kind};
+        buffer_clear(&own->name);
+        json_unescape(name, &own->name);
+        begin_call(own, grouping, buffer_text(&own->name), 0);
+    }
+    own->owners[BY_SHAPE].row = NO_ID;
+    return true;
+}
+
 static bool add_work(void *context, const struct work *work, struct error *err)
 {
     static const enum site_part parts[] = {SITE_OPERATOR, SITE_MODULE, SITE_LINE};
@@ -225,13 +247,20 @@ static bool add_work(void *context, const struct work *work, struct error *err)
         site.parts[SITE_MODULE] = own->origin.site.parts[SITE_MODULE];
         site.parts[SITE_LINE] = own->origin.site.parts[SITE_LINE];
     }
+    const struct trace *trace = own->calls.trace;
+    struct detail detail = {0};
+    if (work->detail &&
+        source_has(&trace->sources[trace->threads[work->stream].source], TRAIT_NAMED_OWNERS) &&
+        !store_detail(own->calls.reader, work->stream, work->detail, &detail, err))
+        return false;
     int64_t length = range_length(work->time);
     struct label where = {"", trace_state_of(own->calls.trace, work->kind), work->stream,
                           work->time};
     own->times.total = sum_add(own->times.total, length);
     for (enum grouping grouping = 0; grouping < GROUPING_COUNT; grouping++) {
-        if (grouping != BY_SHAPE && !find_owner(own, grouping, work, site.parts[parts[grouping]],
-                                                is_backward && grouping != BY_OPERATOR, err))
+        if (grouping != BY_SHAPE && !take_named_owner(own, grouping, work, detail.attributes) &&
+            !find_owner(own, grouping, work, site.parts[parts[grouping]],
+                        is_backward && grouping != BY_OPERATOR, err))
             return false;
         const struct owner *owner = &own->owners[grouping];
         if (owner->row != NO_ID)

@@ -1,7 +1,7 @@
 #include "unordered.h"
 
 #include "formats/line_reading.h"
-#include "sorter.h"
+#include "formats/sorter.h"
 
 enum { ENDED_AT_ONCE = 1 << 12 };
 
@@ -34,6 +34,11 @@ static void split(struct walk *walk, struct text text)
     split_line(&walk->marks, text, 0, &walk->line);
 }
 
+static const struct definition *definition_of(const struct timed_line *timed)
+{
+    return timed->definition;
+}
+
 /* Goes to the next line that a definition describes. Its time is left to the caller. */
 static bool next_line(struct walk *walk, struct timed_line *timed)
 {
@@ -59,7 +64,7 @@ static bool next_line(struct walk *walk, struct timed_line *timed)
 
 static bool find_time(const struct walk *walk, struct unit unit, struct timed_line *timed)
 {
-    return parse_in_unit(value_at(&walk->line, timed->definition->places[PART_TIME]), unit,
+    return parse_in_unit(value_at(&walk->line, definition_of(timed)->places[PART_TIME]), unit,
                          &timed->time);
 }
 
@@ -75,7 +80,7 @@ bool is_in_time_order(const struct reading *reading, struct unit unit)
             is_ordered &= timed.time >= latest;
             latest = timed.time;
         }
-        containers += timed.definition->action == CREATE_CONTAINER;
+        containers += definition_of(&timed)->action == CREATE_CONTAINER;
         if (containers > THREAD_LIMIT)
             sink_stop_at_limit(walk.sink, THREAD_LIMIT, "containers");
     }

@@ -97,35 +97,41 @@ static void begin_stay(struct machine *machine, struct cpu *cpu, int32_t number,
     cpu->kind = sink_kind(sink, (struct kind){.state = state, .cpu = number});
 }
 
+int64_t machine_running(struct machine *machine, int32_t cpu)
+{
+    return find_cpu(machine, cpu)->pid;
+}
+
+void machine_switch(struct machine *machine, int32_t cpu, const struct sched_switch *change,
+                    int64_t time)
+{
+    struct cpu *own = find_cpu(machine, cpu);
+    machine->has_switched = true;
+    bool follows = own->pid == change->previous.pid;
+    if (!follows && own->pid >= 0)
+        sink_warn(machine->sink, machine->line_number ? AT_LINE : AT_NOWHERE, machine->line_number,
+                  "events were lost: a switch leaves a thread that the cpu was not known to run");
+    write_stay(machine, own, time, follows ? change->previous_state : TEXT(""));
+    struct task *leaving = find_task(machine, own->pid);
+    if (leaving)
+        leaving->is_running = false;
+    begin_stay(machine, own, cpu, &change->next, time);
+}
+
 static void follow_switch(struct machine *machine, const struct sched_line *line, int64_t time)
 {
     struct sched_switch change;
-    if (!sched_parse_switch(line->payload, &change) || line->cpu >= CPU_LIMIT) {
+    if (sched_parse_switch(line->payload, &change) && line->cpu < CPU_LIMIT)
+        machine_switch(machine, (int32_t)line->cpu, &change, time);
+    else
         sink_warn(machine->sink, AT_LINE, machine->line_number,
                   "skipped a sched_switch that cannot be read");
-        return;
-    }
-    struct cpu *cpu = find_cpu(machine, line->cpu);
-    machine->has_switched = true;
-    bool follows = cpu->pid == change.previous.pid;
-    if (!follows && cpu->pid >= 0)
-        sink_warn(machine->sink, AT_LINE, machine->line_number,
-                  "events were lost: a switch leaves a thread that the cpu was not known to run");
-    write_stay(machine, cpu, time, follows ? change.previous_state : TEXT(""));
-    struct task *leaving = find_task(machine, cpu->pid);
-    if (leaving)
-        leaving->is_running = false;
-    begin_stay(machine, cpu, (int32_t)line->cpu, &change.next, time);
 }
 
-/* sched_waking comes first and knows the waker best, so a sched_wakeup after it adds nothing. An
- * interrupt is not the doing of the thread that it happened to hit. */
-static void follow_wakeup(struct machine *machine, const struct sched_line *line, int64_t time)
+/* sched_waking comes first and knows the waker best, so a sched_wakeup after it adds nothing. */
+void machine_wake(struct machine *machine, int64_t waker_pid, int64_t pid, int64_t time)
 {
-    int64_t pid;
-    if (!sched_parse_subject(line->payload, &pid) || pid == line->pid)
-        return;
-    const struct task *running = line->in_interrupt ? NULL : find_task(machine, line->pid);
+    const struct task *running = find_task(machine, waker_pid);
     uint32_t waker = running ? running->thread : NO_ID;
     struct task *task = find_task(machine, pid);
     if (!task || task->is_running || task->is_woken)
@@ -133,6 +139,14 @@ static void follow_wakeup(struct machine *machine, const struct sched_line *line
     task->is_woken = true;
     task->waker = waker;
     task->woken_at = time;
+}
+
+/* An interrupt is not the doing of the thread that it happened to hit. */
+static void follow_wakeup(struct machine *machine, const struct sched_line *line, int64_t time)
+{
+    int64_t pid;
+    if (sched_parse_subject(line->payload, &pid) && pid != line->pid)
+        machine_wake(machine, line->in_interrupt ? -1 : line->pid, pid, time);
 }
 
 static void add_instant(struct machine *machine, int64_t pid, struct text name,

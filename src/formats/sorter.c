@@ -11,7 +11,7 @@ enum { RUN_SIZE = 32 << 20, TRANSFER_SIZE = 32 << 10 };
 struct held_line {
     int64_t time;
     uint64_t number;
-    const struct definition *definition;
+    const void *definition;
     uint32_t start, size; /* in `texts` */
 };
 

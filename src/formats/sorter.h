@@ -1,14 +1,14 @@
 /* A stable sort of lines by time, in about 50 MB of memory and a nameless file. One thread. */
-#ifndef LAYUP_FORMATS_PAJE_SORTER_H
-#define LAYUP_FORMATS_PAJE_SORTER_H
-#include "grammar.h"
+#ifndef LAYUP_FORMATS_SORTER_H
+#define LAYUP_FORMATS_SORTER_H
+#include "layup/base/array.h"
 #include "layup/base/buffer.h"
 
 struct timed_line {
     int64_t time;
-    uint64_t number; /* rises, and so settles ties */
-    const struct definition *definition;
-    struct text text;
+    uint64_t number;        /* rises, and so settles ties */
+    const void *definition; /* how to read it; the caller's own */
+    struct text text;       /* any bytes */
 };
 
 /* Start with {.folder = folder, .fd = -1}. */

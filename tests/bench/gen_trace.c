@@ -1,7 +1,6 @@
 /* gen-trace: writes a synthetic trace of an MPI + threads program, and its right answers.
  *
- *   gen-trace chrome|kineto|perfetto|xplane|paje|csv INTERVALS RANKS THREADS [SEED] >trace
- * 2>answers.json
+ *   gen-trace FORMAT INTERVALS RANKS THREADS [SEED] >trace 2>answers.json
  *
  * The output depends only on the arguments (integer arithmetic throughout; SEED is 1 unless
  * given), and every format holds the same INTERVALS intervals, to the nanosecond.

@@ -322,10 +322,11 @@ static void print_answers(void)
 
 static _Noreturn void usage(void)
 {
-    fprintf(stderr,
-            "usage: gen-trace chrome|kineto|paje|csv INTERVALS RANKS THREADS [SEED]\n"
-            "RANKS x THREADS is from 1 to %d, and INTERVALS is at least that.\n",
-            MAX_LANES);
+    fprintf(
+        stderr,
+        "usage: gen-trace chrome|kineto|perfetto|xplane|paje|csv INTERVALS RANKS THREADS [SEED]\n"
+        "RANKS x THREADS is from 1 to %d, and INTERVALS is at least that.\n",
+        MAX_LANES);
     exit(2);
 }
 

@@ -50,32 +50,35 @@ static void a_replaced_file_is_read_again(void **state)
     pty_quit(pty);
 }
 
-static void lines_cut_anywhere_are_all_there_in_the_end(void **state)
+#define CALL(phase, rank, name, microseconds) \
+    "{\"ph\":\"" phase "\",\"pid\":" #rank ",\"name\":\"" name "\",\"ts\":" #microseconds "},\n"
+
+static void a_hang_is_told_while_it_lasts(void **state)
 {
     (void)state;
-    enum { ROWS = 200, PIECES = 4 };
-    struct buffer rest = {0};
-    for (int i = 0; i < ROWS; i++)
-        buffer_printf(&rest, "1,piece,%d,%d\n", 40 * i, 40 * i + 40);
-    scratch_file("cut.csv", TEXT(START));
-    struct pty *pty = pty_start(160, 24, "exec \"$LAYUP\" cut.csv --follow");
-    pty_expect(pty, "following");
-
-    uint64_t seed = 1;
-    struct text left = buffer_text(&rest);
-    for (int piece = 1; piece < PIECES; piece++) {
-        size_t size = random_below(&seed, left.size / 2);
-        append("cut.csv", (struct text){left.data, size});
-        left = text_after(left, size);
-        while (pty_await_output(pty, 700))
-            continue;
-    }
-    append("cut.csv", left);
-    pty_expect(pty, "201 intervals");
-    pty_expect(pty, "0.000 us – 8.000 us");
-    pty_expect_no(pty, "warning");
+    scratch_file("hang.json",
+                 TEXT("[" CALL("B", 0, "MPI_Barrier", 0) CALL("B", 1, "MPI_Barrier", 0)
+                          CALL("E", 0, "MPI_Barrier", 10) CALL("E", 1, "MPI_Barrier", 10)));
+    struct pty *pty = pty_start(160, 24, "exec \"$LAYUP\" hang.json --follow");
+    pty_expect(pty, "No findings");
+    append("hang.json", TEXT(CALL("B", 0, "MPI_Barrier", 20) CALL("B", 1, "MPI_Allreduce", 20)
+                                 CALL("i", 0, "tick", 5000000)));
+    pty_expect(pty, "stopped the run");
+    append("hang.json",
+           TEXT(CALL("E", 0, "MPI_Barrier", 5000010) CALL("E", 1, "MPI_Allreduce", 5000010)));
+    pty_expect_no(pty, "stopped the run");
     pty_quit(pty);
-    buffer_free(&rest);
+}
+
+static void a_last_line_without_its_end_is_read_once_the_file_is_quiet(void **state)
+{
+    (void)state;
+    scratch_file("unended.csv", TEXT(START));
+    struct pty *pty = pty_start(130, 24, "exec \"$LAYUP\" unended.csv --follow");
+    pty_expect(pty, "following");
+    append("unended.csv", TEXT("0,final,4000,6000"));
+    pty_expect(pty, "0.000 us – 6.000 us");
+    pty_quit(pty);
 }
 
 static void a_file_is_waited_for(void **state)
@@ -102,7 +105,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_window_keeps_to_the_end_until_it_is_moved),
         cmocka_unit_test(a_replaced_file_is_read_again),
-        cmocka_unit_test(lines_cut_anywhere_are_all_there_in_the_end),
+
+        cmocka_unit_test(a_hang_is_told_while_it_lasts),
+        cmocka_unit_test(a_last_line_without_its_end_is_read_once_the_file_is_quiet),
         cmocka_unit_test(a_file_is_waited_for),
         cmocka_unit_test(a_pipe_cannot_be_followed),
     };

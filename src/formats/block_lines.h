@@ -58,24 +58,4 @@ static inline void emit_found(struct sink *sink, const struct found_interval *fo
 {
     sink_nested_interval(sink, found->thread, found->kind, found->time, found->depth, detail);
 }
-
-/* False if there is none. A number of over 18 digits may wrap around. 8 bytes after it must be
- * readable. */
-static inline bool take_digits(const char **at, int64_t *number)
-{
-    static const int64_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    const char *start = *at;
-    uint64_t value = 0, unused = 0;
-    for (size_t count = 8; count == 8;) {
-        uint64_t word = load_word(*at) ^ each * '0';
-        uint64_t others = (word | (word + each * (0x7f - 9))) & each * 0x80;
-        count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
-        if (count)
-            value = value * (uint64_t)powers[count] + digits_value(*at, count, &unused);
-        *at += count;
-    }
-    *number = (int64_t)value;
-    return *at > start;
-}
 #endif

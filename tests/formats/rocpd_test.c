@@ -161,6 +161,20 @@ static void the_pages_give_what_sqlite_wrote(void **state)
     buffer_free(&expected);
 }
 
+static void slices_of_a_table_hold_each_row_once(void **state)
+{
+    execute("slices.db", "_a", schema);
+    const char *path =
+        execute("slices.db", "_a",
+                ROWS("string") "(1, 'f'); WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 "
+                               "FROM n WHERE i < 39999) INSERT INTO rocpd_region@ "
+                               "SELECT 2 * i, 1, i % 3, i + 1, i + 3, 1, NULL FROM n");
+    struct store *store = open_trace(path);
+    assert_int_equal(store_trace(store)->interval_count, 40000);
+    assert_string_equal(warnings_of(store), "");
+    store_close(store);
+}
+
 static void a_cut_file_keeps_its_whole_pages(void **state)
 {
     struct buffer expected = {0};
@@ -183,6 +197,7 @@ int main(void)
         cmocka_unit_test(what_is_left_out_is_counted),
         cmocka_unit_test(another_version_is_named),
         cmocka_unit_test(the_pages_give_what_sqlite_wrote),
+        cmocka_unit_test(slices_of_a_table_hold_each_row_once),
         cmocka_unit_test(a_cut_file_keeps_its_whole_pages),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -89,9 +89,12 @@ bool pivot_grid_add(struct pivot_grid *grid, uint32_t thread, size_t bin,
     return true;
 }
 
+/* A recording's functions have the mark in their names. */
 static bool is_sampled(const struct pivot_grid *grid, const struct label *label)
 {
-    return label->state != NO_ID && state_is_sampled(grid->rows.scope->trace, label->state);
+    const struct trace *trace = grid->rows.scope->trace;
+    return label->state != NO_ID && trace->states[label->state].name[0] != '~' &&
+           state_is_sampled(trace, label->state);
 }
 
 static bool fill_values(const struct pivot_grid *grid, const size_t *row_places,

@@ -23,6 +23,7 @@ struct paraver_header {
 
 bool paraver_parse_header(struct paraver_header *header, struct text line);
 void paraver_read_rows(struct paraver_header *header, struct input *row_file);
+
 /* Applications and tasks count from 1. NO_ID if the header has no such task. */
 uint32_t paraver_rank(const struct paraver_header *header, int64_t application, int64_t task);
 void paraver_header_free(struct paraver_header *header);

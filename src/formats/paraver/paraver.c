@@ -1,5 +1,6 @@
 /* Paraver's .prv, as Extrae writes it. All cores turn lines into numbers, which are then followed
  * in file order. */
+#include "formats/id_cache.h"
 #include "formats/line_reading.h"
 #include "threads.h"
 
@@ -11,9 +12,18 @@ struct reader {
     bool is_cut;
 };
 
+/* A record's sort and its thread, which come again and again. */
+enum { PREFIX_FIELDS = 5 };
+struct prefix {
+    int64_t fields[PREFIX_FIELDS];
+};
+
 struct worker {
     struct reader *reader;
     struct block_lines lines;
+    struct marks colons;
+    struct id_cache prefix_places;
+    ARRAY(struct prefix) prefixes;
     ARRAY(int64_t) fields; /* for each line their count, or -1 if it is malformed, and then they */
     struct block_events events;
 };
@@ -30,6 +40,9 @@ static void free_worker(void *context)
 {
     struct worker *worker = context;
     marks_free(&worker->lines.marks);
+    marks_free(&worker->colons);
+    id_cache_free(&worker->prefix_places);
+    free(worker->prefixes.items);
     free(worker->fields.items);
     free(worker->events.intervals.items);
     free(worker->events.calls.items);
@@ -38,46 +51,93 @@ static void free_worker(void *context)
     free(worker);
 }
 
-/* Returns their count, or -1. Values may be negative, and may need all 64 bits. */
-static int64_t parse_fields(struct text line, int64_t *fields)
-{
-    const char *at = line.data, *end = line.data + line.size;
-    for (int64_t count = 0;; at++) {
-        if (is_digit(at[0]) && at[1] == ':') { /* as most are */
-            fields[count++] = *at++ - '0';
-            continue;
-        }
-        bool is_negative = *at == '-';
-        at += is_negative;
-        if (!take_digits(&at, &fields[count]))
-            return -1;
-        if (is_negative)
-            fields[count] = (int64_t) - (uint64_t)fields[count];
-        count++;
-        if (*at != ':')
-            return at == end ? count : -1;
-    }
-}
-
-/* Comments, the header, and communicators, whose members the calls themselves tell. */
-static int64_t parse_odd_line(struct text line, int64_t *fields)
+/* Returns their count, or -1. Values may be negative, and may need all 64 bits. Comments and the
+ * header have none, and nor have communicators, whose members the calls themselves tell. */
+static int64_t parse_any_line(struct text line, int64_t *fields)
 {
     line = text_trim(without_byte_order_mark(line));
-    return line.size == 0 || line.data[0] == '#' || text_starts(line, "c:") ||
-                   text_starts(line, "i:")
-               ? 0
-               : parse_fields(line, fields);
+    if (text_starts(line, "#") || text_starts(line, "c:") || text_starts(line, "i:"))
+        return 0;
+    int64_t count = 0;
+    while (line.size) {
+        struct text field = text_split(&line, ':');
+        bool is_negative = text_starts(field, "-");
+        uint64_t value = 0;
+        for (size_t i = is_negative; i < field.size; i++)
+            if (!is_digit(field.data[i]) || __builtin_mul_overflow(value, 10, &value) ||
+                __builtin_add_overflow(value, field.data[i] - '0', &value))
+                return -1;
+        if (field.size == is_negative)
+            return -1;
+        fields[count++] = (int64_t)(is_negative ? -value : value);
+    }
+    return count;
+}
+
+/* The same for a line of numbers with 1 to 16 digits, whose lengths cost few branches. */
+static inline int64_t parse_plain_line(const struct worker *worker, struct text line,
+                                       int64_t *fields)
+{
+    enum { WINDOW = 64, WORD = 8, WORD_POWER = 100000000 };
+    size_t start = (size_t)(line.data - worker->lines.text.data), from = 0;
+    uint64_t faults = 0;
+    int64_t count = 0;
+    for (size_t base = 0; base <= line.size; base += WINDOW) {
+        uint64_t ends = marks_window(&worker->colons, start + base);
+        if (line.size - base < WINDOW) {
+            uint64_t last = UINT64_C(1) << (line.size - base);
+            ends = (ends & (last - 1)) | last;
+        }
+        for (; ends; ends &= ends - 1) {
+            size_t end = base + (size_t)__builtin_ctzll(ends), size = end - from;
+            const char *digits = line.data + from;
+            if (size - 1 < WORD)
+                fields[count++] = (int64_t)digits_value(digits, size, &faults);
+            else if (size - 1 < (size_t)2 * WORD)
+                fields[count++] =
+                    (int64_t)(digits_value(digits, size - WORD, &faults) * WORD_POWER +
+                              digits_value(digits + size - WORD, WORD, &faults));
+            else
+                return -1;
+            from = end + 1;
+        }
+    }
+    return faults ? -1 : count;
+}
+
+static int64_t parse_line(struct worker *worker, struct text line, int64_t *fields)
+{
+    enum { PREFIX_LIMIT = 1 << 17 };
+    uint64_t colons = marks_window(&worker->colons, (size_t)(line.data - worker->lines.text.data));
+    for (int i = 1; i < PREFIX_FIELDS; i++)
+        colons &= colons - 1;
+    struct text prefix = {line.data, colons ? (size_t)__builtin_ctzll(colons) : line.size};
+    uint32_t place = prefix.size < line.size ? id_cache_get(&worker->prefix_places, prefix) : NO_ID;
+    if (place < worker->prefixes.count) {
+        memcpy(fields, &worker->prefixes.items[place], sizeof(struct prefix));
+        struct text rest = {line.data + prefix.size + 1, line.size - prefix.size - 1};
+        int64_t count = parse_plain_line(worker, rest, fields + PREFIX_FIELDS);
+        return count < 0 ? count : PREFIX_FIELDS + count;
+    }
+    int64_t count = parse_plain_line(worker, line, fields);
+    if (count > PREFIX_FIELDS && colons && worker->prefixes.count < PREFIX_LIMIT) {
+        id_cache_put(&worker->prefix_places, prefix, (uint32_t)worker->prefixes.count);
+        ARRAY_RESERVE(&worker->prefixes, worker->prefixes.count + 1);
+        memcpy(&worker->prefixes.items[worker->prefixes.count++], fields, sizeof(struct prefix));
+    }
+    return count;
 }
 
 static void scan(void *context, const struct block *block)
 {
     struct worker *worker = context;
     block_lines_start(&worker->lines, block);
+    marks_find(&worker->colons, block->text, TEXT(":"));
     ARRAY_RESERVE(&worker->fields, block->text.size + 2);
     int64_t *next = worker->fields.items;
     for (struct text line; block_lines_next(&worker->lines, &line); next += 1 + MAX(*next, 0))
-        if ((*next = parse_fields(line, next + 1)) < 0)
-            *next = parse_odd_line(line, next + 1);
+        if ((*next = parse_line(worker, line, next + 1)) < 0)
+            *next = parse_any_line(line, next + 1);
 }
 
 /* The header tells when the last record ends. */

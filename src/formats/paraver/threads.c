@@ -47,8 +47,8 @@ struct paraver_thread {
 
 /* ---- Threads and kinds ---- */
 
-static struct paraver_thread describe_thread(struct paraver *trace, uint32_t rank,
-                                             const int64_t *who)
+__attribute__((noinline)) static struct paraver_thread
+describe_thread(struct paraver *trace, uint32_t rank, const int64_t *who)
 {
     const struct paraver_header *header = &trace->header;
     const struct paraver_task *task = &header->tasks.items[rank];
@@ -85,17 +85,20 @@ static int32_t as_cpu(int64_t number)
 }
 
 /* It lasts until the next call. NULL if the header has no such task. */
-static struct paraver_thread *thread_of(struct paraver *trace, const int64_t *who)
+static inline struct paraver_thread *thread_of(struct paraver *trace, const int64_t *who)
 {
-    uint32_t rank = paraver_rank(&trace->header, who[APPLICATION], who[TASK]);
-    if (rank == NO_ID || who[THREAD] < 1 || who[THREAD] > INT32_MAX)
+    enum { BITS = 21 }; /* each of the three is within THREAD_LIMIT */
+    if ((uint64_t)(who[APPLICATION] | who[TASK] | who[THREAD]) >> BITS)
         return NULL;
-    uint64_t key = (uint64_t)rank << 32 | (uint64_t)who[THREAD];
-    uint32_t place = map_get(&trace->thread_places, key);
+    uint64_t key = (uint64_t)((who[APPLICATION] << BITS | who[TASK]) << BITS | who[THREAD]);
+    uint32_t place = quick_map_get(&trace->thread_places, key);
     if (place >= trace->threads.count) {
+        uint32_t rank = paraver_rank(&trace->header, who[APPLICATION], who[TASK]);
+        if (rank == NO_ID || who[THREAD] == 0)
+            return NULL;
         place = (uint32_t)trace->threads.count;
         ARRAY_PUSH(&trace->threads, describe_thread(trace, rank, who));
-        map_put(&trace->thread_places, key, place);
+        map_put(&trace->thread_places.map, key, place);
     }
     return &trace->threads.items[place];
 }
@@ -105,13 +108,13 @@ static uint32_t kind_of(struct paraver *trace, int64_t type, int64_t value, int3
 {
     uint64_t key = ((uint64_t)type << 21 ^ (uint32_t)(cpu + 1)) * UINT64_C(0x9e3779b97f4a7c15) +
                    (uint64_t)value;
-    uint32_t kind = map_get(&trace->kinds, key);
+    uint32_t kind = quick_map_get(&trace->kinds, key);
     if (kind == NO_ID) {
         buffer_clear(&trace->name);
         const char *category = type ? extrae_name_event(&trace->pcf, type, value, &trace->name)
                                     : extrae_name_state(&trace->pcf, value, &trace->name);
         kind = sink_named_kind(trace->out->sink, buffer_text(&trace->name), text_of(category), cpu);
-        map_put(&trace->kinds, key, kind);
+        map_put(&trace->kinds.map, key, kind);
     }
     return kind;
 }
@@ -254,7 +257,7 @@ static struct paraver_counter *counter_of(struct paraver *trace,
                                           const struct paraver_thread *thread, int64_t type)
 {
     uint64_t key = hash_number((uint64_t)type, thread->id);
-    uint32_t place = map_get(&trace->counter_places, key);
+    uint32_t place = quick_map_get(&trace->counter_places, key);
     if (place >= trace->counters.count) {
         buffer_clear(&trace->name);
         extrae_name_counter(&trace->pcf, type, &trace->name);
@@ -262,7 +265,7 @@ static struct paraver_counter *counter_of(struct paraver *trace,
             sink_counter(trace->out->sink, thread->process, thread->id, buffer_text(&trace->name));
         place = (uint32_t)trace->counters.count;
         ARRAY_PUSH(&trace->counters, (struct paraver_counter){id, -1});
-        map_put(&trace->counter_places, key, place);
+        map_put(&trace->counter_places.map, key, place);
     }
     return &trace->counters.items[place];
 }
@@ -288,11 +291,11 @@ static void add_rate(struct paraver *trace, struct paraver_thread *thread, int64
 static void follow_event(struct paraver *trace, struct paraver_thread *thread, int64_t time,
                          int64_t type, int64_t value)
 {
-    uint32_t use = map_get(&trace->uses, (uint64_t)type);
+    uint32_t use = quick_map_get(&trace->uses, (uint64_t)type);
     if (use == NO_ID) {
         use = type ? extrae_use(&trace->pcf, type) : USE_NOTHING;
-        if (trace->uses.count < STATE_LIMIT)
-            map_put(&trace->uses, (uint64_t)type, use);
+        if (trace->uses.map.count < STATE_LIMIT)
+            map_put(&trace->uses.map, (uint64_t)type, use);
     }
     if (use >= USE_MPI && use <= USE_FUNCTION) {
         change_value(trace, thread,
@@ -393,10 +396,10 @@ void paraver_finish(struct paraver *trace)
     for (size_t i = 0; i < trace->threads.count; i++)
         finish_thread(trace, &trace->threads.items[i]);
     free(trace->threads.items);
-    map_free(&trace->thread_places);
-    map_free(&trace->uses);
-    map_free(&trace->kinds);
-    map_free(&trace->counter_places);
+    map_free(&trace->thread_places.map);
+    map_free(&trace->uses.map);
+    map_free(&trace->kinds.map);
+    map_free(&trace->counter_places.map);
     free(trace->counters.items);
     buffer_free(&trace->name);
 }

@@ -3,6 +3,7 @@
 #define LAYUP_FORMATS_PARAVER_THREADS_H
 #include "extrae.h"
 #include "formats/block_lines.h"
+#include "formats/quick_map.h"
 #include "header.h"
 
 struct found_call {
@@ -40,7 +41,7 @@ struct paraver {
 
     ARRAY(struct paraver_thread) threads;
     ARRAY(struct paraver_counter) counters;
-    struct map thread_places, counter_places, uses, kinds;
+    struct quick_map thread_places, counter_places, uses, kinds;
     struct buffer name;
 };
 

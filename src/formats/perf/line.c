@@ -2,6 +2,7 @@
 
 #include "layup/base/array.h"
 #include "layup/base/number.h"
+#include "layup/base/scan.h"
 
 enum { PREFIX_LIMIT = 160, DIGIT_LIMIT = 18 };
 
@@ -30,11 +31,20 @@ static struct text between(const char *from, const char *to)
 }
 
 /* The number that ends at `at`, which moves to its start. Returns how many digits it has. */
-static inline int number_before(const char *start, const char **at, int64_t *number)
+static inline int number_before(struct text line, const char **at, int64_t *number)
 {
-    const char *first = *at;
+    const char *start = line.data, *end = start + line.size, *first = *at;
     int64_t value = 0, power = 1;
     int digits = 0;
+    if (first - start >= 8 && end - first >= 8) { /* the last 8 at once */
+        const uint64_t each = UINT64_C(0x0101010101010101);
+        uint64_t word = load_word(first - 8) ^ each * '0', unused = 0;
+        uint64_t others = (((word & each * 0x7f) + each * (0x7f - 9)) | word) & each * 0x80;
+        digits = others ? __builtin_clzll(others) / 8 : 8;
+        first -= digits;
+        value = digits ? (int64_t)digits_value(first, (size_t)digits, &unused) : 0;
+        power = 100000000;
+    }
     for (; first > start && is_digit(first[-1]) && digits < DIGIT_LIMIT; digits++, power *= 10)
         value += (*--first - '0') * power;
     *at = first;
@@ -42,25 +52,27 @@ static inline int number_before(const char *start, const char **at, int64_t *num
     return digits;
 }
 
-static bool take_time(const char *start, const char **at, int64_t *time)
+static bool take_time(struct text line, const char **at, int64_t *time)
 {
+    const char *start = line.data;
     static const int64_t scales[] = {1000000, 100000, 10000, 1000, 100, 10, 1};
     enum { FEWEST_DECIMALS = 3, MOST_DECIMALS = 9 };
     int64_t fraction, seconds;
-    int decimals = number_before(start, at, &fraction);
+    int decimals = number_before(line, at, &fraction);
     if (decimals < FEWEST_DECIMALS || decimals > MOST_DECIMALS || *at == start || *--*at != '.' ||
-        !number_before(start, at, &seconds) || seconds >= TIME_LIMIT / NS_PER_SECOND / 2)
+        !number_before(line, at, &seconds) || seconds >= TIME_LIMIT / NS_PER_SECOND / 2)
         return false;
     *time = seconds * NS_PER_SECOND + fraction * scales[decimals - FEWEST_DECIMALS];
     return *at == start || is_blank((*at)[-1]);
 }
 
 /* Perf gives -1 for a thread that has exited. */
-static bool take_id(const char *start, const char **at, int64_t *id)
+static inline bool take_id(struct text line, const char **at, int64_t *id)
 {
+    const char *start = line.data;
     const char *first = *at;
     int64_t number;
-    if (!number_before(start, &first, &number))
+    if (!number_before(line, &first, &number))
         return false;
     bool is_negative = first > start && first[-1] == '-';
     first -= is_negative;
@@ -72,22 +84,23 @@ static bool take_id(const char *start, const char **at, int64_t *id)
 }
 
 /* "NAME 300/310 [002]", of which any part may be missing. `-F +misc` adds a word such as "U". */
-static void parse_prefix(const char *start, const char *at, struct sample_head *head)
+static void parse_prefix(struct text line, const char *at, struct sample_head *head)
 {
+    const char *start = line.data;
     at = before_blanks(start, at);
     if (at - start > 2 && is_blank(at[-2]) && at[-1] && strchr("KUHGg", at[-1]))
         at = before_blanks(start, at - 1);
     const char *bracket = at - (at > start);
     int64_t cpu;
-    if (at > start && *bracket == ']' && number_before(start, &bracket, &cpu) && bracket > start &&
+    if (at > start && *bracket == ']' && number_before(line, &bracket, &cpu) && bracket > start &&
         bracket[-1] == '[') {
         head->cpu = cpu;
         at = before_blanks(start, bracket - 1);
     }
     const char *whole = at;
-    if (take_id(start, &at, &head->tid) && at > start && at[-1] == '/') {
+    if (take_id(line, &at, &head->tid) && at > start && at[-1] == '/') {
         at--;
-        if (!take_id(start, &at, &head->pid)) { /* "migration/0" */
+        if (!take_id(line, &at, &head->pid)) { /* "migration/0" */
             head->tid = -1;
             at = whole;
         }
@@ -135,8 +148,8 @@ bool perf_parse_head(struct text line, struct sample_head *head)
          colon++) {
         const char *at = colon;
         *head = (struct sample_head){.pid = -1, .tid = -1, .cpu = -1, .event = TEXT("")};
-        if ((colon + 1 == end || is_blank(colon[1])) && take_time(start, &at, &head->time)) {
-            parse_prefix(start, at, head);
+        if ((colon + 1 == end || is_blank(colon[1])) && take_time(line, &at, &head->time)) {
+            parse_prefix(line, at, head);
             parse_event(colon + 1, end, head);
             return true;
         }

@@ -25,6 +25,13 @@ struct kind_on_cpu {
     uint32_t kind;
 };
 
+/* A frame's line, found by its address, which is quicker than by a hash of it all. */
+enum { RECENT_LINE_BITS = 11 };
+struct recent_line {
+    uint32_t size, frame;
+    char text[120];
+};
+
 struct reader {
     struct sampling sampling;
     struct sampled_threads threads;
@@ -52,6 +59,7 @@ struct worker {
     bool ends_in_stack, ends_in_line; /* where the block ends */
 
     struct id_cache frames_by_line;
+    struct recent_line recent_lines[1 << RECENT_LINE_BITS];
     struct buffer name, event; /* the second is the latest head's, as printed */
     enum event_sort sort;      /* of that event */
     bool is_used;
@@ -99,14 +107,28 @@ static uint32_t parse_frame(struct worker *worker, struct text line)
            FRAME_HAS_NO_SYMBOL;
 }
 
-static bool scan_frame(struct worker *worker, struct text line)
+static uint32_t find_frame(struct worker *worker, struct text line)
 {
     uint32_t frame = id_cache_get(&worker->frames_by_line, line);
-    if (frame == NO_ID) {
-        frame = parse_frame(worker, line);
-        if (frame == NO_ID)
-            return false;
+    if (frame == NO_ID && (frame = parse_frame(worker, line)) != NO_ID)
         id_cache_put(&worker->frames_by_line, line, frame);
+    return frame;
+}
+
+/* The line is not empty. */
+static inline bool scan_frame(struct worker *worker, struct text line)
+{
+    enum { ADDRESS_END = 17 };
+    uint64_t digits = load_word(line.data + ADDRESS_END - sizeof digits) + line.size;
+    struct recent_line *recent =
+        &worker->recent_lines[digits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_LINE_BITS)];
+    bool is_recent = recent->size == line.size && memcmp(recent->text, line.data, line.size) == 0;
+    uint32_t frame = is_recent ? recent->frame : find_frame(worker, line);
+    if (frame == NO_ID)
+        return false;
+    if (!is_recent && line.size <= sizeof recent->text) {
+        *recent = (struct recent_line){.size = (uint32_t)line.size, .frame = frame};
+        memcpy(recent->text, line.data, line.size);
     }
     ARRAY_PUSH(&worker->frames, frame);
     return true;

@@ -31,11 +31,11 @@ uint32_t sampled_thread_of(struct sampled_threads *threads, const struct sample_
 {
     uint64_t key = head->tid < 0 ? text_hash(head->name, (uint64_t)head->pid)
                                  : (uint64_t)head->pid << 32 ^ (uint64_t)head->tid;
-    uint32_t place = map_get(&threads->places, key);
+    uint32_t place = quick_map_get(&threads->places, key);
     if (place >= threads->threads.count) {
         place = (uint32_t)threads->threads.count;
         ARRAY_PUSH(&threads->threads, new_thread(threads->sink, head));
-        map_put(&threads->places, key, place);
+        map_put(&threads->places.map, key, place);
     }
     struct sampled_thread *thread = &threads->threads.items[place];
     struct text name = {head->name.data, MIN(head->name.size, sizeof thread->name)};
@@ -93,5 +93,5 @@ void sampled_threads_finish(struct sampled_threads *threads)
         free(thread->open.items);
     }
     free(threads->threads.items);
-    map_free(&threads->places);
+    map_free(&threads->places.map);
 }

@@ -4,6 +4,7 @@
 #ifndef LAYUP_FORMATS_PERF_STACKS_H
 #define LAYUP_FORMATS_PERF_STACKS_H
 #include "formats/block_lines.h"
+#include "formats/quick_map.h"
 #include "line.h"
 
 typedef ARRAY(struct found_interval) found_intervals;
@@ -13,7 +14,7 @@ struct sampled_threads {
     struct sink *sink;
     found_intervals *out;
     ARRAY(struct sampled_thread) threads;
-    struct map places;
+    struct quick_map places;
 };
 
 /* The thread of a sample, which takes the sample's name. */

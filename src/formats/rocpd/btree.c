@@ -2,12 +2,11 @@
 
 #include "layup/base/file.h"
 
-#include <endian.h>
 #include <errno.h>
 
 enum { INTERIOR_PAGE = 5, LEAF_PAGE = 13, INTERIOR_HEADER = 12, LEAF_HEADER = 8 };
 enum { CELL_COUNT_AT = 3, LAST_CHILD_AT = 8, DEEPEST = 20, SMALLEST_USABLE = 480 };
-enum { PADDING = 32 };        /* after a page, so that a cell's first numbers need no checks */
+enum { PADDING = 48 };        /* after a page, so that a cell's first numbers need no checks */
 enum { ROW_LIMIT = 8 << 20 }; /* bytes */
 enum { TYPE_LAST_INTEGER = 6, TYPE_ZERO = 8, TYPE_ONE = 9, TYPE_FIRST_SIZED = 12 };
 
@@ -60,7 +59,7 @@ static void place_columns(struct btree *tree, sqlite3 *database, const char *tab
 }
 
 void btree_find(struct btree *tree, sqlite3 *database, struct input *input, const char *table,
-                const char *columns)
+                uint32_t root, const char *columns)
 {
     enum { PAGE_SIZE_AT = 16, RESERVED_AT = 20 };
     uint8_t header[RESERVED_AT + 1] = {0};
@@ -73,14 +72,7 @@ void btree_find(struct btree *tree, sqlite3 *database, struct input *input, cons
     tree->usable_size = tree->page_size - header[RESERVED_AT];
     tree->page_count = (uint32_t)MIN(input_size(input) / tree->page_size, UINT32_MAX);
 
-    sqlite3_stmt *row = NULL;
-    noted(sqlite3_prepare_v2(database,
-                             "SELECT rootpage FROM sqlite_master WHERE type = 'table' AND name = ?",
-                             -1, &row, NULL));
-    if (row && noted(sqlite3_bind_text(row, 1, table, -1, SQLITE_STATIC)) == SQLITE_OK &&
-        noted(sqlite3_step(row)) == SQLITE_ROW)
-        tree->root = (uint32_t)sqlite3_column_int64(row, 0);
-    sqlite3_finalize(row);
+    tree->root = root;
     if (tree->root)
         place_columns(tree, database, table, columns);
 }
@@ -125,7 +117,7 @@ static const uint8_t *cell_at(const struct btree *tree, const uint8_t *page, siz
     return page + MIN(two_bytes(page + header_size(page) + 2 * cell), tree->usable_size);
 }
 
-static int64_t key_at(const struct btree *tree, const uint8_t *page, size_t cell)
+static inline int64_t key_at(const struct btree *tree, const uint8_t *page, size_t cell)
 {
     const uint8_t *at = cell_at(tree, page, cell);
     if (page[0] == LEAF_PAGE)
@@ -199,10 +191,33 @@ static const uint8_t *gather_long_row(struct btree_cursor *cursor, const uint8_t
     return (const uint8_t *)row->data;
 }
 
-static inline uint64_t size_of_type(uint64_t type)
+/* A row begins with the size of its list of types. */
+static bool decode_types(struct btree_cursor *cursor, uint64_t size)
 {
     static const uint8_t sizes[TYPE_FIRST_SIZED] = {0, 1, 2, 3, 4, 6, 8, 8};
-    return type < TYPE_FIRST_SIZED ? sizes[type] : (type - TYPE_FIRST_SIZED) / 2;
+    const uint8_t *row = cursor->row, *at = row;
+    uint64_t header = take_varint(&at), offset = header;
+    cursor->types_mask[0] = 0;
+    if (header > size)
+        return false;
+    for (size_t i = 0; i < cursor->tree->width; i++) {
+        uint64_t type = at < row + header ? take_varint(&at) : 0;
+        bool is_sized = type >= TYPE_FIRST_SIZED, has_digits = type && type <= TYPE_LAST_INTEGER;
+        uint64_t length = is_sized ? (type - TYPE_FIRST_SIZED) / 2 : sizes[type];
+        cursor->values[i] = (struct btree_value){
+            (uint32_t)offset, is_sized ? (uint32_t)length : 0, has_digits ? (uint8_t)length : 0,
+            has_digits || type == TYPE_ZERO || type == TYPE_ONE, type == TYPE_ONE};
+        offset += length;
+        if (offset > size)
+            return false;
+    }
+    uint8_t mask[sizeof cursor->types] = {0};
+    if ((size_t)(at - row) <= sizeof mask)
+        memset(mask, 0xff, (size_t)(at - row));
+    memcpy(cursor->types_mask, mask, sizeof mask);
+    memcpy(cursor->types, row, sizeof mask);
+    cursor->row_size = offset;
+    return true;
 }
 
 static bool decode_row(struct btree_cursor *cursor)
@@ -217,19 +232,13 @@ static bool decode_row(struct btree_cursor *cursor)
         return false;
     if (!row)
         return false;
-    const uint8_t *at = row;
-    uint64_t header = take_varint(&at), offset = header;
-    if (header > size)
-        return false;
-    for (size_t i = 0, width = tree->width; i < width; i++) {
-        uint64_t type = at >= row + header ? 0 : *at < 0x80 ? *at++ : take_varint(&at);
-        cursor->values[i].type = (uint32_t)type;
-        cursor->values[i].bytes = row + offset;
-        offset += size_of_type(type);
-        if (offset > size)
-            return false;
-    }
-    return true;
+    cursor->row = row;
+    uint64_t types[2];
+    memcpy(types, row, sizeof types);
+    bool is_as_before = cursor->types_mask[0] && size >= cursor->row_size &&
+                        !(((types[0] ^ cursor->types[0]) & cursor->types_mask[0]) |
+                          ((types[1] ^ cursor->types[1]) & cursor->types_mask[1]));
+    return is_as_before || decode_types(cursor, size);
 }
 
 /* Ids must rise, so that pages which point in a circle come to an end. */
@@ -276,32 +285,6 @@ bool btree_fetch(struct btree_cursor *cursor, int64_t id)
     bool is_whole = decode_row(cursor);
     cursor->damaged += !is_whole;
     return is_whole;
-}
-
-bool btree_is_integer(const struct btree_cursor *cursor, int column)
-{
-    uint32_t type = cursor->values[cursor->tree->places[column]].type;
-    return (type && type <= TYPE_LAST_INTEGER) || type == TYPE_ZERO || type == TYPE_ONE;
-}
-
-int64_t btree_integer(const struct btree_cursor *cursor, int column)
-{
-    size_t place = cursor->tree->places[column];
-    uint32_t type = cursor->values[place].type;
-    if (type == 0 || type > TYPE_LAST_INTEGER)
-        return type == TYPE_ONE;
-    uint64_t word;
-    memcpy(&word, cursor->values[place].bytes, sizeof word);
-    return (int64_t)be64toh(word) >> (64 - 8 * size_of_type(type));
-}
-
-struct text btree_text(const struct btree_cursor *cursor, int column)
-{
-    size_t place = cursor->tree->places[column];
-    uint32_t type = cursor->values[place].type;
-    return type < TYPE_FIRST_SIZED
-               ? TEXT("")
-               : (struct text){(const char *)cursor->values[place].bytes, size_of_type(type)};
 }
 
 void btree_cursor_free(struct btree_cursor *cursor)

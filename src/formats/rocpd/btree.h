@@ -4,6 +4,8 @@
 #define LAYUP_FORMATS_ROCPD_BTREE_H
 #include "formats/gpu_database.h"
 
+#include "layup/base/scan.h"
+
 enum { WANTED_LIMIT = 16, COLUMN_LIMIT = 64, CACHED_PAGES = 256 };
 
 /* Where a table lies. It may serve many cursors at once. */
@@ -16,9 +18,16 @@ struct btree {
     size_t width;                 /* how many of the table's columns are decoded */
 };
 
-/* `columns` is "a b c", and numbers them from 0. One that the table lacks reads as NULL. */
+/* `root` is its page in sqlite_master, or 0. `columns` is "a b c", and numbers them from 0. One
+ * that the table lacks reads as NULL. */
 void btree_find(struct btree *tree, sqlite3 *database, struct input *input, const char *table,
-                const char *columns);
+                uint32_t root, const char *columns);
+
+struct btree_value {
+    uint32_t offset, text_size;
+    uint8_t integer_size; /* 0 for the constants 0 and 1, and for what is no integer */
+    bool is_integer, is_one;
+};
 
 /* Start with {.tree = tree}. One thread. It holds up to CACHED_PAGES pages. */
 struct btree_cursor {
@@ -30,10 +39,10 @@ struct btree_cursor {
     const uint8_t *leaf; /* or NULL */
     size_t cell, cell_count;
     int64_t bound; /* no row of the leaf has a higher id */
-    struct {
-        uint32_t type;
-        const uint8_t *bytes;
-    } values[COLUMN_LIMIT + 1];
+    const uint8_t *row;
+    /* Rows mostly have the same types as the one before, so a short list of them is kept. */
+    uint64_t types[2], types_mask[2], row_size;
+    struct btree_value values[COLUMN_LIMIT + 1];
     struct buffer long_row;
     uint32_t numbers[CACHED_PAGES];
     uint8_t *pages[CACHED_PAGES];
@@ -45,9 +54,23 @@ bool btree_next(struct btree_cursor *cursor);
 bool btree_fetch(struct btree_cursor *cursor, int64_t id); /* quickest near the row before */
 
 /* Of the present row. A value of another type is 0, or empty. A text lasts until the next move. */
-bool btree_is_integer(const struct btree_cursor *cursor, int column);
-int64_t btree_integer(const struct btree_cursor *cursor, int column);
-struct text btree_text(const struct btree_cursor *cursor, int column);
+static inline bool btree_is_integer(const struct btree_cursor *cursor, int column)
+{
+    return cursor->values[cursor->tree->places[column]].is_integer;
+}
+
+static inline int64_t btree_integer(const struct btree_cursor *cursor, int column)
+{
+    const struct btree_value *value = &cursor->values[cursor->tree->places[column]];
+    uint64_t bytes = __builtin_bswap64(load_word((const char *)cursor->row + value->offset));
+    return value->integer_size ? (int64_t)bytes >> (64 - 8 * value->integer_size) : value->is_one;
+}
+
+static inline struct text btree_text(const struct btree_cursor *cursor, int column)
+{
+    const struct btree_value *value = &cursor->values[cursor->tree->places[column]];
+    return (struct text){(const char *)cursor->row + value->offset, value->text_size};
+}
 
 void btree_cursor_free(struct btree_cursor *cursor);
 #endif

@@ -58,7 +58,7 @@ static struct text string_of(struct rocpd_reader *reader, int64_t id)
 /* Still escaped. */
 static struct text json_member(struct text object, const char *name)
 {
-    object = text_trim(object);
+    object = object.size > strlen("{}") ? text_trim(object) : object;
     return object.size > strlen("{}")
                ? attributes_find((struct text){object.data + 1, object.size - 2}, name)
                : TEXT("");
@@ -117,7 +117,7 @@ static uint64_t pair_key(int64_t a, int64_t b)
 
 static uint32_t thread_of(struct rocpd_reader *reader, int64_t process, int64_t id)
 {
-    uint32_t thread = map_get(&reader->threads, pair_key(process, id));
+    uint32_t thread = quick_map_get(&reader->threads, pair_key(process, id));
     if (thread != NO_ID)
         return thread;
     const struct btree_cursor *row = row_of(reader, THREADS, id);
@@ -125,7 +125,7 @@ static uint32_t thread_of(struct rocpd_reader *reader, int64_t process, int64_t 
                                   row ? btree_integer(row, 0) : id);
     if (row)
         sink_name_thread(reader->sink, thread, btree_text(row, 1));
-    map_put(&reader->threads, pair_key(process, id), thread);
+    map_put(&reader->threads.map, pair_key(process, id), thread);
     return thread;
 }
 
@@ -253,7 +253,7 @@ static uint32_t host_kind(struct rocpd_reader *reader, const struct btree_cursor
 {
     struct text message = event ? json_member(btree_text(event, EXTRA), "message") : TEXT("");
     uint64_t key = pair_key(event ? btree_integer(event, CATEGORY) : -1, name);
-    uint32_t kind = message.size ? NO_ID : map_get(&reader->kinds, key);
+    uint32_t kind = message.size ? NO_ID : quick_map_get(&reader->kinds, key);
     if (kind != NO_ID)
         return kind;
     buffer_clear(&reader->name);
@@ -266,7 +266,7 @@ static uint32_t host_kind(struct rocpd_reader *reader, const struct btree_cursor
     kind = sink_named_kind(reader->sink, buffer_text(&reader->name), buffer_text(&reader->category),
                            NO_CPU);
     if (!message.size)
-        map_put(&reader->kinds, key, kind);
+        map_put(&reader->kinds.map, key, kind);
     return kind;
 }
 
@@ -319,9 +319,9 @@ void rocpd_reader_free(struct rocpd_reader *reader)
     for (size_t i = 0; i < ROCPD_TABLE_COUNT; i++)
         btree_cursor_free(&reader->cursors[i]);
     map_free(&reader->processes);
-    map_free(&reader->threads);
+    map_free(&reader->threads.map);
     map_free(&reader->streams);
-    map_free(&reader->kinds);
+    map_free(&reader->kinds.map);
     buffer_free(&reader->name);
     buffer_free(&reader->category);
     buffer_free(&reader->attributes);

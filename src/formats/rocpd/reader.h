@@ -2,6 +2,7 @@
 #ifndef LAYUP_FORMATS_ROCPD_READER_H
 #define LAYUP_FORMATS_ROCPD_READER_H
 #include "btree.h"
+#include "formats/quick_map.h"
 
 enum rocpd_table {
     KERNELS, /* those with events, in the order of reading */
@@ -36,7 +37,8 @@ struct rocpd_reader {
     /* Shared: a bit for each stack id with device work, so that other calls need no arrow's end. */
     _Atomic uint8_t *launches;
     struct btree_cursor cursors[ROCPD_TABLE_COUNT];
-    struct map processes, threads, streams, kinds; /* by hashes of the file's ids */
+    struct map processes, streams; /* these four are by hashes of the file's ids */
+    struct quick_map threads, kinds;
     struct buffer name, category, attributes;
 };
 

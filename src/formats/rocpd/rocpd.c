@@ -15,16 +15,25 @@ struct table_set {
     uint64_t slice_size, slice_count;
 };
 
-/* The endings of the tables' names. */
-static void list_sets(sqlite3 *database, struct names *endings)
+struct schema {
+    sqlite3 *database;
+    struct map roots;     /* by a hash of the table's name */
+    struct names endings; /* of those names, one for each set */
+};
+
+static void list_tables(struct schema *schema)
 {
     sqlite3_stmt *row = NULL;
-    noted(sqlite3_prepare_v2(database, "SELECT name FROM sqlite_master WHERE type = 'table'", -1,
+    noted(sqlite3_prepare_v2(schema->database,
+                             "SELECT name, rootpage FROM sqlite_master WHERE type = 'table'", -1,
                              &row, NULL));
     const char *stem = rocpd_layouts[KERNELS].name;
-    while (row && noted(sqlite3_step(row)) == SQLITE_ROW)
-        if (text_starts(database_text(row, 0), stem))
-            names_add(endings, text_after(database_text(row, 0), strlen(stem)));
+    while (row && noted(sqlite3_step(row)) == SQLITE_ROW) {
+        struct text name = database_text(row, 0);
+        map_put(&schema->roots, text_hash(name, 0), (uint32_t)sqlite3_column_int64(row, 1) % NO_ID);
+        if (text_starts(name, stem))
+            names_add(&schema->endings, text_after(name, strlen(stem)));
+    }
     sqlite3_finalize(row);
 }
 
@@ -50,9 +59,12 @@ static bool read_slice(void *context, unsigned worker, size_t slice, struct erro
     struct btree_cursor *row = &reader->cursors[set->table];
     uint64_t from = (uint64_t)set->first_id + slice * set->slice_size;
     int64_t last = slice + 1 < set->slice_count ? (int64_t)(from + set->slice_size - 1) : INT64_MAX;
+    if (sink_stopped(reader->sink))
+        return true;
     sink_set_block(reader->sink, slice);
     for (bool has_row = btree_seek(row, (int64_t)from);
-         has_row && row->id <= last && !sink_stopped(reader->sink); has_row = btree_next(row))
+         has_row && row->id <= last && (row->cell || !sink_stopped(reader->sink));
+         has_row = btree_next(row))
         rocpd_take_row(reader, set->table);
     return true;
 }
@@ -104,7 +116,7 @@ static bool check_reads(const struct table_set *set, unsigned workers, struct er
     return true;
 }
 
-static bool find_tables(struct table_set *set, sqlite3 *database, struct input *input,
+static bool find_tables(struct table_set *set, const struct schema *schema, struct input *input,
                         struct text ending, struct error *err)
 {
     struct buffer name = {0};
@@ -112,7 +124,9 @@ static bool find_tables(struct table_set *set, sqlite3 *database, struct input *
     for (size_t i = 0; ok && i < ROCPD_TABLE_COUNT; i++) {
         buffer_clear(&name);
         buffer_printf(&name, "%s%.*s", rocpd_layouts[i].name, TEXT_ARGS(ending));
-        btree_find(&set->trees[i], database, input, name.data, rocpd_layouts[i].columns);
+        uint32_t root = map_get(&schema->roots, text_hash(buffer_text(&name), 0));
+        btree_find(&set->trees[i], schema->database, input, name.data, root == NO_ID ? 0 : root,
+                   rocpd_layouts[i].columns);
         ok = i < EVENTS || i > NODES || !set->trees[i].root || set->trees[i].has_ids ||
              fail(err, "its table %s lacks the key `id`; open the file as rocprofv3 wrote it",
                   rocpd_layouts[i].name);
@@ -121,11 +135,11 @@ static bool find_tables(struct table_set *set, sqlite3 *database, struct input *
     return ok;
 }
 
-static bool read_set(const struct reading *reading, sqlite3 *database, const struct names *endings,
-                     size_t number, struct error *err)
+static bool read_set(const struct reading *reading, const struct schema *schema, size_t number,
+                     struct error *err)
 {
     struct table_set set = {0};
-    if (!find_tables(&set, database, reading->input, endings->texts.items[number], err))
+    if (!find_tables(&set, schema, reading->input, schema->endings.texts.items[number], err))
         return false;
     unsigned workers = reading->sink_count;
     _Atomic uint8_t *launches = xcalloc(LAUNCH_BITS / 8, sizeof *launches);
@@ -158,18 +172,19 @@ static bool read_rocpd(const struct reading *reading, struct error *err)
     sqlite3 *database = gpu_database_open(reading->input, &is_cut, err);
     if (!database)
         return false;
-    struct names endings = {0};
-    list_sets(database, &endings);
-    bool ok =
-        endings.texts.count || fail(err, "%s; record the run again with rocprofv3",
-                                    is_cut ? "the database is cut short, within its list of tables"
-                                           : "this is not a whole rocpd database");
+    struct schema schema = {.database = database};
+    list_tables(&schema);
+    bool ok = schema.endings.texts.count ||
+              fail(err, "%s; record the run again with rocprofv3",
+                   is_cut ? "the database is cut short, within its list of tables"
+                          : "this is not a whole rocpd database");
     if (ok && is_cut)
         warn_of_cut_database(reading->sinks[0], reading->input);
-    for (size_t i = 0; ok && i < endings.texts.count; i++)
-        ok = read_set(reading, database, &endings, i, err);
+    for (size_t i = 0; ok && i < schema.endings.texts.count; i++)
+        ok = read_set(reading, &schema, i, err);
     ok = database_check_reads(database, err) && ok;
-    names_free(&endings);
+    map_free(&schema.roots);
+    names_free(&schema.endings);
     sqlite3_close(database);
     return ok;
 }

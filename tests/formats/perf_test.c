@@ -1,7 +1,7 @@
 #include "support/reading.h"
 
-#define MAIN "\t    12e6 main+0x32 (/opt/app)\n"
-#define WORK "\t    118f A::f(int, char*)+0x26 (/opt/app (deleted))\n"
+#define MAIN "\t            12e6 main+0x32 (/opt/app)\n"
+#define WORK "\t            118f A::f(int, char*)+0x26 (/opt/app (deleted))\n"
 #define SWITCH(time, from, to)                                                                  \
     "a " from " [000] " time ": sched:sched_switch: prev_comm=a prev_pid=" from " prev_prio=1 " \
     "prev_state=S ==> next_comm=a next_pid=" to " next_prio=1\n" MAIN "\n"
@@ -36,7 +36,7 @@ static void times_are_marked_as_estimates(void **state)
 static void any_choice_of_fields_is_read(void **state)
 {
     static const char *const files[] = {
-        "4 5.000000: \n\t 1 f\n\n4 5.000002: \n\t 1 f\n\n",
+        "4 5.000000: \n\tffffffff81000139 f\n\n4 5.000002: \n\tffffffff81000139 f\n\n",
         "  a/0 3/4 [001] U 5.000000: 7 cycles:P:  401 f+0x1 (/a)\n  a.c:7\n"
         "  a/0 3/4 [001] U 5.000002: 9 cycles:P:  401 f+0x2 (/a)\n",
         "a 4 5.000000: cpu_core/cycles/: \r\n\t 1 f (inlined)\r\n\t 9 [unknown] ([unknown])\r\n\r\n"
@@ -80,6 +80,14 @@ static void the_commoner_events_choose_the_reader(void **state)
     check_read(
         open_content(TEXT(SWITCH("5.000000", "0", "4") SAMPLE("5.000001") SAMPLE("5.000002"))),
         "0:4 main 0 2000\n", "--input-format sched");
+}
+
+static void other_text_with_numbers_is_not_claimed(void **state)
+{
+    assert_contains(refusal_of(TEXT("app 1.250: 100 steps\napp 1.500: 200 steps\n")),
+                    "unknown format");
+    check_read(open_content(TEXT("\tstart\tend\n\t1\t2\n\t2\t3\n")),
+               "0:0 task 0 1000000000\n0:0 task 1000000000 2000000000\n", NULL);
 }
 
 static void a_cut_sample_is_left_out(void **state)
@@ -135,6 +143,7 @@ int main(void)
         cmocka_unit_test(frames_without_symbols_go_by_their_files),
         cmocka_unit_test(one_event_is_used_and_the_others_are_counted),
         cmocka_unit_test(the_commoner_events_choose_the_reader),
+        cmocka_unit_test(other_text_with_numbers_is_not_claimed),
         cmocka_unit_test(a_cut_sample_is_left_out),
         cmocka_unit_test(many_blocks_keep_each_function_its_time),
     };

@@ -215,13 +215,14 @@ static void begin_event(struct paraver *trace, struct paraver_thread *thread,
 static void change_value(struct paraver *trace, struct paraver_thread *thread,
                          struct open_event event)
 {
-    const struct open_event *last =
-        thread->open.count ? &thread->open.items[thread->open.count - 1] : NULL;
-    bool is_in_old = last && last->is_old_collective && last->type == event.type;
-    if (is_in_old && last->value == event.value)
+    size_t last = thread->open.count - 1;
+    bool is_in_old = thread->open.count && thread->open.items[last].is_old_collective &&
+                     thread->open.items[last].type == event.type;
+    if (is_in_old && thread->open.items[last].value == event.value)
         event.value = 0;
     if (is_in_old && event.value)
-        thread->outer = thread->latest.time == last->begin ? thread->latest : thread->outer;
+        thread->outer =
+            thread->latest.time == thread->open.items[last].begin ? thread->latest : thread->outer;
     else if (event.use != USE_FUNCTION || !event.value)
         end_event(trace, thread, event.type, event.begin);
     if (event.value)

@@ -11,10 +11,21 @@ struct census {
     bool mentions_scheduler;
 };
 
-static bool is_frame_line(struct text line)
+/* Perf pads an address to 16 places, which tells a frame from other text that begins with a number.
+ * `rest` is the part of the line that may be one. */
+static bool holds_frame(struct text line, struct text rest)
 {
+    enum { ADDRESS_WIDTH = 16 };
     struct sample_frame frame;
-    return text_starts(line, "\t") && perf_parse_frame(line, &frame);
+    rest = text_trim(rest);
+    if (!perf_parse_frame(rest, &frame))
+        return false;
+    size_t width = 0;
+    while (width < rest.size && rest.data[width] > ' ')
+        width++;
+    for (const char *at = rest.data; at > line.data && at[-1] == ' '; at--)
+        width++;
+    return width >= ADDRESS_WIDTH;
 }
 
 /* Without -g and without the time. */
@@ -34,15 +45,14 @@ static struct census take_census(struct text text)
             return (struct census){0};
         if (text_trim(line).size == 0 || line.data[0] == '#')
             continue;
-        if (is_frame_line(line)) {
-            census.frames++;
-        } else if (perf_parse_head(line, &head)) {
+        if (line.data[0] != '\t' && perf_parse_head(line, &head)) {
             census.heads[perf_event_sort(&head)]++;
-            census.frames += head.rest.size > 0;
+            census.frames += holds_frame(line, head.rest);
             heads++;
-        } else if (is_timeless_sample(line)) {
+        } else if ((line.data[0] == '\t' && holds_frame(line, line)) || is_timeless_sample(line)) {
             census.frames++;
-        } else if (!text_starts(line, "  ")) { /* else a line of source */
+        } else if (!heads ||
+                   !strchr(" \t", line.data[0])) { /* else source, or a frame that was edited */
             census.others++;
         }
         census.mentions_scheduler |= line.data[0] != '\t' && text_find(line, "sched_switch");

@@ -39,7 +39,9 @@ const struct rocpd_layout rocpd_layouts[ROCPD_TABLE_COUNT] = {
 static const struct btree_cursor *row_of(struct rocpd_reader *reader, enum rocpd_table table,
                                          int64_t id)
 {
-    return btree_fetch(&reader->cursors[table], id) ? &reader->cursors[table] : NULL;
+    struct btree_cursor *cursor = &reader->cursors[table];
+    assert(cursor->tree);
+    return btree_fetch(cursor, id) ? cursor : NULL;
 }
 
 static struct text unnamed(struct rocpd_reader *reader, enum rocpd_table table)

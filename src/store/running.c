@@ -21,8 +21,11 @@ static bool is_mpi_category(const char *category)
 static bool implies_running(const struct catalog *catalog, uint32_t kind)
 {
     const struct kind *about = &catalog->kinds.items[kind].kind;
+    const char *category = catalog->categories.items[about->category].text;
+    if (strcmp(category, SAMPLED_CATEGORY) == 0)
+        return false; /* a thread without samples sleeps, whatever its functions are called */
     return name_implies_running(catalog->states.items[about->state].text) ||
-           is_mpi_category(catalog->categories.items[about->category].text);
+           is_mpi_category(category);
 }
 
 /* There may be a million names, which are much quicker to read in their own order than in the

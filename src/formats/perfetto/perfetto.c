@@ -67,7 +67,8 @@ static void take_cut_packet(struct reader *reader, struct text rest)
 {
     struct protobuf field = protobuf_of(rest);
     reader_warn(reader, "the file ends inside a packet; kept what came before");
-    if (protobuf_head(&field) && protobuf_head(&field) &&
+    bool has_head = protobuf_head(&field);
+    if (has_head && protobuf_head(&field) &&
         (field.number == PACKET_DEFLATED || field.number == PACKET_ZSTD))
         read_compressed(reader, field.number, cursor_bytes(&field.rest, cursor_left(&field.rest)));
 }

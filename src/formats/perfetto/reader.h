@@ -175,7 +175,7 @@ bool read_rocprof_begin(struct reader *reader, const struct track_event *event);
 /* ---- kernel.c and markers.c ---- */
 
 void kernel_read_system(struct reader *reader, struct text system);
-void kernel_read_bundle(struct reader *reader, struct text bundle);
+void kernel_read_bundle(struct reader *reader, struct text bytes);
 bool kernel_finish(struct reader *reader, struct error *err); /* follows the events, by time */
 void follow_marker(struct reader *reader, int64_t tid, struct text marker, int64_t time);
 #endif

@@ -29,6 +29,8 @@ PROTOBUF_INLINE struct protobuf protobuf_of(struct text message)
 
 PROTOBUF_INLINE uint64_t protobuf_varint(struct cursor *cursor)
 {
+    if (!cursor->at) /* for the static analyser */
+        __builtin_unreachable();
     if (cursor->at < cursor->end && *cursor->at < 0x80)
         return *cursor->at++;
     return cursor_varint(cursor);

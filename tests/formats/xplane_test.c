@@ -68,6 +68,7 @@ static void the_gpu_reports_work(void **state)
     store_close(store);
     assert_contains(report(gpu_run, "kernels"), "8x1x1,128x1x1,16");
     assert_contains(report(gpu_run, "copies"), "MemcpyH2D (pinned -> device),0.000002,1,4000");
+    assert_contains(report(gpu_run, "collectives"), "all-reduce,~0.000010,n/a,1,");
     assert_contains(report(gpu_run, "ops"), "all-reduce.1,0.000010");
     assert_contains(report(gpu_run, "device"), "GPU 0,0.000000,0.000010,0.000002");
 }
@@ -82,7 +83,7 @@ static void only_a_tpus_instructions_are_its_work(void **state)
         "2:90000000 3:10000000}}"
         "3{1:3 2:'Async XLA Ops' 4{1:5 2:10000000 3:30000000} 4{1:5 2:20000000 3:30000000}}"
         "4{1:1 2{2:'jit_f'}} 4{1:2 2{2:'while.1' 5{1:1 5:'while'}}} 4{1:3 2{2:'fusion'}}"
-        "4{1:4 2{2:'psum' 5{1:1 5:'all-reduce'}}} 4{1:5 2{2:'copy' 5{1:1 5:'copy-start'}}}"
+        "4{1:4 2{2:'all-reduce.2' 5{1:1 5:'all-reduce'}}} 4{1:5 2{2:'copy' 5{1:1 5:'copy-start'}}}"
         "5{1:1 2{2:'hlo_category'}} 5{1:2 2{2:'_ct'}} 5{1:3 2{2:'_c'}}}"
         "1{2:'/host:CPU' 3{4{1:1 3:1000000 4{1:1 3:12} 4{1:2 3:4}}} 4{1:1 2{2:'Enqueue'}}"
         "5{1:1 2{2:'_pt'}} 5{1:2 2{2:'_p'}}}";
@@ -90,6 +91,7 @@ static void only_a_tpus_instructions_are_its_work(void **state)
     assert_int_equal(store_trace(store)->thread_count, 5);
     assert_int_equal(store_trace(store)->arrow_count, 1);
     store_close(store);
+    assert_contains(report(run, "collectives"), "all-reduce,~0.000010,n/a,1,");
     assert_contains(report(run, "device"), "TPU 0,0.000020,0.000010,0.000020");
 }
 

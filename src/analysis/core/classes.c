@@ -62,7 +62,8 @@ static const char built_in_rules[] =
     "io category:file I/O\n"
     "step ProfilerStep#*, category:xla_step\n"
     "annotation category:xla_step\n"
-    "communication category:xla_collective\n"
+    "communication category:xla_collective, category:xla_transfer\n"
+    "all-to-all category:xla_collective\n"
     /* XLA calls a launch by the name of its kernel. */
     "not communication category:xla_launch\n"
     "not all-to-all category:xla_launch\n"

@@ -56,8 +56,8 @@ static uint32_t kind_of(struct worker *worker, struct event_kind *kind, uint64_t
                         enum xla_category category)
 {
     static const char *const categories[XLA_CATEGORY_COUNT] = {
-        "",           "python_function", "xla_step",       "xla_launch",          "kernel",
-        "gpu_memcpy", "gpu_memset",      "xla_collective", "gpu_user_annotation",
+        "",           "python_function", "xla_step",       "xla_launch",   "kernel",
+        "gpu_memcpy", "gpu_memset",      "xla_collective", "xla_transfer", "gpu_user_annotation",
     };
     uint32_t known = kind ? atomic_load_explicit(&kind->kinds[category], memory_order_acquire) : 0;
     if (known)

@@ -13,7 +13,8 @@ enum xla_category {
     XLA_KERNEL,
     XLA_COPY,
     XLA_FILL,
-    XLA_COLLECTIVE,
+    XLA_COLLECTIVE, /* one in which all wait for all */
+    XLA_TRANSFER,   /* any other, or a half of one */
     XLA_NO_WORK,
     XLA_CATEGORY_COUNT
 };

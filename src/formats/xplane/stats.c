@@ -66,7 +66,7 @@ static enum xla_category category_of_instruction(struct text name)
                                               "reduce-scatter", "collective-", "ragged-all-to"};
     for (size_t i = 0; i < COUNT_OF(collectives); i++)
         if (text_starts(name, collectives[i]))
-            return XLA_COLLECTIVE;
+            return text_is(name, collectives[i]) ? XLA_COLLECTIVE : XLA_TRANSFER;
     if (text_is(name, "copy-start") || text_is(name, "copy-done"))
         return XLA_COPY;
     bool encloses = text_is(name, "while") || text_is(name, "conditional") || text_is(name, "call");

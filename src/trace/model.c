@@ -17,6 +17,7 @@ static const struct {
     [VIEW_RANK_THREAD] = {"rank:thread", "MPI-rank:LocalThreadID"},
     [VIEW_NODE_THREAD] = {"node:thread", "node:thread"},
     [VIEW_NODE_CPU] = {"node:cpu", "NodeID:LocalCpuID"},
+    [VIEW_NODE] = {"node", "node"},
 };
 
 const char *view_name(enum view view)
@@ -62,6 +63,8 @@ uint32_t trace_row_of(const struct trace *trace, enum view view, uint32_t thread
     const struct thread *found = &trace->threads[thread];
     if (view == VIEW_RANK)
         return found->rank;
+    if (view == VIEW_NODE)
+        return found->node;
     if (thread >= trace->thread_count)
         return NO_ID;
     if (view != VIEW_NODE_CPU)

@@ -1,4 +1,4 @@
-/* The rows of the four views. */
+/* The rows of the views. */
 #include "resolve.h"
 
 #include <inttypes.h>
@@ -99,7 +99,46 @@ static void label_node(struct resolving *resolving, struct placed_thread *places
             keeps_labels ? places[i].thread->label : arena_printf(&resolving->out->arena, "%zu", i);
 }
 
-static void add_node_thread_view(struct resolving *resolving, const uint32_t *ids)
+/* "r4-7", or "4 ranks" where they are not numbered in a run. */
+static const char *name_ranks(struct resolving *resolving, const struct row *node)
+{
+    const struct trace *trace = &resolving->out->trace;
+    const struct rank *first = &trace->ranks[trace->threads[node->threads[0]].rank], *last = first;
+    int64_t count = 1;
+    bool is_run = true;
+    for (size_t i = 1; i < node->thread_count; i++) {
+        const struct rank *rank = &trace->ranks[trace->threads[node->threads[i]].rank];
+        is_run &= rank == last || rank->number - 1 == last->number;
+        count += rank != last;
+        last = rank;
+    }
+    struct arena *arena = &resolving->out->arena;
+    if (count == 1)
+        return arena_printf(arena, "r%s", first->label);
+    return is_run ? arena_printf(arena, "r%s-%s", first->label, last->label)
+                  : arena_printf(arena, "%" PRId64 " ranks", count);
+}
+
+/* The places are in order of node and thread. */
+static void add_node_view(struct resolving *resolving, const struct placed_thread *places)
+{
+    struct trace *trace = &resolving->out->trace;
+    struct row *rows = KEPT(resolving, trace->node_count, struct row);
+    uint32_t *ids = KEPT(resolving, trace->thread_count, uint32_t);
+    for (size_t i = 0; i < trace->thread_count; i++) {
+        uint32_t node = places[i].thread->node;
+        if (!rows[node].threads)
+            rows[node] = (struct row){trace->nodes[node].label, .rank = NO_ID, .node = node,
+                                      .cpu = NO_CPU, .threads = ids + i};
+        ids[i] = places[i].id;
+        rows[node].thread_count++;
+    }
+    for (size_t i = 0; i < trace->node_count; i++)
+        rows[i].name = name_ranks(resolving, &rows[i]);
+    trace->rows[VIEW_NODE] = (struct rows){.items = rows, .count = trace->node_count};
+}
+
+static void add_node_views(struct resolving *resolving, const uint32_t *ids)
 {
     struct trace *trace = &resolving->out->trace;
     size_t count = trace->thread_count;
@@ -108,6 +147,7 @@ static void add_node_thread_view(struct resolving *resolving, const uint32_t *id
     for (uint32_t i = 0; i < count; i++)
         places[i] = (struct placed_thread){&trace->threads[i], i, NO_CPU};
     qsort(places, count, sizeof *places, compare_places);
+    add_node_view(resolving, places);
 
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && places[end].thread->node == places[first].thread->node)
@@ -177,7 +217,7 @@ void resolve_rows(struct resolving *resolving)
         resolving->ranks_share_name &= strcmp(trace->ranks[i].name, trace->ranks[0].name) == 0;
     trace->default_view = trace->names_nodes ? VIEW_NODE_THREAD : VIEW_RANK_THREAD;
     add_rank_views(resolving, ids);
-    add_node_thread_view(resolving, ids);
+    add_node_views(resolving, ids);
     add_node_cpu_view(resolving);
     resolve_screen_order(resolving);
 }

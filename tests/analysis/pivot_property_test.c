@@ -153,7 +153,7 @@ static void finish_listing(const struct trial *trial, struct listing *listing, c
 static bool is_in_shown_row(const struct trial *trial, struct entry entry, struct buffer *label)
 {
     static const enum dimension views[VIEW_COUNT][2] = {
-        {RANK, NOTHING}, {RANK, THREAD}, {NODE, THREAD}, {NODE, CPU}};
+        {RANK, NOTHING}, {RANK, THREAD}, {NODE, THREAD}, {NODE, CPU}, {NODE, NOTHING}};
     if (!trial->request.selection.rows)
         return true;
     make_label(trial, views[trial->request.selection.view], entry, label);

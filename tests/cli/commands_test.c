@@ -36,7 +36,7 @@ static void info_has_its_keys_in_every_format(void **state)
     expect_output(RUN_LAYUP("info", "run.csv", "--format", "json"),
                   "{\"format\":\"csv\",\"files\":1,\"intervals\":3,\"instants\":0,\"arrows\":0,"
                   "\"counters\":0,\"states\":3,\"span_s\":4,\"rows\":{\"rank\":2,\"rank:thread\":2,"
-                  "\"node:thread\":2,\"node:cpu\":2},\"tables\":[],\"warnings\":[]}\n");
+                  "\"node:thread\":2,\"node:cpu\":2,\"node\":2},\"tables\":[],\"warnings\":[]}\n");
     assert_contains(RUN_LAYUP("info", "run.csv").out, "\nintervals  3\n");
     assert_contains(RUN_LAYUP("info", "run.csv", "--format=csv").out, "\nspan_s,4.000000000\n");
     assert_contains(RUN_LAYUP("info", "run.csv", "--format=stats").out, "\nrows node:cpu\t2\n");

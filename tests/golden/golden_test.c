@@ -90,6 +90,7 @@ static void views_and_rows(void **state)
         {"first screen", ""},
         {"zoomed in", "wwwww"},
         {"node:cpu", "v"},
+        {"node", "v"},
         {"rank", "v"},
         {"rank:thread", "v"},
         {"open stack", "\r"},

@@ -199,7 +199,7 @@ static void a_piped_trace_without_cpus(void **state)
     pty_expect(pty, "q quit");
     pty_type(pty, "v");
     pty_expect(pty, "does not say which cpu");
-    pty_type(pty, "jlfGv");
+    pty_type(pty, "jlfGvv");
     pty_expect(pty, "view rank ");
     pty_type(pty, "r");
     pty_expect(pty, "is a pipe");

@@ -126,6 +126,13 @@ struct scene {
         bool is_set;
         struct arrow arrow;
     } followed;
+    struct {
+        bool is_set; /* the thread that the last change of view kept to, and where that left the
+                        cursor */
+        uint32_t thread;
+        int64_t time;
+        size_t band;
+    } carried;
     char search[SEARCH_LIMIT]; /* the pattern, or "" */
     bool shows_busy, shows_path, hides_messages;
     bool shows_seconds; /* in the States pane, instead of percentages */
@@ -163,8 +170,7 @@ void scene_settle(struct scene *scene);
 
 const struct band_list *scene_band_list(const struct scene *scene);
 size_t scene_visible_bands(const struct scene *scene);
-/* The row that a band shows or lies under; for a band of one thread, that thread's own. */
-const struct row *scene_row(const struct scene *scene, size_t band);
+const struct row *scene_row(const struct scene *scene, size_t band); /* see band_row() */
 struct range scene_focus_range(const struct scene *scene); /* the range, or else the window */
 struct range scene_whole_run(const struct scene *scene);
 int scene_cursor_column(const struct scene *scene); /* counted from the bars' left edge */
@@ -182,7 +188,8 @@ size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu);
 
 /* The headline, or NULL while it is not known for the scene's document. */
 const struct headline *scene_headline(const struct scene *scene);
-bool scene_blames(const struct scene *scene, const struct row *row); /* its rank is the culprit */
+bool scene_blames(const struct scene *scene,
+                  const struct row *row);          /* the culprit's, or its node */
 bool scene_is_analysed(const struct scene *scene); /* it has a headline, and that is fresh */
 /* Analyses the whole run, which may take seconds, or seeks only a hang. A failure to find anything
  * is no error. */

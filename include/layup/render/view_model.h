@@ -10,7 +10,7 @@
 
 /* A band is one entry in the list that the timeline scrolls through. */
 enum band_kind {
-    BAND_ROW,     /* what is innermost on a row, or on one thread of an opened rank */
+    BAND_ROW,     /* what is innermost on a row, or on a rank or thread of an opened one */
     BAND_STACK,   /* one line of a thread's call stack */
     BAND_COUNTER, /* a counter's chart */
     BAND_DEVICE,  /* how busy a device is, above its streams */
@@ -23,8 +23,9 @@ struct band {
     uint32_t thread;      /* on a stack's line, or a thread of an opened rank; else NO_ID */
     uint32_t depth, line; /* in a stack; see band_holds() */
     uint32_t counter;
-    uint32_t members; /* where all rows are fitted, how many it stands for; else 0 */
-    int levels;       /* how many lines it could fill: 1, or the depth of its call stack */
+    const struct row *rank; /* under an opened node, on the line of one of its ranks; else NULL */
+    uint32_t members;       /* where all rows are fitted, how many it stands for; else 0 */
+    int levels;             /* how many lines it could fill: 1, or the depth of its call stack */
     bool is_open, is_pinned, has_more_counters;
     bool is_far; /* from the typical row; known only while all rows are fitted */
 };
@@ -34,15 +35,22 @@ static inline bool band_is_chart(const struct band *band)
     return band->kind == BAND_COUNTER || band->kind == BAND_DEVICE;
 }
 
+/* The row that a band shows or lies under; for a band of one rank or thread, that one's own. */
+const struct row *band_row(const struct trace *trace, enum view view, const struct band *band);
+
+enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
+
 /* A view's bands, from top to bottom. */
 struct band_list {
     struct band *bands;
     size_t count;
     size_t pinned_count; /* the first bands, which belong to pinned rows */
-    size_t row_count;    /* that pass the filter */
-    bool *shown_rows;    /* as in struct selection */
-    size_t quiet_count;  /* of rows that are folded away */
-    bool *drawn_rows;    /* all but those; NULL if there are none */
+    uint32_t pinned_rows[PIN_LIMIT];
+    size_t pinned_row_count;
+    size_t row_count;   /* that pass the filter */
+    bool *shown_rows;   /* as in struct selection */
+    size_t quiet_count; /* of rows that are folded away */
+    bool *drawn_rows;   /* all but those; NULL if there are none */
     /* Each row's first band, or the band that it is folded into; NO_ID if it is not drawn. */
     uint32_t *band_of_row;
     bool has_open_rows, is_fitted;
@@ -53,7 +61,6 @@ enum colouring { BY_STATE, BY_CATEGORY, BY_CPU, BY_THREAD, COLOURING_COUNT };
 const char *colouring_name(enum colouring colouring); /* "cpu" */
 bool can_colour_by(const struct trace *trace, enum colouring colouring);
 
-enum { PIN_LIMIT = 64, OPEN_LIMIT = 64 };
 enum { TALLEST_BAR = 2 };       /* lines */
 enum { TALL_BAND_LIMIT = 128 }; /* with more bands than this, each has one line */
 
@@ -71,10 +78,17 @@ static inline bool outscores(struct outlier_score a, struct outlier_score b)
     return a.is_far != b.is_far ? a.is_far : a.distance > b.distance;
 }
 
-struct pin {
+struct row_id {
     enum view view;
     uint32_t row;
 };
+
+/* Its place in a list, or `count`. */
+size_t row_id_find(const struct row_id *list, size_t count, struct row_id id);
+
+/* In another view, a pin holds the rows of its threads. Only a thread that keeps to one cpu takes
+ * a pin to or from node:cpu. This gives the row for the pin's thread at `index`, or NO_ID. */
+uint32_t pin_row_in(const struct trace *trace, struct row_id pin, size_t index, enum view view);
 
 struct row_order {
     const uint32_t *rows; /* all of the view's, most time first; NULL for the natural order */
@@ -101,10 +115,10 @@ struct view_options {
         const struct outlier_score *score; /* of each row of that view, or NULL */
     } fit;
 
-    struct pin pins[PIN_LIMIT];
-    uint32_t open_ranks[OPEN_LIMIT];
+    struct row_id pins[PIN_LIMIT];
+    struct row_id open_rows[OPEN_LIMIT]; /* nodes, and ranks of several threads */
     struct stack_plan *open_stacks[OPEN_LIMIT];
-    size_t pin_count, open_rank_count, open_stack_count;
+    size_t pin_count, open_row_count, open_stack_count;
 };
 
 struct view_model_request {

@@ -92,7 +92,7 @@ enum arrow_type {
     ARROW_FLOW,    /* any other dependency */
 };
 
-enum view { VIEW_RANK, VIEW_RANK_THREAD, VIEW_NODE_THREAD, VIEW_NODE_CPU, VIEW_COUNT };
+enum view { VIEW_RANK, VIEW_RANK_THREAD, VIEW_NODE_THREAD, VIEW_NODE_CPU, VIEW_NODE, VIEW_COUNT };
 
 const char *view_name(enum view view);              /* "node:thread" */
 bool view_parse(const char *name, enum view *view); /* Jumpshot-3's names too */

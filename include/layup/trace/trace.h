@@ -85,8 +85,8 @@ struct counter {
 /* A line of a view. It holds its threads' intervals: in node:cpu, only those on its cpu. */
 struct row {
     const char *label; /* "0:3" */
-    const char *name;  /* the thread's, the process's or the host's, or "" */
-    uint32_t rank;     /* NO_ID in node:cpu */
+    const char *name;  /* the thread's, the process's or the host's, a node's ranks, or "" */
+    uint32_t rank;     /* NO_ID in node and node:cpu */
     uint32_t node;
     int32_t cpu; /* NO_CPU except in node:cpu */
     const uint32_t *threads;

@@ -69,6 +69,19 @@ static bool part_matches(struct text part, struct text subject)
     return wildcards_match(part, subject) || range_holds(part, subject);
 }
 
+/* Where nodes have names, numbers stand for ranks. */
+static bool holds_ranks(const struct trace *trace, const struct row *row, struct text owner,
+                        struct text range)
+{
+    int64_t number;
+    if (row->cpu != NO_CPU || parse_integer(owner, &number))
+        return false;
+    for (size_t i = 0; i < row->thread_count; i++)
+        if (range_holds(range, text_of(trace->ranks[trace->threads[row->threads[i]].rank].label)))
+            return true;
+    return false;
+}
+
 static bool row_matches(const struct trace *trace, const struct row *row, struct text item)
 {
     struct text label = text_of(row->label);
@@ -76,15 +89,13 @@ static bool row_matches(const struct trace *trace, const struct row *row, struct
         return true;
     const char *colon = strrchr(row->label, ':');
     if (!colon)
-        return false;
+        return holds_ranks(trace, row, label, item);
 
     struct text owner = {row->label, (size_t)(colon - row->label)};
     struct text member_part = item, owner_part = split_unescaped(&member_part, ':');
     if (owner_part.size < item.size)
         return part_matches(owner_part, owner) && part_matches(member_part, text_of(colon + 1));
-    int64_t number;
-    return part_matches(item, owner) || (!parse_integer(owner, &number) && row->rank != NO_ID &&
-                                         range_holds(item, text_of(trace->ranks[row->rank].label)));
+    return part_matches(item, owner) || holds_ranks(trace, row, owner, item);
 }
 
 static size_t count_set(const bool *flags, size_t count)

@@ -39,12 +39,12 @@ static bool for_rows(struct arranger *self, const char *option, const char *patt
 static bool pin_row(struct arranger *self, enum view view, uint32_t row)
 {
     struct view_options *view_options = &self->view_options;
-    for (size_t i = 0; i < view_options->pin_count; i++)
-        if (view_options->pins[i].row == row)
-            return true;
+    struct row_id pin = {view, row};
+    if (row_id_find(view_options->pins, view_options->pin_count, pin) < view_options->pin_count)
+        return true;
     if (view_options->pin_count == PIN_LIMIT)
         return fail_as(self->err, ERROR_USAGE, "--pin: at most %d rows can be pinned", PIN_LIMIT);
-    view_options->pins[view_options->pin_count++] = (struct pin){view, row};
+    view_options->pins[view_options->pin_count++] = pin;
     return true;
 }
 
@@ -54,15 +54,14 @@ static bool has_room(struct arranger *self, size_t open_count)
            fail_as(self->err, ERROR_USAGE, "--open: at most %d rows can be open", OPEN_LIMIT);
 }
 
-static bool open_rank(struct arranger *self, uint32_t rank)
+static bool open_group(struct arranger *self, struct row_id id)
 {
-    struct view_options *view_options = &self->view_options;
-    for (size_t i = 0; i < view_options->open_rank_count; i++)
-        if (view_options->open_ranks[i] == rank)
-            return true;
-    if (!has_room(self, view_options->open_rank_count))
+    struct view_options *options = &self->view_options;
+    if (row_id_find(options->open_rows, options->open_row_count, id) < options->open_row_count)
+        return true;
+    if (!has_room(self, options->open_row_count))
         return false;
-    view_options->open_ranks[view_options->open_rank_count++] = rank;
+    options->open_rows[options->open_row_count++] = id;
     return true;
 }
 
@@ -86,20 +85,30 @@ static bool open_row(struct arranger *self, enum view view, uint32_t index)
     if (view == VIEW_NODE_CPU)
         return fail_as(self->err, ERROR_USAGE,
                        "--open: a cpu has no call stack; try another --view");
-    /* A thread's stack is seen in the rank view only if its rank is open. */
-    if (self->request->selection.view == VIEW_RANK &&
+    /* What is opened is seen only if all around it is open too. */
+    enum view shown = self->request->selection.view;
+    if (shown == VIEW_NODE && !open_group(self, (struct row_id){VIEW_NODE, row->node}))
+        return false;
+    if (view == VIEW_NODE)
+        return true;
+    if ((shown == VIEW_RANK || shown == VIEW_NODE) &&
         self->trace->rows[VIEW_RANK].items[row->rank].thread_count > 1 &&
-        !open_rank(self, row->rank))
+        !open_group(self, (struct row_id){VIEW_RANK, row->rank}))
         return false;
     return row->thread_count != 1 || open_stack(self, row->threads[0]);
 }
 
+/* Under a rank, "3:1" is a thread; under a node, so it is, and "r3" is a rank. */
 static bool open_rows(struct arranger *self, const char *pattern)
 {
     enum view view = self->request->selection.view;
-    if (view == VIEW_RANK && strchr(pattern, ':') &&
-        row_labelled(self->trace, view, pattern) == NO_ID)
-        view = VIEW_RANK_THREAD;
+    if ((view == VIEW_RANK || view == VIEW_NODE) &&
+        row_labelled(self->trace, view, pattern) == NO_ID) {
+        if (view == VIEW_NODE && *pattern == 'r' &&
+            row_labelled(self->trace, VIEW_RANK, pattern + 1) != NO_ID)
+            return for_rows(self, "open", pattern + 1, VIEW_RANK, open_row);
+        view = strchr(pattern, ':') ? VIEW_RANK_THREAD : view;
+    }
     return for_rows(self, "open", pattern, view, open_row);
 }
 

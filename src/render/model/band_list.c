@@ -42,15 +42,29 @@ static void note_drawn_rows(struct band_list *band_list, size_t count)
         band_list->drawn_rows[row] = band_list->band_of_row[row] != NO_ID;
 }
 
+static void take_pins(struct band_builder *builder)
+{
+    const struct view_model *model = builder->model;
+    struct band_list *list = builder->band_list;
+    for (size_t i = 0; i < model->options.pin_count; i++) {
+        struct row_id pin = model->options.pins[i];
+        size_t count = model->trace->rows[pin.view].items[pin.row].thread_count;
+        for (size_t k = 0; k < count && list->row_count < PIN_LIMIT; k++) {
+            uint32_t row = pin_row_in(model->trace, pin, k, builder->view);
+            if (row != NO_ID && (count == 1 || !is_quiet(builder, row)))
+                take_row(builder, row);
+        }
+    }
+    builder->pinned = list->pinned_row_count = list->row_count;
+    memcpy(list->pinned_rows, builder->order, list->row_count * sizeof *builder->order);
+}
+
 static void order_rows(struct band_builder *builder, size_t count)
 {
     const struct view_options *options = &builder->model->options;
     for (size_t row = 0; row < count; row++)
         builder->band_list->band_of_row[row] = NO_ID;
-    for (size_t i = 0; i < options->pin_count; i++)
-        if (options->pins[i].view == builder->view)
-            take_row(builder, options->pins[i].row);
-    builder->pinned = builder->band_list->row_count;
+    take_pins(builder);
 
     const uint32_t *sorted = options->sort.view == builder->view ? options->sort.rows : NULL;
     bool is_reversed = sorted && options->sort.is_reversed;
@@ -93,7 +107,8 @@ static uint32_t row_of_counter(const struct trace *trace, enum view view,
 static void list_counters(struct band_builder *builder, size_t row_count)
 {
     const struct trace *trace = builder->model->trace;
-    if (trace->counter_count == 0 || row_count == 0 || builder->view == VIEW_NODE_CPU)
+    if (trace->counter_count == 0 || row_count == 0 || builder->view == VIEW_NODE_CPU ||
+        builder->view == VIEW_NODE)
         return;
     builder->first_counter = xcalloc(row_count, sizeof *builder->first_counter);
     builder->next_counter = xcalloc(trace->counter_count, sizeof *builder->next_counter);
@@ -140,25 +155,51 @@ static void add_stack(struct band_builder *builder, uint32_t thread)
             ARRAY_PUSH(&builder->bands, band);
 }
 
+/* Marks the latest band as open, if its row is. */
+static bool open_band(struct band_builder *builder, struct row_id id)
+{
+    const struct view_options *options = &builder->model->options;
+    bool is_open =
+        row_id_find(options->open_rows, options->open_row_count, id) < options->open_row_count;
+    builder->bands.items[builder->bands.count - 1].is_open = is_open;
+    return is_open;
+}
+
+/* Under the latest band, which shows a rank or a thread. */
+static void add_threads(struct band_builder *builder, uint32_t head_row, const struct row *row)
+{
+    if (row->thread_count == 1) {
+        add_stack(builder, row->threads[0]);
+    } else if (open_band(builder, (struct row_id){VIEW_RANK, row->rank})) {
+        for (size_t i = 0; i < row->thread_count; i++) {
+            ARRAY_PUSH(&builder->bands,
+                       (struct band){BAND_ROW, head_row, .thread = row->threads[i]});
+            add_stack(builder, row->threads[i]);
+        }
+    }
+}
+
 static void add_contents(struct band_builder *builder, size_t head)
 {
     const struct view_options *options = &builder->model->options;
+    const struct trace *trace = builder->model->trace;
     uint32_t id = builder->bands.items[head].row;
-    const struct row *row = &builder->model->trace->rows[builder->view].items[id];
+    const struct row *row = &trace->rows[builder->view].items[id], *earlier = NULL;
     if (builder->view == VIEW_NODE_CPU || options->fit.lines ||
-        options->open_stack_count + options->open_rank_count == 0)
+        options->open_stack_count + options->open_row_count == 0)
         return;
-    if (row->thread_count == 1) {
-        add_stack(builder, row->threads[0]);
-        return;
-    }
-
-    for (size_t i = 0; i < options->open_rank_count; i++)
-        builder->bands.items[head].is_open |= options->open_ranks[i] == id;
-    for (size_t i = 0; builder->bands.items[head].is_open && i < row->thread_count; i++) {
-        struct band band = {BAND_ROW, id, .thread = row->threads[i]};
-        ARRAY_PUSH(&builder->bands, band);
-        add_stack(builder, band.thread);
+    if (builder->view != VIEW_NODE) {
+        add_threads(builder, id, row);
+    } else if (open_band(builder, (struct row_id){VIEW_NODE, id})) {
+        for (size_t i = 0; i < row->thread_count; i++) {
+            const struct row *rank =
+                &trace->rows[VIEW_RANK].items[trace->threads[row->threads[i]].rank];
+            if (rank == earlier)
+                continue;
+            ARRAY_PUSH(&builder->bands, (struct band){BAND_ROW, id, .thread = NO_ID, .rank = rank});
+            add_threads(builder, id, rank);
+            earlier = rank;
+        }
     }
 }
 
@@ -249,7 +290,7 @@ static void add_groups(struct band_builder *builder, size_t lines)
 static int levels_of(const struct band_builder *builder, const struct band *band)
 {
     enum { COUNTER_LINES = 2 };
-    const struct row *row = &builder->model->trace->rows[builder->view].items[band->row];
+    const struct row *row = band_row(builder->model->trace, builder->view, band);
     if (band->kind != BAND_ROW)
         return band->kind == BAND_COUNTER ? COUNTER_LINES : 1;
     if (band->is_open || builder->view == VIEW_NODE_CPU || builder->bands.count > TALL_BAND_LIMIT ||

@@ -176,3 +176,29 @@ bool can_colour_by(const struct trace *trace, enum colouring colouring)
     return colouring == BY_CPU ? trace->rows[VIEW_NODE_CPU].count > 0
                                : colouring != BY_CATEGORY || trace->category_count > 1;
 }
+
+const struct row *band_row(const struct trace *trace, enum view view, const struct band *band)
+{
+    if (band->thread != NO_ID && (view == VIEW_RANK || view == VIEW_NODE))
+        return &trace->rows[VIEW_RANK_THREAD].items[band->thread];
+    return band->rank ? band->rank : &trace->rows[view].items[band->row];
+}
+
+size_t row_id_find(const struct row_id *list, size_t count, struct row_id id)
+{
+    size_t at = 0;
+    while (at < count && (list[at].view != id.view || list[at].row != id.row))
+        at++;
+    return at;
+}
+
+uint32_t pin_row_in(const struct trace *trace, struct row_id pin, size_t index, enum view view)
+{
+    if (pin.view == view)
+        return pin.row;
+    uint32_t id = trace->rows[pin.view].items[pin.row].threads[index];
+    const struct thread *thread = &trace->threads[id];
+    if (view != VIEW_NODE_CPU && pin.view != VIEW_NODE_CPU)
+        return trace_row_of(trace, view, id, NO_CPU);
+    return thread->cpu_count == 1 ? trace_row_of(trace, view, id, thread->cpus[0]) : NO_ID;
+}

@@ -17,7 +17,11 @@ bool scene_is_analysed(const struct scene *scene)
 bool scene_blames(const struct scene *scene, const struct row *row)
 {
     const struct headline *headline = scene_headline(scene);
-    return headline && headline->rank != NO_ID && headline->rank == row->rank;
+    if (!headline || headline->rank == NO_ID)
+        return false;
+    bool is_node = row->rank == NO_ID && row->cpu == NO_CPU;
+    return is_node ? scene->model->trace->ranks[headline->rank].node == row->node
+                   : headline->rank == row->rank;
 }
 
 bool headline_find(const struct scene *scene, bool only_hang, unsigned jobs,

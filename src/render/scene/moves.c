@@ -200,7 +200,7 @@ static size_t like_band(const struct band_list *band_list, const struct band *ol
     size_t best = band_list->band_of_row[old->row];
     for (size_t at = best; at < band_list->count && band_list->bands[at].row == old->row; at++) {
         const struct band *band = &band_list->bands[at];
-        if (band->thread != old->thread)
+        if (band->thread != old->thread || band->rank != old->rank)
             continue;
         if (band->kind == old->kind && band->line == old->line && band->counter == old->counter)
             return at;
@@ -243,7 +243,7 @@ static void set_other_trace(struct scene *scene, const struct view_model *model,
     if (scene->model->trace->partial_bytes)
         keep_source_times(scene, model->trace);
     scene->model = model;
-    scene->chosen.is_set = scene->followed.is_set = false;
+    scene->chosen.is_set = scene->followed.is_set = scene->carried.is_set = false;
     struct range extent = model->trace->extent;
     if (was_whole || scene->window.from >= extent.to || scene->window.to <= extent.from)
         scene->window = scene_whole_run(scene);
@@ -263,12 +263,23 @@ void scene_set_model(struct scene *scene, const struct view_model *model)
     go_to_band(scene, like_band(scene_band_list(scene), &cursor));
 }
 
+/* Whether the cursor has stayed with the thread that it came from, whose row may be shared or gone.
+ */
+static bool is_still_carried(const struct scene *scene)
+{
+    if (!scene->carried.is_set || scene->carried.time != scene->cursor_time ||
+        chosen_is_at_cursor(scene))
+        return false;
+    size_t band = band_of_moment(scene, scene->carried.thread, scene->cursor_time);
+    return scene->cursor_band == (band == NO_BAND ? scene->carried.band : band);
+}
+
 void scene_set_view(struct scene *scene, enum view view)
 {
     struct cursor_hit at_cursor = {.thread = NO_ID};
     struct error ignored; /* the line under the rows reports it */
-    if (scene_band_list(scene)->count == 0)
-        at_cursor.thread = scene->chosen.is_set ? scene->chosen.thread : NO_ID;
+    if (is_still_carried(scene) || scene_band_list(scene)->count == 0)
+        at_cursor.thread = scene->carried.is_set ? scene->carried.thread : NO_ID;
     else if (!scene_cursor_hit(scene, NULL, &at_cursor, &ignored) || !at_cursor.is_found)
         at_cursor = (struct cursor_hit){.thread = scene_row(scene, scene->cursor_band)->threads[0]};
     scene->view = view;
@@ -279,4 +290,8 @@ void scene_set_view(struct scene *scene, enum view view)
         choose(scene, at_cursor.thread, &at_cursor.interval);
     else
         scene_go_to_thread(scene, at_cursor.thread, scene->cursor_time);
+    scene->carried.is_set = at_cursor.thread != NO_ID;
+    scene->carried.thread = at_cursor.thread;
+    scene->carried.time = scene->cursor_time;
+    scene->carried.band = scene->cursor_band;
 }

@@ -34,7 +34,7 @@ static size_t place_of(const struct comparison *comparison, size_t row)
 {
     const struct trace *trace = comparison->scene->model->trace;
     enum view view = comparison->scene->view;
-    if (view == VIEW_RANK || view == VIEW_NODE_CPU)
+    if (view != VIEW_RANK_THREAD && view != VIEW_NODE_THREAD)
         return MIXED_GROUP;
     const struct row *about = &trace->rows[view].items[row];
     return MIN(about->threads[0] - trace->ranks[about->rank].first_thread, MIXED_GROUP);

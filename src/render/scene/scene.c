@@ -95,11 +95,7 @@ size_t scene_visible_bands(const struct scene *scene)
 
 const struct row *scene_row(const struct scene *scene, size_t band)
 {
-    const struct rows *rows = scene->model->trace->rows;
-    const struct band *shown = &scene_band_list(scene)->bands[band];
-    return shown->thread != NO_ID && scene->view == VIEW_RANK
-               ? &rows[VIEW_RANK_THREAD].items[shown->thread]
-               : &rows[scene->view].items[shown->row];
+    return band_row(scene->model->trace, scene->view, &scene_band_list(scene)->bands[band]);
 }
 
 size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu)
@@ -109,10 +105,14 @@ size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu)
     if (row == NO_ID || band_list->band_of_row[row] == NO_ID)
         return NO_BAND;
     size_t head = band_list->band_of_row[row];
-    for (size_t band = head + 1; band < band_list->count && band_list->bands[band].row == row;
-         band++)
-        if (band_list->bands[band].thread == thread)
-            return band_list->bands[band].kind == BAND_ROW ? band : head;
+    uint32_t rank = scene->model->trace->threads[thread].rank;
+    for (size_t at = head + 1; at < band_list->count && band_list->bands[at].row == row; at++) {
+        const struct band *band = &band_list->bands[at];
+        if (band->thread == thread)
+            return band->kind == BAND_ROW ? at : head;
+        if (band->rank && band->rank->rank == rank)
+            head = at;
+    }
     return head;
 }
 

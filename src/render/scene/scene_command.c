@@ -34,18 +34,18 @@ struct shell_command scene_command(const struct scene *scene, struct range windo
 static void add_rows(const struct scene *scene, struct shell_command *line, struct arena *arena)
 {
     const struct band_list *band_list = scene_band_list(scene);
-    const struct view_options *options = &scene->model->options;
-    const char **pins = arena_allocate(arena, PIN_LIMIT + 2 * OPEN_LIMIT, sizeof *pins);
+    const struct row *rows = scene->model->trace->rows[scene->view].items;
+    const char **pins = arena_allocate(arena, PIN_LIMIT + band_list->count, sizeof *pins);
     const char **opened = pins + PIN_LIMIT;
     line->pins.items = pins;
     line->opened.items = opened;
-    for (size_t i = 0; i < options->pin_count; i++)
-        if (options->pins[i].view == scene->view)
-            pins[line->pins.count++] =
-                scene->model->trace->rows[scene->view].items[options->pins[i].row].label;
+    for (size_t i = 0; i < band_list->pinned_row_count; i++)
+        pins[line->pins.count++] = rows[band_list->pinned_rows[i]].label;
     for (size_t band = 0; band_list->has_open_rows && band < band_list->count; band++)
         if (band_list->bands[band].is_open)
-            opened[line->opened.count++] = scene_row(scene, band)->label;
+            opened[line->opened.count++] =
+                arena_printf(arena, "%s%s", band_list->bands[band].rank ? "r" : "",
+                             scene_row(scene, band)->label);
 }
 
 struct shell_command scene_viewer_command(const struct scene *scene, struct arena *arena)

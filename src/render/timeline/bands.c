@@ -46,7 +46,7 @@ static void draw_notice(const struct frame *frame, const char *text, enum role r
 
 static void draw_sign(const struct scene *scene, const struct band *band, struct pen *pen)
 {
-    const struct row *row = &scene->model->trace->rows[scene->view].items[band->row];
+    const struct row *row = band_row(scene->model->trace, scene->view, band);
     if (band->kind == BAND_ROW && !band->is_pinned && !band->is_open && scene_blames(scene, row)) {
         pen->style = role_style(scene, ROLE_FINDING);
         pen_glyph(pen, scene->model->caps.has_unicode ? U'▶' : '>', pen->style);

@@ -39,9 +39,13 @@ void draw_row_label(const struct scene *scene, size_t band, struct pen *pen)
     const struct band_list *band_list = scene_band_list(scene);
     const struct row *row = scene_row(scene, band);
     struct style faint = band == scene->cursor_band ? pen->style : role_style(scene, ROLE_FAINT);
+    if (band_list->bands[band].rank) {
+        pen_printf(pen, " r%s", row->label);
+        return;
+    }
     if (band_list->bands[band].thread != NO_ID) {
         struct remark remark = remark_on(trace, VIEW_RANK_THREAD, row);
-        pen_printf(pen, " %s", row->label);
+        pen_printf(pen, scene->view == VIEW_NODE ? "  %s" : " %s", row->label);
         pen->style = faint;
         draw_remark(pen, &remark);
         return;

@@ -116,6 +116,9 @@ static void act_change_view(struct app *app, int direction)
     scene_set_view(&app->scene, (enum view)view);
     if (view == VIEW_NODE_CPU && app->scene.model->options.colouring == BY_CPU)
         app_say(app, ROLE_BAR, "Each row is one cpu here; c colours by thread instead");
+    else if (view == VIEW_NODE && !app->scene.model->trace->names_nodes)
+        app_say(app, ROLE_BAR, "This trace names no nodes, so each %s counts as one",
+                app->scene.model->trace->rows[VIEW_NODE_CPU].count ? "file" : "rank");
 }
 
 const struct action move_actions[] = {

@@ -62,17 +62,25 @@ static void sort_by_name(struct app *app, const char *name)
         app_sort_rows(app, state);
 }
 
+static bool pin_holds(const struct trace *trace, struct row_id pin, struct row_id row)
+{
+    for (size_t i = 0; i < trace->rows[pin.view].items[pin.row].thread_count; i++)
+        if (pin_row_in(trace, pin, i, row.view) == row.row)
+            return true;
+    return false;
+}
+
 static void act_pin(struct app *app, int unused)
 {
     (void)unused;
     if (!require_row(app))
         return;
     const struct scene *scene = &app->scene;
-    struct pin pin = {scene->view, scene_band_list(scene)->bands[scene->cursor_band].row};
+    struct row_id pin = {scene->view, scene_band_list(scene)->bands[scene->cursor_band].row};
     struct view_options options = scene->model->options;
     size_t kept = 0;
     for (size_t i = 0; i < options.pin_count; i++)
-        if (options.pins[i].view != pin.view || options.pins[i].row != pin.row)
+        if (!pin_holds(scene->model->trace, options.pins[i], pin))
             options.pins[kept++] = options.pins[i];
     if (kept == PIN_LIMIT) {
         app_say(app, ROLE_BAR, "%d rows are pinned; p on one of them lets it go", PIN_LIMIT);

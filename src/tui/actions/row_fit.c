@@ -33,7 +33,7 @@ static void show_top_outlier(struct app *app, const struct outliers *outliers)
     const struct row *row = &trace->rows[scene->view].items[outliers->top_outlier];
     bool is_far = outliers->rows[outliers->top_outlier].is_far;
     struct thread_title title = thread_title(trace, row->threads[0]);
-    if (scene->view == VIEW_RANK || scene->view == VIEW_NODE_CPU)
+    if (scene->view != VIEW_RANK_THREAD && scene->view != VIEW_NODE_THREAD)
         snprintf(title.text, sizeof title.text, "%s %s", view_name(scene->view), row->label);
     app_say(app, ROLE_BAR, "%s %s, %s %s in %.60s; Enter opens",
             is_far ? "Most unusual:" : "None is far off. Farthest:", title.text,

@@ -1,4 +1,4 @@
-/* Opens a rank into its threads, and a thread into its call stack. */
+/* Opens a node into its ranks, a rank into its threads, and a thread into its call stack. */
 #include "row_actions.h"
 
 static uint64_t open_key(const struct app *app, uint32_t slot)
@@ -70,16 +70,14 @@ static void toggle_stack(struct app *app, uint32_t thread)
     task->subject = thread;
 }
 
-static void toggle_rank(struct app *app, uint32_t rank)
+static void toggle_group(struct app *app, struct row_id id)
 {
     struct view_options options = app->scene.model->options;
-    size_t at = 0;
-    while (at < options.open_rank_count && options.open_ranks[at] != rank)
-        at++;
-    if (at < options.open_rank_count)
-        options.open_ranks[at] = options.open_ranks[--options.open_rank_count];
+    size_t at = row_id_find(options.open_rows, options.open_row_count, id);
+    if (at < options.open_row_count)
+        options.open_rows[at] = options.open_rows[--options.open_row_count];
     else if (has_room(app, at))
-        options.open_ranks[options.open_rank_count++] = rank;
+        options.open_rows[options.open_row_count++] = id;
     app_rearrange(app, &options);
     reveal(&app->scene);
 }
@@ -87,13 +85,18 @@ static void toggle_rank(struct app *app, uint32_t rank)
 void app_open_row(struct app *app)
 {
     const struct scene *scene = &app->scene;
-    const struct row *row = scene_row(scene, scene->cursor_band);
+    bool is_fitted = scene_band_list(scene)->is_fitted;
     if (scene->model->options.fit.lines)
         fit_toggle(app);
-    else if (scene->view == VIEW_NODE_CPU)
+    if (is_fitted)
+        return;
+    const struct row *row = scene_row(scene, scene->cursor_band);
+    if (scene->view == VIEW_NODE_CPU)
         app_say(app, ROLE_BAR, "A cpu has no call stack; V goes to the thread under the cursor");
+    else if (row->rank == NO_ID)
+        toggle_group(app, (struct row_id){VIEW_NODE, row->node});
     else if (row->thread_count > 1)
-        toggle_rank(app, row->rank);
+        toggle_group(app, (struct row_id){VIEW_RANK, row->rank});
     else
         toggle_stack(app, row->threads[0]);
 }

@@ -30,26 +30,25 @@ static bool *carry_hidden(const struct view_model *old, const struct view_model 
     return hidden;
 }
 
-static void carry_pins(struct row_match *match, const struct view_options *before,
-                       struct view_options *options)
+/* Gives how many there still are. */
+static size_t carry_rows(struct row_match *match, const struct row_id *before, size_t count,
+                         struct row_id *rows)
 {
-    for (size_t i = 0; i < before->pin_count; i++) {
-        struct pin pin = before->pins[i];
-        pin.row = matching_row(match, pin.view, pin.row);
-        if (pin.row != NO_ID)
-            options->pins[options->pin_count++] = pin;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = matching_row(match, before[i].view, before[i].row);
+        if (row != NO_ID)
+            rows[kept++] = (struct row_id){before[i].view, row};
     }
+    return kept;
 }
 
 /* The caller releases the plans. */
 static void carry_open_rows(struct row_match *match, const struct view_options *before,
                             struct view_options *options)
 {
-    for (size_t i = 0; i < before->open_rank_count; i++) {
-        uint32_t rank = matching_row(match, VIEW_RANK, before->open_ranks[i]);
-        if (rank != NO_ID)
-            options->open_ranks[options->open_rank_count++] = rank;
-    }
+    options->open_row_count =
+        carry_rows(match, before->open_rows, before->open_row_count, options->open_rows);
     for (size_t i = 0; i < before->open_stack_count; i++) {
         const struct stack_plan *plan = before->open_stacks[i];
         uint32_t thread = matching_row(match, VIEW_RANK_THREAD, plan->thread);
@@ -62,8 +61,8 @@ static void carry_open_rows(struct row_match *match, const struct view_options *
         uint32_t rank = match->new->threads[thread].rank;
         if (match->old->rows[VIEW_RANK].items[old_rank].thread_count == 1 &&
             match->new->rows[VIEW_RANK].items[rank].thread_count > 1 &&
-            options->open_rank_count < OPEN_LIMIT)
-            options->open_ranks[options->open_rank_count++] = rank;
+            options->open_row_count < OPEN_LIMIT)
+            options->open_rows[options->open_row_count++] = (struct row_id){VIEW_RANK, rank};
     }
 }
 
@@ -119,7 +118,8 @@ static bool run_renewal(struct task *task, struct error *err)
     if (!options->sort.rows)
         return true;
     struct analysis_request request = scene_request(&task->scene, &task->cancel);
-    request.selection = (struct selection){.window = options->sort.window, .view = options->sort.view};
+    request.selection =
+        (struct selection){.window = options->sort.window, .view = options->sort.view};
     task->value = rows_by_time(&request, options->sort.state, err);
     return task->value != NULL;
 }
@@ -200,7 +200,7 @@ void app_set_document(struct app *app, const struct view_model *model)
                                    .shows_quiet_rows = before->shows_quiet_rows,
                                    .fit.lines = before->fit.lines};
     if (!model->stored) {
-        carry_pins(&match, before, &options);
+        options.pin_count = carry_rows(&match, before->pins, before->pin_count, options.pins);
         carry_open_rows(&match, before, &options);
         options.sort = carry_order(&match, before->sort);
     }

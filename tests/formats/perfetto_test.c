@@ -20,7 +20,7 @@ static const char *query(const char *notation, const char *sql)
 {
     struct outcome outcome =
         RUN_LAYUP("sql", "--format", "csv", scratch_file("trace", protobuf_text(notation)), sql);
-    assert_string_equal(outcome.errors, "");
+    assert_int_equal(outcome.status, 0);
     return strchr(outcome.out, '\n') + 1;
 }
 
@@ -53,6 +53,12 @@ static void events_that_rely_on_lost_packets_are_skipped(void **state)
     check_read(open_packets(THREADS NESTED "1{10:2 13:1 12{2{1:1 2:'x'}}} 1{10:2 42:1}" RELIANT),
                NESTED_READ, "the recorder lost packets");
     check_read(open_packets(THREADS NESTED "1{10:1 35{1{18:3}}}"), NESTED_READ, "buffer was full");
+}
+
+static void what_is_left_out_is_counted(void **state)
+{
+    check_read(open_packets(THREADS NESTED "1{8:120 10:1 66{1:0}} 1{8:130 10:1 66{1:0}}"),
+               NESTED_READ, "a stack sample (2 times");
 }
 
 static void clocks_are_converted(void **state)
@@ -203,7 +209,7 @@ static void switches_mean_the_same_as_events_and_as_columns(void **state)
         struct store *store = open_packets(forms[i]);
         assert_int_equal(store_trace(store)->rows[VIEW_NODE_CPU].count, 2);
         assert_string_equal(attributes_of_first(store), "\"priority\":100,\"end state\":\"R+\"");
-        check_read(store, "0:5 a 0 30\n0:6 b 20 40\n0:7 c 30 50\n", NULL);
+        check_read(store, "0:5 a 0 30\n0:6 b 20 40\n0:7 c 30 50\n", "left out a kernel event");
         assert_string_equal(query(forms[i], "SELECT begin_ns, end_ns FROM arrows"), "10,20\n");
     }
 }
@@ -287,7 +293,7 @@ static void a_large_file_reads_alike_on_any_number_of_threads(void **state)
         }
         if (n % 20000 == 100) {
             buffer_clear(&filler);
-            add_protobuf(&filler, "39:'%*s'", 300000 + (int)n * 20, "");
+            add_protobuf(&filler, "36:'%*s'", 300000 + (int)n * 20, "");
             add_protobuf_bytes(&file, 1, buffer_text(&filler));
         }
     }
@@ -319,6 +325,7 @@ int main(void)
         cmocka_unit_test(descriptors_may_come_late_and_events_out_of_order),
         cmocka_unit_test(names_and_defaults_belong_to_their_sequence),
         cmocka_unit_test(events_that_rely_on_lost_packets_are_skipped),
+        cmocka_unit_test(what_is_left_out_is_counted),
         cmocka_unit_test(clocks_are_converted),
         cmocka_unit_test(the_files_of_a_job_line_up_by_the_date),
         cmocka_unit_test(compressed_packets_are_read_in_place),

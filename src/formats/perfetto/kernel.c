@@ -152,6 +152,9 @@ static void read_event(const struct bundle *bundle, struct text bytes)
         event.subject = (int32_t)protobuf_find(content, WAKEUP_PID).value;
     else
         event.type = 0;
+    if (!event.type)
+        reader_warn(bundle->reader,
+                    "left out a kernel event that is neither the scheduler's nor a mark");
     keep_event(bundle, timestamp, event, text, described);
 }
 

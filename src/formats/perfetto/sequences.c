@@ -172,6 +172,29 @@ static void read_old_thread(struct reader *reader, struct text descriptor)
     reader->sequence->old_time = protobuf_find(descriptor, REFERENCE_TIME).value;
 }
 
+static void count_unused(const struct reader *reader, uint32_t field)
+{
+    static const struct {
+        uint32_t field;
+        const char *warning;
+    } unused[] = {
+        {7, "left out a reading of the system's statistics"},
+        {9, "left out a reading of processes' statistics"},
+        {37, "left out a heap profile"},
+        {38, "left out a reading of the battery"},
+        {39, "left out a batch of log lines"},
+        {40, "left out a reading of the power rails"},
+        {52, "left out a reading of a GPU's counters"},
+        {53, "left out a GPU's render stage"},
+        {54, "left out a batch of stack samples"},
+        {66, "left out a stack sample"},
+        {76, "left out an event of the frame timeline"},
+    };
+    for (size_t i = 0; i < COUNT_OF(unused); i++)
+        if (unused[i].field == field)
+            reader_warn(reader, unused[i].warning);
+}
+
 static void read_content(struct reader *reader, const struct packet *packet)
 {
     for (struct protobuf field = protobuf_of(packet->bytes); protobuf_next(&field);) {
@@ -193,6 +216,8 @@ static void read_content(struct reader *reader, const struct packet *packet)
             read_statistics(reader, field.bytes);
         else if (field.number == PACKET_DEFLATED || field.number == PACKET_ZSTD)
             read_compressed(reader, field.number, field.bytes);
+        else
+            count_unused(reader, field.number);
     }
 }
 

@@ -41,7 +41,7 @@ static bool explain_idle(const struct devices *devices, const struct device_use 
     bool ok = most != GAP_HOST || device_host_states(devices, use, 1, &states, err);
     const char *where = "";
     if (ok && states.count > 0 && states.items->state == NO_ID)
-        where = "; the host spent the largest part of that in code that the trace does not record";
+        where = "; for the largest part of that, the launching thread's row shows nothing";
     else if (ok && states.count > 0)
         where = arena_printf(arena, "; the host spent the largest part of that in %s",
                              state_label(devices->trace, states.items->state, arena));

@@ -81,6 +81,20 @@ static const struct hint hints_for_range[] = {
     {"pan-left", "pan-right", "pan"}, {"back", NULL, "back"},    {0},
 };
 
+static const struct hint hints_for_report[] = {
+    {"focus", NULL, "rows"},
+    {"open", NULL, "go there"},
+    {"next-table", NULL, "table"},
+    {"sort-by-column", NULL, "sort timeline"},
+    {"left", "right", "columns"},
+    {"copy", NULL, "copy"},
+    {"sort", NULL, "sort"},
+    {"down", "up", "move"},
+    {"enlarge-pane", NULL, "enlarge"},
+    {"export", NULL, "export"},
+    {0},
+};
+
 static const struct hint hints_for_pane[] = {
     {"focus", NULL, "rows"},
     {"down", "up", "move"},
@@ -149,6 +163,9 @@ static const struct hint *hints_for(const struct app *app)
         return hints_for_tables + (scene->model->stored ? 2 : 0);
     if (scene->focus == FOCUS_PANE && scene->pane == PANE_FINDINGS)
         return hints_for_findings;
+    if (scene->focus == FOCUS_PANE && scene->pane == PANE_REPORTS &&
+        scene->panes[PANE_REPORTS].choice != REPORT_LIST)
+        return hints_for_report;
     if (scene->focus == FOCUS_PANE)
         return scene->pane == PANE_DETAIL ? hints_for_detail : hints_for_pane;
     if (scene->range.is_set)

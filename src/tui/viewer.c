@@ -171,6 +171,7 @@ static bool update(struct loop *loop)
         if (!app->pair)
             headline_update(app);
         tail_update(app);
+        sort_update(app);
         fit_update(app);
         search_task_update(app);
     }

@@ -1,4 +1,5 @@
-/* The node view, and what survives a change of view, through a pseudo-terminal. */
+/* The node view, sorting by a column, the median rank, and what survives a change of view, through
+ * a pseudo-terminal. */
 #include "support/pty_screen.h"
 
 static void press(struct pty *pty, const char *keys, const char *awaited)
@@ -78,10 +79,58 @@ static void pins_and_the_cursor_go_through_all_views(void **state)
     pty_quit(pty);
 }
 
+static void a_column_sorts_the_rows_of_every_view(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run("--view rank");
+    press(pty, "O", "First choose a column");
+    press(pty, ":report waits\r", "caused");
+    pty_expect(pty, "6: caused");
+    press(pty, "O", "highest waits:caused come first");
+    pty_expect(pty, "rank 6  thread");
+    press(pty, "V", " node ");
+    pty_expect(pty, "\n▶b r4-7");
+    press(pty, ":sort rank/type:compute\r", "highest rank/type:compute");
+    press(pty, "j", "on c");
+    press(pty, ":sort type/all\r", "are not ranks, threads or nodes");
+    pty_quit(pty);
+}
+
+static void the_order_follows_a_change_of_view(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run("--view rank --sort rank/type:compute");
+    int x, first, y;
+    pty_locate(pty, "\n▶6 ", &x, &first);
+    press(pty, "v", " rank:thread ");
+    pty_expect(pty, "\n▶ 6:0");
+    do { /* the rows are in their natural order until they have been sorted */
+        pty_locate(pty, "\n▶ 6:0", &x, &y);
+    } while (y != first && pty_await_output(pty, 60000));
+    assert_int_equal(y, first);
+    pty_quit(pty);
+}
+
+static void the_median_rank_is_pinned_under_the_culprit(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run("--view node");
+    press(pty, "D", "rank 6 and 5, the median by time in compute: 36.000 ms, 20.200 ms");
+    press(pty, "y", "clipboard");
+    assert_contains(pty_copied(pty), "--view rank --pin 6 --pin 5\n");
+    /* Without the culprit, it is the cursor's rank. Of 8 to 11, the lower in the middle is 9. */
+    press(pty, "&8-11\rGD", "rank 11 and 9, the median by time in compute");
+    press(pty, ":filter 3\rD", "no other rank");
+    pty_quit(pty);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_node_opens_into_ranks_and_threads),
+        cmocka_unit_test(a_column_sorts_the_rows_of_every_view),
+        cmocka_unit_test(the_order_follows_a_change_of_view),
+        cmocka_unit_test(the_median_rank_is_pinned_under_the_culprit),
         cmocka_unit_test(reports_and_filters_go_by_node),
         cmocka_unit_test(pins_and_the_cursor_go_through_all_views),
     };

@@ -9,7 +9,4 @@
 int64_t *row_times(const struct analysis_request *request, const uint8_t *column_of_state,
                    size_t columns, struct error *err);
 
-/* All rows of the view, shown or not, with the most exclusive time in the state first. The caller
- * frees it. */
-uint32_t *rows_by_time(const struct analysis_request *request, uint32_t state, struct error *err);
 #endif

@@ -15,4 +15,15 @@ struct outliers {
 /* O(states + threads * log n). The caller frees it. */
 struct outliers *outliers_find(const struct scene *scene, const atomic_bool *cancel,
                                struct error *err);
+/* The median of the shown ranks or threads, by their exclusive time in the state in which one of
+ * them is most unlike the rest. Of two in the middle it is the lower, unless that is the subject.
+ */
+struct median {
+    uint32_t row, state;
+    int64_t time, subject_time;
+};
+
+/* For the range, or else the window. It costs as much as outliers_find(). */
+bool median_find(const struct scene *scene, struct row_id subject, const atomic_bool *cancel,
+                 struct median *median, struct error *err);
 #endif

@@ -78,6 +78,9 @@ bool pane_click(struct scene *scene, const struct results *results, int x, int y
  * nothing particular. Free the result also after a failure. */
 bool pane_tables_compute(const struct scene *scene, const atomic_bool *cancel,
                          struct pane_tables *out, struct error *err);
+/* Appends TABLE:COLUMN for the cursor of the Tables or Reports pane. False if it is on none. */
+bool pane_column_as_key(const struct scene *scene, const struct results *results,
+                        struct buffer *key);
 bool pane_tables_add_copy(struct pane_tables *out, const struct table *table, struct error *err);
 void pane_tables_set_state(struct pane_tables *out, uint32_t state); /* as --state; accepts NO_ID */
 void pane_tables_free(struct pane_tables *tables);

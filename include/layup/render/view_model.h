@@ -3,7 +3,7 @@
  * document and theme. To change something, make a new model and give it to scene_set_model(). */
 #ifndef LAYUP_RENDER_VIEW_MODEL_H
 #define LAYUP_RENDER_VIEW_MODEL_H
-#include "layup/analysis/selection.h"
+#include "layup/analysis/row_order.h"
 #include "layup/render/document.h"
 #include "layup/render/stack_plan.h"
 #include "layup/render/theme.h"
@@ -90,14 +90,6 @@ size_t row_id_find(const struct row_id *list, size_t count, struct row_id id);
  * a pin to or from node:cpu. This gives the row for the pin's thread at `index`, or NO_ID. */
 uint32_t pin_row_in(const struct trace *trace, struct row_id pin, size_t index, enum view view);
 
-struct row_order {
-    const uint32_t *rows; /* all of the view's, most time first; NULL for the natural order */
-    enum view view;
-    uint32_t state;
-    struct range window; /* in which the state's time was counted */
-    bool is_reversed;
-};
-
 /* The user's filter, sort order, pins and colouring. To change them, copy a model's options and
  * call view_model_with_options(), which keeps its own copy of everything that they point to. */
 struct view_options {
@@ -135,6 +127,7 @@ struct view_model_request {
 struct view_model {
     atomic_uint refs;
     uint64_t generation; /* unique in the process */
+    uint64_t filter_key; /* a hash of the document, the filter and the hidden states */
     const struct document *document;
     struct view_options options;
     struct term_caps caps;

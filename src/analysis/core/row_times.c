@@ -2,8 +2,6 @@
 
 #include "layup/store/running.h"
 
-#include "layup/base/array.h"
-
 struct adding {
     const struct trace *trace;
     const struct selection *selection;
@@ -57,46 +55,4 @@ int64_t *row_times(const struct analysis_request *request, const uint8_t *column
         return adding.times;
     free(adding.times);
     return NULL;
-}
-
-struct timed_row {
-    int64_t time;
-    uint32_t row;
-};
-
-static int most_first(const void *left, const void *right)
-{
-    const struct timed_row *a = left, *b = right;
-    return a->time != b->time ? COMPARE(b->time, a->time) : COMPARE(a->row, b->row);
-}
-
-static uint32_t *order_by(const int64_t *times, size_t count)
-{
-    struct timed_row *timed = xcalloc(count, sizeof *timed);
-    uint32_t *order = xcalloc(count, sizeof *order);
-    for (uint32_t i = 0; i < count; i++)
-        timed[i] = (struct timed_row){times[i], i};
-    qsort(timed, count, sizeof *timed, most_first);
-    for (size_t i = 0; i < count; i++)
-        order[i] = timed[i].row;
-    free(timed);
-    return order;
-}
-
-uint32_t *rows_by_time(const struct analysis_request *request, uint32_t state, struct error *err)
-{
-    const struct trace *trace = store_trace(request->store);
-    uint8_t *columns = xcalloc(trace->state_count, sizeof *columns);
-    memset(columns, 1, trace->state_count);
-    columns[state] = 0;
-
-    /* All rows, so that the order holds under another filter. */
-    struct analysis_request all = *request;
-    all.selection.rows = all.selection.hidden_states = NULL;
-    int64_t *times = row_times(&all, columns, 1, err);
-    uint32_t *order = times ? order_by(times, trace->rows[all.selection.view].count) : NULL;
-
-    free(columns);
-    free(times);
-    return order;
 }

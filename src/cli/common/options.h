@@ -54,7 +54,7 @@ struct options {
     const char *rows; /* a pattern; those given are joined by commas */
     const char *hide; /* likewise */
 
-    const char *sort; /* a state's whole name */
+    const char *sort; /* a key, as in struct row_order */
     bool reverse;
     struct range sort_window; /* empty if not given */
     ARRAY(const char *) pins, opened;

@@ -1,7 +1,5 @@
 #include "view_arguments.h"
 
-#include "layup/analysis/row_times.h"
-
 struct arranger {
     const struct analysis_request *request;
     const struct trace *trace;
@@ -117,19 +115,14 @@ static bool sort_rows(struct arranger *self, const struct options *options)
     bool has_window = range_length(options->sort_window) > 0;
     if (!options->sort)
         return !(options->reverse || has_window) ||
-               fail_as(self->err, ERROR_USAGE, "--reverse and --sort-window need --sort STATE");
-    uint32_t state = trace_find_state(self->trace, options->sort);
-    if (state == NO_ID)
-        return fail_as(self->err, ERROR_USAGE,
-                       "--sort: no state is named '%s'; 'layup stats --table type/all' lists them",
-                       options->sort);
-    struct analysis_request request = *self->request;
-    if (has_window)
-        request.selection.window = options->sort_window;
-    self->view_options.sort =
-        (struct row_order){rows_by_time(&request, state, self->err), request.selection.view, state,
-                           request.selection.window, options->reverse};
-    return self->view_options.sort.rows != NULL;
+               fail_as(self->err, ERROR_USAGE, "--reverse and --sort-window need --sort");
+    self->view_options.sort = (struct row_order){
+        options->sort, has_window ? options->sort_window : self->request->selection.window,
+        .is_reversed = options->reverse};
+    if (row_order_find(self->request, &self->view_options.sort, self->err))
+        return true;
+    error_prefix(self->err, "--sort: ");
+    return false;
 }
 
 const struct view_model *arrange_as_asked(const struct options *options,

@@ -66,12 +66,10 @@ static void order_rows(struct band_builder *builder, size_t count)
         builder->band_list->band_of_row[row] = NO_ID;
     take_pins(builder);
 
-    const uint32_t *sorted = options->sort.view == builder->view ? options->sort.rows : NULL;
-    bool is_reversed = sorted && options->sort.is_reversed;
-    if (!sorted)
-        sorted = builder->model->trace->rows[builder->view].screen_order;
+    bool is_sorted = options->sort.rows && options->sort.view == builder->view;
+    const uint32_t *natural = builder->model->trace->rows[builder->view].screen_order;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t row = sorted ? sorted[is_reversed ? count - 1 - i : i] : i;
+        uint32_t row = is_sorted ? row_order_at(&options->sort, i) : natural ? natural[i] : i;
         if (builder->band_list->band_of_row[row] == NO_ID && is_quiet(builder, row))
             builder->band_list->quiet_count++;
         else

@@ -20,6 +20,7 @@ static void copy_options(struct view_model *model, const struct view_options *gi
     *own = *given;
     own->row_pattern = copy_of(given->row_pattern, text_of(given->row_pattern).size + 1, 1);
     own->hidden_states = copy_of(given->hidden_states, trace->state_count, sizeof(bool));
+    own->sort.key = copy_of(given->sort.key, text_of(given->sort.key).size + 1, 1);
     own->sort.rows =
         copy_of(given->sort.rows, trace->rows[given->sort.view].count, sizeof(uint32_t));
     own->fit.score =
@@ -30,6 +31,10 @@ static void copy_options(struct view_model *model, const struct view_options *gi
     model->theme = theme_ref(own->theme);
     model->caps.depth = own->theme->depth;
     model->hidden_states = own->hidden_states;
+    struct text hidden = {(const char *)own->hidden_states, trace->state_count};
+    model->filter_key = text_hash(text_of(own->row_pattern), model->document->id);
+    if (hidden.data)
+        model->filter_key = text_hash(hidden, model->filter_key);
 }
 
 /* Matching and measuring every label is slow, so `earlier` lends its results if it has the same
@@ -139,6 +144,7 @@ void view_model_unref(const struct view_model *model)
     const struct view_options *options = &model->options;
     free((void *)options->row_pattern);
     free((void *)options->hidden_states);
+    free((void *)options->sort.key);
     free((void *)options->sort.rows);
     free((void *)options->fit.score);
     for (size_t i = 0; i < options->open_stack_count; i++)

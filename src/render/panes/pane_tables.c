@@ -1,6 +1,8 @@
 /* What the open pane shows, as tables and as the command that prints them. */
 #include "layup/render/pane.h"
 
+#include "render/widgets/table_view.h"
+
 bool pane_tables_compute(const struct scene *scene, const atomic_bool *cancel,
                          struct pane_tables *out, struct error *err)
 {
@@ -15,6 +17,26 @@ bool pane_tables_compute(const struct scene *scene, const atomic_bool *cancel,
     bool ok = pane->tabulate(scene, value, out, err);
     pane->job.release(value);
     return ok;
+}
+
+bool pane_column_as_key(const struct scene *scene, const struct results *results,
+                        struct buffer *key)
+{
+    const struct pane *pane = pane_at(scene->pane);
+    uint64_t wanted = pane_column_at_cursor(scene, results);
+    if (!wanted || (scene->pane != PANE_TABLES && scene->pane != PANE_REPORTS))
+        return false;
+    struct pane_tables shown = {.request = pane_request(scene, NULL)};
+    struct error ignored; /* a copy of a table that exists is within the limits */
+    if (pane->tabulate(scene, results_of(results, &pane->job)->value, &shown, &ignored)) {
+        const struct table *table =
+            shown.tables.items[MIN(scene->panes[scene->pane].part, shown.tables.count - 1)];
+        for (size_t i = 0; i < table->column_count && !key->size; i++)
+            if (column_key(table, i) == wanted)
+                buffer_printf(key, "%s:%s", table->title, table->columns[i].text);
+    }
+    pane_tables_free(&shown);
+    return key->size > 0;
 }
 
 bool pane_tables_add_copy(struct pane_tables *out, const struct table *table, struct error *err)

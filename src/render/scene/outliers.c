@@ -48,20 +48,23 @@ static int64_t median_of(const struct comparison *comparison, const int64_t *val
     return comparison->scratch[comparison->peer_count / 2];
 }
 
+/* The column in which a row has most time in excess, unless it lacks far more in another. */
+static size_t telling_column(const int64_t *excess, size_t columns)
+{
+    size_t most = 0, least = 0;
+    for (size_t column = 0; column < columns; column++) {
+        most = excess[column] > excess[most] ? column : most;
+        least = excess[column] < excess[least] ? column : least;
+    }
+    return excess[most] >= -excess[least] / 2 ? most : least;
+}
+
 static void explain(const struct comparison *comparison, struct outliers *outliers)
 {
-    int64_t most = 0, least = 0;
-    uint32_t gained = NO_ID, lost = NO_ID;
-    for (size_t column = 0; column < comparison->columns; column++) {
-        int64_t excess = comparison->times[outliers->top_outlier * comparison->columns + column];
-        gained = excess > most ? comparison->states[column] : gained;
-        lost = excess < least ? comparison->states[column] : lost;
-        most = MAX(most, excess);
-        least = MIN(least, excess);
-    }
-    bool is_gain = most >= -least / 2;
-    outliers->state = is_gain ? gained : lost;
-    outliers->excess = is_gain ? most : least;
+    const int64_t *excess = comparison->times + outliers->top_outlier * comparison->columns;
+    size_t column = telling_column(excess, comparison->columns);
+    outliers->state = comparison->states[column];
+    outliers->excess = excess[column];
 }
 
 static void compare_peers(const struct comparison *comparison, struct outlier_score *score)
@@ -131,12 +134,13 @@ static void choose_columns(const struct view_model *model, struct comparison *co
     }
 }
 
-struct outliers *outliers_find(const struct scene *scene, const atomic_bool *cancel,
-                               struct error *err)
+/* Free the comparison also after a failure. */
+static bool measure(const struct scene *scene, const struct analysis_request *request,
+                    struct comparison *comparison, struct error *err)
 {
     const struct trace *trace = scene->model->trace;
-    size_t count = trace->rows[scene->view].count;
-    struct comparison comparison = {
+    size_t count = trace->rows[request->selection.view].count;
+    *comparison = (struct comparison){
         .scene = scene,
         .row_count = count,
         .columns = MIN(trace->state_count, COLUMN_LIMIT),
@@ -144,22 +148,80 @@ struct outliers *outliers_find(const struct scene *scene, const atomic_bool *can
         .peers = xcalloc(count, sizeof(uint32_t)),
         .scratch = xcalloc(count, sizeof(int64_t)),
     };
-    struct outliers *outliers = xcalloc(1, sizeof *outliers + count * sizeof *outliers->rows);
     uint8_t *columns = xcalloc(trace->state_count, sizeof *columns);
+    choose_columns(scene->model, comparison, columns);
+    comparison->times = row_times(request, columns, comparison->columns, err);
+    free(columns);
+    return comparison->times != NULL;
+}
+
+static void comparison_free(struct comparison *comparison)
+{
+    free(comparison->times);
+    free(comparison->distances);
+    free(comparison->scratch);
+    free(comparison->peers);
+}
+
+struct outliers *outliers_find(const struct scene *scene, const atomic_bool *cancel,
+                               struct error *err)
+{
     struct analysis_request request = scene_request(scene, cancel);
     request.selection.window = scene->window;
-    choose_columns(scene->model, &comparison, columns);
-    comparison.times = row_times(&request, columns, comparison.columns, err);
-    if (comparison.times) {
+    struct comparison comparison;
+    struct outliers *outliers = NULL;
+    if (measure(scene, &request, &comparison, err)) {
+        outliers = xcalloc(1, sizeof *outliers + comparison.row_count * sizeof *outliers->rows);
         compare(&comparison, outliers);
-    } else {
-        free(outliers);
-        outliers = NULL;
     }
-    free(columns);
-    free(comparison.times);
-    free(comparison.distances);
-    free(comparison.scratch);
-    free(comparison.peers);
+    comparison_free(&comparison);
     return outliers;
+}
+
+static int less_time_first(const void *left, const void *right, void *context)
+{
+    const int64_t *times = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return times[a] != times[b] ? COMPARE(times[a], times[b]) : COMPARE(a, b);
+}
+
+static struct median choose_median(struct comparison *comparison, uint32_t subject)
+{
+    size_t columns = comparison->columns, named = MIN(columns, COLUMN_LIMIT - 1);
+    int64_t excess[COLUMN_LIMIT] = {0}, *times = comparison->scratch;
+    for (size_t column = 0; column < named; column++)
+        excess[column] = comparison->times[subject * columns + column] -
+                         median_of(comparison, comparison->times + column, columns);
+    size_t column = telling_column(excess, named), count = comparison->peer_count;
+    for (size_t row = 0; row < comparison->row_count; row++)
+        times[row] = comparison->times[row * columns + column];
+    qsort_r(comparison->peers, count, sizeof *comparison->peers, less_time_first, times);
+    uint32_t row = comparison->peers[(count - 1) / 2];
+    row = row == subject ? comparison->peers[count / 2] : row;
+    return (struct median){row, comparison->states[column], times[row], times[subject]};
+}
+
+bool median_find(const struct scene *scene, struct row_id subject, const atomic_bool *cancel,
+                 struct median *median, struct error *err)
+{
+    const struct trace *trace = scene->model->trace;
+    struct analysis_request request = scene_request(scene, cancel);
+    request.selection.view = subject.view;
+    request.selection.rows = NULL;
+    struct comparison comparison;
+    bool ok = measure(scene, &request, &comparison, err);
+    for (uint32_t id = 0; id < comparison.row_count; id++) {
+        const struct row *row = &trace->rows[subject.view].items[id];
+        bool is_peer = id == subject.row;
+        for (size_t i = 0; !is_peer && i < row->thread_count; i++)
+            is_peer = scene_band_of(scene, row->threads[i], NO_CPU) != NO_BAND;
+        if (is_peer)
+            comparison.peers[comparison.peer_count++] = id;
+    }
+    ok = ok && (comparison.peer_count > 1 || fail(err, "There is no other %s to compare with",
+                                                  subject.view == VIEW_RANK ? "rank" : "thread"));
+    if (ok)
+        *median = choose_median(&comparison, subject.row);
+    comparison_free(&comparison);
+    return ok;
 }

@@ -56,7 +56,7 @@ struct shell_command scene_viewer_command(const struct scene *scene, struct aren
     struct shell_command line = scene_command(scene, window, arena);
     line.command = "";
     if (sort->rows && sort->view == scene->view) {
-        line.sort = scene->model->trace->states[sort->state].name;
+        line.sort = sort->key;
         line.reverse = sort->is_reversed;
         if (sort->window.from != window.from || sort->window.to != window.to)
             line.sort_window = sort->window;

@@ -5,7 +5,7 @@
 #include "layup/base/file.h"
 #include "layup/import/overwrite.h"
 #include "layup/render/frame.h"
-#include "share_text.h"
+#include "layup/render/ticket.h"
 #include "tui/term/terminal.h"
 
 #include <stdio.h>

@@ -89,7 +89,8 @@ void sort_in_pane(struct app *app)
 {
     uint32_t state = pane_sort(&app->scene, &app->results) ? NO_ID : state_in_pane(app, "sort");
     if (state != NO_ID && require_shown(app, state))
-        app_sort_rows(app, state);
+        app_sort_rows(app, app->scene.model->trace->states[state].name,
+                      scene_focus_range(&app->scene));
 }
 
 void hide_in_pane(struct app *app)

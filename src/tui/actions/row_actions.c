@@ -4,7 +4,7 @@
 #include "find_actions.h"
 #include "pane_actions.h"
 
-static bool require_row(struct app *app)
+bool require_row(struct app *app)
 {
     if (!require_timeline(app))
         return false;
@@ -45,54 +45,38 @@ static void act_sort(struct app *app, int unused)
         return;
     bool is_again = now->sort.rows && now->sort.view == scene->view && scene->cursor_band == 0 &&
                     app->rows.sorted_at == scene->cursor_time;
-    uint32_t state = is_again ? now->sort.state : state_at_cursor(app);
-    if (state != NO_ID)
-        app_sort_rows(app, state);
+    uint32_t state = is_again ? NO_ID : state_at_cursor(app);
+    if (is_again || state != NO_ID)
+        app_sort_rows(app, is_again ? now->sort.key : scene->model->trace->states[state].name,
+                      scene_focus_range(scene));
 }
 
-static void sort_by_name(struct app *app, const char *name)
+static void sort_by_name(struct app *app, const char *key)
 {
-    if (!require_row(app))
-        return;
-    uint32_t state = trace_find_state(app->scene.model->trace, name);
-    if (*name && state == NO_ID)
-        app_say(app, ROLE_BAR_ERROR, "No state is named '%.200s'; the States pane lists them",
-                name);
-    else
-        app_sort_rows(app, state);
+    if (require_row(app))
+        app_sort_rows(app, key, scene_focus_range(&app->scene));
 }
 
-static bool pin_holds(const struct trace *trace, struct row_id pin, struct row_id row)
+static void complete_sort(struct app *app, struct completions *completions)
 {
-    for (size_t i = 0; i < trace->rows[pin.view].items[pin.row].thread_count; i++)
-        if (pin_row_in(trace, pin, i, row.view) == row.row)
-            return true;
-    return false;
+    const struct trace *trace = app->scene.model->trace;
+    for (size_t i = 0; i < trace->state_count; i++)
+        completions_offer(completions, trace->states[i].name);
+    for (size_t i = 0; report_at(i); i++)
+        completions_offer(completions, report_at(i)->name);
 }
 
-static void act_pin(struct app *app, int unused)
+static void act_sort_by_column(struct app *app, int unused)
 {
     (void)unused;
+    struct buffer key = {0};
     if (!require_row(app))
         return;
-    const struct scene *scene = &app->scene;
-    struct row_id pin = {scene->view, scene_band_list(scene)->bands[scene->cursor_band].row};
-    struct view_options options = scene->model->options;
-    size_t kept = 0;
-    for (size_t i = 0; i < options.pin_count; i++)
-        if (!pin_holds(scene->model->trace, options.pins[i], pin))
-            options.pins[kept++] = options.pins[i];
-    if (kept == PIN_LIMIT) {
-        app_say(app, ROLE_BAR, "%d rows are pinned; p on one of them lets it go", PIN_LIMIT);
-        return;
-    }
-    bool is_new = kept == options.pin_count;
-    if (is_new)
-        options.pins[kept++] = pin;
-    options.pin_count = kept;
-    app_rearrange(app, &options);
-    app_say(app, ROLE_BAR, is_new ? "%s is pinned to the top" : "%s is back in its place",
-            scene->model->trace->rows[pin.view].items[pin.row].label);
+    if (pane_column_as_key(&app->scene, &app->results, &key))
+        app_sort_rows(app, buffer_string(&key), pane_request(&app->scene, NULL).selection.window);
+    else
+        app_say(app, ROLE_BAR, "First choose a column of a report (5) or a table (2)");
+    buffer_free(&key);
 }
 
 static void filter_rows(struct app *app, const char *pattern)
@@ -170,8 +154,10 @@ const struct action row_actions[] = {
      .run_in_pane = open_in_pane},
     {"fit-rows", "z", "Rows", "Fit all; mark odd ones", .run = act_fit_rows},
     {"sort", "o", "Rows", "Sort by the state", .run = act_sort, .run_in_pane = sort_in_pane,
-     .usage = "STATE", .run_with = sort_by_name},
+     .usage = "STATE|TABLE:COLUMN", .run_with = sort_by_name, .complete = complete_sort},
+    {"sort-by-column", "O", "Rows", "Sort by the pane's column", .run = act_sort_by_column},
     {"pin", "p", "Rows", "Pin to the top", .run = act_pin},
+    {"pin-median", "D", "Rows", "Pin culprit and median", .run = act_pin_median},
     {"filter", "&", "Rows", "Filter", .run = act_filter, .usage = "ROWS", .run_with = filter_rows},
     {"hide", "x", "Rows", "Hide the state", .run = act_hide, .run_in_pane = hide_in_pane},
     {"show-all", "X", "Rows", "Show all states and rows", .run = act_show_all},

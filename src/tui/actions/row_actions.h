@@ -1,13 +1,21 @@
-/* Opening, sorting and fitting the rows. Each may start a task. */
+/* Opening, sorting, pinning and fitting the rows. Each may start a task. */
 #ifndef LAYUP_TUI_ACTIONS_ROW_ACTIONS_H
 #define LAYUP_TUI_ACTIONS_ROW_ACTIONS_H
 #include "tui/app/view_options.h"
 
+bool require_row(struct app *app); /* says so where none is shown */
+
 void app_open_row(struct app *app); /* or closes it; a fitted line leads to its row */
 
-/* Sorts by the time in a state, most first. The same state again reverses the order. A third time,
- * or NO_ID, restores the natural order. */
-void app_sort_rows(struct app *app, uint32_t state);
+/* Sorts by a key of struct row_order, largest first. The same key again reverses the order. A third
+ * time, or "", restores the natural order. */
+void app_sort_rows(struct app *app, const char *key, struct range window);
+void sort_update(struct app *app); /* follows changes of the view, the filter and the document */
+void sort_cancel(struct app *app);
+
+void act_pin(struct app *app, int unused);
+/* Pins the top finding's rank, or else the cursor's, with the median rank under it. */
+void act_pin_median(struct app *app, int unused);
 
 void fit_toggle(struct app *app);
 void fit_if_crowded(struct app *app); /* for the first screen */

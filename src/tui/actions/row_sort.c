@@ -1,67 +1,127 @@
-/* Sorts the rows by their time in one state. */
-#include "layup/analysis/row_times.h"
+/* Sorts the rows by their time in a state or by a table's column, and keeps them so. */
 #include "row_actions.h"
 
-static bool compute_order(struct task *task, struct error *err)
-{
-    struct analysis_request request = scene_request(&task->scene, &task->cancel);
-    task->value = rows_by_time(&request, task->subject, err);
-    return task->value != NULL;
-}
-
-static void set_order(struct app *app, uint32_t state, const uint32_t *order, bool is_reversed)
-{
-    struct view_options options = app->scene.model->options;
-    options.sort.rows = order;
-    options.sort.view = app->scene.view;
-    options.sort.state = state;
-    options.sort.is_reversed = is_reversed;
-    if (!is_reversed)
-        options.sort.window = scene_focus_range(&app->scene);
-    app_rearrange(app, &options);
-    if (!order) {
-        app_say(app, ROLE_BAR, "Rows are in their natural order");
-        return;
-    }
-    app->rows.sorted_at = app->scene.cursor_time;
-    app->scene.cursor_band = 0;
-    if (!app->scene.layout.can_dock || app->scene.is_pane_enlarged) /* the pane covers the rows */
-        app->scene.focus = FOCUS_ROWS;
-    scene_settle(&app->scene);
-    app_say(app, ROLE_BAR, "Rows with the %s time in %.200s come first",
-            is_reversed ? "least" : "most", app->scene.model->trace->states[state].name);
-}
-
-static void apply_order(struct app *app, struct task *task)
-{
-    if (task_check(app, task))
-        set_order(app, task->subject, task->value, false);
-}
+struct sort_task {
+    struct task task;
+    struct row_order order; /* it owns the key and the rows */
+    bool is_renewal;        /* which the user has not asked for */
+};
 
 static uint64_t sort_key(const struct app *app, uint32_t slot)
 {
     (void)slot;
-    const struct scene *scene = &app->scene;
-    struct range range = scene_focus_range(scene);
-    return hash_number((uint64_t)range.from, hash_number((uint64_t)range.to, scene->view));
+    return hash_number(app->scene.view, app->scene.model->filter_key) | 1;
 }
 
-static const struct task_type sort_type = {
-    .key = sort_key, .run = compute_order, .finish = apply_order, .destroy = task_free_value};
-
-void app_sort_rows(struct app *app, uint32_t state)
+static bool compute_order(struct task *task, struct error *err)
 {
-    const struct view_options *now = &app->scene.model->options;
+    struct analysis_request request = scene_request(&task->scene, &task->cancel);
+    return row_order_find(&request, &((struct sort_task *)task)->order, err);
+}
+
+static void set_order(struct app *app, struct row_order order)
+{
+    struct view_options options = app->scene.model->options;
+    options.sort = order;
+    app_rearrange(app, &options);
+}
+
+static void show_order(struct app *app, struct row_order order)
+{
+    struct scene *scene = &app->scene;
+    set_order(app, order);
+    const char *key = scene->model->options.sort.key;
+    if (!key) {
+        app_say(app, ROLE_BAR, "Rows are in their natural order");
+        return;
+    }
+    app->rows.sorted_at = scene->cursor_time;
+    scene->cursor_band = 0;
+    if (!scene->layout.can_dock || scene->is_pane_enlarged) /* the pane covers the rows */
+        scene->focus = FOCUS_ROWS;
+    scene_settle(scene);
+    if (trace_find_state(scene->model->trace, key) == NO_ID)
+        app_say(app, ROLE_BAR, "Rows with the %s %.200s come first",
+                order.is_reversed ? "lowest" : "highest", key);
+    else
+        app_say(app, ROLE_BAR, "Rows with the %s time in %.200s come first",
+                order.is_reversed ? "least" : "most", key);
+}
+
+static bool is_same_order(const struct trace *trace, const struct row_order *a,
+                          const struct row_order *b)
+{
+    return a->view == b->view && a->measured == b->measured &&
+           memcmp(a->rows, b->rows, trace->rows[a->view].count * sizeof *a->rows) == 0;
+}
+
+static void apply_order(struct app *app, struct task *task)
+{
+    const struct sort_task *self = (struct sort_task *)task;
+    const struct view_model *model = app->scene.model;
+    if (task->has_succeeded) {
+        app->rows.sort_key = sort_key(app, 0);
+        if (!self->is_renewal)
+            show_order(app, self->order);
+        else if (!is_same_order(model->trace, &model->options.sort, &self->order))
+            set_order(app, self->order);
+        return;
+    }
+    if (self->is_renewal)
+        set_order(app, (struct row_order){0});
+    error_prefix(&task->failure, self->is_renewal ? "No longer sorted: " : "Not sorted: ");
+    task_check(app, task);
+}
+
+static void destroy_order(struct task *task)
+{
+    free((void *)((struct sort_task *)task)->order.key);
+    free((void *)((struct sort_task *)task)->order.rows);
+}
+
+static const struct task_type sort_type = {.size = sizeof(struct sort_task),
+                                           .key = sort_key,
+                                           .run = compute_order,
+                                           .finish = apply_order,
+                                           .destroy = destroy_order};
+
+static void start_sort(struct app *app, struct row_order order, bool is_renewal)
+{
+    struct sort_task *self = task_add(app, &sort_type, 0);
+    self->order = (struct row_order){require_memory(strdup(order.key)), order.window,
+                                     .is_reversed = order.is_reversed};
+    self->is_renewal = is_renewal;
+}
+
+void sort_update(struct app *app)
+{
+    const struct row_order *order = &app->scene.model->options.sort;
+    if (!app->rows.sort_key)
+        app->rows.sort_key = sort_key(app, 0);
+    if (order->key && app->rows.sort_key != sort_key(app, 0) &&
+        scene_band_list(&app->scene)->count && !task_find(app, &sort_type, 0))
+        start_sort(app, *order, true);
+}
+
+void sort_cancel(struct app *app)
+{
+    task_cancel(app, &sort_type, 0);
+}
+
+void app_sort_rows(struct app *app, const char *key, struct range window)
+{
+    struct row_order now = app->scene.model->options.sort;
+    bool is_again = now.key && now.view == app->scene.view && strcmp(now.key, key) == 0;
+    sort_cancel(app);
     if (app->scene.model->stored) {
         app_say(app, ROLE_BAR, "This file has no rows to sort");
-    } else if (state == NO_ID) {
-        set_order(app, state, NULL, false);
-    } else if (now->sort.rows && now->sort.view == app->scene.view && now->sort.state == state) {
-        set_order(app, state, now->sort.is_reversed ? NULL : now->sort.rows, true);
+    } else if (!*key || (is_again && now.is_reversed)) {
+        show_order(app, (struct row_order){0});
+    } else if (is_again) {
+        now.is_reversed = true;
+        show_order(app, now);
     } else {
         app_say(app, ROLE_BAR, "Sorting…");
-        task_cancel(app, &sort_type, 0);
-        struct task *task = task_add(app, &sort_type, 0);
-        task->subject = state;
+        start_sort(app, (struct row_order){key, .window = window}, false);
     }
 }

@@ -49,6 +49,7 @@ struct find_state {
 struct row_state {
     uint64_t fit_key;       /* what unusual rows were last sought for */
     bool seeks_top_outlier; /* the cursor goes to the most unusual row, once that is known */
+    uint64_t sort_key;      /* what the order was found for; 0 if for the present scene */
     int64_t sorted_at;      /* the cursor's time when the rows were sorted by what was under it */
 };
 

@@ -1,6 +1,6 @@
 /* Takes the user's arrangement of the rows over to another document. States are known by name, and
  * rows by label. */
-#include "layup/analysis/row_times.h"
+
 #include "layup/base/map.h"
 #include "view_options.h"
 
@@ -66,19 +66,18 @@ static void carry_open_rows(struct row_match *match, const struct view_options *
     }
 }
 
-/* New rows come last. The caller frees `rows`. */
+/* It stands in until the rows are sorted again. New rows come last. The caller frees `rows`. */
 static struct row_order carry_order(struct row_match *match, struct row_order sort)
 {
-    sort.state =
-        sort.rows ? trace_find_state(match->new, match->old->states[sort.state].name) : NO_ID;
-    if (sort.state == NO_ID)
-        return (struct row_order){0};
-    size_t count = match->new->rows[sort.view].count, placed = 0;
+    if (!sort.rows)
+        return sort;
+    size_t count = match->new->rows[sort.view].count, placed = 0, measured = 0;
     uint32_t *rows = xcalloc(count, sizeof *rows);
     bool *is_placed = xcalloc(count, sizeof *is_placed);
     for (size_t i = 0; i < match->old->rows[sort.view].count; i++) {
         uint32_t row = matching_row(match, sort.view, sort.rows[i]);
         if (row != NO_ID && !is_placed[row]) {
+            measured += i < sort.measured;
             is_placed[row] = true;
             rows[placed++] = row;
         }
@@ -88,11 +87,11 @@ static struct row_order carry_order(struct row_match *match, struct row_order so
             rows[placed++] = row;
     free(is_placed);
     sort.rows = rows;
+    sort.measured = measured;
     return sort;
 }
 
-/* The order and the stacks' lines that were carried over stand in, until this has found those of
- * the new document. `value` is the order. */
+/* The stacks' lines that were carried over stand in, until this has found the new document's. */
 struct renewal {
     struct task task;
     struct stack_plan *plans[OPEN_LIMIT];
@@ -115,19 +114,7 @@ static bool run_renewal(struct task *task, struct error *err)
         if (!self->plans[i])
             return false;
     }
-    if (!options->sort.rows)
-        return true;
-    struct analysis_request request = scene_request(&task->scene, &task->cancel);
-    request.selection =
-        (struct selection){.window = options->sort.window, .view = options->sort.view};
-    task->value = rows_by_time(&request, options->sort.state, err);
-    return task->value != NULL;
-}
-
-static bool asks_the_same(const struct row_order *a, const struct row_order *b)
-{
-    return a->rows && b->rows && a->view == b->view && a->state == b->state &&
-           a->window.from == b->window.from && a->window.to == b->window.to;
+    return true;
 }
 
 static void finish_renewal(struct app *app, struct task *task)
@@ -145,11 +132,6 @@ static void finish_renewal(struct app *app, struct task *task)
             options.open_stacks[open] = self->plans[i];
         }
     }
-    if (asks_the_same(&options.sort, &task->scene.model->options.sort)) {
-        size_t count = app->scene.model->trace->rows[options.sort.view].count;
-        has_changed |= memcmp(options.sort.rows, task->value, count * sizeof(uint32_t)) != 0;
-        options.sort.rows = task->value;
-    }
     if (has_changed)
         app_rearrange(app, &options);
 }
@@ -158,7 +140,6 @@ static void destroy_renewal(struct task *task)
 {
     for (size_t i = 0; i < OPEN_LIMIT; i++)
         stack_plan_release(((struct renewal *)task)->plans[i]);
-    free(task->value);
 }
 
 static const struct task_type renewal_type = {.size = sizeof(struct renewal),
@@ -208,7 +189,7 @@ void app_set_document(struct app *app, const struct view_model *model)
     size_t depth = depth_in_row(&app->scene), first_band = app->scene.first_band;
     app_replace_model(app, view_model_with_options(model, &options));
     descend_in_row(&app->scene, depth, first_band);
-    if (options.sort.rows || options.open_stack_count)
+    if (options.open_stack_count)
         task_add(app, &renewal_type, 0);
 
     for (size_t i = 0; i < options.open_stack_count; i++)

@@ -1,4 +1,4 @@
-#include "share_text.h"
+#include "layup/render/ticket.h"
 
 #include "layup/analysis/pivot.h"
 #include "layup/analysis/table_writer.h"

@@ -1,7 +1,7 @@
 /* A scene as plain text, for a mail or a ticket: the timeline in letters, what the pane shows, and
  * the command that brings the view back. It is of the range, if one is set. */
-#ifndef LAYUP_TUI_ACTIONS_SHARE_TEXT_H
-#define LAYUP_TUI_ACTIONS_SHARE_TEXT_H
+#ifndef LAYUP_RENDER_TICKET_H
+#define LAYUP_RENDER_TICKET_H
 #include "layup/render/pane.h"
 
 struct share_request {

@@ -95,6 +95,16 @@ struct rect title_warnings_area(const struct scene *scene)
     return (struct rect){title.x + title.width - width, title.y, width, title.height};
 }
 
+/* It changes every figure, so it comes before the rest, and is cut rather than left out. */
+static void draw_condition(struct pen *pen, const struct scene *scene)
+{
+    struct pen own = *pen;
+    own.end = pen->x + pen_space_left(pen) * 2 / 3;
+    own.style = role_style(scene, ROLE_BAR_WARNING);
+    pen_printf(&own, "  where %s", scene->model->options.where);
+    pen->x = own.x;
+}
+
 static void draw_title(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
@@ -136,6 +146,8 @@ static void draw_title(const struct frame *frame)
     pen_if_fits(&pen, 1, view_name(scene->view));
     if (scene->model->is_connected)
         pen_if_fits(&pen, 1, "connected");
+    if (scene->model->where)
+        draw_condition(&pen, scene);
     draw_window(&pen, scene);
     draw_counts(&pen, frame);
 }

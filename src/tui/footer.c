@@ -39,6 +39,7 @@ static const struct hint hint_for_fitted_rows[] = {{"fit-rows", NULL, "scroll"},
 
 static const struct hint hints_for_search[] = {
     {"next-match", "previous-match", "match"},
+    {"instances", NULL, "list"},
     {"cancel", NULL, "clear"},
     {"detail", NULL, "detail"},
     {"zoom-in", "zoom-out", "zoom"},
@@ -110,6 +111,28 @@ static const struct hint hints_for_pane[] = {
     {0},
 };
 
+static const struct hint hint_for_states[] = {{"instances", NULL, "list"}, {0}};
+
+static const struct hint hints_for_instances[] = {
+    {"down", "up", "move"},
+    {"open", NULL, "go there"},
+    {"left", "right", "columns"},
+    {"sort", NULL, "sort"},
+    {"enlarge-pane", NULL, "enlarge"},
+    {"focus", NULL, "rows"},
+    {"export", NULL, "export"},
+    {0},
+};
+
+static const struct hint hints_for_report_list[] = {
+    {"open", NULL, "open"},
+    {"focus", NULL, "rows"},
+    {"down", "up", "move"},
+    {"next-table", NULL, "next table"},
+    {"enlarge-pane", NULL, "enlarge"},
+    {0},
+};
+
 /* A file of tables has no rows to go back to, so it leaves out the first two. */
 static const struct hint hints_for_tables[] = {
     {"focus", NULL, "rows"},
@@ -163,9 +186,11 @@ static const struct hint *hints_for(const struct app *app)
         return hints_for_tables + (scene->model->stored ? 2 : 0);
     if (scene->focus == FOCUS_PANE && scene->pane == PANE_FINDINGS)
         return hints_for_findings;
-    if (scene->focus == FOCUS_PANE && scene->pane == PANE_REPORTS &&
-        scene->panes[PANE_REPORTS].choice != REPORT_LIST)
-        return hints_for_report;
+    if (scene->focus == FOCUS_PANE && reports_pane_lists_instances(scene))
+        return hints_for_instances;
+    if (scene->focus == FOCUS_PANE && scene->pane == PANE_REPORTS)
+        return scene->panes[PANE_REPORTS].choice == REPORT_LIST ? hints_for_report_list
+                                                                : hints_for_report;
     if (scene->focus == FOCUS_PANE)
         return scene->pane == PANE_DETAIL ? hints_for_detail : hints_for_pane;
     if (scene->range.is_set)
@@ -220,6 +245,11 @@ void footer_draw(const struct app *app, struct grid *grid)
     pen.style = theme->roles[ROLE_BAR_WARNING];
     if (reopen_describe(app, &pen))
         return;
+    if (*app->scene.report_filter) {
+        pen.style = theme->roles[ROLE_BAR_FAINT];
+        pen_text(&pen, " Type on; Up and Down move, Enter opens, Esc shows all");
+        return;
+    }
     pen.end -= LASTING_HINTS_WIDTH;
     const struct scene *scene = &app->scene;
     const struct hint *hints = hints_for(app);
@@ -227,6 +257,8 @@ void footer_draw(const struct app *app, struct grid *grid)
         draw_hints(&pen, app, hint_for_fitted_rows);
     else if (hints == hints_for_rows && scene_band_list(scene)->row_count > scene->layout.page)
         draw_hints(&pen, app, hint_for_many_rows);
+    else if (hints == hints_for_pane && scene->pane == PANE_STATES)
+        draw_hints(&pen, app, hint_for_states);
     draw_hints(&pen, app, hints);
     pen.end += LASTING_HINTS_WIDTH;
     draw_hints(&pen, app, lasting_hints);

@@ -157,8 +157,9 @@ static void reports_and_findings(void **state)
     char arguments[256];
     for (size_t i = 0; i < COUNT_OF(selections); i++) {
         for (size_t at = 0; report_at(at); at++) {
-            snprintf(arguments, sizeof arguments, "stats %s --report %s --format text",
-                     selections[i], report_at(at)->name);
+            snprintf(arguments, sizeof arguments, "stats %s --report %s%s --format text",
+                     selections[i], report_at(at)->name,
+                     report_at(at) == report_named("instances") ? " --limit 5" : "");
             check_command(&golden, arguments);
         }
         snprintf(arguments, sizeof arguments, "findings %s", selections[i]);

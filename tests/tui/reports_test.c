@@ -64,8 +64,66 @@ static void reports_are_chosen_in_three_ways(void **state)
     pty_expect_no(pty, "█");
     press(pty, "\r", "rank 5  thread");
     press(pty, ":report device\r", "n/a: ");
-    press(pty, "5", "─ Reports ─");
+    press(pty, "5", "─ Reports (type");
     press(pty, ":report nonsense\r", "No report 'nonsense'");
+    pty_quit(pty);
+}
+
+static void the_list_of_reports_suits_the_trace_and_narrows(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(160, 50);
+    press(pty, "5", "returns to this list");
+    pty_expect(pty, "what-if");
+    pty_expect_no(pty, "kernels");
+    press(pty, "wait", "─ Reports: wait ─");
+    pty_expect_no(pty, "what-if");
+    press(pty, "q", "No report for this trace");
+    press(pty, "\177\r", "waits (1 of");
+    press(pty, ":report migrations\r", "names no cpus");
+    press(pty, "T", "─ steps ─"); /* past the GPU's reports */
+    pty_quit(pty);
+}
+
+static void the_third_longest_call_is_a_few_keys_away(void **state)
+{
+    (void)state;
+    struct buffer csv = {0};
+    buffer_add_string(&csv, "rank,state,start_ns,end_ns\n");
+    for (int i = 0; i < 1500; i++)
+        buffer_printf(&csv, "%d,MPI_Wait,%d,%d\n", i % 2, i * 10000, i * 10000 + i * 7 % 1500);
+    scratch_file("waits.csv", buffer_text(&csv));
+    buffer_free(&csv);
+    struct pty *pty = pty_start(80, 24, "exec \"$LAYUP\" waits.csv");
+    pty_expect(pty, "q quit");
+    press(pty, "/MPI_Wiat\r", "did you mean 'MPI_Wait'?");
+    press(pty, "/MPI_Wait\r", "# list");
+    pty_expect(pty, "1,500 matches");
+    press(pty, "#", "1.499 us");
+    press(pty, "jj\r", "■ MPI_Wait   1.497 us");
+
+    /* The shortest is not among the longest thousand, and has no length. */
+    press(pty, "#", "1.499 us");
+    press(pty, "lo", "dur↓");
+    press(pty, "o", "dur↑");
+    pty_expect(pty, " 2 ns");
+    press(pty, "\r", "■ MPI_Wait   0 ns");
+    pty_quit(pty);
+}
+
+static void a_state_lists_its_instances_under_the_filter(void **state)
+{
+    (void)state;
+    struct pty *pty = open_run(120, 30);
+    press(pty, "&dur>2xs rank=4-5\r", "'2xs' is not a time");
+    press(pty, "\004\0045m\r", "2 of 8 rows"); /* the cursor is on the fault */
+    pty_expect(pty, "where dur>5ms rank=4-5");
+    pty_expect(pty, "compute      90.000 ms");
+    pty_expect(pty, "MPI_Barrier  70.000 ms");
+    press(pty, "\t#", "instances of compute");
+    pty_expect(pty, "All 10, by falling dur");
+    press(pty, "4", "cannot take the condition");
+    press(pty, "&\025\r", "1. straggler");
     pty_quit(pty);
 }
 
@@ -380,6 +438,9 @@ int main(void)
         cmocka_unit_test(every_press_of_a_held_key_counts),
         cmocka_unit_test(the_headline_leads_to_the_straggler),
         cmocka_unit_test(reports_are_chosen_in_three_ways),
+        cmocka_unit_test(the_list_of_reports_suits_the_trace_and_narrows),
+        cmocka_unit_test(the_third_longest_call_is_a_few_keys_away),
+        cmocka_unit_test(a_state_lists_its_instances_under_the_filter),
         cmocka_unit_test(gpu_reports_lead_to_their_evidence),
         cmocka_unit_test(every_report_fits_any_size),
         cmocka_unit_test(messages_are_a_matrix),

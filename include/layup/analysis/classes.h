@@ -34,6 +34,7 @@ struct class_rule {
 
 struct classes {
     uint16_t *of_kind; /* each kind's classes */
+    unsigned present;  /* all of those together */
     ARRAY(struct class_rule) rules;
     struct buffer problems; /* a line for each bad line of the user's file */
     struct arena arena;

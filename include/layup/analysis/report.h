@@ -17,7 +17,20 @@ struct report {
     const char *summary;
     /* Appends its tables, the most telling first. Their titles are NAME or NAME/PART. */
     bool (*compute)(const struct analysis_request *request, table_list *tables, struct error *err);
+
+    /* Whether it can have anything to say about a trace, whose states have these classes between
+     * them; NULL for always. The viewer offers only those that do, and asks on every frame. */
+    bool (*applies)(const struct trace *trace, unsigned classes);
+    bool takes_condition; /* it heeds the selection's `where`; the others are refused one */
 };
+
+/* Common answers for `applies`. */
+bool applies_to_cpus(const struct trace *trace, unsigned classes);
+bool applies_to_devices(const struct trace *trace, unsigned classes);
+bool applies_to_messages(const struct trace *trace, unsigned classes);
+bool applies_to_waits(const struct trace *trace, unsigned classes); /* between ranks */
+
+bool report_applies(const struct report *report, const struct analysis_request *request);
 
 const struct report *report_at(size_t index);        /* NULL past the last */
 const struct report *report_named(const char *name); /* or NULL */

@@ -1,12 +1,11 @@
-/* Finding intervals and instants by their name, or by an attribute written as NAME=VALUE. A pattern
- * matches as plain text, and also as an extended regular expression if it is a whole one. It minds
- * case only if it has a capital. Hidden states and rows never match. */
+/* Finding the intervals and instants that meet a condition (see condition.h), and the selection's
+ * too. Hidden states and rows never match. */
 #ifndef LAYUP_ANALYSIS_SEARCH_H
 #define LAYUP_ANALYSIS_SEARCH_H
 #include "layup/analysis/evidence.h"
 
-/* The intervals' names need only the store's summaries. For attributes and instants, all must be
- * read. The view node:cpu has no instants. */
+/* The intervals' names need only the store's summaries. For lengths, attributes and instants, all
+ * must be read. The view node:cpu has no instants. */
 enum search_scope { SEARCH_NAMES, SEARCH_ALL };
 
 /* For one thread at a time. The inquiry's arrays and the text are borrowed. O(states + kinds).

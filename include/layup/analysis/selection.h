@@ -4,12 +4,17 @@
 #include "layup/base/buffer.h"
 #include "layup/store/store.h"
 
-/* The arrays are borrowed. */
+struct condition;
+
+/* All is borrowed. */
 struct selection {
     struct range window;
     enum view view;
     const bool *rows;          /* for each row of the view, whether it is shown; NULL for all */
     const bool *hidden_states; /* for each state; NULL for none */
+    /* Only intervals that meet it count; NULL for all. selection_includes() does not know of it:
+     * an analysis uses the queries of condition.h, or refuses. */
+    const struct condition *where;
 };
 
 /* All that an analysis needs. */
@@ -24,6 +29,11 @@ struct analysis_request {
     const char *step;          /* a pattern for the state that is one iteration, or NULL */
     const char *what_if;       /* changes for that report, a line each; NULL for its own choice */
     struct analysis_context *context; /* of the store; reports and findings need it */
+
+    /* For a list of instances. */
+    size_t limit;     /* 0 for the default */
+    const char *sort; /* a column, or NULL for the default */
+    bool is_reversed;
 };
 
 /* Whether a thread's intervals of a kind are in a shown row and not hidden. O(1), but
@@ -38,6 +48,11 @@ bool selection_includes(const struct trace *trace, const struct selection *selec
 bool *rows_matching(const struct trace *trace, enum view view, const char *pattern,
                     size_t *match_count);
 bool *states_matching(const struct trace *trace, const char *pattern, size_t *match_count);
+
+bool list_matches(const char *pattern, const char *name);
+
+/* Appends "; did you mean 'A' or 'B'?" with the states nearest to a mistyped name, or nothing. */
+void suggest_states(const struct trace *trace, struct text pattern, struct buffer *out);
 
 /* Appends an item that matches just this name. */
 void pattern_add_name(struct buffer *pattern, const char *name);

@@ -20,7 +20,7 @@ struct shell_command {
 
     bool has_from, has_to;
     int64_t from, to;
-    const char *view, *rows, *hide, *step;
+    const char *view, *rows, *hide, *where, *step;
 
     const char *sort;
     bool reverse;
@@ -29,7 +29,7 @@ struct shell_command {
     const char *colour_by;
 
     const char *report, *table, *state, *what_if;
-    size_t bins;
+    size_t bins, limit;
     const char *query;
 };
 

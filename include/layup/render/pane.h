@@ -24,6 +24,11 @@ struct pane {
     size_t (*count_choices)(const struct scene *scene);
     const char *(*name_choice)(const struct scene *scene, size_t choice);
 
+    /* Either may be NULL. Whether turning should stop at a choice; and whether the present one is
+     * about the whole run, where no range is set. */
+    bool (*offers)(const struct scene *scene, size_t choice);
+    bool (*is_about_run)(const struct scene *scene);
+
     /* Either may be NULL. How many tables the present choice has; and a move, for a cursor that is
      * no row and column. */
     size_t (*count_parts)(const void *value);
@@ -101,6 +106,10 @@ void tables_pane_choose(struct scene *scene, const char *spec); /* one that fits
 
 /* The first choice of the Reports pane is the list of reports, which follow in their order. */
 enum { REPORT_LIST = 0 };
+/* The choice in a row of that list, which has the reports that apply and fit what was typed. Past
+ * its end, REPORT_LIST. */
+size_t report_in_list(const struct scene *scene, size_t row);
+bool reports_pane_lists_instances(const struct scene *scene);
 enum { CALLS_TOP_DOWN, CALLS_CALLERS };
 
 /* Starts on the bucket at the Histogram pane's cursor. False if it is empty, or not yet known. */

@@ -133,7 +133,7 @@ struct scene {
         int64_t time;
         size_t band;
     } carried;
-    char search[SEARCH_LIMIT]; /* the pattern, or "" */
+    char search[SEARCH_LIMIT]; /* a condition, or "" */
     bool shows_busy, shows_path, hides_messages;
     bool shows_seconds; /* in the States pane, instead of percentages */
 
@@ -149,6 +149,8 @@ struct scene {
     char query[QUERY_LIMIT]; /* the SQL pane's, or "" */
     bool is_query_cancelled;
     char what_if[200]; /* the change that the report what-if is about, or "" */
+    uint32_t listed;   /* the state whose instances are listed; NO_ID for the search's, or all */
+    char report_filter[40]; /* what has been typed to narrow the list of reports */
     struct headline headline;
 
     /* After a jump from a pane it goes on answering for `time`, for as long as the window is the

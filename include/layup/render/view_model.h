@@ -97,6 +97,7 @@ struct view_options {
     enum colouring colouring;
     const char *row_pattern;   /* the rows to show, or NULL */
     const bool *hidden_states; /* as in struct selection */
+    const char *where;         /* the filter's condition, or NULL */
 
     struct row_order sort;
     bool shows_quiet_rows;
@@ -120,6 +121,7 @@ struct view_model_request {
     const char *title;
     const char *row_pattern;  /* the rows to show, or NULL */
     const char *hide_pattern; /* the states to hide, or NULL */
+    const char *where;        /* a condition, or NULL */
     unsigned jobs;            /* 0 for workers_default() */
     bool is_connected;        /* the store was read with the pieces of calls joined */
 };
@@ -135,6 +137,7 @@ struct view_model {
     unsigned jobs;
     bool is_connected;
     struct palette *palette;
+    const struct condition *where; /* that of the options, or NULL */
     struct band_list band_lists[VIEW_COUNT];
 
     /* Short forms of members of the document and the options. */

@@ -124,7 +124,9 @@ struct scan {
     struct range window;
     const bool *kinds; /* which are wanted, or NULL for all; stretches without any are skipped */
     enum exclusive_time exclusive;
-    int64_t shortest; /* shorter ones are left out, and so are stretches that have only those */
+    /* Shorter ones are left out, and so are stretches that have only those. A visitor may raise
+     * it for the rest of the scan. */
+    int64_t shortest;
 };
 
 /* The intervals that overlap or begin in the window, by index. Some 20 ns each. */

@@ -173,6 +173,8 @@ static struct classes *classes_from_text(const struct trace *trace, struct text 
     read_rules(classes, user_rules, path);
     for (size_t i = 0; i < classes->rules.count; i++)
         apply(classes, trace, &classes->rules.items[i], is_matched);
+    for (size_t i = 0; i < trace->kind_count; i++)
+        classes->present |= classes->of_kind[i];
     free(is_matched);
     return classes;
 }

@@ -1,7 +1,7 @@
 #include "layup/analysis/evidence.h"
 
 #include "in_view.h"
-#include "layup/store/running.h"
+#include "layup/analysis/condition.h"
 
 static void narrow_by_part(struct evidence *evidence, const struct trace *trace,
                            struct text dimension, struct text text)
@@ -119,9 +119,13 @@ bool evidence_longest(const struct analysis_request *request, const struct evide
             choose_kinds(request, evidence, id, kinds);
         node = trace->threads[id].node;
         struct hit next = {.thread = id};
-        ok = is_running(trace, evidence->state)
-                 ? store_scan_running(reader, id, time, keep_longest, &next, err)
-                 : store_longest(reader, id, time, kinds, &next.interval, &next.is_found, err);
+        struct scan scan = {id, time, kinds, .exclusive = EXCLUSIVE_WHOLE};
+        if (is_running(trace, evidence->state))
+            ok = scan_running_where(request, reader, id, time, keep_longest, &next, err);
+        else if (selection->where)
+            ok = scan_where(request, reader, &scan, keep_longest, &next, err);
+        else
+            ok = store_longest(reader, id, time, kinds, &next.interval, &next.is_found, err);
         if (ok && next.is_found &&
             (!hit->is_found ||
              next.interval.end - next.interval.begin > hit->interval.end - hit->interval.begin))

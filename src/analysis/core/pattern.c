@@ -34,11 +34,16 @@ static bool may_be_expression(const char *pattern)
     return repeats <= REPEAT_LIMIT && strpbrk(pattern, special);
 }
 
-void pattern_start(struct pattern *pattern, const char *source)
+void pattern_start_plain(struct pattern *pattern, const char *source)
 {
     *pattern = (struct pattern){.text = source};
     for (const char *at = source; *at; at++)
         pattern->minds_case |= *at >= 'A' && *at <= 'Z' && (at == source || at[-1] != '\\');
+}
+
+void pattern_start(struct pattern *pattern, const char *source)
+{
+    pattern_start_plain(pattern, source);
     int flags = REG_EXTENDED | REG_NOSUB | (pattern->minds_case ? 0 : REG_ICASE);
     int code =
         may_be_expression(source) ? regcomp(&pattern->expression, source, flags) : REG_BADPAT;
@@ -51,11 +56,9 @@ void pattern_free(struct pattern *pattern)
 {
     if (pattern->is_expression)
         regfree(&pattern->expression);
-    buffer_free(&pattern->name);
-    buffer_free(&pattern->value);
 }
 
-bool pattern_fits(struct pattern *pattern, const char *text)
+bool pattern_fits(const struct pattern *pattern, const char *text)
 {
     if (pattern->minds_case ? strstr(text, pattern->text) : strcasestr(text, pattern->text))
         return true;
@@ -66,9 +69,9 @@ bool pattern_fits(struct pattern *pattern, const char *text)
     return fits;
 }
 
-bool pattern_fits_detail(struct pattern *pattern, const struct detail *detail)
+bool pattern_fits_detail(const struct pattern *pattern, const struct detail *detail,
+                         struct buffer *line, struct buffer *value)
 {
-    struct buffer *line = &pattern->name;
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (!detail_has(detail, field))
             continue;
@@ -77,9 +80,9 @@ bool pattern_fits_detail(struct pattern *pattern, const struct detail *detail)
         if (pattern_fits(pattern, buffer_string(line)))
             return true;
     }
-    for (struct text rest = detail->attributes; attributes_next(&rest, line, &pattern->value);) {
+    for (struct text rest = detail->attributes; attributes_next(&rest, line, value);) {
         buffer_add_byte(line, '=');
-        buffer_add_text(line, buffer_text(&pattern->value));
+        buffer_add_text(line, buffer_text(value));
         if (pattern_fits(pattern, buffer_string(line)))
             return true;
     }

@@ -1,8 +1,9 @@
 #include "layup/analysis/row_times.h"
 
-#include "layup/store/running.h"
+#include "layup/analysis/condition.h"
 
 struct adding {
+    const struct analysis_request *request;
     const struct trace *trace;
     const struct selection *selection;
     const uint8_t *column_of_state;
@@ -38,8 +39,8 @@ static bool add_row(void *context, unsigned worker, struct store_reader *reader,
     adding.times += item * adding.columns;
     adding.cpu = row->cpu;
     for (size_t i = 0; i < row->thread_count; i++)
-        if (!store_sums_with_running(reader, row->threads[i], selection->window, 1, add_bin_sums,
-                                     &adding, err))
+        if (!sums_where(adding.request, reader, row->threads[i], selection->window, 1, WITH_RUNNING,
+                        add_bin_sums, &adding, err))
             return false;
     return true;
 }
@@ -49,8 +50,9 @@ int64_t *row_times(const struct analysis_request *request, const uint8_t *column
 {
     const struct trace *trace = store_trace(request->store);
     size_t count = trace->rows[request->selection.view].count;
-    struct adding adding = {trace, &request->selection, column_of_state, columns,
-                            .times = xcalloc(count * columns, sizeof *adding.times)};
+    struct adding adding = {
+        request,         trace,   &request->selection,
+        column_of_state, columns, .times = xcalloc(count * columns, sizeof *adding.times)};
     if (store_run(request->store, request->jobs, request->cancel, count, add_row, &adding, err))
         return adding.times;
     free(adding.times);

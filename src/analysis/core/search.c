@@ -3,46 +3,57 @@
 #include "in_view.h"
 #include "layup/store/running.h"
 
-#include "pattern.h"
+#include "layup/analysis/condition.h"
+
+enum { CONDITION_LIMIT = 2 }; /* the search's, and the selection's */
 
 struct search {
     struct analysis_request request;
     const struct trace *trace;
     enum search_scope scope;
-    struct pattern pattern;
-    bool *kinds; /* those that match by name */
-    bool matches_running;
+    struct checker checkers[CONDITION_LIMIT];
+    size_t checker_count;
+    bool *kinds;          /* those that always match */
+    bool *possible_kinds; /* those that may, within the scope */
+    int64_t shortest;
+    bool matches_running, needs_exclusive, needs_interval;
     struct store_reader *reader;
 };
 
-static bool match_names(struct search *search, struct error *err)
+static void add_condition(struct search *search, const struct condition *condition)
 {
-    const struct trace *trace = search->trace;
-    const bool *hidden = search->request.selection.hidden_states;
-    bool *states = xcalloc(trace->state_count, sizeof *states);
-    search->kinds = xcalloc(trace->kind_count, sizeof *search->kinds);
-    bool ok = true;
-    for (size_t i = 0; ok && i < trace->state_count; i++) {
-        states[i] = !(hidden && hidden[i]) && pattern_fits(&search->pattern, trace->states[i].name);
-        ok = !is_cancelled(search->request.cancel) || fail_cancelled(err);
+    search->checkers[search->checker_count++] =
+        (struct checker){.condition = condition, .reader = search->reader};
+    search->shortest = MAX(search->shortest, condition->shortest);
+    search->needs_exclusive |= condition->needs_exclusive;
+    search->needs_interval |= condition->needs_interval;
+    for (size_t i = 0; i < search->trace->kind_count; i++) {
+        search->kinds[i] &= condition->sure_kinds[i];
+        search->possible_kinds[i] &=
+            search->scope == SEARCH_ALL ? condition->kinds[i] : search->kinds[i];
     }
-    for (size_t i = 0; ok && i < trace->kind_count; i++) {
-        search->kinds[i] = states[trace->kinds[i].state];
-        search->matches_running |= search->kinds[i] && trace_is_derived(trace, (uint32_t)i);
-    }
-    free(states);
-    return ok;
 }
 
 struct search *search_new(const struct analysis_request *request, const char *text,
                           enum search_scope scope, struct error *err)
 {
+    const struct trace *trace = store_trace(request->store);
+    const bool *hidden = request->selection.hidden_states;
     struct search *search = xcalloc(1, sizeof *search);
-    *search =
-        (struct search){.request = *request, .trace = store_trace(request->store), .scope = scope};
-    pattern_start(&search->pattern, text);
-    search->reader = store_take_reader(request->store, request->cancel);
-    if (match_names(search, err))
+    *search = (struct search){.request = *request,
+                              .trace = trace,
+                              .scope = scope,
+                              .kinds = xcalloc(trace->kind_count, sizeof(bool)),
+                              .possible_kinds = xcalloc(trace->kind_count, sizeof(bool)),
+                              .reader = store_take_reader(request->store, request->cancel)};
+    for (size_t i = 0; i < trace->kind_count; i++)
+        search->kinds[i] = search->possible_kinds[i] = !(hidden && hidden[trace->kinds[i].state]);
+    add_condition(search, condition_new(trace, text, CONDITION_SEARCHES));
+    if (request->selection.where)
+        add_condition(search, condition_ref(request->selection.where));
+    for (uint32_t i = 0; i < trace->kind_count; i++)
+        search->matches_running |= search->possible_kinds[i] && trace_is_derived(trace, i);
+    if (!is_cancelled(request->cancel) || fail_cancelled(err))
         return search;
     search_free(search);
     return NULL;
@@ -53,14 +64,27 @@ void search_free(struct search *search)
     if (!search)
         return;
     store_give_back(search->reader);
-    pattern_free(&search->pattern);
+    for (size_t i = 0; i < search->checker_count; i++) {
+        condition_unref(search->checkers[i].condition);
+        checker_free(&search->checkers[i]);
+    }
     free(search->kinds);
+    free(search->possible_kinds);
     free(search);
+}
+
+static bool may_match_on(const struct search *search, uint32_t thread)
+{
+    for (size_t i = 0; i < search->checker_count; i++)
+        if (!search->checkers[i].condition->threads[thread])
+            return false;
+    return true;
 }
 
 static bool has_shown_row(const struct search *search, uint32_t thread)
 {
-    return thread_is_shown(search->trace, &search->request.selection, thread);
+    return may_match_on(search, thread) &&
+           thread_is_shown(search->trace, &search->request.selection, thread);
 }
 
 static bool is_shown(const struct search *search, uint32_t thread, uint32_t kind)
@@ -87,15 +111,16 @@ static bool is_on_track(const struct walk *walk, uint32_t kind)
            is_shown(walk->search, walk->track.thread, kind);
 }
 
-static bool matches_detail(struct walk *walk, const struct interval *interval)
+static bool is_match(struct walk *walk, const struct interval *interval)
 {
-    struct pattern *pattern = &walk->search->pattern;
-    struct detail detail;
-    if (interval->detail == 0)
-        return false;
-    walk->has_failed = !store_detail(walk->search->reader, walk->track.thread, interval->detail,
-                                     &detail, walk->err);
-    return !walk->has_failed && pattern_fits_detail(pattern, &detail);
+    struct search *search = walk->search;
+    bool fits = search->possible_kinds[interval->kind];
+    for (size_t i = 0; fits && i < search->checker_count; i++) {
+        search->checkers[i].err = walk->err;
+        fits = checker_fits(&search->checkers[i], walk->track.thread, interval);
+        walk->has_failed |= search->checkers[i].has_failed;
+    }
+    return fits;
 }
 
 static bool visit_intervals(void *context, const struct interval *intervals, size_t count)
@@ -103,8 +128,7 @@ static bool visit_intervals(void *context, const struct interval *intervals, siz
     struct walk *walk = context;
     for (const struct interval *at = intervals; at < intervals + count && !walk->has_failed; at++)
         if ((!walk->track.holds || walk->track.holds(&walk->track, at)) &&
-            is_on_track(walk, at->kind) &&
-            (walk->search->kinds[at->kind] || matches_detail(walk, at)))
+            is_on_track(walk, at->kind) && is_match(walk, at))
             walk->take(walk, at);
     return !walk->has_failed;
 }
@@ -112,8 +136,6 @@ static bool visit_intervals(void *context, const struct interval *intervals, siz
 static bool visit_instant(void *context, const struct instant *instant)
 {
     struct walk *walk = context;
-    const struct search *search = walk->search;
-    const bool *hidden = search->request.selection.hidden_states;
     bool shares_time = walk->instant.index && walk->instant.begin == instant->time;
     walk->instant =
         (struct interval){.begin = instant->time,
@@ -121,8 +143,7 @@ static bool visit_instant(void *context, const struct instant *instant)
                           .index = shares_time ? walk->instant.index + 1 : FIRST_INSTANT_INDEX,
                           .detail = instant->detail,
                           .kind = instant->kind};
-    if (!(hidden && hidden[trace_state_of(search->trace, instant->kind)]) &&
-        (search->kinds[instant->kind] || matches_detail(walk, &walk->instant)))
+    if (is_match(walk, &walk->instant))
         walk->take(walk, &walk->instant);
     return !walk->has_failed;
 }
@@ -132,8 +153,9 @@ static bool walk_instants(struct walk *walk, struct range window)
     const struct search *search = walk->search;
     const struct selection *selection = &search->request.selection;
     uint32_t thread = walk->track.thread;
-    if (search->scope == SEARCH_NAMES || walk->track.holds || selection->view == VIEW_NODE_CPU ||
-        search->trace->threads[thread].instant_count == 0 || !has_shown_row(search, thread))
+    if (search->scope == SEARCH_NAMES || search->needs_interval || walk->track.holds ||
+        selection->view == VIEW_NODE_CPU || search->trace->threads[thread].instant_count == 0 ||
+        !has_shown_row(search, thread))
         return true;
     walk->instant = (struct interval){0};
     return store_instants(search->reader, thread, window, visit_instant, walk, walk->err);
@@ -142,9 +164,9 @@ static bool walk_instants(struct walk *walk, struct range window)
 static bool walk_through(struct walk *walk, struct range window)
 {
     struct search *search = walk->search;
-    struct scan scan = {walk->track.thread, window,
-                        search->scope == SEARCH_NAMES ? search->kinds : NULL,
-                        .exclusive = EXCLUSIVE_UNWANTED};
+    struct scan scan = {walk->track.thread, window, search->possible_kinds,
+                        search->needs_exclusive ? EXCLUSIVE_WHOLE : EXCLUSIVE_UNWANTED,
+                        search->shortest};
     bool has_intervals = scan.thread < search->trace->thread_count;
     return (!has_intervals ||
             store_scan(search->reader, &scan, visit_intervals, walk, walk->err)) &&
@@ -237,7 +259,7 @@ bool search_cells(struct search *search, struct track track, struct search_cell 
                             .window = search->request.selection.window,
                             .cells = cells,
                             .cell_count = count};
-    return count == 0 || take_census(&census);
+    return count == 0 || !may_match_on(search, track.thread) || take_census(&census);
 }
 
 bool search_count(struct search *search, uint64_t *count, struct error *err)

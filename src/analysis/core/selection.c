@@ -121,17 +121,22 @@ bool *rows_matching(const struct trace *trace, enum view view, const char *patte
     return matched;
 }
 
+bool list_matches(const char *pattern, const char *name)
+{
+    for (struct text rest = text_of(pattern); rest.size > 0;) {
+        struct text item = split_unescaped(&rest, ','), bare = text_trim(item);
+        if (part_matches(item, text_of(name)) ||
+            (bare.size < item.size && part_matches(bare, text_of(name))))
+            return true;
+    }
+    return false;
+}
+
 bool *states_matching(const struct trace *trace, const char *pattern, size_t *match_count)
 {
     bool *matched = xcalloc(trace->state_count, sizeof *matched);
-    for (struct text rest = text_of(pattern); rest.size > 0;) {
-        struct text item = split_unescaped(&rest, ','), bare = text_trim(item);
-        for (size_t i = 0; i < trace->state_count; i++) {
-            struct text name = text_of(trace->states[i].name);
-            matched[i] = matched[i] || part_matches(item, name) ||
-                         (bare.size < item.size && part_matches(bare, name));
-        }
-    }
+    for (size_t i = 0; i < trace->state_count; i++)
+        matched[i] = list_matches(pattern, trace->states[i].name);
     *match_count = count_set(matched, trace->state_count);
     return matched;
 }

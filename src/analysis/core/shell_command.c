@@ -30,6 +30,7 @@ static void add_selection(const struct shell_command *line, struct buffer *out)
     add_option("view", line->view, out);
     add_option("rows", line->rows, out);
     add_option("hide", line->hide, out);
+    add_option("where", line->where, out);
     add_option("step", line->step, out);
 }
 
@@ -67,6 +68,8 @@ void shell_command_write(const struct shell_command *line, struct buffer *out)
     add_option("what-if", line->what_if, &words);
     if (line->bins)
         buffer_printf(&words, " --bins %zu", line->bins);
+    if (line->limit)
+        buffer_printf(&words, " --limit %zu", line->limit);
     if (line->query) {
         buffer_add_string(&words, line->query[0] == '-' ? " -- " : " ");
         buffer_add_shell_word(&words, line->query);

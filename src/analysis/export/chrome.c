@@ -290,9 +290,11 @@ static bool write_thread(struct track_writer *writer)
     struct exporter *exporter = writer->exporter;
     struct range window = exporter->selection->window;
     uint32_t id = writer->track;
-    return (id >= exporter->trace->thread_count ||
-            write_cut_intervals(exporter, id, write_interval)) &&
-           store_instants(exporter->reader, id, window, write_instant, writer, exporter->err) &&
+    if (id < exporter->trace->thread_count && !write_cut_intervals(exporter, id, write_interval))
+        return false;
+    if (exporter->selection->where) /* which picks intervals, and nothing else */
+        return true;
+    return store_instants(exporter->reader, id, window, write_instant, writer, exporter->err) &&
            !exporter->has_failed &&
            store_arrows(exporter->reader, id, window, write_arrow, writer, exporter->err) &&
            !exporter->has_failed;
@@ -314,7 +316,7 @@ static bool write_tracks(struct exporter *exporter, struct store_reader *side_re
         if (rows_show_thread(trace, selection->view, selection->rows, writer.track) &&
             !(write_names(exporter, writer.track, &named_rank) && write_thread(&writer)))
             return false;
-    for (writer.track = 0; writer.track < trace->counter_count; writer.track++)
+    for (writer.track = 0; !selection->where && writer.track < trace->counter_count; writer.track++)
         if (rows_show_counter(trace, selection->view, selection->rows, writer.track) &&
             !write_counter(&writer))
             return false;

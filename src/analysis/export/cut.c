@@ -3,6 +3,7 @@
  * into segments, and an interval has a piece in each segment that it overlaps. */
 #include "exporter.h"
 
+#include "layup/analysis/condition.h"
 #include "layup/trace/shown_rows.h"
 
 enum { HOLE_BATCH = 4096 };
@@ -160,7 +161,8 @@ static bool cut_all(struct cutter *cutter)
     struct exporter *exporter = cutter->exporter;
     struct scan scan = {.thread = cutter->thread, .window = exporter->selection->window};
     bool ok = enter_segment(cutter, scan.window.from) &&
-              store_scan(exporter->reader, &scan, take_intervals, cutter, exporter->err) &&
+              scan_where(exporter->request, exporter->reader, &scan, take_intervals, cutter,
+                         exporter->err) &&
               !exporter->has_failed;
     while (ok && cutter->next_from != INT64_MAX && cutter->opening.count + cutter->carried.count)
         ok = next_segment(cutter);

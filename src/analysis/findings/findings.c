@@ -2,6 +2,7 @@
 #include "saved_findings.h"
 #include "thread_hang.h"
 
+#include "layup/analysis/condition.h"
 #include "layup/analysis/report.h"
 
 #include <stdio.h>
@@ -73,6 +74,8 @@ bool findings_compute(const struct analysis_request *request, struct findings *f
         findings_note(findings, "n/a: the file holds tables, and no timeline");
         return true;
     }
+    if (!refuse_condition(&request->selection, "findings", err))
+        return false;
     if (store_trace(request->store)->partial_bytes)
         return fail(err, "findings must wait until the whole trace has been read");
     const struct classes *classes =

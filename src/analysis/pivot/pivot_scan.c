@@ -1,6 +1,7 @@
 #include "pivot_scan.h"
 
 #include "analysis/core/in_view.h"
+#include "layup/analysis/condition.h"
 #include "layup/trace/attributes.h"
 
 #include <pthread.h>
@@ -106,7 +107,8 @@ static bool scan_thread(void *context, unsigned worker, struct store_reader *rea
         at.scan.window = (struct range){range_edge(scope->window, at.bin, bins),
                                         range_edge(scope->window, at.bin + 1, bins)};
         at.is_last = at.bin + 1 == bins;
-        ok = store_scan(reader, &at.scan, visit_intervals, &at, err) && !at.has_failed;
+        ok = scan_where(at.pass->request, reader, &at.scan, visit_intervals, &at, err) &&
+             !at.has_failed;
     }
     buffer_free(&at.name);
     buffer_free(&at.value);

@@ -1,6 +1,6 @@
 #include "pivot_sums.h"
 
-#include "layup/store/running.h"
+#include "layup/analysis/condition.h"
 
 #include "analysis/core/in_view.h"
 
@@ -18,6 +18,7 @@ struct gatherer {
 };
 
 struct pass {
+    const struct analysis_request *request;
     const struct trace *trace;
     const struct selection *selection;
     bool is_binned;
@@ -134,9 +135,9 @@ static bool gather_thread(void *context, unsigned worker, struct store_reader *r
     struct gatherer *gatherer = pass->gatherers[worker];
     gatherer->thread = (uint32_t)item;
     gatherer->err = err;
-    return (pass->is_binned ? store_bin_sums : store_sums_with_running)(
-               reader, gatherer->thread, pass->selection->window, pass->bins, visit_bin_sums,
-               gatherer, err) &&
+    return sums_where(pass->request, reader, gatherer->thread, pass->selection->window, pass->bins,
+                      pass->is_binned ? WITHOUT_RUNNING : WITH_RUNNING, visit_bin_sums, gatherer,
+                      err) &&
            !gatherer->has_failed && hand_over(gatherer);
 }
 
@@ -159,7 +160,8 @@ static bool run_pass(const struct analysis_request *request, struct pass *pass, 
 bool pivot_gather_sums(const struct analysis_request *request, const struct pivot_scope *scope,
                        struct pivot_grid *grids, size_t count, struct error *err)
 {
-    struct pass whole = {.trace = scope->trace,
+    struct pass whole = {.request = request,
+                         .trace = scope->trace,
                          .selection = &request->selection,
                          .bins = 1,
                          .running = NO_ID,

@@ -1,6 +1,7 @@
 /* Turns gathered call paths round, orders them and cuts them down. Nothing here recurses. */
 #include "analysis/core/call_site.h"
 #include "call_paths.h"
+#include "layup/analysis/condition.h"
 
 void calltree_free(struct calltree *tree)
 {
@@ -156,7 +157,8 @@ bool calltree_compute(const struct analysis_request *request, size_t limit, stru
 {
     struct call_paths paths = {0};
     *tree = (struct calltree){0};
-    bool ok = call_paths_gather(request, &paths, err);
+    bool ok = refuse_condition(&request->selection, "a call tree", err) &&
+              call_paths_gather(request, &paths, err);
     if (ok)
         put_in_order(&paths, tree);
     if (ok && request->state) {

@@ -134,4 +134,4 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 }
 
 const struct report calltree_report = {
-    "calltree", "time and count for each call path, or for a state's callers", compute};
+    "calltree", "time and count for each call path, or for a state's callers", .compute = compute};

@@ -96,4 +96,5 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
         tables, "clocks", "the trace has no messages or all-to-all collectives between ranks", err);
 }
 
-const struct report clocks_report = {"clocks", "offsets between the nodes' clocks", compute};
+const struct report clocks_report = {"clocks", "offsets between the nodes' clocks", compute,
+                                     .applies = applies_to_waits};

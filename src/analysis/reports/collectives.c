@@ -159,5 +159,11 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
+static bool applies(const struct trace *trace, unsigned classes)
+{
+    (void)trace;
+    return classes & (CLASS_ALL_TO_ALL | CLASS_BROADCAST | CLASS_REDUCE | CLASS_EXCHANGE);
+}
+
 const struct report collectives_report = {
-    "collectives", "each collective's transfer, wait and bandwidth", compute};
+    "collectives", "each collective's transfer, wait and bandwidth", compute, .applies = applies};

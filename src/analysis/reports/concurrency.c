@@ -50,4 +50,4 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 }
 
 const struct report concurrency_report = {"concurrency", "how many rows are busy over time",
-                                          compute};
+                                          .compute = compute};

@@ -49,4 +49,4 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 }
 
 const struct report copies_report = {"copies", "the GPUs' copies, by direction and kind of memory",
-                                     compute};
+                                     compute, .applies = applies_to_devices};

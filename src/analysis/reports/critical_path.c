@@ -205,4 +205,5 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return matched_report(request, "critical-path", fill, tables, err);
 }
 
-const struct report critical_path_report = {"critical-path", "what set the run's length", compute};
+const struct report critical_path_report = {"critical-path", "what set the run's length", compute,
+                                            .applies = applies_to_waits};

@@ -235,5 +235,6 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
-const struct report device_report = {
-    "device", "each GPU's compute, exposed communication and idle time", compute};
+const struct report device_report = {"device",
+                                     "each GPU's compute, exposed communication and idle time",
+                                     compute, .applies = applies_to_devices};

@@ -1,5 +1,6 @@
 #include "layup/analysis/diff.h"
 #include "analysis/core/in_view.h"
+#include "layup/analysis/condition.h"
 #include "layup/analysis/context.h"
 
 #include "analysis/device/operator_times.h"
@@ -360,7 +361,8 @@ bool diff_compute(struct diff_runs before, struct diff_runs after, table_list *t
     struct side_facts facts[SIDE_COUNT];
     struct changes changes = {0}, per_step = {0};
     size_t median[SIDE_COUNT] = {0};
-    bool ok = side_start(before, &runs[BEFORE], &facts[BEFORE], &median[BEFORE], err) &&
+    bool ok = refuse_condition(&before.items->selection, "a comparison", err) &&
+              side_start(before, &runs[BEFORE], &facts[BEFORE], &median[BEFORE], err) &&
               side_start(after, &runs[AFTER], &facts[AFTER], &median[AFTER], err) &&
               table_list_add(tables, summary_table(&runs[BEFORE], &runs[AFTER], err)) &&
               find_changes(runs, false, &changes, err) &&

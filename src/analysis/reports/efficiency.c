@@ -242,5 +242,12 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
-const struct report efficiency_report = {
-    "efficiency", "load balance, communication and parallel efficiency", compute};
+static bool applies(const struct trace *trace, unsigned classes)
+{
+    return trace->rank_count > 1 || classes & CLASS_MPI ||
+           (trace->thread_count > 1 && !applies_to_devices(trace, classes));
+}
+
+const struct report efficiency_report = {"efficiency",
+                                         "load balance, communication and parallel efficiency",
+                                         compute, .applies = applies};

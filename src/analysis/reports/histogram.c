@@ -1,5 +1,6 @@
 /* How long the instances of a state take, on a log scale. */
 #include "analysis/core/in_view.h"
+#include "layup/analysis/condition.h"
 #include "layup/analysis/state_label.h"
 
 #include "layup/analysis/histogram.h"
@@ -88,8 +89,8 @@ static bool find_largest_state(const struct analysis_request *request, uint32_t 
     bool ok = true;
     for (; ok && contest.thread < trace->thread_count; contest.thread++)
         if (thread_in_view(trace, &request->selection, contest.thread))
-            ok = store_bin_sums(reader, contest.thread, request->selection.window, 1,
-                                visit_bin_sums, &contest, err);
+            ok = sums_where(request, reader, contest.thread, request->selection.window, 1,
+                            WITHOUT_RUNNING, visit_bin_sums, &contest, err);
     *largest = NO_ID;
     for (uint32_t i = 0; i < trace->state_count; i++)
         if (states[i].count > 0 &&
@@ -196,7 +197,8 @@ static bool count_thread(void *context, unsigned worker, struct store_reader *re
     struct counting counting = {.histogram = histogram, .thread = (uint32_t)item};
     struct scan scan = {counting.thread, selection->window, histogram->subject.kinds,
                         .exclusive = EXCLUSIVE_UNWANTED};
-    bool ok = store_scan(reader, &scan, count_instances, &counting, err);
+    bool ok =
+        scan_where(histogram->subject.request, reader, &scan, count_instances, &counting, err);
     pthread_mutex_lock(&histogram->lock);
     for (size_t i = 0; i < histogram->count; i++)
         bucket_add(&histogram->buckets[i], &counting.buckets[i]);
@@ -310,7 +312,8 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
-const struct report histogram_report = {"histogram", "how long a state's instances take", compute};
+const struct report histogram_report = {"histogram", "how long a state's instances take", compute,
+                                        .takes_condition = true};
 
 /* ---- From a bucket to its instances ---- */
 
@@ -364,7 +367,7 @@ bool histogram_next(const struct analysis_request *request, const struct table *
     for (; ok && scan.thread < search.subject.trace->thread_count; scan.thread++) {
         search.thread = scan.thread;
         if (thread_in_view(search.subject.trace, &request->selection, scan.thread))
-            ok = store_scan(reader, &scan, search_instances, &search, err);
+            ok = scan_where(request, reader, &scan, search_instances, &search, err);
     }
     /* The scan left its exclusive time out. */
     *hit = search.best;

@@ -164,5 +164,6 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
-const struct report kernels_report = {
-    "kernels", "each kernel's host call, queue delay and device time", compute};
+const struct report kernels_report = {"kernels",
+                                      "each kernel's host call, queue delay and device time",
+                                      compute, .applies = applies_to_devices};

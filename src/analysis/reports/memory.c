@@ -107,5 +107,12 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
-const struct report memory_report = {
-    "memory", "each GPU's peak of memory, and the operators that hold it", compute};
+static bool applies(const struct trace *trace, unsigned classes)
+{
+    (void)classes;
+    return trace_find_state(trace, "[memory]") != NO_ID;
+}
+
+const struct report memory_report = {"memory",
+                                     "each GPU's peak of memory, and the operators that hold it",
+                                     compute, .applies = applies};

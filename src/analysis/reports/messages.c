@@ -123,4 +123,5 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
-const struct report messages_report = {"messages", "counts and bytes from rank to rank", compute};
+const struct report messages_report = {"messages", "counts and bytes from rank to rank", compute,
+                                       .applies = applies_to_messages};

@@ -162,4 +162,5 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 }
 
 const struct report migrations_report = {
-    "migrations", "threads' moves between cpus, and the cpus that they compete for", compute};
+    "migrations", "threads' moves between cpus, and the cpus that they compete for", compute,
+    .applies = applies_to_cpus};

@@ -67,4 +67,4 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 }
 
 const struct report ops_report = {"ops", "device time for each operator, shape, module and line",
-                                  compute};
+                                  compute, .applies = applies_to_devices};

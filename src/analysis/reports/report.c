@@ -1,5 +1,10 @@
 #include "layup/analysis/report.h"
 
+#include "layup/analysis/condition.h"
+#include "layup/analysis/context.h"
+
+#include <stdio.h>
+
 /* X(NAME) stands for NAME_report, in the order in which reports are listed. */
 /* clang-format off */
 #define REPORTS(X) \
@@ -7,6 +12,7 @@
     X(calltree) \
     X(concurrency) \
     X(rows) \
+    X(instances) \
     X(efficiency) \
     X(waits) \
     X(critical_path) \
@@ -42,12 +48,49 @@ const struct report *report_named(const char *name)
     return NULL;
 }
 
+bool applies_to_cpus(const struct trace *trace, unsigned classes)
+{
+    (void)classes;
+    return trace->rows[VIEW_NODE_CPU].count > 0;
+}
+
+bool applies_to_devices(const struct trace *trace, unsigned classes)
+{
+    (void)classes;
+    for (size_t i = 0; i < trace->thread_count; i++)
+        if (*trace->threads[i].device)
+            return true;
+    return false;
+}
+
+/* The arrows of a GPU's trace are mostly launches. */
+bool applies_to_messages(const struct trace *trace, unsigned classes)
+{
+    return trace->arrow_count && (classes & CLASS_MPI || !applies_to_devices(trace, classes));
+}
+
+bool applies_to_waits(const struct trace *trace, unsigned classes)
+{
+    return trace->rank_count > 1 && classes & CLASS_COMMUNICATION;
+}
+
+bool report_applies(const struct report *report, const struct analysis_request *request)
+{
+    struct error ignored; /* the report will meet it too */
+    const struct classes *classes = report->applies ? analysis_classes(request, &ignored) : NULL;
+    return !classes || report->applies(store_trace(request->store), classes->present);
+}
+
 bool report_compute(const struct report *report, const struct analysis_request *request,
                     table_list *tables, struct error *err)
 {
     if (store_trace(request->store)->interval_count == 0)
         return report_unavailable(tables, report->name, "the file holds tables, and no timeline",
                                   err);
+    char what[80];
+    snprintf(what, sizeof what, "the report %s", report->name);
+    if (!report->takes_condition && !refuse_condition(&request->selection, what, err))
+        return false;
     size_t first = tables->count;
     bool ok = report->compute(request, tables, err);
     for (size_t i = first; request->digits >= 0 && i < tables->count; i++)

@@ -155,4 +155,5 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 }
 
 const struct report rows_report = {
-    "rows", "each row's tasks, busy time, first begin, last end and finish skew", compute};
+    "rows", "each row's tasks, busy time, first begin, last end and finish skew",
+    .compute = compute};

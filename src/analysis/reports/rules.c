@@ -33,4 +33,4 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 }
 
 const struct report rules_report = {
-    "rules", "the name rules that class states, and what each matched", compute};
+    "rules", "the name rules that class states, and what each matched", .compute = compute};

@@ -154,4 +154,4 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
 }
 
 const struct report steps_report = {"steps", "each iteration's length, and what a slow one spent",
-                                    compute};
+                                    .compute = compute};

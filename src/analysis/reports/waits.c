@@ -191,4 +191,5 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return matched_report(request, "waits", fill, tables, err);
 }
 
-const struct report waits_report = {"waits", "who waited, and who caused it", compute};
+const struct report waits_report = {"waits", "who waited, and who caused it", compute,
+                                    .applies = applies_to_waits};

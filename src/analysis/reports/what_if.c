@@ -208,4 +208,5 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
-const struct report what_if_report = {"what-if", "what a change would save", compute};
+const struct report what_if_report = {"what-if", "what a change would save", compute,
+                                      .applies = applies_to_waits};

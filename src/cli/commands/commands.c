@@ -66,6 +66,8 @@ const struct command commands[] = {
                 {"layup stats run.csv --table rank/type/count --format csv",
                  "each rank's calls, for a spreadsheet"},
                 {"layup stats run.csv --report waits", "who waited, and who caused it"},
+                {"layup stats run.csv --report instances --where 'MPI_ dur>1ms' --limit 10",
+                 "the ten longest of some calls"},
                 {"layup stats run.csv --from 2s --to 3s -o second.stats",
                  "the six tables of one second"},
             },

@@ -88,6 +88,9 @@ bool compare_command(const struct options *options, struct error *err)
         caps.depth = viewer_colour_depth();
 
     struct options sides[] = {options_for_path(options, BEFORE), options_for_path(options, AFTER)};
+    if (options->where)
+        return fail_as(err, ERROR_USAGE,
+                       "compare takes no --where; narrow it by time, --rows or --hide");
     struct view_setup setups[SIDE_COUNT];
     if (!view_setup_open(&sides[BEFORE], caps, &setups[BEFORE], err))
         return false;

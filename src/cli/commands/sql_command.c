@@ -101,6 +101,8 @@ static bool answer(const struct options *options, const struct opened *opened, c
     if (trace_has_only_tables(opened->trace))
         return fail(err, "%s holds finished tables and no events to ask about; try layup stats",
                     options->paths.items[0]);
+    if (options->where)
+        return fail_as(err, ERROR_USAGE, "sql takes no --where; put the condition in the query");
     console_warnings(opened->trace);
     struct selection part = selection_with_all_events(options, opened);
     struct sql_scope scope = {part.window, part.view, part.rows, part.hidden_states};

@@ -34,10 +34,19 @@ static bool add_reports(const struct options *options, const struct opened *open
     return ok;
 }
 
+static bool check_list_options(const struct options *options, struct error *err)
+{
+    for (size_t i = 0; i < options->reports.count; i++)
+        if (options->reports.items[i] == report_named("instances"))
+            return true;
+    return !(options->limit || options->sort || options->reverse) ||
+           fail_as(err, ERROR_USAGE, "--limit, --sort and --reverse need --report instances");
+}
+
 bool stats_command(const struct options *options, struct error *err)
 {
     struct opened opened;
-    if (!opened_from(options, &opened, err))
+    if (!check_list_options(options, err) || !opened_from(options, &opened, err))
         return false;
     table_list tables = {0};
     bool ok =

@@ -4,6 +4,7 @@
 
 #include "layup/base/file.h"
 #include "layup/import/overwrite.h"
+#include "layup/render/grid.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -33,6 +34,17 @@ static void print_message(const char *prefix, const char *message)
 void console_error(const char *message)
 {
     print_message("", message);
+}
+
+void console_point_at(const char *text, size_t place)
+{
+    struct buffer line = {0};
+    term_caps_set_locale(); /* for the widths of characters */
+    buffer_add_safe(&line, (struct text){text, place});
+    int column = text_columns(buffer_text(&line));
+    buffer_add_safe(&line, text_of(text + place));
+    fprintf(stderr, "  %s\n  %*s^\n", buffer_string(&line), column, "");
+    buffer_free(&line);
 }
 
 void console_warning(const char *format, ...)

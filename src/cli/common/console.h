@@ -4,6 +4,7 @@
 #include "options.h"
 
 void console_error(const char *message);
+void console_point_at(const char *text, size_t place); /* with a caret under that byte */
 void console_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 void console_warnings(const struct trace *trace);
 

@@ -3,8 +3,10 @@
 #include "console.h"
 #include "importing.h"
 
+#include "layup/analysis/condition.h"
 #include "layup/analysis/context.h"
 #include "layup/analysis/pivot.h"
+#include "layup/analysis/search.h"
 #include "layup/analysis/steps.h"
 #include "layup/base/workers.h"
 #include "layup/import/overwrite.h"
@@ -47,13 +49,67 @@ static bool select_rows(const char *pattern, struct opened *opened, struct error
                    rows->items[rows->count - 1].label);
 }
 
+/* Each of a list's items that matches no state gets a warning. */
+static void check_states(const char *option, const char *pattern, const struct trace *trace)
+{
+    struct buffer item = {0}, advice = {0};
+    for (const char *at = pattern; at && *at; at += *at == ',') {
+        buffer_clear(&item);
+        for (bool is_escaped = false; *at && (is_escaped || *at != ','); at++) {
+            buffer_add_byte(&item, *at);
+            is_escaped = !is_escaped && *at == '\\';
+        }
+        bool is_known = item.size == 0;
+        for (size_t i = 0; !is_known && i < trace->state_count; i++)
+            is_known = list_matches(buffer_string(&item), trace->states[i].name);
+        if (is_known)
+            continue;
+        buffer_clear(&advice);
+        suggest_states(trace, text_trim(buffer_text(&item)), &advice);
+        console_warning("--%s: '%s' matches no state%s", option, buffer_string(&item),
+                        buffer_string(&advice));
+    }
+    buffer_free(&item);
+    buffer_free(&advice);
+}
+
+/* Only where there is advice to give does it read the trace, up to the first match. */
+static bool warn_of_slip(const struct analysis_request *request, struct error *err)
+{
+    struct buffer advice = {0};
+    condition_advise(request->selection.where, &advice);
+    if (advice.size == 0)
+        return true;
+    struct search *search = search_new(request, "", SEARCH_ALL, err);
+    struct hit hit;
+    bool has_wrapped;
+    bool ok =
+        search &&
+        search_step(search, (struct search_place){store_trace(request->store)->extent.from, -1, 0},
+                    FORWARD, &hit, &has_wrapped, err);
+    if (ok && !hit.is_found)
+        console_warning("--where: nothing matches '%s'%s", request->selection.where->text,
+                        buffer_string(&advice));
+    search_free(search);
+    buffer_free(&advice);
+    return ok;
+}
+
+static bool select_intervals(const char *text, struct opened *opened, struct error *err)
+{
+    const struct condition *where = condition_new(opened->trace, text, CONDITION_SELECTS);
+    opened->request.selection.where = where;
+    if (!where->fault)
+        return warn_of_slip(&opened->request, err);
+    console_point_at(text, where->fault_at);
+    return fail_as(err, ERROR_USAGE, "--where: %s", where->fault);
+}
+
 static void hide_states(const char *pattern, struct opened *opened)
 {
     size_t matches;
     opened->hidden_states = states_matching(opened->trace, pattern, &matches);
     opened->request.selection.hidden_states = opened->hidden_states;
-    if (matches == 0)
-        console_warning("--hide: '%s' matches no state", pattern);
 }
 
 static bool select_step(int64_t number, struct analysis_request *request, struct error *err)
@@ -71,11 +127,11 @@ static bool select_step(int64_t number, struct analysis_request *request, struct
 static bool select_part(const struct options *options, struct opened *opened, struct error *err)
 {
     const struct trace *trace = opened->trace;
-    if (trace_has_only_tables(trace) &&
-        (options->has_from || options->has_to || options->rows || options->hide || options->bins))
+    if (trace_has_only_tables(trace) && (options->has_from || options->has_to || options->rows ||
+                                         options->hide || options->where || options->bins))
         return fail_as(err, ERROR_USAGE,
-                       "%s holds finished tables and no timeline, so --from, --to, --rows, --hide "
-                       "and --bins do not apply",
+                       "%s holds finished tables and no timeline, so --from, --to, --rows, --hide, "
+                       "--where and --bins do not apply",
                        options->paths.items[0]);
 
     struct selection *selection = &opened->request.selection;
@@ -85,7 +141,11 @@ static bool select_part(const struct options *options, struct opened *opened, st
         return false;
     if (options->hide)
         hide_states(options->hide, opened);
-    return !options->has_step_number || select_step(options->step_number, &opened->request, err);
+    check_states("hide", options->hide, trace);
+    check_states("state", options->state, trace);
+    return (!options->has_step_number ||
+            select_step(options->step_number, &opened->request, err)) &&
+           (!options->where || select_intervals(options->where, opened, err));
 }
 
 bool opened_from(const struct options *options, struct opened *opened, struct error *err)
@@ -103,6 +163,9 @@ bool opened_from(const struct options *options, struct opened *opened, struct er
                     .state = options->state,
                     .what_if = options->what_if,
                     .step = options->step,
+                    .limit = options->limit,
+                    .sort = options->sort,
+                    .is_reversed = options->reverse,
                     .context = analysis_context_new(store)},
     };
     if ((!options->output || overwrite_check_sources(options->output, opened->trace, err)) &&
@@ -114,6 +177,7 @@ bool opened_from(const struct options *options, struct opened *opened, struct er
 
 void opened_close(struct opened *opened)
 {
+    condition_unref(opened->request.selection.where);
     free(opened->rows);
     free(opened->hidden_states);
     analysis_context_free(opened->request.context);

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "layup/analysis/condition.h"
+#include "layup/analysis/instances.h"
 #include "layup/analysis/pivot.h"
 #include "layup/base/suggest.h"
 #include "layup/base/workers.h"
@@ -34,6 +36,11 @@ static const char *alignment_choice(size_t index)
 static const char *report_choice(size_t index)
 {
     return report_at(index) ? report_at(index)->name : NULL;
+}
+
+static const char *column_choice(size_t index)
+{
+    return index < INSTANCE_COLUMN_COUNT ? instance_columns[index] : NULL;
 }
 
 static const char *colour_choice(size_t index)
@@ -140,6 +147,14 @@ static bool set_hide(struct options *options, const char *value, struct error *e
     (void)err;
     extend_pattern(options, &options->hide, value);
     return true;
+}
+
+static bool set_where(struct options *options, const char *value, struct error *err)
+{
+    options->where = options->where ? arena_printf(&options->arena, "%s" CONDITION_AND "%s",
+                                                   options->where, value)
+                                    : value;
+    return text_trim(text_of(value)).size || fail_as(err, ERROR_USAGE, "the condition is empty");
 }
 
 static bool set_sort(struct options *options, const char *value, struct error *err)
@@ -283,6 +298,24 @@ static bool set_bins(struct options *options, const char *value, struct error *e
     return true;
 }
 
+static bool set_limit(struct options *options, const char *value, struct error *err)
+{
+    int64_t number;
+    if (!read_number(value, 1, INSTANCE_LIMIT, &number, err))
+        return false;
+    options->limit = (size_t)number;
+    return true;
+}
+
+static bool set_column(struct options *options, const char *value, struct error *err)
+{
+    size_t index;
+    if (!choices_find(column_choice, strcmp(value, "duration") ? value : "dur", &index, err))
+        return false;
+    options->sort = column_choice(index);
+    return true;
+}
+
 static bool set_digits(struct options *options, const char *value, struct error *err)
 {
     int64_t number;
@@ -407,13 +440,21 @@ const struct option_spec option_specs[] = {
      .set = set_rows},
     {"hide", 0, "PATTERN", OPTIONS_SELECTION, "leave out these states: 'MPI_*,idle'",
      .set = set_hide},
+    {"where", 0, "CONDITION", OPTIONS_SELECTION,
+     "keep only such intervals: 'MPI_Wait dur>10ms', 'bytes>=1M tag=3'; may be repeated",
+     .set = set_where},
 
     {"table", 0, "SPEC", OPTIONS_TABLE_CHOICE,
      "a table, as ROWS/COLUMNS[/MEASURE]; may be repeated", .set = set_table},
     {"report", 0, "NAME", OPTIONS_TABLES, "an analysis; may be repeated", .choice = report_choice,
      .set = set_report},
     {"state", 0, "PATTERN", OPTIONS_TABLES,
-     "the state whose histogram, or whose callers in calltree, to report", .set = set_state},
+     "the state whose histogram, instances, or callers in calltree to report", .set = set_state},
+    {"limit", 0, "N", OPTIONS_TABLES, "how many instances to list; 100 by default",
+     .set = set_limit},
+    {"sort", 0, "COLUMN", OPTIONS_TABLES, "what orders the instances, instead of their length",
+     .choice = column_choice, .set = set_column},
+    {"reverse", 0, NULL, OPTIONS_TABLES, "list the instances from the other end", FLAG(reverse)},
     {"what-if", 0, "CHANGE", OPTIONS_TABLES,
      "predict the gain of network, balance, rank:RANKS or state:PATTERN=FACTOR; may be repeated",
      .set = set_what_if},
@@ -503,6 +544,7 @@ struct shell_command options_command(const struct options *options)
         .view = options->has_view ? view_name(options->view) : NULL,
         .rows = options->rows,
         .hide = options->hide,
+        .where = options->where,
         .step = options->step,
     };
 }

@@ -13,7 +13,7 @@
 enum option_group {
     OPTIONS_GENERAL = 1 << 0,   /* --help, --version */
     OPTIONS_READING = 1 << 1,   /* how the files are read */
-    OPTIONS_SELECTION = 1 << 2, /* window, view, rows, hidden states */
+    OPTIONS_SELECTION = 1 << 2, /* window, view, rows, hidden states, condition */
     OPTIONS_LOOK = 1 << 3,      /* how the timeline is drawn */
     OPTIONS_FRAME = 1 << 4,     /* a picture on standard output */
     OPTIONS_TABLES = 1 << 5,
@@ -51,10 +51,11 @@ struct options {
     bool has_from, has_to, has_view;
     int64_t from, to;
     enum view view;
-    const char *rows; /* a pattern; those given are joined by commas */
-    const char *hide; /* likewise */
+    const char *rows;  /* a pattern; those given are joined by commas */
+    const char *hide;  /* likewise */
+    const char *where; /* a condition; those given are joined by CONDITION_AND */
 
-    const char *sort; /* a key, as in struct row_order */
+    const char *sort; /* a key, as in struct row_order; in stats, a column of the instances */
     bool reverse;
     struct range sort_window; /* empty if not given */
     ARRAY(const char *) pins, opened;
@@ -74,6 +75,7 @@ struct options {
     double fail_above;   /* percent */
     size_t before_count; /* of the paths that stand before --vs; 0 if not given */
     size_t bins;         /* 0 if not given */
+    size_t limit;        /* likewise */
     int digits;          /* negative if not given */
     bool has_format;
     enum table_format format;

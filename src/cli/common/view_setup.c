@@ -70,6 +70,7 @@ static bool make_scene(const struct options *options, struct opened *opened,
         .title = buffer_string(&setup->title),
         .row_pattern = options->rows,
         .hide_pattern = options->hide,
+        .where = options->where,
         .jobs = request.jobs,
         .is_connected = options->reading.connected,
     });

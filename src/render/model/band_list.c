@@ -30,7 +30,7 @@ static bool is_quiet(const struct band_builder *builder, uint32_t id)
 {
     const struct view_model *model = builder->model;
     const struct row *row = &model->trace->rows[builder->view].items[id];
-    return !model->options.shows_quiet_rows && !model->options.row_pattern &&
+    return !model->options.shows_quiet_rows && !model->options.row_pattern && !model->where &&
            builder->view != VIEW_NODE_CPU && model->trace->thread_count <= 2 * TALL_BAND_LIMIT &&
            row->thread_count == 1 && thread_survey(model->document, row->threads[0]).is_quiet;
 }

@@ -1,4 +1,5 @@
 #include "layup/render/view_model.h"
+#include "layup/analysis/condition.h"
 
 #include "band_list.h"
 #include "layup/analysis/pivot.h"
@@ -37,6 +38,33 @@ static void copy_options(struct view_model *model, const struct view_options *gi
         model->filter_key = text_hash(hidden, model->filter_key);
 }
 
+static void take_condition(struct view_model *model, const struct view_model *earlier)
+{
+    const char *text = model->options.where;
+    if (!text)
+        return;
+    model->where = earlier && earlier->where && strcmp(earlier->where->text, text) == 0
+                       ? condition_ref(earlier->where)
+                       : condition_new(model->trace, text, CONDITION_SELECTS);
+    model->options.where = model->where->text;
+}
+
+/* A row goes if the condition rules out all its threads, as rank=3 does. */
+static void drop_ruled_out_rows(struct band_list *list, const struct view_model *model,
+                                enum view view)
+{
+    const struct rows *rows = &model->trace->rows[view];
+    for (size_t i = 0; model->where && i < rows->count; i++) {
+        bool may_match = false;
+        for (size_t k = 0; k < rows->items[i].thread_count; k++)
+            may_match |= model->where->threads[rows->items[i].threads[k]];
+        if (!may_match && !list->shown_rows)
+            list->shown_rows = memset(xcalloc(rows->count, sizeof(bool)), true, rows->count);
+        if (!may_match)
+            list->shown_rows[i] = false;
+    }
+}
+
 /* Matching and measuring every label is slow, so `earlier` lends its results if it has the same
  * filter. */
 static void list_bands(struct view_model *model, const struct view_model *earlier, enum view view)
@@ -44,7 +72,8 @@ static void list_bands(struct view_model *model, const struct view_model *earlie
     struct band_list *list = &model->band_lists[view];
     const char *pattern = model->options.row_pattern;
     size_t matches;
-    if (earlier && text_is(text_of(pattern), text_of(earlier->options.row_pattern).data)) {
+    if (earlier && earlier->where == model->where &&
+        text_is(text_of(pattern), text_of(earlier->options.row_pattern).data)) {
         const struct band_list *before = &earlier->band_lists[view];
         list->shown_rows =
             copy_of(before->shown_rows, model->trace->rows[view].count, sizeof(bool));
@@ -52,6 +81,7 @@ static void list_bands(struct view_model *model, const struct view_model *earlie
         list->name_width = before->name_width;
     } else {
         list->shown_rows = pattern ? rows_matching(model->trace, view, pattern, &matches) : NULL;
+        drop_ruled_out_rows(list, model, view);
         labels_measure(list, model->trace, view);
     }
     band_list_make(list, model, view);
@@ -67,6 +97,7 @@ static const struct view_model *build(struct view_model *model, const struct vie
 
     document_ref(model->document);
     copy_options(model, options);
+    take_condition(model, earlier);
     for (enum view view = 0; view < VIEW_COUNT; view++)
         list_bands(model, earlier, view);
     bool has_same_theme = earlier && earlier->theme == model->theme;
@@ -93,7 +124,7 @@ const struct view_model *view_model_new(const struct view_model_request *request
     bool *hidden = pattern ? states_matching(model->trace, pattern, &matches) : NULL;
     build(model, NULL,
           &(struct view_options){request->theme, BY_STATE, request->row_pattern,
-                                 .hidden_states = hidden});
+                                 .hidden_states = hidden, .where = request->where});
     free(hidden);
     return model;
 }
@@ -149,6 +180,7 @@ void view_model_unref(const struct view_model *model)
     free((void *)options->fit.score);
     for (size_t i = 0; i < options->open_stack_count; i++)
         stack_plan_release(options->open_stacks[i]);
+    condition_unref(model->where);
     palette_free(model->palette);
     theme_unref(model->theme);
     document_unref(model->document);

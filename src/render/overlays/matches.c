@@ -1,5 +1,6 @@
-/* A search on the screen: its matches stay lit, and the rest is dimmed. Names are answered from
- * summaries, at once; jobs that read the attributes and instants follow, and then take their place.
+/* A search or the filter's condition on the screen: its matches stay lit, and the rest is dimmed.
+ * Names are answered from summaries, at once; jobs that read the attributes and instants follow,
+ * and then take their place.
  */
 #include "layup/render/find.h"
 #include "overlays.h"
@@ -18,7 +19,7 @@ struct match_cells {
 
 static uint64_t cells_key(const struct scene *scene)
 {
-    if (!*scene->search || scene_visible_bands(scene) == 0)
+    if ((!*scene->search && !scene->model->where) || scene_visible_bands(scene) == 0)
         return 0;
     return text_hash(text_of(scene->search), bands_key(scene));
 }

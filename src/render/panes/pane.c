@@ -34,11 +34,17 @@ bool pane_is_working(const struct scene *scene, const struct results *results)
     return key && key != results_of(results, job)->key;
 }
 
+static bool is_about_run(const struct scene *scene)
+{
+    const struct pane *pane = panes[scene->pane];
+    return !scene->range.is_set && pane->is_about_run && pane->is_about_run(scene);
+}
+
 static bool is_held(const struct scene *scene)
 {
     struct range time = scene->held.time, window = scene->held.window;
     return scene->held.pane == scene->pane && panes[scene->pane]->names_places &&
-           !scene->range.is_set && window.from == scene->window.from &&
+           !scene->range.is_set && !is_about_run(scene) && window.from == scene->window.from &&
            window.to == scene->window.to && (time.from != window.from || time.to != window.to);
 }
 
@@ -47,6 +53,8 @@ struct analysis_request pane_request(const struct scene *scene, const atomic_boo
     struct analysis_request request = scene_request(scene, cancel);
     if (is_held(scene))
         request.selection.window = scene->held.time;
+    if (is_about_run(scene))
+        request.selection.window = scene_whole_run(scene);
     return request;
 }
 
@@ -91,6 +99,11 @@ void pane_choose(struct scene *scene, size_t choice)
     *state = (struct pane_state){.choice = choice, .is_chart = state->is_chart};
 }
 
+static bool is_offered(const struct scene *scene, size_t choice)
+{
+    return !panes[scene->pane]->offers || panes[scene->pane]->offers(scene, choice);
+}
+
 void pane_turn(struct scene *scene, const struct results *results, int direction)
 {
     const struct pane *pane = panes[scene->pane];
@@ -102,7 +115,10 @@ void pane_turn(struct scene *scene, const struct results *results, int direction
     size_t count = pane_count_choices(scene), step = direction > 0 ? 1 : count - 1;
     if (count == 0)
         return;
-    pane_choose(scene, part < parts ? state->choice : (state->choice + step) % count);
+    size_t next = (state->choice + step) % count;
+    while (!is_offered(scene, next))
+        next = (next + step) % count;
+    pane_choose(scene, part < parts ? state->choice : next);
     state->part = part == parts ? 0 : part; /* going back, it has wrapped to beyond the last */
 }
 
@@ -235,6 +251,8 @@ static void draw_choices(struct pen *pen, const struct scene *scene)
     size_t at = chosen;
     int space_left = pen_space_left(pen) - 4 - text_columns(short_title(scene, chosen));
     for (; at > 0; at--) {
+        if (!is_offered(scene, at - 1))
+            continue;
         space_left -= text_columns(short_title(scene, at - 1)) + 2;
         if (space_left < 0)
             break;
@@ -243,6 +261,8 @@ static void draw_choices(struct pen *pen, const struct scene *scene)
     pen_glyph(pen, at ? GLYPH_MORE_LEFT : ' ', faint);
     for (; at < count; at++) {
         struct text title = short_title(scene, at);
+        if (at != chosen && !is_offered(scene, at))
+            continue;
         if (at > chosen && text_columns(title) + 3 > pen_space_left(pen))
             break;
         pen->style = at == chosen ? role_style(scene, ROLE_FOCUSED) : faint;

@@ -1,34 +1,44 @@
 /* The Reports pane: the list of reports, or one table of one of them. */
+#include "instance_list.h"
+#include "layup/analysis/instances.h"
 #include "layup/analysis/report.h"
 #include "layup/render/pane.h"
 #include "panes.h"
 #include "render/widgets/report_view.h"
+#include "report_list.h"
 
 #include <stdio.h>
 
 struct shown_report {
     size_t choice, count; /* the list has no sheets */
+    size_t list_length;
     struct report_view report_views[];
 };
-
-static size_t count_reports(void)
-{
-    size_t count = 0;
-    while (report_at(count))
-        count++;
-    return count;
-}
 
 static size_t count_choices(const struct scene *scene)
 {
     (void)scene;
-    return count_reports() + 1;
+    size_t count = 0;
+    while (report_at(count))
+        count++;
+    return count + 1;
 }
 
 static const char *name_choice(const struct scene *scene, size_t choice)
 {
     (void)scene;
     return choice == REPORT_LIST ? "list" : report_at(choice - 1)->name;
+}
+
+bool reports_pane_lists_instances(const struct scene *scene)
+{
+    return scene->pane == PANE_REPORTS &&
+           strcmp(name_choice(scene, scene->panes[scene->pane].choice), "instances") == 0;
+}
+
+static bool is_about_run(const struct scene *scene)
+{
+    return reports_pane_lists_instances(scene) && instance_list_follows_search(scene);
 }
 
 static enum report_view_form form_of(const struct table *table)
@@ -44,7 +54,8 @@ static enum report_view_form form_of(const struct table *table)
     bool is_square = table->column_count && table->columns[0].thread != NO_ID;
     if (text_starts(title, "messages") && is_square)
         return FORM_MATRIX;
-    bool is_to_read = text_starts(title, "rules") || text_starts(title, "clocks");
+    bool is_to_read =
+        text_starts(title, "rules") || text_starts(title, "clocks") || text_is(title, "instances");
     return is_to_read || table->row_count < 2 ? FORM_NUMBERS : FORM_BARS;
 }
 
@@ -68,7 +79,9 @@ static uint64_t reports_key(const struct scene *scene)
         return 0;
     size_t choice = scene->panes[scene->pane].choice;
     if (choice == REPORT_LIST)
-        return 1;
+        return text_hash(text_of(scene->report_filter), 0) | 1;
+    if (reports_pane_lists_instances(scene))
+        return instance_list_key(scene);
     return text_hash(text_of(what_if_for(scene)),
                      hash_number(bins_for(scene), pane_table_key(scene)));
 }
@@ -89,7 +102,10 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
     request.what_if = what_if_for(scene);
     table_list tables = {0};
     struct shown_report *shown = NULL;
-    if (choice == REPORT_LIST || report_compute(report_at(choice - 1), &request, &tables, err))
+    if (reports_pane_lists_instances(scene)
+            ? instance_list_compute(scene, request, &tables, err)
+            : choice == REPORT_LIST ||
+                  report_compute(report_at(choice - 1), &request, &tables, err))
         shown = xcalloc(1, sizeof *shown + tables.count * sizeof *shown->report_views);
     bool ok = shown != NULL;
     for (size_t i = 0; ok && i < tables.count; i++) {
@@ -98,11 +114,11 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
         report_view_make(&shown->report_views[shown->count++], table, form_of(table), scene);
     }
     table_list_free(&tables);
-    if (ok)
+    if (ok) {
         shown->choice = choice;
-    else if (shown)
-        release_report(shown);
-    return ok ? shown : NULL;
+        shown->list_length = report_list_length(scene);
+    }
+    return shown;
 }
 
 /* NULL for the list, and while the result is another report's. */
@@ -112,28 +128,6 @@ static const struct report_view *report_view_of(const struct shown_report *shown
     if (shown->count == 0 || shown->choice != state->choice)
         return NULL;
     return &shown->report_views[MIN(state->part, shown->count - 1)];
-}
-
-static void draw_list(const struct scene *scene, struct grid *grid, struct rect area)
-{
-    enum { NAME_WIDTH = 14 };
-    const struct pane_state *state = &scene->panes[scene->pane];
-    const struct report *report;
-    int line = 0;
-    for (size_t i = state->top; (report = report_at(i)) != NULL; i++) {
-        struct pen pen =
-            pen_in(grid, area, line++, cursor_style(scene, i == state->row, ROLE_HEADING));
-        pen_field(&pen, report->name, NAME_WIDTH, TO_LEFT);
-        pen.style = role_style(scene, ROLE_FAINT);
-        pen_text(&pen, report->summary);
-    }
-    draw_scroll_marks(scene, grid, area, state->top > 0, line > area.height);
-    if (pane_has_cursor(scene) && NAME_WIDTH * 5 > area.width)
-        line = draw_paragraph(grid, area, line + 1, report_at(state->row)->summary,
-                              role_style(scene, ROLE_TEXT));
-    draw_paragraph(grid, area, line + 1,
-                   "Enter opens a report, t goes to the next table, and 5 returns to this list.",
-                   role_style(scene, ROLE_FAINT));
 }
 
 static void draw_report(const struct scene *scene, const void *value, struct grid *grid,
@@ -146,24 +140,32 @@ static void draw_report(const struct scene *scene, const void *value, struct gri
     if (report_view && shown->count > 1)
         snprintf(title, sizeof title, "%s (%td of %zu; t turns)", report_view->view.table->title,
                  report_view - shown->report_views + 1, shown->count);
+    else if (reports_pane_lists_instances(scene))
+        instance_list_title(scene, title, sizeof title);
+    else if (state->choice == REPORT_LIST)
+        snprintf(title, sizeof title, "Reports%s%s",
+                 *scene->report_filter    ? ": "
+                 : pane_has_cursor(scene) ? " (type to narrow)"
+                                          : "",
+                 scene->report_filter);
     else
-        snprintf(title, sizeof title, "%s",
-                 state->choice == REPORT_LIST ? "Reports" : name_choice(scene, state->choice));
+        snprintf(title, sizeof title, "%s", name_choice(scene, state->choice));
     struct pen pen = pen_in(grid, area, 0, role_style(scene, ROLE_TEXT));
     draw_rule(&pen, scene, title);
     if (report_view)
         report_view_draw(report_view, scene, grid, rect_below(area, 1));
     else if (state->choice == REPORT_LIST)
-        draw_list(scene, grid, rect_below(area, 1));
+        report_list_draw(scene, grid, rect_below(area, 1));
 }
 
 static void limit_report(const void *value, struct rect area, struct pane_state *state)
 {
-    const struct report_view *report_view = report_view_of(value, state);
+    const struct shown_report *shown = value;
+    const struct report_view *report_view = report_view_of(shown, state);
     if (report_view)
         report_view_limit(report_view, rect_below(area, 1), state);
     else if (state->choice == REPORT_LIST)
-        follow_cursor(&state->row, &state->top, count_reports(), area.height - 1);
+        follow_cursor(&state->row, &state->top, shown->list_length, area.height - 1);
 }
 
 static size_t count_parts(const void *value)
@@ -186,9 +188,12 @@ static uint64_t column_at_cursor(const void *value, const struct pane_state *sta
 static bool row_evidence(const struct scene *scene, const void *value,
                          const struct pane_state *state, struct evidence *evidence)
 {
-    (void)scene;
     const struct report_view *report_view = report_view_of(value, state);
-    return report_view && report_view_evidence(report_view, state, evidence);
+    if (!report_view || !report_view_evidence(report_view, state, evidence))
+        return false;
+    if (reports_pane_lists_instances(scene))
+        evidence->hit = instance_in_row(scene->model->store, report_view->view.table, state->row);
+    return true;
 }
 
 static bool click_report(const void *value, struct rect area, struct pane_state *state, int x,
@@ -209,6 +214,8 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     out->command.bins = bins_for(scene);
     if (what_if_for(scene))
         out->command.what_if = arena_copy(&out->arena, text_of(scene->what_if));
+    if (reports_pane_lists_instances(scene))
+        instance_list_command(scene, out);
     bool ok = true;
     for (size_t i = 0; ok && i < shown->count; i++)
         ok = pane_tables_add_copy(out, shown->report_views[i].view.table, err);
@@ -221,6 +228,8 @@ const struct pane reports_pane = {
     .names_places = true,
     .count_choices = count_choices,
     .name_choice = name_choice,
+    .offers = report_list_offers,
+    .is_about_run = is_about_run,
     .count_parts = count_parts,
     .draw = draw_report,
     .limit = limit_report,

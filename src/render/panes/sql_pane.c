@@ -1,4 +1,5 @@
 /* The SQL pane: a query and its result, or else what can be asked. */
+#include "layup/analysis/condition.h"
 #include "layup/render/pane.h"
 #include "layup/store/sql.h"
 #include "panes.h"
@@ -50,6 +51,8 @@ static struct table *run_query(const struct scene *scene, const atomic_bool *can
     if (!*scene->query)
         return guide(err);
     struct selection chosen = pane_request(scene, cancel).selection;
+    if (!refuse_condition(&chosen, "a query", err))
+        return NULL;
     struct sql_scope scope = {chosen.window, chosen.view, chosen.rows, chosen.hidden_states};
     struct sql_request request = {scene->model->store, scene->query, &scope, cancel};
     struct table *table = sql_table(&request, ROW_LIMIT, err);

@@ -38,6 +38,7 @@ struct scene scene_new(const struct view_model *model, struct range window, enum
         .height = height,
         .window = window,
         .view = view,
+        .listed = NO_ID,
         .cursor_time = range_edge(window, 1, 2),
     };
     scene.panes[PANE_TABLES].is_chart = model->stored != NULL;
@@ -56,6 +57,10 @@ static void settle_pane(struct scene *scene)
     }
     if (scene->focus != FOCUS_PANE)
         scene->is_pane_enlarged = false;
+    if (scene->focus != FOCUS_PANE || scene->pane != PANE_REPORTS)
+        *scene->report_filter = 0;
+    if (scene->listed >= scene->model->trace->state_count)
+        scene->listed = NO_ID;
     if (scene->callee >= scene->model->trace->state_count)
         scene->panes[PANE_CALLS].choice = 0;
 
@@ -154,7 +159,7 @@ struct analysis_request scene_request(const struct scene *scene, const atomic_bo
     return (struct analysis_request){
         .store = model->store,
         .selection = {scene_focus_range(scene), scene->view, scene_band_list(scene)->shown_rows,
-                      model->hidden_states},
+                      model->hidden_states, model->where},
         .jobs = model->jobs,
         .cancel = cancel,
         .digits = -1,

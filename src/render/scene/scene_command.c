@@ -27,6 +27,7 @@ struct shell_command scene_command(const struct scene *scene, struct range windo
     line.view =
         is_filtered || scene->view != model->trace->default_view ? view_name(scene->view) : NULL;
     line.rows = is_filtered ? model->options.row_pattern : NULL;
+    line.where = model->options.where;
     line.hide = hidden_pattern(model, arena);
     return line;
 }

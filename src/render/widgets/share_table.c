@@ -1,5 +1,6 @@
 #include "share_table.h"
 
+#include "layup/analysis/condition.h"
 #include "layup/analysis/context.h"
 #include "render/grid/colour.h"
 #include "render/model/palette.h"
@@ -57,8 +58,8 @@ static bool read_times(double *times, const struct table *table, const struct sc
             times[column] = value_magnitude(table_at(table, i, column));
         for (size_t t = 0; ok && row && t < row->thread_count; t++)
             ok = !*trace->threads[row->threads[t]].device ||
-                 store_bin_sums(reader, row->threads[t], request->selection.window, 1,
-                                take_off_labels, &own, err);
+                 sums_where(request, reader, row->threads[t], request->selection.window, 1,
+                            WITHOUT_RUNNING, take_off_labels, &own, err);
     }
     store_give_back(reader);
     free(column_of);

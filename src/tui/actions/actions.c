@@ -172,6 +172,8 @@ void actions_take_key(struct app *app, const struct key *key)
         mouse_take(app, key);
         return;
     }
+    if (report_list_take_key(app, key))
+        return;
     const struct action *action = keymap_action(key->name);
     if (action)
         action_run(app, action, keymap_words(key->name));

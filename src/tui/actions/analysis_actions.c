@@ -1,6 +1,7 @@
 /* Actions that choose an analysis: its pane, its table, or its marks on the timeline. */
 #include "actions.h"
 #include "headline.h"
+#include "keymap.h"
 #include "layup/analysis/pivot.h"
 #include "layup/analysis/report.h"
 #include "layup/store/sql.h"
@@ -48,9 +49,50 @@ static void act_reports(struct app *app, int unused)
     size_t choice = scene->panes[scene->pane].choice;
     if (pane_is_shown(scene, PANE_REPORTS) && choice != REPORT_LIST) {
         pane_choose(scene, REPORT_LIST);
-        scene->panes[scene->pane].row = choice - 1;
+        for (size_t row = 0; report_in_list(scene, row) != REPORT_LIST; row++)
+            if (report_in_list(scene, row) == choice)
+                scene->panes[scene->pane].row = row;
     }
     open_and_focus(app, PANE_REPORTS);
+}
+
+void report_open(struct app *app, size_t choice)
+{
+    if (!open_and_focus(app, PANE_REPORTS))
+        return;
+    *app->scene.report_filter = 0;
+    app->scene.listed = NO_ID;
+    pane_choose(&app->scene, choice);
+}
+
+/* A small letter begins, unless it is one of the keys that the list needs. */
+static bool begins_typing(const struct key *key)
+{
+    static const char *const kept[] = {"down", "up", "next-table", "quit"};
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        if (keymap_action(key->name) == action_named(kept[i]))
+            return false;
+    return key->character >= 'a' && key->character <= 'z';
+}
+
+bool report_list_take_key(struct app *app, const struct key *key)
+{
+    struct scene *scene = &app->scene;
+    char *typed = scene->report_filter;
+    size_t size = strlen(typed);
+    if (scene->focus != FOCUS_PANE || !pane_is_shown(scene, PANE_REPORTS) ||
+        scene->panes[PANE_REPORTS].choice != REPORT_LIST || (!size && !begins_typing(key)))
+        return false;
+    if (key_is(key, "Esc"))
+        *typed = 0;
+    else if (key_is(key, "Backspace") || key_is(key, "Ctrl-h"))
+        typed[size - 1] = 0;
+    else if (key->character >= ' ' && key->character < 0x7f && key->character != '?')
+        snprintf(typed + size, sizeof scene->report_filter - size, "%c", (char)key->character);
+    else
+        return false;
+    pane_choose(scene, REPORT_LIST);
+    return true;
 }
 
 static void choose_report(struct app *app, const char *name)
@@ -60,15 +102,33 @@ static void choose_report(struct app *app, const char *name)
         index++;
     if (!report_at(index))
         app_say(app, ROLE_BAR_ERROR, "No report '%.100s'; Tab after ':report ' lists them", name);
-    else if (open_and_focus(app, PANE_REPORTS))
-        pane_choose(&app->scene, index + 1);
+    else
+        report_open(app, index + 1);
+}
+
+static void act_instances(struct app *app, int unused)
+{
+    (void)unused;
+    app->scene.sorting = (struct sorting){0};
+    choose_report(app, "instances");
+}
+
+/* Of the state at the pane's cursor, if it is on one. */
+static void list_instances_in_pane(struct app *app)
+{
+    struct evidence evidence;
+    bool has_state = !reports_pane_lists_instances(&app->scene) &&
+                     pane_evidence(&app->scene, &app->results, &evidence);
+    act_instances(app, 0);
+    app->scene.listed = has_state ? evidence.state : NO_ID;
 }
 
 static void complete_report(struct app *app, struct completions *completions)
 {
-    (void)app;
+    struct analysis_request request = scene_request(&app->scene, NULL);
     for (size_t i = 0; report_at(i); i++)
-        completions_offer(completions, report_at(i)->name);
+        if (report_applies(report_at(i), &request))
+            completions_offer(completions, report_at(i)->name);
 }
 
 /* ---- Tables ---- */
@@ -221,6 +281,8 @@ const struct action analysis_actions[] = {
     {"evidence", "E", "Analysis", "Show the top finding", .run = act_evidence},
     {"report", "5", "Analysis", "Reports, or their list", .run = act_reports, .usage = "NAME",
      .run_with = choose_report, .complete = complete_report},
+    {"instances", "#", "Analysis", "List the longest matches", .run = act_instances,
+     .run_in_pane = list_instances_in_pane},
     {"histogram", "6", "Analysis", "Histogram of this state", .run = act_histogram},
     {"calls", "7", "Analysis", "Flame graph of calls", .run = act_calls},
     {"sql", "8", "Analysis", "Ask in SQL", .run = act_sql, .usage = "QUERY", .run_with = run_query,

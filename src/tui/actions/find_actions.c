@@ -1,5 +1,6 @@
 /* Searching, and stepping from interval to interval. */
 #include "find_actions.h"
+#include "layup/analysis/condition.h"
 
 #include "pane_actions.h"
 
@@ -30,23 +31,47 @@ void find_go_to(struct app *app, const struct hit *hit)
 static void search_as_typed(struct app *app, const char *text)
 {
     snprintf(app->scene.search, SEARCH_LIMIT, "%s", text);
+    app->scene.listed = NO_ID;
 }
+
+static void ask_search(struct app *app, const char *text);
 
 static void accept_search(struct app *app, const char *text)
 {
+    const struct condition *condition =
+        condition_new(app->scene.model->trace, text, CONDITION_SEARCHES);
     search_as_typed(app, text);
     if (strlen(text) >= SEARCH_LIMIT) {
         *app->scene.search = '\0';
         app_say(app, ROLE_BAR_ERROR, "A search can have at most %d bytes", SEARCH_LIMIT - 1);
+    } else if (condition->fault) {
+        ask_search(app, text);
+        prompt_point_at(app, condition->fault_at, condition->fault);
     } else if (*text && require_timeline(app)) {
         search_task_for_match(app, FORWARD, true);
     }
+    condition_unref(condition);
 }
 
 static void restore_search(struct app *app, const char *text)
 {
     (void)text;
     search_as_typed(app, app->find.earlier);
+}
+
+static void ask_search(struct app *app, const char *text)
+{
+    prompt_open(app, "Search:", text, accept_search);
+    app->prompt.change = search_as_typed;
+    app->prompt.cancel = restore_search;
+    snprintf(app->prompt.note, sizeof app->prompt.note,
+             "a name, dur>10ms, bytes>=1M, tag=3, rank=0-3");
+}
+
+static void search_for(struct app *app, const char *text)
+{
+    memcpy(app->find.earlier, app->scene.search, SEARCH_LIMIT);
+    accept_search(app, text);
 }
 
 static void act_search(struct app *app, int unused)
@@ -57,9 +82,7 @@ static void act_search(struct app *app, int unused)
     search_task_cancel(app);
     memcpy(app->find.earlier, app->scene.search, SEARCH_LIMIT);
     app->scene.focus = FOCUS_ROWS;
-    prompt_open(app, "Search:", "", accept_search);
-    app->prompt.change = search_as_typed;
-    app->prompt.cancel = restore_search;
+    ask_search(app, "");
 }
 
 static void act_step_match(struct app *app, int direction)
@@ -81,6 +104,7 @@ static void act_search_state(struct app *app, int unused)
         return;
     search_task_cancel(app);
     const char *name = trace->states[trace_state_of(trace, hit.interval.kind)].name;
+    app->scene.listed = NO_ID;
     search_pattern_for(name, app->scene.search, SEARCH_LIMIT);
     app_say(app, ROLE_BAR, "Searching for %s; n and N step, Esc clears", app->scene.search);
 }
@@ -102,8 +126,8 @@ static void act_step_interval(struct app *app, int direction)
 }
 
 const struct action find_actions[] = {
-    {"search", "/", "Find", "Search names, attributes", .run = act_search, .usage = "PATTERN",
-     .run_with = accept_search},
+    {"search", "/", "Find", "Search: a name, dur>1ms", .run = act_search, .usage = "CONDITION",
+     .run_with = search_for},
     {"next-match", "n", "Find", "Next match", .run = act_step_match, .argument = FORWARD},
     {"previous-match", "N", "Find", "Previous match", .run = act_step_match, .argument = BACKWARD},
     {"search-state", "*", "Find", "Search for this state", .run = act_search_state},

@@ -16,8 +16,9 @@ void place_go_to(struct app *app, const struct evidence *place, struct range hel
 static void open_evidence(struct app *app, const struct evidence *evidence)
 {
     struct scene *scene = &app->scene;
-    bool is_place =
-        range_length(evidence->time) > 0 && (evidence->thread != NO_ID || evidence->state == NO_ID);
+    bool is_place = range_length(evidence->time) > 0
+                        ? evidence->thread != NO_ID || evidence->state == NO_ID
+                        : evidence->thread != NO_ID && evidence->hit.is_found;
     if (pane_at(scene->pane)->names_places && is_place) {
         place_go_to(app, evidence, pane_request(scene, NULL).selection.window);
         return;
@@ -46,7 +47,7 @@ static bool open_within_pane(struct app *app)
     struct scene *scene = &app->scene;
     const struct pane_state *state = &scene->panes[scene->pane];
     if (scene->pane == PANE_REPORTS && state->choice == REPORT_LIST)
-        pane_choose(scene, MIN(state->row + 1, pane_count_choices(scene) - 1));
+        report_open(app, report_in_list(scene, state->row));
     else if (scene->pane == PANE_SQL && (!*scene->query || scene->is_query_cancelled))
         query_ask(app);
     else if (scene->pane == PANE_HISTOGRAM &&

@@ -14,6 +14,8 @@ bool pane_open(struct app *app, enum pane_id pane);
 void place_go_to(struct app *app, const struct evidence *place, struct range held);
 
 /* In analysis_actions.c. */
+void report_open(struct app *app, size_t choice);
+bool report_list_take_key(struct app *app, const struct key *key); /* true if it narrows by it */
 void query_ask(struct app *app);
 bool query_cancel(struct app *app); /* false if none is running */
 

@@ -34,9 +34,10 @@ const struct view_model *reopen_model(const struct viewer_source *source,
     const struct document *document = source->open(source->context, request, err);
     if (!document)
         return NULL;
-    const struct view_model *model = view_model_new(&(struct view_model_request){
-        document, old->theme, old->caps.has_unicode, old->title,
-        .hide_pattern = source->hide_pattern, old->jobs, request->is_connected});
+    const struct view_model *model = view_model_new(
+        &(struct view_model_request){document, old->theme, old->caps.has_unicode, old->title,
+                                     .hide_pattern = source->hide_pattern, .jobs = old->jobs,
+                                     .is_connected = request->is_connected});
     document_unref(document);
     return model;
 }

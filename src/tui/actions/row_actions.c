@@ -2,6 +2,7 @@
 #include "row_actions.h"
 #include "actions.h"
 #include "find_actions.h"
+#include "layup/analysis/condition.h"
 #include "pane_actions.h"
 
 bool require_row(struct app *app)
@@ -79,24 +80,57 @@ static void act_sort_by_column(struct app *app, int unused)
     buffer_free(&key);
 }
 
-static void filter_rows(struct app *app, const char *pattern)
+static void ask_filter(struct app *app, const char *text);
+
+static void apply_filter(struct app *app, const char *rows, const struct condition *where)
 {
-    if (!require_timeline(app))
-        return;
     struct view_options options = app->scene.model->options;
-    options.row_pattern = *pattern ? pattern : NULL;
+    options.row_pattern = rows;
+    options.where = where ? where->text : NULL;
     app_rearrange(app, &options);
     app_say(app, ROLE_BAR, "Showing %s of %s rows",
             format_count(scene_band_list(&app->scene)->row_count).text,
             format_count(app->scene.model->trace->rows[app->scene.view].count).text);
+    if (where)
+        buffer_add_string(&app->status, "; only the lit intervals count, and # lists them");
+}
+
+/* What names a row is a pattern of rows. */
+static void filter(struct app *app, const char *text)
+{
+    if (!require_timeline(app))
+        return;
+    const struct trace *trace = app->scene.model->trace;
+    const struct condition *where = condition_new(trace, text, CONDITION_SELECTS);
+    size_t rows;
+    free(rows_matching(trace, app->scene.view, text, &rows));
+    if (rows ||
+        !(where->fault || where->has_comparison || where->names_state || strchr(text, '='))) {
+        apply_filter(app, *text ? text : NULL, NULL);
+        if (!rows)
+            condition_advise(where, &app->status);
+    } else if (where->fault) {
+        ask_filter(app, text);
+        prompt_point_at(app, where->fault_at, where->fault);
+    } else if (app->pair) {
+        app_say(app, ROLE_BAR_ERROR, "A comparison is filtered only by rows; / takes a condition");
+    } else {
+        apply_filter(app, NULL, where);
+    }
+    condition_unref(where);
+}
+
+static void ask_filter(struct app *app, const char *text)
+{
+    prompt_open(app, "Rows (0-7, 3:*, NAME*) or condition (dur>1ms):", text, filter);
 }
 
 static void act_filter(struct app *app, int unused)
 {
     (void)unused;
-    const char *pattern = app->scene.model->options.row_pattern;
+    const struct view_options *now = &app->scene.model->options;
     if (require_timeline(app))
-        prompt_open(app, "Rows (0-7, 3:*, NAME*):", pattern ? pattern : "", filter_rows);
+        ask_filter(app, text_of(now->where ? now->where : now->row_pattern).data);
 }
 
 static void act_hide(struct app *app, int unused)
@@ -158,7 +192,8 @@ const struct action row_actions[] = {
     {"sort-by-column", "O", "Rows", "Sort by the pane's column", .run = act_sort_by_column},
     {"pin", "p", "Rows", "Pin to the top", .run = act_pin},
     {"pin-median", "D", "Rows", "Pin culprit and median", .run = act_pin_median},
-    {"filter", "&", "Rows", "Filter", .run = act_filter, .usage = "ROWS", .run_with = filter_rows},
+    {"filter", "&", "Rows", "Filter rows or intervals", .run = act_filter,
+     .usage = "ROWS|CONDITION", .run_with = filter},
     {"hide", "x", "Rows", "Hide the state", .run = act_hide, .run_in_pane = hide_in_pane},
     {"show-all", "X", "Rows", "Show all states and rows", .run = act_show_all},
     {"colour-by", "c", "Rows", "Change the colouring", .run = act_colour,

@@ -1,6 +1,9 @@
 /* Look-ups that may read much before they know where the cursor goes. One runs at a time. */
 #include "find_actions.h"
+#include "layup/analysis/condition.h"
 #include "row_actions.h"
+
+#include <stdio.h>
 
 struct search_task {
     struct task task;
@@ -87,7 +90,18 @@ static void start_steps(struct app *app, int steps, bool may_stay);
 
 static void say_no_match(struct app *app)
 {
-    app_say(app, ROLE_BAR_ERROR, "Nothing matches %s", app->scene.search);
+    struct scene *scene = &app->scene;
+    const struct condition *condition =
+        condition_new(scene->model->trace, scene->search, CONDITION_SEARCHES);
+    if (condition->is_one_equation && strlen(scene->search) + sizeof "''" <= SEARCH_LIMIT) {
+        snprintf(scene->search, SEARCH_LIMIT, "'%s'", condition->text);
+        start_steps(app, FORWARD, true);
+        app_say(app, ROLE_BAR, "No value is exactly that, so this is the text %s", scene->search);
+    } else {
+        app_say(app, ROLE_BAR_ERROR, "Nothing matches %s", scene->search);
+        condition_advise(condition, &app->status);
+    }
+    condition_unref(condition);
 }
 
 static void go_to_instant(struct app *app, const struct hit *hit)

@@ -178,6 +178,7 @@ void app_set_document(struct app *app, const struct view_model *model)
                                    before->colouring,
                                    before->row_pattern,
                                    hidden,
+                                   .where = before->where,
                                    .shows_quiet_rows = before->shows_quiet_rows,
                                    .fit.lines = before->fit.lines};
     if (!model->stored) {

@@ -253,7 +253,10 @@ static void take_editing_key(struct app *app, const struct key *key)
         recall(app, prompt->recalled ? prompt->recalled - 1 : 0);
     else
         edit(prompt, key);
-    if (prompt->change && text_hash(text_of(prompt->text), 0) != before)
+    if (text_hash(text_of(prompt->text), 0) == before)
+        return;
+    *prompt->fault = 0;
+    if (prompt->change)
         prompt->change(app, prompt->text);
 }
 
@@ -328,12 +331,12 @@ static void draw_line(struct app *app, struct grid *grid)
              !pen_if_fits(&pen, 3, "Enter accepts, Tab completes, Esc cancels"))
         pen_if_fits(&pen, 3, "Enter accepts, Esc cancels");
 
-    if (prompt->tabs) {
+    if (prompt->tabs || *prompt->fault) {
         struct rect above = app->scene.layout.footer;
         above.y--;
         grid_fill(grid, above, ' ', theme->roles[ROLE_BAR]);
-        pen = pen_in(grid, above, 0, theme->roles[ROLE_BAR]);
-        pen_text(&pen, prompt->choices);
+        pen = pen_in(grid, above, 0, theme->roles[prompt->tabs ? ROLE_BAR : ROLE_BAR_ERROR]);
+        pen_text(&pen, prompt->tabs ? prompt->choices : prompt->fault);
     }
 }
 
@@ -353,6 +356,12 @@ void prompt_open(struct app *app, const char *label, const char *text, prompt_an
     snprintf(app->prompt.text, sizeof app->prompt.text, "%s", text);
     app->prompt.caret = strlen(app->prompt.text);
     app->dialog = &line;
+}
+
+void prompt_point_at(struct app *app, size_t place, const char *fault)
+{
+    app->prompt.caret = MIN(place, strlen(app->prompt.text));
+    snprintf(app->prompt.fault, sizeof app->prompt.fault, " %s", fault);
 }
 
 void prompt_confirm(struct app *app, const char *text, const char *label, prompt_answer *accept,

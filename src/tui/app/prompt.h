@@ -22,6 +22,7 @@ struct prompt {
     prompt_answer *cancel;
     completer *complete; /* on Tab */
     char note[128];      /* shown after the text, in place of the hint */
+    char fault[200];     /* shown above it */
 
     char killed[PROMPT_LIMIT]; /* for Ctrl-y */
     char draft[PROMPT_LIMIT];  /* what was typed before the history or the choices were leafed */
@@ -45,6 +46,9 @@ void prompt_history_free(struct prompt_history *history);
 
 /* Enter accepts, and Esc cancels. The label is borrowed. */
 void prompt_open(struct app *app, const char *label, const char *text, prompt_answer *accept);
+
+/* Puts the open prompt's cursor at a fault in its text, and shows that until the next edit. */
+void prompt_point_at(struct app *app, size_t place, const char *fault);
 
 /* Shows "TEXT LABEL (y/n)". Only y accepts; n refuses, and Esc cancels. */
 void prompt_confirm(struct app *app, const char *text, const char *label, prompt_answer *accept,

@@ -154,6 +154,31 @@ static void a_fault_has_its_place(void **state)
     store_close(store);
 }
 
+static void any_text_is_a_condition_or_has_a_fault(void **state)
+{
+    (void)state;
+    static const char *const pieces[] = {
+        "dur", "tag", "state", "note", "MPI", "and", "or", " ",   " ", " && ", "\"", "'", "=",
+        "<",   ">=",  "!=",    "1",    "-",   ",",   "ms", "e30", "|", "\\",   "(",  "*", "\xc3"};
+    struct store *store = open_content(text_of(examples));
+    uint64_t seed = 1;
+    for (int round = 0; round < 3000; round++) {
+        struct buffer text = {0}, advice = {0};
+        for (uint64_t count = random_below(&seed, 9); count > 0; count--)
+            buffer_add_string(&text, pieces[random_below(&seed, COUNT_OF(pieces))]);
+        const struct condition *condition =
+            condition_new(store_trace(store), buffer_string(&text), CONDITION_SEARCHES);
+        require(condition->fault_at <= text.size);
+        condition_advise(condition, &advice);
+        if (!condition->fault)
+            letters_of(store, buffer_string(&text), CONDITION_SEARCHES);
+        condition_unref(condition);
+        buffer_free(&text);
+        buffer_free(&advice);
+    }
+    store_close(store);
+}
+
 static void the_command_line_applies_a_condition_or_refuses_it(void **state)
 {
     (void)state;
@@ -486,6 +511,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(conditions_mean_what_they_say),
         cmocka_unit_test(a_fault_has_its_place),
+        cmocka_unit_test(any_text_is_a_condition_or_has_a_fault),
         cmocka_unit_test(the_command_line_applies_a_condition_or_refuses_it),
         cmocka_unit_test(a_mistyped_name_gets_the_nearest),
         cmocka_unit_test(lists_tables_and_searches_agree_with_sql),

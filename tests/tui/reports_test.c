@@ -100,6 +100,7 @@ static void the_third_longest_call_is_a_few_keys_away(void **state)
     press(pty, "/MPI_Wait\r", "# list");
     pty_expect(pty, "1,500 matches");
     press(pty, "#", "1.499 us");
+    pty_expect(pty, "1.490 us");
     press(pty, "jj\r", "■ MPI_Wait   1.497 us");
 
     /* The shortest is not among the longest thousand, and has no length. */

@@ -3,7 +3,6 @@
 #include "layup/analysis/pivot.h"
 #include "layup/analysis/report.h"
 #include "layup/analysis/row_times.h"
-#include "layup/base/suggest.h"
 
 #include <math.h>
 
@@ -37,14 +36,12 @@ static double *times_in_state(struct analysis_request request, uint32_t state, s
 
 static bool fail_unknown(const struct trace *trace, const char *key, struct error *err)
 {
-    struct suggestion near = {.typed = text_of(key)};
-    for (size_t i = 0; i < trace->state_count; i++)
-        suggestion_offer(&near, trace->states[i].name);
-    if (near.best)
-        return fail_as(err, ERROR_USAGE, "no state is named '%.200s'; did you mean '%.200s'?", key,
-                       near.best);
-    return fail_as(err, ERROR_USAGE,
-                   "no state is named '%.200s'; name one, or a column such as waits:caused", key);
+    struct buffer advice = {0};
+    suggest_states(trace, text_of(key), &advice);
+    error_set(err, ERROR_USAGE, "no state is named '%.200s'%s", key,
+              advice.size ? advice.data : "; name one, or a column such as waits:caused");
+    buffer_free(&advice);
+    return false;
 }
 
 /* A spec may have colons of its own, so the longest that the key begins with is meant. */

@@ -96,5 +96,11 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
         tables, "clocks", "the trace has no messages or all-to-all collectives between ranks", err);
 }
 
+static bool applies(const struct trace *trace, unsigned classes)
+{
+    return applies_to_waits(trace, classes) ||
+           (trace->rank_count > 1 && applies_to_messages(trace, classes));
+}
+
 const struct report clocks_report = {"clocks", "offsets between the nodes' clocks", compute,
-                                     .applies = applies_to_waits};
+                                     .applies = applies};

@@ -48,5 +48,10 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
+static bool applies(const struct trace *trace, unsigned classes)
+{
+    return classes & CLASS_MEMORY && applies_to_devices(trace, classes);
+}
+
 const struct report copies_report = {"copies", "the GPUs' copies, by direction and kind of memory",
-                                     compute, .applies = applies_to_devices};
+                                     compute, .applies = applies};

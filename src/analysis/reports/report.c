@@ -78,7 +78,8 @@ bool report_applies(const struct report *report, const struct analysis_request *
 {
     struct error ignored; /* the report will meet it too */
     const struct classes *classes = report->applies ? analysis_classes(request, &ignored) : NULL;
-    return !classes || report->applies(store_trace(request->store), classes->present);
+    return !classes || report->applies(store_trace(request->store),
+                                       classes->present | (request->step ? CLASS_STEP : 0));
 }
 
 bool report_compute(const struct report *report, const struct analysis_request *request,

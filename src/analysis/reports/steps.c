@@ -153,5 +153,11 @@ static bool compute(const struct analysis_request *request, table_list *tables, 
     return ok;
 }
 
+static bool applies(const struct trace *trace, unsigned classes)
+{
+    (void)trace;
+    return classes & (CLASS_STEP | CLASS_COMMUNICATION);
+}
+
 const struct report steps_report = {"steps", "each iteration's length, and what a slow one spent",
-                                    .compute = compute};
+                                    compute, .applies = applies};

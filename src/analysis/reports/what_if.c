@@ -65,8 +65,14 @@ static bool parse_states(struct question *question, struct text pattern, struct 
     scenario->states = keep_flags(question, states, trace->state_count);
     for (uint32_t state = 0; count == 1 && state < trace->state_count; state++)
         label->state = scenario->states[state] ? state : label->state;
-    return count ||
-           fail_as(err, ERROR_USAGE, "--what-if: '%.*s' matches no state", TEXT_ARGS(pattern));
+    if (count)
+        return true;
+    struct buffer advice = {0};
+    suggest_states(trace, pattern, &advice);
+    error_set(err, ERROR_USAGE, "--what-if: '%.*s' matches no state%s", TEXT_ARGS(pattern),
+              buffer_string(&advice));
+    buffer_free(&advice);
+    return false;
 }
 
 static bool add_change(struct question *question, struct text change, struct error *err)

@@ -29,12 +29,15 @@ static bool find_interval(const struct scene *scene, const struct evidence *plac
     return is_found;
 }
 
-/* Enlarges what would be too small to see, with room for what happened around it. */
-static void bring_into_sight(struct scene *scene, struct range time)
+/* Enlarges what would be too small to see, with room for what happened around it. One known
+ * interval must also be seen whole. */
+static void bring_into_sight(struct scene *scene, struct range time, bool must_fit)
 {
     int64_t length = range_length(time);
     int64_t cell = range_length(scene->window) / MAX(scene->layout.bars.width, 1);
-    if (length > 1 && length / LEAST_CELLS < cell && length < TIME_LIMIT / LENGTHS_IN_SIGHT) {
+    bool is_cut = must_fit && (time.from < scene->window.from || time.to > scene->window.to);
+    if (length > 1 && (length / LEAST_CELLS < cell || is_cut) &&
+        length < TIME_LIMIT / LENGTHS_IN_SIGHT) {
         int64_t around = length * (LENGTHS_IN_SIGHT - 1) / 2;
         struct range extent = scene->model->trace->extent;
         scene_fit(scene, (struct range){MAX(time.from - around, MIN(extent.from, time.from)),
@@ -48,7 +51,7 @@ bool pane_go_to(struct scene *scene, const struct evidence *place, struct range 
     scene->focus = FOCUS_ROWS;
     scene->followed.is_set = scene->chosen.is_set = false;
     scene_settle(scene);
-    bring_into_sight(scene, place->time);
+    bring_into_sight(scene, place->time, place->hit.is_found);
     struct interval interval = place->hit.interval;
     bool is_shown = true;
     if (place->hit.is_found || find_interval(scene, place, &interval))

@@ -112,6 +112,7 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
         struct table *table = tables.items[i];
         tables.items[i] = NULL;
         report_view_make(&shown->report_views[shown->count++], table, form_of(table), scene);
+        shown->report_views[i].puts_rows_first = reports_pane_lists_instances(scene);
     }
     table_list_free(&tables);
     if (ok) {

@@ -3,7 +3,7 @@
 #include "render/grid/glyphs.h"
 #include "render/scene/screen.h"
 
-enum { LEAST_HEIGHT_FOR_READING = 10, TALLEST_COLUMNS = 18 };
+enum { LEAST_HEIGHT_FOR_READING = 10, LOW_PANE = 16, TALLEST_COLUMNS = 18 };
 
 static bool is_empty(const struct report_view *report_view)
 {
@@ -86,8 +86,12 @@ static struct regions divide(const struct report_view *report_view, struct rect 
     const struct table *table = report_view->view.table;
     int reading = reading_height(report_view, area);
     struct rect body = area;
-    body.height -= reading;
-    body.height -= notes_height(table, body);
+    if (report_view->puts_rows_first && area.height < LOW_PANE) {
+        reading = 0;
+    } else {
+        body.height -= reading;
+        body.height -= notes_height(table, body);
+    }
     size_t wanted = report_view->form == FORM_COLUMNS ? TALLEST_COLUMNS : table->row_count + 1;
     if (report_view->form == FORM_COLUMNS)
         body.height = MAX(body.height, area.height / 2);

@@ -16,6 +16,7 @@ struct report_view {
     struct table_view view;
     enum report_view_form form;
     double longest_stack;
+    bool puts_rows_first; /* in a low pane, the words under them get only spare lines */
 };
 
 /* Takes the table over, also on failure; free it with table_view_free(). It has the form only while

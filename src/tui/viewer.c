@@ -121,14 +121,10 @@ static void take_events(struct loop *loop)
 
 static void draw_annotations(const struct app *app, struct grid *grid)
 {
-    struct flag *flags = xcalloc(app->marks.list.count, sizeof *flags);
-    size_t count = app->marks.list.count;
-    for (size_t i = 0; i < count; i++) {
-        const struct bookmark *mark = &app->marks.list.items[i];
-        flags[i] = (struct flag){mark->place.cursor_time, mark->name};
-    }
-    annotations_draw(&app->scene, &app->results, flags, count, grid);
-    free(flags);
+    struct arena arena = {0};
+    struct flags flags = bookmarks_as_flags(&app->marks, &arena);
+    annotations_draw(&app->scene, &app->results, flags.items, flags.count, grid);
+    arena_free(&arena);
 }
 
 /* The other run may have an error to show. */
@@ -295,6 +291,8 @@ bool viewer_run(struct scene *start, const struct viewer_source *source,
     const struct trace *trace = app->scene.model->trace;
     if (trace->warning_count)
         app_say(app, ROLE_BAR_WARNING, "%s", trace->warnings[0]);
+    if (source->note)
+        app_say(app, ROLE_BAR_WARNING, "%s", source->note);
     struct error problem;
     if (!bookmarks_open(&app->marks, source->identity, &problem))
         app_say(app, ROLE_BAR_WARNING, "%s", problem.message);
@@ -311,4 +309,13 @@ bool viewer_compare(const struct comparison *start, const struct range asked[SID
         add_app(loop, start->scenes[side], err);
     pair_start(&loop->pair, loop->apps, start, asked);
     return run_and_free(loop, setting_problems, err);
+}
+
+bool viewer_marks(const char *identity, struct arena *arena, struct flags *flags, struct error *err)
+{
+    struct bookmarks marks;
+    bool ok = bookmarks_open(&marks, identity, err);
+    *flags = bookmarks_as_flags(&marks, arena);
+    bookmarks_free(&marks);
+    return ok;
 }

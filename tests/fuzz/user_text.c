@@ -97,7 +97,7 @@ void fuzz_marks(const struct fuzz_target *target, struct text input)
     for (size_t i = 0; i < count; i++)
         insist(range_length(marks.list.items[i].place.window) > 0);
     bool has_one = bookmarks_find(&marks, "a");
-    if (bookmarks_change(&marks, "a", NULL, &err))
+    if (bookmarks_change(&marks, "a", NULL, NULL, &err))
         insist(has_one ? marks.list.count < count : marks.list.count == count);
     bookmarks_free(&marks);
 }

@@ -396,8 +396,12 @@ static void copy_and_export_follow_the_pane(void **state)
         command += strlen("\nlayup ");
         int size = (int)strcspn(command, "\n");
         const char *csv = run_shell("\"$LAYUP\" %.*s --format csv", size, command).out;
-        if (i > 0 && i + 1 < COUNT_OF(panes)) /* the others have a text form of their own */
-            assert_contains(report, run_shell("\"$LAYUP\" %.*s --format text", size, command).out);
+        if (i > 0 && i + 1 < COUNT_OF(panes)) { /* the others have a text form of their own */
+            scratch_file("copied.txt", text_of(report));
+            assert_contains(
+                run_shell("sed 's/ (s)//g; /^Times are in seconds.$/d' copied.txt | tr -d ' '").out,
+                run_shell("\"$LAYUP\" %.*s --format text | tr -d ' '", size, command).out);
+        }
         pty_expect(pty, "Report sent");
         pty_expect_no(pty, "Saved pane.csv");
         press(pty, ":export pane.csv\r", "Saved pane.csv from the");

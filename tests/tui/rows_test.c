@@ -113,7 +113,7 @@ static void rows_are_sorted_pinned_and_filtered(void **state)
     press(pty, "G", "rank 63  thread");
     press(pty, ":sort\r", "natural order");
     press(pty, "p", "63 is pinned");
-    press(pty, "gj", "rank 4  thread"); /* which stands for the first band of ranks */
+    press(pty, "gj", "rank 0  thread");
     press(pty, "&70-72\r", "Showing 3 of 100 rows");
     press(pty, "G", "rank 72  thread");
     press(pty, "\to", "most time in compute");

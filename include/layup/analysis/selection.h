@@ -54,6 +54,7 @@ bool list_matches(const char *pattern, const char *name);
 /* Appends "; did you mean 'A' or 'B'?" with the states nearest to a mistyped name, or nothing. */
 void suggest_states(const struct trace *trace, struct text pattern, struct buffer *out);
 
+struct text pattern_next_item(struct text *rest); /* takes it off the list */
 /* Appends an item that matches just this name. */
 void pattern_add_name(struct buffer *pattern, const char *name);
 #endif

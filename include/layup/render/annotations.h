@@ -6,6 +6,13 @@
 struct flag {
     int64_t time;
     const char *name;
+    enum view view;
+    const char *row, *note; /* a label, and the user's words; either may be "" */
+};
+
+struct flags {
+    const struct flag *items;
+    size_t count;
 };
 
 /* Over a frame that was drawn from the same scene and results. O(cells + flags). */

@@ -1,18 +1,21 @@
-/* A scene as plain text, for a mail or a ticket: the timeline in letters, what the pane shows, and
- * the command that brings the view back. It is of the range, if one is set. */
+/* A scene as a report for a mail or a ticket: the findings, the user's marks, the timeline in
+ * letters, what the pane shows, and the command that brings the view back. It is of the range, if
+ * one is set. */
 #ifndef LAYUP_RENDER_TICKET_H
 #define LAYUP_RENDER_TICKET_H
-#include "layup/render/pane.h"
+#include "layup/analysis/table_writer.h"
+#include "layup/render/annotations.h"
 
-struct share_request {
+struct ticket {
     struct scene scene;
-    const char *folder;      /* the viewer source's */
-    struct pane_tables pane; /* without tables, the report has the time in each state */
-    const atomic_bool *cancel;
+    struct flags marks;
+    const char *folder;        /* that the source's relative paths start from, or NULL */
+    const atomic_bool *cancel; /* may be NULL */
 };
 
-/* These may be slow, and run on any thread. */
-bool report_write_text(const struct share_request *request, struct buffer *out, struct error *err);
-bool report_write_markdown(const struct share_request *request, struct buffer *out,
-                           struct error *err);
+bool ticket_format_of(const char *path, enum table_format *format); /* for .txt and .md */
+
+/* In TABLE_TEXT or TABLE_MARKDOWN, on any thread. It waits for the findings. */
+bool ticket_write(const struct ticket *ticket, enum table_format format, struct buffer *out,
+                  struct error *err);
 #endif

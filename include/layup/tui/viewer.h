@@ -2,6 +2,7 @@
  * on every way out. One at a time. */
 #ifndef LAYUP_TUI_VIEWER_H
 #define LAYUP_TUI_VIEWER_H
+#include "layup/render/annotations.h"
 #include "layup/render/comparison.h"
 
 /* What the terminal that TERM names can show. Touches nothing. */
@@ -36,6 +37,7 @@ struct viewer_source {
     const char *pipe_name;    /* an input that can be read only once, or NULL */
     const char *identity;     /* the same whenever these files are opened; NULL for a pipe */
     const char *folder;       /* that relative paths start from, or NULL */
+    const char *note;         /* to show at the start, or NULL */
     int news;                 /* the reading end of a pipe of struct viewer_news, or 0 */
 };
 
@@ -46,7 +48,12 @@ struct viewer_source {
 bool viewer_run(struct scene *start, const struct viewer_source *source,
                 const char *setting_problems, struct error *err);
 
-/* The same for two runs. The sentence is for the windows `asked`. */
+/* The marks that the viewer keeps for a source's identity. After a failure, those that could be
+ * read are there. */
+bool viewer_marks(const char *identity, struct arena *arena, struct flags *flags,
+                  struct error *err);
+
+/* viewer_run() for two runs. The sentence is for the windows `asked`. */
 bool viewer_compare(const struct comparison *start, const struct range asked[SIDE_COUNT],
                     const char *setting_problems, struct error *err);
 #endif

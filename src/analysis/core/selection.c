@@ -141,6 +141,11 @@ bool *states_matching(const struct trace *trace, const char *pattern, size_t *ma
     return matched;
 }
 
+struct text pattern_next_item(struct text *rest)
+{
+    return split_unescaped(rest, ',');
+}
+
 void pattern_add_name(struct buffer *pattern, const char *name)
 {
     if (pattern->size)

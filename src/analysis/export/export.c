@@ -110,7 +110,7 @@ bool export_format_of(const char *path, enum export_format *format, struct error
             return true;
     return fail_as(err, ERROR_USAGE,
                    "cannot tell a format from the name '%s'; end it in .json, .csv, .svg, .folded "
-                   "or .stats",
+                   "or .stats; or in .txt or .md for a report",
                    path);
 }
 

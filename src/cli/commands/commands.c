@@ -164,8 +164,9 @@ const struct command commands[] = {
     {
         .name = "export",
         .usage = "[OPTION...] FILE... -o OUT",
-        .summary = "Write a window as Chrome JSON, CSV, a picture, folded stacks or tables",
-        .details = "OUT's ending chooses: .json .csv .svg .folded .stats.",
+        .summary = "Write a window as Chrome JSON, CSV, a picture, stacks, tables or a report",
+        .details =
+            "OUT's ending chooses: .json .csv .svg .folded .stats; .txt or .md for a ticket.",
         .groups = PICTURE_OPTIONS | OPTIONS_OUTPUT,
         .needs_files = true,
         .examples =
@@ -173,6 +174,8 @@ const struct command commands[] = {
                 {"layup export run/ --from 2s --to 2.1s -o slice.json",
                  "a slice that Perfetto can open"},
                 {"layup export run/ --size 160x50 -o run.svg", "a picture for a report"},
+                {"layup export run/ --sort waits:caused -o ticket.md",
+                 "the findings, your notes and the timeline, for a ticket"},
             },
         .run = export_command,
     },

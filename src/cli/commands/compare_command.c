@@ -59,6 +59,8 @@ static bool compare(const struct options *options, bool is_interactive, struct v
             return fail(err, "%s holds tables, and no timeline; compare the traces themselves",
                         options->paths.items[side]);
         console_warnings(scene->model->trace);
+        scene->focus = FOCUS_ROWS; /* a layout's pane has no place here */
+        scene->shows_busy = false;
         asked[side] = scene->window;
     }
     char scope[160] = "";

@@ -21,6 +21,7 @@ static const struct term variables[] = {
 static const struct term files[] = {
     {"$XDG_CONFIG_HOME/layup/config", "Settings and key bindings."},
     {"$XDG_CONFIG_HOME/layup/themes/", "Themes of your own."},
+    {"$XDG_CONFIG_HOME/layup/layouts/", "Saved layouts."},
     {"$XDG_CONFIG_HOME/layup/rules", "Which states are waits, steps and the like."},
     {"$XDG_DATA_HOME/layup/", "Each trace's marks."},
     {"$XDG_STATE_HOME/layup/recent", "The traces that were opened last."},

@@ -51,15 +51,6 @@ static uint64_t stamp_files(const void *files)
     return import_stamp(&import);
 }
 
-static void write_identity(const struct options *options, struct buffer *out)
-{
-    for (size_t i = 0; i < options->paths.count; i++) {
-        char *real = realpath(options->paths.items[i], NULL);
-        buffer_printf(out, "%s%s", i ? "\n" : "", real ? real : options->paths.items[i]);
-        free(real);
-    }
-}
-
 static bool run_viewer(const struct options *options, int news, struct view_setup *setup,
                        struct error *err)
 {
@@ -72,6 +63,7 @@ static bool run_viewer(const struct options *options, int news, struct view_setu
                                    .pipe_name = find_pipe(options)};
     source.folder = folder;
     source.news = news;
+    source.note = setup->note.data;
     setup->scene.is_following = options->follow;
     source.identity = source.pipe_name ? NULL : buffer_string(&identity);
     if (source.identity && options->paths.count == 1)
@@ -87,7 +79,7 @@ static bool run_viewer(const struct options *options, int news, struct view_setu
 static bool needs_whole_trace(const struct options *options)
 {
     return options->has_from || options->has_to || options->has_step_number || options->rows ||
-           options->hide || options->where || options->sort || options->pins.count ||
+           options->hide || options->where || options->layout || options->sort || options->pins.count ||
            options->opened.count || options->alignment != ALIGN_CLOCK;
 }
 

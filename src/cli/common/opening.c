@@ -53,13 +53,10 @@ static bool select_rows(const char *pattern, struct opened *opened, struct error
 static void check_states(const char *option, const char *pattern, const struct trace *trace)
 {
     struct buffer item = {0}, advice = {0};
-    for (const char *at = pattern; at && *at; at += *at == ',') {
-        buffer_clear(&item);
-        for (bool is_escaped = false; *at && (is_escaped || *at != ','); at++) {
-            buffer_add_byte(&item, *at);
-            is_escaped = !is_escaped && *at == '\\';
-        }
-        bool is_known = item.size == 0;
+    for (struct text rest = text_of(pattern); rest.size;) {
+buffer_clear(&item);
+buffer_add_text(&item, pattern_next_item(&rest));
+bool is_known = item.size == 0;
         for (size_t i = 0; !is_known && i < trace->state_count; i++)
             is_known = list_matches(buffer_string(&item), trace->states[i].name);
         if (is_known)

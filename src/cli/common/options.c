@@ -5,6 +5,7 @@
 #include "layup/analysis/pivot.h"
 #include "layup/base/suggest.h"
 #include "layup/base/workers.h"
+#include "layup/render/saved_layout.h"
 #include "layup/render/theme.h"
 
 enum { BIN_LIMIT = 1000000, SIZE_LIMIT = 2000 };
@@ -192,7 +193,14 @@ static bool set_colouring(struct options *options, const char *value, struct err
     size_t index;
     if (!choices_find(colouring_choice, value, &index, err))
         return false;
-    options->colouring = (enum colouring)index;
+    options->colour_by = colouring_choice(index);
+    return true;
+}
+
+static bool set_layout(struct options *options, const char *value, struct error *err)
+{
+    (void)err;
+    options->layout = value;
     return true;
 }
 
@@ -483,6 +491,9 @@ const struct option_spec option_specs[] = {
      .set = set_open},
     {"color-by", 0, "WHAT", OPTIONS_LOOK, "what the colours of the bars stand for",
      .choice = colouring_choice, .set = set_colouring},
+    {"layout", 0, "NAME", OPTIONS_LOOK,
+     "the view, filter, sort and pane that :save-layout kept; other options go before it",
+     .list = saved_layout_list, .set = set_layout},
     {"theme", 0, "NAME", OPTIONS_LOOK, "the colours to draw in", .list = theme_list,
      .set = set_theme},
     {"size", 0, "COLSxROWS", OPTIONS_FRAME, "the size of a frame written to standard output",

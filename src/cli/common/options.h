@@ -59,7 +59,7 @@ struct options {
     bool reverse;
     struct range sort_window; /* empty if not given */
     ARRAY(const char *) pins, opened;
-    enum colouring colouring;
+    const char *colour_by, *layout;
 
     const char *theme;
     int width, height; /* of --size; 0 if not given */

@@ -2,9 +2,9 @@
 
 #include "console.h"
 #include "layup/base/lines.h"
-#include "layup/render/outliers.h"
+#include "layup/render/arrangement.h"
+#include "layup/render/saved_layout.h"
 #include "layup/tui/viewer.h"
-#include "view_arguments.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -54,16 +54,59 @@ static void write_title(const struct options *options, struct buffer *title)
         buffer_printf(title, " +%zu", options->paths.count - 1);
 }
 
+static bool arrange(struct scene *scene, const struct shell_command *line, struct buffer *lacking,
+                    struct error *err)
+{
+    const struct view_model *old = scene->model;
+    const struct view_model *model = arrange_as_asked(scene, line, NULL, lacking, err);
+    if (!model)
+        return false;
+    scene->model = model;
+    scene_settle(scene);
+    view_model_unref(old);
+    return true;
+}
+
+/* An option takes the place of what the layout has for it. */
+static bool apply_layout(const struct options *options, const struct saved_layout *layout,
+                         struct view_setup *setup, struct error *err)
+{
+    struct scene *scene = &setup->scene;
+    struct shell_command line = layout->line;
+    line.rows = options->rows ? NULL : line.rows;
+    line.hide = options->hide ? NULL : line.hide;
+    line.where = options->where ? NULL : line.where;
+line.sort = options->sort ? NULL : line.sort;
+    line.colour_by = options->colour_by ? NULL : line.colour_by;
+    line.pins.count = options->pins.count ? 0 : line.pins.count;
+    line.opened.count = options->opened.count ? 0 : line.opened.count;
+    struct buffer lacking = {0};
+    bool ok = true;
+    if (scene->model->stored) {
+        buffer_add_string(&lacking, "a timeline");
+    } else {
+        scene->view = options->has_view ? scene->view : saved_layout_view(layout, scene, &lacking);
+        saved_layout_set_panes(layout, scene, &lacking);
+        ok = arrange(scene, &line, &lacking, err);
+    }
+    if (ok && lacking.size) {
+        setup->note = saved_layout_describe_lack(options->layout, &lacking);
+        console_warning("%s", buffer_string(&setup->note));
+    }
+    buffer_free(&lacking);
+    return ok;
+}
+
 /* Takes over the store of `opened`. */
-static bool make_scene(const struct options *options, struct opened *opened,
-                       const struct theme *theme, bool has_unicode, struct view_setup *setup,
-                       struct error *err)
+static bool make_scene(const struct options *options, const struct saved_layout *layout,
+                       struct opened *opened, const struct theme *theme, bool has_unicode,
+                       struct view_setup *setup, struct error *err)
 {
     const struct analysis_request request = opened->request;
     const struct document *document = document_new(request.store);
     opened->request.store = NULL;
     write_title(options, &setup->title);
-    const struct view_model *plain = view_model_new(&(struct view_model_request){
+    const struct view_model *model = view_model_new(&(struct view_model_request){
         .document = document,
         .theme = theme,
         .has_unicode = has_unicode,
@@ -74,11 +117,7 @@ static bool make_scene(const struct options *options, struct opened *opened,
         .jobs = request.jobs,
         .is_connected = options->reading.connected,
     });
-    const struct view_model *model = arrange_as_asked(options, &request, plain, err);
-    view_model_unref(plain);
     document_unref(document);
-    if (!model)
-        return false;
     const struct trace *trace = model->trace;
     bool is_about_cpus = !options->has_view && !options->rows && !options->sort &&
                          !options->pins.count && !options->opened.count &&
@@ -89,7 +128,14 @@ static bool make_scene(const struct options *options, struct opened *opened,
     setup->source = options_command(options);
     setup->scene.source = &setup->source;
     setup->scene.step = options->step;
-    return true;
+    struct shell_command line = {.sort = options->sort,
+                                 .reverse = options->reverse,
+                                 .sort_window = options->sort_window,
+                                 .pins = {options->pins.items, options->pins.count},
+                                 .opened = {options->opened.items, options->opened.count},
+                                 .colour_by = options->colour_by};
+    return (!options->layout || apply_layout(options, layout, setup, err)) &&
+           arrange(&setup->scene, &line, NULL, err);
 }
 
 bool view_setup_open(const struct options *options, struct term_caps caps, struct view_setup *setup,
@@ -102,13 +148,20 @@ bool view_setup_open(const struct options *options, struct term_caps caps, struc
          text_next_line(&rest, &line);)
         console_warning("%.*s", TEXT_ARGS(line));
 
+    struct saved_layout layout = {0};
+    bool ok = theme && (!options->layout || saved_layout_load(options->layout, &layout, err));
+    /* --rows is about the layout's view. */
+    struct options own = *options;
+    own.has_view |=
+        own.rows && !own.has_view && layout.line.view && view_parse(layout.line.view, &own.view);
     struct opened opened;
-    bool ok = theme && opened_from(options, &opened, err);
+    ok = ok && opened_from(&own, &opened, err);
     if (ok) {
         bool has_unicode = caps.has_unicode || (is_utf8 && !theme->settings.is_ascii);
-        ok = make_scene(options, &opened, theme, has_unicode, setup, err);
+        ok = make_scene(options, &layout, &opened, theme, has_unicode, setup, err);
         opened_close(&opened);
     }
+    saved_layout_free(&layout);
     theme_unref(theme);
     if (!ok)
         view_setup_close(setup);
@@ -124,25 +177,22 @@ bool view_setup_still(struct view_setup *setup, struct error *err)
         model->trace->interval_count <= MOST_INTERVALS_FOR_HEADLINE &&
         !headline_find(scene, false, model->jobs, NULL, &scene->headline, err))
         return false;
-    if (!scene_wants_fit(scene))
-        return true;
-
-    struct outliers *outliers = outliers_find(scene, NULL, err);
-    if (!outliers)
-        return false;
-    struct view_options options = model->options;
-    options.fit.lines = (size_t)scene->layout.bars.height;
-    options.fit.view = scene->view;
-    options.fit.score = outliers->rows;
-    scene_set_model(scene, view_model_with_options(model, &options));
-    view_model_unref(model);
-    free(outliers);
-    return true;
+    return arrange_fit(scene, NULL, err);
 }
 
 void view_setup_close(struct view_setup *setup)
 {
     view_model_unref(setup->scene.model);
     buffer_free(&setup->theme_problems);
+    buffer_free(&setup->note);
     buffer_free(&setup->title);
+}
+
+void write_identity(const struct options *options, struct buffer *out)
+{
+    for (size_t i = 0; i < options->paths.count; i++) {
+        char *real = realpath(options->paths.items[i], NULL);
+        buffer_printf(out, "%s%s", i ? "\n" : "", real ? real : options->paths.items[i]);
+        free(real);
+    }
 }

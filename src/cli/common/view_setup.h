@@ -7,6 +7,7 @@
 struct view_setup {
     struct scene scene;           /* of 80x24; the setup holds a reference to its model */
     struct buffer theme_problems; /* one a line; they have been printed */
+    struct buffer note;           /* on what a layout lacks, or empty; likewise */
     struct buffer title;          /* the model borrows it */
     struct shell_command source;  /* the scene borrows it */
 };
@@ -19,6 +20,8 @@ bool view_setup_open(const struct options *options, struct term_caps caps, struc
  * the headline, and fits the rows. */
 bool view_setup_still(struct view_setup *setup, struct error *err);
 void view_setup_close(struct view_setup *setup);
+
+void write_identity(const struct options *options, struct buffer *out); /* as a viewer source's */
 
 /* Whether to draw in colour, by --color and NO_COLOR. */
 bool wants_colour(const struct options *options, bool is_terminal);

@@ -34,7 +34,8 @@ static void copy_options(struct view_model *model, const struct view_options *gi
     model->hidden_states = own->hidden_states;
     struct text hidden = {(const char *)own->hidden_states, trace->state_count};
     model->filter_key = text_hash(text_of(own->row_pattern), model->document->id);
-    if (hidden.data)
+    model->filter_key = text_hash(text_of(own->where), model->filter_key);
+if (hidden.data)
         model->filter_key = text_hash(hidden, model->filter_key);
 }
 

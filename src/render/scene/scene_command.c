@@ -56,6 +56,9 @@ struct shell_command scene_viewer_command(const struct scene *scene, struct aren
     struct range window = scene_focus_range(scene);
     struct shell_command line = scene_command(scene, window, arena);
     line.command = "";
+    const struct trace *trace = scene->model->trace;
+    if (trace->rows[VIEW_NODE_CPU].count && source_has(trace->sources, TRAIT_SCHEDULER))
+        line.view = view_name(scene->view); /* the viewer would start with node:cpu */
     if (sort->rows && sort->view == scene->view) {
         line.sort = sort->key;
         line.reverse = sort->is_reversed;

@@ -5,8 +5,6 @@
 #include "layup/base/number.h"
 #include "render/grid/colour.h"
 
-enum { FILE_SIZE_LIMIT = 1 << 20 };
-
 const char *setting_path(struct arena *arena, const char *name)
 {
     char *folder = folder_for_user("XDG_CONFIG_HOME", ".config");
@@ -21,11 +19,11 @@ bool setting_file_read(const char *path, struct buffer *content, struct error *e
     if (!input)
         return false;
     input_decode_text(input);
-    buffer_add_text(content, input_peek(input, FILE_SIZE_LIMIT + 1));
+    buffer_add_text(content, input_peek(input, SETTING_FILE_LIMIT + 1));
     bool ok = true;
     if (input_problem(input))
         ok = fail(err, "cannot read %s: %s", path, input_problem(input));
-    else if (content->size > FILE_SIZE_LIMIT)
+    else if (content->size > SETTING_FILE_LIMIT)
         ok = fail(err, "%s is over 1 MiB, too large for a file of settings", path);
     input_close(input);
     return ok;

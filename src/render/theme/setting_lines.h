@@ -4,6 +4,8 @@
 #define LAYUP_RENDER_THEME_SETTING_LINES_H
 #include "layup/render/settings.h"
 
+enum { SETTING_FILE_LIMIT = 1 << 20 }; /* bytes */
+
 /* The path of a name within the user's folder of settings; "" if there is no such folder. */
 const char *setting_path(struct arena *arena, const char *name);
 bool setting_file_read(const char *path, struct buffer *content, struct error *err);

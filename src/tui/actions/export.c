@@ -4,32 +4,24 @@
 #include "layup/analysis/table_writer.h"
 #include "layup/base/file.h"
 #include "layup/import/overwrite.h"
-#include "layup/render/frame.h"
+#include "layup/render/pane.h"
 #include "layup/render/ticket.h"
 #include "tui/term/terminal.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
-typedef bool export_writer(const struct share_request *request, struct buffer *out,
-                           struct error *err);
-
 struct export_task {
     struct task task;
-    struct share_request request;
-    export_writer *write; /* of a report; NULL for the formats of `layup export` */
+    struct ticket request; /* its scene is that of every kind of export */
+    struct arena arena;    /* for its marks */
+    struct pane_tables pane;
+    bool is_ticket; /* else it is in a format of `layup export` */
+    enum table_format ticket_format;
     struct buffer text;
     bool may_replace, is_of_pane;
     char path[PROMPT_LIMIT]; /* "" for the clipboard */
 };
-
-static export_writer *writer_for(const char *path)
-{
-    struct text ending = text_of(strrchr(path, '.'));
-    if (!*path || text_is_any_case(ending, ".txt"))
-        return report_write_text;
-    return text_is_any_case(ending, ".md") ? report_write_markdown : NULL;
-}
 
 /* A name with any other ending gets the tables. */
 static enum export_format format_for(const char *path)
@@ -39,7 +31,7 @@ static enum export_format format_for(const char *path)
     return export_format_of(path, &format, &unknown) ? format : EXPORT_STATS;
 }
 
-static bool save_as_export(const struct share_request *request, const char *path, struct error *err)
+static bool save_as_export(const struct ticket *request, const char *path, struct error *err)
 {
     enum export_format format = format_for(path);
     struct analysis_request analysis = scene_request(&request->scene, request->cancel);
@@ -61,15 +53,14 @@ static bool exists(const char *path)
  */
 static bool write_text(struct export_task *self, struct error *err)
 {
-    struct share_request *request = &self->request;
-    struct pane_tables *pane = &request->pane;
+    struct pane_tables *pane = &self->pane;
     enum export_format format = format_for(self->path);
+    if (self->is_ticket)
+        return ticket_write(&self->request, self->ticket_format, &self->text, err);
     if (format != EXPORT_STATS && format != EXPORT_CSV)
         return true;
-    if (!pane_tables_compute(&request->scene, request->cancel, pane, err))
+    if (!pane_tables_compute(&self->request.scene, self->request.cancel, pane, err))
         return false;
-    if (self->write)
-        return self->write(request, &self->text, err);
     self->is_of_pane = pane->tables.count && !(pane->are_standard && format == EXPORT_STATS);
     if (self->is_of_pane)
         tables_write(pane->tables.items, pane->tables.count, pane->request.selection.window,
@@ -88,7 +79,7 @@ static bool run_export(struct task *task, struct error *err)
         return fail(err, "%s has appeared meanwhile, and was left as it is", self->path);
     if (is_cancelled(&task->cancel))
         return fail_cancelled(err);
-    if (!self->write && !self->is_of_pane)
+    if (!self->is_ticket && !self->is_of_pane)
         return save_as_export(&self->request, self->path, err);
     return file_save_marked(self->path, buffer_text(&self->text), err);
 }
@@ -97,7 +88,7 @@ static bool run_export(struct task *task, struct error *err)
 static void announce_saved(struct app *app, const struct export_task *self)
 {
     struct scene scene = self->request.scene;
-    const struct pane_tables *pane = &self->request.pane;
+    const struct pane_tables *pane = &self->pane;
     if (self->is_of_pane) {
         /* A query's note says that rows were left out, and the file has no place for it. */
         const struct table *first = pane->tables.items[0];
@@ -151,7 +142,8 @@ static void finish_copy(struct app *app, struct task *task)
 static void destroy_export(struct task *task)
 {
     struct export_task *self = (struct export_task *)task;
-    pane_tables_free(&self->request.pane);
+    pane_tables_free(&self->pane);
+    arena_free(&self->arena);
     buffer_free(&self->text);
 }
 
@@ -171,9 +163,9 @@ static void start_export(struct app *app, const char *path, bool may_replace)
     if (!app_require_whole(app))
         return;
     struct export_task *self = task_add(app, *path ? &save_type : &copy_type, 0);
-    self->request =
-        (struct share_request){app->scene, app->source->folder, .cancel = &self->task.cancel};
-    self->write = writer_for(path);
+    self->request = (struct ticket){app->scene, bookmarks_as_flags(&app->marks, &self->arena),
+                                    app->source->folder, &self->task.cancel};
+    self->is_ticket = ticket_format_of(path, &self->ticket_format) || !*path;
     self->may_replace = may_replace;
     snprintf(self->path, sizeof self->path, "%s", path);
     app_say(app, ROLE_BAR_WARNING, *path ? "Saving %s… Esc cancels" : "Writing the report…%s",

@@ -1,6 +1,7 @@
-/* Actions that select a range, go to a time, go back, and keep marks. */
+/* Actions that select a range, go to a time, go back, and keep marks and layouts. */
 #include "actions.h"
 #include "tui/app/bookmarks.h"
+#include "tui/app/layouts.h"
 
 #include <stdio.h>
 
@@ -98,12 +99,20 @@ static void complete_mark(struct app *app, struct completions *completions)
         completions_offer(completions, app->marks.list.items[i].name);
 }
 
-static void set_mark(struct app *app, const char *name)
+/* "NAME: NOTE". The colon of a row's label, as in "3:1", has no space after it. */
+static void set_mark(struct app *app, const char *words)
 {
+    const char *colon = strchr(words, ':');
+    while (colon && colon[1] && colon[1] != ' ')
+        colon = strchr(colon + 1, ':');
+    colon = bookmarks_find(&app->marks, words) ? NULL : colon;
+    const char *note = colon ? colon + 1 + strspn(colon + 1, " ") : NULL;
+    char name[PROMPT_LIMIT];
+    snprintf(name, sizeof name, "%.*s", colon ? (int)(colon - words) : (int)sizeof name - 1, words);
     struct error err;
     if (!require_timeline(app) || !app_require_whole(app))
         return;
-    if (!bookmarks_change(&app->marks, name, &app->scene, &err))
+    if (!bookmarks_change(&app->marks, name, note, &app->scene, &err))
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
     else
         app_say(app, ROLE_BAR, "Marked '%s'%s", name, app->marks.path ? "" : ", until you quit");
@@ -122,7 +131,7 @@ static void remove_mark(struct app *app, const char *name)
     struct error err;
     if (!require_mark(app, name))
         return;
-    if (bookmarks_change(&app->marks, name, NULL, &err))
+    if (bookmarks_change(&app->marks, name, NULL, NULL, &err))
         app_say(app, ROLE_BAR, "Removed the mark '%s'", name);
     else
         app_say(app, ROLE_BAR_ERROR, "%s", err.message);
@@ -135,6 +144,8 @@ static void go_to_mark(struct app *app, const char *name)
         return;
     app_remember_place(app);
     place_visit(&mark->place, &app->scene);
+    if (mark->note.size)
+        app_say(app, ROLE_BAR, "%s: %.*s", name, TEXT_ARGS(mark->note));
 }
 
 static void ask_for_mark(struct app *app, const char *label, prompt_answer *accept)
@@ -151,7 +162,7 @@ static void act_mark(struct app *app, int unused)
 {
     (void)unused;
     if (require_timeline(app))
-        ask_for_mark(app, "Name this place:", set_mark);
+        ask_for_mark(app, "Name this place (NAME: note):", set_mark);
 }
 
 static void act_go_to_mark(struct app *app, int unused)
@@ -169,11 +180,15 @@ const struct action place_actions[] = {
     {"goto", "", "Places", "Go to a time or window", .usage = "TIME [TO]", .run_with = go_to},
     {"back", "u", "Places", "Back to before a jump", .run = act_retrace, .argument = -1},
     {"forward", "Ctrl-r", "Places", "Forward again", .run = act_retrace, .argument = 1},
-    {"mark", "m", "Places", "Name this place", .run = act_mark, .usage = "NAME",
+    {"mark", "m", "Places", "Name and note this place", .run = act_mark, .usage = "NAME[: NOTE]",
      .run_with = set_mark, .complete = complete_mark},
     {"goto-mark", "'", "Places", "Go to a mark", .run = act_go_to_mark, .usage = "NAME",
      .run_with = go_to_mark, .complete = complete_mark},
     {"unmark", "", "Places", "Remove a mark", .usage = "NAME", .run_with = remove_mark,
      .complete = complete_mark},
+    {"save-layout", "", "Views", "Keep view, sort and pane", .usage = "NAME",
+     .run_with = app_save_layout, .complete = complete_layout},
+    {"layout", "", "Views", "Apply a saved layout", .usage = "NAME", .run_with = app_apply_layout,
+     .complete = complete_layout},
     {0},
 };

@@ -11,7 +11,6 @@ void app_open_row(struct app *app); /* or closes it; a fitted line leads to its 
  * time, or "", restores the natural order. */
 void app_sort_rows(struct app *app, const char *key, struct range window);
 void sort_update(struct app *app); /* follows changes of the view, the filter and the document */
-void sort_cancel(struct app *app);
 
 void act_pin(struct app *app, int unused);
 /* Pins the top finding's rank, or else the cursor's, with the median rank under it. */

@@ -19,17 +19,22 @@ static bool compute_order(struct task *task, struct error *err)
     return row_order_find(&request, &((struct sort_task *)task)->order, err);
 }
 
-static void set_order(struct app *app, struct row_order order)
+/* A fitted line would not show the first of its rows. */
+static void set_order(struct app *app, struct row_order order, bool ends_fit)
 {
     struct view_options options = app->scene.model->options;
     options.sort = order;
+    if (ends_fit) {
+        options.fit.lines = 0;
+        options.fit.score = NULL;
+    }
     app_rearrange(app, &options);
 }
 
 static void show_order(struct app *app, struct row_order order)
 {
     struct scene *scene = &app->scene;
-    set_order(app, order);
+    set_order(app, order, order.key != NULL);
     const char *key = scene->model->options.sort.key;
     if (!key) {
         app_say(app, ROLE_BAR, "Rows are in their natural order");
@@ -59,16 +64,18 @@ static void apply_order(struct app *app, struct task *task)
 {
     const struct sort_task *self = (struct sort_task *)task;
     const struct view_model *model = app->scene.model;
+    if (self->is_renewal && !text_is(text_of(model->options.sort.key), self->order.key))
+        return; /* a layout has replaced that order */
     if (task->has_succeeded) {
         app->rows.sort_key = sort_key(app, 0);
         if (!self->is_renewal)
             show_order(app, self->order);
         else if (!is_same_order(model->trace, &model->options.sort, &self->order))
-            set_order(app, self->order);
+            set_order(app, self->order, false);
         return;
     }
     if (self->is_renewal)
-        set_order(app, (struct row_order){0});
+        set_order(app, (struct row_order){0}, false);
     error_prefix(&task->failure, self->is_renewal ? "No longer sorted: " : "Not sorted: ");
     task_check(app, task);
 }
@@ -103,16 +110,11 @@ void sort_update(struct app *app)
         start_sort(app, *order, true);
 }
 
-void sort_cancel(struct app *app)
-{
-    task_cancel(app, &sort_type, 0);
-}
-
 void app_sort_rows(struct app *app, const char *key, struct range window)
 {
     struct row_order now = app->scene.model->options.sort;
     bool is_again = now.key && now.view == app->scene.view && strcmp(now.key, key) == 0;
-    sort_cancel(app);
+    task_cancel(app, &sort_type, 0);
     if (app->scene.model->stored) {
         app_say(app, ROLE_BAR, "This file has no rows to sort");
     } else if (!*key || (is_again && now.is_reversed)) {

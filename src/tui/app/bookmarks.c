@@ -28,17 +28,22 @@ static bool parse_mark(struct text line, struct bookmark *mark)
               take_moment(&line, &place->window.to) && place->window.from < place->window.to;
     struct text view_word = text_split(&line, '\t');
     snprintf(view, sizeof view, "%.*s", TEXT_ARGS(view_word));
-    place->row = place_row_named(line);
+    mark->row = text_split(&line, '\t');
+    mark->note = line;
+    place->row = place_row_named(mark->row);
     return ok && view_parse(view, &place->view);
 }
 
-static void write_mark(const char *name, const struct scene *scene, struct buffer *out)
+static void write_mark(const char *name, struct text note, const struct scene *scene,
+                       struct buffer *out)
 {
     buffer_printf(out, "%s\t%s\t%s\t%s\t%s\t", name, format_time_exactly(scene->cursor_time).text,
                   format_time_exactly(scene->window.from).text,
                   format_time_exactly(scene->window.to).text, view_name(scene->view));
     if (scene_band_list(scene)->count)
         buffer_add_safe(out, text_of(scene_row(scene, scene->cursor_band)->label));
+    buffer_add_string(out, note.size ? "\t" : "");
+    buffer_add_safe(out, note);
     buffer_add_byte(out, '\n');
 }
 
@@ -93,7 +98,8 @@ static bool write_file(const struct bookmarks *marks, struct error *err)
     struct buffer content = {0};
     buffer_printf(&content, "%s%d\n", signature, MARKS_VERSION);
     buffer_add_text(&content, buffer_text(&marks->lines));
-    bool ok = file_save_private(marks->path, buffer_text(&content), err);
+    bool ok = (content.size <= FILE_LIMIT || fail(err, "the marks pass 1 MiB; remove some")) &&
+              file_save_private(marks->path, buffer_text(&content), err);
     buffer_free(&content);
     return ok;
 }
@@ -128,12 +134,35 @@ const struct bookmark *bookmarks_find(const struct bookmarks *marks, const char 
     return NULL;
 }
 
-bool bookmarks_change(struct bookmarks *marks, const char *name, const struct scene *scene,
-                      struct error *err)
+static int earlier_first(const void *left, const void *right)
+{
+    const struct flag *a = left, *b = right;
+    return a->time != b->time ? COMPARE(a->time, b->time) : strcmp(a->name, b->name);
+}
+
+struct flags bookmarks_as_flags(const struct bookmarks *marks, struct arena *arena)
+{
+    struct flag *flags = arena_allocate(arena, marks->list.count + 1, sizeof *flags);
+    for (size_t i = 0; i < marks->list.count; i++) {
+        const struct bookmark *mark = &marks->list.items[i];
+        flags[i] = (struct flag){mark->place.cursor_time, arena_copy(arena, text_of(mark->name)),
+                                 mark->place.view, arena_copy(arena, mark->row),
+                                 arena_copy(arena, mark->note)};
+    }
+    qsort(flags, marks->list.count, sizeof *flags, earlier_first);
+    return (struct flags){flags, marks->list.count};
+}
+
+bool bookmarks_change(struct bookmarks *marks, const char *name, const char *note,
+                      const struct scene *scene, struct error *err)
 {
     if (!*name || strlen(name) >= MARK_NAME_LIMIT || strpbrk(name, "\t\r\n"))
-        return fail(err, "A mark needs a name of 1 to %d bytes", MARK_NAME_LIMIT - 1);
+        return fail(err, "A mark needs a name of 1 to %d bytes; a note follows a colon",
+                    MARK_NAME_LIMIT - 1);
     bool ok = !marks->path || read_file(marks, err);
+
+    list_marks(marks);
+    const struct bookmark *old = bookmarks_find(marks, name);
 
     struct buffer lines = {0};
     for (struct text rest = buffer_text(&marks->lines), line; text_next_line(&rest, &line);) {
@@ -144,7 +173,7 @@ bool bookmarks_change(struct bookmarks *marks, const char *name, const struct sc
         buffer_add_byte(&lines, '\n');
     }
     if (scene)
-        write_mark(name, scene, &lines);
+        write_mark(name, old && !note ? old->note : text_of(note), scene, &lines);
     buffer_free(&marks->lines);
     marks->lines = lines;
     list_marks(marks);

@@ -8,8 +8,8 @@ void set_up(struct fixture *fixture, struct store *store, enum colour_depth dept
     struct buffer problems = {0};
     *fixture = (struct fixture){.store = store, .theme = theme_load(NULL, depth, &problems, &err)};
     require(fixture->theme && problems.size == 0);
-    struct view_model_request request = {
-        document_new(store), fixture->theme, true, "test", NULL, NULL, 3, false};
+    struct view_model_request request = {document_new(store), fixture->theme, true, "test",
+                                         .jobs = 3};
     fixture->view_model = view_model_new(&request);
     document_unref(request.document);
     struct range run = {0, store_trace(store)->span};

@@ -120,7 +120,8 @@ static void add_marks(struct writer *self)
         add_paragraph(self, "Marks:");
     for (const struct flag *mark = marks.items; marks.count && mark < marks.items + marks.count;
          mark++) {
-        const char *row = arena_printf(&self->arena, " on %s %s", view_name(mark->view), mark->row);
+        const char *row = arena_printf(&self->arena, " on row %s of the %s view", mark->row,
+                                       view_name(mark->view));
         add_line(self, arena_printf(&self->arena, "- At %s%s, \"%s\"%s%s",
                                     format_time_exactly(mark->time).text, *mark->row ? row : "",
                                     mark->name, *mark->note ? ": " : "", mark->note));

@@ -15,27 +15,18 @@ struct hint {
 
 /* The most useful first, as a narrow screen drops the last. Each list ends without an action. */
 static const struct hint hints_for_rows[] = {
-    {"zoom-in", "zoom-out", "zoom"},
-    {"pan-left", "pan-right", "pan"},
-    {"next-view", NULL, "view"},
-    {"focus", NULL, "pane"},
-    {"findings", NULL, "findings"},
-    {"search", NULL, "search"},
-    {"open", NULL, "open"},
-    {"range", NULL, "range"},
-    {"fit", "fit-run", "fit"},
-    {"sort", NULL, "sort"},
-    {"hide", NULL, "hide"},
-    {"back", NULL, "back"},
-    {"next-table", NULL, "tables"},
-    {"export", NULL, "export"},
-    {"copy", NULL, "copy"},
-    {"command", NULL, "command"},
-    {0},
+    {"zoom-in", "zoom-out", "zoom"}, {"pan-left", "pan-right", "pan"}, {"next-view", NULL, "view"},
+    {"focus", NULL, "pane"},         {"findings", NULL, "findings"},   {"search", NULL, "search"},
+    {"open", NULL, "open"},          {"range", NULL, "range"},         {"fit", "fit-run", "fit"},
+    {"sort", NULL, "sort"},          {"pin-median", NULL, "median"},   {"hide", NULL, "hide"},
+    {"back", NULL, "back"},          {"next-table", NULL, "tables"},   {"export", NULL, "export"},
+    {"copy", NULL, "copy"},          {"command", NULL, "command"},     {0},
 };
 
 static const struct hint hint_for_many_rows[] = {{"fit-rows", NULL, "all rows"}, {0}};
 static const struct hint hint_for_fitted_rows[] = {{"fit-rows", NULL, "scroll"}, {0}};
+
+static const struct hint hint_for_nodes[] = {{"open", NULL, "open"}, {0}};
 
 static const struct hint hints_for_search[] = {
     {"next-match", "previous-match", "match"},
@@ -77,9 +68,11 @@ static const struct hint hints_for_growing_range[] = {
 };
 
 static const struct hint hints_for_range[] = {
-    {"fit", NULL, "fit the range"},   {"cancel", NULL, "clear"}, {"copy", NULL, "copy"},
-    {"export", NULL, "export"},       {"focus", NULL, "pane"},   {"zoom-in", "zoom-out", "zoom"},
-    {"pan-left", "pan-right", "pan"}, {"back", NULL, "back"},    {0},
+    {"fit", NULL, "fit the range"},  {"cancel", NULL, "clear"},
+    {"copy", NULL, "copy"},          {"next-view", NULL, "view"},
+    {"export", NULL, "export"},      {"focus", NULL, "pane"},
+    {"zoom-in", "zoom-out", "zoom"}, {"pan-left", "pan-right", "pan"},
+    {"back", NULL, "back"},          {0},
 };
 
 static const struct hint hints_for_report[] = {
@@ -259,6 +252,9 @@ void footer_draw(const struct app *app, struct grid *grid)
         draw_hints(&pen, app, hint_for_many_rows);
     else if (hints == hints_for_pane && scene->pane == PANE_STATES)
         draw_hints(&pen, app, hint_for_states);
+    if (scene->view == VIEW_NODE &&
+        (hints == hints_for_range || (hints == hints_for_rows && !scene->layout.can_dock)))
+        draw_hints(&pen, app, hint_for_nodes);
     draw_hints(&pen, app, hints);
     pen.end += LASTING_HINTS_WIDTH;
     draw_hints(&pen, app, lasting_hints);

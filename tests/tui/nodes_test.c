@@ -41,6 +41,8 @@ static void a_node_opens_into_ranks_and_threads(void **state)
     pty_expect(pty, "\n▶b r4-7");
     press(pty, "j\r", "\n▶ r6");
     press(pty, "jj", "rank 5  thread 0");
+    press(pty, "mhere\rG", "on c");
+    press(pty, "'here\r", "rank 5  thread 0");
     press(pty, "\r", "   5:1");
     press(pty, "y", "clipboard");
     assert_contains(pty_copied(pty), "--view node --open b --open r5\n");

@@ -48,7 +48,7 @@ static void a_ticket_has_the_finding_notes_and_units(void **state)
     pty_quit(pty);
 
     assert_true(text_starts(text_of(copied), "Finding 1. straggler"));
-    assert_contains(copied, "- At 0.02s on rank 2, \"slow\": is it hot?\n");
+    assert_contains(copied, "- At 0.02s on row 2 of the rank view, \"slow\": is it hot?\n");
     assert_contains(copied, "\"plain\"\n");
     assert_contains(copied, "\"on 3:1\": ask ops: why?\n");
     assert_contains(copied, "all (s)\n");

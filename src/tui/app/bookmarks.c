@@ -40,8 +40,8 @@ static void write_mark(const char *name, struct text note, const struct scene *s
     buffer_printf(out, "%s\t%s\t%s\t%s\t%s\t", name, format_time_exactly(scene->cursor_time).text,
                   format_time_exactly(scene->window.from).text,
                   format_time_exactly(scene->window.to).text, view_name(scene->view));
-    if (scene_band_list(scene)->count)
-        buffer_add_safe(out, text_of(scene_row(scene, scene->cursor_band)->label));
+    struct short_text scratch;
+    buffer_add_safe(out, text_of(place_label(scene, scene->cursor_band, &scratch)));
     buffer_add_string(out, note.size ? "\t" : "");
     buffer_add_safe(out, note);
     buffer_add_byte(out, '\n');

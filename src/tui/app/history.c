@@ -1,22 +1,38 @@
 #include "app.h"
 
+#include <stdio.h>
+
 uint64_t place_row_named(struct text label)
 {
     return text_hash(label, 0);
 }
 
+const char *place_label(const struct scene *scene, size_t band, struct short_text *scratch)
+{
+    if (band >= scene_band_list(scene)->count)
+        return "";
+    if (!scene_band_list(scene)->bands[band].rank)
+        return scene_row(scene, band)->label;
+    snprintf(scratch->text, sizeof scratch->text, "r%s", scene_row(scene, band)->label);
+    return scratch->text;
+}
+
+static uint64_t row_of_band(const struct scene *scene, size_t band)
+{
+    struct short_text scratch;
+    return place_row_named(text_of(place_label(scene, band, &scratch)));
+}
+
 static bool band_shows(const struct scene *scene, size_t band, uint64_t row)
 {
-    return band < scene_band_list(scene)->count &&
-           place_row_named(text_of(scene_row(scene, band)->label)) == row;
+    return band < scene_band_list(scene)->count && row_of_band(scene, band) == row;
 }
 
 static struct place place_of(const struct scene *scene)
 {
     size_t band = scene->cursor_band;
-    const char *label = scene_band_list(scene)->count ? scene_row(scene, band)->label : "";
-    return (struct place){scene->window, scene->cursor_time, scene->view,
-                          place_row_named(text_of(label)), band};
+    return (struct place){scene->window, scene->cursor_time, scene->view, row_of_band(scene, band),
+                          band};
 }
 
 void place_visit(const struct place *place, struct scene *scene)

@@ -13,6 +13,8 @@ struct place {
 };
 
 uint64_t place_row_named(struct text label);
+/* "r3" for a rank under a node, which may have a number too; "" where there is no such band. */
+const char *place_label(const struct scene *scene, size_t band, struct short_text *scratch);
 
 /* Where the row is no longer shown, the cursor keeps its line. O(rows) if the row has moved. */
 void place_visit(const struct place *place, struct scene *scene);

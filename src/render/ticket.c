@@ -267,13 +267,15 @@ static bool add_tables(struct writer *self)
     bool has_command = ok && pane.tables.count && pane.command.command && !scene->model->stored;
     ok = ok && (pane.tables.count || time_by_state(self, &pane));
     struct range window = pane.request.selection.window;
+    const char *where = scene->model->options.where;
     for (size_t i = 0; ok && i < pane.tables.count; i++)
         give_units(pane.tables.items[i]);
     if (ok && !scene->model->stored)
         add_paragraph(self,
-                      arena_printf(&self->arena, "The figures are for the time from %s to %s.",
+                      arena_printf(&self->arena, "The figures are for the time from %s to %s%s%s.",
                                    format_time_exactly(window.from).text,
-                                   format_time_exactly(window.to).text));
+                                   format_time_exactly(window.to).text,
+                                   where ? ", and the condition " : "", where ? where : ""));
     if (ok)
         tables_write(pane.tables.items, pane.tables.count, window, self->format, self->out);
     if (has_command)

@@ -65,6 +65,21 @@ static void reports_and_filters_go_by_node(void **state)
         "node/all/count\tall\nc\t32\n");
 }
 
+static void a_node_with_fewer_ranks_is_not_odd(void **state)
+{
+    (void)state;
+    struct buffer csv = {0};
+    buffer_add_string(&csv, "node,rank,state,start_us,end_us\n");
+    for (int rank = 0; rank < 121; rank++)
+        buffer_printf(&csv, "n%d,%d,compute,0,%d\n", rank / 4, rank, rank / 4 == 7 ? 900 : 500);
+    const char *path = scratch_file("uneven.csv", buffer_text(&csv));
+    buffer_free(&csv);
+    const char *picture = RUN_LAYUP("show", path, "--view=node", "--size=80x20").out;
+    assert_contains(picture, "n7 ");
+    assert_contains(picture, " /2");
+    assert_null(strstr(picture, "!n30"));
+}
+
 static void pins_and_the_cursor_go_through_all_views(void **state)
 {
     (void)state;
@@ -134,6 +149,7 @@ int main(void)
         cmocka_unit_test(the_order_follows_a_change_of_view),
         cmocka_unit_test(the_median_rank_is_pinned_under_the_culprit),
         cmocka_unit_test(reports_and_filters_go_by_node),
+        cmocka_unit_test(a_node_with_fewer_ranks_is_not_odd),
         cmocka_unit_test(pins_and_the_cursor_go_through_all_views),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -152,6 +152,11 @@ static bool measure(const struct scene *scene, const struct analysis_request *re
     choose_columns(scene->model, comparison, columns);
     comparison->times = row_times(request, columns, comparison->columns, err);
     free(columns);
+    /* A node is not odd for having fewer ranks. */
+    bool takes_mean = comparison->times && request->selection.view == VIEW_NODE;
+    for (size_t i = 0; takes_mean && i < count * comparison->columns; i++)
+        comparison->times[i] /=
+            (int64_t)trace->rows[VIEW_NODE].items[i / comparison->columns].thread_count;
     return comparison->times != NULL;
 }
 

@@ -1,5 +1,6 @@
 /* The line that describes the interval and the instant under the cursor. */
 #include "headings.h"
+#include "render/grid/glyphs.h"
 #include "render/overlays/overlays.h"
 #include "render/scene/at_cursor.h"
 #include "render/widgets/ticks.h"
@@ -12,6 +13,7 @@
 
 struct reading {
     struct cursor_hit at_cursor;
+    struct wait_story wait;
     char instant[400]; /* the first at the cursor, with its attributes; or "" */
 };
 
@@ -42,17 +44,24 @@ static bool read_instant(const struct scene *scene, struct store_reader *reader,
     return true;
 }
 
+static void release_reading(void *value)
+{
+    holders_free(&((struct reading *)value)->wait.holders);
+    free(value);
+}
+
 static void *compute_reading(const struct scene *scene, const atomic_bool *cancel,
                              struct error *err)
 {
     struct reading *reading = xcalloc(1, sizeof *reading);
     struct store_reader *reader = store_take_reader(scene->model->store, cancel);
     bool ok = scene_cursor_hit(scene, cancel, &reading->at_cursor, err) &&
+              wait_at_cursor(scene, cancel, &reading->wait, err) &&
               read_instant(scene, reader, reading, err);
     store_give_back(reader);
     if (ok)
         return reading;
-    free(reading);
+    release_reading(reading);
     return NULL;
 }
 
@@ -61,7 +70,7 @@ static uint64_t reading_key(const struct scene *scene)
     return scene->layout.cursor_line.height ? cursor_key(scene) : 0;
 }
 
-static const struct job cursor_line_job = {reading_key, compute_reading, free};
+static const struct job cursor_line_job = {reading_key, compute_reading, release_reading};
 
 static void draw_instant(struct pen *pen, const struct scene *scene, const char *text)
 {
@@ -123,6 +132,31 @@ static void describe(struct pen *pen, const struct scene *scene, const struct cu
     describe_place(pen, trace, at_cursor);
 }
 
+static void describe_wait(struct pen *pen, const struct scene *scene, const struct wait_story *wait)
+{
+    int64_t length = range_length(wait->time);
+    pen_glyph(pen, GLYPH_SHADE, cpu_wait_style(scene));
+    pen->style = role_style(scene, ROLE_HEADING);
+    pen_printf(pen, " %s%s", format_duration(length).text, wait->is_open ? " or more" : "");
+    pen->style = role_style(scene, ROLE_TEXT);
+    pen_printf(pen, " waiting for cpu %d, %s;", wait->cpu,
+               wait->is_preempted ? "preempted" : "woken");
+    struct arena arena = {0};
+    for (size_t i = 0; i < wait->holders.list.count; i++) {
+        const struct holder *holder = &wait->holders.list.items[i];
+        const char *text = arena_printf(&arena, "%s %s %.0f%%",
+                                        i                         ? ","
+                                        : holder->thread == NO_ID ? ""
+                                                                  : " held by",
+                                        holder_name(scene->model->trace, holder->thread, &arena),
+                                        100 * (double)holder->time / (double)length);
+        if (i > 0 && text_columns(text_of(text)) > pen_space_left(pen))
+            break;
+        pen_text(pen, text);
+    }
+    arena_free(&arena);
+}
+
 static void draw_cursor_line(const struct frame *frame)
 {
     const struct scene *scene = frame->scene;
@@ -136,7 +170,7 @@ static void draw_cursor_line(const struct frame *frame)
         pen_in(frame->grid, scene->layout.cursor_line, 0, role_style(scene, ROLE_TEXT));
     pen_text(&pen, " ");
     draw_match_count(frame, &pen);
-    if (reading && *reading->instant)
+    if (reading && *reading->instant && !reading->wait.is_found)
         draw_instant(&pen, scene, reading->instant);
 
     if (!at_cursor) {
@@ -152,6 +186,8 @@ static void draw_cursor_line(const struct frame *frame)
         pen_text(&pen, "counter ");
         pen.style = role_style(scene, ROLE_HEADING);
         pen_name(&pen, scene->model->trace->counters[band->counter].name);
+    } else if (reading->wait.is_found) {
+        describe_wait(&pen, scene, &reading->wait);
     } else if (at_cursor->is_found) {
         describe(&pen, scene, at_cursor);
     } else {

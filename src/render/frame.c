@@ -13,6 +13,7 @@ static const struct screen_element *const elements[] = {
     &strip_element,
     &axis_element,
     &bands_element,
+    &cpu_waits_element,
     &matches_element,
     &attribute_matches_element,
     &name_count_element,

@@ -5,9 +5,10 @@ static const struct {
     const char *format;
     unsigned traits;
 } formats[] = {
-    {"sched", TRAIT_SCHEDULER | TRAIT_CPU_TURNS},
+    {"sched", TRAIT_SCHEDULER | TRAIT_CPU_TURNS | TRAIT_RUN_QUEUE},
     {"perf", TRAIT_SAMPLES | TRAIT_CPU_TURNS},
-    {"perfetto", TRAIT_SCHEDULER | TRAIT_CPU_TURNS},
+    {"perfetto", TRAIT_SCHEDULER | TRAIT_CPU_TURNS | TRAIT_RUN_QUEUE},
+    {"chrome", TRAIT_RUN_QUEUE},
     {"xplane", TRAIT_NAMED_OWNERS},
     {"slog1", TRAIT_CPU_TURNS},
     {"warps", TRAIT_SM_CLOCKS},

@@ -1,5 +1,6 @@
 #include "footer.h"
 
+#include "layup/analysis/run_queue.h"
 #include "layup/render/pane.h"
 #include "tui/actions/keymap.h"
 #include "tui/actions/pair_actions.h"
@@ -27,6 +28,8 @@ static const struct hint hint_for_many_rows[] = {{"fit-rows", NULL, "all rows"},
 static const struct hint hint_for_fitted_rows[] = {{"fit-rows", NULL, "scroll"}, {0}};
 
 static const struct hint hint_for_nodes[] = {{"open", NULL, "open"}, {0}};
+static const struct hint hints_for_cpus[] = {
+    {"report", NULL, "reports"}, {"next-move", NULL, "thread"}, {0}};
 
 static const struct hint hints_for_search[] = {
     {"next-match", "previous-match", "match"},
@@ -255,6 +258,9 @@ void footer_draw(const struct app *app, struct grid *grid)
     if (scene->view == VIEW_NODE &&
         (hints == hints_for_range || (hints == hints_for_rows && !scene->layout.can_dock)))
         draw_hints(&pen, app, hint_for_nodes);
+    if (hints == hints_for_rows && scene->view == VIEW_NODE_CPU &&
+        trace_may_have_run_queue(scene->model->trace))
+        draw_hints(&pen, app, hints_for_cpus);
     draw_hints(&pen, app, hints);
     pen.end += LASTING_HINTS_WIDTH;
     draw_hints(&pen, app, lasting_hints);

@@ -144,6 +144,9 @@ static void reports_keep_their_tables_and_columns(void **state)
         buffer_free(&arguments);
     }
     note_json("diff samples/training.json.gz samples/training.json.gz", query);
+    scratch_file("sched.txt", TEXT("a-5 [000] 1.0: sched_switch: a:5 [120] R ==> b:6 [120]\n"
+                                   "b-6 [000] 2.0: sched_switch: b:6 [120] S ==> a:5 [120]\n"));
+    note_json("stats sched.txt --report runqueue", query);
     note_json("cache list", query);
     check_against("reports.txt");
 }

@@ -214,6 +214,20 @@ static void switches_mean_the_same_as_events_and_as_columns(void **state)
     }
 }
 
+/* Thread 6 is woken at 20 for cpu 1, and runs at 50. Cpu 1 may have lost events before that. */
+static void a_wait_for_a_cpu_is_kept_unless_events_were_lost(void **state)
+{
+#define WOKEN(waking, loss)                              \
+    "1{10:1 1{1:1 2{1:10 4{2:0 5:'a' 6:5}} " waking "}}" \
+    "1{10:1 1{1:1 " loss " 2{1:50 2:5 4{2:5 4:1 5:'b' 6:6}} 2{1:60 2:6 4{2:6 4:1 5:'i' 6:0}}}}"
+    static const char delays[] = "SELECT count(*), total(json_extract(attributes, '$.delay_ns')) = "
+                                 "30 FROM intervals WHERE attributes LIKE '%delay%'";
+    assert_string_equal(query(WOKEN("2{1:20 2:5 20{2:6 5:1}}", ""), delays), "1,1\n");
+    assert_string_equal(query(WOKEN("4{7[20] 8[6] 9[1]}", ""), delays), "1,1\n");
+    assert_string_equal(query(WOKEN("4{7[20] 8[6] 9[2]}", ""), delays), "0,0\n");
+    assert_string_equal(query(WOKEN("4{7[20] 8[6] 9[1]}", "3:1"), delays), "0,0\n");
+}
+
 static void markers_are_intervals_of_their_thread(void **state)
 {
     struct store *store =
@@ -336,6 +350,7 @@ int main(void)
         cmocka_unit_test(old_chrome_events_keep_their_phases),
         cmocka_unit_test(rocprof_gets_devices_and_launches),
         cmocka_unit_test(switches_mean_the_same_as_events_and_as_columns),
+        cmocka_unit_test(a_wait_for_a_cpu_is_kept_unless_events_were_lost),
         cmocka_unit_test(markers_are_intervals_of_their_thread),
         cmocka_unit_test(a_cut_or_damaged_file_keeps_its_whole_packets),
         cmocka_unit_test(other_lists_of_messages_are_not_taken),

@@ -9,6 +9,9 @@
 bool scene_neighbour(const struct scene *scene, enum direction direction, struct hit *hit,
                      struct error *err);
 
+/* The interval at the cursor. In a gap of a thread's own row, its next one, or else its last. */
+bool scene_thread_hit(const struct scene *scene, struct hit *hit, struct error *err);
+
 /* For a collective, an arrow from the entry of the member that it waited for to its own end. That
  * member may be the hit's own thread. None is found until the scene has its headline, since only
  * then is the run already matched, and the answer quick. */

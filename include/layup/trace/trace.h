@@ -27,6 +27,7 @@ enum source_trait {
     TRAIT_ALL_MESSAGES = 1 << 4, /* a message without an arrow was never received */
     TRAIT_SAMPLES = 1 << 5,      /* it shows a thread only while that runs, and not when it ends */
     TRAIT_NAMED_OWNERS = 1 << 6, /* device work names its operator and module in attributes */
+    TRAIT_RUN_QUEUE = 1 << 7,    /* an interval on a cpu may tell of the wait for it */
 };
 
 bool source_has(const struct source *source, enum source_trait trait);

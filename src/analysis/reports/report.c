@@ -25,6 +25,7 @@
     X(copies) \
     X(memory) \
     X(migrations) \
+    X(runqueue) \
     X(clocks) \
     X(rules) \
     X(what_if)

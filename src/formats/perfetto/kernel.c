@@ -17,6 +17,7 @@ enum kernel_type {
     KERNEL_WAKEUP = 17,
     KERNEL_WAKING = 20,
     KERNEL_WAKEUP_NEW = 114,
+    KERNEL_LOSS = INT32_MAX, /* layup's own, before the first event after a loss */
 };
 
 /* These go to the scheduler's reader as text. A key that ends in a colon is that of a text. */
@@ -38,6 +39,7 @@ struct kernel_event {
     int32_t cpu, pid;          /* where it happened */
     int32_t subject, priority; /* the thread that is woken, or switched to */
     uint64_t end_state;
+    int64_t target; /* a wakeup's cpu */
 };
 
 struct bundle {
@@ -45,6 +47,7 @@ struct bundle {
     int32_t cpu;
     uint32_t clock;
     uint64_t offset;
+    uint64_t earliest; /* of its timestamps so far */
 };
 
 void kernel_read_system(struct reader *reader, struct text system)
@@ -58,7 +61,7 @@ void kernel_read_system(struct reader *reader, struct text system)
 }
 
 /* An event of type 0 only says how long the trace is. */
-static void keep_event(const struct bundle *bundle, uint64_t timestamp, struct kernel_event event,
+static void keep_event(struct bundle *bundle, uint64_t timestamp, struct kernel_event event,
                        struct text text, const struct described_type *described)
 {
     struct reader *reader = bundle->reader;
@@ -67,6 +70,7 @@ static void keep_event(const struct bundle *bundle, uint64_t timestamp, struct k
         !reader_time(reader, bundle->clock, timestamp + bundle->offset, &line.time) || !event.type)
         return;
     event.cpu = bundle->cpu;
+    bundle->earliest = MIN(bundle->earliest, timestamp);
     buffer_clear(&reader->words);
     buffer_add(&reader->words, &event, sizeof event);
     buffer_add(&reader->words, text.data, MIN(text.size, NAME_LIMIT));
@@ -115,9 +119,18 @@ static struct text read_switch(struct text content, struct kernel_event *event)
     return name;
 }
 
-static void read_event(const struct bundle *bundle, struct text bytes)
+static struct text read_wakeup(struct text content, struct kernel_event *event)
 {
-    enum { PRINT_TEXT = 2, WAKEUP_PID = 2 };
+    enum { NAME = 1, PID, TARGET = 5 };
+    event->subject = (int32_t)protobuf_find(content, PID).value;
+    struct protobuf target = protobuf_find(content, TARGET);
+    event->target = target.number ? (int32_t)target.value : NO_CPU;
+    return protobuf_find(content, NAME).bytes;
+}
+
+static void read_event(struct bundle *bundle, struct text bytes)
+{
+    enum { PRINT_TEXT = 2 };
     struct kernel_event event = {0};
     uint64_t timestamp = 0;
     struct text content = TEXT(""), text = TEXT("");
@@ -149,9 +162,10 @@ static void read_event(const struct bundle *bundle, struct text bytes)
         text = protobuf_find(content, PRINT_TEXT).bytes;
     else if (event.type == KERNEL_WAKEUP || event.type == KERNEL_WAKING ||
              event.type == KERNEL_WAKEUP_NEW)
-        event.subject = (int32_t)protobuf_find(content, WAKEUP_PID).value;
+        text = read_wakeup(content, &event);
     else
         event.type = 0;
+
     if (!event.type)
         reader_warn(bundle->reader,
                     "left out a kernel event that is neither the scheduler's nor a mark");
@@ -179,10 +193,10 @@ static bool column_next(struct column *column, uint64_t *value)
     return !column->values.failed;
 }
 
-static void read_columns(const struct bundle *bundle, struct text message)
+static void read_columns(struct bundle *bundle, struct text message)
 {
     enum { TIMES = 1, END_STATES, PIDS, PRIORITIES, NAME, NAME_PLACES, WAKING_TIMES, WAKING_PIDS };
-    enum { WAKING_FLAGS = 12 };
+    enum { WAKING_TARGETS = 9, WAKING_NAME_PLACES = 11, WAKING_FLAGS };
     struct column columns[WAKING_FLAGS + 1];
     for (uint32_t i = 0; i < COUNT_OF(columns); i++)
         columns[i] = (struct column){protobuf_of(message), i, cursor_over(TEXT(""), 0)};
@@ -206,14 +220,16 @@ static void read_columns(const struct bundle *bundle, struct text message)
             reader_warn(bundle->reader, "skipped a kernel event that cannot be read");
     }
     for (uint64_t time = 0, step; column_next(&columns[WAKING_TIMES], &step);) {
-        uint64_t pid = 0, flags = 0;
+        uint64_t pid = 0, flags = 0, target = UINT64_MAX, place = UINT64_MAX;
         time += step;
         column_next(&columns[WAKING_FLAGS], &flags);
+        column_next(&columns[WAKING_TARGETS], &target);
+        column_next(&columns[WAKING_NAME_PLACES], &place);
         if (column_next(&columns[WAKING_PIDS], &pid))
             keep_event(bundle, time,
                        (struct kernel_event){KERNEL_WAKING, (uint32_t)flags, .pid = RUNNING,
-                                             .subject = (int32_t)pid},
-                       TEXT(""), NULL);
+                                             .subject = (int32_t)pid, .target = (int32_t)target},
+                       place < names.count ? names.items[place] : TEXT(""), NULL);
         else
             reader_warn(bundle->reader, "skipped a kernel event that cannot be read");
     }
@@ -237,13 +253,16 @@ void kernel_read_bundle(struct reader *reader, struct text bytes)
     bool is_raw = about[BUNDLE_CLOCK] == RAW_CLOCK && !about[BUNDLE_BOOT_TIME];
     struct bundle bundle = {
         reader, (int32_t)about[BUNDLE_CPU], is_raw ? CLOCK_ID_RAW : CLOCK_ID_BOOT,
-        about[BUNDLE_CLOCK] ? about[BUNDLE_BOOT_TIME] - about[BUNDLE_OWN_TIME] : 0};
+        about[BUNDLE_CLOCK] ? about[BUNDLE_BOOT_TIME] - about[BUNDLE_OWN_TIME] : 0, UINT64_MAX};
     for (field = protobuf_of(bytes); protobuf_next(&field);) {
         if (field.number == BUNDLE_EVENT)
             read_event(&bundle, field.bytes);
         else if (field.number == BUNDLE_COLUMNS)
             read_columns(&bundle, field.bytes);
     }
+    if (about[BUNDLE_HAS_LOSS] && bundle.earliest != UINT64_MAX)
+        keep_event(&bundle, bundle.earliest - (bundle.earliest > 0),
+                   (struct kernel_event){.type = KERNEL_LOSS}, TEXT(""), NULL);
 }
 
 /* ---- In order of time ---- */
@@ -279,7 +298,10 @@ static bool follow_event(void *context, const struct timed_line *line)
     struct text text = text_after(line->text, sizeof event);
     int64_t pid = event.pid == RUNNING ? machine_running(machine, event.cpu) : event.pid;
 
-    if (described) {
+    queues_see(&machine->queues, event.cpu, pid, line->time);
+    if (event.type == KERNEL_LOSS) {
+        queues_forget(&machine->queues, NO_CPU);
+    } else if (described) {
         struct sched_line said = {pid, event.cpu, .event = text_of(described->name),
                                   .payload = text};
         machine_follow(machine, &said, line->time);
@@ -292,7 +314,9 @@ static bool follow_event(void *context, const struct timed_line *line)
     } else if (event.type == KERNEL_PRINT) {
         follow_marker(reader, pid, text, line->time);
     } else if (event.subject != pid) {
-        machine_wake(machine, event.flags & IN_INTERRUPT ? -1 : pid, event.subject, line->time);
+        struct sched_wakeup wakeup = {
+            {text, .pid = event.subject}, event.target, event.type == KERNEL_WAKING};
+        machine_wake(machine, event.flags & IN_INTERRUPT ? -1 : pid, &wakeup, line->time);
     }
     return !sink_stopped(reader->sink);
 }

@@ -219,15 +219,14 @@ bool sched_parse_switch(struct text payload, struct sched_switch *change)
     }
 }
 
-bool sched_parse_subject(struct text payload, int64_t *pid)
+bool sched_parse_subject(struct text payload, struct task_mention *task)
 {
-    if (text_starts(payload, "comm="))
-        return sched_number_of(payload, " pid=", pid);
-    struct task_mention task;
+    if (text_starts(payload, "comm=")) {
+        bool has_pid = take_keyed_number(&payload, " pid=", &task->pid);
+        task->name = text_after(payload, strlen("comm="));
+        return has_pid;
+    }
     const char *bracket = memrchr(payload.data, ']', payload.size);
-    if (!bracket ||
-        !parse_mention((struct text){payload.data, (size_t)(bracket - payload.data) + 1}, &task))
-        return false;
-    *pid = task.pid;
-    return true;
+    return bracket &&
+           parse_mention((struct text){payload.data, (size_t)(bracket - payload.data) + 1}, task);
 }

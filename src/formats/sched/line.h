@@ -23,11 +23,17 @@ struct sched_switch {
     struct text previous_state;
 };
 
+struct sched_wakeup {
+    struct task_mention task;
+    int64_t cpu;    /* negative if unknown */
+    bool is_waking; /* sched_waking, which comes before a cpu is chosen and names the last one */
+};
+
 bool sched_parse_line(struct text text, struct sched_line *line);
 bool sched_parse_switch(struct text payload, struct sched_switch *change);
 
 /* The thread that a wakeup or a migration is about. */
-bool sched_parse_subject(struct text payload, int64_t *pid);
+bool sched_parse_subject(struct text payload, struct task_mention *task);
 
 /* The number after the last `key`, such as " cpu_id=". */
 bool sched_number_of(struct text payload, const char *key, int64_t *number);

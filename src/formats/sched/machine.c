@@ -19,6 +19,8 @@ struct cpu {
     int64_t pid; /* -1 before its first switch */
     int64_t since, priority;
     uint32_t thread, kind;
+    int32_t number;
+    struct buffer delay; /* the attributes of the wait before this stay */
 };
 
 /* The whole machine is one process, so that its threads keep the kernel's numbers. */
@@ -43,19 +45,19 @@ static struct task *find_task(struct machine *machine, int64_t pid)
     return &machine->tasks.items[place];
 }
 
-static struct cpu *find_cpu(struct machine *machine, int64_t number)
+static struct cpu *find_cpu(struct machine *machine, int32_t number)
 {
     uint32_t place = map_get(&machine->cpu_places, (uint64_t)number);
     if (place != NO_ID)
         return &machine->cpus.items[place];
     place = (uint32_t)machine->cpus.count;
-    ARRAY_PUSH(&machine->cpus, (struct cpu){.pid = -1});
+    ARRAY_PUSH(&machine->cpus, (struct cpu){.pid = -1, .number = number});
     map_put(&machine->cpu_places, (uint64_t)number, place);
     return &machine->cpus.items[place];
 }
 
 static void write_stay(struct machine *machine, const struct cpu *cpu, int64_t time,
-                       struct text end_state)
+                       struct text end_state, bool is_last)
 {
     if (cpu->pid <= IDLE_PID)
         return;
@@ -63,6 +65,10 @@ static void write_stay(struct machine *machine, const struct cpu *cpu, int64_t t
     attributes_add_integer(&machine->scratch, TEXT("priority"), cpu->priority);
     if (end_state.size)
         attributes_add_text(&machine->scratch, TEXT("end state"), end_state);
+    if (cpu->delay.size)
+        buffer_printf(&machine->scratch, ",%.*s", TEXT_ARGS(buffer_text(&cpu->delay)));
+    if (is_last)
+        queues_add_listing(&machine->queues, cpu->number, &machine->scratch);
     sink_interval(machine->sink, cpu->thread, cpu->kind, (struct range){cpu->since, time},
                   &(struct detail){.attributes = buffer_text(&machine->scratch)});
 }
@@ -79,11 +85,15 @@ static void add_wakeup_arrow(struct sink *sink, const struct task *task, int64_t
     sink_arrow(sink, &tail, &head);
 }
 
-static void begin_stay(struct machine *machine, struct cpu *cpu, int32_t number,
-                       const struct task_mention *next, int64_t time)
+static void begin_stay(struct machine *machine, struct cpu *cpu, const struct task_mention *next,
+                       int64_t time)
 {
     struct sink *sink = machine->sink;
-    *cpu = (struct cpu){.pid = next->pid, .since = time, .priority = next->priority};
+    cpu->pid = next->pid;
+    cpu->since = time;
+    cpu->priority = next->priority;
+    buffer_clear(&cpu->delay);
+    queues_run(&machine->queues, next->pid, cpu->number, time, &cpu->delay);
     struct task *task = find_task(machine, next->pid);
     if (!task)
         return;
@@ -94,7 +104,7 @@ static void begin_stay(struct machine *machine, struct cpu *cpu, int32_t number,
         add_wakeup_arrow(sink, task, time);
     *task = (struct task){.thread = task->thread, .state = state, .is_running = true};
     cpu->thread = task->thread;
-    cpu->kind = sink_kind(sink, (struct kind){.state = state, .cpu = number});
+    cpu->kind = sink_kind(sink, (struct kind){.state = state, .cpu = cpu->number});
 }
 
 int64_t machine_running(struct machine *machine, int32_t cpu)
@@ -108,32 +118,41 @@ void machine_switch(struct machine *machine, int32_t cpu, const struct sched_swi
     struct cpu *own = find_cpu(machine, cpu);
     machine->has_switched = true;
     bool follows = own->pid == change->previous.pid;
-    if (!follows && own->pid >= 0)
+    if (!follows && own->pid >= 0) {
         sink_warn(machine->sink, machine->line_number ? AT_LINE : AT_NOWHERE, machine->line_number,
                   "events were lost: a switch leaves a thread that the cpu was not known to run");
-    write_stay(machine, own, time, follows ? change->previous_state : TEXT(""));
+        queues_forget(&machine->queues, cpu);
+        queues_leave(&machine->queues, &(struct task_mention){.pid = own->pid}, TEXT(""), cpu,
+                     time);
+    }
+    queues_leave(&machine->queues, &change->previous, change->previous_state, cpu, time);
+    write_stay(machine, own, time, follows ? change->previous_state : TEXT(""), false);
     struct task *leaving = find_task(machine, own->pid);
     if (leaving)
         leaving->is_running = false;
-    begin_stay(machine, own, cpu, &change->next, time);
+    begin_stay(machine, own, &change->next, time);
 }
 
 static void follow_switch(struct machine *machine, const struct sched_line *line, int64_t time)
 {
     struct sched_switch change;
-    if (sched_parse_switch(line->payload, &change) && line->cpu < CPU_LIMIT)
+    if (sched_parse_switch(line->payload, &change) && line->cpu < CPU_LIMIT) {
         machine_switch(machine, (int32_t)line->cpu, &change, time);
-    else
+    } else {
         sink_warn(machine->sink, AT_LINE, machine->line_number,
                   "skipped a sched_switch that cannot be read");
+        queues_forget(&machine->queues, NO_CPU);
+    }
 }
 
 /* sched_waking comes first and knows the waker best, so a sched_wakeup after it adds nothing. */
-void machine_wake(struct machine *machine, int64_t waker_pid, int64_t pid, int64_t time)
+void machine_wake(struct machine *machine, int64_t waker_pid, const struct sched_wakeup *wakeup,
+                  int64_t time)
 {
+    queues_wake(&machine->queues, wakeup, time);
     const struct task *running = find_task(machine, waker_pid);
     uint32_t waker = running ? running->thread : NO_ID;
-    struct task *task = find_task(machine, pid);
+    struct task *task = find_task(machine, wakeup->task.pid);
     if (!task || task->is_running || task->is_woken)
         return;
     task->is_woken = true;
@@ -144,9 +163,12 @@ void machine_wake(struct machine *machine, int64_t waker_pid, int64_t pid, int64
 /* An interrupt is not the doing of the thread that it happened to hit. */
 static void follow_wakeup(struct machine *machine, const struct sched_line *line, int64_t time)
 {
-    int64_t pid;
-    if (sched_parse_subject(line->payload, &pid) && pid != line->pid)
-        machine_wake(machine, line->in_interrupt ? -1 : line->pid, pid, time);
+    struct sched_wakeup wakeup = {.is_waking = text_is(line->event, "sched_waking")};
+    if (!sched_number_of(line->payload, " target_cpu=", &wakeup.cpu) &&
+        !sched_number_of(line->payload, " CPU:", &wakeup.cpu))
+        wakeup.cpu = NO_CPU;
+    if (sched_parse_subject(line->payload, &wakeup.task) && wakeup.task.pid != line->pid)
+        machine_wake(machine, line->in_interrupt ? -1 : line->pid, &wakeup, time);
 }
 
 static void add_instant(struct machine *machine, int64_t pid, struct text name,
@@ -164,9 +186,14 @@ static void add_instant(struct machine *machine, int64_t pid, struct text name,
 
 static void follow_migration(struct machine *machine, const struct sched_line *line, int64_t time)
 {
-    int64_t pid;
-    if (sched_parse_subject(line->payload, &pid))
-        add_instant(machine, pid, line->event, line, time);
+    struct task_mention task;
+    int64_t from, to;
+    if (!sched_parse_subject(line->payload, &task))
+        return;
+    add_instant(machine, task.pid, line->event, line, time);
+    if (sched_number_of(line->payload, " orig_cpu=", &from) &&
+        sched_number_of(line->payload, " dest_cpu=", &to))
+        queues_move(&machine->queues, task.pid, from, to, time);
 }
 
 static void follow_process(struct machine *machine, const struct sched_line *line, int64_t time)
@@ -229,6 +256,7 @@ void machine_follow(struct machine *machine, const struct sched_line *line, int6
         {"sched_process_exit", follow_process},
         {"tracing_mark_write", follow_marker},
     };
+    queues_see(&machine->queues, line->cpu, line->pid, time);
     for (size_t i = 0; i < COUNT_OF(events); i++) {
         if (text_is(line->event, events[i].event)) {
             events[i].follow(machine, line, time);
@@ -239,12 +267,16 @@ void machine_follow(struct machine *machine, const struct sched_line *line, int6
 
 void machine_write_open(struct machine *machine, int64_t time)
 {
+    queues_list(&machine->queues, time);
     for (size_t i = 0; i < machine->cpus.count; i++)
-        write_stay(machine, &machine->cpus.items[i], time, TEXT(""));
+        write_stay(machine, &machine->cpus.items[i], time, TEXT(""), true);
 }
 
 void machine_free(struct machine *machine)
 {
+    for (size_t i = 0; i < machine->cpus.count; i++)
+        buffer_free(&machine->cpus.items[i].delay);
+    queues_free(&machine->queues);
     map_free(&machine->task_places);
     map_free(&machine->cpu_places);
     free(machine->tasks.items);

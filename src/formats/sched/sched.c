@@ -22,6 +22,12 @@ static void warn(const struct reader *reader, const char *what)
     sink_warn(reader->machine.sink, AT_LINE, reader->lines.number, "%s", what);
 }
 
+static void note_loss(struct reader *reader)
+{
+    warn(reader, "the kernel lost events; record with a larger buffer");
+    queues_forget(&reader->machine.queues, NO_CPU);
+}
+
 static void read_comment(struct reader *reader, struct text comment)
 {
     struct text key = text_trim(text_split(&comment, ':'));
@@ -71,12 +77,14 @@ static void read_line(struct reader *reader, struct text text)
     int64_t time;
     if (text_starts(text, "# ")) {
         read_comment(reader, text_after(text, 1));
+    } else if (text_starts(text, "##### CPU ")) { /* its earlier events were overwritten */
+        queues_forget(&reader->machine.queues, NO_CPU);
     } else if (!sched_parse_line(text, &line)) {
         if (text_starts(text, "\t"))
             return;
         text = text_trim(text);
         if (tells_of_loss(text))
-            warn(reader, "the kernel lost events; record with a larger buffer");
+            note_loss(reader);
         else if (is_bare_switch(text))
             skip_bare_switch(reader);
         else if (reader->lines.unended && text.size && !text_ends(text, ">"))
@@ -85,7 +93,7 @@ static void read_line(struct reader *reader, struct text text)
         warn(reader, "skipped an event that lies more than 127 years from zero");
     } else {
         if (text_starts(line.event, "PERF_RECORD_LOST"))
-            warn(reader, "the kernel lost events; record with a larger buffer");
+            note_loss(reader);
         reader->last_time = MAX(reader->last_time, time);
         reader->machine.line_number = reader->lines.number;
         machine_follow(&reader->machine, &line, time);

@@ -33,7 +33,7 @@ static uint32_t nearest_ascii(uint32_t character)
         {GLYPH_MORE_RIGHT, '>'}, {GLYPH_UP, '^'},       {GLYPH_DOWN, 'v'},
         {GLYPH_RULE, '-'},       {GLYPH_UPRIGHT, '|'},  {GLYPH_HEAVY_UPRIGHT, '|'},
         {GLYPH_SWATCH, '#'},     {GLYPH_POINTER, 'v'},  {GLYPH_SWATCH_OFF, '-'},
-        {GLYPH_POINTER_UP, '^'},
+        {GLYPH_POINTER_UP, '^'}, {GLYPH_SHADE, '~'},
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         if (pairs[i][0] == character)

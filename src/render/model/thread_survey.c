@@ -1,5 +1,6 @@
 #include "thread_survey.h"
 
+#include "layup/analysis/run_queue.h"
 #include "layup/store/running.h"
 
 enum { SAMPLES = 6, QUIET_FLAG = 0x80 };
@@ -38,6 +39,22 @@ static bool add_busy(void *context, size_t bin, const struct bin_sums *sums, siz
     return true;
 }
 
+static void add_cpu_wait(void *context, const struct cpu_wait *wait)
+{
+    struct sampling *sampling = context;
+    sampling->busy = sum_add(sampling->busy, range_length(wait->time));
+}
+
+/* A thread that starves is not idle. */
+static void add_cpu_waits(const struct document *document, uint32_t id, struct sampling *sampling)
+{
+    struct error ignored;
+    struct run_queue *queue = run_queue_new(document->store, NULL, &ignored);
+    if (queue)
+        run_queue_scan(queue, id, document->trace->extent, add_cpu_wait, sampling);
+    run_queue_free(queue);
+}
+
 /* An idle rank, device or MPI thread may be the very problem, and so may a call that never ends. */
 static bool is_quiet(const struct document *document, struct store_reader *reader, uint32_t id,
                      struct sampling *sampling)
@@ -53,6 +70,8 @@ static bool is_quiet(const struct document *document, struct store_reader *reade
         !store_bin_sums(reader, id, (struct range){0, trace->span}, 1, add_busy, sampling,
                         &ignored))
         return false;
+    if (sampling->busy < trace->span / QUIET_RATIO && trace_may_have_run_queue(trace))
+        add_cpu_waits(document, id, sampling);
     bool is_idle = sampling->busy < trace->span / QUIET_RATIO && id != rank->first_thread;
     return !sampling->has_unfinished && (is_idle || !sampling->has_short);
 }

@@ -261,6 +261,34 @@ static bool add_last_arrival(const struct writer *writer, const struct cursor_hi
     return true;
 }
 
+/* Enter on a holder leads to its longest turn during the wait. */
+static void add_cpu_wait(const struct writer *writer, const struct wait_story *wait)
+{
+    struct arena *arena = &writer->content->arena;
+    int64_t length = range_length(wait->time);
+    add_rule(writer, arena_printf(arena, "wait for cpu %d", wait->cpu));
+    add_field(writer, "delay",
+              arena_printf(arena, "%s%s after %s", format_duration(length).text,
+                           wait->is_open ? " or more" : "",
+                           wait->is_preempted ? "preemption" : "wakeup"));
+    for (size_t i = 0; i < wait->holders.list.count; i++) {
+        const struct holder *holder = &wait->holders.list.items[i];
+        struct line line = plain_line;
+        line.field = "held by";
+        line.label = i ? "" : line.field;
+        struct evidence evidence = ANY_EVIDENCE;
+        evidence.thread = holder->thread;
+        evidence.time = holder->longest;
+        line.target = holder->thread == NO_ID ? 0 : add_target(writer, evidence);
+        add_wrapped(
+            writer, line,
+            text_of(arena_printf(arena, "%s  %s", holder_name(writer->trace, holder->thread, arena),
+                                 format_duration(holder->time).text)));
+    }
+    add_moment(writer, "from", wait->time.from);
+    add_moment(writer, "to", wait->time.to);
+}
+
 static bool add_interval(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
     add_name(writer, at_cursor->interval.kind);
@@ -274,6 +302,22 @@ static bool add_interval(const struct writer *writer, const struct cursor_hit *a
         add_rule(writer, "attributes");
     return add_attributes(writer, at_cursor->thread, at_cursor->interval.detail) &&
            add_arrows(writer, at_cursor);
+}
+
+/* The wait at the cursor, or else the interval there and the wait that it ended. */
+static bool add_subject(const struct writer *writer, const struct cursor_hit *at_cursor,
+                        const atomic_bool *cancel)
+{
+    struct wait_story wait;
+    bool ok = wait_at_cursor(writer->scene, cancel, &wait, writer->err);
+    if (ok && !wait.is_found && at_cursor->is_found)
+        ok = add_interval(writer, at_cursor) &&
+             wait_story_at(writer->scene->model->store, at_cursor->thread,
+                           at_cursor->interval.begin - 1, cancel, &wait, writer->err);
+    if (ok && wait.is_found)
+        add_cpu_wait(writer, &wait);
+    holders_free(&wait.holders);
+    return ok;
 }
 
 static bool add_instants(const struct writer *writer)
@@ -320,7 +364,7 @@ static void *compute_detail(const struct scene *scene, const atomic_bool *cancel
                             store_take_reader(scene->model->store, cancel),
                             pane_content(scene).width - 1,
                             err};
-    bool ok = (!at_cursor.is_found || add_interval(&writer, &at_cursor)) && add_instants(&writer);
+    bool ok = add_subject(&writer, &at_cursor, cancel) && add_instants(&writer);
     store_give_back(writer.reader);
     if (ok)
         return content;

@@ -1,5 +1,7 @@
 /* From a place that a pane names to the timeline. */
+#include "layup/analysis/run_queue.h"
 #include "layup/render/pane.h"
+#include "layup/trace/shown_rows.h"
 
 enum { LEAST_CELLS = 3, LENGTHS_IN_SIGHT = 8 };
 
@@ -46,11 +48,32 @@ static void bring_into_sight(struct scene *scene, struct range time, bool must_f
     scene_go_to_time(scene, range_edge(time, 1, 2));
 }
 
+/* A wait for a cpu is drawn only on its thread's own row. */
+static void choose_view(struct scene *scene, const struct evidence *place)
+{
+    if (scene->view == VIEW_RANK_THREAD || scene->view == VIEW_NODE_THREAD || place->hit.is_found)
+        return;
+    struct error ignored; /* the line under the rows reports it */
+    struct wait_story wait;
+    struct scene by_thread = *scene;
+    if (wait_story_at(scene->model->store, place->thread, place->time.from, NULL, &wait,
+                      &ignored) &&
+        wait.is_found && wait.time.to >= place->time.to) {
+        scene_set_view(&by_thread, VIEW_NODE_THREAD);
+        by_thread.chosen.is_set = false;
+        if (rows_show_thread(scene->model->trace, VIEW_NODE_THREAD,
+                             scene_band_list(&by_thread)->shown_rows, place->thread))
+            *scene = by_thread;
+    }
+    holders_free(&wait.holders);
+}
+
 bool pane_go_to(struct scene *scene, const struct evidence *place, struct range held)
 {
     scene->focus = FOCUS_ROWS;
     scene->followed.is_set = scene->chosen.is_set = false;
     scene_settle(scene);
+    choose_view(scene, place);
     bring_into_sight(scene, place->time, place->hit.is_found);
     struct interval interval = place->hit.interval;
     bool is_shown = true;

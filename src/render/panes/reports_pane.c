@@ -54,8 +54,8 @@ static enum report_view_form form_of(const struct table *table)
     bool is_square = table->column_count && table->columns[0].thread != NO_ID;
     if (text_starts(title, "messages") && is_square)
         return FORM_MATRIX;
-    bool is_to_read =
-        text_starts(title, "rules") || text_starts(title, "clocks") || text_is(title, "instances");
+    bool is_to_read = text_starts(title, "rules") || text_starts(title, "clocks") ||
+                      text_is(title, "instances") || text_starts(title, "runqueue");
     return is_to_read || table->row_count < 2 ? FORM_NUMBERS : FORM_BARS;
 }
 

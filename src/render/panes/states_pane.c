@@ -6,6 +6,7 @@
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
 #include "render/model/palette.h"
+#include "render/overlays/overlays.h"
 #include "render/widgets/share_table.h"
 
 #include <stdio.h>
@@ -287,6 +288,11 @@ static void draw_legend(const struct frame *frame)
     bool is_current = frame_result(frame, &states_pane.job) != NULL;
     struct pen pen = pen_in(frame->grid, scene->layout.legend, 0, role_style(scene, ROLE_TEXT));
 
+    if (scene_shows_cpu_waits(scene)) {
+        pen.x++;
+        pen_glyph(&pen, GLYPH_SHADE, cpu_wait_style(scene));
+        pen_text(&pen, " waits for a cpu ");
+    }
     if (scene->range.is_set)
         pen_text(&pen, " range:");
     for (size_t i = 0; states && i < states->list.count; i++) {

@@ -26,6 +26,23 @@ bool band_track(const struct scene *scene, size_t place, size_t index, struct tr
     return true;
 }
 
+uint32_t band_own_thread(const struct scene *scene, size_t band)
+{
+    struct track track;
+    if (scene_band_list(scene)->is_fitted || band_track(scene, band, 1, &track) ||
+        !band_track(scene, band, 0, &track))
+        return NO_ID;
+    return track.holds || track.cpu != NO_CPU ? NO_ID : track.thread;
+}
+
+bool wait_at_cursor(const struct scene *scene, const atomic_bool *cancel, struct wait_story *story,
+                    struct error *err)
+{
+    uint32_t thread =
+        chosen_is_at_cursor(scene) ? NO_ID : band_own_thread(scene, scene->cursor_band);
+    return wait_story_at(scene->model->store, thread, scene->cursor_time, cancel, story, err);
+}
+
 static bool is_shown(const struct scene *scene, const struct track *track,
                      const struct interval *interval)
 {
@@ -235,6 +252,18 @@ bool scene_neighbour(const struct scene *scene, enum direction direction, struct
         ok = step_on_track(&step, &track, hit, err);
     store_give_back(step.reader);
     free(step.kinds);
+    return ok;
+}
+
+bool scene_thread_hit(const struct scene *scene, struct hit *hit, struct error *err)
+{
+    struct cursor_hit at_cursor;
+    bool ok = scene_cursor_hit(scene, NULL, &at_cursor, err);
+    *hit = (struct hit){at_cursor.is_found, at_cursor.thread, at_cursor.interval};
+    hit->is_found = hit->is_found && !trace_is_derived(scene->model->trace, hit->interval.kind);
+    if (ok && !hit->is_found && band_own_thread(scene, scene->cursor_band) != NO_ID)
+        ok = scene_neighbour(scene, FORWARD, hit, err) &&
+             (hit->is_found || scene_neighbour(scene, BACKWARD, hit, err));
     return ok;
 }
 

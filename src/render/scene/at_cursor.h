@@ -1,11 +1,17 @@
 /* What lies at the cursor, and where a moment lies on the screen. */
 #ifndef LAYUP_RENDER_SCENE_AT_CURSOR_H
 #define LAYUP_RENDER_SCENE_AT_CURSOR_H
+#include "layup/analysis/run_queue.h"
 #include "layup/render/find.h"
 #include "layup/render/visible_bands.h"
 
 /* What a band shows, counted from 0; false past the last. */
 bool band_track(const struct scene *scene, size_t band, size_t index, struct track *track);
+
+/* The thread that has a band to itself, with all of its cpus; or NO_ID. */
+uint32_t band_own_thread(const struct scene *scene, size_t band);
+bool wait_at_cursor(const struct scene *scene, const atomic_bool *cancel, struct wait_story *story,
+                    struct error *err);
 
 bool chosen_is_at_cursor(const struct scene *scene);
 uint64_t cursor_key(const struct scene *scene);

@@ -1,6 +1,7 @@
 /* Searching, and stepping from interval to interval. */
 #include "find_actions.h"
 #include "layup/analysis/condition.h"
+#include "layup/analysis/moves.h"
 
 #include "pane_actions.h"
 
@@ -125,6 +126,63 @@ static void act_step_interval(struct app *app, int direction)
     }
 }
 
+static bool find_thread_at_cursor(struct app *app, struct hit *hit)
+{
+    struct error err;
+    if (!scene_thread_hit(&app->scene, hit, &err))
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+    else if (!hit->is_found)
+        app_say(app, ROLE_BAR, "No thread is under the cursor");
+    else if (app->scene.model->trace->threads[hit->thread].cpu_count == 0)
+        app_say(app, ROLE_BAR, "The trace names no cpus for this thread");
+    else
+        return true;
+    return false;
+}
+
+/* Lights it by a search. Returns false if it was lit already. */
+static bool light_thread(struct app *app, const struct hit *hit)
+{
+    struct scene *scene = &app->scene;
+    const struct trace *trace = scene->model->trace;
+    const struct thread *thread = &trace->threads[hit->thread];
+    char condition[SEARCH_LIMIT];
+    snprintf(condition, sizeof condition, "rank=%s thread=%s", trace->ranks[thread->rank].label,
+             thread->label);
+    if (scene->view == VIEW_NODE_CPU && strcmp(condition, scene->search) == 0)
+        return false;
+    search_task_cancel(app);
+    search_as_typed(app, condition);
+    scene->bucket_walk.is_set = false;
+    app_remember_place(app);
+    scene->focus = FOCUS_ROWS;
+    scene_set_view(scene, VIEW_NODE_CPU);
+    if (!scene->chosen.is_set || scene->chosen.thread != hit->thread)
+        scene_go_to_interval(scene, hit->thread, &hit->interval);
+    app_say(app, ROLE_BAR, "Thread %s%s%s is lit; > and < walk its moves, Esc clears",
+            thread->label, *thread->name ? " " : "", thread->name);
+    return true;
+}
+
+static void act_step_move(struct app *app, int direction)
+{
+    const struct view_model *model = app->scene.model;
+    struct hit hit;
+    struct error err;
+    int32_t from;
+    if (!require_timeline(app) || !find_thread_at_cursor(app, &hit) || light_thread(app, &hit))
+        return;
+    if (!thread_next_move(model->store, direction, &hit, &from, &err)) {
+        app_say(app, ROLE_BAR_ERROR, "%s", err.message);
+    } else if (!hit.is_found) {
+        app_say(app, ROLE_BAR, "This thread has no %s move", direction > 0 ? "later" : "earlier");
+    } else {
+        int32_t to = model->trace->kinds[hit.interval.kind].cpu;
+        find_go_to(app, &hit);
+        app_say(app, ROLE_BAR, "It moved from cpu %d to cpu %d; > next, < previous", from, to);
+    }
+}
+
 const struct action find_actions[] = {
     {"search", "/", "Find", "Search: a name, dur>1ms", .run = act_search, .usage = "CONDITION",
      .run_with = search_for},
@@ -134,6 +192,9 @@ const struct action find_actions[] = {
     {"next-interval", ".", "Find", "Next interval", .run = act_step_interval, .argument = FORWARD},
     {"previous-interval", ",", "Find", "Previous interval", .run = act_step_interval,
      .argument = BACKWARD},
+    {"next-move", ">", "Find", "Light a thread; next move", .run = act_step_move,
+     .argument = FORWARD},
+    {"previous-move", "<", "Find", "Its previous move", .run = act_step_move, .argument = BACKWARD},
     {"arrow-tail", "[", "Find", "To the sender or latecomer", .run = act_follow,
      .argument = BACKWARD},
     {"arrow-head", "]", "Find", "To the receiver or kernel", .run = act_follow,

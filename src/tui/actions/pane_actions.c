@@ -2,12 +2,16 @@
 #include "pane_actions.h"
 
 #include "find_actions.h"
+#include "row_actions.h"
 #include "tui/app/view_options.h"
 
 void place_go_to(struct app *app, const struct evidence *place, struct range held)
 {
     struct scene *scene = &app->scene;
     app_remember_place(app);
+    if (pane_go_to(scene, place, held))
+        return;
+    thread_reveal(app, place->thread, NO_CPU);
     if (!pane_go_to(scene, place, held))
         app_say(app, ROLE_BAR_WARNING, "No row here shows %s",
                 thread_title(scene->model->trace, place->thread).text);

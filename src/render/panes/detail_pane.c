@@ -1,6 +1,6 @@
 /* The Detail pane: all that is known of the interval and the instants at the cursor. */
+#include "detail_writer.h"
 #include "layup/analysis/arrow_ends.h"
-#include "layup/base/wrap.h"
 #include "layup/render/find.h"
 #include "layup/render/pane.h"
 #include "layup/trace/attributes.h"
@@ -11,110 +11,22 @@
 
 #include <inttypes.h>
 
-enum { LABEL_WIDTH = 12, LINE_LIMIT = 20000, STACK_LIMIT = 1000 };
-
-struct line {
-    const char *label; /* or NULL */
-    const char *text;
-    const char *name;          /* drawn after the text, shortened; or NULL */
-    const char *field, *whole; /* for tabulate(), neither wrapped nor shortened; or NULL */
-    enum role role;
-    bool is_rule;
-    uint32_t swatch; /* a state, or NO_ID */
-    size_t target;   /* where Enter goes, counted from 1; or 0 */
-};
-
-struct detail_lines {
-    ARRAY(struct line) lines;
-    ARRAY(struct evidence) targets;
-    struct arena arena;
-};
-
-struct writer {
-    struct detail_lines *content;
-    const struct scene *scene;
-    const struct trace *trace;
-    struct store_reader *reader;
-    int width;
-    struct error *err;
-};
-
-static const struct line plain_line = {.role = ROLE_TEXT, .swatch = NO_ID};
-
-static void add_wrapped(const struct writer *writer, struct line line, struct text text)
-{
-    struct detail_lines *content = writer->content;
-    int indent = line.label ? LABEL_WIDTH : 2 * (line.swatch != NO_ID);
-    line.whole = arena_copy(&content->arena, text);
-    while (content->lines.count <= LINE_LIMIT) {
-        bool is_last = content->lines.count == LINE_LIMIT;
-        line.text = is_last ? "(the rest is left out)"
-                            : arena_copy(&content->arena,
-                                         text_wrap(&text, writer->width - indent, WRAP_TO_FIT));
-        ARRAY_PUSH(&content->lines, line);
-        line.label = line.label ? "" : NULL;
-        line.swatch = NO_ID;
-        line.whole = NULL;
-        if (text.size == 0)
-            break;
-    }
-}
-
-static void add_field(const struct writer *writer, const char *label, const char *text)
-{
-    struct line line = plain_line;
-    line.field = arena_copy(&writer->content->arena, text_of(label));
-    if (text_columns(text_of(label)) >= LABEL_WIDTH) {
-        line.role = ROLE_FAINT;
-        size_t first = writer->content->lines.count;
-        add_wrapped(writer, line, text_of(label));
-        if (first < writer->content->lines.count)
-            writer->content->lines.items[first].whole = NULL;
-        label = "";
-    }
-    line.role = ROLE_TEXT;
-    line.label = *label ? line.field : "";
-    add_wrapped(writer, line, text_of(text));
-}
-
-static void add_rule(const struct writer *writer, const char *title)
-{
-    struct line line = {.text = title, .role = ROLE_FAINT, .is_rule = true, .swatch = NO_ID};
-    ARRAY_PUSH(&writer->content->lines, line);
-}
-
-static size_t add_target(const struct writer *writer, struct evidence evidence)
-{
-    ARRAY_PUSH(&writer->content->targets, evidence);
-    return writer->content->targets.count;
-}
-
-static void add_name(const struct writer *writer, uint32_t kind)
-{
-    struct line line = {.role = ROLE_HEADING, .swatch = trace_state_of(writer->trace, kind)};
-    add_wrapped(writer, line, text_of(writer->trace->states[line.swatch].shown_name));
-}
-
-static void add_moment(const struct writer *writer, const char *label, int64_t time)
-{
-    add_field(writer, label,
-              arena_printf(&writer->content->arena, "%s s", format_seconds(time, 9).text));
-}
+enum { STACK_LIMIT = 1000 };
 
 static void add_times(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
     const struct interval *interval = &at_cursor->interval;
     uint32_t flags = writer->trace->kinds[interval->kind].flags;
-    add_field(writer, "inclusive", format_duration(interval->end - interval->begin).text);
-    add_field(writer, "exclusive", format_duration(interval->exclusive).text);
-    add_moment(writer, "begin", interval->begin);
-    add_moment(writer, "end", interval->end);
+    detail_add_field(writer, "inclusive", format_duration(interval->end - interval->begin).text);
+    detail_add_field(writer, "exclusive", format_duration(interval->exclusive).text);
+    detail_add_moment(writer, "begin", interval->begin);
+    detail_add_moment(writer, "end", interval->end);
     if (flags & KIND_UNFINISHED)
-        add_field(writer, "", "(unfinished)");
+        detail_add_field(writer, "", "(unfinished)");
     if (piece_note(flags))
-        add_field(writer, "", piece_note(flags));
-    add_moment(writer, "file's time",
-               interval->begin - writer->trace->threads[at_cursor->thread].shift);
+        detail_add_field(writer, "", piece_note(flags));
+    detail_add_moment(writer, "file's time",
+                      interval->begin - writer->trace->threads[at_cursor->thread].shift);
 }
 
 static void add_place(const struct writer *writer, const struct cursor_hit *at_cursor)
@@ -125,23 +37,24 @@ static void add_place(const struct writer *writer, const struct cursor_hit *at_c
     const struct rank *rank = &trace->ranks[thread->rank];
     struct arena *arena = &writer->content->arena;
     if (kind->category)
-        add_field(writer, "category", trace->categories[kind->category]);
+        detail_add_field(writer, "category", trace->categories[kind->category]);
     if (trace->names_nodes)
-        add_field(writer, "node", trace->nodes[thread->node].label);
-    add_field(writer, "rank", arena_printf(arena, "%s  %s", rank->label, rank->name));
-    add_field(writer, "thread", arena_printf(arena, "%s  %s", thread->label, thread->name));
+        detail_add_field(writer, "node", trace->nodes[thread->node].label);
+    detail_add_field(writer, "rank", arena_printf(arena, "%s  %s", rank->label, rank->name));
+    detail_add_field(writer, "thread", arena_printf(arena, "%s  %s", thread->label, thread->name));
     if (kind->cpu != NO_CPU)
-        add_field(writer, "cpu", arena_printf(arena, "%d", kind->cpu));
+        detail_add_field(writer, "cpu", arena_printf(arena, "%d", kind->cpu));
     if (*thread->device)
-        add_field(writer, "device", thread->device);
+        detail_add_field(writer, "device", thread->device);
 }
 
 static void add_typed_fields(const struct writer *writer, const struct detail *detail)
 {
     for (enum field field = 0; field < FIELD_COUNT; field++)
         if (detail_has(detail, field))
-            add_field(writer, field_name(field),
-                      arena_printf(&writer->content->arena, "%" PRId64, detail->fields[field]));
+            detail_add_field(
+                writer, field_name(field),
+                arena_printf(&writer->content->arena, "%" PRId64, detail->fields[field]));
 }
 
 /* A reader may keep as an attribute what it also made a typed field of. */
@@ -163,7 +76,7 @@ static bool add_attributes(const struct writer *writer, uint32_t thread, uint64_
     struct buffer name = {0}, value = {0};
     while (attributes_next(&detail.attributes, &name, &value))
         if (!repeats_field(&detail, buffer_text(&name), buffer_text(&value)))
-            add_field(writer, buffer_string(&name), buffer_string(&value));
+            detail_add_field(writer, buffer_string(&name), buffer_string(&value));
     buffer_free(&name);
     buffer_free(&value);
     return true;
@@ -177,7 +90,7 @@ static void add_stack_entry(const struct writer *writer, uint32_t thread,
     evidence.hit = (struct hit){true, thread, *interval};
     struct line line = {.role = role,
                         .swatch = trace_state_of(writer->trace, interval->kind),
-                        .target = add_target(writer, evidence)};
+                        .target = detail_add_target(writer, evidence)};
     struct short_text length = format_duration(interval->end - interval->begin);
     line.text = arena_printf(&content->arena, "%10s  ", length.text);
     line.name = writer->trace->states[line.swatch].shown_name;
@@ -192,7 +105,7 @@ static bool add_stack(const struct writer *writer, const struct cursor_hit *at_c
     if (!store_stack_at(writer->reader, at_cursor->thread, own->begin, &stack, &depth, writer->err))
         return false;
     size_t first = depth > STACK_LIMIT ? depth - STACK_LIMIT : 0;
-    add_rule(writer, first ? "stack, its innermost part" : "stack, outermost first");
+    detail_add_rule(writer, first ? "stack, its innermost part" : "stack, outermost first");
     for (size_t i = first; i < depth; i++)
         if (stack[i].index < own->index && stack[i].end >= own->end)
             add_stack_entry(writer, at_cursor->thread, &stack[i], ROLE_TEXT);
@@ -208,7 +121,7 @@ static void add_arrow(const struct writer *writer, const struct matched_end *end
     evidence.is_at_head = !end->is_head;
     evidence.arrow = *arrow;
     struct line line = plain_line;
-    line.target = add_target(writer, evidence);
+    line.target = detail_add_target(writer, evidence);
 
     struct buffer text = {0};
     buffer_printf(
@@ -218,7 +131,7 @@ static void add_arrow(const struct writer *writer, const struct matched_end *end
     for (enum field field = 0; field < FIELD_COUNT; field++)
         if ((field == FIELD_TAG || field == FIELD_BYTES) && detail_has(&arrow->detail, field))
             buffer_printf(&text, ", %s %" PRId64, field_name(field), arrow->detail.fields[field]);
-    add_wrapped(writer, line, buffer_text(&text));
+    detail_add_wrapped(writer, line, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -229,7 +142,7 @@ static bool add_arrows(const struct writer *writer, const struct cursor_hit *at_
                                &(struct hit){true, at_cursor->thread, at_cursor->interval}, &ends,
                                writer->err);
     if (ok && ends.list.count)
-        add_rule(writer, ends.has_more ? "the first arrows" : "arrows");
+        detail_add_rule(writer, ends.has_more ? "the first arrows" : "arrows");
     for (size_t i = 0; ok && i < ends.list.count; i++)
         add_arrow(writer, &ends.list.items[i]);
     free(ends.list.items);
@@ -251,47 +164,19 @@ static bool add_last_arrival(const struct writer *writer, const struct cursor_hi
     line.label = line.field = "waited for";
     const char *text = "nobody: it came last";
     if (last.thread != hit.thread) {
-        line.target = add_target(writer, evidence);
+        line.target = detail_add_target(writer, evidence);
         text = arena_printf(&writer->content->arena, "%s, %s %s",
                             thread_title(writer->trace, last.thread).text,
                             format_duration(llabs(last.time - hit.interval.begin)).text,
                             last.time < hit.interval.begin ? "earlier" : "later");
     }
-    add_wrapped(writer, line, text_of(text));
+    detail_add_wrapped(writer, line, text_of(text));
     return true;
-}
-
-/* Enter on a holder leads to its longest turn during the wait. */
-static void add_cpu_wait(const struct writer *writer, const struct wait_story *wait)
-{
-    struct arena *arena = &writer->content->arena;
-    int64_t length = range_length(wait->time);
-    add_rule(writer, arena_printf(arena, "wait for cpu %d", wait->cpu));
-    add_field(writer, "delay",
-              arena_printf(arena, "%s%s after %s", format_duration(length).text,
-                           wait->is_open ? " or more" : "",
-                           wait->is_preempted ? "preemption" : "wakeup"));
-    for (size_t i = 0; i < wait->holders.list.count; i++) {
-        const struct holder *holder = &wait->holders.list.items[i];
-        struct line line = plain_line;
-        line.field = "held by";
-        line.label = i ? "" : line.field;
-        struct evidence evidence = ANY_EVIDENCE;
-        evidence.thread = holder->thread;
-        evidence.time = holder->longest;
-        line.target = holder->thread == NO_ID ? 0 : add_target(writer, evidence);
-        add_wrapped(
-            writer, line,
-            text_of(arena_printf(arena, "%s  %s", holder_name(writer->trace, holder->thread, arena),
-                                 format_duration(holder->time).text)));
-    }
-    add_moment(writer, "from", wait->time.from);
-    add_moment(writer, "to", wait->time.to);
 }
 
 static bool add_interval(const struct writer *writer, const struct cursor_hit *at_cursor)
 {
-    add_name(writer, at_cursor->interval.kind);
+    detail_add_name(writer, at_cursor->interval.kind);
     add_times(writer, at_cursor);
     if (!add_last_arrival(writer, at_cursor))
         return false;
@@ -299,7 +184,7 @@ static bool add_interval(const struct writer *writer, const struct cursor_hit *a
     if (!trace_is_derived(writer->trace, at_cursor->interval.kind) && !add_stack(writer, at_cursor))
         return false;
     if (at_cursor->interval.detail)
-        add_rule(writer, "attributes");
+        detail_add_rule(writer, "attributes");
     return add_attributes(writer, at_cursor->thread, at_cursor->interval.detail) &&
            add_arrows(writer, at_cursor);
 }
@@ -315,7 +200,7 @@ static bool add_subject(const struct writer *writer, const struct cursor_hit *at
              wait_story_at(writer->scene->model->store, at_cursor->thread,
                            at_cursor->interval.begin - 1, cancel, &wait, writer->err);
     if (ok && wait.is_found)
-        add_cpu_wait(writer, &wait);
+        detail_add_cpu_wait(writer, &wait);
     holders_free(&wait.holders);
     return ok;
 }
@@ -325,13 +210,13 @@ static bool add_instants(const struct writer *writer)
     struct near_instants near;
     bool ok = instants_at_cursor(writer->scene, writer->reader, &near, writer->err);
     for (size_t i = 0; ok && i < near.count; i++) {
-        add_rule(writer, "instant");
-        add_name(writer, near.items[i].kind);
-        add_moment(writer, "at", near.items[i].time);
+        detail_add_rule(writer, "instant");
+        detail_add_name(writer, near.items[i].kind);
+        detail_add_moment(writer, "at", near.items[i].time);
         ok = add_attributes(writer, near.threads[i], near.items[i].detail);
     }
     if (ok && near.has_more)
-        add_rule(writer, "zoom in for more instants");
+        detail_add_rule(writer, "zoom in for more instants");
     return ok;
 }
 

@@ -26,7 +26,10 @@ static const struct member texts[] = {
     TEXT_MEMBER("view", line.view),
     TEXT_MEMBER("rows", line.rows),
     TEXT_MEMBER("hide", line.hide),
-    TEXT_MEMBER("where", line.where), TEXT_MEMBER("search", search), TEXT_MEMBER("sort", line.sort),
+    TEXT_MEMBER("where", line.where),
+    TEXT_MEMBER("counter", line.counter),
+    TEXT_MEMBER("search", search),
+    TEXT_MEMBER("sort", line.sort),
     TEXT_MEMBER("color-by", line.colour_by),
     TEXT_MEMBER("pane", pane),
     TEXT_MEMBER("table", table),
@@ -146,8 +149,10 @@ static void write_layout(const struct scene *scene, struct buffer *out)
 {
     const struct pane *pane = pane_at(scene->pane);
     const struct pane_state *state = &scene->panes[scene->pane];
-    struct saved_layout layout = {
-        .pane = pane->name, .query = scene->query, .search = scene->search, .what_if = scene->what_if};
+    struct saved_layout layout = {.pane = pane->name,
+                                  .query = scene->query,
+                                  .search = scene->search,
+                                  .what_if = scene->what_if};
     layout.line = scene_viewer_command(scene, &layout.arena);
     layout.line.view = view_name(scene->view);
     pin_by_rank(scene, &layout);
@@ -293,8 +298,8 @@ void saved_layout_set_panes(const struct saved_layout *layout, struct scene *sce
         snprintf(scene->query, sizeof scene->query, "%s", layout->query);
     snprintf(scene->what_if, sizeof scene->what_if, "%s", layout->what_if ? layout->what_if : "");
     snprintf(scene->search, sizeof scene->search, "%s", layout->search ? layout->search : "");
-scene->listed = NO_ID;
-scene->is_query_cancelled = false;
+    scene->listed = NO_ID;
+    scene->is_query_cancelled = false;
     scene->panes[scene->pane].is_chart = layout->switches & SHOWS_CHART;
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         *((bool *)scene + switches[i].offset) = layout->switches >> i & 1;

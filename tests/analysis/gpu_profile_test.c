@@ -447,7 +447,7 @@ static void memory_has_a_peak_and_holders(void **state)
     (void)state;
     two_layers("sgemm", 8);
     open_run();
-    assert_string_equal(store_trace(request.store)->counters[0].name, "GPU 0 allocated");
+    assert_string_equal(store_trace(request.store)->counters[0].name, "GPU 0 allocated (bytes)");
     assert_cell("memory", "GPU 0", "peak", 2000);
     assert_cell("memory", "GPU 0", "reserved", 4096);
     assert_string_equal(cell("memory", "GPU 0", "module").text, "Linear_1");

@@ -103,6 +103,43 @@ static void write_flush(OTF2_EvtWriter *out, bool flushes, uint64_t rounds)
     }
 }
 
+enum { METRIC_COUNT = 6, FIRST_METRIC_STRING = 4 };
+
+static void write_metric_definitions(OTF2_GlobalDefWriter *out)
+{
+    static const char *const strings[] = {"a", "b", "c", "d", "e", "f", "#", "J"};
+    static const OTF2_MetricMode modes[METRIC_COUNT] = {
+        OTF2_METRIC_ACCUMULATED_START, OTF2_METRIC_ACCUMULATED_START, OTF2_METRIC_ACCUMULATED_LAST,
+        OTF2_METRIC_ACCUMULATED_NEXT,  OTF2_METRIC_ABSOLUTE_LAST,     OTF2_METRIC_ABSOLUTE_POINT};
+    for (uint32_t i = 0; i < COUNT_OF(strings); i++)
+        OTF2_GlobalDefWriter_WriteString(out, FIRST_METRIC_STRING + i, strings[i]);
+    for (uint32_t i = 0; i < METRIC_COUNT; i++)
+        OTF2_GlobalDefWriter_WriteMetricMember(
+            out, i, FIRST_METRIC_STRING + i, 0, OTF2_METRIC_TYPE_OTHER, modes[i], OTF2_TYPE_UINT64,
+            i == 2 ? OTF2_BASE_DECIMAL : OTF2_BASE_BINARY, i == 2 ? -3 : i == 5,
+            FIRST_METRIC_STRING + METRIC_COUNT + (i == 2));
+    OTF2_GlobalDefWriter_WriteMetricClass(out, 0, METRIC_COUNT,
+                                          (OTF2_MetricMemberRef[]){0, 1, 2, 3, 4, 5},
+                                          OTF2_METRIC_SYNCHRONOUS_STRICT, OTF2_RECORDER_KIND_CPU);
+}
+
+/* Three readings, two seconds apart. Only the first metric is a running total, and a large one. */
+static void write_metrics(OTF2_EvtWriter *out, bool has_metrics, uint64_t rounds)
+{
+    static const uint64_t totals[] = {0, 6, 16}, others[] = {8, 2, 4};
+    OTF2_EvtWriter_Enter(out, NULL, 100, MAIN);
+    for (uint64_t i = 0; has_metrics && i < COUNT_OF(totals); i++) {
+        OTF2_Type types[METRIC_COUNT];
+        OTF2_MetricValue values[METRIC_COUNT];
+        for (int k = 0; k < METRIC_COUNT; k++) {
+            types[k] = OTF2_TYPE_UINT64;
+            values[k].unsigned_int = k ? others[i] : totals[i] + (UINT64_C(1) << 60);
+        }
+        OTF2_EvtWriter_Metric(out, NULL, 100 + i * 1000000000, 0, METRIC_COUNT, types, values);
+    }
+    OTF2_EvtWriter_Leave(out, NULL, 3000000100, MAIN);
+}
+
 static void write_archive_with(void (*write)(OTF2_EvtWriter *, bool sends, uint64_t rounds),
                                const char *folder, uint64_t rounds)
 {
@@ -120,6 +157,8 @@ static void write_archive_with(void (*write)(OTF2_EvtWriter *, bool sends, uint6
     }
     OTF2_Archive_CloseEvtFiles(archive);
     write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), write == write_task);
+    if (write == write_metrics)
+        write_metric_definitions(OTF2_Archive_GetGlobalDefWriter(archive));
     require(OTF2_Archive_Close(archive) == OTF2_SUCCESS);
 }
 
@@ -300,6 +339,18 @@ static void a_trace_id_does_not_pass_for_the_anchors_end(void **state)
         assert_false(extent_is_whole_anchor((struct text){anchor, written.size}));
     }
 }
+
+static void counts_become_rates_and_levels_keep_their_time(void **state)
+{
+    write_archive_with(write_metrics, "metrics", 0);
+    assert_contains(RUN_LAYUP("sql", "metrics/t.otf2",
+                              "SELECT name, group_concat((time_ns / 1000000000) || ':' || value, ' "
+                              "') FROM counters GROUP BY 1",
+                              "--format", "csv")
+                        .out,
+                    "\na/s,0:3.0 2:5.0 4:0.0\nb,0:8.0 2:2.0 4:4.0\nc (J/s),0:0.001 2:0.002 4:0.0\n"
+                    "d/s,0:4.0 2:1.0 4:0.0\ne,0:2.0 2:4.0 4:4.0\nf,0:16.0 2:4.0 4:8.0\n");
+}
 #endif
 
 int main(void)
@@ -312,6 +363,7 @@ int main(void)
         cmocka_unit_test(a_task_takes_its_regions_to_another_thread),
         cmocka_unit_test(a_buffer_flush_is_not_the_programs_time),
         cmocka_unit_test(a_file_that_cannot_be_opened_fails_the_import),
+        cmocka_unit_test(counts_become_rates_and_levels_keep_their_time),
         cmocka_unit_test(shards_share_out_the_processes),
         cmocka_unit_test(cut_events_are_kept_and_cut_definitions_refused),
         cmocka_unit_test(endless_stray_leaves_are_damage),

@@ -89,7 +89,8 @@ static void events_become_functions_phases_counters_and_cpus(void **state)
                NULL);
     const char *samples = RUN_LAYUP("sql", path, "SELECT * FROM counters", "--format", "csv").out;
     assert_contains(samples, "PAPI_TOT_INS/s,0,2000000000");
-    assert_contains(samples, "event 9,10,-1");
+    assert_contains(samples, "PAPI_TOT_INS/s,20,0");
+assert_contains(samples, "event 9,10,-1");
 }
 
 static void applications_keep_their_tasks_apart(void **state)

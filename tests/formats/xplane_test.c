@@ -51,7 +51,7 @@ static void stats_become_attributes_and_counters(void **state)
         "5{1:5 2{2:'bytes_allocated'}}}"));
     assert_string_equal(attributes_of_first(store), "\"n\":-2,\"x\":0.5,\"x\":\"all\"");
     require(store_trace(store)->counter_count == 1);
-    assert_string_equal(store_trace(store)->counters[0].name, "n allocated");
+    assert_string_equal(store_trace(store)->counters[0].name, "n allocated (bytes)");
     assert_int_equal(store_trace(store)->instant_count, 1);
     store_close(store);
 }

@@ -17,7 +17,9 @@ struct evidence {
     const char *category; /* the trace's own text */
     struct range time;
 
-    /* Where the very interval or arrow is known, the rest does not count. */
+    const char *counter; /* the name of the one whose value it is about; it narrows nothing */
+
+/* Where the very interval or arrow is known, the rest does not count. */
     struct hit hit;
     bool has_arrow, is_at_head;
     struct arrow arrow;

@@ -27,6 +27,7 @@ struct analysis_request {
     int digits;                /* negative for the default */
     const char *state;         /* a pattern for the states that a report is about, or NULL */
     const char *step;          /* a pattern for the state that is one iteration, or NULL */
+    const char *counter;       /* a pattern for the counters that it is about, or NULL */
     const char *what_if;       /* changes for that report, a line each; NULL for its own choice */
     struct analysis_context *context; /* of the store; reports and findings need it */
 

@@ -20,7 +20,7 @@ struct shell_command {
 
     bool has_from, has_to;
     int64_t from, to;
-    const char *view, *rows, *hide, *where, *step;
+    const char *view, *rows, *hide, *where, *counter, *step;
 
     const char *sort;
     bool reverse;

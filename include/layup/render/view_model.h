@@ -49,6 +49,7 @@ struct band_list {
     size_t pinned_row_count;
     size_t row_count;   /* that pass the filter */
     bool *shown_rows;   /* as in struct selection */
+    int counter_width;  /* of the longest name among the counters */
     size_t quiet_count; /* of rows that are folded away */
     bool *drawn_rows;   /* all but those; NULL if there are none */
     /* Each row's first band, or the band that it is folded into; NO_ID if it is not drawn. */
@@ -95,9 +96,11 @@ uint32_t pin_row_in(const struct trace *trace, struct row_id pin, size_t index, 
 struct view_options {
     const struct theme *theme;
     enum colouring colouring;
-    const char *row_pattern;   /* the rows to show, or NULL */
-    const bool *hidden_states; /* as in struct selection */
-    const char *where;         /* the filter's condition, or NULL */
+    const char *row_pattern;     /* the rows to show, or NULL */
+    const bool *hidden_states;   /* as in struct selection */
+    const char *where;           /* the filter's condition, or NULL */
+    const char *counter_pattern; /* the counters to show, also under closed rows; or NULL */
+const char *visited_counter; /* one more that closed rows show: the trace's own name, or NULL */
 
     struct row_order sort;
     bool shows_quiet_rows;
@@ -119,11 +122,12 @@ struct view_model_request {
     const struct theme *theme;
     bool has_unicode;
     const char *title;
-    const char *row_pattern;  /* the rows to show, or NULL */
-    const char *hide_pattern; /* the states to hide, or NULL */
-    const char *where;        /* a condition, or NULL */
-    unsigned jobs;            /* 0 for workers_default() */
-    bool is_connected;        /* the store was read with the pieces of calls joined */
+    const char *row_pattern;     /* the rows to show, or NULL */
+    const char *hide_pattern;    /* the states to hide, or NULL */
+    const char *where;           /* a condition, or NULL */
+    const char *counter_pattern; /* or NULL */
+    unsigned jobs;               /* 0 for workers_default() */
+    bool is_connected;           /* the store was read with the pieces of calls joined */
 };
 
 struct view_model {

@@ -31,6 +31,7 @@ static void add_selection(const struct shell_command *line, struct buffer *out)
     add_option("rows", line->rows, out);
     add_option("hide", line->hide, out);
     add_option("where", line->where, out);
+    add_option("counter", line->counter, out);
     add_option("step", line->step, out);
 }
 

@@ -19,6 +19,7 @@
     X(messages) \
     X(collectives) \
     X(steps) \
+    X(counters) \
     X(device) \
     X(ops) \
     X(kernels) \

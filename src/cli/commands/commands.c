@@ -2,8 +2,8 @@
 
 enum {
     TRACE_OPTIONS = OPTIONS_GENERAL | OPTIONS_READING,
-    PICTURE_OPTIONS =
-        TRACE_OPTIONS | OPTIONS_SELECTION | OPTIONS_STEPS | OPTIONS_LOOK | OPTIONS_FRAME,
+    PICTURE_OPTIONS = TRACE_OPTIONS | OPTIONS_SELECTION | OPTIONS_STEPS | OPTIONS_LOOK |
+                      OPTIONS_FRAME | OPTIONS_COUNTERS,
     RESULT_OPTIONS = TRACE_OPTIONS | OPTIONS_FORMAT | OPTIONS_OUTPUT,
 };
 
@@ -58,7 +58,7 @@ const struct command commands[] = {
                    "file. The format "
                    "is text on a terminal, and stats elsewhere.",
         .groups = RESULT_OPTIONS | OPTIONS_SELECTION | OPTIONS_TABLE_CHOICE | OPTIONS_STEPS |
-                  OPTIONS_TABLES,
+                  OPTIONS_TABLES | OPTIONS_COUNTERS,
         .needs_files = true,
         .examples =
             {

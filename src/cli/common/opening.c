@@ -5,6 +5,7 @@
 
 #include "layup/analysis/condition.h"
 #include "layup/analysis/context.h"
+#include "layup/analysis/counters.h"
 #include "layup/analysis/pivot.h"
 #include "layup/analysis/search.h"
 #include "layup/analysis/steps.h"
@@ -140,6 +141,11 @@ static bool select_part(const struct options *options, struct opened *opened, st
         hide_states(options->hide, opened);
     check_states("hide", options->hide, trace);
     check_states("state", options->state, trace);
+    if (options->counter && !counters_matching(trace, options->counter))
+        return fail_as(
+            err, ERROR_USAGE,
+            "--counter: no counter has '%.200s' in its name; --report counters lists them",
+            options->counter);
     return (!options->has_step_number ||
             select_step(options->step_number, &opened->request, err)) &&
            (!options->where || select_intervals(options->where, opened, err));
@@ -158,6 +164,7 @@ bool opened_from(const struct options *options, struct opened *opened, struct er
                     .bins = options->bins,
                     .digits = options->digits,
                     .state = options->state,
+                    .counter = options->counter,
                     .what_if = options->what_if,
                     .step = options->step,
                     .limit = options->limit,

@@ -143,6 +143,13 @@ static bool set_rows(struct options *options, const char *value, struct error *e
     return true;
 }
 
+static bool set_counter(struct options *options, const char *value, struct error *err)
+{
+    (void)err;
+    extend_pattern(options, &options->counter, value);
+    return true;
+}
+
 static bool set_hide(struct options *options, const char *value, struct error *err)
 {
     (void)err;
@@ -454,6 +461,10 @@ const struct option_spec option_specs[] = {
 
     {"table", 0, "SPEC", OPTIONS_TABLE_CHOICE,
      "a table, as ROWS/COLUMNS[/MEASURE]; may be repeated", .set = set_table},
+    {"counter", 0, "PATTERN", OPTIONS_COUNTERS,
+     "keep only the counters with this in their name; of two, as in 'L2_DCM,TOT_INS', also report "
+     "the ratio",
+     .set = set_counter},
     {"report", 0, "NAME", OPTIONS_TABLES, "an analysis; may be repeated", .choice = report_choice,
      .set = set_report},
     {"state", 0, "PATTERN", OPTIONS_TABLES,
@@ -556,6 +567,7 @@ struct shell_command options_command(const struct options *options)
         .rows = options->rows,
         .hide = options->hide,
         .where = options->where,
+        .counter = options->counter,
         .step = options->step,
     };
 }

@@ -25,6 +25,7 @@ enum option_group {
     OPTIONS_DIFF = 1 << 11,
     OPTIONS_RECORD = 1 << 12,
     OPTIONS_VIEWER = 1 << 13,
+    OPTIONS_COUNTERS = 1 << 14,
 };
 
 enum colour_use { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER };
@@ -51,9 +52,10 @@ struct options {
     bool has_from, has_to, has_view;
     int64_t from, to;
     enum view view;
-    const char *rows;  /* a pattern; those given are joined by commas */
-    const char *hide;  /* likewise */
-    const char *where; /* a condition; those given are joined by CONDITION_AND */
+    const char *counter; /* a pattern, like the next */
+    const char *rows;    /* a pattern; those given are joined by commas */
+    const char *hide;    /* likewise */
+    const char *where;   /* a condition; those given are joined by CONDITION_AND */
 
     const char *sort; /* a key, as in struct row_order; in stats, a column of the instances */
     bool reverse;

@@ -76,7 +76,8 @@ static bool apply_layout(const struct options *options, const struct saved_layou
     line.rows = options->rows ? NULL : line.rows;
     line.hide = options->hide ? NULL : line.hide;
     line.where = options->where ? NULL : line.where;
-line.sort = options->sort ? NULL : line.sort;
+    line.counter = options->counter ? NULL : line.counter;
+    line.sort = options->sort ? NULL : line.sort;
     line.colour_by = options->colour_by ? NULL : line.colour_by;
     line.pins.count = options->pins.count ? 0 : line.pins.count;
     line.opened.count = options->opened.count ? 0 : line.opened.count;
@@ -114,6 +115,7 @@ static bool make_scene(const struct options *options, const struct saved_layout 
         .row_pattern = options->rows,
         .hide_pattern = options->hide,
         .where = options->where,
+        .counter_pattern = options->counter,
         .jobs = request.jobs,
         .is_connected = options->reading.connected,
     });

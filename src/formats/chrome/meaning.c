@@ -312,7 +312,7 @@ static void add_memory_samples(struct interpreter *in, const struct event *event
          i++) {
         uint32_t process = track_of(in, event, 0).parent;
         buffer_clear(&in->first_text);
-        buffer_printf(&in->first_text, "GPU %" PRId64 " %s", device, totals[i][1]);
+        buffer_printf(&in->first_text, "GPU %" PRId64 " %s (bytes)", device, totals[i][1]);
         sink_sample(in->sink, sink_counter(in->sink, process, NO_ID, buffer_text(&in->first_text)),
                     time, (double)bytes);
     }

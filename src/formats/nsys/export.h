@@ -9,6 +9,13 @@ struct placement {
     int32_t cpu;
 };
 
+/* A device that a process gave work to. */
+struct used_device {
+    int64_t global_pid;
+    int64_t number, in_machine; /* as the process numbers it, and as the machine does */
+    uint32_t process;
+};
+
 #define UNKNOWN_COMMUNICATOR (NO_ID - 1) /* not the world, and without a uid */
 
 struct export
@@ -25,7 +32,11 @@ struct export
     struct map domains;                 /* by key_within(); places in `strings` */
     struct map communicators;           /* by handle: 0 for the world, or its number */
     ARRAY(struct placement) placements; /* by thread, then time */
-    int64_t latest_start;
+    ARRAY(struct used_device) devices; /* once for each stream */
+ uint32_t first_process; /* if there are any */
+ struct map counters; /* by key of GPU and metric */
+ struct map clock_counters; /* those of them that are frequencies */
+ int64_t latest_start;
     uint64_t open_ranges;   /* so far, which gives each its own key */
     uint64_t last_mpi_call; /* a hash of its thread, name and times */
     struct buffer attributes;
@@ -74,6 +85,7 @@ void export_free(struct export *export);
 
 void read_setting(struct export *export); /* node, cpus, domains: before the events */
 void read_events(struct export *export);
+void read_metrics(struct export *export); /* after the events */
 void read_clock(struct export *export); /* after the events */
 void read_names(struct export *export); /* and ranks, of what has events: after them */
 #endif

@@ -34,7 +34,8 @@ static bool read_nsys(const struct reading *reading, struct error *err)
         sqlite3_progress_handler(export.database, STEPS_BETWEEN_CHECKS, should_stop, export.sink);
         read_setting(&export);
         read_events(&export);
-        read_clock(&export);
+        read_metrics(&export);
+read_clock(&export);
         read_names(&export);
         ok = database_check_reads(export.database, err);
     }

@@ -150,7 +150,7 @@ static OTF2_CallbackCode on_member(void *data, OTF2_MetricMemberRef self, OTF2_S
                                    int64_t exponent, OTF2_StringRef unit)
 {
     double scale = pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent);
-    return add(data, METRIC_MEMBERS, (struct entry){self, name, .member = {scale, unit}});
+    return add(data, METRIC_MEMBERS, (struct entry){self, name, .member = {scale, unit, mode}});
 }
 
 static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef self, uint8_t count,

@@ -45,7 +45,8 @@ struct location {
     struct map requests_by_id;
     struct map remote_groups; /* by intercommunicator */
 
-    struct map counters; /* by metric and member */
+    ARRAY(struct metric_series) series;
+ struct map series_places; /* by metric and member */
 };
 
 static inline bool ticks_to_time(const struct definitions *definitions, OTF2_TimeStamp tick,

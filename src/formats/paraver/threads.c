@@ -24,7 +24,7 @@ struct call_detail {
 
 struct paraver_counter {
     uint32_t id;
-    int64_t time; /* of its last sample */
+    int64_t time; /* at which its last count ends, or -1 */
 };
 
 struct paraver_thread {
@@ -282,10 +282,12 @@ static void add_rate(struct paraver *trace, struct paraver_thread *thread, int64
         readings[1] = time;
     }
     struct paraver_counter *counter = counter_of(trace, thread, type);
-    if (time != readings[1] || counter->time == readings[0] || count < 0)
+    if (time != readings[1] || counter->time == time || readings[0] < 0 || count < 0)
         return;
-    counter->time = readings[0];
-    double rate = (double)count * NS_PER_SECOND / (double)(time - readings[0]);
+    if (counter->time >= 0 && counter->time < readings[0]) /* another set was counted meanwhile */
+        ARRAY_PUSH(&trace->out->samples, (struct found_sample){counter->id, counter->time, 0});
+    counter->time = time;
+double rate = (double)count * NS_PER_SECOND / (double)(time - readings[0]);
     ARRAY_PUSH(&trace->out->samples, (struct found_sample){counter->id, readings[0], rate});
 }
 
@@ -396,7 +398,10 @@ void paraver_finish(struct paraver *trace)
     sink_note_time(trace->out->sink, trace->latest);
     for (size_t i = 0; i < trace->threads.count; i++)
         finish_thread(trace, &trace->threads.items[i]);
-    free(trace->threads.items);
+    for (size_t i = 0; i < trace->counters.count; i++)
+ if (trace->counters.items[i].time >= 0)
+   sink_sample(trace->out->sink, trace->counters.items[i].id, trace->counters.items[i].time, 0);
+free(trace->threads.items);
     map_free(&trace->thread_places.map);
     map_free(&trace->uses.map);
     map_free(&trace->kinds.map);

@@ -20,7 +20,7 @@ struct track {
     int64_t multiplier;
     int64_t last_time;   /* of its begins and ends */
     struct stack *stack; /* what is open; NULL until needed */
-    uint32_t name;       /* a string, or NO_ID */
+    uint32_t name, unit; /* strings, or NO_ID */
     uint32_t thread;     /* the sink's, or NO_ID until needed; likewise: */
     uint32_t counter;
     uint32_t needless_ends; /* of intervals whose begins gave their length */

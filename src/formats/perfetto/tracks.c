@@ -4,7 +4,8 @@
 
 enum { UUID = 1, NAME, PROCESS, THREAD, PARENT, COUNTER = 8, STATIC_NAME = 10, ATRACE_NAME = 13 };
 enum { PID = 1, TID, THREAD_NAME = 5, PROCESS_NAME };
-enum { COUNTER_MULTIPLIER = 4, COUNTER_IS_INCREMENTAL };
+enum { COUNTER_UNIT = 3, COUNTER_MULTIPLIER, COUNTER_IS_INCREMENTAL, COUNTER_UNIT_NAME };
+enum { UNIT_NANOSECONDS = 1, UNIT_BYTES = 3 };
 enum {
     TRACK_LIMIT = 5000000,
     ANCESTOR_LIMIT = 16,
@@ -22,7 +23,7 @@ struct track *track_of(struct reader *reader, uint64_t uuid)
     }
     struct track *track = arena_allocate(&reader->arena, 1, sizeof *track);
     *track = (struct track){
-        .uuid = uuid, .last_time = INT64_MIN, .name = NO_ID, .thread = NO_ID, .counter = NO_ID};
+        .uuid = uuid, .last_time = INT64_MIN, .name = NO_ID, .unit = NO_ID, .thread = NO_ID, .counter = NO_ID};
     map_put(&reader->track_places, uuid, (uint32_t)reader->tracks.count);
     ARRAY_PUSH(&reader->tracks, track);
     return track;
@@ -43,6 +44,14 @@ struct track *track_of_thread(struct reader *reader, int64_t pid, int64_t tid)
 static int64_t number_in(struct text descriptor, uint32_t field)
 {
     return (int64_t)protobuf_find(descriptor, field).value;
+}
+
+static struct text unit_in(struct text counter)
+{
+    int64_t unit = number_in(counter, COUNTER_UNIT);
+    if (unit == UNIT_NANOSECONDS || unit == UNIT_BYTES)
+        return text_of(unit == UNIT_BYTES ? "bytes" : "ns");
+    return text_trim(protobuf_find(counter, COUNTER_UNIT_NAME).bytes);
 }
 
 void tracks_describe_process(struct reader *reader, struct text descriptor)
@@ -108,6 +117,8 @@ void tracks_describe(struct reader *reader, struct text descriptor)
         track->tid = said.tid;
         track->multiplier = is_task ? 0 : number_in(about, COUNTER_MULTIPLIER);
         track->is_incremental = !is_task && number_in(about, COUNTER_IS_INCREMENTAL);
+ struct text unit = is_task ? TEXT("") : unit_in(about);
+ track->unit = unit.size ? names_add(&reader->strings, unit) : NO_ID;
     }
     if (adds_name)
         track->name = names_add(&reader->strings, name);
@@ -205,6 +216,7 @@ uint32_t track_counter(struct reader *reader, struct track *track, struct text e
                                   event_name.size ? event_name : TEXT("counter"));
     if (earlier)
         buffer_printf(&reader->words, " (%u)", earlier + 1);
-    return track->counter =
-               sink_counter(reader->sink, process, thread, buffer_text(&reader->words));
+    if (track->unit != NO_ID)
+ buffer_printf(&reader->words, " (%.*s)", TEXT_ARGS(string_at(reader, track->unit)));
+return track->counter = sink_counter(reader->sink, process, thread, buffer_text(&reader->words));
 }

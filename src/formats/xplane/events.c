@@ -104,7 +104,8 @@ static void add_memory_sample(struct worker *worker, const struct stats *stats, 
         buffer_printf(&worker->name, "%.*s allocated", TEXT_ARGS(stats->allocator));
     else
         buffer_printf(&worker->name, "device %" PRIu64 " allocated", stats->allocator_number);
-    uint32_t counter =
+    buffer_add_string(&worker->name, " (bytes)");
+uint32_t counter =
         sink_counter(worker->sink, worker->plane->process, NO_ID, buffer_text(&worker->name));
     sink_sample(worker->sink, counter, time, (double)stats->bytes_allocated);
 }

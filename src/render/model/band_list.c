@@ -1,5 +1,6 @@
 #include "band_list.h"
 
+#include "layup/analysis/counters.h"
 #include "thread_survey.h"
 
 /* A closed row shows a few of its counters, unless that makes too many lines in the whole view. */
@@ -79,26 +80,13 @@ static void order_rows(struct band_builder *builder, size_t count)
         note_drawn_rows(builder->band_list, count);
 }
 
-/* The last stream of the device whose name begins the counter's; or else the first thread. */
-static uint32_t thread_of_counter(const struct trace *trace, const struct counter *counter)
-{
-    const struct rank *rank = &trace->ranks[counter->rank];
-    for (uint32_t i = rank->first_thread + rank->thread_count;
-         i-- > rank->first_thread && *trace->threads[i].device;) {
-        const char *device = trace->threads[i].device;
-        if (text_starts(text_of(counter->name), device) && counter->name[strlen(device)] == ' ')
-            return i;
-    }
-    return rank->first_thread;
-}
-
 /* A rank's counter goes under one of its threads, and a counter of no rank under the first row. */
 static uint32_t row_of_counter(const struct trace *trace, enum view view,
                                const struct counter *counter)
 {
     uint32_t row = trace_row_of(trace, view, counter->thread, NO_CPU);
     if (row == NO_ID && counter->rank != NO_ID)
-        row = trace_row_of(trace, view, thread_of_counter(trace, counter), NO_CPU);
+        row = trace_row_of(trace, view, counter_thread(trace, counter), NO_CPU);
     return row == NO_ID ? 0 : row;
 }
 
@@ -113,8 +101,13 @@ static void list_counters(struct band_builder *builder, size_t row_count)
     for (size_t row = 0; row < row_count; row++)
         builder->first_counter[row] = NO_ID;
 
+    const char *pattern = builder->model->options.counter_pattern;
     size_t owners = 0;
     for (uint32_t i = (uint32_t)trace->counter_count; i-- > 0;) {
+        if (counter_match(pattern, trace->counters[i].name) == NO_ID)
+            continue;
+        builder->band_list->counter_width =
+            MAX(builder->band_list->counter_width, text_columns(text_of(trace->counters[i].name)));
         uint32_t row = row_of_counter(trace, builder->view, &trace->counters[i]);
         /* A quiet stream must not take its device's memory with it. */
         const struct row *rows = trace->rows[builder->view].items;
@@ -127,7 +120,8 @@ static void list_counters(struct band_builder *builder, size_t row_count)
         builder->next_counter[i] = builder->first_counter[row];
         builder->first_counter[row] = i;
     }
-    builder->closed_counters = MIN(CLOSED_ROW_COUNTERS, CLOSED_VIEW_COUNTERS / MAX(owners, 1));
+    builder->closed_counters =
+        pattern ? SIZE_MAX : MIN(CLOSED_ROW_COUNTERS, CLOSED_VIEW_COUNTERS / MAX(owners, 1));
 }
 
 static void add_counters(struct band_builder *builder, size_t head)
@@ -135,10 +129,14 @@ static void add_counters(struct band_builder *builder, size_t head)
     struct band band = {BAND_COUNTER, builder->bands.items[head].row, .thread = NO_ID};
     size_t left = builder->bands.items[head].is_open ? SIZE_MAX : builder->closed_counters;
     band.counter = builder->first_counter ? builder->first_counter[band.row] : NO_ID;
-    for (; band.counter != NO_ID && left;
-         band.counter = builder->next_counter[band.counter], left--)
-        ARRAY_PUSH(&builder->bands, band);
-    builder->bands.items[head].has_more_counters = band.counter != NO_ID;
+    for (; band.counter != NO_ID; band.counter = builder->next_counter[band.counter]) {
+        const char *visited = builder->model->options.visited_counter;
+        if (left || (visited && strcmp(visited, builder->model->trace->counters[band.counter].name) == 0))
+            ARRAY_PUSH(&builder->bands, band);
+        else
+            builder->bands.items[head].has_more_counters = true;
+        left -= left > 0;
+    }
 }
 
 /* Opens the latest band, if its thread's stack is to be shown. */

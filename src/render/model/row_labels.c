@@ -6,6 +6,7 @@ enum {
     NARROWEST_LABELS = 5,
     OPEN_WIDTH = 10, /* for the lines under an opened row */
     COUNTER_WIDTH = 14,
+    WIDEST_COUNTER = 30,
 };
 
 struct remark remark_on(const struct trace *trace, enum view view, const struct row *row)
@@ -61,6 +62,7 @@ int labels_width(const struct band_list *band_list, const struct trace *trace, i
     if (band_list->has_open_rows || band_list->quiet_count)
         width = MAX(width, OPEN_WIDTH);
     if (band_list->count > band_list->row_count && trace->counter_count)
-        width = MAX(width, COUNTER_WIDTH);
+        width = MAX(width, CLAMP(MIN(band_list->counter_width, space_left / 5), COUNTER_WIDTH,
+                                 WIDEST_COUNTER));
     return MIN(MAX(width + 2, NARROWEST_LABELS), space_left / 3);
 }

@@ -20,6 +20,8 @@ static void copy_options(struct view_model *model, const struct view_options *gi
     struct view_options *own = &model->options;
     *own = *given;
     own->row_pattern = copy_of(given->row_pattern, text_of(given->row_pattern).size + 1, 1);
+    own->counter_pattern =
+        copy_of(given->counter_pattern, text_of(given->counter_pattern).size + 1, 1);
     own->hidden_states = copy_of(given->hidden_states, trace->state_count, sizeof(bool));
     own->sort.key = copy_of(given->sort.key, text_of(given->sort.key).size + 1, 1);
     own->sort.rows =
@@ -125,7 +127,8 @@ const struct view_model *view_model_new(const struct view_model_request *request
     bool *hidden = pattern ? states_matching(model->trace, pattern, &matches) : NULL;
     build(model, NULL,
           &(struct view_options){request->theme, BY_STATE, request->row_pattern,
-                                 .hidden_states = hidden, .where = request->where});
+                                 .hidden_states = hidden, .where = request->where,
+                                 .counter_pattern = request->counter_pattern});
     free(hidden);
     return model;
 }
@@ -175,6 +178,7 @@ void view_model_unref(const struct view_model *model)
     }
     const struct view_options *options = &model->options;
     free((void *)options->row_pattern);
+    free((void *)options->counter_pattern);
     free((void *)options->hidden_states);
     free((void *)options->sort.key);
     free((void *)options->sort.rows);

@@ -12,6 +12,7 @@
 struct shown_report {
     size_t choice, count; /* the list has no sheets */
     size_t list_length;
+    table_list unfolded; /* for each table, NULL unless it is shown as a folded matrix */
     struct report_view report_views[];
 };
 
@@ -30,10 +31,14 @@ static const char *name_choice(const struct scene *scene, size_t choice)
     return choice == REPORT_LIST ? "list" : report_at(choice - 1)->name;
 }
 
+static bool is_open(const struct scene *scene, const char *name)
+{
+    return strcmp(name_choice(scene, scene->panes[scene->pane].choice), name) == 0;
+}
+
 bool reports_pane_lists_instances(const struct scene *scene)
 {
-    return scene->pane == PANE_REPORTS &&
-           strcmp(name_choice(scene, scene->panes[scene->pane].choice), "instances") == 0;
+    return scene->pane == PANE_REPORTS && is_open(scene, "instances");
 }
 
 static bool is_about_run(const struct scene *scene)
@@ -55,21 +60,20 @@ static enum report_view_form form_of(const struct table *table)
     if (text_starts(title, "messages") && is_square)
         return FORM_MATRIX;
     bool is_to_read = text_starts(title, "rules") || text_starts(title, "clocks") ||
-                      text_is(title, "instances") || text_starts(title, "runqueue");
+text_is(title, "instances") || text_starts(title, "runqueue") || (text_starts(title, "counters") && !text_is(title, "counters/means"));
     return is_to_read || table->row_count < 2 ? FORM_NUMBERS : FORM_BARS;
 }
 
 /* One for each cell, where the report is cut into bins. */
 static size_t bins_for(const struct scene *scene)
 {
-    bool has_bins =
-        strcmp(name_choice(scene, scene->panes[scene->pane].choice), "concurrency") == 0;
+    bool has_bins = is_open(scene, "concurrency");
     return has_bins ? (size_t)pane_content(scene).width : 0;
 }
 
 static const char *what_if_for(const struct scene *scene)
 {
-    bool is_chosen = strcmp(name_choice(scene, scene->panes[scene->pane].choice), "what-if") == 0;
+    bool is_chosen = is_open(scene, "what-if");
     return is_chosen && *scene->what_if ? scene->what_if : NULL;
 }
 
@@ -82,8 +86,11 @@ static uint64_t reports_key(const struct scene *scene)
         return text_hash(text_of(scene->report_filter), 0) | 1;
     if (reports_pane_lists_instances(scene))
         return instance_list_key(scene);
-    return text_hash(text_of(what_if_for(scene)),
-                     hash_number(bins_for(scene), pane_table_key(scene)));
+    uint64_t key = hash_number(bins_for(scene), pane_table_key(scene));
+    if (is_open(scene, "messages"))
+        key = hash_number((uint64_t)pane_content(scene).width,
+                          hash_number((uint64_t)pane_content(scene).height, key));
+    return text_hash(text_of(what_if_for(scene)), key);
 }
 
 static void release_report(void *value)
@@ -91,6 +98,7 @@ static void release_report(void *value)
     struct shown_report *shown = value;
     for (size_t i = 0; i < shown->count; i++)
         table_view_free(&shown->report_views[i].view);
+    table_list_free(&shown->unfolded);
     free(shown);
 }
 
@@ -110,15 +118,25 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
     bool ok = shown != NULL;
     for (size_t i = 0; ok && i < tables.count; i++) {
         struct table *table = tables.items[i];
-        tables.items[i] = NULL;
-        report_view_make(&shown->report_views[shown->count++], table, form_of(table), scene);
-        shown->report_views[i].puts_rows_first = reports_pane_lists_instances(scene);
+        enum report_view_form form = form_of(table);
+        if (form == FORM_MATRIX && scene->panes[scene->pane].is_chart)
+            table = fold_to_fit(table, scene, rect_below(pane_content(scene), 1), err);
+        else
+            tables.items[i] = NULL;
+        ok = table != NULL;
+        if (ok)
+            report_view_make(&shown->report_views[shown->count++], table, form, scene);
+shown->report_views[i].puts_rows_first = reports_pane_lists_instances(scene);
     }
-    table_list_free(&tables);
-    if (ok) {
-        shown->choice = choice;
-        shown->list_length = report_list_length(scene);
+    if (!ok) {
+        table_list_free(&tables);
+        if (shown)
+            release_report(shown);
+        return NULL;
     }
+    shown->unfolded = tables;
+    shown->choice = choice;
+    shown->list_length = report_list_length(scene);
     return shown;
 }
 
@@ -192,8 +210,9 @@ static bool row_evidence(const struct scene *scene, const void *value,
     const struct report_view *report_view = report_view_of(value, state);
     if (!report_view || !report_view_evidence(report_view, state, evidence))
         return false;
-    if (reports_pane_lists_instances(scene))
-        evidence->hit = instance_in_row(scene->model->store, report_view->view.table, state->row);
+    if (is_open(scene, "counters") && evidence->state == NO_ID)
+ evidence->counter = report_view->view.table->rows[state->row].text;
+if (reports_pane_lists_instances(scene)) evidence->hit = instance_in_row(scene->model->store, report_view->view.table, state->row);
     return true;
 }
 
@@ -213,13 +232,18 @@ static bool tabulate(const struct scene *scene, const void *value, struct pane_t
     out->command.command = "stats";
     out->command.report = name_choice(scene, shown->choice);
     out->command.bins = bins_for(scene);
+    if (is_open(scene, "counters"))
+        out->command.counter = scene->model->options.counter_pattern;
     if (what_if_for(scene))
         out->command.what_if = arena_copy(&out->arena, text_of(scene->what_if));
     if (reports_pane_lists_instances(scene))
         instance_list_command(scene, out);
     bool ok = true;
     for (size_t i = 0; ok && i < shown->count; i++)
-        ok = pane_tables_add_copy(out, shown->report_views[i].view.table, err);
+        ok = pane_tables_add_copy(out,
+                                  shown->unfolded.items[i] ? shown->unfolded.items[i]
+                                                           : shown->report_views[i].view.table,
+                                  err);
     return ok;
 }
 

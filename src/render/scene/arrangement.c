@@ -1,6 +1,7 @@
 #include "layup/render/arrangement.h"
 
 #include "layup/analysis/condition.h"
+#include "layup/analysis/counters.h"
 #include "layup/analysis/search.h"
 #include "layup/render/outliers.h"
 
@@ -8,7 +9,7 @@ struct arranger {
     struct analysis_request request;
     const struct trace *trace;
     struct view_options view_options;
-    
+
     struct buffer *lacking;
     struct error *err;
 };
@@ -152,6 +153,14 @@ static bool filter_rows(struct arranger *self, const char *pattern)
     return count || fail_as(self->err, ERROR_USAGE, "'%s' matches no row", pattern);
 }
 
+static bool filter_counters(struct arranger *self, const char *pattern)
+{
+    if (!counters_matching(self->trace, pattern))
+        return fail_as(self->err, ERROR_USAGE, "'%s' matches no counter", pattern);
+    self->view_options.counter_pattern = pattern;
+    return true;
+}
+
 static bool filter_intervals(struct arranger *self, const char *text)
 {
     const struct condition *where = condition_new(self->trace, text, CONDITION_SELECTS);
@@ -194,12 +203,16 @@ static bool *hide_states(struct arranger *self, const char *pattern)
 static const struct view_model *filter(struct arranger *self, const struct view_model *origin,
                                        const struct shell_command *line)
 {
-    if (!line->rows && !line->hide && !line->where)
+    if (!line->rows && !line->hide && !line->where && !line->counter)
         return view_model_ref(origin);
     bool *hidden = line->hide ? hide_states(self, line->hide) : NULL;
     bool ok = !line->rows || filter_rows(self, line->rows) || pass_over(self, "rows", line->rows);
-    ok = ok && (!line->where || filter_intervals(self, line->where) || pass_over(self, "where", line->where));
-    const struct view_model *model = ok ? view_model_with_options(origin, &self->view_options) : NULL;
+    ok = ok && (!line->where || filter_intervals(self, line->where) ||
+                pass_over(self, "where", line->where));
+    ok = ok && (!line->counter || filter_counters(self, line->counter) ||
+                pass_over(self, "counter", line->counter));
+    const struct view_model *model =
+        ok ? view_model_with_options(origin, &self->view_options) : NULL;
     free(hidden);
     return model;
 }
@@ -220,8 +233,8 @@ const struct view_model *arrange_as_asked(const struct scene *scene,
                                           const atomic_bool *cancel, struct buffer *lacking,
                                           struct error *err)
 {
-    struct arranger self = {scene_request(scene, cancel), scene->model->trace, scene->model->options,
-                            lacking, err};
+    struct arranger self = {scene_request(scene, cancel), scene->model->trace,
+                            scene->model->options, lacking, err};
     struct scene filtered = *scene;
     const struct view_model *origin = filtered.model = filter(&self, scene->model, line);
     if (!origin || (!line->sort && !line->pins.count && !line->opened.count && !line->colour_by))
@@ -229,7 +242,7 @@ const struct view_model *arrange_as_asked(const struct scene *scene,
     self.request = scene_request(&filtered, cancel);
     self.view_options = origin->options;
     bool ok = !line->sort || sort_rows(&self, line) || pass_over(&self, "sort", line->sort);
-ok = ok && (!line->colour_by || colour_rows(&self, line->colour_by) ||
+    ok = ok && (!line->colour_by || colour_rows(&self, line->colour_by) ||
                 pass_over(&self, "color-by", line->colour_by));
     for (size_t i = 0; ok && i < line->pins.count; i++)
         ok = for_rows(&self, line->pins.items[i], scene->view, pin_row) ||

@@ -186,6 +186,18 @@ size_t band_of_moment(const struct scene *scene, uint32_t thread, int64_t time)
                          needs_cpu ? thread_cpu_at(scene->model, thread, time) : NO_CPU);
 }
 
+bool scene_go_to_counter(struct scene *scene, const char *name)
+{
+    const struct band_list *list = scene_band_list(scene);
+    for (size_t i = 0; i < list->count; i++) {
+        size_t at = (scene->cursor_band + i) % list->count;
+        const struct band *band = &list->bands[at];
+        if (band->kind == BAND_COUNTER && (!name || strcmp(name, scene->model->trace->counters[band->counter].name) == 0))
+            return go_to_band(scene, at);
+    }
+    return false;
+}
+
 bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time)
 {
     centre_if_outside(scene, time);

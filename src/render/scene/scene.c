@@ -150,7 +150,8 @@ bool scene_wants_fit(const struct scene *scene)
     size_t lines = (size_t)scene->layout.bars.height;
     return lines > 1 && scene->model->trace->rank_count > lines &&
            scene_band_list(scene)->row_count > lines && !options->sort.rows &&
-           !scene_band_list(scene)->has_open_rows && !options->row_pattern;
+           !scene_band_list(scene)->has_open_rows && !options->row_pattern &&
+           !options->counter_pattern;
 }
 
 struct analysis_request scene_request(const struct scene *scene, const atomic_bool *cancel)
@@ -163,6 +164,7 @@ struct analysis_request scene_request(const struct scene *scene, const atomic_bo
         .jobs = model->jobs,
         .cancel = cancel,
         .digits = -1,
+        .counter = model->options.counter_pattern,
         .step = scene->step,
         .context = model->document->analysis,
     };

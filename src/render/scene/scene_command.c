@@ -66,6 +66,7 @@ struct shell_command scene_viewer_command(const struct scene *scene, struct aren
             line.sort_window = sort->window;
     }
     add_rows(scene, &line, arena);
+    line.counter = options->counter_pattern;
     if (options->colouring != BY_STATE)
         line.colour_by = colouring_name(options->colouring);
     return line;

@@ -1,6 +1,8 @@
 /* The band that charts a counter: in each cell its highest value, on the scale of the whole run. */
+#include "layup/analysis/counters.h"
 #include "layup/render/visible_bands.h"
 #include "render/grid/glyphs.h"
+#include "render/grid/telling_words.h"
 #include "render/model/palette.h"
 #include "timeline.h"
 
@@ -51,36 +53,15 @@ static const struct counter *counter_of(const struct scene *scene, size_t band)
     return &scene->model->trace->counters[scene_band_list(scene)->bands[band].counter];
 }
 
-/* From the word in which a name first differs from another. */
-static const char *differing_part(const char *name, const char *other)
-{
-    const char *part = name;
-    for (size_t i = 0; name[i] && name[i] == other[i]; i++)
-        if (strchr(" :./_", name[i]) && name[i + 1])
-            part = name + i + 1;
-    return part;
-}
-
-/* Counters come in order of name, so the most alike is a neighbour. */
 static void draw_counter_label(const struct scene *scene, size_t band, struct pen *pen)
 {
     if (band != scene->cursor_band)
         pen->style = role_style(scene, ROLE_FAINT);
     pen_text(pen, " ");
     const struct trace *trace = scene->model->trace;
-    const struct counter *counter = counter_of(scene, band);
-    const char *part = counter->name;
-    if (text_columns(text_of(part)) > pen_space_left(pen)) {
-        const char *above = counter > trace->counters ? counter[-1].name : "";
-        const char *below =
-            counter + 1 < trace->counters + trace->counter_count ? counter[1].name : "";
-        const char *from_above = differing_part(part, strcmp(part, above) != 0 ? above : "");
-        const char *from_below = differing_part(part, strcmp(part, below) != 0 ? below : "");
-        part = MAX(from_above, from_below);
-    }
-    if (part != counter->name)
-        pen_text(pen, "…");
-    pen_name_field(pen, part, pen_space_left(pen), TO_LEFT);
+    pen_telling_words(pen, trace->counters, sizeof *trace->counters, trace->counter_count,
+                      scene_band_list(scene)->bands[band].counter);
+    pen_field(pen, "", pen_space_left(pen), TO_LEFT);
 }
 
 /* From zero, or from the least value if that is below it. What is known is always seen. */
@@ -103,7 +84,7 @@ static void draw_column(const struct frame *frame, struct rect area, int x, int 
 }
 
 /* Beside the cursor, on the side with more room. */
-static void draw_value(const struct frame *frame, struct rect area, double value)
+static void draw_value(const struct frame *frame, struct rect area, double value, const char *unit)
 {
     const struct scene *scene = frame->scene;
     struct buffer text = {0};
@@ -113,6 +94,9 @@ static void draw_value(const struct frame *frame, struct rect area, double value
                       format_count((uint64_t)llround(fabs(value))).text);
     else
         buffer_printf(&text, "%.7g ", value);
+
+    if (*unit)
+        buffer_printf(&text, "%s ", unit);
 
     int column = scene_cursor_column(scene), width = text_columns(buffer_text(&text));
     struct pen pen = pen_in(frame->grid, area, (area.height - 1) / 2, role_style(scene, ROLE_TEXT));
@@ -139,7 +123,8 @@ static void draw_counter(const struct frame *frame, const void *value, size_t ba
     grid_fill(frame->grid, cursor, band == scene->cursor_band ? GLYPH_HEAVY_UPRIGHT : GLYPH_UPRIGHT,
               role_style(scene, band == scene->cursor_band ? ROLE_CURSOR : ROLE_FAINT));
     if (picture->cursor_time == scene->cursor_time && bins[area.width].is_known)
-        draw_value(frame, area, bins[area.width].last);
+        draw_value(frame, area, bins[area.width].last,
+                   counter_unit(counter_of(scene, band)->name).text);
 }
 
 const struct band_painter counter_painter = {

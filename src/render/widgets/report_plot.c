@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { WIDEST_COLUMN = 6, WIDEST_SHADE = 10, LEAST_TOTAL_WIDTH = 11 };
+enum { WIDEST_COLUMN = 6, LEAST_TOTAL_WIDTH = 11 };
 
 static double size_at(const struct table_view *view, size_t row, size_t column)
 {

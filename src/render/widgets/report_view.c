@@ -1,5 +1,6 @@
 #include "report_view.h"
 
+#include "layup/analysis/matrix.h"
 #include "render/grid/glyphs.h"
 #include "render/scene/screen.h"
 
@@ -42,6 +43,8 @@ void report_view_make(struct report_view *report_view, struct table *table,
     report_view->form = has_picture ? form : FORM_NUMBERS;
     report_view->longest_stack = form == FORM_STACKS ? longest_stack(table) : 0;
     report_view->view.has_swatches = rows_name_states(table, scene->model->trace);
+    report_view->view.has_like_labels =
+        text_starts(text_of(table->title), "counters") && !report_view->view.has_swatches;
     table_view_sort(&report_view->view, scene->sorting);
 }
 
@@ -74,11 +77,13 @@ static int reading_height(const struct report_view *report_view, struct rect are
 {
     const struct table_view *view = &report_view->view;
     int most = area.height >= LEAST_HEIGHT_FOR_READING ? MAX(area.height / 4, 3) : 0;
+    if (report_view->form == FORM_MATRIX)
+        return MIN(3, most);
     int width = MAX(area.width * 7 / 8, 1), size = MIN(view->label_width, width);
     for (size_t i = 0; i < view->table->column_count && size < most * width; i++)
         size += text_columns(text_of(view->table->columns[i].text)) + 3 +
                 MAX(view->figure_widths[i], view->text_widths[i]);
-    return MIN(report_view->form == FORM_MATRIX ? 3 : 2 + size / width, most);
+    return MIN(2 + size / width, most);
 }
 
 static struct regions divide(const struct report_view *report_view, struct rect area)
@@ -99,6 +104,16 @@ static struct regions divide(const struct report_view *report_view, struct rect 
     return (struct regions){body,
                             {area.x, area.y + body.height, area.width, reading},
                             rect_below(area, body.height + reading)};
+}
+
+struct table *fold_to_fit(const struct table *table, const struct scene *scene, struct rect area,
+                          struct error *err)
+{
+    struct table shape = *table;
+    struct report_view square = {{.table = &shape}, .form = FORM_MATRIX};
+    struct rect body = divide(&square, area).body;
+    return matrix_fold(scene->model->trace, scene->view, table, (size_t)MAX(body.height - 1, 1),
+                       (size_t)MAX(body.width - WIDEST_SHADE - 2, 1), err);
 }
 
 /* The cursor's row, from the cursor's column on, as far as whole figures fit. */

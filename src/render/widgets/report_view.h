@@ -12,6 +12,8 @@ enum report_view_form {
     FORM_MATRIX,  /* a shade for each cell */
 };
 
+enum { WIDEST_SHADE = 10 }; /* of a matrix's cells, and of its labels */
+
 struct report_view {
     struct table_view view;
     enum report_view_form form;
@@ -23,6 +25,10 @@ struct report_view {
  * the scene's pane asks for a chart. O(cells). */
 void report_view_make(struct report_view *report_view, struct table *table,
                       enum report_view_form form, const struct scene *scene);
+
+/* A copy of a matrix that shows whole in the area. */
+struct table *fold_to_fit(const struct table *table, const struct scene *scene, struct rect area,
+                          struct error *err);
 
 /* These do for a sheet what their namesakes in struct pane do. */
 void report_view_draw(const struct report_view *report_view, const struct scene *scene,

@@ -2,6 +2,7 @@
 
 #include "render/grid/colour.h"
 #include "render/grid/glyphs.h"
+#include "render/grid/telling_words.h"
 #include "render/model/palette.h"
 #include "render/scene/screen.h"
 
@@ -289,7 +290,10 @@ void table_view_label(struct pen *pen, const struct table_view *view, const stru
     if (view->has_swatches && label->state != NO_ID)
         pen_swatch(&swatch, scene->model, label->state);
     pen->x = MIN(pen->x + (view->has_swatches ? 2 : 0), pen->end);
-    pen_name(pen, label->text);
+    if (view->has_like_labels)
+        pen_telling_words(pen, view->table->rows, sizeof *label, view->table->row_count, row);
+    else
+        pen_name(pen, label->text);
 }
 
 static void draw_labels(const struct table_view *view, const struct scene *scene, struct grid *grid,

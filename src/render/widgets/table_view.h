@@ -12,10 +12,11 @@ struct table_view {
     double largest;   /* among the columns that are on */
     double *largests; /* of each column; they set the shades where columns differ in type */
     bool has_mixed_types;
-    bool is_list;       /* see table_view_make_list() */
-    bool has_swatches;  /* some row stands for a state */
-    int *text_widths;   /* of each column's texts; 0 for a column of figures */
-    int *figure_widths; /* likewise of its figures, in a list */
+    bool is_list;         /* see table_view_make_list() */
+    bool has_swatches;    /* some row stands for a state */
+    bool has_like_labels; /* each keeps what tells it from the others */
+    int *text_widths;     /* of each column's texts; 0 for a column of figures */
+    int *figure_widths;   /* likewise of its figures, in a list */
     int label_width, heading_width, value_width;
     size_t sorted_column;
     int sort_direction; /* 1 rising, -1 falling, 0 not sorted */

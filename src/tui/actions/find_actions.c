@@ -45,6 +45,8 @@ static void accept_search(struct app *app, const char *text)
     if (strlen(text) >= SEARCH_LIMIT) {
         *app->scene.search = '\0';
         app_say(app, ROLE_BAR_ERROR, "A search can have at most %d bytes", SEARCH_LIMIT - 1);
+    } else if (show_counters(app, text, false)) {
+        *app->scene.search = '\0';
     } else if (condition->fault) {
         ask_search(app, text);
         prompt_point_at(app, condition->fault_at, condition->fault);

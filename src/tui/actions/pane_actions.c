@@ -9,12 +9,28 @@ void place_go_to(struct app *app, const struct evidence *place, struct range hel
 {
     struct scene *scene = &app->scene;
     app_remember_place(app);
-    if (pane_go_to(scene, place, held))
+/* A line of fitted rows stands for the thread, but may draw another. */
+if (pane_go_to(scene, place, held) && (scene->pane != PANE_REPORTS || place->thread >= scene->model->trace->thread_count))
         return;
     thread_reveal(app, place->thread, NO_CPU);
     if (!pane_go_to(scene, place, held))
         app_say(app, ROLE_BAR_WARNING, "No row here shows %s",
                 thread_title(scene->model->trace, place->thread).text);
+}
+
+/* Draws the counter too, if its row is closed. */
+static void go_to_peak(struct app *app, const struct evidence *place)
+{
+    struct scene *scene = &app->scene;
+    const struct trace *trace = scene->model->trace;
+    struct range held = pane_request(scene, NULL).selection.window;
+    struct view_options options = scene->model->options;
+    for (size_t i = 0; i < trace->counter_count; i++)
+        if (strcmp(trace->counters[i].name, place->counter) == 0)
+            options.visited_counter = trace->counters[i].name;
+    app_rearrange(app, &options);
+    place_go_to(app, place, held);
+    scene_go_to_counter(scene, options.visited_counter);
 }
 
 static void open_evidence(struct app *app, const struct evidence *evidence)
@@ -23,6 +39,10 @@ static void open_evidence(struct app *app, const struct evidence *evidence)
     bool is_place = range_length(evidence->time) > 0
                         ? evidence->thread != NO_ID || evidence->state == NO_ID
                         : evidence->thread != NO_ID && evidence->hit.is_found;
+    if (is_place && evidence->counter) {
+        go_to_peak(app, evidence);
+        return;
+    }
     if (pane_at(scene->pane)->names_places && is_place) {
         place_go_to(app, evidence, pane_request(scene, NULL).selection.window);
         return;

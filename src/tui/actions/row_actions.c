@@ -3,6 +3,7 @@
 #include "actions.h"
 #include "find_actions.h"
 #include "layup/analysis/condition.h"
+#include "layup/analysis/counters.h"
 #include "pane_actions.h"
 
 bool require_row(struct app *app)
@@ -86,6 +87,8 @@ static void apply_filter(struct app *app, const char *rows, const struct conditi
 {
     struct view_options options = app->scene.model->options;
     options.row_pattern = rows;
+    if (!rows && !where)
+        options.counter_pattern = NULL;
     options.where = where ? where->text : NULL;
     app_rearrange(app, &options);
     app_say(app, ROLE_BAR, "Showing %s of %s rows",
@@ -93,6 +96,29 @@ static void apply_filter(struct app *app, const char *rows, const struct conditi
             format_count(app->scene.model->trace->rows[app->scene.view].count).text);
     if (where)
         buffer_add_string(&app->status, "; only the lit intervals count, and # lists them");
+}
+
+bool show_counters(struct app *app, const char *text, bool may_guess)
+{
+    static const char prefix[] = "counter=";
+    struct scene *scene = &app->scene;
+    struct view_options options = scene->model->options;
+    bool is_asked = text_starts(text_of(text), prefix);
+    options.counter_pattern = is_asked ? text + strlen(prefix) : text;
+    size_t count =
+        is_asked || may_guess ? counters_matching(scene->model->trace, options.counter_pattern) : 0;
+    if (!count && is_asked)
+        app_say(app, ROLE_BAR_ERROR, "No counter has '%.200s' in its name",
+                options.counter_pattern);
+    if (!count)
+        return is_asked;
+    options.fit.lines = 0;
+    app_rearrange(app, &options);
+    bool is_drawn = scene_go_to_counter(scene, NULL);
+app_say(app, ROLE_BAR, "%s of %s counters%s; the report counters (5) has figures; X shows all",
+            format_count(count).text, format_count(scene->model->trace->counter_count).text,
+            is_drawn ? "" : ", in no row here");
+    return true;
 }
 
 /* What names a row is a pattern of rows. */
@@ -104,6 +130,12 @@ static void filter(struct app *app, const char *text)
     const struct condition *where = condition_new(trace, text, CONDITION_SELECTS);
     size_t rows;
     free(rows_matching(trace, app->scene.view, text, &rows));
+    bool may_be_counter =
+        !rows && !where->names_state && (!where->has_comparison || where->is_one_equation);
+    if (show_counters(app, text, may_be_counter)) {
+        condition_unref(where);
+        return;
+    }
     if (rows ||
         !(where->fault || where->has_comparison || where->names_state || strchr(text, '='))) {
         apply_filter(app, *text ? text : NULL, NULL);
@@ -122,7 +154,11 @@ static void filter(struct app *app, const char *text)
 
 static void ask_filter(struct app *app, const char *text)
 {
-    prompt_open(app, "Rows (0-7, 3:*, NAME*) or condition (dur>1ms):", text, filter);
+    prompt_open(app,
+                app->scene.model->trace->counter_count
+                    ? "Rows (0-7, NAME*), counter or condition (dur>1ms):"
+                    : "Rows (0-7, 3:*, NAME*) or condition (dur>1ms):",
+                text, filter);
 }
 
 static void act_filter(struct app *app, int unused)

@@ -22,4 +22,7 @@ void fit_if_crowded(struct app *app); /* for the first screen */
 void thread_reveal(struct app *app, uint32_t thread, int32_t cpu);
 void fit_reveal(struct app *app, const struct hit *hit);
 void fit_update(struct app *app); /* follows changes of the window and the screen's size */
+/* Shows just the counters that "counter=PATTERN" names, or with `may_guess` a bare pattern, and
+ * goes to the first. False if the text is about something else. */
+bool show_counters(struct app *app, const char *text, bool may_guess);
 #endif

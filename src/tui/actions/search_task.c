@@ -93,7 +93,9 @@ static void say_no_match(struct app *app)
     struct scene *scene = &app->scene;
     const struct condition *condition =
         condition_new(scene->model->trace, scene->search, CONDITION_SEARCHES);
-    if (condition->is_one_equation && strlen(scene->search) + sizeof "''" <= SEARCH_LIMIT) {
+    if (show_counters(app, scene->search, true)) {
+        *scene->search = '\0';
+    } else if (condition->is_one_equation && strlen(scene->search) + sizeof "''" <= SEARCH_LIMIT) {
         snprintf(scene->search, SEARCH_LIMIT, "'%s'", condition->text);
         start_steps(app, FORWARD, true);
         app_say(app, ROLE_BAR, "No value is exactly that, so this is the text %s", scene->search);

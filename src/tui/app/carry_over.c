@@ -179,6 +179,7 @@ void app_set_document(struct app *app, const struct view_model *model)
                                    before->row_pattern,
                                    hidden,
                                    .where = before->where,
+                                   .counter_pattern = before->counter_pattern,
                                    .shows_quiet_rows = before->shows_quiet_rows,
                                    .fit.lines = before->fit.lines};
     if (!model->stored) {

@@ -131,10 +131,12 @@ static void share_options(struct pair *pair, const struct view_options *wanted, 
                          can_colour_by(other->scene.model->trace, wanted->colouring);
     bool has_new_theme = options.theme != wanted->theme;
     if (!hidden && !is_recoloured && !has_new_theme &&
-        text_equal(text_of(options.row_pattern), text_of(wanted->row_pattern)))
+        text_equal(text_of(options.row_pattern), text_of(wanted->row_pattern)) &&
+        text_equal(text_of(options.counter_pattern), text_of(wanted->counter_pattern)))
         return;
     options.theme = wanted->theme;
     options.row_pattern = wanted->row_pattern;
+    options.counter_pattern = wanted->counter_pattern;
     options.colouring = is_recoloured ? wanted->colouring : options.colouring;
     options.hidden_states = hidden ? hidden : options.hidden_states;
     app_rearrange(other, &options);

@@ -53,6 +53,7 @@ void app_show_all_states(struct app *app)
 {
     struct view_options options = app->scene.model->options;
     options.hidden_states = NULL;
+    options.counter_pattern = NULL;
     options.shows_quiet_rows = true;
     const char *what = scene_band_list(&app->scene)->quiet_count ? "rows and states" : "states";
     app_rearrange(app, &options);

@@ -90,7 +90,16 @@ static void events_become_functions_phases_counters_and_cpus(void **state)
     const char *samples = RUN_LAYUP("sql", path, "SELECT * FROM counters", "--format", "csv").out;
     assert_contains(samples, "PAPI_TOT_INS/s,0,2000000000");
     assert_contains(samples, "PAPI_TOT_INS/s,20,0");
-assert_contains(samples, "event 9,10,-1");
+    assert_contains(samples, "event 9,10,-1");
+}
+
+static void a_count_is_not_carried_through_another_sets_time(void **state)
+{
+    const char *path = make_trace(
+        HEADER("90_ns") "1:0:1:1:1:0:90:1\n2:0:1:1:1:0:42000050:5\n2:0:1:1:1:10:42000050:40\n"
+                        "2:0:1:1:1:50:42000059:9\n2:0:1:1:1:60:42000050:2\n");
+    assert_contains(RUN_LAYUP("stats", path, "--report", "counters", "--format", "csv").out,
+                    "\nPAPI_TOT_INS/s,700000000,4e+09,/s,42,");
 }
 
 static void applications_keep_their_tasks_apart(void **state)
@@ -176,6 +185,7 @@ int main(void)
         cmocka_unit_test(a_reduction_matches_though_only_its_root_knows),
         cmocka_unit_test(old_collectives_nest_and_times_are_microseconds),
         cmocka_unit_test(events_become_functions_phases_counters_and_cpus),
+        cmocka_unit_test(a_count_is_not_carried_through_another_sets_time),
         cmocka_unit_test(applications_keep_their_tasks_apart),
         cmocka_unit_test(the_names_belong_to_the_trace),
         cmocka_unit_test(a_cut_or_damaged_file_keeps_the_rest),

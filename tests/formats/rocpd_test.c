@@ -19,7 +19,8 @@ static const char schema[] =
     TABLE("info_kernel_symbol", "kernel_name, display_name")
     TABLE("track", "pid, tid, name_id")
     TABLE("event", "category_id, stack_id, extdata")
-    TABLE("pmc_event", "value")
+    TABLE("info_pmc", "pid, agent_id, name, units")
+    TABLE("pmc_event", "event_id, pmc_id, value REAL")
     TABLE("region", "pid, tid, start, end, name_id, event_id")
     TABLE("sample", "track_id, timestamp, event_id")
     TABLE("kernel_dispatch", "pid, agent_id, kernel_id, stream_id, start, end, grid_size_x, "
@@ -111,12 +112,26 @@ static void a_merged_file_has_a_rank_for_each_process(void **state)
 
 static void what_is_left_out_is_counted(void **state)
 {
-    struct store *store = open_trace(make_run(
-        "odd.db", "",
-        "UPDATE rocpd_kernel_dispatch@ SET start = 0, end = 0;" ROWS("pmc_event") "(1, 2.5)"));
+    struct store *store =
+        open_trace(make_run("odd.db", "",
+                            "UPDATE rocpd_kernel_dispatch@ SET start = 0, end = 0;" ROWS(
+                                "pmc_event") "(1, 3, 1, 2.5)"));
     assert_contains(warnings_of(store), "without its times (2 times");
     assert_contains(warnings_of(store), "hardware counters' values: 1 in all");
     store_close(store);
+}
+
+static void sampled_values_are_counters_with_units(void **state)
+{
+    const char *path = make_run(
+        "sampled.db", "",
+        "INSERT INTO rocpd_info_pmc@ VALUES (1, 40, 4, 'power', 'W'), (2, 40, 0, 'faults', '');"
+        "INSERT INTO rocpd_sample@ VALUES (2, 9, 100, 8), (3, 9, 100, 8), (4, 9, 160, 9);"
+        "INSERT INTO rocpd_pmc_event@ VALUES (1, 8, 1, 2.5), (2, 8, 2, 7), (3, 9, 1, 300)");
+    struct outcome outcome = RUN_LAYUP(
+        "sql", path, "SELECT name, time_ns, value FROM counters ORDER BY 3", "--format", "csv");
+    assert_contains(outcome.out, "\nGPU 2 power (W),0,2.5\nfaults,0,7\nGPU 2 power (W),60,300\n");
+    assert_string_equal(outcome.errors, "");
 }
 
 static void another_version_is_named(void **state)
@@ -195,6 +210,7 @@ int main(void)
         cmocka_unit_test(every_table_is_read),
         cmocka_unit_test(a_merged_file_has_a_rank_for_each_process),
         cmocka_unit_test(what_is_left_out_is_counted),
+        cmocka_unit_test(sampled_values_are_counters_with_units),
         cmocka_unit_test(another_version_is_named),
         cmocka_unit_test(the_pages_give_what_sqlite_wrote),
         cmocka_unit_test(slices_of_a_table_hold_each_row_once),

@@ -106,7 +106,9 @@ static uint32_t find_name(const struct counting *counting, const char *const *ch
     for (; *choices; choices++)
         for (uint32_t i = 0; i < counting->names.texts.count; i++) {
             struct text name = counting->names.texts.items[i];
-            name.size -= text_ends(name, "/s") ? 2 : 0;
+            const char *remark = text_find(name, " (");
+            name.size =
+                remark ? (size_t)(remark - name.data) : name.size - (text_ends(name, "/s") ? 2 : 0);
             if (text_is_any_case(name, *choices))
                 return i;
         }
@@ -131,8 +133,10 @@ static const char *without_per_second(struct counting *counting, uint32_t name)
 /* The usual one, and that of the two counters that the user has named one after the other. */
 static void choose_ratios(struct counting *counting)
 {
-    static const char *const instructions[] = {"PAPI_TOT_INS", "instructions", NULL};
-    static const char *const cycles[] = {"PAPI_TOT_CYC", "cycles", "cpu-cycles", NULL};
+    static const char *const instructions[] = {"PAPI_TOT_INS", "instructions",
+                                               "instructions completed", NULL};
+    static const char *const cycles[] = {"PAPI_TOT_CYC", "cycles", "cpu-cycles", "total cycles",
+                                         NULL};
     struct ratio usual = {"instructions per cycle", find_name(counting, instructions),
                           find_name(counting, cycles)};
     add_ratio(counting, usual);
@@ -195,6 +199,8 @@ static struct table *window_table(const struct counting *counting, struct error 
     for (size_t i = 0; i < ratios; i++) {
         const struct ratio *ratio = &counting->ratios.items[i];
         table->rows[names + i].text = arena_copy(&table->arena, text_of(ratio->name));
+        *table_at(table, names + i, UNIT) = *table_at(table, names + i, TOTAL_UNIT) =
+            text_value(table, "");
         *table_at(table, names + i, MEAN) = ratio_value(counting, counting->of_name, ratio);
     }
     table_add_note(table, "The next tables give them by state. The mean is over time. Only a rate "

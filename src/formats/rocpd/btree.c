@@ -204,9 +204,13 @@ static bool decode_types(struct btree_cursor *cursor, uint64_t size)
         uint64_t type = at < row + header ? take_varint(&at) : 0;
         bool is_sized = type >= TYPE_FIRST_SIZED, has_digits = type && type <= TYPE_LAST_INTEGER;
         uint64_t length = is_sized ? (type - TYPE_FIRST_SIZED) / 2 : sizes[type];
-        cursor->values[i] = (struct btree_value){
-            (uint32_t)offset, is_sized ? (uint32_t)length : 0, has_digits ? (uint8_t)length : 0,
-            has_digits || type == TYPE_ZERO || type == TYPE_ONE, type == TYPE_ONE};
+        cursor->values[i] =
+            (struct btree_value){(uint32_t)offset,
+                                 is_sized ? (uint32_t)length : 0,
+                                 has_digits ? (uint8_t)length : 0,
+                                 has_digits || type == TYPE_ZERO || type == TYPE_ONE,
+                                 type == TYPE_ONE,
+                                 type == TYPE_LAST_INTEGER + 1};
         offset += length;
         if (offset > size)
             return false;

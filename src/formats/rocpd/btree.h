@@ -26,7 +26,7 @@ void btree_find(struct btree *tree, sqlite3 *database, struct input *input, cons
 struct btree_value {
     uint32_t offset, text_size;
     uint8_t integer_size; /* 0 for the constants 0 and 1, and for what is no integer */
-    bool is_integer, is_one;
+    bool is_integer, is_one, is_real;
 };
 
 /* Start with {.tree = tree}. One thread. It holds up to CACHED_PAGES pages. */
@@ -64,6 +64,18 @@ static inline int64_t btree_integer(const struct btree_cursor *cursor, int colum
     const struct btree_value *value = &cursor->values[cursor->tree->places[column]];
     uint64_t bytes = __builtin_bswap64(load_word((const char *)cursor->row + value->offset));
     return value->integer_size ? (int64_t)bytes >> (64 - 8 * value->integer_size) : value->is_one;
+}
+
+/* False if it is no number. SQLite stores a whole real as an integer. */
+static inline bool btree_real(const struct btree_cursor *cursor, int column, double *number)
+{
+    const struct btree_value *value = &cursor->values[cursor->tree->places[column]];
+    uint64_t bytes = __builtin_bswap64(load_word((const char *)cursor->row + value->offset));
+    if (value->is_real)
+        memcpy(number, &bytes, sizeof *number);
+    else
+        *number = (double)btree_integer(cursor, column);
+    return value->is_real || value->is_integer;
 }
 
 static inline struct text btree_text(const struct btree_cursor *cursor, int column)

@@ -11,7 +11,7 @@ enum { START, END, PROCESS, EVENT, NAME, COMMON_COUNT };
 enum { THREAD = COMMON_COUNT };
 enum { STREAM = COMMON_COUNT, AGENT, GRID, BLOCK = GRID + 3, SHARED_MEMORY = BLOCK + 3 };
 enum { DESTINATION = AGENT + 1, SIZE };
-enum { MARK_TIME, MARK_TRACK, MARK_EVENT };
+
 enum { CATEGORY, STACK, EXTRA };
 
 const struct rocpd_layout rocpd_layouts[ROCPD_TABLE_COUNT] = {
@@ -31,7 +31,8 @@ const struct rocpd_layout rocpd_layouts[ROCPD_TABLE_COUNT] = {
     [THREADS] = {"rocpd_info_thread", "tid name"},
     [PROCESSES] = {"rocpd_info_process", "nid command environment"},
     [NODES] = {"rocpd_info_node", "hostname"},
-    [COUNTERS] = {"rocpd_pmc_event", ""},
+    [COUNTER_NAMES] = {"rocpd_info_pmc", "pid agent_id name units"},
+    [COUNTERS] = {"rocpd_pmc_event", "event_id pmc_id value"},
     [METADATA] = {"rocpd_metadata", "tag value"},
 };
 
@@ -82,7 +83,7 @@ static int64_t rank_in(struct text environment)
     return rank;
 }
 
-static uint32_t process_of(struct rocpd_reader *reader, int64_t id)
+uint32_t rocpd_process(struct rocpd_reader *reader, int64_t id)
 {
     enum { NODE, COMMAND, ENVIRONMENT };
     uint32_t process = map_get(&reader->processes, (uint64_t)id);
@@ -123,7 +124,7 @@ static uint32_t thread_of(struct rocpd_reader *reader, int64_t process, int64_t 
     if (thread != NO_ID)
         return thread;
     const struct btree_cursor *row = row_of(reader, THREADS, id);
-    thread = sink_numbered_thread(reader->sink, process_of(reader, process),
+    thread = sink_numbered_thread(reader->sink, rocpd_process(reader, process),
                                   row ? btree_integer(row, 0) : id);
     if (row)
         sink_name_thread(reader->sink, thread, btree_text(row, 1));
@@ -145,7 +146,7 @@ static uint32_t stream_of(struct rocpd_reader *reader, const struct btree_cursor
     uint32_t thread = map_get(&reader->streams, key);
     if (thread == NO_ID) {
         const struct btree_cursor *row = row_of(reader, AGENTS, agent);
-        thread = gpu_stream(reader->sink, process_of(reader, process),
+        thread = gpu_stream(reader->sink, rocpd_process(reader, process),
                             row ? btree_integer(row, 1) : agent, stream);
         map_put(&reader->streams, key, thread);
     }
@@ -294,6 +295,9 @@ static void take_region(struct rocpd_reader *reader, const struct btree_cursor *
 static void take_mark(struct rocpd_reader *reader, const struct btree_cursor *row)
 {
     enum { TRACK_PROCESS, TRACK_THREAD, TRACK_NAME };
+    if (btree_is_integer(row, MARK_EVENT) &&
+        map_get(&reader->counted->places, (uint64_t)btree_integer(row, MARK_EVENT)) != NO_ID)
+        return;
     const struct btree_cursor *track = row_of(reader, TRACKS, btree_integer(row, MARK_TRACK));
     if (!track || !btree_is_integer(track, TRACK_THREAD) || !btree_is_integer(row, MARK_TIME)) {
         sink_warn(reader->sink, AT_NOWHERE, 0, "skipped a sample without a thread or a time");

@@ -86,18 +86,6 @@ static bool read_table(struct table_set *set, enum rocpd_table table, unsigned w
                        err);
 }
 
-static void warn_of_counters(struct rocpd_reader *reader)
-{
-    struct btree_cursor *row = &reader->cursors[COUNTERS];
-    uint64_t count = 0;
-    for (bool has_row = btree_seek(row, INT64_MIN); has_row && !sink_stopped(reader->sink);
-         has_row = btree_next(row))
-        count++;
-    if (count)
-        sink_warn(reader->sink, AT_NOWHERE, 0, "left out the hardware counters' values: %s in all",
-                  format_count(count).text);
-}
-
 static bool check_reads(const struct table_set *set, unsigned workers, struct error *err)
 {
     for (size_t table = 0; table < ROCPD_TABLE_COUNT; table++) {
@@ -143,26 +131,31 @@ static bool read_set(const struct reading *reading, const struct schema *schema,
         return false;
     unsigned workers = reading->sink_count;
     _Atomic uint8_t *launches = xcalloc(LAUNCH_BITS / 8, sizeof *launches);
+    struct counted_events counted = {0};
     set.readers = xcalloc(workers, sizeof *set.readers);
     for (unsigned i = 0; i < workers; i++) {
         set.readers[i].sink = reading->sinks[i];
         set.readers[i].set = number;
         set.readers[i].launches = launches;
+        set.readers[i].counted = &counted;
         for (size_t table = 0; table < ROCPD_TABLE_COUNT; table++)
             set.readers[i].cursors[table].tree = &set.trees[table];
     }
 
     bool ok = check_version(&set.readers[0].cursors[METADATA], err);
+    if (ok)
+        rocpd_read_counters(&set.readers[0], &counted);
     for (enum rocpd_table table = 0; ok && table < EVENT_TABLE_COUNT; table++)
         ok = read_table(&set, table, workers, err);
-    if (ok)
-        warn_of_counters(&set.readers[0]);
+
     ok = ok && check_reads(&set, workers, err);
 
     for (unsigned i = 0; i < workers; i++)
         rocpd_reader_free(&set.readers[i]);
     free(set.readers);
     free((void *)launches);
+    map_free(&counted.places);
+    free(counted.times.items);
     return ok;
 }
 

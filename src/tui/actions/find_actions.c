@@ -68,7 +68,8 @@ static void ask_search(struct app *app, const char *text)
     app->prompt.change = search_as_typed;
     app->prompt.cancel = restore_search;
     snprintf(app->prompt.note, sizeof app->prompt.note,
-             "a name, dur>10ms, bytes>=1M, tag=3, rank=0-3");
+             "a name, %sdur>10ms, bytes>=1M, tag=3, rank=0-3",
+             app->scene.model->trace->counter_count ? "a counter, " : "");
 }
 
 static void search_for(struct app *app, const char *text)

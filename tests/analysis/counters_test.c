@@ -16,32 +16,42 @@ static const char *const names[NAMES] = {"ops/s", "power (W)", "used (bytes)"};
 /* The truth for each nanosecond. */
 struct world {
     int64_t span;
-    uint8_t *open[RANKS][THREADS]; /* a bit for each state */
+    uint8_t *open[RANKS][THREADS];         /* a bit for each state */
     double *values[RANKS][THREADS][NAMES]; /* NAN before the first sample */
     int64_t last_sample[RANKS][THREADS][NAMES];
     struct analysis_request request;
     struct arena arena;
 };
 
-static void add_intervals(struct world *world, const struct made_trace *made, int rank, int thread, int64_t longest, uint64_t *seed)
+static void add_intervals(struct world *world, const struct made_trace *made, int rank, int thread,
+                          int64_t longest, uint64_t *seed)
 {
     uint32_t id = made_trace_thread(made, rank, thread);
-    uint8_t *open = world->open[rank][thread] = arena_allocate(&world->arena, (size_t)world->span + 1, 1);
-    for (int64_t at = 0; at < world->span; at += (int64_t)random_below(seed, (uint64_t)longest / 2 + 1)) {
+    uint8_t *open = world->open[rank][thread] =
+        arena_allocate(&world->arena, (size_t)world->span + 1, 1);
+    for (int64_t at = 0; at < world->span;
+         at += (int64_t)random_below(seed, (uint64_t)longest / 2 + 1)) {
         size_t state = random_below(seed, STATES);
         int64_t end = at + (int64_t)random_below(seed, (uint64_t)longest);
         end = at + longest >= world->span ? world->span : end;
-        sink_interval(made->sink, id, sink_named_kind(made->sink, text_of(states[state]), TEXT(""), NO_CPU), (struct range){at, end}, NULL);
+        sink_interval(made->sink, id,
+                      sink_named_kind(made->sink, text_of(states[state]), TEXT(""), NO_CPU),
+                      (struct range){at, end}, NULL);
         for (int64_t t = at; t < end; t++)
             open[t] |= (uint8_t)(1 << state);
     }
 }
 
-static void add_samples(struct world *world, const struct made_trace *made, int rank, int thread, int name, int64_t gap, uint64_t *seed)
+static void add_samples(struct world *world, const struct made_trace *made, int rank, int thread,
+                        int name, int64_t gap, uint64_t *seed)
 {
-    uint32_t counter = sink_counter(made->sink, sink_rank_process(made->sink, rank), name ? NO_ID : made_trace_thread(made, rank, thread), text_of(names[name]));
-    double *values = world->values[rank][thread][name] = arena_allocate(&world->arena, (size_t)world->span + 1, sizeof *values);
-    int64_t next = (int64_t)random_below(seed, (uint64_t)gap), end = world->span - (int64_t)random_below(seed, (uint64_t)gap);
+    uint32_t counter =
+        sink_counter(made->sink, sink_rank_process(made->sink, rank),
+                     name ? NO_ID : made_trace_thread(made, rank, thread), text_of(names[name]));
+    double *values = world->values[rank][thread][name] =
+        arena_allocate(&world->arena, (size_t)world->span + 1, sizeof *values);
+    int64_t next = (int64_t)random_below(seed, (uint64_t)gap),
+            end = world->span - (int64_t)random_below(seed, (uint64_t)gap);
     double value = NAN;
     for (int64_t t = 0; t <= world->span; t++) {
         for (; next == t && t <= end; next += (int64_t)random_below(seed, (uint64_t)gap)) {
@@ -53,7 +63,8 @@ static void add_samples(struct world *world, const struct made_trace *made, int 
     }
 }
 
-static void make_world(struct world *world, int64_t span, int64_t longest, int64_t gap, uint64_t *seed)
+static void make_world(struct world *world, int64_t span, int64_t longest, int64_t gap,
+                       uint64_t *seed)
 {
     *world = (struct world){.span = span};
     struct made_trace made = made_trace_start(1, 0);
@@ -64,7 +75,8 @@ static void make_world(struct world *world, int64_t span, int64_t longest, int64
                 add_samples(world, &made, rank, thread, name, gap, seed);
         }
     struct store *store = made_trace_open(&made);
-    world->request = (struct analysis_request){store, {{0, span}}, .jobs = 2, .digits = -1, .context = analysis_context_new(store)};
+    world->request = (struct analysis_request){
+        store, {{0, span}}, .jobs = 2, .digits = -1, .context = analysis_context_new(store)};
 }
 
 static void free_world(struct world *world)
@@ -79,7 +91,8 @@ struct truth {
     int64_t peak_at;
 };
 
-static void add_truth(const struct world *world, int rank, int thread, int name, int state, struct truth *truth)
+static void add_truth(const struct world *world, int rank, int thread, int name, int state,
+                      struct truth *truth)
 {
     const double *values = world->values[rank][thread][name];
     struct range window = world->request.selection.window;
@@ -89,7 +102,8 @@ static void add_truth(const struct world *world, int rank, int thread, int name,
         unsigned open = world->open[rank][thread][t] | (name ? world->open[rank][1][t] : 0);
         if (isnan(values[t]) || (state != WHOLE && !(open >> state & 1)))
             continue;
-        if (truth->time == 0 || values[t] > truth->peak || (values[t] == truth->peak && t < truth->peak_at)) {
+        if (truth->time == 0 || values[t] > truth->peak ||
+            (values[t] == truth->peak && t < truth->peak_at)) {
             truth->peak = values[t];
             truth->peak_at = t;
         }
@@ -108,11 +122,13 @@ static const struct table *table_named(const table_list *tables, const char *tit
 }
 
 /* In the row with this label and, unless it is NULL, this state. NULL if there is none. */
-static const struct value *cell(const struct table *table, const char *label, const char *state, const char *column)
+static const struct value *cell(const struct table *table, const char *label, const char *state,
+                                const char *column)
 {
     for (size_t i = 0; i < table->row_count * table->column_count; i++) {
         size_t row = i / table->column_count;
-        if (strcmp(table->rows[row].text, label) == 0 && strcmp(table->columns[i % table->column_count].text, column) == 0 &&
+        if (strcmp(table->rows[row].text, label) == 0 &&
+            strcmp(table->columns[i % table->column_count].text, column) == 0 &&
             (!state || strcmp(table_at(table, row, 0)->text, state) == 0))
             return &table->values[i];
     }
@@ -134,7 +150,8 @@ static void check_figures(const struct world *world, const table_list *tables, i
             add_truth(world, rank, thread, name, state, &truth);
     if (state != WHOLE && truth.time == 0 && !table_named(tables, "counters/means")->row_count)
         return;
-    const struct table *table = table_named(tables, state == WHOLE ? "counters" : "counters/states");
+    const struct table *table =
+        table_named(tables, state == WHOLE ? "counters" : "counters/states");
     const char *label = names[name], *within = state == WHOLE ? NULL : states[state];
     const struct value *mean = cell(table, label, within, "mean");
     if (truth.time == 0) {
@@ -145,10 +162,12 @@ static void check_figures(const struct world *world, const table_list *tables, i
     check_real(cell(table, label, within, "peak"), truth.peak);
     assert_int_equal(cell(table, label, within, "time")->integer, truth.time);
     assert_int_equal(cell(table, label, within, "peak at")->integer, truth.peak_at);
-    check_real(cell(table, label, within, name == 2 ? "change" : "total"), name == 2 ? truth.change : truth.area / 1e9);
+    check_real(cell(table, label, within, name == 2 ? "change" : "total"),
+               name == 2 ? truth.change : truth.area / 1e9);
     assert_int_equal(cell(table, label, within, name == 2 ? "total" : "change")->type, VALUE_NONE);
     if (within)
-        check_real(cell(table_named(tables, "counters/means"), within, NULL, label), truth.area / truth.time);
+        check_real(cell(table_named(tables, "counters/means"), within, NULL, label),
+                   truth.area / truth.time);
 }
 
 static table_list report_of(const struct analysis_request *request)
@@ -178,7 +197,8 @@ static void figures_agree_with_brute_force(void **state)
         for (int i = 0; i < 6; i++) {
             check_world(&world);
             int64_t from = (int64_t)random_below(&seed, 600);
-            world.request.selection.window = (struct range){from, from + 1 + (int64_t)random_below(&seed, (uint64_t)(600 - from))};
+            world.request.selection.window = (struct range){
+                from, from + 1 + (int64_t)random_below(&seed, (uint64_t)(600 - from))};
         }
         free_world(&world);
     }
@@ -201,22 +221,28 @@ static void means_agree_with_sql(void **state)
     (void)state;
     static const char query[] =
         "WITH RECURSIVE moments(t) AS (SELECT 0 UNION ALL SELECT t + 1 FROM moments WHERE t < 199),"
-        " steps AS MATERIALIZED (SELECT rank, value, time_ns AS since, lead(time_ns, 1, 200) OVER (PARTITION BY rank ORDER BY time_ns) AS until FROM counters WHERE name = 'power (W)'),"
+        " steps AS MATERIALIZED (SELECT rank, value, time_ns AS since, lead(time_ns, 1, 200) OVER "
+        "(PARTITION BY rank ORDER BY time_ns) AS until FROM counters WHERE name = 'power (W)'),"
         " calls AS MATERIALIZED (SELECT rank, state, begin_ns, end_ns FROM intervals),"
-        " open AS (SELECT DISTINCT rank, state, t FROM calls JOIN moments ON t >= begin_ns AND t < end_ns)"
-        " SELECT state, avg(value), max(value) FROM open JOIN steps USING (rank) WHERE t >= since AND t < until GROUP BY state";
+        " open AS (SELECT DISTINCT rank, state, t FROM calls JOIN moments ON t >= begin_ns AND t < "
+        "end_ns)"
+        " SELECT state, avg(value), max(value) FROM open JOIN steps USING (rank) WHERE t >= since "
+        "AND t < until GROUP BY state";
     for (uint64_t round = 1; round <= 8; round++) {
         uint64_t seed = round;
         struct world world;
         struct error err;
         make_world(&world, 200, 30, 25, &seed);
-        struct table *answer = sql_table(&(struct sql_request){world.request.store, .query = query}, 10, &err);
+        struct table *answer =
+            sql_table(&(struct sql_request){world.request.store, .query = query}, 10, &err);
         require_ok(answer, &err);
         table_list tables = report_of(&world.request);
         assert_int_equal(answer->row_count, STATES);
         for (size_t i = 0; i < answer->row_count; i++)
             for (size_t k = 0; k < 2; k++)
-                check_real(cell(table_named(&tables, "counters/states"), "power (W)", answer->rows[i].text, k ? "peak" : "mean"), table_at(answer, i, k)->real);
+                check_real(cell(table_named(&tables, "counters/states"), "power (W)",
+                                answer->rows[i].text, k ? "peak" : "mean"),
+                           table_at(answer, i, k)->real);
         table_list_free(&tables);
         table_free(answer);
         free_world(&world);
@@ -248,17 +274,22 @@ static void a_name_says_its_unit(void **state)
     assert_int_equal(counter_match(",idle", "SMs Active"), NO_ID);
 }
 
-#define CALL(name, at) "{\"ph\":\"X\",\"pid\":0,\"tid\":0,\"name\":\"" name "\",\"ts\":" #at ",\"dur\":10},"
-#define SAMPLE(at, members) "{\"ph\":\"C\",\"pid\":0,\"name\":\"\",\"ts\":" #at ",\"args\":{" members "}},"
+#define CALL(name, at) \
+    "{\"ph\":\"X\",\"pid\":0,\"tid\":0,\"name\":\"" name "\",\"ts\":" #at ",\"dur\":10},"
+#define SAMPLE(at, members) \
+    "{\"ph\":\"C\",\"pid\":0,\"name\":\"\",\"ts\":" #at ",\"args\":{" members "}},"
 
 static void counts_have_ratios_and_levels_do_not(void **state)
 {
     (void)state;
-    const char *path = scratch_file("counts.json", TEXT("[" CALL("fast", 0) CALL("slow", 10)
-        SAMPLE(0, "\"instructions\":0,\"cycles\":0,\"misses/s\":0,\"load\":1")
-        SAMPLE(10, "\"instructions\":300,\"cycles\":100,\"misses/s\":1e6,\"load\":3")
-        SAMPLE(20, "\"instructions\":350,\"cycles\":200,\"misses/s\":0,\"load\":2")));
-#define COUNTERS(...) RUN_LAYUP("stats", path, "--report", "counters", "--format", "csv", __VA_ARGS__)
+    const char *path = scratch_file(
+        "counts.json",
+        TEXT("[" CALL("fast", 0) CALL("slow", 10)
+                 SAMPLE(0, "\"instructions\":0,\"cycles\":0,\"misses/s\":0,\"load\":1") SAMPLE(
+                     10, "\"instructions\":300,\"cycles\":100,\"misses/s\":1e6,\"load\":3")
+                     SAMPLE(20, "\"instructions\":350,\"cycles\":200,\"misses/s\":0,\"load\":2")));
+#define COUNTERS(...) \
+    RUN_LAYUP("stats", path, "--report", "counters", "--format", "csv", __VA_ARGS__)
     const char *out = COUNTERS("--jobs", "1").out;
     assert_contains(out, "\ninstructions per cycle,1.75,n/a");
     assert_contains(out, "\nfast,3,");
@@ -275,7 +306,9 @@ static void counts_have_ratios_and_levels_do_not(void **state)
 static void a_rate_that_is_seldom_read_gives_estimates(void **state)
 {
     (void)state;
-    const char *path = scratch_file("seldom.json", TEXT("[" CALL("fast", 0) CALL("slow", 10) SAMPLE(0, "\"ops/s\":5") SAMPLE(20, "\"ops/s\":0")));
+    const char *path =
+        scratch_file("seldom.json", TEXT("[" CALL("fast", 0) CALL("slow", 10)
+                                             SAMPLE(0, "\"ops/s\":5") SAMPLE(20, "\"ops/s\":0")));
     const char *out = RUN_LAYUP("stats", path, "--report", "counters", "--format", "csv").out;
     assert_contains(out, "\nops/s,5,5,");
     assert_contains(out, "\nfast,~5\n");

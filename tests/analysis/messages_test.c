@@ -21,7 +21,8 @@ struct end {
 static void message(struct end from, struct end to, int64_t bytes)
 {
     struct arrow_end tail = {.type = ARROW_MESSAGE,
-                             .thread = sink_numbered_thread(sink, sink_rank_process(sink, from.rank), 0),
+                             .thread =
+                                 sink_numbered_thread(sink, sink_rank_process(sink, from.rank), 0),
                              .kind = sink_named_kind(sink, TEXT("message"), TEXT(""), NO_CPU),
                              .time = from.start};
     detail_set(&tail.detail, FIELD_BYTES, bytes);
@@ -42,7 +43,8 @@ static void blocking(struct end from, struct end to, int64_t bytes)
 {
     call(from.rank, "MPI_Send", from.start, from.finish);
     call(to.rank, "MPI_Recv", to.start, to.finish);
-    message((struct end){from.rank, from.start, from.start}, (struct end){to.rank, to.finish, to.finish}, bytes);
+    message((struct end){from.rank, from.start, from.start},
+            (struct end){to.rank, to.finish, to.finish}, bytes);
 }
 
 static void report(const struct analysis_request *request)
@@ -65,7 +67,8 @@ static const char *slowest(void)
     *text = '\0';
     for (size_t i = 0; i < table->row_count; i++)
         snprintf(text + strlen(text), sizeof text - strlen(text), "%s: %d%s; ", table->rows[i].text,
-                 (int)table_at(table, i, 0)->integer, table_at(table, i, 2)->type == VALUE_NONE ? "" : " with rate");
+                 (int)table_at(table, i, 0)->integer,
+                 table_at(table, i, 2)->type == VALUE_NONE ? "" : " with rate");
     return text;
 }
 
@@ -98,7 +101,8 @@ static void a_late_rank_makes_no_message_slow(void **state)
     call(11, "MPI_Recv", 0, 4050);
     message((struct end){10, 10, 4045}, (struct end){11, 4050, 4050}, 8);
     report(run_open());
-    assert_string_equal(slowest(), "10 to 11: 50; 8 to 7: 40; 7 to 9: 35; 4 to 6: 30; 5 to 6: 30 with rate; 2 to 3: 20 with rate; 0 to 1: 5; ");
+    assert_string_equal(slowest(), "10 to 11: 50; 8 to 7: 40; 7 to 9: 35; 4 to 6: 30; 5 to 6: 30 "
+                                   "with rate; 2 to 3: 20 with rate; 0 to 1: 5; ");
     const struct label *first = tables.items[SLOWEST]->rows;
     assert_true(first->thread == 11 && first->time.from == 4000 && first->time.to == 4050);
 }
@@ -144,29 +148,37 @@ static void make_random_run(int ranks, int count, uint64_t *seed)
     for (int64_t at = 1000; count--; at += 1000) {
         int from = (int)random_below(seed, (uint64_t)ranks);
         int to = (from + 1 + (int)random_below(seed, (uint64_t)ranks - 1)) % ranks;
-        int64_t sent = at + (int64_t)random_below(seed, 400), asked = at + (int64_t)random_below(seed, 400);
-        blocking((struct end){from, sent, sent + 1}, (struct end){to, asked, MAX(sent, asked) + 1 + (int64_t)random_below(seed, 500)},
+        int64_t sent = at + (int64_t)random_below(seed, 400),
+                asked = at + (int64_t)random_below(seed, 400);
+        blocking((struct end){from, sent, sent + 1},
+                 (struct end){to, asked, MAX(sent, asked) + 1 + (int64_t)random_below(seed, 500)},
                  INT64_C(1) << random_below(seed, 6) * 4);
     }
 }
 
 /* Each line of the answer must equal the first cells of the table's. */
-static void check_sql(const struct analysis_request *request, const char *select, const struct table *table)
+static void check_sql(const struct analysis_request *request, const char *select,
+                      const struct table *table)
 {
     char query[800];
     struct error err;
     snprintf(query, sizeof query,
-             "WITH calls AS MATERIALIZED (SELECT * FROM intervals), m AS (SELECT bytes, a.end_ns - a.begin_ns AS whole, a.end_ns - max(a.begin_ns, i.begin_ns) AS t FROM arrows a"
-             " JOIN calls i ON i.rank = to_rank AND i.end_ns = a.end_ns WHERE a.begin_ns >= %d AND a.begin_ns < %d) %s",
+             "WITH calls AS MATERIALIZED (SELECT * FROM intervals), m AS (SELECT bytes, a.end_ns - "
+             "a.begin_ns AS whole, a.end_ns - max(a.begin_ns, i.begin_ns) AS t FROM arrows a"
+             " JOIN calls i ON i.rank = to_rank AND i.end_ns = a.end_ns WHERE a.begin_ns >= %d AND "
+             "a.begin_ns < %d) %s",
              (int)request->selection.window.from, (int)request->selection.window.to, select);
-    struct table *answer = sql_table(&(struct sql_request){request->store, .query = query}, 100, &err);
+    struct table *answer =
+        sql_table(&(struct sql_request){request->store, .query = query}, 100, &err);
     require_ok(answer, &err);
     assert_int_equal(answer->row_count, table->row_count);
     for (size_t row = 0; row < answer->row_count; row++)
         for (size_t i = 0; i < answer->column_count; i++) {
             const struct value *wanted = table_at(answer, row, i), *got = table_at(table, row, i);
             assert_int_equal(wanted->type == VALUE_NONE, got->type == VALUE_NONE);
-            assert_true(wanted->type == VALUE_REAL ? wanted->real == got->real : wanted->type == VALUE_NONE || wanted->integer == got->integer);
+            assert_true(wanted->type == VALUE_REAL
+                            ? wanted->real == got->real
+                            : wanted->type == VALUE_NONE || wanted->integer == got->integer);
         }
     table_free(answer);
 }
@@ -181,7 +193,11 @@ static void sizes_and_the_slowest_agree_with_sql(void **state)
         request->selection.window.from = (int64_t)random_below(&seed, 90000);
         request->selection.window.to -= (int64_t)random_below(&seed, 90000);
         report(request);
-        check_sql(request, "SELECT count(*), sum(bytes), sum(t), sum(t) / count(*), max(t), 1000.0 * sum(bytes) FILTER (WHERE whole - t <= whole / 5) / sum(t) FILTER (WHERE whole - t <= whole / 5), count(*) FROM m GROUP BY bytes ORDER BY bytes", tables.items[SIZES]);
+        check_sql(request,
+                  "SELECT count(*), sum(bytes), sum(t), sum(t) / count(*), max(t), 1000.0 * "
+                  "sum(bytes) FILTER (WHERE whole - t <= whole / 5) / sum(t) FILTER (WHERE whole - "
+                  "t <= whole / 5), count(*) FROM m GROUP BY bytes ORDER BY bytes",
+                  tables.items[SIZES]);
         check_sql(request, "SELECT t FROM m ORDER BY t DESC LIMIT 20", tables.items[SLOWEST]);
     }
 }
@@ -194,7 +210,8 @@ static void nodes_and_folds_add_up_their_ranks(void **state)
     struct analysis_request *request = run_open();
     report(request);
     struct error err;
-    struct table *folded = matrix_fold(store_trace(request->store), VIEW_RANK, tables.items[BYTES], 5, 7, &err);
+    struct table *folded =
+        matrix_fold(store_trace(request->store), VIEW_RANK, tables.items[BYTES], 5, 7, &err);
     require_ok(folded && folded->row_count == 4 && folded->column_count == 7, &err);
     int64_t of_nodes[3][3] = {0}, of_folds[4][7] = {0};
     for (size_t i = 0; i < (size_t)13 * 13; i++) {

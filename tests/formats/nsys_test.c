@@ -76,14 +76,19 @@ static void a_whole_graph_is_work_on_its_stream(void **state)
 /* The process's GPU 0 is the machine's GPU 2. */
 static void gpu_metrics_go_to_the_device_that_ran_the_kernels(void **state)
 {
-    const char *path = make_export("metrics.sqlite", CALLS
-        "CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start,end,globalPid,deviceId,streamId,correlationId,shortName);"
-        "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (30,40,16777216,0,7,7,2),(50,60,16777216,1,7,8,3);"
+    const char *path = make_export(
+        "metrics.sqlite", CALLS
+        "CREATE TABLE "
+        "CUPTI_ACTIVITY_KIND_KERNEL(start,end,globalPid,deviceId,streamId,correlationId,shortName);"
+        "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES "
+        "(30,40,16777216,0,7,7,2),(50,60,16777216,1,7,8,3);"
         "CREATE TABLE TARGET_INFO_CUDA_DEVICE(gpuId,cudaId,pid);"
         "INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (2,0,1),(3,1,1);"
         "CREATE TABLE TARGET_INFO_GPU_METRICS(typeId,sourceId,typeName,metricId,metricName);"
-        "INSERT INTO TARGET_INFO_GPU_METRICS VALUES (4294967298,0,'',0,'GPC Clock Frequency [MHz]'),"
-        "(4294967298,0,'',1,'SMs Active [Throughput %]'),(4294967296,0,'',1,'SMs Active [Throughput %]');"
+        "INSERT INTO TARGET_INFO_GPU_METRICS VALUES (4294967298,0,'',0,'GPC Clock Frequency "
+        "[MHz]'),"
+        "(4294967298,0,'',1,'SMs Active [Throughput %]'),(4294967296,0,'',1,'SMs Active "
+        "[Throughput %]');"
         "CREATE TABLE GPU_METRICS(rawTimestamp,timestamp,typeId,metricId,value);"
         "INSERT INTO GPU_METRICS VALUES (9,10,4294967298,0,-1794967296),(9,10,4294967298,1,5),"
         "(9,30,4294967298,1,80),(9,10,4294967296,1,1),(9,10,4294967298,9,1);");
@@ -184,7 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_table_is_read),
-cmocka_unit_test(gpu_metrics_go_to_the_device_that_ran_the_kernels),
+        cmocka_unit_test(gpu_metrics_go_to_the_device_that_ran_the_kernels),
         cmocka_unit_test(operators_and_copies_keep_their_arguments),
         cmocka_unit_test(a_communicator_is_known_by_its_uid),
         cmocka_unit_test(a_whole_graph_is_work_on_its_stream),

@@ -134,17 +134,19 @@ static void each_mention_of_a_flow_follows_the_one_before(void **state)
 static void counters_are_scaled_and_added_up(void **state)
 {
     struct store *store = open_packets(
-        THREADS NESTED "1{10:1 60{1:3 5:1 2:'heap' 8{3:3 4:1000 5:1}}} 1{10:1 60{1:4 2:'load' 8{6:'W'}}}"
-                       "1{8:100 10:1 11{9:4 11:3 30:5}} 1{8:110 10:1 11{9:4 11:3 30:-2}}"
-                       "1{8:100 10:1 11{9:4 11:4 44~0.25}}");
+        THREADS NESTED
+        "1{10:1 60{1:3 5:1 2:'heap' 8{3:3 4:1000 5:1}}} 1{10:1 60{1:4 2:'load' 8{6:'W'}}}"
+        "1{8:100 10:1 11{9:4 11:3 30:5}} 1{8:110 10:1 11{9:4 11:3 30:-2}}"
+        "1{8:100 10:1 11{9:4 11:4 44~0.25}}");
     const struct trace *trace = store_trace(store);
     require(trace->counter_count == 2);
-    const struct counter *bytes = &trace->counters[strcmp(trace->counters->name, "heap (bytes)") != 0];
+    const struct counter *bytes =
+        &trace->counters[strcmp(trace->counters->name, "heap (bytes)") != 0];
     const struct counter *load = &trace->counters[bytes == trace->counters];
     assert_true(bytes->least == 3000 && bytes->most == 5000 && bytes->thread == 0);
     assert_true(load->most == 0.25);
-assert_string_equal(bytes->name, "heap (bytes)");
-assert_string_equal(load->name, "load (W)");
+    assert_string_equal(bytes->name, "heap (bytes)");
+    assert_string_equal(load->name, "load (W)");
     store_close(store);
 }
 

@@ -21,11 +21,15 @@ static struct pty *open_sensors(void)
 {
     static const char *const sensors[] = {"fan_speed", "power_drawn"};
     struct buffer json = {0};
-    buffer_add_string(&json, "[{\"ph\":\"X\",\"pid\":0,\"tid\":0,\"name\":\"setup\",\"ts\":0,\"dur\":7000},"
-                             "{\"ph\":\"X\",\"pid\":0,\"tid\":0,\"name\":\"solve\",\"ts\":7000,\"dur\":3000},");
+    buffer_add_string(
+        &json, "[{\"ph\":\"X\",\"pid\":0,\"tid\":0,\"name\":\"setup\",\"ts\":0,\"dur\":7000},"
+               "{\"ph\":\"X\",\"pid\":0,\"tid\":0,\"name\":\"solve\",\"ts\":7000,\"dur\":3000},");
     for (int i = 0; i < 8; i++)
-        buffer_printf(&json, "{\"ph\":\"C\",\"pid\":0,\"name\":\"board_sensors:::%s:socket=%d%s\",\"ts\":%d,\"args\":{\"value\":%d}},",
-                      sensors[i / 4], i / 2 % 2, i / 4 ? " (W)" : "", i % 2 * 7000, i / 4 ? 100 + i % 2 * 200 + i / 2 % 2 : 9);
+        buffer_printf(&json,
+                      "{\"ph\":\"C\",\"pid\":0,\"name\":\"board_sensors:::%s:socket=%d%s\",\"ts\":%"
+                      "d,\"args\":{\"value\":%d}},",
+                      sensors[i / 4], i / 2 % 2, i / 4 ? " (W)" : "", i % 2 * 7000,
+                      i / 4 ? 100 + i % 2 * 200 + i / 2 % 2 : 9);
     return open_json(&json);
 }
 
@@ -68,10 +72,14 @@ static void the_matrix_folds_to_the_pane(void **state)
     struct buffer json = {0};
     buffer_add_string(&json, "[");
     for (int rank = 0; rank < 64; rank++)
-        buffer_printf(&json, "{\"ph\":\"X\",\"pid\":%d,\"tid\":0,\"name\":\"MPI_Sendrecv\",\"ts\":0,\"dur\":99},"
-                      "{\"ph\":\"s\",\"pid\":%d,\"tid\":0,\"name\":\"message\",\"cat\":\"message\",\"layup\":{},\"id\":%d,\"ts\":1},"
-                      "{\"ph\":\"f\",\"bp\":\"e\",\"pid\":%d,\"tid\":0,\"name\":\"message\",\"cat\":\"message\",\"layup\":{},\"id\":%d,\"ts\":%d},",
-                      rank, rank, rank, (rank + 1) % 64, rank, rank == 40 ? 90 : 10);
+        buffer_printf(
+            &json,
+            "{\"ph\":\"X\",\"pid\":%d,\"tid\":0,\"name\":\"MPI_Sendrecv\",\"ts\":0,\"dur\":99},"
+            "{\"ph\":\"s\",\"pid\":%d,\"tid\":0,\"name\":\"message\",\"cat\":\"message\",\"layup\":"
+            "{},\"id\":%d,\"ts\":1},"
+            "{\"ph\":\"f\",\"bp\":\"e\",\"pid\":%d,\"tid\":0,\"name\":\"message\",\"cat\":"
+            "\"message\",\"layup\":{},\"id\":%d,\"ts\":%d},",
+            rank, rank, rank, (rank + 1) % 64, rank, rank == 40 ? 90 : 10);
     struct pty *pty = open_json(&json);
     press(pty, "5", "type to narrow");
     press(pty, "mes\r", "48-63");

@@ -20,6 +20,7 @@ size_t counters_matching(const struct trace *trace, const char *pattern); /* how
 
 /* Whether the thread is a stream of the device whose name begins the counter's. */
 bool counter_is_of_device(const struct counter *counter, const struct thread *thread);
-/* The thread that it is drawn under: its own, its device's last stream, its rank's first, or NO_ID. */
+/* The thread that it is drawn under: its own, its device's last stream, its rank's first, or NO_ID.
+ */
 uint32_t counter_thread(const struct trace *trace, const struct counter *counter);
 #endif

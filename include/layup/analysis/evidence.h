@@ -19,7 +19,7 @@ struct evidence {
 
     const char *counter; /* the name of the one whose value it is about; it narrows nothing */
 
-/* Where the very interval or arrow is known, the rest does not count. */
+    /* Where the very interval or arrow is known, the rest does not count. */
     struct hit hit;
     bool has_arrow, is_at_head;
     struct arrow arrow;

@@ -226,7 +226,8 @@ void scene_set_view(struct scene *scene, enum view view);  /* costs a scene_curs
  */
 bool scene_go_to_interval(struct scene *scene, uint32_t thread, const struct interval *interval);
 bool scene_go_to_thread(struct scene *scene, uint32_t thread, int64_t time);
-/* To the next band, from the cursor's on and round, of a counter of this name, or with NULL of any. */
+/* To the next band, from the cursor's on and round, of a counter of this name, or with NULL of any.
+ */
 bool scene_go_to_counter(struct scene *scene, const char *name);
 
 /* Keeps the window, the view and the cursor, as far as the new trace has them; a window on the

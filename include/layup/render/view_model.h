@@ -100,7 +100,7 @@ struct view_options {
     const bool *hidden_states;   /* as in struct selection */
     const char *where;           /* the filter's condition, or NULL */
     const char *counter_pattern; /* the counters to show, also under closed rows; or NULL */
-const char *visited_counter; /* one more that closed rows show: the trace's own name, or NULL */
+    const char *visited_counter; /* one more that closed rows show: the trace's own name, or NULL */
 
     struct row_order sort;
     bool shows_quiet_rows;

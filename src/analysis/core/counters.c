@@ -6,8 +6,8 @@
 static bool is_among(struct text word, const char *words)
 {
     char spaced[24];
-    return word.size + 2 < sizeof spaced && snprintf(spaced, sizeof spaced, " %.*s ", TEXT_ARGS(word)) &&
-           strstr(words, spaced);
+    return word.size + 2 < sizeof spaced &&
+           snprintf(spaced, sizeof spaced, " %.*s ", TEXT_ARGS(word)) && strstr(words, spaced);
 }
 
 static const char powers[] = " W mW uW µW kW ", named_powers[] = " Watt Watts watt watts ";
@@ -15,8 +15,9 @@ static const char powers[] = " W mW uW µW kW ", named_powers[] = " Watt Watts w
 static bool is_unit(struct text word)
 {
     return text_ends(word, "/s") || is_among(word, powers) || is_among(word, named_powers) ||
-           is_among(word, " % B Byte Bytes byte bytes kB KB MB GB TB KiB MiB GiB TiB Hz kHz MHz GHz "
-                          "s ms us µs ns J mJ uJ µJ kJ V mV A mA C °C K ");
+           is_among(word,
+                    " % B Byte Bytes byte bytes kB KB MB GB TB KiB MiB GiB TiB Hz kHz MHz GHz "
+                    "s ms us µs ns J mJ uJ µJ kJ V mV A mA C °C K ");
 }
 
 /* The last known unit that ends a bracket; or else a "/s" that ends a word. */

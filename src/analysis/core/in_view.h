@@ -88,7 +88,8 @@ static inline int digits_to_show(const struct analysis_request *request, int64_t
 static inline bool thread_is_scheduled(const struct trace *trace, uint32_t thread)
 {
     const struct source *source = &trace->sources[trace->threads[thread].source];
-    return (source_has(source, TRAIT_SCHEDULER) && trace->threads[thread].cpu_count > 0) || source_has(source, TRAIT_SAMPLES);
+    return (source_has(source, TRAIT_SCHEDULER) && trace->threads[thread].cpu_count > 0) ||
+           source_has(source, TRAIT_SAMPLES);
 }
 
 #define NO_CPUS_REASON \

@@ -15,8 +15,10 @@ struct label matrix_label(const struct trace *trace, enum view view, size_t firs
                           struct arena *arena)
 {
     const struct row *rows = trace->rows[view == VIEW_NODE ? VIEW_NODE : VIEW_RANK].items;
-    const char *text = first + 1 == past ? arena_copy(arena, text_of(rows[first].label))
-        : arena_printf(arena, "%s%s%s", rows[first].label, view == VIEW_NODE ? ".." : "-", rows[past - 1].label);
+    const char *text = first + 1 == past
+                           ? arena_copy(arena, text_of(rows[first].label))
+                           : arena_printf(arena, "%s%s%s", rows[first].label,
+                                          view == VIEW_NODE ? ".." : "-", rows[past - 1].label);
     return (struct label){text, NO_ID, rows[first].threads[0], {0, 0}};
 }
 
@@ -29,24 +31,32 @@ static size_t fold_factor(size_t count, size_t most)
     return factor;
 }
 
-static struct label folded_label(const struct trace *trace, enum view view, const struct table *table,
-                                 size_t first, size_t past, struct arena *arena)
+static struct label folded_label(const struct trace *trace, enum view view,
+                                 const struct table *table, size_t first, size_t past,
+                                 struct arena *arena)
 {
     return matrix_label(trace, view, matrix_member_of(trace, view, table->columns[first].thread),
-                        past < table->column_count ? matrix_member_of(trace, view, table->columns[past].thread) : matrix_members(trace, view), arena);
+                        past < table->column_count
+                            ? matrix_member_of(trace, view, table->columns[past].thread)
+                            : matrix_members(trace, view),
+                        arena);
 }
 
 struct table *matrix_fold(const struct trace *trace, enum view view, const struct table *table,
                           size_t rows, size_t columns, struct error *err)
 {
-    size_t side = table->row_count, down = fold_factor(side, rows), across = fold_factor(side, columns);
-    struct table *folded = table_new(table->title, (side + down - 1) / down, (side + across - 1) / across, err);
+    size_t side = table->row_count, down = fold_factor(side, rows),
+           across = fold_factor(side, columns);
+    struct table *folded =
+        table_new(table->title, (side + down - 1) / down, (side + across - 1) / across, err);
     if (!folded)
         return NULL;
     for (size_t i = 0; i < folded->column_count; i++)
-        folded->columns[i] = folded_label(trace, view, table, i * across, (i + 1) * across, &folded->arena);
+        folded->columns[i] =
+            folded_label(trace, view, table, i * across, (i + 1) * across, &folded->arena);
     for (size_t i = 0; i < folded->row_count; i++)
-        folded->rows[i] = folded_label(trace, view, table, i * down, (i + 1) * down, &folded->arena);
+        folded->rows[i] =
+            folded_label(trace, view, table, i * down, (i + 1) * down, &folded->arena);
     for (size_t i = 0; i < folded->row_count * folded->column_count; i++)
         folded->values[i].type = VALUE_COUNT;
 

@@ -18,8 +18,8 @@ enum { PEER_LIMIT = 64 };
 struct timing {
     const struct matching *matching;
     struct peer peers[PEER_LIMIT];
-struct map peer_places;
-size_t peers_met;
+    struct map peer_places;
+    size_t peers_met;
     struct tape_reader tape;
     const struct tape_call *call; /* the first that has not left before the latest arrival */
     bool is_started, is_studied;
@@ -54,9 +54,10 @@ static const struct tape_call *call_of_peer(struct timing *timing, uint32_t thre
     return peer->call;
 }
 
-/* Moves `ready` on to the entry of the peer's call that goes on until `time`, if that is by `limit`.
- * A large message moves only while both ranks are in MPI. */
-static void wait_for_peer(struct timing *timing, uint32_t peer, int64_t time, int64_t limit, int64_t *ready)
+/* Moves `ready` on to the entry of the peer's call that goes on until `time`, if that is by
+ * `limit`. A large message moves only while both ranks are in MPI. */
+static void wait_for_peer(struct timing *timing, uint32_t peer, int64_t time, int64_t limit,
+                          int64_t *ready)
 {
     if (time <= *ready || peer >= timing->matching->trace->thread_count)
         return;
@@ -135,8 +136,9 @@ static bool time_message(void *context, const struct arrow *arrow, bool at_head)
     return true;
 }
 
-bool message_times_visit(const struct matching *matching, struct store_reader *reader, uint32_t thread, struct range window,
-                         message_time_visitor *visit, void *context, struct error *err)
+bool message_times_visit(const struct matching *matching, struct store_reader *reader,
+                         uint32_t thread, struct range window, message_time_visitor *visit,
+                         void *context, struct error *err)
 {
     struct timing timing = {matching, .visit = visit, .context = context, .err = err};
     matching_seek(matching, &timing.tape, thread, window.from, err);

@@ -21,7 +21,7 @@ static inline int64_t message_bytes(const struct arrow *arrow) /* negative if no
  * sent; of those that end in one call, only the largest class of sizes. The thread has intervals,
  * and the matching has calls. O(its calls and messages then). */
 typedef void message_time_visitor(void *context, const struct message_time *message);
-bool message_times_visit(const struct matching *matching,
-                         struct store_reader *reader, uint32_t thread, struct range window,
-                         message_time_visitor *visit, void *context, struct error *err);
+bool message_times_visit(const struct matching *matching, struct store_reader *reader,
+                         uint32_t thread, struct range window, message_time_visitor *visit,
+                         void *context, struct error *err);
 #endif

@@ -128,8 +128,8 @@ static bool time_thread(void *context, unsigned worker, struct store_reader *rea
     struct range window =
         joined(messaging->tallies[0].arrivals, messaging->request->selection.window);
     return !messaging->trace->threads[thread].arrow_end_count ||
-           message_times_visit( messaging->matching, reader, (uint32_t)thread,
-                               window, time_message, &messaging->tallies[worker], err);
+           message_times_visit(messaging->matching, reader, (uint32_t)thread, window, time_message,
+                               &messaging->tallies[worker], err);
 }
 
 const char *lack_of_times(const struct matching *matching)

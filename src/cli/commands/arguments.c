@@ -147,7 +147,8 @@ static bool check_whole(const struct parser *parser, struct error *err)
     if (options->has_step_number && (options->has_from || options->has_to))
         return fail_as(err, ERROR_USAGE,
                        "--step with a number sets the window; leave out --from and --to");
-    if (parser->command->groups & OPTIONS_LOOK && !options->sort && (options->reverse || range_length(options->sort_window) > 0))
+    if (parser->command->groups & OPTIONS_LOOK && !options->sort &&
+        (options->reverse || range_length(options->sort_window) > 0))
         return fail_as(err, ERROR_USAGE, "--reverse and --sort-window need --sort");
     if (options->has_from && options->has_to && options->from >= options->to)
         return fail_as(err, ERROR_USAGE, "--from %s is not before --to %s",

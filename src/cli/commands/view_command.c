@@ -79,8 +79,9 @@ static bool run_viewer(const struct options *options, int news, struct view_setu
 static bool needs_whole_trace(const struct options *options)
 {
     return options->has_from || options->has_to || options->has_step_number || options->rows ||
-           options->hide || options->where || options->counter || options->layout || options->sort || options->pins.count ||
-           options->opened.count || options->alignment != ALIGN_CLOCK;
+           options->hide || options->where || options->counter || options->layout ||
+           options->sort || options->pins.count || options->opened.count ||
+           options->alignment != ALIGN_CLOCK;
 }
 
 /* A job that has just been started has written nothing yet. */

@@ -55,9 +55,9 @@ static void check_states(const char *option, const char *pattern, const struct t
 {
     struct buffer item = {0}, advice = {0};
     for (struct text rest = text_of(pattern); rest.size;) {
-buffer_clear(&item);
-buffer_add_text(&item, pattern_next_item(&rest));
-bool is_known = item.size == 0;
+        buffer_clear(&item);
+        buffer_add_text(&item, pattern_next_item(&rest));
+        bool is_known = item.size == 0;
         for (size_t i = 0; !is_known && i < trace->state_count; i++)
             is_known = list_matches(buffer_string(&item), trace->states[i].name);
         if (is_known)

@@ -80,8 +80,9 @@ static uint32_t find_process(struct export *export, int64_t global_id)
     char id[24];
     snprintf(id, sizeof id, "%" PRIu64, process_key(global_id));
     uint32_t process = sink_process(export->sink, text_of(id));
-    if (!export->processes.count) export->first_process = process;
-map_put(&export->processes, process_key(global_id), process);
+    if (!export->processes.count)
+        export->first_process = process;
+    map_put(&export->processes, process_key(global_id), process);
     return process;
 }
 
@@ -104,8 +105,8 @@ uint32_t export_stream(struct export *export, int64_t global_pid, int64_t device
     uint32_t thread = map_get(&export->streams, key);
     if (thread == NO_ID) {
         uint32_t process = find_process(export, global_pid);
-thread = gpu_stream(export->sink, process, device, stream);
-ARRAY_PUSH(&export->devices, (struct used_device){global_pid, device, device, process});
+        thread = gpu_stream(export->sink, process, device, stream);
+        ARRAY_PUSH(&export->devices, (struct used_device){global_pid, device, device, process});
         map_put(&export->streams, key, thread);
     }
     return thread;
@@ -138,6 +139,9 @@ void export_free(struct export *export)
     map_free(&export->streams);
     map_free(&export->domains);
     map_free(&export->communicators);
-    map_free(&export->counters); map_free(&export->clock_counters); free(export->devices.items); free(export->placements.items);
+    map_free(&export->counters);
+    map_free(&export->clock_counters);
+    free(export->devices.items);
+    free(export->placements.items);
     buffer_free(&export->attributes);
 }

@@ -32,11 +32,11 @@ struct export
     struct map domains;                 /* by key_within(); places in `strings` */
     struct map communicators;           /* by handle: 0 for the world, or its number */
     ARRAY(struct placement) placements; /* by thread, then time */
-    ARRAY(struct used_device) devices; /* once for each stream */
- uint32_t first_process; /* if there are any */
- struct map counters; /* by key of GPU and metric */
- struct map clock_counters; /* those of them that are frequencies */
- int64_t latest_start;
+    ARRAY(struct used_device) devices;  /* once for each stream */
+    uint32_t first_process;             /* if there are any */
+    struct map counters;                /* by key of GPU and metric */
+    struct map clock_counters;          /* those of them that are frequencies */
+    int64_t latest_start;
     uint64_t open_ranges;   /* so far, which gives each its own key */
     uint64_t last_mpi_call; /* a hash of its thread, name and times */
     struct buffer attributes;
@@ -86,6 +86,6 @@ void export_free(struct export *export);
 void read_setting(struct export *export); /* node, cpus, domains: before the events */
 void read_events(struct export *export);
 void read_metrics(struct export *export); /* after the events */
-void read_clock(struct export *export); /* after the events */
-void read_names(struct export *export); /* and ranks, of what has events: after them */
+void read_clock(struct export *export);   /* after the events */
+void read_names(struct export *export);   /* and ranks, of what has events: after them */
 #endif

@@ -49,7 +49,8 @@ static void take_sample(struct export *export, sqlite3_stmt *row, const struct t
     uint64_t key = metric_key(row);
     uint32_t counter = map_get(&export->counters, key);
     if (counter == NO_ID || is_null_at(row, 2) || is_null_at(row, 3)) {
-        sink_warn(export->sink, AT_NOWHERE, 0, "skipped a GPU metric's sample that lacks its name, time or value");
+        sink_warn(export->sink, AT_NOWHERE, 0,
+                  "skipped a GPU metric's sample that lacks its name, time or value");
         return;
     }
     /* Whatever its name says, a frequency is in Hz, in 32 bits that were written as signed. */

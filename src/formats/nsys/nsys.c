@@ -35,7 +35,7 @@ static bool read_nsys(const struct reading *reading, struct error *err)
         read_setting(&export);
         read_events(&export);
         read_metrics(&export);
-read_clock(&export);
+        read_clock(&export);
         read_names(&export);
         ok = database_check_reads(export.database, err);
     }

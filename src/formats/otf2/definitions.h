@@ -62,7 +62,7 @@ struct entry {
         struct {
             double scale;
             OTF2_StringRef unit;
-OTF2_MetricMode mode;
+            OTF2_MetricMode mode;
         } member;
         struct {
             struct member_list members; /* of a class */

@@ -46,7 +46,7 @@ struct location {
     struct map remote_groups; /* by intercommunicator */
 
     ARRAY(struct metric_series) series;
- struct map series_places; /* by metric and member */
+    struct map series_places; /* by metric and member */
 };
 
 static inline bool ticks_to_time(const struct definitions *definitions, OTF2_TimeStamp tick,

@@ -74,7 +74,8 @@ static bool is_count(const struct metric_series *series)
     if ((series->member->member.mode & OTF2_METRIC_VALUE_MASK) != OTF2_METRIC_VALUE_ACCUMULATED ||
         series->probe.count < 2)
         return false;
-    if (timing_of(series) == OTF2_METRIC_TIMING_LAST || timing_of(series) == OTF2_METRIC_TIMING_NEXT)
+    if (timing_of(series) == OTF2_METRIC_TIMING_LAST ||
+        timing_of(series) == OTF2_METRIC_TIMING_NEXT)
         return true;
     const struct metric_reading *readings = series->probe.items;
     size_t rises = 0, falls = 0;
@@ -82,14 +83,15 @@ static bool is_count(const struct metric_series *series)
         rises += readings[i].value > readings[i - 1].value;
         falls += readings[i].value < readings[i - 1].value;
     }
-    return falls * 50 <= rises && (!is_instance(series->metric) || rises * 10 >= series->probe.count);
+    return falls * 50 <= rises &&
+           (!is_instance(series->metric) || rises * 10 >= series->probe.count);
 }
 
-static void write_sample(struct location *location, const struct metric_series *series, int64_t time,
-                         long double value)
+static void write_sample(struct location *location, const struct metric_series *series,
+                         int64_t time, long double value)
 {
-    sink_sample(location->sink, series->counter, time, (double)value * series->member->member.scale);
-    
+    sink_sample(location->sink, series->counter, time,
+                (double)value * series->member->member.scale);
 }
 
 /* What was counted between the latest reading and this one. */
@@ -141,7 +143,9 @@ static void take_reading(struct location *location, struct metric_series *series
                          OTF2_MetricValue value)
 {
     struct metric_reading now = {location->now, type == OTF2_TYPE_DOUBLE ? value.floating_point
-        : type == OTF2_TYPE_INT64 ? (long double)value.signed_int : (long double)value.unsigned_int};
+                                                : type == OTF2_TYPE_INT64
+                                                    ? (long double)value.signed_int
+                                                    : (long double)value.unsigned_int};
     if (series->has_latest) {
         follow_reading(location, series, now);
         return;
@@ -179,7 +183,7 @@ static OTF2_CallbackCode on_metric(EVENT_PARAMETERS, OTF2_MetricRef metric_id, u
         }
         take_reading(location, &location->series.items[place], types[i], values[i]);
     }
-return OTF2_CALLBACK_SUCCESS;
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 void metrics_listen(OTF2_EvtReaderCallbacks *callbacks)
@@ -194,7 +198,8 @@ void metrics_finish(struct location *location)
         if (!series->has_latest)
             end_probe(location, series);
         if (series->is_rate || timing_of(series) == OTF2_METRIC_TIMING_LAST)
-            write_sample(location, series, series->latest.time, series->is_rate ? 0 : series->latest.value);
+            write_sample(location, series, series->latest.time,
+                         series->is_rate ? 0 : series->latest.value);
     }
     free(location->series.items);
     map_free(&location->series_places);

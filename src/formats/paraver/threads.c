@@ -287,7 +287,7 @@ static void add_rate(struct paraver *trace, struct paraver_thread *thread, int64
     if (counter->time >= 0 && counter->time < readings[0]) /* another set was counted meanwhile */
         ARRAY_PUSH(&trace->out->samples, (struct found_sample){counter->id, counter->time, 0});
     counter->time = time;
-double rate = (double)count * NS_PER_SECOND / (double)(time - readings[0]);
+    double rate = (double)count * NS_PER_SECOND / (double)(time - readings[0]);
     ARRAY_PUSH(&trace->out->samples, (struct found_sample){counter->id, readings[0], rate});
 }
 
@@ -399,9 +399,10 @@ void paraver_finish(struct paraver *trace)
     for (size_t i = 0; i < trace->threads.count; i++)
         finish_thread(trace, &trace->threads.items[i]);
     for (size_t i = 0; i < trace->counters.count; i++)
- if (trace->counters.items[i].time >= 0)
-   sink_sample(trace->out->sink, trace->counters.items[i].id, trace->counters.items[i].time, 0);
-free(trace->threads.items);
+        if (trace->counters.items[i].time >= 0)
+            sink_sample(trace->out->sink, trace->counters.items[i].id,
+                        trace->counters.items[i].time, 0);
+    free(trace->threads.items);
     map_free(&trace->thread_places.map);
     map_free(&trace->uses.map);
     map_free(&trace->kinds.map);

@@ -22,8 +22,12 @@ struct track *track_of(struct reader *reader, uint64_t uuid)
         reader->has_stopped = true;
     }
     struct track *track = arena_allocate(&reader->arena, 1, sizeof *track);
-    *track = (struct track){
-        .uuid = uuid, .last_time = INT64_MIN, .name = NO_ID, .unit = NO_ID, .thread = NO_ID, .counter = NO_ID};
+    *track = (struct track){.uuid = uuid,
+                            .last_time = INT64_MIN,
+                            .name = NO_ID,
+                            .unit = NO_ID,
+                            .thread = NO_ID,
+                            .counter = NO_ID};
     map_put(&reader->track_places, uuid, (uint32_t)reader->tracks.count);
     ARRAY_PUSH(&reader->tracks, track);
     return track;
@@ -117,8 +121,8 @@ void tracks_describe(struct reader *reader, struct text descriptor)
         track->tid = said.tid;
         track->multiplier = is_task ? 0 : number_in(about, COUNTER_MULTIPLIER);
         track->is_incremental = !is_task && number_in(about, COUNTER_IS_INCREMENTAL);
- struct text unit = is_task ? TEXT("") : unit_in(about);
- track->unit = unit.size ? names_add(&reader->strings, unit) : NO_ID;
+        struct text unit = is_task ? TEXT("") : unit_in(about);
+        track->unit = unit.size ? names_add(&reader->strings, unit) : NO_ID;
     }
     if (adds_name)
         track->name = names_add(&reader->strings, name);
@@ -217,6 +221,7 @@ uint32_t track_counter(struct reader *reader, struct track *track, struct text e
     if (earlier)
         buffer_printf(&reader->words, " (%u)", earlier + 1);
     if (track->unit != NO_ID)
- buffer_printf(&reader->words, " (%.*s)", TEXT_ARGS(string_at(reader, track->unit)));
-return track->counter = sink_counter(reader->sink, process, thread, buffer_text(&reader->words));
+        buffer_printf(&reader->words, " (%.*s)", TEXT_ARGS(string_at(reader, track->unit)));
+    return track->counter =
+               sink_counter(reader->sink, process, thread, buffer_text(&reader->words));
 }

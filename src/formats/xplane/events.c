@@ -105,7 +105,7 @@ static void add_memory_sample(struct worker *worker, const struct stats *stats, 
     else
         buffer_printf(&worker->name, "device %" PRIu64 " allocated", stats->allocator_number);
     buffer_add_string(&worker->name, " (bytes)");
-uint32_t counter =
+    uint32_t counter =
         sink_counter(worker->sink, worker->plane->process, NO_ID, buffer_text(&worker->name));
     sink_sample(worker->sink, counter, time, (double)stats->bytes_allocated);
 }

@@ -89,7 +89,9 @@ static void keep_surroundings(struct choice *choice)
     for (int i = first + 1; i < last; i++)
         keep_if_room(choice, i);
     /* What follows a space is another matter, unless it is a unit. */
-    while (last + 1 < choice->words.count && (words[last + 1].data[-1] != ' ' || strchr("([", words[last + 1].data[0])) && keep_if_room(choice, last + 1))
+    while (last + 1 < choice->words.count &&
+           (words[last + 1].data[-1] != ' ' || strchr("([", words[last + 1].data[0])) &&
+           keep_if_room(choice, last + 1))
         last++;
     while (keep_if_room(choice, first - 1))
         first--;

@@ -131,7 +131,8 @@ static void add_counters(struct band_builder *builder, size_t head)
     band.counter = builder->first_counter ? builder->first_counter[band.row] : NO_ID;
     for (; band.counter != NO_ID; band.counter = builder->next_counter[band.counter]) {
         const char *visited = builder->model->options.visited_counter;
-        if (left || (visited && strcmp(visited, builder->model->trace->counters[band.counter].name) == 0))
+        if (left ||
+            (visited && strcmp(visited, builder->model->trace->counters[band.counter].name) == 0))
             ARRAY_PUSH(&builder->bands, band);
         else
             builder->bands.items[head].has_more_counters = true;

@@ -37,7 +37,7 @@ static void copy_options(struct view_model *model, const struct view_options *gi
     struct text hidden = {(const char *)own->hidden_states, trace->state_count};
     model->filter_key = text_hash(text_of(own->row_pattern), model->document->id);
     model->filter_key = text_hash(text_of(own->where), model->filter_key);
-if (hidden.data)
+    if (hidden.data)
         model->filter_key = text_hash(hidden, model->filter_key);
 }
 

@@ -60,7 +60,8 @@ static enum report_view_form form_of(const struct table *table)
     if (text_starts(title, "messages") && is_square)
         return FORM_MATRIX;
     bool is_to_read = text_starts(title, "rules") || text_starts(title, "clocks") ||
-text_is(title, "instances") || text_starts(title, "runqueue") || (text_starts(title, "counters") && !text_is(title, "counters/means"));
+                      text_is(title, "instances") || text_starts(title, "runqueue") ||
+                      (text_starts(title, "counters") && !text_is(title, "counters/means"));
     return is_to_read || table->row_count < 2 ? FORM_NUMBERS : FORM_BARS;
 }
 
@@ -126,7 +127,7 @@ static void *compute_report(const struct scene *scene, const atomic_bool *cancel
         ok = table != NULL;
         if (ok)
             report_view_make(&shown->report_views[shown->count++], table, form, scene);
-shown->report_views[i].puts_rows_first = reports_pane_lists_instances(scene);
+        shown->report_views[i].puts_rows_first = reports_pane_lists_instances(scene);
     }
     if (!ok) {
         table_list_free(&tables);
@@ -211,8 +212,9 @@ static bool row_evidence(const struct scene *scene, const void *value,
     if (!report_view || !report_view_evidence(report_view, state, evidence))
         return false;
     if (is_open(scene, "counters") && evidence->state == NO_ID)
- evidence->counter = report_view->view.table->rows[state->row].text;
-if (reports_pane_lists_instances(scene)) evidence->hit = instance_in_row(scene->model->store, report_view->view.table, state->row);
+        evidence->counter = report_view->view.table->rows[state->row].text;
+    if (reports_pane_lists_instances(scene))
+        evidence->hit = instance_in_row(scene->model->store, report_view->view.table, state->row);
     return true;
 }
 

@@ -192,7 +192,8 @@ bool scene_go_to_counter(struct scene *scene, const char *name)
     for (size_t i = 0; i < list->count; i++) {
         size_t at = (scene->cursor_band + i) % list->count;
         const struct band *band = &list->bands[at];
-        if (band->kind == BAND_COUNTER && (!name || strcmp(name, scene->model->trace->counters[band->counter].name) == 0))
+        if (band->kind == BAND_COUNTER &&
+            (!name || strcmp(name, scene->model->trace->counters[band->counter].name) == 0))
             return go_to_band(scene, at);
     }
     return false;

@@ -9,8 +9,9 @@ void place_go_to(struct app *app, const struct evidence *place, struct range hel
 {
     struct scene *scene = &app->scene;
     app_remember_place(app);
-/* A line of fitted rows stands for the thread, but may draw another. */
-if (pane_go_to(scene, place, held) && (scene->pane != PANE_REPORTS || place->thread >= scene->model->trace->thread_count))
+    /* A line of fitted rows stands for the thread, but may draw another. */
+    if (pane_go_to(scene, place, held) &&
+        (scene->pane != PANE_REPORTS || place->thread >= scene->model->trace->thread_count))
         return;
     thread_reveal(app, place->thread, NO_CPU);
     if (!pane_go_to(scene, place, held))

@@ -115,7 +115,7 @@ bool show_counters(struct app *app, const char *text, bool may_guess)
     options.fit.lines = 0;
     app_rearrange(app, &options);
     bool is_drawn = scene_go_to_counter(scene, NULL);
-app_say(app, ROLE_BAR, "%s of %s counters%s; the report counters (5) has figures; X shows all",
+    app_say(app, ROLE_BAR, "%s of %s counters%s; the report counters (5) has figures; X shows all",
             format_count(count).text, format_count(scene->model->trace->counter_count).text,
             is_drawn ? "" : ", in no row here");
     return true;

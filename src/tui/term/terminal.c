@@ -53,8 +53,12 @@ void terminal_rescue(void)
 {
     if (!rescue.is_armed)
         return;
-    write_fully(rescue.fd, rescue.sequence, strlen(rescue.sequence));
-    tcsetattr(rescue.fd, TCSANOW, &rescue.settings);
+    /* Other threads may still draw or set modes, so they are left with a silent pipe. */
+    int fd = rescue.fd, copy = dup(fd), silent[2];
+    if (copy >= 0 && pipe(silent) == 0 && dup2(silent[0], fd) >= 0)
+        fd = copy;
+    write_fully(fd, rescue.sequence, strlen(rescue.sequence));
+    tcsetattr(fd, TCSANOW, &rescue.settings);
 }
 
 static bool start_screen(struct terminal *terminal, const char *type, struct error *err)
@@ -69,6 +73,7 @@ static bool start_screen(struct terminal *terminal, const char *type, struct err
         return fail(
             err, "a terminal of type '%s' cannot run the viewer; set TERM or try layup show", type);
     prepare_rescue();
+    rescue.is_armed = true;
     at_out_of_memory(terminal_rescue);
 
     raw();

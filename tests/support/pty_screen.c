@@ -23,6 +23,7 @@ struct pty {
     struct buffer output; /* every byte that the program sent */
     size_t copied_until;  /* within it */
     size_t awaited_until; /* likewise */
+    size_t shown;         /* likewise */
     struct buffer copied;
     bool holds_answers;
     struct buffer held;
@@ -139,7 +140,16 @@ static bool take_output(struct pty *pty, const char *awaited)
     if (size <= 0)
         return size < 0 && errno == EINTR;
     buffer_add(&pty->output, bytes, (size_t)size);
-    vterm_input_write(pty->terminal, bytes, (size_t)size);
+    /* libvterm garbles a character that comes in two pieces, so the rest of one is awaited. */
+    size_t end = pty->output.size;
+    while (end > pty->shown && (pty->output.data[end - 1] & 0xc0) == 0x80)
+        end--;
+    unsigned char first = end > pty->shown ? (unsigned char)pty->output.data[--end] : 0;
+    size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 0;
+    if (end + length <= pty->output.size)
+        end = pty->output.size;
+    vterm_input_write(pty->terminal, pty->output.data + pty->shown, end - pty->shown);
+    pty->shown = end;
     return true;
 }
 

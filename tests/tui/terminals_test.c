@@ -111,7 +111,8 @@ static void themes_are_switched_live(void **state)
     pty_expect_background(pty, 252);
     pty_type(pty, "\024\024");
     pty_expect(pty, "Theme: mono");
-    assert_int_equal(pty_count_backgrounds(pty), 0);
+    while (pty_count_backgrounds(pty) > 0) /* the frame may not be whole yet */
+        require(pty_await_output(pty, 60000));
     pty_type(pty, "\024\024");
     pty_expect(pty, "Theme: dark");
     pty_expect_background(pty, 235);

@@ -7,6 +7,7 @@
 #include "terminfo.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -33,7 +34,8 @@ struct terminal {
 /* All that a signal handler needs, made ready beforehand. */
 static struct {
     volatile sig_atomic_t is_armed;
-    int fd;
+    int fd;     /* that all others use */
+    int own_fd; /* never closed, since a crash may come at any time */
     struct termios settings;
     char sequence[256];
 } rescue;
@@ -54,11 +56,11 @@ void terminal_rescue(void)
     if (!rescue.is_armed)
         return;
     /* Other threads may still draw or set modes, so they are left with a silent pipe. */
-    int fd = rescue.fd, copy = dup(fd), silent[2];
-    if (copy >= 0 && pipe(silent) == 0 && dup2(silent[0], fd) >= 0)
-        fd = copy;
-    write_fully(fd, rescue.sequence, strlen(rescue.sequence));
-    tcsetattr(fd, TCSANOW, &rescue.settings);
+    int silent[2];
+    if (pipe(silent) == 0)
+        dup2(silent[0], rescue.fd);
+    write_fully(rescue.own_fd, rescue.sequence, strlen(rescue.sequence));
+    tcsetattr(rescue.own_fd, TCSANOW, &rescue.settings);
 }
 
 static bool start_screen(struct terminal *terminal, const char *type, struct error *err)
@@ -68,6 +70,8 @@ static bool start_screen(struct terminal *terminal, const char *type, struct err
     if (!terminal->tty || tcgetattr(fileno(terminal->tty), &rescue.settings) != 0)
         return fail(err, "cannot open the terminal: %s; try layup show", strerror(errno));
     rescue.fd = fileno(terminal->tty);
+    if (!rescue.own_fd)
+        rescue.own_fd = fcntl(rescue.fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     terminal->screen = newterm(type, terminal->tty, terminal->tty);
     if (!terminal->screen || !*terminfo_string("cup"))
         return fail(

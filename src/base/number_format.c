@@ -3,6 +3,7 @@
 #include "layup/base/array.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -62,6 +63,21 @@ struct short_text format_size(uint64_t bytes)
         size /= 1024;
     struct short_text out;
     snprintf(out.text, sizeof out.text, "%.*f %s", unit > 0 && size < 100, size, units[unit]);
+    return out;
+}
+
+struct short_text format_real(double value)
+{
+    static const char *const prefixes[] = {"", " M", " G", " T", " P"};
+    size_t at = 0;
+    double scale = 1;
+    for (double next = 1e6; fabs(value) >= next * 0.9999995 && at + 1 < COUNT_OF(prefixes); at++) {
+        scale = next;
+        next *= 1e3;
+    }
+    struct short_text out;
+    snprintf(out.text, sizeof out.text, "%.6g%s", value / scale,
+             isfinite(value) ? prefixes[at] : "");
     return out;
 }
 

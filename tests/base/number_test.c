@@ -87,6 +87,10 @@ static void figures_are_rounded_once(void **state)
     assert_string_equal(format_duration(999999700).text, "1.000 s");
     assert_string_equal(format_duration(40457000).text, "40.457 ms");
     assert_string_equal(format_count(1234567).text, "1,234,567");
+    assert_string_equal(format_real(999999.4).text, "999999");
+    assert_string_equal(format_real(999999.6).text, "1 M");
+    assert_string_equal(format_real(-310496146).text, "-310.496 M");
+    assert_string_equal(format_real(2.5e12).text, "2.5 T");
 }
 
 int main(void)

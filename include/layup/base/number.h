@@ -56,6 +56,7 @@ struct short_text format_duration(int64_t ns);            /* "40.457 ms", "30.00
 struct short_text format_time_exactly(int64_t ns);        /* "1.5s": parse_time gives ns back */
 struct short_text format_size(uint64_t bytes);            /* "1.2 GB", in powers of 1024 */
 struct short_text format_count(uint64_t count);           /* "19,264" */
+struct short_text format_real(double value);              /* six digits: "0.25", "310.496 M" */
 
 int64_t monotonic_ns(void);
 #endif

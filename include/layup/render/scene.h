@@ -190,8 +190,8 @@ size_t scene_band_of(const struct scene *scene, uint32_t thread, int32_t cpu);
 
 /* The headline, or NULL while it is not known for the scene's document. */
 const struct headline *scene_headline(const struct scene *scene);
-bool scene_blames(const struct scene *scene,
-                  const struct row *row);          /* the culprit's, or its node */
+/* Whether the row is the culprit's, or its node. A trace's only rank is not singled out. */
+bool scene_blames(const struct scene *scene, const struct row *row);
 bool scene_is_analysed(const struct scene *scene); /* it has a headline, and that is fresh */
 /* Analyses the whole run, which may take seconds, or seeks only a hang. A failure to find anything
  * is no error. */

@@ -17,7 +17,7 @@ bool scene_is_analysed(const struct scene *scene)
 bool scene_blames(const struct scene *scene, const struct row *row)
 {
     const struct headline *headline = scene_headline(scene);
-    if (!headline || headline->rank == NO_ID)
+    if (!headline || headline->rank == NO_ID || scene->model->trace->rank_count == 1)
         return false;
     bool is_node = row->rank == NO_ID && row->cpu == NO_CPU;
     return is_node ? scene->model->trace->ranks[headline->rank].node == row->node

@@ -22,7 +22,7 @@ struct short_text chart_format(const struct chart *chart, double amount)
 {
     struct short_text text = {"n/a"};
     if (!chart->is_time)
-        snprintf(text.text, sizeof text.text, "%.6g", amount);
+        text = format_real(amount);
     else if (amount < (double)TIME_LIMIT)
         text = format_duration((int64_t)amount);
     return text;

@@ -42,7 +42,8 @@ const char *value_text(const struct table *table, const struct value *value,
     else if (value->type == VALUE_SHARE)
         snprintf(scratch->text, sizeof scratch->text, "%s%.1f%%", mark, 100 * value->real);
     else
-        snprintf(scratch->text, sizeof scratch->text, "%s%.6g", mark, value->real);
+        snprintf(scratch->text, sizeof scratch->text, "%s%.30s", mark,
+                 format_real(value->real).text);
     return scratch->text;
 }
 

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 bool is_others_database(struct text head)
 {
@@ -35,9 +36,24 @@ sqlite3 *gpu_database_open(struct input *input, bool *is_cut, struct error *err)
     return *is_cut ? database_open_cut(fd, whole, err) : database_open(fd, err);
 }
 
-void warn_of_cut_database(struct sink *sink, struct input *input)
+void warn_if_incomplete(const struct reading *reading, bool is_cut)
 {
-    sink_warn(sink, AT_BYTE, input_size(input), "the file is cut short; kept what can be read");
+    static const char *const journals[] = {"-wal", "-journal"};
+    struct sink *sink = reading->sinks[0];
+    if (is_cut)
+        sink_warn(sink, AT_BYTE, input_size(reading->input),
+                  "the file is cut short; kept what can be read");
+    for (size_t i = 0; i < COUNT_OF(journals); i++) {
+        struct buffer path = {0};
+        struct stat status;
+        buffer_printf(&path, "%s%s", reading->path, journals[i]);
+        if (stat(buffer_string(&path), &status) == 0 && status.st_size > 0)
+            sink_warn(sink, AT_NOWHERE, 0,
+                      "a %s file lies beside it, so events may be missing; once its writer has "
+                      "ended, run `sqlite3 FILE VACUUM`",
+                      journals[i]);
+        buffer_free(&path);
+    }
 }
 
 int noted(int status)

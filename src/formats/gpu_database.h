@@ -3,14 +3,14 @@
 #define LAYUP_FORMATS_GPU_DATABASE_H
 #include "layup/base/buffer.h"
 #include "layup/base/database.h"
-#include "layup/base/input.h"
-#include "layup/trace/sink.h"
+#include "layup/formats/format.h"
 
 bool is_others_database(struct text head); /* SQLite, but not layup's own */
 
 /* The input can seek. A file that is cut short opens too, with its whole pages. */
 sqlite3 *gpu_database_open(struct input *input, bool *is_cut, struct error *err);
-void warn_of_cut_database(struct sink *sink, struct input *input);
+/* Also if a writer has left a journal, which only SQLite may settle, by writing to the file. */
+void warn_if_incomplete(const struct reading *reading, bool is_cut);
 
 /* Passes SQLite's status on. A lack of memory must not pass for something that the file lacks. */
 int noted(int status);

@@ -204,6 +204,23 @@ static void a_cut_file_keeps_its_whole_pages(void **state)
     buffer_free(&expected);
 }
 
+static void rows_that_lie_in_a_journal_are_told(void **state)
+{
+    const char *path = make_run("open.db", "", "");
+    sqlite3 *writer;
+    require(sqlite3_open(path, &writer) == SQLITE_OK);
+    require(sqlite3_exec(writer, "PRAGMA journal_mode = WAL; UPDATE rocpd_region SET start = 1",
+                         NULL, NULL, NULL) == SQLITE_OK);
+    struct store *store = open_trace(path);
+    assert_contains(warnings_of(store), "a -wal file lies beside it");
+    store_close(store);
+
+    sqlite3_close(writer);
+    store = open_trace(path);
+    assert_string_equal(warnings_of(store), "");
+    store_close(store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +232,7 @@ int main(void)
         cmocka_unit_test(the_pages_give_what_sqlite_wrote),
         cmocka_unit_test(slices_of_a_table_hold_each_row_once),
         cmocka_unit_test(a_cut_file_keeps_its_whole_pages),
+        cmocka_unit_test(rows_that_lie_in_a_journal_are_told),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,8 +29,7 @@ static bool read_nsys(const struct reading *reading, struct error *err)
     struct export export = {.sink = reading->sinks[0]};
     bool ok = open_export(reading->input, &export, err);
     if (ok) {
-        if (export.is_cut)
-            warn_of_cut_database(export.sink, reading->input);
+        warn_if_incomplete(reading, export.is_cut);
         sqlite3_progress_handler(export.database, STEPS_BETWEEN_CHECKS, should_stop, export.sink);
         read_setting(&export);
         read_events(&export);

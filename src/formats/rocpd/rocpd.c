@@ -171,8 +171,8 @@ static bool read_rocpd(const struct reading *reading, struct error *err)
               fail(err, "%s; record the run again with rocprofv3",
                    is_cut ? "the database is cut short, within its list of tables"
                           : "this is not a whole rocpd database");
-    if (ok && is_cut)
-        warn_of_cut_database(reading->sinks[0], reading->input);
+    if (ok)
+        warn_if_incomplete(reading, is_cut);
     for (size_t i = 0; ok && i < schema.endings.texts.count; i++)
         ok = read_set(reading, &schema, i, err);
     ok = database_check_reads(database, err) && ok;

@@ -139,6 +139,37 @@ static void zoomed_out_cells_stack_the_shares(void **state)
     tear_down(&fixture);
 }
 
+static void a_stack_of_short_calls_gives_its_lines_to_shares(void **state)
+{
+    (void)state;
+    static const char *const upwards[] = {"solve", "solve", "pack", "wait"};
+    struct buffer csv = {0};
+    buffer_add_string(&csv, HEADER);
+    for (int time = 0; time < 400000; time += 200) {
+        for (int depth = 0; depth < 4; depth++)
+            buffer_printf(&csv, "0,0,0,outer%d,%d,%d\n", depth, time, time + 200);
+        buffer_printf(&csv, "0,0,0,solve,%d,%d\n0,0,0,pack,%d,%d\n0,0,0,wait,%d,%d\n", time,
+                      time + 100, time + 100, time + 151, time + 151, time + 200);
+    }
+    struct fixture fixture;
+    set_up(&fixture, open_content(buffer_text(&csv)), COLOURS_256);
+    buffer_free(&csv);
+
+    fixture.scene.height = 16;
+    render(&fixture);
+    int top = fixture.scene.layout.places[0].top;
+    for (int x = 0; x < fixture.scene.layout.bars.width; x++)
+        for (int line = 0; line < 4; line++)
+            assert_int_equal(bar_cell(&fixture, x, top + 3 - line)->style.background,
+                             colour(&fixture, upwards[line]));
+
+    fixture.scene.window = (struct range){0, 400};
+    render(&fixture);
+    assert_int_equal(bar_cell(&fixture, 20, top)->style.background, colour(&fixture, "outer0"));
+    assert_int_equal(bar_cell(&fixture, 20, top + 4)->style.background, colour(&fixture, "solve"));
+    tear_down(&fixture);
+}
+
 static void zoomed_in_bars_have_edges_seams_and_names(void **state)
 {
     (void)state;
@@ -362,6 +393,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shares_match_brute_force),
         cmocka_unit_test(zoomed_out_cells_stack_the_shares),
+        cmocka_unit_test(a_stack_of_short_calls_gives_its_lines_to_shares),
         cmocka_unit_test(zoomed_in_bars_have_edges_seams_and_names),
         cmocka_unit_test(any_size_and_any_move),
         cmocka_unit_test(zooming_keeps_the_cursor_and_comes_back),

@@ -97,8 +97,7 @@ static void bands_never_overlap_and_like_ones_are_alike(void **state)
             for (size_t band = 0; band < scene_visible_bands(scene); band++) {
                 struct rect area = scene_band_area(scene, band);
                 assert_true(area.y >= top);
-                assert_in_range(area.height, 1,
-                                bands[band].levels > 1 ? bands[band].levels : TALLEST_BAR);
+                assert_in_range(area.height, 1, bands[band].levels > 1 ? bands[band].levels : 2);
                 if (bands[band].levels == bands[0].levels)
                     assert_int_equal(area.height, scene_band_area(scene, 0).height);
                 top = area.y + area.height;

@@ -62,7 +62,6 @@ enum colouring { BY_STATE, BY_CATEGORY, BY_CPU, BY_THREAD, COLOURING_COUNT };
 const char *colouring_name(enum colouring colouring); /* "cpu" */
 bool can_colour_by(const struct trace *trace, enum colouring colouring);
 
-enum { TALLEST_BAR = 2 };       /* lines */
 enum { TALL_BAND_LIMIT = 128 }; /* with more bands than this, each has one line */
 
 /* How far a row's times are from those of the typical row. */

@@ -253,6 +253,7 @@ static struct cell_fill edge_of(const struct runs *runs)
 
 void cell_fills_from_canvas(struct canvas *canvas, int height, struct cell_fill *fills)
 {
+    assert(height <= TALLEST_BAR);
     for (int cell = 0; cell < canvas->width; cell++) {
         if (is_empty(canvas, cell))
             continue;

@@ -18,6 +18,8 @@ struct cell_fill {
     uint8_t shape;
 };
 
+enum { TALLEST_BAR = 4 }; /* lines */
+
 /* Fills `height` lines of the canvas's width, the top one first. */
 void cell_fills_from_canvas(struct canvas *canvas, int height, struct cell_fill *fills);
 #endif

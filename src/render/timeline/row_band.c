@@ -86,13 +86,36 @@ static void place_names(struct row_picture *row, struct canvas *canvas, int leve
     }
 }
 
+/* Each of the levels takes `lines` lines. */
+static void fill_levels(struct row_picture *row, struct canvas *canvases, int levels, int lines)
+{
+    int width = canvases->width;
+    row->fills = xcalloc((size_t)width * (size_t)row->height, sizeof *row->fills);
+    for (int i = 0; i < levels; i++) {
+        cell_fills_from_canvas(&canvases[i], lines, &row->fills[i * lines * width]);
+        place_names(row, &canvases[i], i * lines);
+    }
+}
+
 static void finish_row(void *context, size_t index, struct canvas *canvas)
 {
-    struct rows_picture *picture = context;
-    struct row_picture *row = &picture->rows[index];
-    row->fills = xcalloc((size_t)picture->width * (size_t)row->height, sizeof *row->fills);
-    cell_fills_from_canvas(canvas, row->height, row->fills);
-    place_names(row, canvas, 0);
+    struct row_picture *row = &((struct rows_picture *)context)->rows[index];
+    fill_levels(row, canvas, 1, row->height);
+}
+
+static int count_cells(const struct canvas *canvas, unsigned least_slices)
+{
+    int count = 0;
+    for (int cell = 0; cell < canvas->width; cell++)
+        count += canvas->slices[cell].count >= least_slices;
+    return count;
+}
+
+/* Whether hardly any call is wide enough to have a line under it. */
+static bool is_all_short(const struct canvas *canvases)
+{
+    int crowded = count_cells(&canvases[0], CELL_CROWDED);
+    return 2 * crowded > count_cells(&canvases[0], 1) && 8 * count_cells(&canvases[1], 1) < crowded;
 }
 
 static bool compute_flame(void *context, unsigned worker, struct store_reader *reader, size_t index,
@@ -103,17 +126,20 @@ static bool compute_flame(void *context, unsigned worker, struct store_reader *r
     struct row_picture *row = &((struct rows_picture *)request->context)->rows[index];
     if (row->flame_thread == NO_ID)
         return true;
-    struct canvas *canvases = xcalloc((size_t)row->height, sizeof *canvases);
-    for (int i = 0; i < row->height; i++)
+    struct canvas *canvases = xcalloc((size_t)row->height + 1, sizeof *canvases);
+    for (int i = 0; i <= row->height; i++)
         canvas_make(&canvases[i], request->width, request->model->palette->count);
     bool ok = flame_gather(request, reader, row->flame_thread, canvases, row->height, err);
 
-    row->fills = xcalloc((size_t)request->width * (size_t)row->height, sizeof *row->fills);
-    for (int i = 0; i < row->height; i++) {
-        cell_fills_from_canvas(&canvases[i], 1, &row->fills[i * request->width]);
-        place_names(row, &canvases[i], i);
-        canvas_free(&canvases[i]);
+    if (ok && is_all_short(canvases)) { /* the lines would stay blank, so they show shares */
+        struct canvas *chart = &canvases[row->height];
+        ok = flame_gather(request, reader, row->flame_thread, chart, 1, err);
+        fill_levels(row, chart, 1, MIN(row->height, TALLEST_BAR));
+    } else {
+        fill_levels(row, canvases, row->height, 1);
     }
+    for (int i = 0; i <= row->height; i++)
+        canvas_free(&canvases[i]);
     free(canvases);
     return ok;
 }

@@ -132,8 +132,9 @@ static bool compute_flame(void *context, unsigned worker, struct store_reader *r
     bool ok = flame_gather(request, reader, row->flame_thread, canvases, row->height, err);
 
     if (ok && is_all_short(canvases)) { /* the lines would stay blank, so they show shares */
-        struct canvas *chart = &canvases[row->height];
-        ok = flame_gather(request, reader, row->flame_thread, chart, 1, err);
+        bool is_flat = count_cells(&canvases[1], 1) == 0;
+        struct canvas *chart = &canvases[is_flat ? 0 : row->height];
+        ok = is_flat || flame_gather(request, reader, row->flame_thread, chart, 1, err);
         fill_levels(row, chart, 1, MIN(row->height, TALLEST_BAR));
     } else {
         fill_levels(row, canvases, row->height, 1);

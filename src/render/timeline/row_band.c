@@ -126,20 +126,22 @@ static bool compute_flame(void *context, unsigned worker, struct store_reader *r
     struct row_picture *row = &((struct rows_picture *)request->context)->rows[index];
     if (row->flame_thread == NO_ID)
         return true;
-    struct canvas *canvases = xcalloc((size_t)row->height + 1, sizeof *canvases);
-    for (int i = 0; i <= row->height; i++)
+    struct canvas *canvases = xcalloc((size_t)row->height, sizeof *canvases);
+    for (int i = 0; i < row->height; i++)
         canvas_make(&canvases[i], request->width, request->model->palette->count);
     bool ok = flame_gather(request, reader, row->flame_thread, canvases, row->height, err);
 
-    if (ok && is_all_short(canvases)) { /* the lines would stay blank, so they show shares */
-        bool is_flat = count_cells(&canvases[1], 1) == 0;
-        struct canvas *chart = &canvases[is_flat ? 0 : row->height];
-        ok = is_flat || flame_gather(request, reader, row->flame_thread, chart, 1, err);
-        fill_levels(row, chart, 1, MIN(row->height, TALLEST_BAR));
+    if (ok && is_all_short(canvases)) {     /* the lines would stay blank, so they show shares */
+        if (count_cells(&canvases[1], 1)) { /* the top line has outer calls, not the innermost */
+            canvas_free(canvases);
+            canvas_make(canvases, request->width, request->model->palette->count);
+            ok = flame_gather(request, reader, row->flame_thread, canvases, 1, err);
+        }
+        fill_levels(row, canvases, 1, MIN(row->height, TALLEST_BAR));
     } else {
         fill_levels(row, canvases, row->height, 1);
     }
-    for (int i = 0; i <= row->height; i++)
+    for (int i = 0; i < row->height; i++)
         canvas_free(&canvases[i]);
     free(canvases);
     return ok;
